@@ -1,0 +1,4 @@
+def split(total: int, people: int) -> list[int]:
+    """Share total cents among people."""
+    each = total // people
+    return [each] * people
