@@ -1,0 +1,3 @@
+from beeteam.cli.main import main
+
+raise SystemExit(main())

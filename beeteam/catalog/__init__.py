@@ -1,0 +1,1 @@
+"""Recipes, roles and skills: reading, precedence and validation."""

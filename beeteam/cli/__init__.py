@@ -1,0 +1,1 @@
+"""The bee-team command."""

@@ -1,0 +1,114 @@
+"""The commands that move a run forward, with no client needed."""
+
+from __future__ import annotations
+
+import sys
+from argparse import Namespace
+
+from beeteam.cli.selection import chosen_run, project_root
+from beeteam.engine import opening
+from beeteam.engine.live import LiveRun, changing
+from beeteam.errors import Refusal
+from beeteam.evidence.block import MAX_BYTES
+from beeteam.host import actions, turns
+from beeteam.run import schedule
+from beeteam.run.state import Run, Seat
+
+
+def _read_stdin(limit: int) -> str:
+    """A little past the limit is enough to refuse the input, however long it is."""
+    return sys.stdin.buffer.read(limit + 16).decode("utf-8-sig", "replace")
+
+
+def start(options: Namespace) -> None:
+    from beeteam.catalog.recipes import load_plan
+
+    root, plan = project_root(), load_plan(options.recipe)
+    if sys.stdin.isatty():
+        print(f"Type the {plan.task_name}, then Ctrl-D:", file=sys.stderr)
+    task = _read_stdin(opening.MAX_TASK_BYTES).removesuffix("\n").removesuffix("\r")
+    request = opening.Request(task, options.with_steps, options.without_steps, options.allow_main, options.no_team)
+    opening.check_request(root, plan, request)
+    with changing(opening.open_run(root, plan, request, Seat())) as live:
+        _wrap_up(live)
+    print(actions.block([*turns.due_actions(live.run), actions.say(f"Started {live.run.name}.")]))
+
+
+def next_actions(options: Namespace) -> None:
+    with changing(chosen_run(options)) as live:
+        _wrap_up(live)
+    if due := turns.due_actions(live.run):
+        print(actions.block(due))
+    else:
+        print(f"Nothing is due in {live.run.name}.", file=sys.stderr)
+
+
+def brief(options: Namespace) -> None:
+    from beeteam.engine.brief import write_brief
+
+    folder = chosen_run(options)
+    run = folder.read()
+    _require_step(run, options.step, ("ready", "running", "done", "failed"))
+    print(write_brief(folder, run, options.step), end="")
+
+
+def submit(options: Namespace) -> None:
+    from beeteam.engine import submitting
+
+    reply = _read_stdin(MAX_BYTES)
+    with changing(chosen_run(options)) as live:
+        _require_step(live.run, options.step, ("ready", "running"))
+        feedback = submitting.submit(live, options.step, reply, by_hand=True)
+        _wrap_up(live)
+    if feedback:
+        raise Refusal(feedback)
+    progress = live.run.steps[options.step]
+    print(f"{options.step}: {progress.state}" + (f", {progress.reason}" if progress.reason else ""))
+    if live.run.result:
+        print(f"Report: {live.folder.report}")
+
+
+def cancel(options: Namespace) -> None:
+    with changing(chosen_run(options)) as live:
+        _require_unfinished(live.run)
+        live.record("cancelled")
+        turns.conclude_if_settled(live)
+        _wrap_up(live)
+    print(f"Cancelled {live.run.name}. Report: {live.folder.report}")
+
+
+def resume(options: Namespace) -> None:
+    with changing(chosen_run(options)) as live:
+        _require_unfinished(live.run)
+        live.record("resumed")
+    next_actions(options)
+
+
+def slash(options: Namespace) -> None:
+    from beeteam.host.slash import respond
+
+    print(respond(options.command, options.session))
+
+
+def _wrap_up(live: LiveRun) -> None:
+    """A run with a lead is finished by the lead's hooks, which also show its report."""
+    if not live.run.seat.session:
+        turns.conclude_if_settled(live)
+        if live.run.result and not live.run.closed:
+            live.record("closed")
+
+
+def _require_unfinished(run: Run) -> None:
+    if run.result:
+        raise Refusal(f"No run is open. The latest, {run.name}, is {run.state}.")
+
+
+def _require_step(run: Run, step: str, states: tuple[str, ...]) -> None:
+    if step not in run.steps:
+        raise Refusal(f'{run.name} has no step "{step}". Its steps: {", ".join(run.steps)}.')
+    state = schedule.step_state(run, step)
+    if state == "waiting":
+        earlier = [name for name in run.ancestors(step) if not run.steps[name].settled]
+        raise Refusal(f"{step} is waiting for {', '.join(earlier)}.")
+    if state not in states:
+        raise Refusal(f"{step} is {state}, and takes no more work. See: bee-team status")

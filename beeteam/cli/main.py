@@ -1,0 +1,65 @@
+"""Parses the command line. A command's module is imported only when it runs, which keeps each one quick."""
+
+from __future__ import annotations
+
+import argparse
+import importlib
+import sys
+from collections.abc import Sequence
+
+from beeteam import __version__
+from beeteam.errors import Refusal
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="bee-team", description="Code decides, models investigate.")
+    parser.add_argument("--version", action="version", version=f"bee-team {__version__}")
+    commands = parser.add_subparsers(metavar="COMMAND", required=True)
+
+    def command(name: str, handler: str, summary: str, *, run: bool = False) -> argparse.ArgumentParser:
+        sub = commands.add_parser(name, help=summary, description=summary)
+        sub.set_defaults(handler=handler)
+        if run:
+            sub.add_argument("--run", help="the run to act on (default: the open one, else the latest)")
+        return sub
+
+    start = command("start", "driving.start", "open a run; the task is on stdin")
+    start.add_argument("recipe")
+    for flag, verb in (("with", "run"), ("without", "skip")):
+        start.add_argument(
+            f"--{flag}",
+            dest=f"{flag}_steps",
+            action="extend",
+            type=lambda steps: steps.split(","),
+            default=[],
+            metavar="STEP",
+            help=f"{verb} this step, whatever its condition says",
+        )
+    start.add_argument("--allow-main", action="store_true", help="start on main or master")
+    start.add_argument("--no-team", action="store_true", help="use subagents, not teammates")
+    command("next", "driving.next_actions", "print the actions that are due", run=True)
+    command("brief", "driving.brief", "print a step's brief", run=True).add_argument("step")
+    command("submit", "driving.submit", "check a worker's reply, read from stdin", run=True).add_argument("step")
+    command("cancel", "driving.cancel", "end a run and write a partial report", run=True)
+    command("resume", "driving.resume", "go on with a paused run", run=True)
+    status = command("status", "viewing.status", "show each step's state", run=True)
+    status.add_argument("--json", action="store_true")
+
+    slash = commands.add_parser("slash")
+    slash.set_defaults(handler="driving.slash")
+    slash.add_argument("command")
+    slash.add_argument("session")
+    return parser
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    options = build_parser().parse_args(arguments)
+    module, function = options.handler.split(".")
+    try:
+        code: int | None = getattr(importlib.import_module(f"beeteam.cli.{module}"), function)(options)
+    except (Refusal, OSError) as error:
+        print(error, file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    return code or 0

@@ -1,0 +1,1 @@
+"""Operations on a stored run, shared by the hooks and the command line."""

@@ -1,0 +1,49 @@
+"""A run held under its lock, while events are added to it."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from beeteam.engine import rules
+from beeteam.run import events, schedule
+from beeteam.run.state import Event
+from beeteam.store import files
+from beeteam.store.runs import RunFolder
+
+
+class LiveRun:
+    def __init__(self, folder: RunFolder) -> None:
+        self.folder, self.root = folder, folder.root
+        self.run = folder.read()
+        self._unwritten: list[Event] = []
+        self._settle()
+
+    def record(self, kind: str, **fields: object) -> None:
+        self._add({"type": kind, **fields})
+        self._settle()
+
+    def _add(self, event: Event) -> None:
+        event["at"] = round(time.time(), 3)
+        events.apply(self.run, event)
+        self._unwritten.append(event)
+
+    def _settle(self) -> None:
+        while event := schedule.consequence(self.run):
+            self._add(event)
+
+    def write(self) -> None:
+        if self._unwritten:
+            self.folder.append(self._unwritten)
+            self._unwritten = []
+        rules.publish(self.folder, self.run)
+
+
+@contextmanager
+def changing(folder: RunFolder) -> Iterator[LiveRun]:
+    """All that is recorded inside is stored together, or on an error not at all."""
+    with files.Lock(folder.path):
+        live = LiveRun(folder)
+        yield live
+        live.write()

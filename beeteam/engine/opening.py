@@ -1,0 +1,108 @@
+"""Opens a run, or says why not."""
+
+from __future__ import annotations
+
+import dataclasses
+import os
+import re
+import shlex
+import time
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from beeteam.engine.live import changing
+from beeteam.errors import Refusal
+from beeteam.names import PREFIX
+from beeteam.run.plan import Plan
+from beeteam.run.state import Seat
+from beeteam.store import files, project, runs, tree
+
+MAX_TASK_BYTES = 64 * 1024
+
+
+@dataclass
+class Request:
+    """What the user asked for."""
+
+    task: str = ""
+    with_steps: list[str] = field(default_factory=list)
+    without_steps: list[str] = field(default_factory=list)
+    allow_main: bool = False
+    no_team: bool = False
+
+
+def check_request(root: Path, plan: Plan, request: Request) -> None:
+    if len(request.task.encode("utf-8", "replace")) > MAX_TASK_BYTES:
+        raise Refusal(f"The {plan.task_name} is over the limit of 64 KB. Put the details in a file, and name the file.")
+    if not request.task.strip():
+        raise Refusal(f"What is the {plan.task_name}? Run the command again with a sentence that describes it.")
+    _forced(plan, request)
+    project.require_project(root)
+    branch = project.branch(root)
+    if plan.needs_branch and branch in ("main", "master") and not request.allow_main:
+        raise Refusal(
+            f"You are on {branch}, and this team works on a branch. Run: git switch -c "
+            f"{shlex.quote(_branch_name(plan, request.task))}\nOr add --allow-main to stay on {branch}."
+        )
+
+
+def _branch_name(plan: Plan, task: str) -> str:
+    return "/".join([_slug(plan.name), "-".join(re.findall("[a-z0-9]+", task.lower())[:4])[:40] or "work"])
+
+
+def _slug(name: str) -> str:
+    return "-".join(re.findall("[a-z0-9]+", name.lower()))[:40] or "team"
+
+
+def _forced(plan: Plan, request: Request) -> dict[str, bool]:
+    known = [step.id for step in plan.steps]
+    for step in [*request.with_steps, *request.without_steps]:
+        if step not in known:
+            raise Refusal(f'{plan.name} has no step "{step}". Its steps: {", ".join(known)}.')
+        if step in request.with_steps and step in request.without_steps:
+            raise Refusal(f"Both --with and --without name {step}. Give one of them.")
+    return {**dict.fromkeys(request.with_steps, True), **dict.fromkeys(request.without_steps, False)}
+
+
+def refuse_second_run(root: Path, session: str) -> None:
+    for _, run in runs.open_runs(root):
+        if run.seat.session == session and not run.result:
+            how = "/team:cancel" if session else "bee-team cancel"
+            raise Refusal(f"The run {run.name} is still open. Wait for its report, or end it with {how}.")
+
+
+def names_taken(root: Path, session: str) -> list[str]:
+    """A reused name would shadow the older worker for the rest of the session."""
+    if not session:
+        return []
+    folders = [folder for folder in runs.all_runs(root) if session.encode() in folder.log.read_bytes()]
+    return sorted({name for _, run in runs.readable(folders) for name in run.workers})
+
+
+def open_run(root: Path, plan: Plan, request: Request, seat: Seat) -> runs.RunFolder:
+    with files.Lock(runs.prepare(root)):
+        refuse_second_run(root, seat.session)
+        folder = _new_folder(root, plan)
+        seat = dataclasses.replace(seat, taken=[*seat.taken, *names_taken(root, seat.session)])
+        folder.save("tree", tree.snapshot(root))
+        opened = {
+            "type": "opened",
+            "format": runs.FORMAT,
+            "at": round(time.time(), 3),
+            "run": folder.name,
+            "task": request.task,
+            "plan": dataclasses.asdict(plan),
+            "seat": dataclasses.asdict(seat),
+            "forced": _forced(plan, request),
+            "max_workers": 5,
+        }
+        folder.append([opened])
+        with changing(folder):
+            return folder
+
+
+def _new_folder(root: Path, plan: Plan) -> runs.RunFolder:
+    while True:
+        folder = runs.RunFolder(root, f"{PREFIX}{_slug(plan.name)}-{time.strftime('%Y-%m-%d')}-{os.urandom(2).hex()}")
+        if not folder.path.exists():
+            return folder

@@ -1,0 +1,47 @@
+"""Works out what the guards need, so that they read one small file and never the log.
+
+The file also marks the run as open: without one, hooks leave before Python starts.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+from beeteam.run.state import Run, Worker
+from beeteam.store import files
+from beeteam.store.runs import FORMAT, RunFolder
+
+
+def publish(folder: RunFolder, run: Run) -> None:
+    if run.closed:
+        folder.marker.unlink(missing_ok=True)
+        return
+    rules = _rules(folder, run)
+    if files.read_json(folder.marker) != rules:
+        files.write_json(folder.marker, rules)
+
+
+def _rules(folder: RunFolder, run: Run) -> dict[str, Any]:
+    workers = dict(run.workers)
+    if not run.seat.session:  # Driven by hand: workers start with no hook to see it.
+        workers.update({p.worker: Worker(p.worker, step, "", step) for step, p in run.steps.items()})
+    return {
+        "format": FORMAT,
+        "run": run.name,
+        "session": run.seat.session,
+        "lead_held": run.state == "running" and not run.lead.user_turn,
+        "workers": {name: _worker_rules(folder, run, worker) for name, worker in workers.items()},
+    }
+
+
+def _worker_rules(folder: RunFolder, run: Run, worker: Worker) -> dict[str, Any]:
+    progress = run.steps[worker.step]
+    return {
+        "step": worker.step,
+        "agent_id": worker.agent_id,
+        "session": worker.session,
+        "finished": progress.settled or worker.ended,
+        "awaits_permission": bool(worker.awaits_permission),
+        "tools": run.role(worker.step).tools,
+        "scratch": str(folder.scratch(worker.step)) if progress.step.scratch else "",
+    }

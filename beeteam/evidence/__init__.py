@@ -1,0 +1,1 @@
+"""Handoffs, citation checks, merging findings and reports."""

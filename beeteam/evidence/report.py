@@ -1,0 +1,149 @@
+"""Decides what a report says. `render` decides how it looks."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Optional
+
+from pydantic import BaseModel
+
+from beeteam.evidence.checks import verified
+from beeteam.evidence.handoff import Finding, Handoff
+from beeteam.evidence.merge import merged, related, same_place
+from beeteam.run import schedule
+from beeteam.run.state import Run
+from beeteam.text import count
+
+EPIC_SIZE = 3
+
+
+class StepLine(BaseModel):
+    id: str
+    role: str
+    worker: str
+    state: str
+    note: str
+
+
+class Doubt(BaseModel):
+    """A finding, or a piece of its evidence, that did not pass its check."""
+
+    step: str
+    finding: Finding
+    finding_stands: bool
+
+
+class Report(BaseModel):
+    run: str
+    recipe: str
+    title: str
+    task: str
+    task_name: str
+    result: str
+    verdict: Optional[str]
+    missing: list[str]
+    summary: str
+    root_cause: str
+    repro: str
+    cause_expected: bool
+    fixes: list[Finding]
+    follow_ups: list[Finding]
+    unverified: list[Doubt]
+    set_aside: list[Finding]
+    recommendation: list[str]
+    steps: list[StepLine]
+    changes: dict[str, list[str]]
+
+
+def build(run: Run, handoffs: Mapping[str, Handoff]) -> Report:
+    """The handoffs have been through both checks."""
+    final = next((handoffs[name] for name in reversed(list(handoffs)) if run.steps[name].step.report), None)
+    sources = [final] if final else list(handoffs.values())
+    findings = merged(finding for handoff in sources for finding in handoff.findings if verified(finding))
+    fixes = [finding for finding in findings if finding.must_fix]
+    follow_ups = [finding for finding in findings if not finding.must_fix]
+    result = schedule.outcome(run)
+    claimed = final.verdict if final else None
+    verdict = _verdict(result, claimed, fixes, sources)
+    unverified = _doubts(handoffs)
+    return Report(
+        run=run.name,
+        recipe=run.plan.name,
+        title=run.plan.title or f"Team Report: {run.plan.name}",
+        task=run.task,
+        task_name=run.plan.task_name,
+        result=result,
+        verdict=verdict,
+        missing=_missing(run),
+        summary=final.summary if final else "",
+        root_cause=_first(sources, "root_cause"),
+        repro=_first([*sources, *reversed(list(handoffs.values()))], "repro"),
+        cause_expected=any("root_cause" in progress.step.returns for progress in run.steps.values()),
+        fixes=fixes,
+        follow_ups=follow_ups,
+        unverified=unverified,
+        set_aside=_set_aside(handoffs, findings) if final else [],
+        recommendation=_recommend(result, fixes, follow_ups, unverified),
+        steps=[_step_line(run, name, handoffs.get(name)) for name in run.steps],
+        changes=run.changes,
+    )
+
+
+def _first(handoffs: list[Handoff], field: str) -> str:
+    return next((getattr(handoff, field) for handoff in handoffs if getattr(handoff, field)), "")
+
+
+def _verdict(result: str, claimed: str | None, fixes: list[Finding], sources: list[Handoff]) -> str | None:
+    """A verified fix outweighs a clean verdict, and a missing step or a grave doubt rules one out."""
+    if fixes or claimed == "fixes_required":
+        return "fixes_required"
+    grave_doubt = any(finding.must_fix for handoff in sources for finding in handoff.findings)
+    return claimed if result == "success" and not grave_doubt else None
+
+
+def _missing(run: Run) -> list[str]:
+    failed = [f"{name}: {progress.reason}" for name, progress in run.steps.items() if progress.state == "failed"]
+    return failed or ([] if schedule.outcome(run) == "success" else ["every step was skipped"])
+
+
+def _doubts(handoffs: Mapping[str, Handoff]) -> list[Doubt]:
+    doubts: dict[tuple[str, ...], Doubt] = {}
+    for step, handoff in handoffs.items():
+        for finding in handoff.findings:
+            failed = [item for item in finding.evidence if item.problem]
+            if failed or not finding.evidence:
+                doubted = finding.model_copy(update={"evidence": failed})
+                key = (finding.title, *(item.where for item in failed))
+                doubts.setdefault(key, Doubt(step=step, finding=doubted, finding_stands=verified(finding)))
+    return list(doubts.values())
+
+
+def _set_aside(handoffs: Mapping[str, Handoff], kept: list[Finding]) -> list[Finding]:
+    """Grave, verified findings about code that the last word does not mention. They must not vanish unseen."""
+    grave = (f for handoff in handoffs.values() for f in handoff.findings if f.must_fix and f.citations and verified(f))
+    return merged(finding for finding in grave if not any(same_place(finding, other) for other in kept))
+
+
+def _recommend(result: str, fixes: list[Finding], follow_ups: list[Finding], doubts: list[Doubt]) -> list[str]:
+    advice = []
+    if result != "success":
+        advice.append("Run the missing steps before you rely on this report.")
+    if fixes:
+        advice.append(f"Make {count(len(fixes), 'critical fix', 'critical fixes')}, starting from a failing test.")
+    shared, group = related(follow_ups)
+    if len(group) >= EPIC_SIZE:
+        rest = len(follow_ups) - len(group)
+        apart = f", and file the other {rest} apart" if rest else ""
+        advice.append(f"Open an epic for the {len(group)} related follow-ups {shared}{apart}.")
+    elif follow_ups:
+        advice.append(f"File {count(len(follow_ups), 'issue')} for the follow-up work.")
+    if any(not doubt.finding_stands for doubt in doubts):
+        advice.append("Check the unverified claims yourself before you act on them.")
+    return advice or ["No verified finding calls for a change."]
+
+
+def _step_line(run: Run, name: str, handoff: Handoff | None) -> StepLine:
+    progress = run.steps[name]
+    worker = progress.worker if progress.worker in run.workers else ""
+    note = handoff.summary if handoff else progress.reason
+    return StepLine(id=name, role=progress.step.role, worker=worker, state=progress.state, note=note)

@@ -1,0 +1,20 @@
+"""The trace that a crashed hook leaves, since it must not get in the user's way."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import time
+import traceback
+
+from beeteam.host.event import HookEvent
+from beeteam.store import files
+
+LOG = "hook-crashes.jsonl"
+
+
+def record(event: HookEvent) -> None:
+    """Call it while the exception is being handled."""
+    entry = {"format": 1, "at": time.time(), "event": event.name, "session": event.session}
+    with contextlib.suppress(OSError):
+        files.append_line(files.data_path(LOG), json.dumps({**entry, "trace": traceback.format_exc()}))

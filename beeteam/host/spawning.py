@@ -1,0 +1,103 @@
+"""Starts and ends workers through the lead's tool calls."""
+
+from __future__ import annotations
+
+import re
+
+from beeteam.engine.live import LiveRun
+from beeteam.host import transcript
+from beeteam.host.actions import Action, call
+from beeteam.host.event import HookEvent, Reply, deny, rewrite, specific
+from beeteam.host.identity import AGENT_TYPE_PREFIX
+from beeteam.host.worker import learn
+from beeteam.names import PREFIX
+from beeteam.run import schedule
+from beeteam.run.state import Run, Worker
+
+INVESTIGATOR = AGENT_TYPE_PREFIX + "investigator"
+
+
+def spawn(run: Run, step: str) -> Action:
+    # Where teams are on, a name is what makes a spawn a teammate.
+    named = {"name": run.steps[step].worker} if run.seat.named_spawns else {}
+    return call("Agent", **named, subagent_type=INVESTIGATOR, description=step, prompt=f"Step: {step}")
+
+
+def dismiss(worker: Worker) -> Action:
+    return call("TaskStop", task_id=worker.name if worker.teammate else worker.agent_id)
+
+
+def _step_asked_for(run: Run, event: HookEvent) -> str | None:
+    line = re.search(r"^Step: (\S+)", event.argument("prompt"), re.MULTILINE)
+    by_name = (step for step, progress in run.steps.items() if progress.worker == event.argument("name"))
+    return next(by_name, None) or (line[1] if line and line[1] in run.steps else None)
+
+
+def _spawned_by(run: Run, event: HookEvent) -> Worker | None:
+    call_id = event.text("tool_use_id")
+    return next((worker for worker in run.workers.values() if call_id and worker.call == call_id), None)
+
+
+def before_spawn(live: LiveRun, event: HookEvent) -> Reply:
+    from beeteam.engine.brief import write_brief  # Jinja is slow to load, and no other event needs it
+
+    run = live.run
+    step = _step_asked_for(run, event)
+    if step is None and not _looks_like_ours(event) and (run.lead.user_turn or run.state != "running"):
+        return Reply()
+    repeated = _spawned_by(run, event)
+    if step is None or not (repeated or step in schedule.due(run)):
+        return deny(
+            event,
+            f"That spawn is not due in {run.name}. Make only the calls of the latest bee-next block, then end "
+            "your turn. The user can stop the run with /team:cancel.",
+        )
+    # All of the call is replaced, so a lead that drifts cannot change the name, the type or the model.
+    arguments = {**spawn(run, step)["input"], "prompt": write_brief(live.folder, run, step)}
+    if not repeated:
+        live.record("spawned", step=step, call=event.text("tool_use_id"), label=arguments["description"])
+    return rewrite(event, arguments)
+
+
+def _looks_like_ours(event: HookEvent) -> bool:
+    return event.argument("name").startswith(PREFIX) or event.argument("subagent_type").startswith(AGENT_TYPE_PREFIX)
+
+
+def after_spawn(live: LiveRun, event: HookEvent) -> Reply:
+    if worker := _spawned_by(live.run, event):
+        response = event.mapping("tool_response")
+        facts: dict[str, object] = {"teammate": response.get("status") == "teammate_spawned"}
+        agent_id = response.get("agentId", "")
+        if agent_id and "@" not in agent_id:  # A teammate in tmux is name@team, and has a session of its own.
+            facts.update(agent_id=agent_id, transcript=transcript.beside(event.text("transcript_path"), agent_id))
+        learn(live, worker, **facts)
+    return Reply()
+
+
+def after_dismissal(live: LiveRun, event: HookEvent) -> Reply:
+    target = event.argument("task_id")
+    for worker in schedule.present(live.run):
+        if target and target in (worker.name, worker.agent_id):
+            live.record("ended", worker=worker.name)
+            # The client's own result names the worker three times, and would stay in the lead's context.
+            return specific(event, updatedToolOutput={"message": "", "task_id": "", "task_type": "", "command": target})
+    return Reply()
+
+
+def take_roll(live: LiveRun, event: HookEvent) -> None:
+    """At the end of the lead's turn, squares our workers with those that the client says it has."""
+    listed = event.fields.get("background_tasks")
+    for worker in schedule.present(live.run):
+        if not worker.confirmed:
+            live.record("spawn_lost", worker=worker.name)
+        elif isinstance(listed, list) and not any(_is(worker, task) for task in listed):
+            live.record("ended", worker=worker.name)
+    for step, progress in live.run.steps.items():
+        if progress.state == "running" and live.run.workers[progress.worker].ended:
+            from beeteam.engine.submitting import give_up
+
+            give_up(live, step, f"{progress.worker} is gone, and left no handoff")
+
+
+def _is(worker: Worker, task: dict[str, str]) -> bool:
+    return task.get("id") == worker.agent_id or task.get("description") == worker.label

@@ -1,0 +1,89 @@
+"""Works out what the lead is told at the start and the end of a turn."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from beeteam.engine.live import LiveRun
+from beeteam.host import spawning, tasks
+from beeteam.host.actions import Action, call, say
+from beeteam.run import schedule
+from beeteam.run.state import Run
+
+# The client stops continuing a turn after 8 blocks in a row.
+MAX_REPEATS = 5
+_TASK_REPEATS = 3
+_MAX_SHOWN = 9000  # The client cuts a hook's output at 10,000 characters.
+
+
+@dataclass(frozen=True)
+class Turn:
+    actions: list[Action]
+    shown: str
+
+
+def due_actions(run: Run) -> list[Action]:
+    creations = tasks.to_create(run)
+    # A teammate claims an ownerless task as it starts, so the first spawns wait for the owners.
+    starting = [] if creations and not run.lead.tasks_offered else schedule.due(run)
+    calls = [
+        *creations,
+        *tasks.to_update(run),
+        *(spawning.dismiss(worker) for worker in schedule.to_dismiss(run)),
+        *(spawning.spawn(run, step) for step in starting),
+    ]
+    return [*(_loading(run) if calls else []), *calls, *map(say, run.lead.says)]
+
+
+def _loading(run: Run) -> list[Action]:
+    deferred = ["TaskStop"] * (run.seat.backend == "teammates" or run.cancelled)
+    deferred += ["TaskCreate", "TaskUpdate"] * tasks.mirrored(run)
+    if not deferred or run.lead.tools_loaded or not run.seat.session:
+        return []
+    return [call("ToolSearch", query="select:" + ",".join(deferred))]
+
+
+def conclude_if_settled(live: LiveRun) -> None:
+    if live.run.result or not schedule.all_settled(live.run):
+        return
+    # These load pydantic and Jinja, which only the last turn needs.
+    from beeteam.engine.concluding import conclude
+    from beeteam.evidence import render
+    from beeteam.host.calls import worker_calls
+
+    report = conclude(live, worker_calls(live.run))
+    path = str(live.folder.report.relative_to(live.root))
+    text = render.plain(report)
+    if len(text) > _MAX_SHOWN - 2000:
+        text = text[: _MAX_SHOWN - 2000] + "…\n(The rest is in the saved report.)\n"
+    live.record("note", text=f"\n{text}Saved: {path}")
+    live.record("say", text=render.in_brief(report, path))
+
+
+def next_turn(live: LiveRun, *, can_show: bool = True) -> Turn:
+    """Gives the lead what is due, and closes the run when nothing of it is left."""
+    run = live.run
+    conclude_if_settled(live)
+    if run.lead.repeats >= _TASK_REPEATS and (tasks.to_create(run) or tasks.to_update(run)):
+        live.record("tasks_off")
+    actions = [] if run.paused else due_actions(run)
+    if actions and run.lead.repeats >= MAX_REPEATS:
+        live.record("paused", reason=_why_paused(run))
+        actions = []
+    if actions:
+        live.record("block_given", tools=[action["tool"] for action in actions if "tool" in action])
+    shown = "\n".join(run.lead.notes)[-_MAX_SHOWN:] if can_show else ""
+    if shown:
+        live.record("notes_shown")
+    if run.result and not run.lead.notes and (run.paused or not any("tool" in action for action in actions)):
+        live.record("closed")
+    return Turn(actions, shown)
+
+
+def _why_paused(run: Run) -> str:
+    if run.result:
+        return f"The lead did not stop {', '.join(worker.name for worker in schedule.present(run))}. Ask it to."
+    return (
+        f"{run.name} is paused: the lead did not make the calls that are due. "
+        "Go on with /team:resume, or end it with /team:cancel."
+    )

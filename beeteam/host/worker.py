@@ -1,0 +1,149 @@
+"""Events from a run's worker."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from beeteam.engine.live import LiveRun
+from beeteam.evidence.block import has_block
+from beeteam.host import tasks
+from beeteam.host.event import HookEvent, Reply, deny, rewrite
+from beeteam.host.handmade import MAX_NUDGES, check_new_task
+from beeteam.host.transcript import own_transcript
+from beeteam.names import LEAD
+from beeteam.run import schedule
+from beeteam.run.state import Worker
+from beeteam.text import one_line
+
+HANDED_OFF = "Handed off."
+
+
+def handle(live: LiveRun, event: HookEvent, name: str) -> Reply:
+    worker = live.run.workers.get(name) or _started_by_hand(live, name)
+    if worker is None:
+        return Reply()
+    learn(live, worker, **_facts(live, event))
+    handler = _HANDLERS.get((event.name, event.tool)) or _HANDLERS.get((event.name, ""))
+    return handler(live, event, worker) if handler else Reply()
+
+
+def _started_by_hand(live: LiveRun, name: str) -> Worker | None:
+    for step, progress in live.run.steps.items():
+        if progress.worker == name and schedule.step_state(live.run, step) == "ready":
+            live.record("spawned", step=step, call="", label=step)
+    return live.run.workers.get(name)
+
+
+def _facts(live: LiveRun, event: HookEvent) -> dict[str, object]:
+    facts: dict[str, object] = {"awaits_permission": ""}
+    if event.agent_id:
+        facts.update(agent_id=event.agent_id, transcript=own_transcript(event))
+    elif live.run.seat.session not in ("", event.session):
+        facts.update(session=event.session, transcript=own_transcript(event), teammate=True)
+    if event.text("teammate_name") or event.text("agent_type") in live.run.workers:
+        facts["teammate"] = True
+    return facts
+
+
+def learn(live: LiveRun, worker: Worker, **facts: object) -> None:
+    news = {key: value for key, value in facts.items() if getattr(worker, key) != value}
+    if news or not worker.confirmed:
+        live.record("seen", worker=worker.name, facts=news)
+
+
+def _working(live: LiveRun, worker: Worker) -> bool:
+    progress = live.run.steps[worker.step]
+    return progress.worker == worker.name and not progress.settled
+
+
+def _submit(live: LiveRun, worker: Worker, reply: str) -> str:
+    from beeteam.engine.submitting import submit  # pydantic is slow to load, and most events bring no handoff
+
+    return submit(live, worker.step, reply) if _working(live, worker) else ""
+
+
+def _before_message(live: LiveRun, event: HookEvent, worker: Worker) -> Reply:
+    message, call = event.argument("message"), event.text("tool_use_id")
+    if not has_block(message):
+        return Reply()
+    feedback = live.run.calls.get(call)
+    if feedback is None:
+        feedback = _submit(live, worker, message)
+        if call:
+            live.record("replied", call=call, feedback=feedback)
+    if feedback:
+        return deny(event, feedback)
+    learn(live, worker, idle=True)
+    return rewrite(event, {"to": event.argument("to") or LEAD, "message": HANDED_OFF})
+
+
+def _after_message(live: LiveRun, event: HookEvent, worker: Worker) -> Reply:
+    """Ending the turn here saves the worker a request, and its idle notice reaches the lead with its message."""
+    if _working(live, worker) or event.argument("message") != HANDED_OFF or not worker.teammate:
+        return Reply()
+    return Reply({"continue": False, "stopReason": HANDED_OFF})
+
+
+def _turn_ended(live: LiveRun, event: HookEvent, worker: Worker) -> Reply:
+    text = event.text("last_assistant_message")
+    if has_block(text) and (feedback := _submit(live, worker, text)):
+        return Reply(objection=feedback)
+    if worker.teammate:  # TeammateIdle comes next, and nudges if need be
+        learn(live, worker, idle=not _working(live, worker))
+        return Reply()
+    if nudge := _nudge(live, worker):
+        return Reply(objection=nudge)
+    live.record("ended", worker=worker.name)
+    return Reply()
+
+
+def _going_idle(live: LiveRun, event: HookEvent, worker: Worker) -> Reply:
+    if nudge := _nudge(live, worker):
+        return Reply(objection=nudge)
+    learn(live, worker, idle=True)
+    return Reply()
+
+
+def _nudge(live: LiveRun, worker: Worker) -> str:
+    if not _working(live, worker):
+        return ""
+    if live.run.steps[worker.step].nudges >= MAX_NUDGES:
+        from beeteam.engine.submitting import give_up
+
+        give_up(live, worker.step, f"{worker.name} gave no handoff after two nudges")
+        return ""
+    live.record("nudged", step=worker.step)
+    return _no_handoff(worker)
+
+
+def _no_handoff(worker: Worker) -> str:
+    how = f"send it to {LEAD} with SendMessage" if worker.teammate else "make it your final message"
+    return f"Step {worker.step} has no accepted handoff. Write the bee-handoff block as your brief shows, and {how}."
+
+
+def _completing_task(live: LiveRun, event: HookEvent, worker: Worker) -> Reply:
+    # This also fires at the end of each turn, so it must let go when the nudges are spent. By then a real
+    # attempt to complete the task is still refused, before the tool runs.
+    if _working(live, worker):
+        spent = live.run.steps[worker.step].nudges >= MAX_NUDGES
+        return Reply() if spent else Reply(objection=_no_handoff(worker))
+    return Reply()
+
+
+def _asking_permission(live: LiveRun, event: HookEvent, worker: Worker) -> Reply:
+    subject = event.argument("command") or event.argument("file_path")
+    learn(live, worker, awaits_permission=one_line(f"{event.tool} {subject}", 120))
+    return Reply()
+
+
+_HANDLERS: dict[tuple[str, str], Callable[[LiveRun, HookEvent, Worker], Reply]] = {
+    ("PreToolUse", "SendMessage"): _before_message,
+    ("PostToolUse", "SendMessage"): _after_message,
+    ("PreToolUse", "TaskUpdate"): lambda live, event, _: tasks.before_update(live, event),
+    ("PermissionRequest", ""): _asking_permission,
+    ("SubagentStop", ""): _turn_ended,
+    ("Stop", ""): _turn_ended,
+    ("TeammateIdle", ""): _going_idle,
+    ("TaskCompleted", ""): _completing_task,
+    ("TaskCreated", ""): lambda _, event, __: check_new_task(event),
+}

@@ -1,0 +1,6 @@
+"""Strings that are part of the public protocol."""
+
+PREFIX = "bee-"
+LEAD = "team-lead"
+PROBE_STEP = "probe"
+PROBE_FRAGMENT = "Locate the section heading that starts with 'TDD is mandatory'"

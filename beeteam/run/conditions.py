@@ -1,0 +1,62 @@
+"""A step's `when`: word lists over the task, and flags from handoffs."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+
+from beeteam.run.plan import Condition
+
+
+def mention(phrases: Sequence[str], task: str) -> str | None:
+    """The first phrase that stands in the task as whole words, in any letter case."""
+    text = _folded(task)
+    for phrase in phrases:
+        if re.search(rf"(?<!\w){re.escape(_folded(phrase))}(?!\w)", text):
+            return phrase
+    return None
+
+
+def _folded(text: str) -> str:
+    return " ".join(text.casefold().replace("’", "'").replace("-", " ").split())
+
+
+def judge(when: Condition, task: str, flags: Collection[str]) -> tuple[bool, list[str]]:
+    """Whether the condition holds, and the facts that decided it."""
+    if "not" in when:
+        holds, facts = judge(when["not"], task, flags)
+        return not holds, facts
+    if "any" in when or "all" in when:
+        parts = [judge(part, task, flags) for part in when.get("any") or when["all"]]
+        holds = (any if "any" in when else all)(held for held, _ in parts)
+        return holds, [fact for held, facts in parts if held == holds for fact in facts]
+    if "flag" in when:
+        holds = when["flag"] in flags
+        return holds, [f"{'a' if holds else 'no'} handoff flags {when['flag']}"]
+    phrase = mention(when["mentions"], task)
+    if phrase is None:
+        return False, []
+    if "confirm" in when and when["confirm"] not in flags:
+        return False, [f'the task mentions "{phrase}", but no worker confirmed it']
+    return True, [f'the task mentions "{phrase}"']
+
+
+def leaves(when: Condition | None) -> Iterator[Condition]:
+    if when is None:
+        return
+    parts = [when["not"]] if "not" in when else when.get("any") or when.get("all")
+    if parts:
+        for part in parts:
+            yield from leaves(part)
+    else:
+        yield when
+
+
+def flags_named(when: Condition | None) -> set[str]:
+    return {leaf[key] for leaf in leaves(when) for key in ("flag", "confirm") if key in leaf}
+
+
+def to_confirm(when: Condition | None, task: str) -> list[tuple[str, str]]:
+    """(phrase, flag) for each mention in the task that earlier workers are asked to confirm."""
+    asked = [(mention(leaf["mentions"], task), leaf["confirm"]) for leaf in leaves(when) if "confirm" in leaf]
+    return [(phrase, flag) for phrase, flag in asked if phrase]

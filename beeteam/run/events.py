@@ -1,0 +1,206 @@
+"""How each event changes a run. An event that does not fit the state, such as a repeat, changes nothing."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+from beeteam.run.plan import Plan
+from beeteam.run.state import Event, Progress, Run, Seat, StepState, Worker
+
+Reducer = Callable[[Run, Event], None]
+_REDUCERS: dict[str, Reducer] = {}
+
+
+def replay(events: Sequence[Event]) -> Run:
+    first = events[0]
+    run = Run(first["run"], Plan.load(first["plan"]), first["task"], Seat(**first["seat"]), first["at"])
+    run.forced = first["forced"]
+    run.max_workers = first["max_workers"]
+    for step in run.plan.steps:
+        run.add_step(step)
+    for event in events[1:]:
+        apply(run, event)
+    return run
+
+
+def apply(run: Run, event: Event) -> None:
+    _REDUCERS[event["type"]](run, event)
+
+
+def reducer(function: Reducer) -> Reducer:
+    _REDUCERS[function.__name__] = function
+    return function
+
+
+def _settle(run: Run, event: Event, state: StepState, note: str) -> Progress | None:
+    progress = run.steps[event["step"]]
+    if progress.settled or run.result:
+        return None
+    progress.state, progress.reason, progress.ended = state, event.get("reason", ""), event["at"]
+    run.lead.notes.append(f"{event['step']} {state}: {note}")
+    return progress
+
+
+# Steps
+
+
+@reducer
+def accepted(run: Run, event: Event) -> None:
+    if progress := _settle(run, event, "done", event["summary"]):
+        progress.flags = event["flags"]
+
+
+@reducer
+def failed(run: Run, event: Event) -> None:
+    _settle(run, event, "failed", event["reason"])
+
+
+@reducer
+def skipped(run: Run, event: Event) -> None:
+    _settle(run, event, "skipped", event["reason"])
+
+
+@reducer
+def switched_on(run: Run, event: Event) -> None:
+    progress = run.steps[event["step"]]
+    if progress.state == "skipped":
+        progress.state, progress.reason, progress.ended = "waiting", "", 0
+        run.lead.notes.append(f"{event['step']} runs after all: {event['reason']}")
+
+
+@reducer
+def bounced(run: Run, event: Event) -> None:
+    run.steps[event["step"]].bounces += 1
+
+
+@reducer
+def malformed(run: Run, event: Event) -> None:
+    run.steps[event["step"]].malformed += 1
+
+
+@reducer
+def nudged(run: Run, event: Event) -> None:
+    run.steps[event["step"]].nudges += 1
+
+
+@reducer
+def replied(run: Run, event: Event) -> None:
+    run.calls[event["call"]] = event["feedback"]
+
+
+@reducer
+def tree_changed(run: Run, event: Event) -> None:
+    for path in event["paths"]:
+        run.changes.setdefault(path, event["steps"])
+
+
+# Workers
+
+
+@reducer
+def spawned(run: Run, event: Event) -> None:
+    progress = run.steps[event["step"]]
+    if progress.state == "waiting":
+        progress.state, progress.started = "running", progress.started or event["at"]
+        run.workers[progress.worker] = Worker(progress.worker, event["step"], event["call"], event["label"])
+        run.paused = ""
+
+
+@reducer
+def spawn_lost(run: Run, event: Event) -> None:
+    worker = run.workers.get(event["worker"])
+    if worker and not worker.confirmed:
+        del run.workers[worker.name]
+        if run.steps[worker.step].state == "running":
+            run.steps[worker.step].state = "waiting"
+
+
+@reducer
+def seen(run: Run, event: Event) -> None:
+    """The client has shown that the worker exists, and told something about it."""
+    if worker := run.workers.get(event["worker"]):
+        if not worker.confirmed:
+            worker.confirmed, run.lead.repeats = True, 0
+        for key, value in event["facts"].items():
+            setattr(worker, key, value)
+
+
+@reducer
+def ended(run: Run, event: Event) -> None:
+    worker = run.workers.get(event["worker"])
+    if worker and not worker.ended:
+        worker.ended, worker.awaits_permission, run.lead.repeats = True, "", 0
+
+
+# The lead
+
+
+@reducer
+def turn(run: Run, event: Event) -> None:
+    run.lead.user_turn = event["user"]
+
+
+@reducer
+def say(run: Run, event: Event) -> None:
+    run.lead.says.append(event["text"])
+
+
+@reducer
+def note(run: Run, event: Event) -> None:
+    run.lead.notes.append(event["text"])
+
+
+@reducer
+def notes_shown(run: Run, event: Event) -> None:
+    run.lead.notes.clear()
+
+
+@reducer
+def block_given(run: Run, event: Event) -> None:
+    run.lead.says.clear()
+    run.lead.repeats += 1
+    run.lead.tools_loaded |= "ToolSearch" in event["tools"]
+    run.lead.tasks_offered |= "TaskCreate" in event["tools"]
+
+
+@reducer
+def task_mirrored(run: Run, event: Event) -> None:
+    task = run.lead.tasks.setdefault(event["step"], {})
+    if any(task.get(key) != value for key, value in event["fields"].items()):
+        task.update(event["fields"])
+        run.lead.repeats = 0
+
+
+@reducer
+def tasks_off(run: Run, event: Event) -> None:
+    run.lead.tasks_off = True
+
+
+# The run
+
+
+@reducer
+def paused(run: Run, event: Event) -> None:
+    run.paused = event["reason"]
+    run.lead.notes.append(event["reason"])
+
+
+@reducer
+def resumed(run: Run, event: Event) -> None:
+    run.paused, run.lead.repeats, run.lead.user_turn = "", 0, False
+
+
+@reducer
+def cancelled(run: Run, event: Event) -> None:
+    run.cancelled = not run.result or run.cancelled
+    run.paused, run.lead.repeats = "", 0
+
+
+@reducer
+def finished(run: Run, event: Event) -> None:
+    run.result, run.ended = event["result"], event["at"]
+
+
+@reducer
+def closed(run: Run, event: Event) -> None:
+    run.closed = True

@@ -1,0 +1,82 @@
+"""What a run does next."""
+
+from __future__ import annotations
+
+from beeteam.run.conditions import judge
+from beeteam.run.state import Event, Progress, Run, Worker
+
+
+def consequence(run: Run) -> Event | None:
+    """The next event that follows from the state alone, with no worker or user acting."""
+    if run.result:
+        return None
+    if run.cancelled:
+        left = (name for name, progress in run.steps.items() if not progress.settled)
+        return next(({"type": "failed", "step": name, "reason": "the run was cancelled"} for name in left), None)
+    for name, progress in run.steps.items():
+        if progress.state == "waiting" and _unblocked(run, progress):
+            wanted, reason = _wanted(run, progress)
+            if not wanted:
+                return {"type": "skipped", "step": name, "reason": reason}
+        elif progress.state == "skipped" and progress.step.when:
+            wanted, reason = _wanted(run, progress)
+            if wanted and not _overtaken(run, name):
+                return {"type": "switched_on", "step": name, "reason": reason}
+    return None
+
+
+def _unblocked(run: Run, progress: Progress) -> bool:
+    # All ancestors, since a skipped step in between hides a far one that a flag has switched on again.
+    return all(run.steps[earlier].settled for earlier in run.ancestors(progress.step.id))
+
+
+def _wanted(run: Run, progress: Progress) -> tuple[bool, str]:
+    step = progress.step
+    if step.id in run.forced:
+        return run.forced[step.id], f"--without {step.id} was given"
+    if step.when is None:
+        return True, ""
+    holds, facts = judge(step.when, run.task, run.flags)
+    because = "; ".join(dict.fromkeys(facts))
+    if holds:
+        return True, because
+    if step.skip_reason:
+        return False, f"{step.skip_reason} ({because})" if because else step.skip_reason
+    return False, because or "the task mentions none of the words that call for it"
+
+
+def _overtaken(run: Run, step: str) -> bool:
+    """Whether a step that depends on this one has gone ahead without it."""
+    begun = (name for name, progress in run.steps.items() if progress.state in ("running", "done", "failed"))
+    return any(step in run.ancestors(name) for name in begun)
+
+
+def step_state(run: Run, step: str) -> str:
+    progress = run.steps[step]
+    return "ready" if progress.state == "waiting" and _unblocked(run, progress) else progress.state
+
+
+def due(run: Run) -> list[str]:
+    """The steps to start now: all that are ready, as far as there is room."""
+    room = run.max_workers - sum(progress.state == "running" for progress in run.steps.values())
+    return [step for step in run.steps if step_state(run, step) == "ready"][: max(room, 0)]
+
+
+def present(run: Run) -> list[Worker]:
+    return [worker for worker in run.workers.values() if not worker.ended]
+
+
+def to_dismiss(run: Run) -> list[Worker]:
+    """Workers who are still there, with nothing left to do."""
+    return [worker for worker in present(run) if worker.confirmed and run.steps[worker.step].settled]
+
+
+def all_settled(run: Run) -> bool:
+    return all(progress.settled for progress in run.steps.values())
+
+
+def outcome(run: Run) -> str:
+    if run.cancelled:
+        return "abandoned"
+    states = {progress.state for progress in run.steps.values()}
+    return "success" if "done" in states and "failed" not in states else "degraded"

@@ -1,0 +1,136 @@
+"""What is known about a run. It is never stored: `events.replay` derives it from the log."""
+
+from __future__ import annotations
+
+import itertools
+import re
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from beeteam.names import PREFIX
+from beeteam.run.conditions import flags_named
+from beeteam.run.plan import Plan, Role, Step
+
+Event = dict[str, Any]
+StepState = Literal["waiting", "running", "done", "skipped", "failed"]
+Backend = Literal["teammates", "subagents", "manual"]
+
+
+@dataclass(frozen=True)
+class Seat:
+    """The session that leads a run, and what its client can do. A run driven by hand has no session."""
+
+    session: str = ""
+    transcript: str = ""
+    backend: Backend = "manual"
+    headless: bool = False
+    named_spawns: bool = True
+    task_tools: bool = False
+    taken: list[str] = field(default_factory=list)  # worker names that the session has used before
+
+
+@dataclass
+class Progress:
+    """Where one step stands."""
+
+    step: Step
+    worker: str
+    state: StepState = "waiting"
+    reason: str = ""
+    flags: list[str] = field(default_factory=list)
+    started: float = 0
+    ended: float = 0
+    nudges: int = 0
+    bounces: int = 0
+    malformed: int = 0
+
+    @property
+    def settled(self) -> bool:
+        return self.state in ("done", "skipped", "failed")
+
+
+@dataclass
+class Worker:
+    name: str
+    step: str
+    call: str  # the id of the tool call that spawned it
+    label: str
+    confirmed: bool = False
+    teammate: bool = False
+    agent_id: str = ""
+    session: str = ""
+    transcript: str = ""
+    idle: bool = False
+    ended: bool = False
+    awaits_permission: str = ""
+
+
+@dataclass
+class Lead:
+    repeats: int = 0  # blocks given since the lead last did what one said
+    user_turn: bool = False
+    tools_loaded: bool = False
+    tasks: dict[str, dict[str, Any]] = field(default_factory=dict)  # the shared task list, by step
+    tasks_offered: bool = False
+    tasks_off: bool = False
+    says: list[str] = field(default_factory=list)  # for the lead to say
+    notes: list[str] = field(default_factory=list)  # for a hook to show
+
+
+@dataclass
+class Run:
+    name: str
+    plan: Plan
+    task: str
+    seat: Seat
+    opened: float = 0
+    forced: dict[str, bool] = field(default_factory=dict)
+    max_workers: int = 5
+    steps: dict[str, Progress] = field(default_factory=dict)
+    workers: dict[str, Worker] = field(default_factory=dict)
+    lead: Lead = field(default_factory=Lead)
+    calls: dict[str, str] = field(default_factory=dict)  # feedback by tool call, so that a repeat gets the same
+    changes: dict[str, list[str]] = field(default_factory=dict)  # changed path: the steps running at the time
+    paused: str = ""
+    cancelled: bool = False
+    result: str = ""  # set when the report is written
+    ended: float = 0
+    closed: bool = False
+
+    @property
+    def state(self) -> str:
+        if self.cancelled:
+            return "cancelled"
+        return "done" if self.result else "paused" if self.paused else "running"
+
+    @property
+    def flags(self) -> set[str]:
+        return {flag for progress in self.steps.values() for flag in progress.flags}
+
+    @property
+    def known_flags(self) -> list[str]:
+        named = (flags_named(progress.step.when) for progress in self.steps.values())
+        return sorted({"performance", "architecture"}.union(*named))
+
+    def role(self, step: str) -> Role:
+        return self.plan.roles[self.steps[step].step.role]
+
+    def ancestors(self, step: str) -> list[str]:
+        """Every step that this one depends on, near or far, in the run's order."""
+        found: set[str] = set()
+        todo = list(self.steps[step].step.after)
+        while todo:
+            earlier = todo.pop()
+            if earlier not in found:
+                found.add(earlier)
+                todo += self.steps[earlier].step.after
+        return [other for other in self.steps if other in found]
+
+    def free_name(self, role: str) -> str:
+        used = {*self.seat.taken, *self.workers, *(progress.worker for progress in self.steps.values())}
+        base = PREFIX + re.sub(r"[^a-z0-9_-]+", "-", role.lower())[:54]
+        names = itertools.chain([base], (f"{base}-{number}" for number in itertools.count(2)))
+        return next(name for name in names if name not in used)
+
+    def add_step(self, step: Step) -> None:
+        self.steps[step.id] = Progress(step, self.free_name(step.role))

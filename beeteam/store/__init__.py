@@ -1,0 +1,1 @@
+"""What lies on disk, with its locks and atomic writes."""

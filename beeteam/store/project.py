@@ -1,0 +1,54 @@
+"""Finds the project, and asks git about it."""
+
+from __future__ import annotations
+
+import subprocess
+from pathlib import Path
+
+from beeteam.errors import Refusal
+
+MANIFESTS = (
+    "package.json pyproject.toml setup.py setup.cfg requirements.txt Pipfile Cargo.toml go.mod pom.xml build.gradle "
+    "build.gradle.kts build.sbt Gemfile composer.json mix.exs rebar.config Package.swift pubspec.yaml deno.json "
+    "CMakeLists.txt meson.build Makefile MODULE.bazel build.zig stack.yaml dune-project deps.edn project.clj "
+    "Project.toml DESCRIPTION cpanfile *.sln *.csproj *.fsproj *.cabal *.xcodeproj *.tf"
+)
+
+
+def find_root(start: Path) -> Path:
+    """The nearest folder at or above `start` with `.bee` or `.git`, else the nearest with a manifest."""
+    start = start.resolve()
+    home = Path.home().resolve()
+    # The home folder has a .bee of its own, for the user's recipes.
+    folders = [start, *(folder for folder in start.parents if folder != home)]
+    for folder in folders:
+        if (folder / ".git").exists() or (folder != home and (folder / ".bee").is_dir()):
+            return folder
+    return next((folder for folder in folders if _has_manifest(folder)), start)
+
+
+def _has_manifest(folder: Path) -> bool:
+    return any(any(folder.glob(pattern)) for pattern in MANIFESTS.split())
+
+
+def require_project(root: Path) -> None:
+    if not _has_manifest(root) and git(root, "rev-parse", "--git-dir") is None:
+        raise Refusal(
+            f"{root} is not a project: it has neither a git repository nor a manifest such as package.json or "
+            "pyproject.toml. Start in your project's folder, or run: git init"
+        )
+
+
+def git(root: Path, *arguments: str) -> str | None:
+    """What the command printed, or None if it failed or there is no git."""
+    try:
+        done = subprocess.run(
+            ["git", "--no-optional-locks", "-C", str(root), *arguments], capture_output=True, stdin=subprocess.DEVNULL
+        )
+    except FileNotFoundError:
+        return None
+    return done.stdout.decode("utf-8", "surrogateescape") if done.returncode == 0 else None
+
+
+def branch(root: Path) -> str:
+    return (git(root, "symbolic-ref", "--quiet", "HEAD") or "").strip().removeprefix("refs/heads/")

@@ -1,0 +1,44 @@
+"""Keeps users' and models' text inert in prompts, Markdown and terminals."""
+
+from __future__ import annotations
+
+import re
+
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def printable(text: str) -> str:
+    """The text without the characters that could drive a terminal."""
+    return _CONTROL.sub("", text)
+
+
+def one_line(text: str, limit: int = 0) -> str:
+    line = printable(" ".join(text.split()))
+    return line[: limit - 1] + "…" if 0 < limit < len(line) else line
+
+
+def _ticks(text: str, least: int) -> str:
+    return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", text))])
+
+
+def fenced(text: str, label: str = "text") -> str:
+    """A code fence that nothing in the text can close."""
+    fence = _ticks(text, 3)
+    return f"{fence}{label}\n{text}\n{fence}"
+
+
+def code_span(text: str) -> str:
+    line = one_line(text)
+    ticks, pad = _ticks(line, 1), " " * ("`" in line)
+    return f"{ticks}{pad}{line}{pad}{ticks}"
+
+
+def markdown_text(text: str) -> str:
+    """One line of Markdown that opens no block, tag, link or image. Simple code spans are kept."""
+    parts = re.split(r"((?<!`)`[^`]+`(?!`))", one_line(text))
+    parts[::2] = [re.sub(r"[\\`]|<(?=[A-Za-z/!?])|\](?=[(\[:])", r"\\\g<0>", part) for part in parts[::2]]
+    return re.sub(r"^(?:\d+(?=[.)] )|(?=[#>|=~+*-]))", r"\g<0>\\", "".join(parts))
+
+
+def count(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
