@@ -1,0 +1,10 @@
+"""Puts the plugin on the import path and hands over to it."""
+
+import os
+import sys
+
+sys.path[0] = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
+
+from beeteam.host.hook import main
+
+sys.exit(main())

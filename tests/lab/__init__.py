@@ -1,0 +1,1 @@
+"""Runs the published Claude Code against a scripted model on loopback."""

@@ -1,0 +1,109 @@
+"""The plugin in the real client, on the example project, with a scripted model."""
+
+import json
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+from lab import bills
+from lab.client import CHECKOUT, Client, until
+from lab.model import Model
+from lab.script import Script
+
+KINDS = ("in-process", "tmux", "headless")
+
+
+class Team:
+    """`kind` is one of KINDS, or "flag-off" for an interactive session without teams."""
+
+    def __init__(self, kind="in-process", *, folder="project", plugin=CHECKOUT, mode="default", env=None, **more):
+        self.root = Path(tempfile.mkdtemp(prefix="bee", dir="/tmp")).resolve()  # short, for tmux's socket
+        self.kind = kind
+        self.project = bills.copy_to(self.root / folder)
+        self.script = Script(bills.investigate)
+        self.lead, self.on, self.worker = self.script.lead, self.script.on, self.script.worker
+        self.model = Model(self.script)
+        arguments = ["--permission-mode", mode, "--teammate-mode", "tmux" if kind == "tmux" else "in-process"]
+        arguments += ["--plugin-dir", str(plugin)] if plugin else []
+        env = {**({"CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS": None} if kind == "flag-off" else {}), **(env or {})}
+        more.setdefault("settings", {"permissions": {"allow": [f"Bash({bills.COMMAND})"]}})
+        self.client = Client(self.root / "home", self.project, self.model.url, arguments=arguments, env=env, **more)
+        self.printed, self._open = "", False
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.client.close()
+        self.model.close()
+        shutil.rmtree(self.root, ignore_errors=True)
+
+    def type(self, line):
+        """In a headless session, this also waits for the end."""
+        if self.kind == "headless":
+            done = self.client.headless(line)
+            self.printed += done.stdout + done.stderr
+            return
+        if not self._open:
+            self.client.open()
+            self._open = True
+        self.client.type(line)
+
+    def run(self, line):
+        before = len(self.runs())
+        self.type(line)
+        self.wait_for_end(before + 1)
+
+    def debug(self, symptom=bills.SYMPTOM):
+        self.run(f"/team:debug {symptom}")
+
+    def wait_for_end(self, runs=1):
+        self.wait(lambda: len(self.runs()) >= runs and not any(self.project.glob(".bee/runs/.open/*.json")))
+        self.wait(lambda: any(self.runs()[-1].name + "/report.md" in words for words in self.lead.said))
+
+    def wait(self, holds, seconds=90):
+        assert until(lambda: holds() or self.faults(), seconds) and not self.faults(), self.account()
+
+    def wait_for_screen(self, text):
+        self.wait(lambda: self.shows(text))
+
+    def screen(self):
+        return self.printed if self.kind == "headless" else self.client.screen()
+
+    def shows(self, text):
+        return "".join(text.split()) in "".join(self.screen().split())
+
+    def faults(self):
+        logs = self.client.home.glob(".claude/plugins/data/*/hook-crashes.jsonl")
+        return self.model.errors + [json.loads(line)["trace"] for log in logs for line in log.read_text().splitlines()]
+
+    def account(self):
+        screen = "\n".join(line.rstrip() for line in self.screen().splitlines() if line.strip())
+        return "\n".join([screen, self.cli("status").stdout, *self.faults()])
+
+    def cli(self, *arguments, stdin=""):
+        command = [CHECKOUT / "bin/bee-team", *arguments]
+        return subprocess.run(
+            command, cwd=self.project, env=self.client.env, input=stdin, encoding="utf-8", capture_output=True
+        )
+
+    def runs(self):
+        logs = sorted(self.project.glob(".bee/runs/*/events.jsonl"), key=lambda log: log.stat().st_mtime)
+        return [log.parent for log in logs]
+
+    def status(self):
+        return json.loads(self.cli("status", "--json").stdout)
+
+    def states(self):
+        return {step: about["state"] for step, about in self.status()["steps"].items()}
+
+    def report(self):
+        return (self.runs()[-1] / "report.md").read_text(encoding="utf-8")
+
+    def section(self, title):
+        return self.report().partition(f"\n## {title}\n")[2].partition("\n## ")[0]
+
+    def teammates(self):
+        configs = [json.loads(path.read_text()) for path in self.client.home.glob(".claude/teams/*/config.json")]
+        return [member["name"] for config in configs for member in config["members"] if member["name"] != "team-lead"]
