@@ -1,0 +1,25 @@
+import os
+import shutil
+
+import pytest
+from desk import Desk
+from lab import bills
+
+
+@pytest.fixture(scope="session")
+def example_project(tmp_path_factory):
+    return bills.copy_to(tmp_path_factory.mktemp("example") / "project")
+
+
+@pytest.fixture
+def desk(example_project, tmp_path, monkeypatch):
+    """A copy of the example project as the current folder, with a scratch home and data folder."""
+    shutil.copytree(example_project, tmp_path / "project")
+    desk = Desk(tmp_path.resolve())
+    for name in list(os.environ):
+        if name.startswith(("CLAUDE", "BEE_", "XDG_", "GIT_", "AI_AGENT")):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("HOME", str(desk.home))
+    monkeypatch.setenv("CLAUDE_PLUGIN_DATA", str(desk.data))
+    monkeypatch.chdir(desk.project)
+    return desk
