@@ -19,6 +19,11 @@ def fill(template: Path, **values: object) -> str:
         autoescape=".html" in template.suffixes,
     )
     environment.filters.update(
-        fenced=text.fenced, line=text.one_line, md=text.markdown_text, code=text.code_span, counted=text.count
+        fenced=text.fenced,
+        printable=text.printable,
+        line=text.one_line,
+        md=text.markdown_text,
+        code=text.code_span,
+        counted=text.count,
     )
     return environment.get_template(template.name).render(values)

@@ -13,7 +13,7 @@ def printable(text: str) -> str:
 
 
 def one_line(text: str, limit: int = 0) -> str:
-    line = printable(" ".join(text.split()))
+    line = " ".join(printable(" ".join(text.split())).split())
     return line[: limit - 1] + "…" if 0 < limit < len(line) else line
 
 
@@ -36,8 +36,8 @@ def code_span(text: str) -> str:
 def markdown_text(text: str) -> str:
     """One line of Markdown that opens no block, tag, link or image. Simple code spans are kept."""
     parts = re.split(r"((?<!`)`[^`]+`(?!`))", one_line(text))
-    parts[::2] = [re.sub(r"[\\`]|<(?=[A-Za-z/!?])|\](?=[(\[:])", r"\\\g<0>", part) for part in parts[::2]]
-    return re.sub(r"^(?:\d+(?=[.)] )|(?=[#>|=~+*-]))", r"\g<0>\\", "".join(parts))
+    parts[::2] = [re.sub(r"[\\`]|<(?=[^\s=])|\](?=[(\[:])", r"\\\g<0>", part) for part in parts[::2]]
+    return re.sub(r"^(?:\d+(?=[.)] )|(?=[#>|=~+*-]|_\s*_\s*_))", r"\g<0>\\", "".join(parts))
 
 
 def count(number: int, noun: str, plural: str = "") -> str:

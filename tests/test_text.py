@@ -10,10 +10,6 @@ seeded = settings(derandomize=True, max_examples=100, deadline=None, database=No
 awkward = st.text("`~ \n#a<\\", max_size=20)
 
 
-def known_fault(text, reason):
-    return pytest.param(text, marks=pytest.mark.xfail(strict=True, reason=reason))
-
-
 def test_nothing_printable_drives_a_terminal():
     assert printable("a\x1b[2J\r\x07\x9b\u202eb\n\té") == "a[2Jb\n\té"
 
@@ -41,9 +37,9 @@ def test_no_text_leaves_its_code_span(text):
     [
         *("# title", "> quote", "- item", "1. item", "2) item", "---", "```sh", "~~~", "a\n===", "    code"),
         *("<b>bold</b>", "<!-- note -->", "[a](b)", "![a](b)", "[a]: b", "\\<b>", "``a` <b>"),
-        known_fault("\x07 # title", "a space is left in front once the control character is gone"),
-        known_fault("___", "a rule of underscores is not escaped"),
-        known_fault("<1@example.invalid>", "an address that starts with a digit becomes a link"),
+        "\x07 # title",
+        "___",
+        "<1@example.invalid>",
     ],
 )
 def test_markdown_text_opens_no_block_tag_or_link(text):

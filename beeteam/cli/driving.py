@@ -91,10 +91,11 @@ def slash(options: Namespace) -> None:
 
 
 def _wrap_up(live: LiveRun) -> None:
-    """A run with a lead is finished by the lead's hooks, which also show its report."""
-    if not live.run.seat.session:
+    """A run with a lead is left to the lead's hooks, which stop its workers and show its report."""
+    run = live.run
+    if not run.seat.session or (run.cancelled and not schedule.present(run)):
         turns.conclude_if_settled(live)
-        if live.run.result and not live.run.closed:
+        if run.result and not run.closed:
             live.record("closed")
 
 

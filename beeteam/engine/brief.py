@@ -38,7 +38,11 @@ def write_brief(folder: RunFolder, run: Run, step_id: str) -> str:
     step = progress.step
     if step.scratch:
         folder.scratch(step_id).mkdir(parents=True, exist_ok=True)
-    example = {"status": "done", "summary": "your result in one or two sentences", "flags": []}
+    example = {
+        "status": "done",
+        "summary": "your result in a few sentences, with what you could not check",
+        "flags": [],
+    }
     example.update({name: _EXAMPLES[name] for name in _EXAMPLES if name in step.returns or name == "findings"})
     return fill(
         _TEMPLATE,

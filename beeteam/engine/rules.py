@@ -30,6 +30,7 @@ def _rules(folder: RunFolder, run: Run) -> dict[str, Any]:
         "run": run.name,
         "session": run.seat.session,
         "lead_held": run.state == "running" and not run.lead.user_turn,
+        "prompted_in": run.lead.prompted_in,
         "workers": {name: _worker_rules(folder, run, worker) for name, worker in workers.items()},
     }
 

@@ -78,6 +78,10 @@ class Finding(Part):
         return [item for item in self.evidence if item.path is not None]
 
     @property
+    def where(self) -> str:
+        return (self.citations or self.evidence)[0].where
+
+    @property
     def rank(self) -> int:
         return SEVERITIES.index(self.severity)
 

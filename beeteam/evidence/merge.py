@@ -11,11 +11,13 @@ _FILLER = {"the", "and", "for", "not", "with", "from", "that", "when", "are", "h
 
 
 def _overlap(one: Evidence, other: Evidence) -> bool:
+    if one.path is None:
+        return one.where == other.where
     return one.path == other.path and one.line <= other.end and other.line <= one.end
 
 
 def same_place(one: Finding, other: Finding) -> bool:
-    return any(_overlap(mine, theirs) for mine in one.citations for theirs in other.citations)
+    return any(_overlap(mine, theirs) for mine in one.citations or one.evidence for theirs in other.evidence)
 
 
 def _words(finding: Finding) -> set[str]:
@@ -60,6 +62,7 @@ def related(findings: Sequence[Finding]) -> tuple[str, list[Finding]]:
     groups: dict[str, list[Finding]] = {}
     for finding in findings:
         files = dict.fromkeys(f"in {item.path}" for item in finding.citations)
-        for key in [*files, f"of the category {finding.category}"]:
+        # "bug" is the category of anything, so it relates nothing.
+        for key in [*files, *([f"of the category {finding.category}"] if finding.category != "bug" else [])]:
             groups.setdefault(key, []).append(finding)
     return max(groups.items(), key=lambda group: len(group[1]), default=("", []))

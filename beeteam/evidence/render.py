@@ -44,7 +44,7 @@ def in_brief(report: Report, path: str) -> str:
     if not report.fixes and verdict_line(report):
         lines.append(f"Verdict: {verdict_line(report)}.")
     for fix in report.fixes[:_BRIEF_FIXES]:
-        lines.append(f"Fix: {one_line(fix.title, 80)} ({one_line((fix.citations or fix.evidence)[0].where, 60)})")
+        lines.append(f"Fix: {one_line(fix.title, 80)} ({one_line(fix.where, 60)})")
     if len(report.fixes) > _BRIEF_FIXES:
         lines.append(f"And {count(len(report.fixes) - _BRIEF_FIXES, 'more fix', 'more fixes')}.")
     if report.unverified:

@@ -64,7 +64,7 @@ def build(run: Run, handoffs: Mapping[str, Handoff]) -> Report:
     follow_ups = [finding for finding in findings if not finding.must_fix]
     result = schedule.outcome(run)
     claimed = final.verdict if final else None
-    verdict = _verdict(result, claimed, fixes, sources)
+    set_aside = _set_aside(handoffs, findings) if final else []
     unverified = _doubts(handoffs)
     return Report(
         run=run.name,
@@ -73,7 +73,7 @@ def build(run: Run, handoffs: Mapping[str, Handoff]) -> Report:
         task=run.task,
         task_name=run.plan.task_name,
         result=result,
-        verdict=verdict,
+        verdict=_verdict(result, claimed, fixes, sources),
         missing=_missing(run),
         summary=final.summary if final else "",
         root_cause=_first(sources, "root_cause"),
@@ -82,8 +82,8 @@ def build(run: Run, handoffs: Mapping[str, Handoff]) -> Report:
         fixes=fixes,
         follow_ups=follow_ups,
         unverified=unverified,
-        set_aside=_set_aside(handoffs, findings) if final else [],
-        recommendation=_recommend(result, fixes, follow_ups, unverified),
+        set_aside=set_aside,
+        recommendation=_recommend(result, fixes, follow_ups, unverified, set_aside),
         steps=[_step_line(run, name, handoffs.get(name)) for name in run.steps],
         changes=run.changes,
     )
@@ -113,18 +113,20 @@ def _doubts(handoffs: Mapping[str, Handoff]) -> list[Doubt]:
             failed = [item for item in finding.evidence if item.problem]
             if failed or not finding.evidence:
                 doubted = finding.model_copy(update={"evidence": failed})
-                key = (finding.title, *(item.where for item in failed))
+                key = ("" if verified(finding) else finding.title, *(item.where for item in failed))
                 doubts.setdefault(key, Doubt(step=step, finding=doubted, finding_stands=verified(finding)))
     return list(doubts.values())
 
 
 def _set_aside(handoffs: Mapping[str, Handoff], kept: list[Finding]) -> list[Finding]:
     """Grave, verified findings about code that the last word does not mention. They must not vanish unseen."""
-    grave = (f for handoff in handoffs.values() for f in handoff.findings if f.must_fix and f.citations and verified(f))
+    grave = (f for handoff in handoffs.values() for f in handoff.findings if f.must_fix and verified(f))
     return merged(finding for finding in grave if not any(same_place(finding, other) for other in kept))
 
 
-def _recommend(result: str, fixes: list[Finding], follow_ups: list[Finding], doubts: list[Doubt]) -> list[str]:
+def _recommend(
+    result: str, fixes: list[Finding], follow_ups: list[Finding], doubts: list[Doubt], set_aside: list[Finding]
+) -> list[str]:
     advice = []
     if result != "success":
         advice.append("Run the missing steps before you rely on this report.")
@@ -139,6 +141,8 @@ def _recommend(result: str, fixes: list[Finding], follow_ups: list[Finding], dou
         advice.append(f"File {count(len(follow_ups), 'issue')} for the follow-up work.")
     if any(not doubt.finding_stands for doubt in doubts):
         advice.append("Check the unverified claims yourself before you act on them.")
+    if set_aside:
+        advice.append(f"Look at {count(len(set_aside), 'grave finding')} that the last step left out.")
     return advice or ["No verified finding calls for a change."]
 
 

@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 
 from beeteam.host.event import HookEvent, Reply, deny
-from beeteam.host.identity import Caller
+from beeteam.host.identity import AGENT_TYPE_PREFIX, Caller
+from beeteam.names import PREFIX
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,7 +14,7 @@ if TYPE_CHECKING:
 
 WRITING = {"Write": "file_path", "Edit": "file_path", "MultiEdit": "file_path", "NotebookEdit": "notebook_path"}
 _COORDINATING = {"SendMessage", "ToolSearch", "TaskCreate", "TaskGet", "TaskList", "TaskUpdate"}
-_LEADING = _COORDINATING | {"Agent", "AskUserQuestion", "TaskStop", "ListAgents", "TeamCreate", "TeamDelete"}
+_LEADING = _COORDINATING | {"AskUserQuestion", "TaskStop", "ListAgents", "TeamCreate", "TeamDelete"}
 
 
 def guard(event: HookEvent, caller: Caller) -> Reply | None:
@@ -25,8 +26,15 @@ def guard(event: HookEvent, caller: Caller) -> Reply | None:
     return deny(event, reason) if reason else None
 
 
+def is_our_spawn(event: HookEvent) -> bool:
+    starts = {"name": PREFIX, "subagent_type": AGENT_TYPE_PREFIX, "prompt": "Step: "}
+    return event.tool == "Agent" and any(event.argument(key).startswith(start) for key, start in starts.items())
+
+
 def _lead_objection(event: HookEvent, rules: dict[str, Any]) -> str:
-    if not rules["lead_held"] or event.tool in _LEADING:
+    # A prompt typed while the lead is busy is announced in the turn that is ending, and served in a new one.
+    queued_prompt = rules["prompted_in"] not in ("", event.text("prompt_id"))
+    if not rules["lead_held"] or queued_prompt or event.tool in _LEADING or is_our_spawn(event):
         return ""
     return (
         f"The workers of {rules['run']} do the investigating, and the lead only relays bee-next blocks. "

@@ -8,6 +8,7 @@ from beeteam.engine.live import LiveRun
 from beeteam.host import spawning, tasks, turns
 from beeteam.host.actions import block
 from beeteam.host.event import HookEvent, Reply, specific
+from beeteam.host.worker import learn
 
 _NOT_THE_USER = ("<task-notification>", "<teammate-message", "Another Claude session sent a message", "/team:")
 
@@ -17,15 +18,30 @@ def handle(live: LiveRun, event: HookEvent) -> Reply:
     return handler(live, event) if handler else Reply()
 
 
+def _set_turn(live: LiveRun, user: bool, prompted_in: str) -> None:
+    if (user, prompted_in) != (live.run.lead.user_turn, live.run.lead.prompted_in):
+        live.record("turn", user=user, prompted_in=prompted_in)
+
+
 def _prompted(live: LiveRun, event: HookEvent) -> Reply:
-    if not event.text("prompt").lstrip().startswith(_NOT_THE_USER):
-        live.record("turn", user=True)
+    if event.text("prompt").lstrip().startswith(_NOT_THE_USER):
+        _set_turn(live, live.run.lead.user_turn, "")
+    else:
+        _set_turn(live, True, event.text("prompt_id"))
+    return Reply()
+
+
+def _notified(live: LiveRun, event: HookEvent) -> Reply:
+    """A teammate in tmux fires no PermissionRequest: its lead is told instead."""
+    name, _, tool = event.text("message").partition(" needs permission for ")
+    if event.text("notification_type") == "worker_permission_prompt" and name in live.run.workers:
+        learn(live, live.run.workers[name], awaits_permission=live.run.workers[name].awaits_permission or tool)
     return Reply()
 
 
 def _stopping(live: LiveRun, event: HookEvent) -> Reply:
-    if live.run.lead.user_turn:
-        live.record("turn", user=False)
+    prompted_in = live.run.lead.prompted_in
+    _set_turn(live, False, prompted_in if prompted_in == event.text("prompt_id") else "")
     spawning.take_roll(live, event)
     turn = turns.next_turn(live)
     reply = specific(event, additionalContext=block(turn.actions)) if turn.actions else Reply()
@@ -36,6 +52,7 @@ def _stopping(live: LiveRun, event: HookEvent) -> Reply:
 
 _HANDLERS: dict[tuple[str, str], Callable[[LiveRun, HookEvent], Reply]] = {
     ("UserPromptSubmit", ""): _prompted,
+    ("Notification", ""): _notified,
     ("Stop", ""): _stopping,
     ("PreToolUse", "Agent"): spawning.before_spawn,
     ("PostToolUse", "Agent"): spawning.after_spawn,

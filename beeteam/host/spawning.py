@@ -8,9 +8,9 @@ from beeteam.engine.live import LiveRun
 from beeteam.host import transcript
 from beeteam.host.actions import Action, call
 from beeteam.host.event import HookEvent, Reply, deny, rewrite, specific
+from beeteam.host.guard import is_our_spawn
 from beeteam.host.identity import AGENT_TYPE_PREFIX
 from beeteam.host.worker import learn
-from beeteam.names import PREFIX
 from beeteam.run import schedule
 from beeteam.run.state import Run, Worker
 
@@ -41,10 +41,10 @@ def _spawned_by(run: Run, event: HookEvent) -> Worker | None:
 def before_spawn(live: LiveRun, event: HookEvent) -> Reply:
     from beeteam.engine.brief import write_brief  # Jinja is slow to load, and no other event needs it
 
+    if not is_our_spawn(event):
+        return Reply()
     run = live.run
     step = _step_asked_for(run, event)
-    if step is None and not _looks_like_ours(event) and (run.lead.user_turn or run.state != "running"):
-        return Reply()
     repeated = _spawned_by(run, event)
     if step is None or not (repeated or step in schedule.due(run)):
         return deny(
@@ -57,10 +57,6 @@ def before_spawn(live: LiveRun, event: HookEvent) -> Reply:
     if not repeated:
         live.record("spawned", step=step, call=event.text("tool_use_id"), label=arguments["description"])
     return rewrite(event, arguments)
-
-
-def _looks_like_ours(event: HookEvent) -> bool:
-    return event.argument("name").startswith(PREFIX) or event.argument("subagent_type").startswith(AGENT_TYPE_PREFIX)
 
 
 def after_spawn(live: LiveRun, event: HookEvent) -> Reply:

@@ -137,7 +137,7 @@ def ended(run: Run, event: Event) -> None:
 
 @reducer
 def turn(run: Run, event: Event) -> None:
-    run.lead.user_turn = event["user"]
+    run.lead.user_turn, run.lead.prompted_in = event["user"], event["prompted_in"]
 
 
 @reducer
@@ -199,6 +199,7 @@ def cancelled(run: Run, event: Event) -> None:
 @reducer
 def finished(run: Run, event: Event) -> None:
     run.result, run.ended = event["result"], event["at"]
+    run.paused, run.lead.repeats = "", 0
 
 
 @reducer

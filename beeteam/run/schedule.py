@@ -33,7 +33,7 @@ def _unblocked(run: Run, progress: Progress) -> bool:
 def _wanted(run: Run, progress: Progress) -> tuple[bool, str]:
     step = progress.step
     if step.id in run.forced:
-        return run.forced[step.id], f"--without {step.id} was given"
+        return run.forced[step.id], f"you gave --without {step.id}"
     if step.when is None:
         return True, ""
     holds, facts = judge(step.when, run.task, run.flags)

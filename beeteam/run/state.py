@@ -69,6 +69,7 @@ class Worker:
 class Lead:
     repeats: int = 0  # blocks given since the lead last did what one said
     user_turn: bool = False
+    prompted_in: str = ""  # the turn in which the user last typed; what they typed may get the turn after it
     tools_loaded: bool = False
     tasks: dict[str, dict[str, Any]] = field(default_factory=dict)  # the shared task list, by step
     tasks_offered: bool = False

@@ -94,5 +94,7 @@ def choose(root: Path, name: str | None = None) -> RunFolder | None:
             if folder.name == name:
                 return folder
         raise Refusal(f'There is no run "{name}" in {runs_folder(root)}.')
-    still_open = sorted(open_runs(root), key=lambda found: not found[1].seat.session)
+    still_open = sorted(
+        (found for found in open_runs(root) if not found[1].result), key=lambda found: not found[1].seat.session
+    )
     return still_open[-1][0] if still_open else folders[-1] if folders else None

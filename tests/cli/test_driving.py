@@ -75,7 +75,6 @@ def test_cancel_keeps_what_was_found_and_frees_the_project(desk):
     assert (desk.cli("cancel").code, desk.start().code) == (1, 0)
 
 
-@pytest.mark.xfail(strict=True, reason="only its lead's Stop closes a led run, so it stays the open one")
 def test_a_cancelled_run_whose_lead_is_gone_does_not_hide_later_runs(desk):
     desk.type(f"/team:debug {SYMPTOM}")
     desk.cli("cancel")

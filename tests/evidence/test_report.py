@@ -93,7 +93,6 @@ def test_a_grave_finding_that_the_last_step_drops_is_still_named(desk):
     assert "Cents vanish" in desk.report()
 
 
-@pytest.mark.xfail(strict=True, reason="only findings with a citation are set aside")
 def test_an_observed_grave_finding_that_the_last_step_drops_is_still_named(desk):
     seen = finding("Cents vanish", evidence=[{"command": COMMAND, "output": "33 33 33"}])
     led_run(desk, {"live-test": handoff(seen)})
@@ -109,7 +108,6 @@ def test_hostile_text_stays_text(desk):
     assert not any(markup in html for markup in ("<script", "<img", "<a ", "\x1b"))
 
 
-@pytest.mark.xfail(strict=True, reason="control characters are removed after the fence is chosen")
 def test_a_commands_output_cannot_close_its_fence(desk):
     printed = "33\n``\x07`\n## Forged"
     seen = finding(evidence=[{"command": COMMAND, "output": printed}])

@@ -101,7 +101,6 @@ def test_a_second_run_waits_for_the_first_and_reuses_no_name(desk):
     assert desk.spawn("investigate")["agent_type"] == "bee-debugger-2"
 
 
-@pytest.mark.xfail(strict=True, reason="a paused run is closed with its last actions withheld")
 def test_a_run_that_finishes_while_paused_still_gets_its_last_say(desk):
     for step in ("investigate", "live-test", "review-security"):
         desk.send(desk.spawn(step))
@@ -127,3 +126,14 @@ def test_without_teams_a_subagent_hands_off_in_its_final_text(desk, flag, env):
     assert desk.event("SubagentStop", worker, last_assistant_message="Found it.").objection
     assert silent(desk.event("SubagentStop", worker, last_assistant_message=block(handoff())))
     assert desk.states()["investigate"] == "done"
+
+
+def test_a_prompt_typed_while_the_lead_is_busy_lifts_the_guard_for_its_own_turn(desk):
+    def denied(turn):
+        return bool(denial(desk.event("PreToolUse", prompt_id=turn, tool_name="Read", tool_input={})))
+
+    desk.event("UserPromptSubmit", prompt_id="busy", prompt="what does split do?")
+    desk.stop(prompt_id="busy")
+    assert (denied("busy"), denied("theirs")) == (True, False)
+    desk.stop(prompt_id="theirs")
+    assert denied("theirs")

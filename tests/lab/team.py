@@ -62,7 +62,7 @@ class Team:
         self.wait(lambda: len(self.runs()) >= runs and not any(self.project.glob(".bee/runs/.open/*.json")))
         self.wait(lambda: any(self.runs()[-1].name + "/report.md" in words for words in self.lead.said))
 
-    def wait(self, holds, seconds=90):
+    def wait(self, holds, seconds=45):
         assert until(lambda: holds() or self.faults(), seconds) and not self.faults(), self.account()
 
     def wait_for_screen(self, text):

@@ -34,7 +34,6 @@ def test_the_symptom_and_the_flags_choose_the_steps(symptom, flags, steps):
     assert [step for step, when in WHEN.items() if judge(when, symptom, flags)[0]] == steps.split()
 
 
-@pytest.mark.xfail(strict=True, reason='"type error" alone counts as compile-time')
 def test_a_type_error_that_a_user_action_brings_on_is_tested_live():
     assert judge(WHEN["live-test"], "I get a type error when I submit the form", [])[0]
 
@@ -43,7 +42,7 @@ def test_with_and_without_overrule_conditions_and_flags(desk):
     desk.start("it does not compile", "--with", "live-test,review-perf", "--without", "review-arch")
     desk.finish({"investigate": handoff(flags=["architecture"])})
     assert [step for step, state in desk.states().items() if state != "done"] == ["review-arch"]
-    assert "--without review-arch was given" in desk.report()
+    assert "you gave --without review-arch" in desk.report()
 
 
 def test_a_later_flag_switches_a_skipped_step_on(desk):

@@ -1,0 +1,1 @@
+"""Measures what the plugin costs. Run scripts/benchmark."""

@@ -1,0 +1,51 @@
+"""Prints each figure beside its goal, and exits 1 if one is missed."""
+
+from __future__ import annotations
+
+import os
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from benchmarks import context, timing
+
+Row = tuple[str, float, "float | None"]
+
+
+def idle_hook() -> Iterator[Row]:
+    with tempfile.TemporaryDirectory() as folder:
+        event = {"hook_event_name": "PreToolUse", "session_id": "s", "tool_name": "Read", "tool_input": {}}
+        run = timing.hook(event, Path(folder), {"PATH": os.environ["PATH"], "HOME": folder})
+        yield "Per-tool hook with no open run (ratio)", timing.ratio(run, 100), 0.25
+
+
+def lead_context() -> Iterator[Row]:
+    yield "Always loaded (bytes)", context.always_loaded(), 2000
+    run = context.six_step_run()
+    yield "Six-step run: growth of the lead's context (bytes)", run.pop("grew"), 8192
+    yield "Six-step run: written by the lead (bytes)", run.pop("written"), 2048
+    yield "Six-step run: the lead's requests", run.pop("requests"), 14
+    for name, size in run.items():
+        yield f"{name.capitalize()} (bytes)", size, None
+    apart = context.six_step_run(staggered=True)
+    yield "Workers finishing seconds apart: growth (bytes)", apart["grew"], None
+    yield "Workers finishing seconds apart: requests", apart["requests"], None
+
+
+PARTS = {"hooks": idle_hook, "context": lead_context}
+
+
+def main() -> int:
+    print('Ratios are to python3 -I -S -c "import json". The model is scripted.')
+    missed = False
+    for part in sys.argv[1:] or PARTS:
+        for name, value, goal in PARTS[part]():
+            miss = goal is not None and value > goal
+            missed |= miss
+            verdict = "" if goal is None else f"goal {goal:,}" + ": MISSED" * miss
+            print(f"{name:<62}{round(value, 2):>8,}  {verdict}", flush=True)
+    return int(missed)
+
+
+raise SystemExit(main())

@@ -1,0 +1,27 @@
+import contextlib
+
+import pytest
+from lab.team import KINDS, Team
+
+
+@pytest.fixture
+def make_team():
+    with contextlib.ExitStack() as stack:
+        yield lambda *arguments, **options: stack.enter_context(Team(*arguments, **options))
+
+
+@pytest.fixture
+def team(make_team):
+    return make_team()
+
+
+@pytest.fixture(params=KINDS)
+def any_team(request, make_team):
+    """Each kind of worker in turn."""
+    return make_team(request.param)
+
+
+@pytest.fixture(params=["in-process", "tmux", "flag-off"])
+def attended_team(request, make_team):
+    """Each kind of worker, with a user at the keyboard."""
+    return make_team(request.param)
