@@ -1,0 +1,47 @@
+"""Makes `bee-team` callable from the user's own shell, which does not have the plugin's bin/ on its PATH."""
+
+from __future__ import annotations
+
+import os
+import shlex
+from pathlib import Path
+
+from beeteam.catalog.skills import PLUGIN_ROOT
+from beeteam.errors import Refusal
+
+LAUNCHER = PLUGIN_ROOT / "bin" / "bee-team"
+
+
+def link_path() -> Path:
+    return Path.home() / ".local" / "bin" / "bee-team"
+
+
+def is_linked() -> bool:
+    return os.path.realpath(link_path()) == os.path.realpath(LAUNCHER)
+
+
+def is_on_path() -> bool:
+    return link_path().parent in map(Path, os.get_exec_path())
+
+
+def command() -> str:
+    """How to call the launcher in a line that the user pastes."""
+    return "bee-team" if is_linked() and is_on_path() else shlex.quote(str(LAUNCHER))
+
+
+def link() -> None:
+    path = link_path()
+    if os.path.lexists(path):
+        if not _is_ours(path):
+            raise Refusal(f"{path} is not a link made by bee-team, so it was left as it is.")
+        path.unlink()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.symlink_to(LAUNCHER)
+
+
+def _is_ours(path: Path) -> bool:
+    """An upgrade moves the plugin, so our link may lead to an older copy, or to where one was."""
+    target = Path(os.path.realpath(path))
+    if not path.is_symlink() or target.parts[-2:] != ("bin", "bee-team"):
+        return False
+    return not target.exists() or (target.parents[1] / "beeteam" / "__init__.py").exists()
