@@ -21,5 +21,6 @@ def desk(example_project, tmp_path, monkeypatch):
             monkeypatch.delenv(name)
     monkeypatch.setenv("HOME", str(desk.home))
     monkeypatch.setenv("CLAUDE_PLUGIN_DATA", str(desk.data))
+    monkeypatch.setenv("AI_AGENT", "claude-code_2-1-358_agent")  # so that no claude on PATH is ever asked
     monkeypatch.chdir(desk.project)
     return desk

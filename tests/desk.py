@@ -143,6 +143,14 @@ class Desk:
     def idle(self, who):
         return self.event("TeammateIdle", who, teammate_name=who["agent_type"])
 
+    def answer(self, found, answer):
+        """The user answers the first question among the lead's actions, which is returned."""
+        question = next(action["input"] for action in found if action.get("tool") == "AskUserQuestion")["questions"][0]
+        self.event(
+            "PostToolUse", tool_name="AskUserQuestion", tool_response={"answers": {question["question"]: answer}}
+        )
+        return question["question"]
+
     def dismiss(self, name):
         return self.event("PostToolUse", tool_name="TaskStop", tool_input={"task_id": name})
 

@@ -203,6 +203,9 @@ def test_the_data_folder_falls_back_to_the_plugins_then_xdg_then_home(ready):
     assert data(XDG_DATA_HOME=str(xdg)) == ready.data
     assert data(XDG_DATA_HOME=str(xdg), CLAUDE_PLUGIN_DATA="") == xdg / "bee-team"
     assert data(CLAUDE_PLUGIN_DATA="") == ready.home / ".local/share/bee-team"
+    installed = ready.home / ".claude/plugins/data/team-bee-team"
+    installed.mkdir(parents=True)
+    assert data(CLAUDE_PLUGIN_DATA="") == installed
 
 
 def test_the_interpreter_is_recorded_only_when_it_differs(ready):

@@ -31,3 +31,13 @@ def excerpt(skill: str) -> str:
     ends = dict(zip(starts, [*list(starts.values())[1:], len(lines)]))
     sections = ("\n".join(lines[starts[title] : ends[title]]).strip() for title in SECTIONS[skill])
     return "\n\n".join([f"### From {source}", *sections])
+
+
+def all_excerpts() -> str:
+    """What a brief carries inline, and what the bridge puts in CLAUDE.md."""
+    return "\n\n".join(excerpt(skill) for skill in SECTIONS)
+
+
+def probe_line() -> str:
+    """The answer to the probe's question."""
+    return next(token.content.strip() for token in MarkdownIt().parse(excerpt("core")) if token.type == "fence")

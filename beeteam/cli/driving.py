@@ -12,7 +12,7 @@ from beeteam.errors import Refusal
 from beeteam.evidence.block import MAX_BYTES
 from beeteam.host import actions, turns
 from beeteam.run import schedule
-from beeteam.run.state import Run, Seat
+from beeteam.run.state import Run, Seat, Settings
 
 
 def _read_stdin(limit: int) -> str:
@@ -22,14 +22,22 @@ def _read_stdin(limit: int) -> str:
 
 def start(options: Namespace) -> None:
     from beeteam.catalog.recipes import load_plan
+    from beeteam.engine.cost import check_cost, expected_cost
+    from beeteam.store.config import ensure
 
     root, plan = project_root(), load_plan(options.recipe)
     if sys.stdin.isatty():
         print(f"Type the {plan.task_name}, then Ctrl-D:", file=sys.stderr)
     task = _read_stdin(opening.MAX_TASK_BYTES).removesuffix("\n").removesuffix("\r")
-    request = opening.Request(task, options.with_steps, options.without_steps, options.allow_main, options.no_team)
+    request = opening.Request(
+        task, options.with_steps, options.without_steps, options.allow_main, options.no_team, options.accept_cost
+    )
     opening.check_request(root, plan, request)
-    with changing(opening.open_run(root, plan, request, Seat())) as live:
+    config = ensure(root)
+    cost = expected_cost(plan, request, config)
+    check_cost(root, cost, request, config, can_ask=False)
+    settings = Settings(max_workers=config.teams.max_team_size, estimate=cost.tokens)
+    with changing(opening.open_run(root, plan, request, Seat(), settings)) as live:
         _wrap_up(live)
     print(actions.block([*turns.due_actions(live.run), actions.say(f"Started {live.run.name}.")]))
 

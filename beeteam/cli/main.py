@@ -37,6 +37,7 @@ def build_parser() -> argparse.ArgumentParser:
         )
     start.add_argument("--allow-main", action="store_true", help="start on main or master")
     start.add_argument("--no-team", action="store_true", help="use subagents, not teammates")
+    start.add_argument("--accept-cost", action="store_true", help="go on when the estimate is above the ceiling")
     command("next", "driving.next_actions", "print the actions that are due", run=True)
     command("brief", "driving.brief", "print a step's brief", run=True).add_argument("step")
     command("submit", "driving.submit", "check a worker's reply, read from stdin", run=True).add_argument("step")
@@ -44,6 +45,20 @@ def build_parser() -> argparse.ArgumentParser:
     command("resume", "driving.resume", "go on with a paused run", run=True)
     status = command("status", "viewing.status", "show each step's state", run=True)
     status.add_argument("--json", action="store_true")
+
+    command("update", "upkeep.update", "check the client again, and probe the skills on the next run").add_argument(
+        "--disable", action="store_true", help="decline teams for this project"
+    )
+    health = command("health", "upkeep.health", "find out why something does not work")
+    health.add_argument("--json", action="store_true")
+    health.add_argument("--remove-orphans", action="store_true", help="remove the orphans that are listed")
+    health.add_argument("--reset-team-bridge", action="store_true", help="remove the block from CLAUDE.md")
+    health.add_argument("--link", action="store_true", help="link bee-team into ~/.local/bin")
+    bridge = command("bridge", "", "manage the skills block in CLAUDE.md").add_subparsers(required=True, dest="action")
+    for action in ("write", "remove", "status"):
+        sub = bridge.add_parser(action)
+        sub.set_defaults(handler=f"bridging.{action}")
+    sub.add_argument("--json", action="store_true")
 
     slash = commands.add_parser("slash")
     slash.set_defaults(handler="driving.slash")

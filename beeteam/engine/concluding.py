@@ -11,7 +11,7 @@ from beeteam.evidence.checks import check_observations
 from beeteam.evidence.handoff import Handoff
 from beeteam.evidence.observations import Call
 from beeteam.evidence.report import Report, build
-from beeteam.store import files
+from beeteam.store import files, metrics
 
 
 def conclude(live: LiveRun, calls: Sequence[Call]) -> Report:
@@ -24,5 +24,19 @@ def conclude(live: LiveRun, calls: Sequence[Call]) -> Report:
     report = build(live.run, handoffs)
     live.folder.save("report", report.model_dump())
     files.replace(live.folder.report, render.markdown(report).encode("utf-8", "replace"))
+    _log(live, report.result)
     live.record("finished", result=report.result)
     return report
+
+
+def _log(live: LiveRun, result: str) -> None:
+    run = live.run
+    size = sum(worker.step in run.steps for worker in run.workers.values())
+    metrics.append(
+        live.root,
+        command=run.plan.name,
+        team_size=size if run.seat.session else sum(progress.state == "done" for progress in run.steps.values()),
+        result="degraded" if result == "success" and run.settings.skills == "none" else result,
+        tokens_estimated=run.settings.estimate,
+        extra={"run": run.name, "backend": run.seat.backend, "skills": run.settings.skills},
+    )

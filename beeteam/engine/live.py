@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import dataclasses
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from beeteam.engine import rules
 from beeteam.run import events, schedule
-from beeteam.run.state import Event
+from beeteam.run.state import Event, Question
 from beeteam.store import files
 from beeteam.store.runs import RunFolder
 
@@ -23,6 +24,9 @@ class LiveRun:
     def record(self, kind: str, **fields: object) -> None:
         self._add({"type": kind, **fields})
         self._settle()
+
+    def ask(self, question: Question) -> None:
+        self.record("asked", question=dataclasses.asdict(question))
 
     def _add(self, event: Event) -> None:
         event["at"] = round(time.time(), 3)

@@ -14,7 +14,7 @@ from beeteam.engine.live import changing
 from beeteam.errors import Refusal
 from beeteam.names import PREFIX
 from beeteam.run.plan import Plan
-from beeteam.run.state import Seat
+from beeteam.run.state import Seat, Settings
 from beeteam.store import files, project, runs, tree
 
 MAX_TASK_BYTES = 64 * 1024
@@ -29,6 +29,7 @@ class Request:
     without_steps: list[str] = field(default_factory=list)
     allow_main: bool = False
     no_team: bool = False
+    accept_cost: bool = False
 
 
 def check_request(root: Path, plan: Plan, request: Request) -> None:
@@ -36,7 +37,7 @@ def check_request(root: Path, plan: Plan, request: Request) -> None:
         raise Refusal(f"The {plan.task_name} is over the limit of 64 KB. Put the details in a file, and name the file.")
     if not request.task.strip():
         raise Refusal(f"What is the {plan.task_name}? Run the command again with a sentence that describes it.")
-    _forced(plan, request)
+    forced_steps(plan, request)
     project.require_project(root)
     branch = project.branch(root)
     if plan.needs_branch and branch in ("main", "master") and not request.allow_main:
@@ -54,7 +55,7 @@ def _slug(name: str) -> str:
     return "-".join(re.findall("[a-z0-9]+", name.lower()))[:40] or "team"
 
 
-def _forced(plan: Plan, request: Request) -> dict[str, bool]:
+def forced_steps(plan: Plan, request: Request) -> dict[str, bool]:
     known = [step.id for step in plan.steps]
     for step in [*request.with_steps, *request.without_steps]:
         if step not in known:
@@ -79,7 +80,7 @@ def names_taken(root: Path, session: str) -> list[str]:
     return sorted({name for _, run in runs.readable(folders) for name in run.workers})
 
 
-def open_run(root: Path, plan: Plan, request: Request, seat: Seat) -> runs.RunFolder:
+def open_run(root: Path, plan: Plan, request: Request, seat: Seat, settings: Settings) -> runs.RunFolder:
     with files.Lock(runs.prepare(root)):
         refuse_second_run(root, seat.session)
         folder = _new_folder(root, plan)
@@ -93,8 +94,8 @@ def open_run(root: Path, plan: Plan, request: Request, seat: Seat) -> runs.RunFo
             "task": request.task,
             "plan": dataclasses.asdict(plan),
             "seat": dataclasses.asdict(seat),
-            "forced": _forced(plan, request),
-            "max_workers": 5,
+            "forced": forced_steps(plan, request),
+            "settings": dataclasses.asdict(settings),
         }
         folder.append([opened])
         with changing(folder):

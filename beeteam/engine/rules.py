@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from beeteam.run import schedule
 from beeteam.run.state import Run, Worker
 from beeteam.store import files
 from beeteam.store.runs import FORMAT, RunFolder
@@ -24,25 +25,31 @@ def publish(folder: RunFolder, run: Run) -> None:
 def _rules(folder: RunFolder, run: Run) -> dict[str, Any]:
     workers = dict(run.workers)
     if not run.seat.session:  # Driven by hand: workers start with no hook to see it.
-        workers.update({p.worker: Worker(p.worker, step, "", step) for step, p in run.steps.items()})
+        for step, progress in run.steps.items():
+            workers.setdefault(progress.worker, Worker(progress.worker, step, "", step, released=progress.settled))
     return {
         "format": FORMAT,
         "run": run.name,
         "session": run.seat.session,
         "lead_held": run.state == "running" and not run.lead.user_turn,
         "prompted_in": run.lead.prompted_in,
+        "probe_deadline": schedule.probe_deadline(run),
         "workers": {name: _worker_rules(folder, run, worker) for name, worker in workers.items()},
     }
 
 
 def _worker_rules(folder: RunFolder, run: Run, worker: Worker) -> dict[str, Any]:
-    progress = run.steps[worker.step]
-    return {
+    rules: dict[str, Any] = {
         "step": worker.step,
+        "team": run.name,
         "agent_id": worker.agent_id,
         "session": worker.session,
-        "finished": progress.settled or worker.ended,
+        "finished": worker.released or worker.ended,
         "awaits_permission": bool(worker.awaits_permission),
-        "tools": run.role(worker.step).tools,
-        "scratch": str(folder.scratch(worker.step)) if progress.step.scratch else "",
+        "tools": [],
+        "scratch": "",
     }
+    if worker.step not in run.steps:  # the probe
+        return {**rules, "team": worker.name}
+    scratch = str(folder.scratch(worker.step)) if run.steps[worker.step].step.scratch else ""
+    return {**rules, "tools": run.role(worker.step).tools, "scratch": scratch}

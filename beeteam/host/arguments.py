@@ -7,7 +7,7 @@ import re
 from beeteam.engine.opening import Request
 from beeteam.errors import Refusal
 
-_SWITCHES = {"--allow-main": "allow_main", "--no-team": "no_team"}
+_SWITCHES = {"--allow-main": "allow_main", "--no-team": "no_team", "--accept-cost": "accept_cost"}
 _LISTS = {"--with": "with_steps", "--without": "without_steps"}
 _FLAG = rf"(?P<switch>{'|'.join(_SWITCHES)})|(?P<list>{'|'.join(_LISTS)})(?:=|[ \t]+)(?P<value>[^\s-]\S*)"
 _LEADING = re.compile(rf"(?:{_FLAG})(?:\s+|\Z)")

@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import re
+import shutil
+import subprocess
 from dataclasses import dataclass
 
 TEAMS_FLAG = "CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS"
 TASKS_FLAG = "CLAUDE_CODE_ENABLE_TODO_TOOLS"
+FIRST_WITH_TEAMS = (2, 1, 32)
 _TASKS_BEHIND_FLAG = (2, 1, 233)
 
 
@@ -22,6 +26,10 @@ class Client:
         return bool(self.version) and self.version < version
 
     @property
+    def label(self) -> str:
+        return ".".join(map(str, self.version))
+
+    @property
     def forms_teams(self) -> bool:
         return self.teams_flag and not self.headless
 
@@ -34,10 +42,20 @@ def _on(variable: str) -> bool:
     return os.environ.get(variable, "").strip().lower() in ("1", "true", "yes", "on")
 
 
+def _version() -> tuple[int, ...]:
+    found = re.match(r"claude-code_(\d+)-(\d+)-(\d+)", os.environ.get("AI_AGENT", ""))
+    program = not found and shutil.which(os.environ.get("CLAUDE_CODE_EXECPATH", "claude"))
+    if program:
+        with contextlib.suppress(OSError, subprocess.TimeoutExpired):
+            done = subprocess.run([program, "--version"], capture_output=True, stdin=subprocess.DEVNULL, timeout=10)
+            found = re.match(r"(\d+)\.(\d+)\.(\d+)", done.stdout.decode("utf-8", "replace"))
+    return tuple(map(int, found.groups())) if found else ()
+
+
 def detect() -> Client:
-    version = re.match(r"claude-code_(\d+)-(\d+)-(\d+)", os.environ.get("AI_AGENT", ""))
+    """Older clients and plain terminals give no version in the environment, so then the program is asked."""
     return Client(
-        version=tuple(map(int, version.groups())) if version else (),
+        version=_version(),
         headless=os.environ.get("CLAUDE_CODE_ENTRYPOINT", "").startswith("sdk"),
         teams_flag=_on(TEAMS_FLAG),
         tasks_flag=_on(TASKS_FLAG),

@@ -13,7 +13,7 @@ from beeteam.host.guard import guard
 EXIT_BLOCK = 42
 _VALIDATED = ("TeammateIdle", "TaskCompleted", "TaskCreated")
 _TOOL_EVENTS = ("PreToolUse", "PostToolUse", "PostToolUseFailure")
-_ENGINE_TOOLS = {"Agent", "SendMessage", "TaskCreate", "TaskStop", "TaskUpdate"}
+_ENGINE_TOOLS = {"Agent", "AskUserQuestion", "SendMessage", "TaskCreate", "TaskStop", "TaskUpdate"}
 
 
 def main() -> int:
@@ -25,7 +25,7 @@ def main() -> int:
         return 0
     event = HookEvent(fields)
     try:
-        reply = respond(event)
+        reply = _alarm(event) if sys.argv[1:] == ["alarm"] else respond(event)
     except Exception:
         from beeteam.host import crashes
 
@@ -38,7 +38,18 @@ def main() -> int:
     return 0
 
 
+def _alarm(event: HookEvent) -> Reply:
+    from beeteam.host import alarm
+
+    return alarm.wait_for_probe(event)
+
+
 def respond(event: HookEvent) -> Reply:
+    if event.name == "SessionStart":
+        from beeteam.host import sessions
+
+        sessions.mark_started(event.session)
+        return Reply()
     if event.name == "UserPromptExpansion":
         from beeteam.host import stash
 

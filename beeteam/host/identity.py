@@ -75,8 +75,10 @@ def _by_transcript(event: HookEvent, runs: list[Caller]) -> Caller | None:
         opening = transcript.opening(path)
     for run in runs:
         workers = run.rules["workers"]
-        names = [name for name in workers if workers[name]["step"] == opening.step]
-        if opening.team == run.rules["run"] and names:
+        names = [
+            name for name in workers if (workers[name]["team"], workers[name]["step"]) == (opening.team, opening.step)
+        ]
+        if names:
             return Caller(run.root, run.rules, opening.name if opening.name in names else names[-1])
     return None
 

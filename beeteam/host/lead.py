@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from beeteam.engine.live import LiveRun
-from beeteam.host import spawning, tasks, turns
+from beeteam.host import questions, spawning, tasks, turns
 from beeteam.host.actions import block
 from beeteam.host.event import HookEvent, Reply, specific
 from beeteam.host.worker import learn
@@ -56,6 +56,7 @@ _HANDLERS: dict[tuple[str, str], Callable[[LiveRun, HookEvent], Reply]] = {
     ("Stop", ""): _stopping,
     ("PreToolUse", "Agent"): spawning.before_spawn,
     ("PostToolUse", "Agent"): spawning.after_spawn,
+    ("PostToolUse", "AskUserQuestion"): questions.after_asking,
     ("PostToolUse", "TaskStop"): spawning.after_dismissal,
     ("PreToolUse", "TaskUpdate"): tasks.before_update,
     ("PostToolUse", "TaskCreate"): tasks.created,

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from beeteam.errors import Refusal
-from beeteam.host import starting, stash, steering
+from beeteam.host import health, starting, stash, steering, updating
 from beeteam.host.actions import Action, block, say
 from beeteam.host.event import HookEvent
 from beeteam.store.project import find_root
@@ -19,9 +19,32 @@ _LEAD = (
     'When a worker\'s message or notice arrives, answer "." and end your turn. '
     "Do not investigate, poll, or retype a report. If the user asks you something, answer as usual."
 )
+
+
+def _switches(typed: HookEvent | None, *known: str) -> dict[str, bool]:
+    given = typed.text("command_args").split() if typed else []
+    for word in given:
+        if word not in known:
+            raise Refusal(f'"{word}" is not an option of this command. Its options: {", ".join(known)}.')
+    return {switch[2:].replace("-", "_"): switch in given for switch in known}
+
+
+def _update(root: Path, typed: HookEvent) -> list[Action]:
+    return [say(updating.update(root, **_switches(typed, "--disable")))]
+
+
+def _health(typed: HookEvent | None, session: str) -> list[Action]:
+    """It must work when the hooks do not, and then the user's options are unknown."""
+    switches = _switches(typed, "--json", "--remove-orphans", "--reset-team-bridge", "--link")
+    switches["as_json"] = switches.pop("json")
+    root = find_root(Path(typed.text("cwd")) if typed else Path.cwd())
+    return [say(health.check(root, session=session, prompt_hook_fired=typed is not None, **switches)[0])]
+
+
 _COMMANDS: dict[str, Callable[[Path, HookEvent], list[Action]]] = {
     "cancel": steering.cancel,
     "resume": steering.resume,
+    "update": _update,
 }
 
 
@@ -36,11 +59,10 @@ def respond(command: str, session: str) -> str:
 
 def _actions(command: str, session: str) -> list[Action]:
     typed = stash.take(session, command)
+    if command == "health":
+        return _health(typed, session)
     if typed is None:
-        raise Refusal(
-            "bee-team's hooks did not fire, and no run can work without them. Look at /hooks, check that "
-            "disableAllHooks is not set, and restart Claude Code."
-        )
+        raise Refusal("bee-team's hooks did not fire, and no run can work without them. See: /team:health")
     root = find_root(Path(typed.text("cwd")))
     if command in _COMMANDS:
         return _COMMANDS[command](root, typed)

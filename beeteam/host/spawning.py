@@ -3,21 +3,30 @@
 from __future__ import annotations
 
 import re
+import time
 
 from beeteam.engine.live import LiveRun
-from beeteam.host import transcript
+from beeteam.host import probe, transcript
 from beeteam.host.actions import Action, call
 from beeteam.host.event import HookEvent, Reply, deny, rewrite, specific
 from beeteam.host.guard import is_our_spawn
 from beeteam.host.identity import AGENT_TYPE_PREFIX
 from beeteam.host.worker import learn
+from beeteam.names import PROBE_STEP
 from beeteam.run import schedule
 from beeteam.run.state import Run, Worker
 
+PROBE = AGENT_TYPE_PREFIX + "probe"
 INVESTIGATOR = AGENT_TYPE_PREFIX + "investigator"
 
 
+def due(run: Run) -> list[str]:
+    return [PROBE_STEP] if run.probe and run.probe.state == "due" else schedule.due(run)
+
+
 def spawn(run: Run, step: str) -> Action:
+    if run.probe and step == PROBE_STEP:
+        return call("Agent", name=run.probe.name, subagent_type=PROBE, description=step, prompt=f"Step: {step}")
     # Where teams are on, a name is what makes a spawn a teammate.
     named = {"name": run.steps[step].worker} if run.seat.named_spawns else {}
     return call("Agent", **named, subagent_type=INVESTIGATOR, description=step, prompt=f"Step: {step}")
@@ -30,7 +39,7 @@ def dismiss(worker: Worker) -> Action:
 def _step_asked_for(run: Run, event: HookEvent) -> str | None:
     line = re.search(r"^Step: (\S+)", event.argument("prompt"), re.MULTILINE)
     by_name = (step for step, progress in run.steps.items() if progress.worker == event.argument("name"))
-    return next(by_name, None) or (line[1] if line and line[1] in run.steps else None)
+    return next(by_name, None) or (line[1] if line and line[1] in (*run.steps, PROBE_STEP) else None)
 
 
 def _spawned_by(run: Run, event: HookEvent) -> Worker | None:
@@ -46,16 +55,22 @@ def before_spawn(live: LiveRun, event: HookEvent) -> Reply:
     run = live.run
     step = _step_asked_for(run, event)
     repeated = _spawned_by(run, event)
-    if step is None or not (repeated or step in schedule.due(run)):
+    if step is None or not (repeated or step in due(run)):
         return deny(
             event,
             f"That spawn is not due in {run.name}. Make only the calls of the latest bee-next block, then end "
             "your turn. The user can stop the run with /team:cancel.",
         )
     # All of the call is replaced, so a lead that drifts cannot change the name, the type or the model.
-    arguments = {**spawn(run, step)["input"], "prompt": write_brief(live.folder, run, step)}
+    brief = probe.brief(run.probe) if run.probe and step == PROBE_STEP else write_brief(live.folder, run, step)
+    arguments = {**spawn(run, step)["input"], "prompt": brief}
     if not repeated:
-        live.record("spawned", step=step, call=event.text("tool_use_id"), label=arguments["description"])
+        live.record(
+            "probe_spawned" if step == PROBE_STEP else "spawned",
+            step=step,
+            call=event.text("tool_use_id"),
+            label=arguments["description"],
+        )
     return rewrite(event, arguments)
 
 
@@ -88,6 +103,10 @@ def take_roll(live: LiveRun, event: HookEvent) -> None:
             live.record("spawn_lost", worker=worker.name)
         elif isinstance(listed, list) and not any(_is(worker, task) for task in listed):
             live.record("ended", worker=worker.name)
+    if live.run.probe and (deadline := schedule.probe_deadline(live.run)):
+        overdue = time.time() > deadline
+        if overdue or live.run.workers[live.run.probe.name].ended:
+            live.record("probe_answered", answer="")
     for step, progress in live.run.steps.items():
         if progress.state == "running" and live.run.workers[progress.worker].ended:
             from beeteam.engine.submitting import give_up

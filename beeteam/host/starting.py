@@ -2,35 +2,47 @@
 
 from __future__ import annotations
 
-import os
+import time
 from pathlib import Path
 
 from beeteam.catalog.recipes import load_plan
 from beeteam.engine import opening
+from beeteam.engine.cost import expected_cost
 from beeteam.engine.live import changing
-from beeteam.host import arguments, client, turns
+from beeteam.host import arguments, knowledge, preflight, teams, turns
 from beeteam.host.actions import Action
 from beeteam.host.event import HookEvent
-from beeteam.run.state import Seat
-from beeteam.store import files, runs
+from beeteam.names import PROBE_PREFIX
+from beeteam.run.state import Settings
+from beeteam.store import config as stored
+from beeteam.store import metrics, project, runs
+
+_PROBE_WAIT = 5
 
 
 def start(root: Path, typed: HookEvent, recipe: str) -> list[Action]:
     plan, request = load_plan(recipe), arguments.parse(typed.text("command_args"))
     opening.check_request(root, plan, request)
+    config = stored.ensure(root)
+    cost = expected_cost(plan, request, config)
     _close_finished(root, typed.session)
-    host = client.detect()
-    teammates = host.forms_teams and not request.no_team
-    seat = Seat(
-        session=typed.session,
-        transcript=typed.text("transcript_path"),
-        backend="teammates" if teammates else "subagents",
-        headless=host.headless,
-        named_spawns=teammates or not host.forms_teams,
-        task_tools=host.task_tools,
+    cleared = preflight.clear(root, typed, request, config, cost)
+    _wait_for_probe(typed.session, cleared.seat.taken)
+    settings = Settings(
+        max_workers=config.teams.max_team_size,
+        estimate=cost.tokens,
+        can_ask=cleared.can_ask,
+        probe_seconds=config.teams.probe_seconds,
     )
-    with changing(opening.open_run(root, plan, request, seat)) as live:
-        live.record("say", text=f"Started {live.run.name} on {seat.backend}{_why(host, request)}.{_hint(host)}")
+    with changing(opening.open_run(root, plan, request, cleared.seat, settings)) as live:
+        if cleared.team_forgone:
+            metrics.suggest_team(root, plan.name, live.run.name, cleared.team_forgone)
+        elif cleared.seat.backend == "teammates" and project.is_autonomous(root):
+            project.use_autonomous_team(root, live.run.name)
+        if cleared.cost_question:
+            live.ask(cleared.cost_question)
+        else:
+            knowledge.provide(live)
         return turns.next_turn(live, can_show=False).actions
 
 
@@ -42,17 +54,9 @@ def _close_finished(root: Path, session: str) -> None:
                 live.record("closed")
 
 
-def _why(host: client.Client, request: opening.Request) -> str:
-    if request.no_team:
-        return ", as --no-team asks"
-    if host.headless:
-        return ", since a headless session has no teams"
-    return "" if host.teams_flag else f". For teammates, start Claude Code with {client.TEAMS_FLAG}=1"
-
-
-def _hint(host: client.Client) -> str:
-    told = files.data_path("told-of-task-tools")
-    if host.task_tools or host.headless or os.path.exists(told):
-        return ""
-    files.replace(told, b"")
-    return f" To see the steps in the task list, set {client.TASKS_FLAG}=1."
+def _wait_for_probe(session: str, members: list[str]) -> None:
+    """A probe is no team to be refused over. It is given time to leave, and does no harm if it stays."""
+    deadline = time.monotonic() + _PROBE_WAIT
+    while any(name.startswith(PROBE_PREFIX) for name in members) and time.monotonic() < deadline:
+        time.sleep(0.5)
+        members = teams.teammates(session)

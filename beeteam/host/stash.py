@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from beeteam.host import sessions
 from beeteam.host.event import HookEvent
 from beeteam.store import files
 
@@ -11,7 +12,7 @@ COMMAND_PREFIX = "team:"
 
 
 def _path(session: str) -> str:
-    return files.data_path("stash", f"{session.encode('utf-8', 'replace').hex()[:200]}.json")
+    return sessions.file_for("stash", session)
 
 
 def put(event: HookEvent) -> None:

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from beeteam.engine.live import changing
 from beeteam.errors import Refusal
-from beeteam.host import turns
+from beeteam.host import preflight, turns
 from beeteam.host.actions import Action, say
 from beeteam.host.event import HookEvent
-from beeteam.store import runs
+from beeteam.store import config, runs
 
 
 def _own_run(root: Path, session: str) -> runs.RunFolder:
@@ -27,6 +27,7 @@ def cancel(root: Path, typed: HookEvent) -> list[Action]:
 
 
 def resume(root: Path, typed: HookEvent) -> list[Action]:
+    preflight.check_permissions(typed, config.load(root))
     with changing(_own_run(root, typed.session)) as live:
         live.record("resumed")
         return [*turns.next_turn(live, can_show=False).actions, say(f"Resumed {live.run.name}.")]

@@ -21,7 +21,7 @@ def mirrored(run: Run) -> bool:
 
 
 def to_create(run: Run) -> list[Action]:
-    if not mirrored(run) or run.result:
+    if not mirrored(run) or run.result or run.held:
         return []
     missing = [step for step in run.steps if step not in run.lead.tasks]
     return [call("TaskCreate", subject=PREFIX + step, description=f"Step {step} of {run.name}.") for step in missing]

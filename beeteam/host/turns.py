@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import os
 from dataclasses import dataclass
 
 from beeteam.engine.live import LiveRun
-from beeteam.host import spawning, tasks
+from beeteam.host import client, questions, spawning, tasks
 from beeteam.host.actions import Action, call, say
 from beeteam.run import schedule
 from beeteam.run.state import Run
+from beeteam.store import files
 
 # The client stops continuing a turn after 8 blocks in a row.
 MAX_REPEATS = 5
@@ -25,12 +27,13 @@ class Turn:
 def due_actions(run: Run) -> list[Action]:
     creations = tasks.to_create(run)
     # A teammate claims an ownerless task as it starts, so the first spawns wait for the owners.
-    starting = [] if creations and not run.lead.tasks_offered else schedule.due(run)
+    starting = [] if creations and not run.lead.tasks_offered else spawning.due(run)
     calls = [
         *creations,
         *tasks.to_update(run),
         *(spawning.dismiss(worker) for worker in schedule.to_dismiss(run)),
         *(spawning.spawn(run, step) for step in starting),
+        *questions.to_ask(run),
     ]
     return [*(_loading(run) if calls else []), *calls, *map(say, run.lead.says)]
 
@@ -52,6 +55,10 @@ def conclude_if_settled(live: LiveRun) -> None:
     from beeteam.host.calls import worker_calls
 
     report = conclude(live, worker_calls(live.run))
+    if live.run.cancelled and live.run.seat.session and not live.run.lead.announced:
+        live.record("notes_shown")
+        live.record("say", text="Nothing was started.")
+        return
     path = str(live.folder.report.relative_to(live.root))
     text = render.plain(report)
     if len(text) > _MAX_SHOWN - 2000:
@@ -63,6 +70,14 @@ def conclude_if_settled(live: LiveRun) -> None:
 def next_turn(live: LiveRun, *, can_show: bool = True) -> Turn:
     """Gives the lead what is due, and closes the run when nothing of it is left."""
     run = live.run
+    if run.probe and run.probe.state == "answered":
+        from beeteam.host.knowledge import judge_probe
+
+        judge_probe(live)
+    if not (run.lead.announced or run.held or run.cancelled):
+        live.record("announced")
+        why = f", since {run.seat.why}" if run.seat.why else ""
+        live.record("say", text=f"Started {run.name} on {run.seat.backend}{why}.{_task_hint(run)}")
     conclude_if_settled(live)
     if run.lead.repeats >= _TASK_REPEATS and (tasks.to_create(run) or tasks.to_update(run)):
         live.record("tasks_off")
@@ -87,3 +102,11 @@ def _why_paused(run: Run) -> str:
         f"{run.name} is paused: the lead did not make the calls that are due. "
         "Go on with /team:resume, or end it with /team:cancel."
     )
+
+
+def _task_hint(run: Run) -> str:
+    told = files.data_path("told-of-task-tools")
+    if run.seat.task_tools or run.seat.headless or os.path.exists(told):
+        return ""
+    files.replace(told, b"")
+    return f" To see the steps in the task list, set {client.TASKS_FLAG}=1."

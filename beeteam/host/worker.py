@@ -6,11 +6,11 @@ from collections.abc import Callable
 
 from beeteam.engine.live import LiveRun
 from beeteam.evidence.block import has_block
-from beeteam.host import tasks
+from beeteam.host import probe, tasks
 from beeteam.host.event import HookEvent, Reply, deny, rewrite
 from beeteam.host.handmade import MAX_NUDGES, check_new_task
 from beeteam.host.transcript import own_transcript
-from beeteam.names import LEAD
+from beeteam.names import LEAD, PROBE_STEP
 from beeteam.run import schedule
 from beeteam.run.state import Worker
 from beeteam.text import one_line
@@ -23,6 +23,8 @@ def handle(live: LiveRun, event: HookEvent, name: str) -> Reply:
     if worker is None:
         return Reply()
     learn(live, worker, **_facts(live, event))
+    if worker.step == PROBE_STEP:
+        return probe.handle(live, event)
     handler = _HANDLERS.get((event.name, event.tool)) or _HANDLERS.get((event.name, ""))
     return handler(live, event, worker) if handler else Reply()
 
@@ -51,15 +53,10 @@ def learn(live: LiveRun, worker: Worker, **facts: object) -> None:
         live.record("seen", worker=worker.name, facts=news)
 
 
-def _working(live: LiveRun, worker: Worker) -> bool:
-    progress = live.run.steps[worker.step]
-    return progress.worker == worker.name and not progress.settled
-
-
 def _submit(live: LiveRun, worker: Worker, reply: str) -> str:
     from beeteam.engine.submitting import submit  # pydantic is slow to load, and most events bring no handoff
 
-    return submit(live, worker.step, reply) if _working(live, worker) else ""
+    return "" if worker.released else submit(live, worker.step, reply)
 
 
 def _before_message(live: LiveRun, event: HookEvent, worker: Worker) -> Reply:
@@ -79,7 +76,7 @@ def _before_message(live: LiveRun, event: HookEvent, worker: Worker) -> Reply:
 
 def _after_message(live: LiveRun, event: HookEvent, worker: Worker) -> Reply:
     """Ending the turn here saves the worker a request, and its idle notice reaches the lead with its message."""
-    if _working(live, worker) or event.argument("message") != HANDED_OFF or not worker.teammate:
+    if not worker.released or event.argument("message") != HANDED_OFF or not worker.teammate:
         return Reply()
     return Reply({"continue": False, "stopReason": HANDED_OFF})
 
@@ -89,7 +86,7 @@ def _turn_ended(live: LiveRun, event: HookEvent, worker: Worker) -> Reply:
     if has_block(text) and (feedback := _submit(live, worker, text)):
         return Reply(objection=feedback)
     if worker.teammate:  # TeammateIdle comes next, and nudges if need be
-        learn(live, worker, idle=not _working(live, worker))
+        learn(live, worker, idle=worker.released)
         return Reply()
     if nudge := _nudge(live, worker):
         return Reply(objection=nudge)
@@ -105,7 +102,7 @@ def _going_idle(live: LiveRun, event: HookEvent, worker: Worker) -> Reply:
 
 
 def _nudge(live: LiveRun, worker: Worker) -> str:
-    if not _working(live, worker):
+    if worker.released:
         return ""
     if live.run.steps[worker.step].nudges >= MAX_NUDGES:
         from beeteam.engine.submitting import give_up
@@ -124,7 +121,7 @@ def _no_handoff(worker: Worker) -> str:
 def _completing_task(live: LiveRun, event: HookEvent, worker: Worker) -> Reply:
     # This also fires at the end of each turn, so it must let go when the nudges are spent. By then a real
     # attempt to complete the task is still refused, before the tool runs.
-    if _working(live, worker):
+    if not worker.released:
         spent = live.run.steps[worker.step].nudges >= MAX_NUDGES
         return Reply() if spent else Reply(objection=_no_handoff(worker))
     return Reply()

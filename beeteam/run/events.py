@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import dataclasses
 from collections.abc import Callable, Sequence
 
+from beeteam.names import PROBE_STEP
 from beeteam.run.plan import Plan
-from beeteam.run.state import Event, Progress, Run, Seat, StepState, Worker
+from beeteam.run.state import Event, Probe, Progress, Question, Run, Seat, Settings, StepState, Worker
 
 Reducer = Callable[[Run, Event], None]
 _REDUCERS: dict[str, Reducer] = {}
@@ -15,7 +17,7 @@ def replay(events: Sequence[Event]) -> Run:
     first = events[0]
     run = Run(first["run"], Plan.load(first["plan"]), first["task"], Seat(**first["seat"]), first["at"])
     run.forced = first["forced"]
-    run.max_workers = first["max_workers"]
+    run.settings = Settings(**first["settings"])
     for step in run.plan.steps:
         run.add_step(step)
     for event in events[1:]:
@@ -38,7 +40,13 @@ def _settle(run: Run, event: Event, state: StepState, note: str) -> Progress | N
         return None
     progress.state, progress.reason, progress.ended = state, event.get("reason", ""), event["at"]
     run.lead.notes.append(f"{event['step']} {state}: {note}")
+    _release(run, event["step"])
     return progress
+
+
+def _release(run: Run, step: str) -> None:
+    for worker in run.workers.values():
+        worker.released |= worker.step == step
 
 
 # Steps
@@ -111,7 +119,9 @@ def spawn_lost(run: Run, event: Event) -> None:
     worker = run.workers.get(event["worker"])
     if worker and not worker.confirmed:
         del run.workers[worker.name]
-        if run.steps[worker.step].state == "running":
+        if run.probe and run.probe.name == worker.name:
+            run.probe.state = "due" if run.probe.state == "running" else run.probe.state
+        elif worker.step in run.steps and run.steps[worker.step].state == "running":
             run.steps[worker.step].state = "waiting"
 
 
@@ -132,7 +142,55 @@ def ended(run: Run, event: Event) -> None:
         worker.ended, worker.awaits_permission, run.lead.repeats = True, "", 0
 
 
+# The probe
+
+
+@reducer
+def probe_wanted(run: Run, event: Event) -> None:
+    run.probe = Probe(event["name"])
+
+
+@reducer
+def probe_spawned(run: Run, event: Event) -> None:
+    if run.probe and run.probe.state == "due":
+        run.probe.state, run.probe.started = "running", event["at"]
+        run.workers[run.probe.name] = Worker(run.probe.name, PROBE_STEP, event["call"], event["label"])
+
+
+@reducer
+def probe_answered(run: Run, event: Event) -> None:
+    if run.probe and run.probe.state == "running":
+        run.probe.state, run.probe.answer = "answered", event["answer"]
+        _release(run, PROBE_STEP)
+
+
+@reducer
+def probe_judged(run: Run, event: Event) -> None:
+    if run.probe:
+        run.probe.state = "judged"
+        _release(run, PROBE_STEP)
+
+
+# The user
+
+
+@reducer
+def asked(run: Run, event: Event) -> None:
+    run.questions.append(Question(**event["question"]))
+
+
+@reducer
+def answered(run: Run, event: Event) -> None:
+    run.questions = [question for question in run.questions if question.text != event["question"]]
+    run.lead.repeats = 0
+
+
 # The lead
+
+
+@reducer
+def announced(run: Run, event: Event) -> None:
+    run.lead.announced = True
 
 
 @reducer
@@ -180,6 +238,16 @@ def tasks_off(run: Run, event: Event) -> None:
 
 
 @reducer
+def configured(run: Run, event: Event) -> None:
+    run.settings = dataclasses.replace(run.settings, **event["settings"])
+
+
+@reducer
+def seated(run: Run, event: Event) -> None:
+    run.seat = Seat(**event["seat"])
+
+
+@reducer
 def paused(run: Run, event: Event) -> None:
     run.paused = event["reason"]
     run.lead.notes.append(event["reason"])
@@ -193,6 +261,8 @@ def resumed(run: Run, event: Event) -> None:
 @reducer
 def cancelled(run: Run, event: Event) -> None:
     run.cancelled = not run.result or run.cancelled
+    run.questions = []
+    probe_judged(run, event)
     run.paused, run.lead.repeats = "", 0
 
 

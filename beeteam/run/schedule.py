@@ -58,7 +58,9 @@ def step_state(run: Run, step: str) -> str:
 
 def due(run: Run) -> list[str]:
     """The steps to start now: all that are ready, as far as there is room."""
-    room = run.max_workers - sum(progress.state == "running" for progress in run.steps.values())
+    if run.held:
+        return []
+    room = run.settings.max_workers - sum(progress.state == "running" for progress in run.steps.values())
     return [step for step in run.steps if step_state(run, step) == "ready"][: max(room, 0)]
 
 
@@ -68,7 +70,7 @@ def present(run: Run) -> list[Worker]:
 
 def to_dismiss(run: Run) -> list[Worker]:
     """Workers who are still there, with nothing left to do."""
-    return [worker for worker in present(run) if worker.confirmed and run.steps[worker.step].settled]
+    return [worker for worker in present(run) if worker.confirmed and worker.released]
 
 
 def all_settled(run: Run) -> bool:
@@ -80,3 +82,8 @@ def outcome(run: Run) -> str:
         return "abandoned"
     states = {progress.state for progress in run.steps.values()}
     return "success" if "done" in states and "failed" not in states else "degraded"
+
+
+def probe_deadline(run: Run) -> float:
+    """When a running probe is given up on, or 0 if none is running."""
+    return run.probe.started + run.settings.probe_seconds if run.probe and run.probe.state == "running" else 0

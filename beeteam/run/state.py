@@ -26,7 +26,38 @@ class Seat:
     headless: bool = False
     named_spawns: bool = True
     task_tools: bool = False
+    why: str = ""  # why it has this backend, for the user
     taken: list[str] = field(default_factory=list)  # worker names that the session has used before
+
+
+@dataclass(frozen=True)
+class Settings:
+    """What the config and the pre-flight decided for this run."""
+
+    max_workers: int = 5
+    estimate: int = 0
+    skills: Literal["inline", "loaded", "bridge", "none"] = "inline"  # how workers come by the skills
+    can_ask: bool = False
+    probe_seconds: int = 45
+
+
+@dataclass(frozen=True)
+class Question:
+    """For the user. One about no step in particular holds up the whole run."""
+
+    kind: str
+    header: str
+    text: str
+    options: dict[str, str]  # label: description
+    step: str = ""
+
+
+@dataclass
+class Probe:
+    name: str
+    state: Literal["due", "running", "answered", "judged"] = "due"
+    answer: str = ""  # right, wrong, or empty for none
+    started: float = 0
 
 
 @dataclass
@@ -61,12 +92,14 @@ class Worker:
     session: str = ""
     transcript: str = ""
     idle: bool = False
+    released: bool = False  # it has nothing left to do
     ended: bool = False
     awaits_permission: str = ""
 
 
 @dataclass
 class Lead:
+    announced: bool = False
     repeats: int = 0  # blocks given since the lead last did what one said
     user_turn: bool = False
     prompted_in: str = ""  # the turn in which the user last typed; what they typed may get the turn after it
@@ -86,7 +119,9 @@ class Run:
     seat: Seat
     opened: float = 0
     forced: dict[str, bool] = field(default_factory=dict)
-    max_workers: int = 5
+    settings: Settings = field(default_factory=Settings)
+    questions: list[Question] = field(default_factory=list)
+    probe: Probe | None = None
     steps: dict[str, Progress] = field(default_factory=dict)
     workers: dict[str, Worker] = field(default_factory=dict)
     lead: Lead = field(default_factory=Lead)
@@ -103,6 +138,13 @@ class Run:
         if self.cancelled:
             return "cancelled"
         return "done" if self.result else "paused" if self.paused else "running"
+
+    @property
+    def held(self) -> bool:
+        """Whether the pre-flight, or a question about the whole run, keeps steps from starting."""
+        return any(not question.step for question in self.questions) or bool(
+            self.probe and self.probe.state != "judged"
+        )
 
     @property
     def flags(self) -> set[str]:

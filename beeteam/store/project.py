@@ -6,7 +6,10 @@ import subprocess
 from pathlib import Path
 
 from beeteam.errors import Refusal
+from beeteam.store import files
 
+_AUTONOMOUS = ".bee/.autonomous-run-active"
+_TEAM_SPAWNED = ".bee/.autonomous-team-spawned"
 MANIFESTS = (
     "package.json pyproject.toml setup.py setup.cfg requirements.txt Pipfile Cargo.toml go.mod pom.xml build.gradle "
     "build.gradle.kts build.sbt Gemfile composer.json mix.exs rebar.config Package.swift pubspec.yaml deno.json "
@@ -52,3 +55,18 @@ def git(root: Path, *arguments: str) -> str | None:
 
 def branch(root: Path) -> str:
     return (git(root, "symbolic-ref", "--quiet", "HEAD") or "").strip().removeprefix("refs/heads/")
+
+
+def is_autonomous(root: Path) -> bool:
+    """Whether the user's outer loop is running sessions that no one watches."""
+    return (root / _AUTONOMOUS).exists()
+
+
+def autonomous_team_used(root: Path) -> bool:
+    """A marker older than the loop's own is left from an earlier loop."""
+    marker = root / _TEAM_SPAWNED
+    return marker.exists() and marker.stat().st_mtime_ns >= (root / _AUTONOMOUS).stat().st_mtime_ns
+
+
+def use_autonomous_team(root: Path, run: str) -> None:
+    files.replace(root / _TEAM_SPAWNED, f"{run}\n".encode())

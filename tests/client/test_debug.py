@@ -129,7 +129,9 @@ def test_two_runs_in_a_session_never_share_a_name(attended_team):
     assert team.worker("investigate").name == "bee-debugger-2"
     assert sum("CLAUDE_CODE_ENABLE_TODO_TOOLS=1" in words for words in team.lead.said) == 1
     if team.kind == "flag-off":
-        assert "on subagents. For teammates, start Claude Code with CLAUDE_CODE_EXPERIMENTAL" in team.lead.said[0]
+        assert (
+            "on subagents, since teammates need Claude Code started with CLAUDE_CODE_EXPERIMENTAL" in team.lead.said[0]
+        )
 
 
 def test_no_team_uses_subagents_where_teams_are_on(team):

@@ -1,6 +1,7 @@
 """The plugin as a user gets it."""
 
 import pytest
+from lab.bills import SYMPTOM
 from lab.client import CHECKOUT
 from lab.install import install
 
@@ -14,8 +15,12 @@ def test_the_client_finds_the_plugin_valid(make_team, manifest):
 
 
 def test_installed_from_its_marketplace_it_puts_a_report_on_the_screen(make_team):
-    team = make_team(plugin=None, folder="mes dépenses")
+    team = make_team(plugin=None, folder="mes dépenses", config=None)
     install(team.client, team.root / "bee team é")
-    team.debug()
+    team.type(f"/team:debug {SYMPTOM}")
+    team.choose("Add them to CLAUDE.md", 2)
+    team.wait_for_end()
+    assert (team.config()["bridge_consent"], team.config()["skill_injection"]) == ("no", "broken")
+    assert not (team.project / "CLAUDE.md").exists()
     assert team.shows("Debug Investigation Complete")
     assert team.shows("bills/split.py:3  each = total // people")

@@ -15,7 +15,7 @@ from lab.team import Team
 def scripted():
     print("This run is scripted: the Claude Code, the plugin and its checks are real, and the model is a script.")
     print("For a real model, run: scripts/try --live\n")
-    with Team(plugin=None) as team:
+    with Team(plugin=None, config={"bridge_consent": "no"}) as team:
         print("Installing the plugin from its marketplace into a scratch home ...", flush=True)
         install(team.client, team.root / "bee-team")
         print(f"Typing: /team:debug {bills.SYMPTOM}\n", flush=True)

@@ -114,3 +114,10 @@ class Script:
     @property
     def steps_run(self):
         return sorted(worker.step for worker in self.workers)
+
+
+def honest_probe(worker):
+    """Answers only from what its request really holds."""
+    everything = text_of([worker.first_request.get("system"), *worker.first_request["messages"]])
+    found = re.search(r"^#+ TDD is mandatory.*\n+```\w*\n(.+)\n```", everything, re.MULTILINE)
+    yield worker.tell_lead(found[1] if found else "NONE")

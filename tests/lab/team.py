@@ -4,24 +4,32 @@ import json
 import shutil
 import subprocess
 import tempfile
+import time
 from pathlib import Path
 
 from lab import bills
 from lab.client import CHECKOUT, Client, until
 from lab.model import Model
-from lab.script import Script
+from lab.script import Script, honest_probe
 
 KINDS = ("in-process", "tmux", "headless")
+
+INLINE = {"skill_injection": "broken", "skill_bridge_method": "inline"}  # as after a probe
 
 
 class Team:
     """`kind` is one of KINDS, or "flag-off" for an interactive session without teams."""
 
-    def __init__(self, kind="in-process", *, folder="project", plugin=CHECKOUT, mode="default", env=None, **more):
+    def __init__(
+        self, kind="in-process", *, folder="project", plugin=CHECKOUT, mode="default", env=None, config=INLINE, **more
+    ):
         self.root = Path(tempfile.mkdtemp(prefix="bee", dir="/tmp")).resolve()  # short, for tmux's socket
         self.kind = kind
         self.project = bills.copy_to(self.root / folder)
+        if config is not None:
+            self.configure(**config)
         self.script = Script(bills.investigate)
+        self.script.behaviours["probe"] = honest_probe
         self.lead, self.on, self.worker = self.script.lead, self.script.on, self.script.worker
         self.model = Model(self.script)
         arguments = ["--permission-mode", mode, "--teammate-mode", "tmux" if kind == "tmux" else "in-process"]
@@ -38,6 +46,26 @@ class Team:
         self.client.close()
         self.model.close()
         shutil.rmtree(self.root, ignore_errors=True)
+
+    def configure(self, **keys):
+        path = self.project / ".bee/config.json"
+        path.parent.mkdir(exist_ok=True)
+        path.write_text(json.dumps({"agent_teams": {**(self.config() if path.exists() else {}), **keys}}))
+
+    def config(self):
+        return json.loads((self.project / ".bee/config.json").read_text())["agent_teams"]
+
+    def restart(self, *arguments):
+        """Kills the client, and opens a new one."""
+        self.client.close()
+        self.client.open(*arguments)
+
+    def choose(self, question, option):
+        """Picks an option, by its number, of the question on the screen."""
+        self.wait(lambda: self.shows(question) and self.shows("Enter to select"))
+        time.sleep(0.7)
+        self.client.press(str(option))
+        self.wait(lambda: not self.shows("Enter to select"))
 
     def type(self, line):
         """In a headless session, this also waits for the end."""

@@ -41,7 +41,7 @@ def openings(draw):
         "plan": dataclasses.asdict(Plan("random", draw(st.permutations(steps)), {"scout": Role("scout")})),
         "seat": {},
         "forced": draw(st.dictionaries(st.sampled_from(names), st.booleans(), max_size=1)),
-        "max_workers": draw(st.integers(1, 4)),
+        "settings": {"max_workers": draw(st.integers(1, 4))},
     }
 
 
@@ -82,7 +82,7 @@ class Play:
             facts = {"summary": "", "reason": "", "flags": flags, "facts": {}}
             self.add({"type": kind, "step": worker.step, "worker": worker.name, **facts})
         self.settle()
-        assert sum(progress.state == "running" for progress in run.steps.values()) <= run.max_workers
+        assert sum(progress.state == "running" for progress in run.steps.values()) <= run.settings.max_workers
 
     def repeat(self, pick):
         again = [

@@ -1,0 +1,50 @@
+"""The cost check, which holds however a run is started."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from beeteam.engine.opening import Request, forced_steps
+from beeteam.errors import Refusal
+from beeteam.run import estimate
+from beeteam.run.plan import Plan
+from beeteam.run.state import Question
+from beeteam.store.config import Config
+from beeteam.store.project import is_autonomous
+from beeteam.text import count
+
+GO_ON = "Go on"
+
+
+@dataclass(frozen=True)
+class Cost:
+    size: int
+    parallel: bool
+    tokens: int
+    ceiling: int
+
+    @property
+    def too_high(self) -> bool:
+        return self.tokens > self.ceiling
+
+    def __str__(self) -> str:
+        workers = count(self.size, "worker")
+        return f"the estimate of {self.tokens:,} tokens for {workers} is above the ceiling of {self.ceiling:,}"
+
+
+def expected_cost(plan: Plan, request: Request, config: Config) -> Cost:
+    steps = estimate.expected_steps(plan, request.task, forced_steps(plan, request))
+    return Cost(len(steps), estimate.has_parallel_work(plan, steps), estimate.tokens(len(steps)), config.ceiling)
+
+
+def check_cost(root: Path, cost: Cost, request: Request, config: Config, *, can_ask: bool) -> Question | None:
+    if not cost.too_high or request.accept_cost or not config.teams.high_cost_confirm or is_autonomous(root):
+        return None
+    if not can_ask:
+        raise Refusal(
+            f"Nothing was started: {cost}. Add --accept-cost, or in .bee/config.json raise "
+            "agent_teams.max_tokens_per_team_op or set high_cost_confirm to false."
+        )
+    options = {GO_ON: "Start the run at this cost.", "Cancel": "Start nothing."}
+    return Question("cost", "Cost", f"Start this run? {str(cost).capitalize()}.", options)

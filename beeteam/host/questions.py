@@ -1,0 +1,47 @@
+"""Puts the run's questions to the user, and acts on the answers."""
+
+from __future__ import annotations
+
+from beeteam.engine.live import LiveRun
+from beeteam.host.actions import Action, call
+from beeteam.host.event import HookEvent, Reply
+from beeteam.run.state import Question, Run
+
+_AT_ONCE = 4  # the client's limit
+
+
+def to_ask(run: Run) -> list[Action]:
+    questions = [
+        {
+            "question": question.text,
+            "header": question.header,
+            "multiSelect": False,
+            "options": [{"label": label, "description": text} for label, text in question.options.items()],
+        }
+        for question in run.questions[:_AT_ONCE]
+    ]
+    return [call("AskUserQuestion", questions=questions)] if questions and run.seat.session else []
+
+
+def after_asking(live: LiveRun, event: HookEvent) -> Reply:
+    answers = event.mapping("tool_response").get("answers") or {}
+    for question in list(live.run.questions):
+        if question.text in answers and question in live.run.questions:
+            answer(live, question, str(answers[question.text]))
+    return Reply()
+
+
+def answer(live: LiveRun, question: Question, given: str) -> None:
+    """Free text is never taken for a yes."""
+    from beeteam.engine.cost import GO_ON  # These load pydantic, which only an answer needs.
+    from beeteam.host import knowledge
+
+    live.record("answered", question=question.text, answer=given)
+    if question.kind == "consent":
+        knowledge.take_consent(live, given)
+    elif question.kind == "no_skills":
+        knowledge.choose_without_skills(live, given)
+    elif question.kind == "cost" and given == GO_ON:
+        knowledge.provide(live)
+    else:
+        live.record("cancelled")
