@@ -14,7 +14,7 @@ SHORT = f"/team:debug {SYMPTOM} --without review-security,consolidate"
 
 
 def skill_keys(team):
-    return team.config()["skill_injection"], team.config()["skill_bridge_method"]
+    return team.config().get("skill_injection", "untested"), team.config().get("skill_bridge_method", "auto")
 
 
 def knows_the_skills(worker):

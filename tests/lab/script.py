@@ -70,7 +70,8 @@ class Worker:
         self.heard.append(text)
         if asked := re.search(r'"type":"shutdown_request".*?"requestId":"([^"]+)"', text):
             answer = {"type": "shutdown_response", "request_id": asked[1], "approve": self.agrees_to_shut_down}
-            return [use("SendMessage", to="team-lead", message={**answer, "reason": "scripted"})]
+            reason = {} if self.agrees_to_shut_down else {"reason": "I am not finished."}
+            return [use("SendMessage", to="team-lead", message={**answer, **reason})]
         try:
             return self._behaviour.send(text if len(self.heard) > 1 else None)
         except StopIteration:
@@ -93,7 +94,7 @@ class Script:
     def __call__(self, request):
         first = text_of(request["messages"][0])
         header = re.search(r"^Team: (\S+)\nStep: (\S+)", first, re.MULTILINE)
-        if not header or "<command-name>" in first:
+        if not header or "<command-name>/team:" in first:
             return self.lead.reply(request)
         name = re.search(r"^You are (bee-[\w-]+)", first, re.MULTILINE)
         key = (header[1], header[2], name[1] if name else "")

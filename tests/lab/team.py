@@ -62,10 +62,10 @@ class Team:
 
     def choose(self, question, option):
         """Picks an option, by its number, of the question on the screen."""
-        self.wait(lambda: self.shows(question) and self.shows("Enter to select"))
+        self.wait(lambda: self.shows(question) and self.shows("nter to select"))
         time.sleep(0.7)
         self.client.press(str(option))
-        self.wait(lambda: not self.shows("Enter to select"))
+        self.wait(lambda: not self.shows("nter to select"))
 
     def type(self, line):
         """In a headless session, this also waits for the end."""
