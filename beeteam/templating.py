@@ -25,5 +25,7 @@ def fill(template: Path, **values: object) -> str:
         md=text.markdown_text,
         code=text.code_span,
         counted=text.count,
+        duration=text.duration,
+        thousands="{:,}".format,
     )
     return environment.get_template(template.name).render(values)

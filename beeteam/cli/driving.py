@@ -8,11 +8,12 @@ from argparse import Namespace
 from beeteam.cli.selection import chosen_run, project_root
 from beeteam.engine import opening
 from beeteam.engine.live import LiveRun, changing
+from beeteam.engine.spending import parse_budget
 from beeteam.errors import Refusal
 from beeteam.evidence.block import MAX_BYTES
-from beeteam.host import actions, turns
+from beeteam.host import actions, resuming, sessions, turns
 from beeteam.run import schedule
-from beeteam.run.state import Run, Seat, Settings
+from beeteam.run.state import Run, Seat
 
 
 def _read_stdin(limit: int) -> str:
@@ -20,9 +21,13 @@ def _read_stdin(limit: int) -> str:
     return sys.stdin.buffer.read(limit + 16).decode("utf-8-sig", "replace")
 
 
+def _budget(options: Namespace) -> int:
+    return 0 if options.budget is None else parse_budget(options.budget)
+
+
 def start(options: Namespace) -> None:
     from beeteam.catalog.recipes import load_plan
-    from beeteam.engine.cost import check_cost, expected_cost
+    from beeteam.engine.cost import check_cost, expected_cost, settings_for
     from beeteam.store.config import ensure
 
     root, plan = project_root(), load_plan(options.recipe)
@@ -30,13 +35,19 @@ def start(options: Namespace) -> None:
         print(f"Type the {plan.task_name}, then Ctrl-D:", file=sys.stderr)
     task = _read_stdin(opening.MAX_TASK_BYTES).removesuffix("\n").removesuffix("\r")
     request = opening.Request(
-        task, options.with_steps, options.without_steps, options.allow_main, options.no_team, options.accept_cost
+        task,
+        options.with_steps,
+        options.without_steps,
+        options.allow_main,
+        options.no_team,
+        options.accept_cost,
+        _budget(options),
     )
     opening.check_request(root, plan, request)
     config = ensure(root)
-    cost = expected_cost(plan, request, config)
+    cost = expected_cost(root, plan, request, config)
     check_cost(root, cost, request, config, can_ask=False)
-    settings = Settings(max_workers=config.teams.max_team_size, estimate=cost.tokens)
+    settings = settings_for(root, cost, request, config, can_ask=False)
     with changing(opening.open_run(root, plan, request, Seat(), settings)) as live:
         _wrap_up(live)
     print(actions.block([*turns.due_actions(live.run), actions.say(f"Started {live.run.name}.")]))
@@ -80,6 +91,9 @@ def cancel(options: Namespace) -> None:
     with changing(chosen_run(options)) as live:
         _require_unfinished(live.run)
         live.record("cancelled")
+        if live.run.seat.session and not sessions.alive(live.run.seat.pid):
+            for worker in schedule.present(live.run):
+                live.record("ended", worker=worker.name)
         turns.conclude_if_settled(live)
         _wrap_up(live)
     print(f"Cancelled {live.run.name}. Report: {live.folder.report}")
@@ -88,7 +102,7 @@ def cancel(options: Namespace) -> None:
 def resume(options: Namespace) -> None:
     with changing(chosen_run(options)) as live:
         _require_unfinished(live.run)
-        live.record("resumed")
+        resuming.go_on(live, _budget(options))
     next_actions(options)
 
 

@@ -42,9 +42,15 @@ def build_parser() -> argparse.ArgumentParser:
     command("brief", "driving.brief", "print a step's brief", run=True).add_argument("step")
     command("submit", "driving.submit", "check a worker's reply, read from stdin", run=True).add_argument("step")
     command("cancel", "driving.cancel", "end a run and write a partial report", run=True)
-    command("resume", "driving.resume", "go on with a paused run", run=True)
+    resume = command("resume", "driving.resume", "go on with an unfinished run", run=True)
+    for sub in (start, resume):
+        sub.add_argument("--budget", metavar="N", help="the most tokens that the run may use, such as 500k")
     status = command("status", "viewing.status", "show each step's state", run=True)
-    status.add_argument("--json", action="store_true")
+    view = status.add_mutually_exclusive_group()
+    view.add_argument("--json", action="store_true")
+    view.add_argument("--watch", action="store_true", help="keep the view up to date until the run ends")
+    command("runs", "viewing.list_runs", "list this project's runs").add_argument("--json", action="store_true")
+    command("report", "viewing.report", "print a run's report").add_argument("run", nargs="?")
 
     command("update", "upkeep.update", "check the client again, and probe the skills on the next run").add_argument(
         "--disable", action="store_true", help="decline teams for this project"

@@ -2,34 +2,38 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import dataclasses
+from collections.abc import Callable, Sequence
 
 from beeteam.engine.changes import note_changes
 from beeteam.engine.live import LiveRun
+from beeteam.engine.spending import measure
+from beeteam.engine.submitting import check_again
 from beeteam.evidence import render
 from beeteam.evidence.checks import check_observations
-from beeteam.evidence.handoff import Handoff
 from beeteam.evidence.observations import Call
-from beeteam.evidence.report import Report, build
+from beeteam.evidence.report import Report, Usage, build
+from beeteam.run.state import Run
 from beeteam.store import files, metrics
 
 
-def conclude(live: LiveRun, calls: Sequence[Call]) -> Report:
-    """`calls` are the tool calls in the workers' transcripts."""
+def conclude(live: LiveRun, worker_calls: Callable[[Run], Sequence[Call]]) -> Report:
+    """`worker_calls` reads the workers' transcripts, which is done only if a finding rests on one."""
     note_changes(live)
-    done = [name for name, progress in live.run.steps.items() if progress.state == "done"]
-    handoffs = {name: Handoff.model_validate(live.folder.load(f"handoffs/{name}")) for name in done}
-    for handoff in handoffs.values():
-        check_observations(handoff.findings, calls)
-    report = build(live.run, handoffs)
+    handoffs = check_again(live)
+    findings = [finding for handoff in handoffs.values() for finding in handoff.findings]
+    if any(item.path is None for finding in findings for item in finding.evidence):
+        check_observations(findings, worker_calls(live.run))
+    spent = measure(live.folder, live.run)
+    report = build(live.run, handoffs, Usage(budget=live.run.settings.budget, **dataclasses.asdict(spent)))
     live.folder.save("report", report.model_dump())
     files.replace(live.folder.report, render.markdown(report).encode("utf-8", "replace"))
-    _log(live, report.result)
+    _log(live, report.result, spent.tokens)
     live.record("finished", result=report.result)
     return report
 
 
-def _log(live: LiveRun, result: str) -> None:
+def _log(live: LiveRun, result: str, measured: int) -> None:
     run = live.run
     size = sum(worker.step in run.steps for worker in run.workers.values())
     metrics.append(
@@ -38,5 +42,10 @@ def _log(live: LiveRun, result: str) -> None:
         team_size=size if run.seat.session else sum(progress.state == "done" for progress in run.steps.values()),
         result="degraded" if result == "success" and run.settings.skills == "none" else result,
         tokens_estimated=run.settings.estimate,
-        extra={"run": run.name, "backend": run.seat.backend, "skills": run.settings.skills},
+        extra={
+            "run": run.name,
+            "backend": run.seat.backend,
+            "skills": run.settings.skills,
+            "tokens_measured": measured,
+        },
     )

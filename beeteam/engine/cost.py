@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from beeteam.engine.opening import Request, forced_steps
+from beeteam.engine.spending import history
 from beeteam.errors import Refusal
 from beeteam.run import estimate
 from beeteam.run.plan import Plan
-from beeteam.run.state import Question
+from beeteam.run.state import Question, Settings
 from beeteam.store.config import Config
 from beeteam.store.project import is_autonomous
 from beeteam.text import count
@@ -23,6 +24,7 @@ class Cost:
     parallel: bool
     tokens: int
     ceiling: int
+    history: str
 
     @property
     def too_high(self) -> bool:
@@ -30,12 +32,19 @@ class Cost:
 
     def __str__(self) -> str:
         workers = count(self.size, "worker")
-        return f"the estimate of {self.tokens:,} tokens for {workers} is above the ceiling of {self.ceiling:,}"
+        history = f" ({self.history})" if self.history else ""
+        return f"the estimate of {self.tokens:,} tokens for {workers}{history} is above the ceiling of {self.ceiling:,}"
 
 
-def expected_cost(plan: Plan, request: Request, config: Config) -> Cost:
+def expected_cost(root: Path, plan: Plan, request: Request, config: Config) -> Cost:
     steps = estimate.expected_steps(plan, request.task, forced_steps(plan, request))
-    return Cost(len(steps), estimate.has_parallel_work(plan, steps), estimate.tokens(len(steps)), config.ceiling)
+    return Cost(
+        len(steps),
+        estimate.has_parallel_work(plan, steps),
+        estimate.tokens(len(steps)),
+        config.ceiling,
+        history(root, plan.name),
+    )
 
 
 def check_cost(root: Path, cost: Cost, request: Request, config: Config, *, can_ask: bool) -> Question | None:
@@ -48,3 +57,19 @@ def check_cost(root: Path, cost: Cost, request: Request, config: Config, *, can_
         )
     options = {GO_ON: "Start the run at this cost.", "Cancel": "Start nothing."}
     return Question("cost", "Cost", f"Start this run? {str(cost).capitalize()}.", options)
+
+
+def settings_for(root: Path, cost: Cost, request: Request, config: Config, *, can_ask: bool) -> Settings:
+    """A run above the ceiling gets this far only if its estimate is accepted, or no one watches it."""
+    accepted = request.accept_cost or not is_autonomous(root)
+    return Settings(
+        max_workers=config.teams.max_team_size,
+        estimate=cost.tokens,
+        can_ask=can_ask,
+        probe_seconds=config.teams.probe_seconds,
+        budget=request.budget or max(cost.ceiling, cost.tokens * accepted),
+        history=cost.history,
+        handshake=config.teams.shutdown == "handshake",
+        shutdown_seconds=config.teams.shutdown_seconds,
+        silence_seconds=config.teams.silence_seconds,
+    )

@@ -28,8 +28,12 @@ class LiveRun:
     def ask(self, question: Question) -> None:
         self.record("asked", question=dataclasses.asdict(question))
 
+    @staticmethod
+    def now() -> float:
+        return round(time.time(), 3)
+
     def _add(self, event: Event) -> None:
-        event["at"] = round(time.time(), 3)
+        event["at"] = self.now()
         events.apply(self.run, event)
         self._unwritten.append(event)
 

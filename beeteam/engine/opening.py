@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from beeteam.engine.live import changing
+from beeteam.engine.spending import count_lead_from_now
 from beeteam.errors import Refusal
 from beeteam.names import PREFIX
 from beeteam.run.plan import Plan
@@ -30,6 +31,7 @@ class Request:
     allow_main: bool = False
     no_team: bool = False
     accept_cost: bool = False
+    budget: int = 0
 
 
 def check_request(root: Path, plan: Plan, request: Request) -> None:
@@ -98,7 +100,8 @@ def open_run(root: Path, plan: Plan, request: Request, seat: Seat, settings: Set
             "settings": dataclasses.asdict(settings),
         }
         folder.append([opened])
-        with changing(folder):
+        with changing(folder) as live:
+            count_lead_from_now(live)
             return folder
 
 

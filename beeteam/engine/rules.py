@@ -5,6 +5,7 @@ The file also marks the run as open: without one, hooks leave before Python star
 
 from __future__ import annotations
 
+import json
 from typing import Any
 
 from beeteam.run import schedule
@@ -17,9 +18,28 @@ def publish(folder: RunFolder, run: Run) -> None:
     if run.closed:
         folder.marker.unlink(missing_ok=True)
         return
-    rules = _rules(folder, run)
-    if files.read_json(folder.marker) != rules:
-        files.write_json(folder.marker, rules)
+    rules = json.dumps(_rules(folder, run)).encode()
+    if not folder.marker.exists() or folder.marker.read_bytes() != rules:
+        files.replace(folder.marker, rules)
+
+
+def metered(run: Run) -> list[str]:
+    """The transcripts whose growth the run pays for."""
+    if run.result:
+        return []
+    lead = [run.seat.transcript] if run.state == "running" else []
+    return [*lead, *(path for worker in run.workers.values() for path in worker.transcripts)]
+
+
+def _lead_held(run: Run) -> bool:
+    # An old client may not say who calls, and then a worker's call would be taken for the lead's.
+    known = any(worker.agent_id or worker.session for worker in run.workers.values())
+    return run.state == "running" and not run.lead.user_turn and (known or not run.seat.makes_team)
+
+
+def _deadline(run: Run) -> float:
+    deadlines = [schedule.probe_deadline(run), *(schedule.leave_deadline(run, w) for w in run.workers.values())]
+    return min(filter(None, deadlines), default=0)
 
 
 def _rules(folder: RunFolder, run: Run) -> dict[str, Any]:
@@ -31,9 +51,11 @@ def _rules(folder: RunFolder, run: Run) -> dict[str, Any]:
         "format": FORMAT,
         "run": run.name,
         "session": run.seat.session,
-        "lead_held": run.state == "running" and not run.lead.user_turn,
+        "lead_held": _lead_held(run),
         "prompted_in": run.lead.prompted_in,
-        "probe_deadline": schedule.probe_deadline(run),
+        "deadline": _deadline(run),
+        "budget": run.settings.budget,
+        "metered": metered(run),
         "workers": {name: _worker_rules(folder, run, worker) for name, worker in workers.items()},
     }
 
@@ -44,6 +66,7 @@ def _worker_rules(folder: RunFolder, run: Run, worker: Worker) -> dict[str, Any]
         "team": run.name,
         "agent_id": worker.agent_id,
         "session": worker.session,
+        "transcripts": worker.transcripts,
         "finished": worker.released or worker.ended,
         "awaits_permission": bool(worker.awaits_permission),
         "tools": [],

@@ -8,6 +8,8 @@ from beeteam.evidence.citations import Sources
 from beeteam.evidence.handoff import Finding
 from beeteam.evidence.observations import Call, why_unobserved
 
+_STALE = "the file has changed since it was cited: "
+
 
 def check_citations(findings: Sequence[Finding], sources: Sources) -> list[str]:
     """Corrects or marks each citation in place, and returns what its author must mend."""
@@ -24,6 +26,19 @@ def check_citations(findings: Sequence[Finding], sources: Sources) -> list[str]:
             if found.problem:
                 problems.append(f"findings[{number}].evidence[{index}]: {found.problem}")
     return problems
+
+
+def recheck_citations(findings: Sequence[Finding], sources: Sources) -> bool:
+    """For citations that once held. Returns whether any has moved, vanished or come back."""
+    changed = False
+    for item in (item for finding in findings for item in finding.citations):
+        if item.problem and not item.problem.startswith(_STALE):
+            continue
+        found = sources.look_up(item.path or "", item.line, item.quote, item.rev)
+        now = (found.line, found.end, found.problem and _STALE + found.problem)
+        changed |= now != (item.line, item.end, item.problem)
+        item.line, item.end, item.problem = now
+    return changed
 
 
 def check_observations(findings: Sequence[Finding], calls: Sequence[Call]) -> None:

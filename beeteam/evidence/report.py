@@ -23,6 +23,20 @@ class StepLine(BaseModel):
     worker: str
     state: str
     note: str
+    after: list[str]
+    started: float
+    ended: float
+    cut_short: bool
+
+
+class Usage(BaseModel):
+    """Measured tokens. Cache reads are kept apart, and count toward no budget."""
+
+    budget: int
+    tokens: int
+    cached: int
+    lead: int
+    steps: dict[str, tuple[int, int]]
 
 
 class Doubt(BaseModel):
@@ -53,9 +67,10 @@ class Report(BaseModel):
     recommendation: list[str]
     steps: list[StepLine]
     changes: dict[str, list[str]]
+    usage: Usage
 
 
-def build(run: Run, handoffs: Mapping[str, Handoff]) -> Report:
+def build(run: Run, handoffs: Mapping[str, Handoff], usage: Usage) -> Report:
     """The handoffs have been through both checks."""
     final = next((handoffs[name] for name in reversed(list(handoffs)) if run.steps[name].step.report), None)
     sources = [final] if final else list(handoffs.values())
@@ -63,7 +78,8 @@ def build(run: Run, handoffs: Mapping[str, Handoff]) -> Report:
     fixes = [finding for finding in findings if finding.must_fix]
     follow_ups = [finding for finding in findings if not finding.must_fix]
     result = schedule.outcome(run)
-    claimed = final.verdict if final else None
+    cut_short = [name for name, progress in run.steps.items() if progress.cut_short]
+    claimed = final.verdict if final and not (cut_short and final.verdict == "no_fixes_needed") else None
     set_aside = _set_aside(handoffs, findings) if final else []
     unverified = _doubts(handoffs)
     return Report(
@@ -83,9 +99,13 @@ def build(run: Run, handoffs: Mapping[str, Handoff]) -> Report:
         follow_ups=follow_ups,
         unverified=unverified,
         set_aside=set_aside,
-        recommendation=_recommend(result, fixes, follow_ups, unverified, set_aside),
+        recommendation=[
+            *(f"The budget cut {name} short, so do not take its silence for a pass." for name in cut_short),
+            *_recommend(result, fixes, follow_ups, unverified, set_aside),
+        ],
         steps=[_step_line(run, name, handoffs.get(name)) for name in run.steps],
         changes=run.changes,
+        usage=usage,
     )
 
 
@@ -150,4 +170,14 @@ def _step_line(run: Run, name: str, handoff: Handoff | None) -> StepLine:
     progress = run.steps[name]
     worker = progress.worker if progress.worker in run.workers else ""
     note = handoff.summary if handoff else progress.reason
-    return StepLine(id=name, role=progress.step.role, worker=worker, state=progress.state, note=note)
+    return StepLine(
+        id=name,
+        role=progress.step.role,
+        worker=worker,
+        state=progress.state,
+        note=note,
+        after=progress.step.after,
+        started=progress.started,
+        ended=progress.ended,
+        cut_short=progress.cut_short,
+    )

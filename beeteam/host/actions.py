@@ -8,6 +8,15 @@ from typing import Any
 
 Action = dict[str, Any]
 
+RELAY = "Each line of the block is a tool call to make as written, or text to show the user word for word."
+ORDERS = (
+    "You lead a bee-team run: code decides, workers investigate, and you only relay. "
+    f"{RELAY} Make a block's calls together and in order, then end your turn. "
+    "Later blocks come from the Stop hook, and only those count. "
+    'When a worker\'s message or notice arrives, answer "." and end your turn. '
+    "Do not investigate, poll, or retype a report. If the user asks you something, answer as usual."
+)
+
 
 def call(tool: str, **arguments: object) -> Action:
     return {"tool": tool, "input": arguments}

@@ -1,20 +1,22 @@
-"""Wakes the lead when the probe never answers, since no other event would. It runs in the background."""
+"""Wakes the lead when a probe or a shutdown is overdue, since no other event would. It runs in the background."""
 
 from __future__ import annotations
 
 import time
 
-from beeteam.host import identity
+from beeteam.host import identity, sessions
 from beeteam.host.event import HookEvent, Reply
 from beeteam.names import PROBE_PREFIX
 
 
-def wait_for_probe(event: HookEvent) -> Reply:
-    while event.argument("name").startswith(PROBE_PREFIX):
+def wait(event: HookEvent) -> Reply:
+    message = event.input.get("message")
+    shutdown = isinstance(message, dict) and message.get("type") == "shutdown_request"
+    while shutdown or event.argument("name").startswith(PROBE_PREFIX):
+        time.sleep(2)  # also lets the hook beside this one publish the deadline
         caller = identity.identify(event)
-        if caller is None or not caller.rules["probe_deadline"]:
+        if caller is None or not caller.rules["deadline"] or not sessions.alive(sessions.client_pid()):
             break
-        if time.time() > caller.rules["probe_deadline"]:
-            return Reply(objection="The skill probe has not answered. End your turn, and the run goes on without it.")
-        time.sleep(0.5)
+        if time.time() > caller.rules["deadline"]:
+            return Reply(objection="bee-team: a worker has not answered in time. End your turn, and a block follows.")
     return Reply()

@@ -10,13 +10,13 @@ from beeteam.run.state import Run
 
 
 def worker_calls(run: Run) -> list[Call]:
-    return [call for worker in run.workers.values() for call in _calls(worker.transcript)]
+    return [call for worker in run.workers.values() for path in worker.transcripts for call in _calls(path)]
 
 
 def _calls(path: str) -> list[Call]:
     uses: dict[str, dict[str, Any]] = {}
     calls = []
-    for row in transcript.rows(path):
+    for row in transcript.rows(path, holding=b'"tool_'):
         for block in transcript.blocks(row):
             if block.get("type") == "tool_use":
                 uses[block["id"]] = block

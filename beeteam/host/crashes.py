@@ -7,14 +7,17 @@ import json
 import time
 import traceback
 
-from beeteam.host.event import HookEvent
+from beeteam.host.event import HookEvent, Reply
 from beeteam.store import files
 
 LOG = "hook-crashes.jsonl"
 
 
-def record(event: HookEvent) -> None:
+def record(event: HookEvent, error: Exception) -> Reply:
     """Call it while the exception is being handled."""
     entry = {"format": 1, "at": time.time(), "event": event.name, "session": event.session}
     with contextlib.suppress(OSError):
         files.append_line(files.data_path(LOG), json.dumps({**entry, "trace": traceback.format_exc()}))
+    if event.name == "Stop" and isinstance(error, OSError):
+        return Reply({"systemMessage": f"bee-team cannot store the run ({error}). Mend that, then: /team:resume"})
+    return Reply()

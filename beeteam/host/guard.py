@@ -4,26 +4,45 @@ from __future__ import annotations
 
 import os
 
-from beeteam.host.event import HookEvent, Reply, deny
+from beeteam.engine.meter import Meter
+from beeteam.host.event import HookEvent, Reply, deny, specific
 from beeteam.host.identity import AGENT_TYPE_PREFIX, Caller
 from beeteam.names import PREFIX
+from beeteam.store import files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+_WRAP_UP = 0.8
 WRITING = {"Write": "file_path", "Edit": "file_path", "MultiEdit": "file_path", "NotebookEdit": "notebook_path"}
 _COORDINATING = {"SendMessage", "ToolSearch", "TaskCreate", "TaskGet", "TaskList", "TaskUpdate"}
 _LEADING = _COORDINATING | {"AskUserQuestion", "TaskStop", "ListAgents", "TeamCreate", "TeamDelete"}
 
 
 def guard(event: HookEvent, caller: Caller) -> Reply | None:
-    """A denial, or None to let the call go on."""
-    if caller.worker:
-        reason = _worker_objection(event, caller.rules["workers"][caller.worker])
-    else:
+    """A denial or a warning, or None to let the call go on as it is."""
+    folder = os.path.join(caller.root, ".bee", "runs", caller.rules["run"])
+    if not caller.worker:
         reason = _lead_objection(event, caller.rules)
-    return deny(event, reason) if reason else None
+        # Where nothing can be stored, neither could the news that the user has prompted this turn.
+        return deny(event, reason) if reason and files.can_write(folder) else None
+    if event.tool in _COORDINATING:
+        return None
+    reason = _worker_objection(event, caller.rules["workers"][caller.worker])
+    return deny(event, reason) if reason else _check_budget(event, caller, folder)
+
+
+def _check_budget(event: HookEvent, caller: Caller, folder: str) -> Reply | None:
+    budget = caller.rules["budget"]
+    with Meter(folder) as meter:
+        meter.advance(caller.rules["metered"])
+        if meter.total() >= budget:
+            meter.first_time("denied", caller.worker)
+            return deny(event, "The run's token budget is spent. Hand off what you have now, and say what is left.")
+        if meter.total() >= _WRAP_UP * budget and meter.first_time("warned", caller.worker):
+            return specific(event, additionalContext="80% of the run's token budget is spent. Wrap up and hand off.")
+    return None
 
 
 def is_our_spawn(event: HookEvent) -> bool:
@@ -43,8 +62,6 @@ def _lead_objection(event: HookEvent, rules: dict[str, Any]) -> str:
 
 
 def _worker_objection(event: HookEvent, rules: dict[str, Any]) -> str:
-    if event.tool in _COORDINATING:
-        return ""
     if rules["finished"]:
         return "Your step is over. End your turn."
     if event.tool in WRITING and (reason := _write_objection(event, rules)):

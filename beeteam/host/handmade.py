@@ -44,15 +44,11 @@ def check_new_task(event: HookEvent) -> Reply:
 
 
 def _handed_off(event: HookEvent) -> bool:
-    from_lead = not (event.agent_id or event.text("teammate_name"))
-    texts = [event.text("last_assistant_message")]
-    for row in transcript.rows(transcript.own_transcript(event)):
-        blocks = transcript.blocks(row)
-        text = transcript.text_of(blocks)
-        if row.get("type") == "assistant":
-            texts += [text, *(str(b["input"].get("message")) for b in blocks if b.get("name") == "SendMessage")]
-        elif from_lead and "<teammate-message" in text:
-            texts.append(text)
+    path = transcript.own_transcript(event)
+    texts = [event.text("last_assistant_message"), *transcript.said_by_worker(path, b"bee-handoff")]
+    if not (event.agent_id or event.text("teammate_name")):  # The lead completes the task, and was sent the handoff.
+        heard = (transcript.text_of(transcript.blocks(row)) for row in transcript.rows(path, b"<teammate-message"))
+        texts += [text for text in heard if "<teammate-message" in text]
     return any(_is_handoff(text) for text in texts if has_block(text))
 
 

@@ -20,7 +20,6 @@ from beeteam.host import allowing, client, crashes, linking, orphans, sessions
 from beeteam.store import config, files, metrics
 from beeteam.text import count, one_line, printable
 
-_FIRST_WITH_WORKER_IDS = (2, 1, 178)
 _CRASH_DAYS = 7
 _MAX_CRASHES = 5
 
@@ -119,7 +118,7 @@ def _versions(exam: _Exam) -> None:
         message = f"Claude Code {found.label} has no agent teams, so runs use subagents."
         exam.problem("client", message, f"Run: claude update   Then: {exam.command('update')}")
         return
-    if found.before(_FIRST_WITH_WORKER_IDS):
+    if found.before(client.FIRST_WITHOUT_TEAM_CREATE):
         exam.notes.append(
             "Before Claude Code 2.1.178, guards cannot tell in-process workers apart and let their calls through. "
             "To get the guards: claude update"

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import sys
 
-from beeteam.host import identity
+from beeteam.host import identity, transcript
 from beeteam.host.event import HookEvent, Reply
 from beeteam.host.guard import guard
 
@@ -13,7 +13,16 @@ from beeteam.host.guard import guard
 EXIT_BLOCK = 42
 _VALIDATED = ("TeammateIdle", "TaskCompleted", "TaskCreated")
 _TOOL_EVENTS = ("PreToolUse", "PostToolUse", "PostToolUseFailure")
-_ENGINE_TOOLS = {"Agent", "AskUserQuestion", "SendMessage", "TaskCreate", "TaskStop", "TaskUpdate"}
+_ENGINE_TOOLS = {
+    "Agent",
+    "AskUserQuestion",
+    "SendMessage",
+    "TaskCreate",
+    "TaskStop",
+    "TaskUpdate",
+    "TeamCreate",
+    "TeamDelete",
+}
 
 
 def main() -> int:
@@ -26,11 +35,10 @@ def main() -> int:
     event = HookEvent(fields)
     try:
         reply = _alarm(event) if sys.argv[1:] == ["alarm"] else respond(event)
-    except Exception:
+    except Exception as error:
         from beeteam.host import crashes
 
-        crashes.record(event)
-        return 0
+        reply = crashes.record(event, error)
     if reply.objection:
         sys.stderr.buffer.write(reply.objection.encode("utf-8", "replace") + b"\n")
         return EXIT_BLOCK
@@ -41,7 +49,7 @@ def main() -> int:
 def _alarm(event: HookEvent) -> Reply:
     from beeteam.host import alarm
 
-    return alarm.wait_for_probe(event)
+    return alarm.wait(event)
 
 
 def respond(event: HookEvent) -> Reply:
@@ -49,7 +57,12 @@ def respond(event: HookEvent) -> Reply:
         from beeteam.host import sessions
 
         sessions.mark_started(event.session)
-        return Reply()
+        if event.text("agent_type") or not identity.open_runs(event):
+            return Reply()
+        _load_libraries()
+        from beeteam.host import resuming
+
+        return resuming.greet(event)
     if event.name == "UserPromptExpansion":
         from beeteam.host import stash
 
@@ -62,22 +75,27 @@ def respond(event: HookEvent) -> Reply:
         from beeteam.host import handmade
 
         return handmade.validate(event)
-    if event.name == "PreToolUse" and (denial := guard(event, caller)):
-        return denial
-    if event.name in _TOOL_EVENTS and event.tool not in _ENGINE_TOOLS and not _has_news(event, caller):
-        return Reply()
+    verdict = guard(event, caller) if event.name == "PreToolUse" else None
+    ordinary = event.name in _TOOL_EVENTS and (verdict or event.tool not in _ENGINE_TOOLS)
+    if ordinary and (event.tool in _ENGINE_TOOLS or not _has_news(event, caller)):
+        return verdict or Reply()
+    _load_libraries()
+    from beeteam.host import routing
+
+    reply = routing.route(event, caller)
+    return verdict or reply
+
+
+def _load_libraries() -> None:
     if sys.flags.no_site:
         import site
 
         site.main()
-    from beeteam.host import routing
-
-    return routing.route(event, caller)
 
 
 def _has_news(event: HookEvent, caller: identity.Caller) -> bool:
-    """Whether an ordinary tool call tells the engine something: a permission granted, or a session to remember."""
+    """Whether an ordinary tool call tells the engine something: a permission granted, or a transcript to meter."""
     if not caller.worker or not caller.rules["session"]:
         return False
     known = caller.rules["workers"][caller.worker]
-    return bool(known["awaits_permission"] or not (known["agent_id"] or known["session"]))
+    return bool(known["awaits_permission"]) or transcript.own_transcript(event) not in known["transcripts"]

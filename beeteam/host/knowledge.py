@@ -93,7 +93,7 @@ def choose_without_skills(live: LiveRun, answer: str) -> None:
         _use(live, "none")
         return
     why = "teammates would lack the skills"
-    seat = dataclasses.replace(live.run.seat, backend="subagents", named_spawns=False, why=why)
+    seat = dataclasses.replace(live.run.seat, backend="subagents", named_spawns=False, makes_team=False, why=why)
     live.record("seated", seat=dataclasses.asdict(seat))
     _use(live, "loaded")
 

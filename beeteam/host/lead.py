@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 
 from beeteam.engine.live import LiveRun
-from beeteam.host import questions, spawning, tasks, turns
+from beeteam.host import dismissal, mail, questions, roll, spawning, tasks, teams, turns
 from beeteam.host.actions import block
 from beeteam.host.event import HookEvent, Reply, specific
 from beeteam.host.worker import learn
@@ -26,6 +27,12 @@ def _set_turn(live: LiveRun, user: bool, prompted_in: str) -> None:
 def _prompted(live: LiveRun, event: HookEvent) -> Reply:
     if event.text("prompt").lstrip().startswith(_NOT_THE_USER):
         _set_turn(live, live.run.lead.user_turn, "")
+        if killed := re.search(
+            r"<task-id>(\w+)</task-id>.*?<status>(?:killed|stopped)<", event.text("prompt"), re.DOTALL
+        ):
+            for worker in live.run.workers.values():
+                if worker.agent_id == killed[1]:
+                    live.record("ended", worker=worker.name)
     else:
         _set_turn(live, True, event.text("prompt_id"))
     return Reply()
@@ -42,7 +49,8 @@ def _notified(live: LiveRun, event: HookEvent) -> Reply:
 def _stopping(live: LiveRun, event: HookEvent) -> Reply:
     prompted_in = live.run.lead.prompted_in
     _set_turn(live, False, prompted_in if prompted_in == event.text("prompt_id") else "")
-    spawning.take_roll(live, event)
+    if not live.run.paused:
+        roll.take(live, event)
     turn = turns.next_turn(live)
     reply = specific(event, additionalContext=block(turn.actions)) if turn.actions else Reply()
     if turn.shown:
@@ -57,7 +65,12 @@ _HANDLERS: dict[tuple[str, str], Callable[[LiveRun, HookEvent], Reply]] = {
     ("PreToolUse", "Agent"): spawning.before_spawn,
     ("PostToolUse", "Agent"): spawning.after_spawn,
     ("PostToolUse", "AskUserQuestion"): questions.after_asking,
-    ("PostToolUse", "TaskStop"): spawning.after_dismissal,
+    ("PostToolUse", "TaskStop"): dismissal.after_stop,
+    ("PreToolUse", "SendMessage"): mail.before_sending,
+    ("PostToolUse", "SendMessage"): mail.after_sending,
+    ("PostToolUseFailure", "SendMessage"): mail.after_sending,
+    ("PostToolUse", "TeamCreate"): teams.after_change,
+    ("PostToolUse", "TeamDelete"): teams.after_change,
     ("PreToolUse", "TaskUpdate"): tasks.before_update,
     ("PostToolUse", "TaskCreate"): tasks.created,
     ("PostToolUse", "TaskUpdate"): tasks.updated,

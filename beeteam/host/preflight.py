@@ -29,7 +29,7 @@ class Clearance:
 def clear(root: Path, typed: HookEvent, request: Request, config: Config, cost: Cost) -> Clearance:
     host = client.detect()
     can_ask = not host.headless and not project.is_autonomous(root)
-    why_not = _why_no_team(root, host, request, config, cost)
+    why_not = why_no_team(root, host, config, request.no_team) or _why_not_worth_it(config, cost)
     check_permissions(typed, config)
     question = check_cost(root, cost, request, config, can_ask=can_ask)
     forgone = "" if why_not else _why_no_autonomous_team(root, config, cost, request)
@@ -39,21 +39,26 @@ def clear(root: Path, typed: HookEvent, request: Request, config: Config, cost: 
     if not why_not:
         _refuse_second_team(members)
         _refuse_lack_of_skills(config, can_ask)
-    seat = Seat(
+    return Clearance(seat_for(typed, host, why_not, members), can_ask, question, forgone)
+
+
+def seat_for(typed: HookEvent, host: client.Client, why_not: str, taken: list[str]) -> Seat:
+    return Seat(
         session=typed.session,
         transcript=typed.text("transcript_path"),
         backend="subagents" if why_not else "teammates",
         headless=host.headless,
         named_spawns=not why_not or not host.forms_teams,
         task_tools=host.task_tools,
+        makes_team=not why_not and host.before(client.FIRST_WITHOUT_TEAM_CREATE),
+        pid=typed.fields.get("pid", 0),
         why=why_not,
-        taken=members,
+        taken=taken,
     )
-    return Clearance(seat, can_ask, question, forgone)
 
 
-def _why_no_team(root: Path, host: client.Client, request: Request, config: Config, cost: Cost) -> str:
-    if request.no_team:
+def why_no_team(root: Path, host: client.Client, config: Config, no_team: bool) -> str:
+    if no_team:
         return "you gave --no-team"
     if host.headless:
         return "a headless session has no teams"
@@ -68,8 +73,10 @@ def _why_no_team(root: Path, host: client.Client, request: Request, config: Conf
         return "agent teams are unavailable: they need Claude Code 2.1.32 or later, and then /team:update"
     if not host.teams_flag:
         return f"teammates need Claude Code started with {client.TEAMS_FLAG}=1"
-    if config.teams.auto_decision == "never-prefer":
-        return "agent_teams.auto_decision is never-prefer"
+    return "agent_teams.auto_decision is never-prefer" if config.teams.auto_decision == "never-prefer" else ""
+
+
+def _why_not_worth_it(config: Config, cost: Cost) -> str:
     if cost.size < 2 or (config.teams.auto_decision == "smart" and not cost.parallel):
         return "no two steps can run together"
     return ""

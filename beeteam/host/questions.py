@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from beeteam.engine import faults
 from beeteam.engine.live import LiveRun
+from beeteam.host import dismissal
 from beeteam.host.actions import Action, call
 from beeteam.host.event import HookEvent, Reply
 from beeteam.run.state import Question, Run
@@ -41,6 +43,10 @@ def answer(live: LiveRun, question: Question, given: str) -> None:
         knowledge.take_consent(live, given)
     elif question.kind == "no_skills":
         knowledge.choose_without_skills(live, given)
+    elif question.kind in ("blocked", "lost"):
+        faults.take_answer(live, question, given)
+    elif question.kind == "stays":
+        dismissal.take_answer(live, question, given)
     elif question.kind == "cost" and given == GO_ON:
         knowledge.provide(live)
     else:

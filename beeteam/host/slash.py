@@ -7,18 +7,9 @@ from pathlib import Path
 
 from beeteam.errors import Refusal
 from beeteam.host import health, starting, stash, steering, updating
-from beeteam.host.actions import Action, block, say
+from beeteam.host.actions import ORDERS, RELAY, Action, block, say
 from beeteam.host.event import HookEvent
 from beeteam.store.project import find_root
-
-_RELAY = "Each line of the block is a tool call to make as written, or text to show the user word for word."
-_LEAD = (
-    "You lead a bee-team run: code decides, workers investigate, and you only relay. "
-    f"{_RELAY} Make a block's calls together and in order, then end your turn. "
-    "Later blocks come from the Stop hook, and only those count. "
-    'When a worker\'s message or notice arrives, answer "." and end your turn. '
-    "Do not investigate, poll, or retype a report. If the user asks you something, answer as usual."
-)
 
 
 def _switches(typed: HookEvent | None, *known: str) -> dict[str, bool]:
@@ -44,6 +35,7 @@ def _health(typed: HookEvent | None, session: str) -> list[Action]:
 _COMMANDS: dict[str, Callable[[Path, HookEvent], list[Action]]] = {
     "cancel": steering.cancel,
     "resume": steering.resume,
+    "status": steering.status,
     "update": _update,
 }
 
@@ -53,7 +45,9 @@ def respond(command: str, session: str) -> str:
         actions = _actions(command, session)
     except (Refusal, OSError) as error:
         actions = [say(str(error))]
-    orders = _LEAD if any("tool" in action for action in actions) else f"{_RELAY} Do nothing else."
+    orders = (
+        ORDERS if command == "resume" or any("tool" in action for action in actions) else f"{RELAY} Do nothing else."
+    )
     return f"{orders}\n\n{block(actions)}"
 
 

@@ -1,14 +1,14 @@
-"""Starts and ends workers through the lead's tool calls."""
+"""Starts workers through the lead's tool calls."""
 
 from __future__ import annotations
 
 import re
-import time
 
 from beeteam.engine.live import LiveRun
+from beeteam.engine.spending import enforce_budget
 from beeteam.host import probe, transcript
 from beeteam.host.actions import Action, call
-from beeteam.host.event import HookEvent, Reply, deny, rewrite, specific
+from beeteam.host.event import HookEvent, Reply, deny, rewrite
 from beeteam.host.guard import is_our_spawn
 from beeteam.host.identity import AGENT_TYPE_PREFIX
 from beeteam.host.worker import learn
@@ -26,14 +26,15 @@ def due(run: Run) -> list[str]:
 
 def spawn(run: Run, step: str) -> Action:
     if run.probe and step == PROBE_STEP:
-        return call("Agent", name=run.probe.name, subagent_type=PROBE, description=step, prompt=f"Step: {step}")
+        name, kind, label = run.probe.name, PROBE, step
+    else:
+        name, kind = run.steps[step].worker, INVESTIGATOR
+        # The client lists teammates by description, so a second worker on a step needs its own.
+        label = name if any(other.step == step and other.name != name for other in run.workers.values()) else step
     # Where teams are on, a name is what makes a spawn a teammate.
-    named = {"name": run.steps[step].worker} if run.seat.named_spawns else {}
-    return call("Agent", **named, subagent_type=INVESTIGATOR, description=step, prompt=f"Step: {step}")
-
-
-def dismiss(worker: Worker) -> Action:
-    return call("TaskStop", task_id=worker.name if worker.teammate else worker.agent_id)
+    named = {"name": name} if run.seat.named_spawns else {}
+    team = {"team_name": run.name} if run.seat.makes_team else {}
+    return call("Agent", **named, **team, subagent_type=kind, description=label, prompt=f"Step: {step}")
 
 
 def _step_asked_for(run: Run, event: HookEvent) -> str | None:
@@ -55,7 +56,9 @@ def before_spawn(live: LiveRun, event: HookEvent) -> Reply:
     run = live.run
     step = _step_asked_for(run, event)
     repeated = _spawned_by(run, event)
-    if step is None or not (repeated or step in due(run)):
+    enforce_budget(live)
+    lacks_team = run.seat.makes_team and not run.lead.team
+    if step is None or lacks_team or not (repeated or step in due(run)):
         return deny(
             event,
             f"That spawn is not due in {run.name}. Make only the calls of the latest bee-next block, then end "
@@ -83,36 +86,3 @@ def after_spawn(live: LiveRun, event: HookEvent) -> Reply:
             facts.update(agent_id=agent_id, transcript=transcript.beside(event.text("transcript_path"), agent_id))
         learn(live, worker, **facts)
     return Reply()
-
-
-def after_dismissal(live: LiveRun, event: HookEvent) -> Reply:
-    target = event.argument("task_id")
-    for worker in schedule.present(live.run):
-        if target and target in (worker.name, worker.agent_id):
-            live.record("ended", worker=worker.name)
-            # The client's own result names the worker three times, and would stay in the lead's context.
-            return specific(event, updatedToolOutput={"message": "", "task_id": "", "task_type": "", "command": target})
-    return Reply()
-
-
-def take_roll(live: LiveRun, event: HookEvent) -> None:
-    """At the end of the lead's turn, squares our workers with those that the client says it has."""
-    listed = event.fields.get("background_tasks")
-    for worker in schedule.present(live.run):
-        if not worker.confirmed:
-            live.record("spawn_lost", worker=worker.name)
-        elif isinstance(listed, list) and not any(_is(worker, task) for task in listed):
-            live.record("ended", worker=worker.name)
-    if live.run.probe and (deadline := schedule.probe_deadline(live.run)):
-        overdue = time.time() > deadline
-        if overdue or live.run.workers[live.run.probe.name].ended:
-            live.record("probe_answered", answer="")
-    for step, progress in live.run.steps.items():
-        if progress.state == "running" and live.run.workers[progress.worker].ended:
-            from beeteam.engine.submitting import give_up
-
-            give_up(live, step, f"{progress.worker} is gone, and left no handoff")
-
-
-def _is(worker: Worker, task: dict[str, str]) -> bool:
-    return task.get("id") == worker.agent_id or task.get("description") == worker.label

@@ -7,13 +7,12 @@ from pathlib import Path
 
 from beeteam.catalog.recipes import load_plan
 from beeteam.engine import opening
-from beeteam.engine.cost import expected_cost
+from beeteam.engine.cost import expected_cost, settings_for
 from beeteam.engine.live import changing
 from beeteam.host import arguments, knowledge, preflight, teams, turns
 from beeteam.host.actions import Action
 from beeteam.host.event import HookEvent
 from beeteam.names import PROBE_PREFIX
-from beeteam.run.state import Settings
 from beeteam.store import config as stored
 from beeteam.store import metrics, project, runs
 
@@ -24,16 +23,11 @@ def start(root: Path, typed: HookEvent, recipe: str) -> list[Action]:
     plan, request = load_plan(recipe), arguments.parse(typed.text("command_args"))
     opening.check_request(root, plan, request)
     config = stored.ensure(root)
-    cost = expected_cost(plan, request, config)
+    cost = expected_cost(root, plan, request, config)
     _close_finished(root, typed.session)
     cleared = preflight.clear(root, typed, request, config, cost)
     _wait_for_probe(typed.session, cleared.seat.taken)
-    settings = Settings(
-        max_workers=config.teams.max_team_size,
-        estimate=cost.tokens,
-        can_ask=cleared.can_ask,
-        probe_seconds=config.teams.probe_seconds,
-    )
+    settings = settings_for(root, cost, request, config, can_ask=cleared.can_ask)
     with changing(opening.open_run(root, plan, request, cleared.seat, settings)) as live:
         if cleared.team_forgone:
             metrics.suggest_team(root, plan.name, live.run.name, cleared.team_forgone)

@@ -17,7 +17,7 @@ def _path(session: str) -> str:
 
 def put(event: HookEvent) -> None:
     if event.session and event.text("command_name").startswith(COMMAND_PREFIX):
-        files.write_json(_path(event.session), event.fields)
+        files.write_json(_path(event.session), {**event.fields, "pid": sessions.client_pid()})
 
 
 def take(session: str, command: str) -> HookEvent | None:

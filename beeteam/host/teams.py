@@ -5,7 +5,12 @@ from __future__ import annotations
 import os
 from pathlib import Path
 
+from beeteam.engine.live import LiveRun
+from beeteam.host.actions import Action, call
+from beeteam.host.event import HookEvent, Reply
 from beeteam.names import LEAD
+from beeteam.run import schedule
+from beeteam.run.state import Run
 from beeteam.store import files
 
 
@@ -26,3 +31,21 @@ def teammates(session: str) -> list[str]:
         if team.get("leadSessionId") == session or (pid and pid == own_pid):
             names += [member["name"] for member in team.get("members", []) if member["name"] != LEAD]
     return names
+
+
+def lifecycle(run: Run) -> list[Action]:
+    """A client that has TeamCreate makes the team under the run's name, and deletes it at the end."""
+    if not run.result and run.seat.makes_team and not run.lead.team and (run.probe or not run.held):
+        return [call("TeamCreate", team_name=run.name)]
+    if run.result and run.lead.team == "made" and not schedule.present(run):
+        return [call("TeamDelete")]
+    return []
+
+
+def after_change(live: LiveRun, event: HookEvent) -> Reply:
+    """The folder is the proof: TeamDelete reports its failure as an ordinary result."""
+    if (client_home() / "teams" / live.run.name).is_dir():
+        live.record("team", state="made")
+    elif live.run.lead.team:
+        live.record("team", state="deleted")
+    return Reply()

@@ -26,15 +26,18 @@ def beside(lead_transcript: str, agent_id: str) -> str:
     return os.path.join(lead_transcript.removesuffix(".jsonl"), "subagents", f"agent-{agent_id}.jsonl")
 
 
-def rows(path: str) -> Iterator[dict[str, Any]]:
-    """A transcript that is not there yet is empty, and its last line may be half written."""
+def rows(path: str, holding: bytes = b"") -> Iterator[dict[str, Any]]:
+    """A transcript that is not there yet is empty, and its last line may be half written.
+
+    Lines without the bytes `holding` are not even parsed.
+    """
     if not os.path.isfile(path):
         return
     with open(path, "rb") as file:
         for line in file:
             try:
-                row = json.loads(line)
-            except ValueError:
+                row = json.loads(line) if holding in line else None
+            except (ValueError, RecursionError):
                 continue
             if isinstance(row, dict):
                 yield row
@@ -71,3 +74,13 @@ def opening(path: str) -> Opening:
         if row.get("type") == "user" and not row.get("isMeta"):
             return Opening(text_of(blocks(row)), str(row.get("agentName", "")))
     return Opening()
+
+
+def said_by_worker(path: str, holding: bytes) -> list[str]:
+    """The worker's own texts and messages, oldest first."""
+    texts = []
+    for row in rows(path, holding):
+        for block in blocks(row) if row.get("type") == "assistant" else ():
+            sent = block.get("input") if block.get("name") == "SendMessage" else None
+            texts.append(str(sent.get("message") if isinstance(sent, dict) else block.get("text", "")))
+    return texts

@@ -6,7 +6,8 @@ import os
 from dataclasses import dataclass
 
 from beeteam.engine.live import LiveRun
-from beeteam.host import client, questions, spawning, tasks
+from beeteam.engine.spending import enforce_budget
+from beeteam.host import client, dismissal, mail, questions, spawning, tasks, teams
 from beeteam.host.actions import Action, call, say
 from beeteam.run import schedule
 from beeteam.run.state import Run
@@ -15,6 +16,7 @@ from beeteam.store import files
 # The client stops continuing a turn after 8 blocks in a row.
 MAX_REPEATS = 5
 _TASK_REPEATS = 3
+_DEFERRED = ("TaskStop", "SendMessage", "TaskCreate", "TaskUpdate")
 _MAX_SHOWN = 9000  # The client cuts a hook's output at 10,000 characters.
 
 
@@ -29,21 +31,30 @@ def due_actions(run: Run) -> list[Action]:
     # A teammate claims an ownerless task as it starts, so the first spawns wait for the owners.
     starting = [] if creations and not run.lead.tasks_offered else spawning.due(run)
     calls = [
+        *teams.lifecycle(run),
         *creations,
         *tasks.to_update(run),
-        *(spawning.dismiss(worker) for worker in schedule.to_dismiss(run)),
+        *dismissal.due(run),
+        *mail.due(run),
         *(spawning.spawn(run, step) for step in starting),
         *questions.to_ask(run),
     ]
-    return [*(_loading(run) if calls else []), *calls, *map(say, run.lead.says)]
+    return [*_loading(run, calls), *calls, *map(say, run.lead.says)]
 
 
-def _loading(run: Run) -> list[Action]:
-    deferred = ["TaskStop"] * (run.seat.backend == "teammates" or run.cancelled)
-    deferred += ["TaskCreate", "TaskUpdate"] * tasks.mirrored(run)
-    if not deferred or run.lead.tools_loaded or not run.seat.session:
+def _to_load(run: Run, calls: list[Action]) -> list[str]:
+    """Deferred tools. Those that every run needs are loaded with its first block, which saves requests later."""
+    if not calls or not run.seat.session or run.seat.makes_team:
         return []
-    return [call("ToolSearch", query="select:" + ",".join(deferred))]
+    wanted = {action["tool"] for action in calls if "tool" in action}
+    wanted |= {"SendMessage" if run.settings.handshake else "TaskStop"} if run.seat.backend == "teammates" else set()
+    wanted |= {"TaskUpdate"} if tasks.mirrored(run) else set()
+    return [tool for tool in _DEFERRED if tool in wanted and tool not in run.lead.tools_loaded]
+
+
+def _loading(run: Run, calls: list[Action]) -> list[Action]:
+    tools = _to_load(run, calls)
+    return [call("ToolSearch", query="select:" + ",".join(tools))] if tools else []
 
 
 def conclude_if_settled(live: LiveRun) -> None:
@@ -54,7 +65,7 @@ def conclude_if_settled(live: LiveRun) -> None:
     from beeteam.evidence import render
     from beeteam.host.calls import worker_calls
 
-    report = conclude(live, worker_calls(live.run))
+    report = conclude(live, worker_calls)
     if live.run.cancelled and live.run.seat.session and not live.run.lead.announced:
         live.record("notes_shown")
         live.record("say", text="Nothing was started.")
@@ -77,7 +88,8 @@ def next_turn(live: LiveRun, *, can_show: bool = True) -> Turn:
     if not (run.lead.announced or run.held or run.cancelled):
         live.record("announced")
         why = f", since {run.seat.why}" if run.seat.why else ""
-        live.record("say", text=f"Started {run.name} on {run.seat.backend}{why}.{_task_hint(run)}")
+        live.record("say", text=f"Started {run.name} on {run.seat.backend}{why}. {_estimate(run)}{_task_hint(run)}")
+    enforce_budget(live)
     conclude_if_settled(live)
     if run.lead.repeats >= _TASK_REPEATS and (tasks.to_create(run) or tasks.to_update(run)):
         live.record("tasks_off")
@@ -86,18 +98,24 @@ def next_turn(live: LiveRun, *, can_show: bool = True) -> Turn:
         live.record("paused", reason=_why_paused(run))
         actions = []
     if actions:
-        live.record("block_given", tools=[action["tool"] for action in actions if "tool" in action])
+        calls = [action for action in actions if "tool" in action]
+        live.record("block_given", tools=[action["tool"] for action in calls], loaded=_to_load(run, calls))
     shown = "\n".join(run.lead.notes)[-_MAX_SHOWN:] if can_show else ""
     if shown:
         live.record("notes_shown")
-    if run.result and not run.lead.notes and (run.paused or not any("tool" in action for action in actions)):
+    if (
+        run.result
+        and not run.lead.notes
+        and (run.paused or not (schedule.present(run) or teams.lifecycle(run) or tasks.to_update(run)))
+    ):
         live.record("closed")
     return Turn(actions, shown)
 
 
 def _why_paused(run: Run) -> str:
     if run.result:
-        return f"The lead did not stop {', '.join(worker.name for worker in schedule.present(run))}. Ask it to."
+        left = [worker.name for worker in schedule.present(run)] or [f"the team {run.name}"]
+        return f"Left over from the run: {', '.join(left)}. Ask Claude to end that, or see /team:health."
     return (
         f"{run.name} is paused: the lead did not make the calls that are due. "
         "Go on with /team:resume, or end it with /team:cancel."
@@ -110,3 +128,9 @@ def _task_hint(run: Run) -> str:
         return ""
     files.replace(told, b"")
     return f" To see the steps in the task list, set {client.TASKS_FLAG}=1."
+
+
+def _estimate(run: Run) -> str:
+    return f"Estimate: {run.settings.estimate:,} tokens" + (
+        f" ({run.settings.history})." if run.settings.history else "."
+    )

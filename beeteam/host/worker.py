@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from beeteam.engine import faults
 from beeteam.engine.live import LiveRun
 from beeteam.evidence.block import has_block
-from beeteam.host import probe, tasks
+from beeteam.host import dismissal, probe, sessions, tasks
 from beeteam.host.event import HookEvent, Reply, deny, rewrite
 from beeteam.host.handmade import MAX_NUDGES, check_new_task
+from beeteam.host.identity import AGENT_TYPE_PREFIX
 from beeteam.host.transcript import own_transcript
 from beeteam.names import LEAD, PROBE_STEP
 from beeteam.run import schedule
@@ -23,6 +25,11 @@ def handle(live: LiveRun, event: HookEvent, name: str) -> Reply:
     if worker is None:
         return Reply()
     learn(live, worker, **_facts(live, event))
+    answer = event.input.get("message")
+    if event.name == "PreToolUse" and isinstance(answer, dict) and answer.get("type") == "shutdown_response":
+        if answer.get("approve") is False and worker.released:
+            dismissal.stays(live, worker, str(answer.get("reason", "")))
+        return Reply()
     if worker.step == PROBE_STEP:
         return probe.handle(live, event)
     handler = _HANDLERS.get((event.name, event.tool)) or _HANDLERS.get((event.name, ""))
@@ -40,17 +47,25 @@ def _facts(live: LiveRun, event: HookEvent) -> dict[str, object]:
     facts: dict[str, object] = {"awaits_permission": ""}
     if event.agent_id:
         facts.update(agent_id=event.agent_id, transcript=own_transcript(event))
-    elif live.run.seat.session not in ("", event.session):
-        facts.update(session=event.session, transcript=own_transcript(event), teammate=True)
+    elif live.run.seat.session not in ("", event.session) and event.text("agent_type").startswith(AGENT_TYPE_PREFIX):
+        facts.update(session=event.session, transcript=own_transcript(event), teammate=True, pid=sessions.client_pid())
     if event.text("teammate_name") or event.text("agent_type") in live.run.workers:
         facts["teammate"] = True
     return facts
 
 
 def learn(live: LiveRun, worker: Worker, **facts: object) -> None:
-    news = {key: value for key, value in facts.items() if getattr(worker, key) != value}
+    known = {
+        **vars(worker),
+        "transcript": facts.get("transcript") if facts.get("transcript") in worker.transcripts else "",
+    }
+    news = {key: value for key, value in facts.items() if known[key] != value}
     if news or not worker.confirmed:
         live.record("seen", worker=worker.name, facts=news)
+
+
+def _owes_handoff(worker: Worker) -> bool:
+    return not (worker.released or worker.parked)
 
 
 def _submit(live: LiveRun, worker: Worker, reply: str) -> str:
@@ -76,7 +91,7 @@ def _before_message(live: LiveRun, event: HookEvent, worker: Worker) -> Reply:
 
 def _after_message(live: LiveRun, event: HookEvent, worker: Worker) -> Reply:
     """Ending the turn here saves the worker a request, and its idle notice reaches the lead with its message."""
-    if not worker.released or event.argument("message") != HANDED_OFF or not worker.teammate:
+    if event.argument("message") != HANDED_OFF or not worker.teammate or _owes_handoff(worker):
         return Reply()
     return Reply({"continue": False, "stopReason": HANDED_OFF})
 
@@ -86,10 +101,27 @@ def _turn_ended(live: LiveRun, event: HookEvent, worker: Worker) -> Reply:
     if has_block(text) and (feedback := _submit(live, worker, text)):
         return Reply(objection=feedback)
     if worker.teammate:  # TeammateIdle comes next, and nudges if need be
-        learn(live, worker, idle=worker.released)
+        learn(live, worker, idle=not _owes_handoff(worker))
         return Reply()
     if nudge := _nudge(live, worker):
         return Reply(objection=nudge)
+    if worker.released:
+        live.record("ended", worker=worker.name)
+    return Reply()
+
+
+def _failing(live: LiveRun, event: HookEvent, worker: Worker) -> Reply:
+    if not worker.released:
+        faults.api_error(live, worker, event.text("last_assistant_message") or event.text("error"))
+    if worker.teammate and not worker.asked_to_leave:
+        # It cannot reach the model, so it could not answer a handshake, and is in the middle of nothing.
+        learn(live, worker, idle=True, forced_out=not live.run.seat.makes_team)
+    elif not worker.teammate:
+        live.record("ended", worker=worker.name)
+    return Reply()
+
+
+def _session_ended(live: LiveRun, event: HookEvent, worker: Worker) -> Reply:
     live.record("ended", worker=worker.name)
     return Reply()
 
@@ -102,7 +134,7 @@ def _going_idle(live: LiveRun, event: HookEvent, worker: Worker) -> Reply:
 
 
 def _nudge(live: LiveRun, worker: Worker) -> str:
-    if worker.released:
+    if not _owes_handoff(worker):
         return ""
     if live.run.steps[worker.step].nudges >= MAX_NUDGES:
         from beeteam.engine.submitting import give_up
@@ -121,7 +153,7 @@ def _no_handoff(worker: Worker) -> str:
 def _completing_task(live: LiveRun, event: HookEvent, worker: Worker) -> Reply:
     # This also fires at the end of each turn, so it must let go when the nudges are spent. By then a real
     # attempt to complete the task is still refused, before the tool runs.
-    if not worker.released:
+    if _owes_handoff(worker):
         spent = live.run.steps[worker.step].nudges >= MAX_NUDGES
         return Reply() if spent else Reply(objection=_no_handoff(worker))
     return Reply()
@@ -140,6 +172,8 @@ _HANDLERS: dict[tuple[str, str], Callable[[LiveRun, HookEvent, Worker], Reply]] 
     ("PermissionRequest", ""): _asking_permission,
     ("SubagentStop", ""): _turn_ended,
     ("Stop", ""): _turn_ended,
+    ("StopFailure", ""): _failing,
+    ("SessionEnd", ""): _session_ended,
     ("TeammateIdle", ""): _going_idle,
     ("TaskCompleted", ""): _completing_task,
     ("TaskCreated", ""): lambda _, event, __: check_new_task(event),

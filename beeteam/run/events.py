@@ -18,6 +18,7 @@ def replay(events: Sequence[Event]) -> Run:
     run = Run(first["run"], Plan.load(first["plan"]), first["task"], Seat(**first["seat"]), first["at"])
     run.forced = first["forced"]
     run.settings = Settings(**first["settings"])
+    run.lead_transcripts = [run.seat.transcript] if run.seat.transcript else []
     for step in run.plan.steps:
         run.add_step(step)
     for event in events[1:]:
@@ -46,7 +47,9 @@ def _settle(run: Run, event: Event, state: StepState, note: str) -> Progress | N
 
 def _release(run: Run, step: str) -> None:
     for worker in run.workers.values():
-        worker.released |= worker.step == step
+        if worker.step == step:
+            worker.released, worker.parked, worker.mail = True, False, []
+    run.questions = [question for question in run.questions if question.step != step]
 
 
 # Steps
@@ -55,7 +58,7 @@ def _release(run: Run, step: str) -> None:
 @reducer
 def accepted(run: Run, event: Event) -> None:
     if progress := _settle(run, event, "done", event["summary"]):
-        progress.flags = event["flags"]
+        progress.flags, progress.cut_short = event["flags"], event.get("cut_short", False)
 
 
 @reducer
@@ -110,7 +113,9 @@ def spawned(run: Run, event: Event) -> None:
     progress = run.steps[event["step"]]
     if progress.state == "waiting":
         progress.state, progress.started = "running", progress.started or event["at"]
-        run.workers[progress.worker] = Worker(progress.worker, event["step"], event["call"], event["label"])
+        run.workers[progress.worker] = Worker(
+            progress.worker, event["step"], event["call"], event["label"], event["at"]
+        )
         run.paused = ""
 
 
@@ -132,7 +137,10 @@ def seen(run: Run, event: Event) -> None:
         if not worker.confirmed:
             worker.confirmed, run.lead.repeats = True, 0
         for key, value in event["facts"].items():
-            setattr(worker, key, value)
+            if key == "transcript":
+                worker.transcripts.append(value)
+            else:
+                setattr(worker, key, value)
 
 
 @reducer
@@ -140,6 +148,44 @@ def ended(run: Run, event: Event) -> None:
     worker = run.workers.get(event["worker"])
     if worker and not worker.ended:
         worker.ended, worker.awaits_permission, run.lead.repeats = True, "", 0
+        run.questions = [q for q in run.questions if (q.kind, q.worker) != ("stays", worker.name)]
+
+
+@reducer
+def respawned(run: Run, event: Event) -> None:
+    """The step goes back to waiting, for a worker with a new name and a clean record."""
+    progress = run.steps[event["step"]]
+    if progress.state == "running" and progress.worker == event["worker"]:
+        _release(run, event["step"])
+        progress.state, progress.worker = "waiting", run.free_name(progress.step.role)
+        progress.nudges = progress.bounces = progress.malformed = 0
+        progress.retried |= event["unasked"]
+
+
+@reducer
+def user_said(run: Run, event: Event) -> None:
+    run.steps[event["step"]].answers.append(event["text"])
+
+
+@reducer
+def mailed(run: Run, event: Event) -> None:
+    worker = run.workers[event["worker"]]
+    if not worker.released:
+        worker.parked = True
+        worker.mail.append(event["text"])
+
+
+@reducer
+def delivered(run: Run, event: Event) -> None:
+    worker = run.workers[event["worker"]]
+    if worker.mail:
+        worker.mail, worker.parked, worker.idle, worker.heard_of = [], False, False, event["at"]
+        run.lead.repeats = 0
+
+
+@reducer
+def asked_to_leave(run: Run, event: Event) -> None:
+    run.workers[event["worker"]].asked_to_leave, run.lead.repeats = event["at"], 0
 
 
 # The probe
@@ -154,7 +200,7 @@ def probe_wanted(run: Run, event: Event) -> None:
 def probe_spawned(run: Run, event: Event) -> None:
     if run.probe and run.probe.state == "due":
         run.probe.state, run.probe.started = "running", event["at"]
-        run.workers[run.probe.name] = Worker(run.probe.name, PROBE_STEP, event["call"], event["label"])
+        run.workers[run.probe.name] = Worker(run.probe.name, PROBE_STEP, event["call"], event["label"], event["at"])
 
 
 @reducer
@@ -166,7 +212,7 @@ def probe_answered(run: Run, event: Event) -> None:
 
 @reducer
 def probe_judged(run: Run, event: Event) -> None:
-    if run.probe:
+    if run.probe and run.probe.state != "judged":
         run.probe.state = "judged"
         _release(run, PROBE_STEP)
 
@@ -217,7 +263,7 @@ def notes_shown(run: Run, event: Event) -> None:
 def block_given(run: Run, event: Event) -> None:
     run.lead.says.clear()
     run.lead.repeats += 1
-    run.lead.tools_loaded |= "ToolSearch" in event["tools"]
+    run.lead.tools_loaded += event["loaded"]
     run.lead.tasks_offered |= "TaskCreate" in event["tools"]
 
 
@@ -244,18 +290,40 @@ def configured(run: Run, event: Event) -> None:
 
 @reducer
 def seated(run: Run, event: Event) -> None:
-    run.seat = Seat(**event["seat"])
+    old, run.seat = run.seat, Seat(**event["seat"])
+    if run.seat.transcript not in run.lead_transcripts:
+        run.lead_transcripts.append(run.seat.transcript)
+    run.lead.tools_loaded = []
+    if (old.session, old.pid) != (run.seat.session, run.seat.pid):
+        run.lead.tasks, run.lead.tasks_offered, run.lead.tasks_off = {}, False, False
+    if old.pid != run.seat.pid:
+        run.lead.team = ""
+    for progress in run.steps.values():
+        if progress.state == "waiting" and progress.worker in run.seat.taken:
+            progress.worker = run.free_name(progress.step.role)
+
+
+@reducer
+def team(run: Run, event: Event) -> None:
+    if run.lead.team != event["state"]:
+        run.lead.team, run.lead.repeats = event["state"], 0
+
+
+@reducer
+def budget_spent(run: Run, event: Event) -> None:
+    run.over_budget = True
 
 
 @reducer
 def paused(run: Run, event: Event) -> None:
     run.paused = event["reason"]
-    run.lead.notes.append(event["reason"])
+    if not event.get("quietly"):
+        run.lead.notes.append(event["reason"])
 
 
 @reducer
 def resumed(run: Run, event: Event) -> None:
-    run.paused, run.lead.repeats, run.lead.user_turn = "", 0, False
+    run.paused, run.over_budget, run.lead.repeats, run.lead.user_turn = "", False, 0, False
 
 
 @reducer

@@ -58,7 +58,7 @@ def step_state(run: Run, step: str) -> str:
 
 def due(run: Run) -> list[str]:
     """The steps to start now: all that are ready, as far as there is room."""
-    if run.held:
+    if run.held or run.over_budget:
         return []
     room = run.settings.max_workers - sum(progress.state == "running" for progress in run.steps.values())
     return [step for step in run.steps if step_state(run, step) == "ready"][: max(room, 0)]
@@ -87,3 +87,13 @@ def outcome(run: Run) -> str:
 def probe_deadline(run: Run) -> float:
     """When a running probe is given up on, or 0 if none is running."""
     return run.probe.started + run.settings.probe_seconds if run.probe and run.probe.state == "running" else 0
+
+
+def leave_deadline(run: Run, worker: Worker) -> float:
+    """When the user is told that a worker has not shut down, or 0 if it has not been asked to."""
+    waiting = worker.asked_to_leave and not (worker.ended or worker.forced_out or in_question(run, worker))
+    return worker.asked_to_leave + run.settings.shutdown_seconds if waiting else 0
+
+
+def in_question(run: Run, worker: Worker) -> bool:
+    return any(question.worker == worker.name for question in run.questions)

@@ -26,6 +26,8 @@ class Seat:
     headless: bool = False
     named_spawns: bool = True
     task_tools: bool = False
+    makes_team: bool = False  # a client that has TeamCreate
+    pid: int = 0
     why: str = ""  # why it has this backend, for the user
     taken: list[str] = field(default_factory=list)  # worker names that the session has used before
 
@@ -39,6 +41,11 @@ class Settings:
     skills: Literal["inline", "loaded", "bridge", "none"] = "inline"  # how workers come by the skills
     can_ask: bool = False
     probe_seconds: int = 45
+    budget: int = 1_200_000
+    history: str = ""  # what earlier runs of the recipe cost, for the user
+    handshake: bool = False
+    shutdown_seconds: int = 30
+    silence_seconds: int = 600
 
 
 @dataclass(frozen=True)
@@ -50,6 +57,7 @@ class Question:
     text: str
     options: dict[str, str]  # label: description
     step: str = ""
+    worker: str = ""
 
 
 @dataclass
@@ -74,6 +82,9 @@ class Progress:
     nudges: int = 0
     bounces: int = 0
     malformed: int = 0
+    retried: bool = False
+    cut_short: bool = False  # its worker handed off with the budget spent
+    answers: list[str] = field(default_factory=list)  # what the user told its workers
 
     @property
     def settled(self) -> bool:
@@ -86,15 +97,24 @@ class Worker:
     step: str
     call: str  # the id of the tool call that spawned it
     label: str
+    spawned: float = 0
     confirmed: bool = False
     teammate: bool = False
     agent_id: str = ""
+    task_id: str = ""
     session: str = ""
-    transcript: str = ""
-    idle: bool = False
-    released: bool = False  # it has nothing left to do
-    ended: bool = False
+    pid: int = 0
+    transcripts: list[str] = field(default_factory=list)  # an old client starts a new one for each turn
     awaits_permission: str = ""
+    idle: bool = False
+    parked: bool = False  # it waits for the engine or the user, and owes nothing meanwhile
+    mail: list[str] = field(default_factory=list)  # for the lead to send it
+    continued: bool = False  # after a turn limit
+    heard_of: float = 0  # when it last was spawned, sent mail, or granted more time
+    released: bool = False  # it has nothing left to do
+    asked_to_leave: float = 0
+    forced_out: bool = False
+    ended: bool = False
 
 
 @dataclass
@@ -103,7 +123,8 @@ class Lead:
     repeats: int = 0  # blocks given since the lead last did what one said
     user_turn: bool = False
     prompted_in: str = ""  # the turn in which the user last typed; what they typed may get the turn after it
-    tools_loaded: bool = False
+    team: Literal["", "made", "deleted"] = ""
+    tools_loaded: list[str] = field(default_factory=list)
     tasks: dict[str, dict[str, Any]] = field(default_factory=dict)  # the shared task list, by step
     tasks_offered: bool = False
     tasks_off: bool = False
@@ -118,6 +139,7 @@ class Run:
     task: str
     seat: Seat
     opened: float = 0
+    lead_transcripts: list[str] = field(default_factory=list)
     forced: dict[str, bool] = field(default_factory=dict)
     settings: Settings = field(default_factory=Settings)
     questions: list[Question] = field(default_factory=list)
@@ -128,6 +150,7 @@ class Run:
     calls: dict[str, str] = field(default_factory=dict)  # feedback by tool call, so that a repeat gets the same
     changes: dict[str, list[str]] = field(default_factory=dict)  # changed path: the steps running at the time
     paused: str = ""
+    over_budget: bool = False
     cancelled: bool = False
     result: str = ""  # set when the report is written
     ended: float = 0
@@ -137,7 +160,7 @@ class Run:
     def state(self) -> str:
         if self.cancelled:
             return "cancelled"
-        return "done" if self.result else "paused" if self.paused else "running"
+        return "done" if self.result else "paused" if self.paused or self.over_budget else "running"
 
     @property
     def held(self) -> bool:

@@ -86,6 +86,8 @@ class AgentTeams(_Settings):
         default="stop", description="Whether an idle read-only worker is stopped after its handoff, or asked to end."
     )
     probe_seconds: int = Field(default=45, ge=1, description="How long the probe may take.")
+    shutdown_seconds: int = Field(default=30, ge=1, description="How long a worker may take to shut down.")
+    silence_seconds: int = Field(default=600, ge=1, description="How long a worker may show no sign of life.")
     metrics: Metrics = Field(default_factory=Metrics, description="Totals of the log, written by /team:health.")
 
 

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     AnyPath = Union[str, os.PathLike[str]]
 
 
-def replace(path: AnyPath, data: bytes) -> None:
+def replace(path: AnyPath, data: bytes, *, durable: bool = True) -> None:
     """Readers see the old content or the new, never a part. A symlink stays one, and the mode is kept."""
     target = os.path.realpath(path)
     os.makedirs(os.path.dirname(target), exist_ok=True)
@@ -22,7 +22,8 @@ def replace(path: AnyPath, data: bytes) -> None:
         with open(temporary, "xb") as file:
             file.write(data)
             file.flush()
-            os.fsync(file.fileno())
+            if durable:
+                os.fsync(file.fileno())
         if os.path.exists(target):
             os.chmod(temporary, os.stat(target).st_mode & 0o7777)
         os.replace(temporary, target)
@@ -42,6 +43,17 @@ def read_json(path: AnyPath) -> Any:
             return json.load(file)
     except FileNotFoundError:
         return None
+
+
+def can_write(folder: str) -> bool:
+    """Only a real write shows a full disk."""
+    path = os.path.join(folder, f"write-test-{os.getpid()}")
+    try:
+        replace(path, bytes(8192), durable=False)
+        os.unlink(path)
+    except OSError:
+        return False
+    return True
 
 
 def append_line(path: AnyPath, line: str) -> None:

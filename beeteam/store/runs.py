@@ -93,7 +93,7 @@ def choose(root: Path, name: str | None = None) -> RunFolder | None:
         for folder in folders:
             if folder.name == name:
                 return folder
-        raise Refusal(f'There is no run "{name}" in {runs_folder(root)}.')
+        raise Refusal(f'There is no run "{name}" in {runs_folder(root)}. See: bee-team runs')
     still_open = sorted(
         (found for found in open_runs(root) if not found[1].result), key=lambda found: not found[1].seat.session
     )

@@ -66,8 +66,8 @@ def test_the_old_clients_limit_is_told(desk, monkeypatch):
 def test_a_crashed_hook_is_shown(desk):
     try:
         raise ValueError("out of honey")
-    except ValueError:
-        crashes.record(HookEvent(desk.fields("Stop")))
+    except ValueError as error:
+        crashes.record(HookEvent(desk.fields("Stop")), error)
     assert "ValueError: out of honey" in problems(examine(desk))["crashes"]
 
 

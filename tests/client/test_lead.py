@@ -1,22 +1,9 @@
 """A lead that drifts, a user who interrupts, and teams that are not ours."""
 
 import json
-import threading
 
 from lab import bills
 from lab.model import say, use
-
-
-def held(team, step):
-    """The step's worker hands off only once the returned event is set."""
-    go = threading.Event()
-
-    @team.on(step)
-    def _(worker):
-        go.wait(100)
-        yield from bills.investigate(worker)
-
-    return go
 
 
 def test_a_lead_that_drifts_is_brought_back(any_team):
@@ -49,7 +36,7 @@ def test_a_lead_that_does_nothing_pauses_the_run_and_resume_goes_on(team):
 
 def test_the_user_can_ask_the_lead_something_in_mid_run(attended_team):
     team = attended_team
-    go = held(team, "investigate")
+    go = team.hold("investigate")
     read = [use("Read", file_path=str(team.project / "bills/split.py"))]
     team.lead.drift = lambda text, calls: read if "what does split do" in text else None
     team.type(f"/team:debug {bills.SYMPTOM}")
@@ -87,7 +74,7 @@ def test_a_worker_s_permission_prompt_is_the_user_s_to_answer(attended_team):
 
 def test_a_foreign_team_is_left_alone(any_team):
     team = any_team
-    go = held(team, "investigate")
+    go = team.hold("investigate")
     note = team.project / "note.txt"
 
     @team.on("foreign")
@@ -112,7 +99,7 @@ def test_a_foreign_team_is_left_alone(any_team):
 
 def test_the_task_list_mirrors_the_steps(make_team):
     team = make_team(env={"CLAUDE_CODE_ENABLE_TODO_TOOLS": "1"})
-    go = held(team, "live-test")
+    go = team.hold("live-test")
 
     @team.on("investigate")
     def _(worker):

@@ -29,7 +29,7 @@ def test_empty_or_broken_input_is_let_through(desk, worker, event):
 
 def test_foreign_events_get_no_output_even_during_a_run(desk, worker):
     foreign = {"session_id": "another", "team_name": "docs", "teammate_name": "writer", "task_subject": "Write"}
-    for event in EVENTS:
+    for event in set(EVENTS) - {"SessionStart"}:  # which mentions an unfinished run
         assert desk.run_hook(event, desk.fields(event, foreign, tool_name="Edit")) == QUIET
     assert not (desk.data / "hook-crashes.jsonl").exists()
 

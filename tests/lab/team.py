@@ -4,6 +4,7 @@ import json
 import shutil
 import subprocess
 import tempfile
+import threading
 import time
 from pathlib import Path
 
@@ -37,7 +38,7 @@ class Team:
         env = {**({"CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS": None} if kind == "flag-off" else {}), **(env or {})}
         more.setdefault("settings", {"permissions": {"allow": [f"Bash({bills.COMMAND})"]}})
         self.client = Client(self.root / "home", self.project, self.model.url, arguments=arguments, env=env, **more)
-        self.printed, self._open = "", False
+        self.printed, self._open, self.expects_crashes = "", False, False
 
     def __enter__(self):
         return self
@@ -55,6 +56,18 @@ class Team:
     def config(self):
         return json.loads((self.project / ".bee/config.json").read_text())["agent_teams"]
 
+    def hold(self, step):
+        """The step's first worker waits for the model until the returned event is set."""
+        go = threading.Event()
+
+        @self.on(step)
+        def _(worker):
+            if self.script.steps_run.count(step) == 1:
+                go.wait(100)
+            yield from bills.investigate(worker)
+
+        return go
+
     def restart(self, *arguments):
         """Kills the client, and opens a new one."""
         self.client.close()
@@ -66,6 +79,14 @@ class Team:
         time.sleep(0.7)
         self.client.press(str(option))
         self.wait(lambda: not self.shows("nter to select"))
+
+    def answer(self, question, text):
+        """Types an answer in place of the two options."""
+        self.wait(lambda: self.shows(question) and self.shows("nter to select"))
+        time.sleep(0.7)
+        self.client.press("3")
+        time.sleep(0.5)
+        self.client.type(text)
 
     def type(self, line):
         """In a headless session, this also waits for the end."""
@@ -103,7 +124,7 @@ class Team:
         return "".join(text.split()) in "".join(self.screen().split())
 
     def faults(self):
-        logs = self.client.home.glob(".claude/plugins/data/*/hook-crashes.jsonl")
+        logs = [] if self.expects_crashes else self.client.home.glob(".claude/plugins/data/*/hook-crashes.jsonl")
         return self.model.errors + [json.loads(line)["trace"] for log in logs for line in log.read_text().splitlines()]
 
     def account(self):

@@ -1,0 +1,119 @@
+"""Measures tokens from transcripts, reading each byte once. Guards import this, so it stays light."""
+
+from __future__ import annotations
+
+import json
+import os
+
+from beeteam.store import files
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+    from typing import Any
+
+# The most that one hook reads of one transcript. Later hooks catch up, and status and report read it all.
+HOOK_BYTES = 1 << 20
+_RECENT = 16  # A message is written as several rows, close together, each with the message's usage.
+_COUNTED = ("input_tokens", "cache_creation_input_tokens", "output_tokens")
+
+
+class Meter:
+    """Holds the run's readings under their own lock, so a guard never waits for a handoff's check."""
+
+    def __init__(self, run_folder: str) -> None:
+        self._folder = os.path.join(run_folder, "usage")
+        self._path = os.path.join(self._folder, "meter.json")
+        self._lock = files.Lock(self._folder)
+
+    def __enter__(self) -> Meter:
+        os.makedirs(self._folder, exist_ok=True)
+        self._lock.__enter__()
+        self._before = _stored(self._path)
+        self._state = _parsed(self._before)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        try:
+            now = json.dumps(self._state).encode()
+            if now != self._before:
+                files.replace(self._path, now, durable=False)
+        finally:
+            self._lock.__exit__()
+
+    def _reading(self, transcript: str) -> dict[str, Any]:
+        reading: dict[str, Any] = self._state["transcripts"].setdefault(
+            transcript, {"offset": 0, "tokens": 0, "cached": 0, "recent": {}}
+        )
+        return reading
+
+    def skip_to_end(self, transcript: str) -> None:
+        """What a lead's session did before the run, or while it was paused, is not the run's."""
+        if os.path.isfile(transcript):
+            self._reading(transcript)["offset"] = os.path.getsize(transcript)
+
+    def advance(self, transcripts: Iterable[str], limit: int | None = HOOK_BYTES) -> None:
+        for transcript in transcripts:
+            if os.path.isfile(transcript):
+                _read_on(transcript, self._reading(transcript), limit)
+
+    def total(self, transcripts: Iterable[str] | None = None, kind: str = "tokens") -> int:
+        """Cache reads are the kind "cached", and count toward no budget."""
+        readings = self._state["transcripts"]
+        return sum(
+            readings[path][kind] for path in (readings if transcripts is None else transcripts) if path in readings
+        )
+
+    def first_time(self, what: str, worker: str) -> bool:
+        first = worker not in self._state[what]
+        self._state[what] += [worker] * first
+        return first
+
+
+def was_cut_short(run_folder: str, worker: str) -> bool:
+    return worker in _parsed(_stored(os.path.join(run_folder, "usage", "meter.json")))["denied"]
+
+
+def _stored(path: str) -> bytes:
+    if not os.path.exists(path):
+        return b""
+    with open(path, "rb") as file:
+        return file.read()
+
+
+def _parsed(stored: bytes) -> dict[str, Any]:
+    try:
+        state: dict[str, Any] = json.loads(stored)
+    except ValueError:  # It is not synced to disk, and can be measured again.
+        state = {"format": 1, "transcripts": {}, "warned": [], "denied": []}
+    return state
+
+
+def _read_on(transcript: str, reading: dict[str, Any], limit: int | None) -> None:
+    stop = None if limit is None else reading["offset"] + limit
+    with open(transcript, "rb") as file:
+        file.seek(reading["offset"])
+        for line in file:
+            if not line.endswith(b"\n"):  # still being written
+                break
+            reading["offset"] += len(line)
+            if b'"usage"' in line:
+                _count(line, reading)
+            if stop is not None and reading["offset"] >= stop:
+                break
+
+
+def _count(line: bytes, reading: dict[str, Any]) -> None:
+    try:
+        row = json.loads(line)
+        message, usage = str(row["message"]["id"]), row["message"]["usage"]
+        now = [sum(int(usage.get(key) or 0) for key in _COUNTED), int(usage.get("cache_read_input_tokens") or 0)]
+    except (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError):
+        return
+    recent = reading["recent"]
+    before = recent.pop(message, [0, 0])
+    recent[message] = [max(pair) for pair in zip(before, now)]
+    reading["tokens"] += recent[message][0] - before[0]
+    reading["cached"] += recent[message][1] - before[1]
+    if len(recent) > _RECENT:
+        del recent[next(iter(recent))]

@@ -1,0 +1,78 @@
+"""At the end of the lead's turn, squares our workers with those that the client says it has."""
+
+from __future__ import annotations
+
+import os
+
+from beeteam.engine import faults
+from beeteam.engine.live import LiveRun
+from beeteam.host import dismissal, sessions, transcript
+from beeteam.host.event import HookEvent
+from beeteam.host.worker import learn
+from beeteam.run import schedule
+from beeteam.run.state import Worker
+
+
+def take(live: LiveRun, event: HookEvent) -> None:
+    run, listed = live.run, event.fields.get("background_tasks")
+    for worker in schedule.present(run):
+        if not worker.confirmed:
+            live.record("spawn_lost", worker=worker.name)
+        elif isinstance(listed, list):
+            _look_for(live, worker, [task for task in listed if isinstance(task, dict)])
+        if 0 < schedule.leave_deadline(run, worker) < live.now():
+            dismissal.stays(live, worker)
+    deadline = schedule.probe_deadline(run)
+    if run.probe and deadline and (live.now() > deadline or run.workers[run.probe.name].ended):
+        live.record("probe_answered", answer="")
+    for worker in at_work(live):
+        if not schedule.in_question(run, worker):
+            _check_on(live, worker)
+
+
+def at_work(live: LiveRun) -> list[Worker]:
+    return [live.run.workers[progress.worker] for progress in live.run.steps.values() if progress.state == "running"]
+
+
+def _look_for(live: LiveRun, worker: Worker, listed: list[dict[str, object]]) -> None:
+    task = next((task for task in listed if _is(worker, task)), None)
+    if task and (not worker.pid or sessions.alive(worker.pid)):
+        if live.run.seat.makes_team:  # Its TaskStop knows no names.
+            learn(live, worker, task_id=str(task.get("id")))
+    elif worker.teammate or worker.released:
+        live.record("ended", worker=worker.name)
+    elif not (worker.parked or schedule.in_question(live.run, worker) or recover(live, worker)):
+        # A subagent that stops fires SubagentStop or StopFailure, unless it ran out of turns.
+        faults.turn_limit(live, worker)
+
+
+def _is(worker: Worker, task: dict[str, object]) -> bool:
+    description = str(task.get("description"))
+    if worker.teammate:
+        return description == worker.label or description.startswith(f"{worker.name}: ")
+    return task.get("id") == worker.agent_id or (not worker.agent_id and description == worker.label)
+
+
+def _check_on(live: LiveRun, worker: Worker) -> None:
+    if worker.ended and worker.mail:
+        faults.tell(live, worker, "")
+    elif worker.ended:
+        if not recover(live, worker):
+            faults.gone(live, worker)
+    elif not (worker.parked or worker.awaits_permission):
+        signs = [os.path.getmtime(path) for path in worker.transcripts if os.path.exists(path)]
+        quiet = live.now() - max(worker.spawned, worker.heard_of, *signs)
+        if quiet > live.run.settings.silence_seconds and not recover(live, worker):
+            faults.silent(live, worker, quiet)
+
+
+def recover(live: LiveRun, worker: Worker) -> bool:
+    """A hook that was killed, or met a full disk, stored nothing. The handoff is then still in the transcript."""
+    texts = [text for path in worker.transcripts for text in transcript.said_by_worker(path, b"bee-handoff")]
+    if found := [text for text in texts if "bee-handoff" in text]:
+        from beeteam.engine import submitting  # loads pydantic
+
+        submitting.recover(live, worker.step, found[-1])
+    if worker.released and not worker.teammate:
+        live.record("ended", worker=worker.name)
+    return worker.released
