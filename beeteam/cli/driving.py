@@ -11,7 +11,7 @@ from beeteam.engine.live import LiveRun, changing
 from beeteam.engine.spending import parse_budget
 from beeteam.errors import Refusal
 from beeteam.evidence.block import MAX_BYTES
-from beeteam.host import actions, resuming, sessions, turns
+from beeteam.host import actions, processes, resuming, turns
 from beeteam.run import schedule
 from beeteam.run.state import Run, Seat
 
@@ -91,7 +91,7 @@ def cancel(options: Namespace) -> None:
     with changing(chosen_run(options)) as live:
         _require_unfinished(live.run)
         live.record("cancelled")
-        if live.run.seat.session and not sessions.alive(live.run.seat.pid):
+        if live.run.seat.session and not processes.alive(live.run.seat.pid):
             for worker in schedule.present(live.run):
                 live.record("ended", worker=worker.name)
         turns.conclude_if_settled(live)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 
-from beeteam.host import identity, sessions
+from beeteam.host import identity, processes
 from beeteam.host.event import HookEvent, Reply
 from beeteam.names import PROBE_PREFIX
 
@@ -15,7 +15,7 @@ def wait(event: HookEvent) -> Reply:
     while shutdown or event.argument("name").startswith(PROBE_PREFIX):
         time.sleep(2)  # also lets the hook beside this one publish the deadline
         caller = identity.identify(event)
-        if caller is None or not caller.rules["deadline"] or not sessions.alive(sessions.client_pid()):
+        if caller is None or not caller.rules["deadline"] or not processes.alive(processes.client_pid()):
             break
         if time.time() > caller.rules["deadline"]:
             return Reply(objection="bee-team: a worker has not answered in time. End your turn, and a block follows.")

@@ -61,5 +61,6 @@ def take_answer(live: LiveRun, question: Question, answer: str) -> None:
 
 
 def _leave(live: LiveRun, worker: Worker) -> None:
+    live.record("seen", worker=worker.name, facts={"left_running": True})
     live.record("ended", worker=worker.name)
     live.record("say", text=f"{worker.name} did not shut down, and is still running.")

@@ -41,7 +41,7 @@ def _check_budget(event: HookEvent, caller: Caller, folder: str) -> Reply | None
             meter.first_time("denied", caller.worker)
             return deny(event, "The run's token budget is spent. Hand off what you have now, and say what is left.")
         if meter.total() >= _WRAP_UP * budget and meter.first_time("warned", caller.worker):
-            return specific(event, additionalContext="80% of the run's token budget is spent. Wrap up and hand off.")
+            return specific(event, additionalContext="The run has used 80% of its token budget. Wrap up and hand off.")
     return None
 
 

@@ -57,12 +57,13 @@ def respond(event: HookEvent) -> Reply:
         from beeteam.host import sessions
 
         sessions.mark_started(event.session)
-        if event.text("agent_type") or not identity.open_runs(event):
+        if not identity.open_runs(event):
             return Reply()
         _load_libraries()
-        from beeteam.host import resuming
+        from beeteam.host import resuming, worker
 
-        return resuming.greet(event)
+        is_worker = event.text("agent_type").startswith(identity.AGENT_TYPE_PREFIX)
+        return worker.own_session_started(event) if is_worker else resuming.greet(event)
     if event.name == "UserPromptExpansion":
         from beeteam.host import stash
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from beeteam.engine.live import LiveRun, changing
 from beeteam.engine.spending import count_lead_from_now, measure
 from beeteam.errors import Refusal
-from beeteam.host import identity, roll, sessions
+from beeteam.host import identity, processes, roll
 from beeteam.host.actions import ORDERS
 from beeteam.host.event import HookEvent, Reply, specific
 from beeteam.run import schedule
@@ -18,7 +18,7 @@ from beeteam.store import runs
 
 def led_elsewhere(run: Run, session: str, pid: int) -> bool:
     """Whether another client, which is still running, leads it. After /clear the process is our own."""
-    return run.seat.session != session and run.seat.pid != pid and sessions.alive(run.seat.pid)
+    return run.seat.session != session and run.seat.pid != pid and processes.alive(run.seat.pid)
 
 
 def find(root: Path, session: str, pid: int, name: str) -> runs.RunFolder:
@@ -41,7 +41,7 @@ def find(root: Path, session: str, pid: int, name: str) -> runs.RunFolder:
 
 def greet(event: HookEvent) -> Reply:
     """At SessionStart. A session that does not lead a run gets one line about it, and nothing else."""
-    pid, unfinished = sessions.client_pid(), []
+    pid, unfinished = processes.client_pid(), []
     for caller in identity.open_runs(event):
         folder = runs.RunFolder(Path(caller.root), caller.rules["run"])
         run = folder.read()

@@ -6,7 +6,7 @@ import os
 
 from beeteam.engine import faults
 from beeteam.engine.live import LiveRun
-from beeteam.host import dismissal, sessions, transcript
+from beeteam.host import dismissal, processes, transcript
 from beeteam.host.event import HookEvent
 from beeteam.host.worker import learn
 from beeteam.run import schedule
@@ -36,7 +36,7 @@ def at_work(live: LiveRun) -> list[Worker]:
 
 def _look_for(live: LiveRun, worker: Worker, listed: list[dict[str, object]]) -> None:
     task = next((task for task in listed if _is(worker, task)), None)
-    if task and (not worker.pid or sessions.alive(worker.pid)):
+    if task and (not worker.pid or processes.alive(worker.pid)):
         if live.run.seat.makes_team:  # Its TaskStop knows no names.
             learn(live, worker, task_id=str(task.get("id")))
     elif worker.teammate or worker.released:

@@ -19,15 +19,3 @@ def started_at(session: str) -> float | None:
     """None if SessionStart did not fire in that session."""
     path = file_for("sessions", session)
     return os.path.getmtime(path) if os.path.exists(path) else None
-
-
-def client_pid() -> int:
-    return int(os.environ.get("CLAUDE_PID") or 0)
-
-
-def alive(pid: int) -> bool:
-    try:
-        os.kill(pid, 0)
-    except OSError:
-        return False
-    return pid > 0

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from beeteam.host import sessions
+from beeteam.host import processes, sessions
 from beeteam.host.event import HookEvent
 from beeteam.store import files
 
@@ -17,7 +17,7 @@ def _path(session: str) -> str:
 
 def put(event: HookEvent) -> None:
     if event.session and event.text("command_name").startswith(COMMAND_PREFIX):
-        files.write_json(_path(event.session), {**event.fields, "pid": sessions.client_pid()})
+        files.write_json(_path(event.session), {**event.fields, "pid": processes.client_pid()})
 
 
 def take(session: str, command: str) -> HookEvent | None:

@@ -37,9 +37,15 @@ def lifecycle(run: Run) -> list[Action]:
     """A client that has TeamCreate makes the team under the run's name, and deletes it at the end."""
     if not run.result and run.seat.makes_team and not run.lead.team and (run.probe or not run.held):
         return [call("TeamCreate", team_name=run.name)]
-    if run.result and run.lead.team == "made" and not schedule.present(run):
+    # Members stay listed until the lead has read their goodbye, which then wakes it.
+    if run.result and lingers(run) and not schedule.present(run) and not teammates(run.seat.session):
         return [call("TeamDelete")]
     return []
+
+
+def lingers(run: Run) -> bool:
+    """Whether the team is still to be deleted. It cannot be while the user keeps one of its members."""
+    return run.lead.team == "made" and not any(worker.left_running for worker in run.workers.values())
 
 
 def after_change(live: LiveRun, event: HookEvent) -> Reply:

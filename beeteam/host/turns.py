@@ -106,7 +106,7 @@ def next_turn(live: LiveRun, *, can_show: bool = True) -> Turn:
     if (
         run.result
         and not run.lead.notes
-        and (run.paused or not (schedule.present(run) or teams.lifecycle(run) or tasks.to_update(run)))
+        and (run.paused or not (schedule.present(run) or teams.lingers(run) or tasks.to_update(run)))
     ):
         live.record("closed")
     return Turn(actions, shown)

@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from pathlib import Path
 
 from beeteam.engine import faults
-from beeteam.engine.live import LiveRun
+from beeteam.engine.live import LiveRun, changing
 from beeteam.evidence.block import has_block
-from beeteam.host import dismissal, probe, sessions, tasks
+from beeteam.host import dismissal, probe, processes, tasks
 from beeteam.host.event import HookEvent, Reply, deny, rewrite
 from beeteam.host.handmade import MAX_NUDGES, check_new_task
-from beeteam.host.identity import AGENT_TYPE_PREFIX
+from beeteam.host.identity import AGENT_TYPE_PREFIX, open_runs
 from beeteam.host.transcript import own_transcript
 from beeteam.names import LEAD, PROBE_STEP
 from beeteam.run import schedule
 from beeteam.run.state import Worker
+from beeteam.store.runs import RunFolder
 from beeteam.text import one_line
 
 HANDED_OFF = "Handed off."
@@ -36,6 +38,16 @@ def handle(live: LiveRun, event: HookEvent, name: str) -> Reply:
     return handler(live, event, worker) if handler else Reply()
 
 
+def own_session_started(event: HookEvent) -> Reply:
+    """A teammate in tmux. The client goes on listing one that was killed, so its process is remembered."""
+    name, lead_session = processes.teammate_arguments()
+    for run in open_runs(event):
+        if run.rules["session"] == lead_session and name in run.rules["workers"]:
+            with changing(RunFolder(Path(run.root), run.rules["run"])) as live:
+                learn(live, live.run.workers[name], **_facts(live, event), pid=processes.client_pid())
+    return Reply()
+
+
 def _started_by_hand(live: LiveRun, name: str) -> Worker | None:
     for step, progress in live.run.steps.items():
         if progress.worker == name and schedule.step_state(live.run, step) == "ready":
@@ -48,7 +60,7 @@ def _facts(live: LiveRun, event: HookEvent) -> dict[str, object]:
     if event.agent_id:
         facts.update(agent_id=event.agent_id, transcript=own_transcript(event))
     elif live.run.seat.session not in ("", event.session) and event.text("agent_type").startswith(AGENT_TYPE_PREFIX):
-        facts.update(session=event.session, transcript=own_transcript(event), teammate=True, pid=sessions.client_pid())
+        facts.update(session=event.session, transcript=own_transcript(event), teammate=True)
     if event.text("teammate_name") or event.text("agent_type") in live.run.workers:
         facts["teammate"] = True
     return facts

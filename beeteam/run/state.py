@@ -114,6 +114,7 @@ class Worker:
     released: bool = False  # it has nothing left to do
     asked_to_leave: float = 0
     forced_out: bool = False
+    left_running: bool = False
     ended: bool = False
 
 

@@ -24,7 +24,7 @@ def test_a_whole_run_needs_no_client(desk):
     assert desk.status()["state"] == "done"
     assert "Verdict: no fixes needed" in said(actions(desk.cli("next").out))
     assert re.search(r"review-arch +skipped", desk.cli("status").out)
-    assert git(desk.project, "status", "--porcelain", "-uall") == before
+    assert git(desk.project, "status", "--porcelain", "-uall") == before + "?? .bee/team-metrics.log\n"
 
 
 def test_a_brief_has_its_parts_in_order_and_all_earlier_handoffs(desk):

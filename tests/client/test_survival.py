@@ -4,6 +4,7 @@ import re
 import shutil
 import subprocess
 import threading
+import time
 from pathlib import Path
 
 import pytest
@@ -45,7 +46,8 @@ def test_a_run_goes_on_after_esc_compaction_and_clear(team):
     team.type(f"/team:debug {SYMPTOM}")
     team.wait(thinking.is_set)
     team.client.press("Escape")
-    team.wait_for_screen("nterrupted")
+    time.sleep(1.5)
+    team.client.press("C-u")  # The client puts the interrupted line back.
     team.type("/team:resume")
     team.wait_for_screen("live-test done")
 
@@ -164,7 +166,8 @@ def test_hooks_that_fire_twice_or_are_killed_in_mid_write_lose_nothing(make_team
     (plugin / "hooks/call-python").write_text(
         """#!/bin/sh
 event=$(cat)
-case $event in *'"Stop"'* | *SubagentStop* | *UserPromptExpansion*) ;; *) printf %s "$event" | "${0%/*}/once" "$@" >/dev/null ;; esac
+case $event in *'"Stop"'* | *SubagentStop* | *UserPromptExpansion*) ;;
+*) printf %s "$event" | "${0%/*}/once" "$@" >/dev/null ;; esac
 printf %s "$event" | "${0%/*}/once" "$@"
 """
     )

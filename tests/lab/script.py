@@ -98,7 +98,7 @@ class Script:
             return self.lead.reply(request)
         name = re.search(r"^You are (bee-[\w-]+)", first, re.MULTILINE)
         key = (header[1], header[2], name[1] if name else "")
-        if key not in self._by_key or not any(message["role"] == "assistant" for message in request["messages"]):
+        if key not in self._by_key:
             self._by_key[key] = Worker(key[2], key[1], request, self.behaviours.get(key[1], self.default))
             self.workers.append(self._by_key[key])
         return self._by_key[key].reply(request)

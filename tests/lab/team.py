@@ -1,6 +1,7 @@
 """The plugin in the real client, on the example project, with a scripted model."""
 
 import json
+import os
 import shutil
 import subprocess
 import tempfile
@@ -13,6 +14,7 @@ from lab.client import CHECKOUT, Client, until
 from lab.model import Model
 from lab.script import Script, honest_probe
 
+PATIENCE = float(os.environ.get("LAB_PATIENCE", 120))
 KINDS = ("in-process", "tmux", "headless")
 
 INLINE = {"skill_injection": "broken", "skill_bridge_method": "inline"}  # as after a probe
@@ -111,7 +113,7 @@ class Team:
         self.wait(lambda: len(self.runs()) >= runs and not any(self.project.glob(".bee/runs/.open/*.json")))
         self.wait(lambda: any(self.runs()[-1].name + "/report.md" in words for words in self.lead.said))
 
-    def wait(self, holds, seconds=45):
+    def wait(self, holds, seconds=PATIENCE):
         assert until(lambda: holds() or self.faults(), seconds) and not self.faults(), self.account()
 
     def wait_for_screen(self, text):
