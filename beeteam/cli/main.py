@@ -52,6 +52,19 @@ def build_parser() -> argparse.ArgumentParser:
     command("runs", "viewing.list_runs", "list this project's runs").add_argument("--json", action="store_true")
     command("report", "viewing.report", "print a run's report").add_argument("run", nargs="?")
 
+    command("list", "cataloging.list_all", "list recipes and roles").add_argument("--json", action="store_true")
+    describe = command("describe", "cataloging.describe", "show a recipe's steps and estimate, or a role")
+    describe.add_argument("name")
+    describe.add_argument("--json", action="store_true")
+    validate = command("validate", "cataloging.validate", "run the six checks on a recipe")
+    which = validate.add_mutually_exclusive_group(required=True)
+    which.add_argument("name", nargs="?", help="a recipe's name, or the path of its file")
+    which.add_argument("--all", action="store_true")
+    validate.add_argument("--json", action="store_true")
+    command("new", "cataloging.new", "write a starter recipe").add_argument("name")
+    migrate = command("migrate", "migrating.migrate", "rewrite agent files' tool lists as comma strings")
+    migrate.add_argument("paths", nargs="*", help="files or folders (default: the project's agent folders)")
+    migrate.add_argument("--check", action="store_true", help="change nothing, and exit 1 if a file would change")
     command("update", "upkeep.update", "check the client again, and probe the skills on the next run").add_argument(
         "--disable", action="store_true", help="decline teams for this project"
     )

@@ -6,6 +6,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 Condition = dict[str, Any]
+EACH_FILES = "files"  # `each: files` makes one worker for each share of the subject's files
+# What a step can ask of its handoff. The first five must then be given.
+REQUIRED_RETURNS = ("root_cause", "repro", "findings", "verdict", "assignments")
+RETURNS = (*REQUIRED_RETURNS, "document", "timeline", "hypotheses")
 
 
 @dataclass(frozen=True)
@@ -13,22 +17,63 @@ class Role:
     name: str
     description: str = ""
     prompt: str = ""
-    tools: list[str] | None = None  # None stands for all of them
+    # Rules in the client's syntax, with one pattern each: "Read", "Bash(git log:*)". None stands for all tools.
+    tools: list[str] | None = None
+    disallowed: list[str] = field(default_factory=list)
+    permission: dict[str, list[str]] = field(default_factory=dict)  # rules under allow, ask and deny
+    model: str = ""  # empty to inherit
     skills: list[str] = field(default_factory=list)
+    plans: bool = False  # permissionMode: plan
     reviewer: bool = False
+    subagents: bool = False
+    color: str = ""
+    cwd: str = ""
+
+
+@dataclass(frozen=True)
+class Gate:
+    """A command that must pass, files that must exist, or a reviewer's approval of one commit."""
+
+    run: str = ""
+    files: list[str] = field(default_factory=list)
+    review: bool = False
+    timeout: int = 600
+    retries: int = 3
 
 
 @dataclass(frozen=True)
 class Step:
     id: str
-    role: str
+    role: str = ""  # may be empty with `each`: the assignments then name the roles
     do: str = ""
-    after: list[str] = field(default_factory=list)
+    after: list[str] = field(default_factory=list)  # with `each`, this holds the step that assigns
     when: Condition | None = None
     skip_reason: str = ""
     returns: list[str] = field(default_factory=list)
     report: bool = False
     scratch: bool = False
+    each: str = ""  # one worker for each assignment of that step
+    min_workers: int = 0
+    max_workers: int = 12
+    claim: bool = False  # with `each`: peers claim the assignments, and message each other
+    owns: list[str] = field(default_factory=list)
+    gates: list[str] = field(default_factory=list)
+    # The engine sets these on the steps that it makes from one with `each`.
+    parent: str = ""
+    task: str = ""
+    files: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Subject:
+    """What code found out about the changes or files that a run is about."""
+
+    text: str = ""  # for the briefs and the report, one line
+    diff: str = ""
+    head: str = ""  # the commit under review
+    tip: str = ""  # what to ask to learn whether the head has moved
+    shares: list[list[str]] = field(default_factory=list)
+    left_out: dict[str, str] = field(default_factory=dict)  # path: why no worker gets it
 
 
 @dataclass(frozen=True)
@@ -40,10 +85,30 @@ class Plan:
     contract: str = ""
     task_name: str = "task"
     needs_branch: bool = False
-    skills: dict[str, str] = field(default_factory=dict)
+    read_only: bool = False  # no worker writes to the project, whatever its role's tools
+    about: str = ""  # "changes" or "files": code then works out the subject from the task, which may be empty
+    subject: Subject = field(default_factory=Subject)
+    lead: str = ""  # the role that coordinates, and gets no assignment
+    on_demand: list[str] = field(default_factory=list)
+    plan_approval: bool = False
+    gates: dict[str, Gate] = field(default_factory=dict)
+    workspace: str = ""  # absolute; empty for the project itself
+    repos: list[str] = field(default_factory=list)
+    trusted: bool = True  # False if the recipe came with the repository
+    skills: dict[str, str] = field(default_factory=dict)  # the plugin's own, for every worker
+    role_skills: dict[str, str] = field(default_factory=dict)  # the text of each other skill that a role names
 
     @classmethod
     def load(cls, stored: dict[str, Any]) -> Plan:
-        steps = [Step(**step) for step in stored["steps"]]
-        roles = {name: Role(**role) for name, role in stored["roles"].items()}
-        return cls(**{**stored, "steps": steps, "roles": roles})
+        parts = {
+            "steps": [Step(**step) for step in stored["steps"]],
+            "roles": {name: Role(**role) for name, role in stored["roles"].items()},
+            "gates": {name: Gate(**gate) for name, gate in stored["gates"].items()},
+            "subject": Subject(**stored["subject"]),
+        }
+        return cls(**{**stored, **parts})
+
+    @property
+    def assignable(self) -> list[str]:
+        """The roles that an assignment may name."""
+        return [name for name in self.roles if name != self.lead]

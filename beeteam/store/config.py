@@ -88,6 +88,9 @@ class AgentTeams(_Settings):
     probe_seconds: int = Field(default=45, ge=1, description="How long the probe may take.")
     shutdown_seconds: int = Field(default=30, ge=1, description="How long a worker may take to shut down.")
     silence_seconds: int = Field(default=600, ge=1, description="How long a worker may show no sign of life.")
+    mission_repo: Optional[str] = Field(
+        default=None, description="A folder that holds orchestrator/roles and orchestrator/teams."
+    )
     metrics: Metrics = Field(default_factory=Metrics, description="Totals of the log, written by /team:health.")
 
 

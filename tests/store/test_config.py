@@ -34,6 +34,7 @@ def test_a_missing_file_gives_the_defaults_and_is_not_created(tmp_path):
             "bridge_consent": "ask",
             "shutdown": "stop",
             "probe_seconds": 45,
+            "mission_repo": None,
             "shutdown_seconds": 30,
             "silence_seconds": 600,
             "metrics": {
