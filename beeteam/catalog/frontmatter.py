@@ -1,17 +1,29 @@
-"""Reads a Markdown file with YAML frontmatter."""
+"""Reads a Markdown file with YAML frontmatter, as people write it."""
 
 from __future__ import annotations
 
+import codecs
+import os
 import re
-from dataclasses import dataclass
+import stat
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-import yaml
+from beeteam.catalog.mending import mended
+from beeteam.catalog.problems import Broken
+from beeteam.catalog.yamltree import Keys, TooBig, Tree
 
-from beeteam.errors import Refusal
+MAX_BYTES = 1_000_000
 
-_FRONTMATTER = re.compile(r"\s*---[ \t]*\n(.*?)^---[ \t]*$\n?(.*)", re.DOTALL | re.MULTILINE)
+_OPENING = re.compile(r"\s*---[ \t]*$\n?", re.MULTILINE)
+_CLOSING = re.compile(r"^---[ \t]*$", re.MULTILINE)
+
+
+class NotFrontmatter(Broken):
+    """Plain Markdown, such as a README among the agent files."""
 
 
 @dataclass(frozen=True)
@@ -19,10 +31,92 @@ class Document:
     path: Path
     fields: dict[str, Any]
     body: str
+    lines: dict[Keys, int] = field(default_factory=dict, repr=False, compare=False)
+
+    def line_of(self, *keys: str | int) -> int:
+        """The file's line of a nested key in any spelling, else of its nearest parent."""
+        for length in range(len(keys), 0, -1):
+            if line := self.lines.get(keys[:length]) or self._folded_lines.get(_folded_keys(keys[:length])):
+                return line
+        return 1
+
+    @cached_property
+    def _folded_lines(self) -> dict[Keys, int]:
+        return {_folded_keys(keys): line for keys, line in self.lines.items()}
 
 
 def read(path: Path) -> Document:
-    match = _FRONTMATTER.match(path.read_text(encoding="utf-8-sig"))
-    if not match:
-        raise Refusal(f"{path}:1: there is no frontmatter between two lines of ---.")
-    return Document(path, yaml.safe_load(match[1]), match[2].strip())
+    return parse(path, read_bytes(path))
+
+
+def read_bytes(path: Path) -> bytes:
+    """The content of a regular file of at most 1 MB."""
+    try:
+        with open(path, "rb", opener=lambda name, flags: os.open(name, flags | os.O_NONBLOCK)) as file:
+            if not stat.S_ISREG(os.fstat(file.fileno()).st_mode):
+                raise Broken.at(path, 1, "it is not a regular file.", "Replace it with one, or remove it.")
+            data = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        cause = f"it cannot be read ({error.strerror})."
+        raise Broken.at(path, 1, cause, "Make it a file that you can read.") from None
+    if len(data) > MAX_BYTES:
+        raise Broken.at(path, 1, "it is over 1 MB.", "Move the bulk to another file, and refer to that.")
+    return data
+
+
+def parse(path: Path, data: bytes) -> Document:
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        raise Broken.at(path, 1, "it is UTF-16.", "Save it as UTF-8.")
+    text = decoded(data)
+    opening = _OPENING.match(text)
+    if not opening:
+        raise NotFrontmatter.at(path, 1, "there is no frontmatter.", "Start with fields between two lines of ---.")
+    first_line = text.count("\n", 0, opening.end()) + 1
+    closing = _CLOSING.search(text, opening.end())
+    if not closing:
+        raise Broken.at(path, max(first_line - 1, 1), "the frontmatter is never closed.", "End it with a line of ---.")
+    source = text[opening.end() : closing.start()]
+    try:
+        tree = Tree(path, source, first_line)
+    except TooBig:
+        raise
+    except Broken:
+        tree = Tree(path, mended(path, source), first_line)
+    if tree.value is not None and not isinstance(tree.value, dict):
+        raise Broken.at(path, first_line, "the frontmatter has no fields.", 'Write each as "key: value".')
+    return Document(path, tree.value or {}, text[closing.end() :].strip(), tree.lines)
+
+
+def decoded(data: bytes) -> str:
+    """Like the client, this forgives a byte that is not UTF-8."""
+    return re.sub(r"\r\n?", "\n", data.decode("utf-8-sig", "replace"))
+
+
+def as_list(value: object) -> list[str]:
+    """The words of a list or of a comma string."""
+    if value is None:
+        return []
+    if isinstance(value, str):
+        value = value.split(",")
+    items = value if isinstance(value, list) else [value]
+    words = (str(item).lower() if isinstance(item, bool) else str(item).strip() for item in items if item is not None)
+    return [word for word in words if word]
+
+
+def canonical(fields: Mapping[str, Any], known_names: Iterable[str]) -> dict[str, Any]:
+    """The fields with known keys under their proper names. A second spelling of one key is left as it was written."""
+    names = {folded(name): name for name in known_names}
+    found: dict[str, Any] = {}
+    for key, value in fields.items():
+        name = names.get(folded(key), key)
+        found[key if name in fields or name in found else name] = value
+    return found
+
+
+def folded(word: str) -> str:
+    """The word without letter case and separators."""
+    return re.sub(r"[\s_-]", "", word).lower()
+
+
+def _folded_keys(keys: Keys) -> Keys:
+    return tuple(folded(key) if isinstance(key, str) else key for key in keys)

@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+import os
+import re
+from functools import cache
 from pathlib import Path
 
 from markdown_it import MarkdownIt
 
-from beeteam.catalog import frontmatter
+from beeteam.catalog import frontmatter, sources
+from beeteam.catalog.frontmatter import Document, NotFrontmatter
 
-PLUGIN_ROOT = Path(__file__).resolve().parents[2]
+PLUGIN_ROOT = sources.PLUGIN_ROOT
 SECTIONS = {
     "core": ("Workflow Rules", "Firm Rules"),
     "review": ("Severity Levels", "Categories", "Output Format", "Evidence Requirement (Drop Policy)"),
@@ -41,3 +45,38 @@ def all_excerpts() -> str:
 def probe_line() -> str:
     """The answer to the probe's question."""
     return next(token.content.strip() for token in MarkdownIt().parse(excerpt("core")) if token.type == "fence")
+
+
+def built_in(name: str) -> bool:
+    return name.removeprefix("team:") in _own()
+
+
+def find_skill(root: Path, name: str) -> Document | None:
+    """The first skill of that name. Raises Broken if its file is."""
+    if built_in(name):
+        return _own()[name.removeprefix("team:")]
+    if not re.fullmatch(r"\w[\w .-]*", name):
+        return None
+    mission = sources.mission_repo(root)
+    folders = (*sources.OWN_FOLDERS, ".claude")
+    # Each folder, with the one that no link may lead out of. The user's own links may lead anywhere.
+    places = [
+        *([(mission / sources.ORCHESTRATOR, mission)] if mission else []),
+        *((Path.home() / folder, None) for folder in folders),
+        *((root / folder, root) for folder in folders),
+    ]
+    for folder, fence in places:
+        path = folder / "skills" / name / "SKILL.md"
+        if os.path.isfile(path) and (fence is None or sources.real(path).is_relative_to(sources.real(fence))):
+            try:
+                return frontmatter.read(path)
+            except NotFrontmatter:
+                return Document(path, {}, frontmatter.decoded(frontmatter.read_bytes(path)).strip())
+    return None
+
+
+@cache
+def _own() -> dict[str, Document]:
+    """The plugin's skills, by folder and by the name in their frontmatter."""
+    skills = {skill: frontmatter.read(PLUGIN_ROOT / "skills" / skill / "SKILL.md") for skill in SECTIONS}
+    return {**{skill.fields["name"]: skill for skill in skills.values()}, **skills}

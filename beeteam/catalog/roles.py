@@ -1,0 +1,189 @@
+"""Reads a role. Any Claude Code agent file is one."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Optional, Union
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from beeteam.catalog import frontmatter, tools
+from beeteam.catalog.frontmatter import Document, as_list, folded
+from beeteam.catalog.problems import Broken, Problem
+from beeteam.catalog.yamltree import duplicate
+from beeteam.run.plan import Role
+from beeteam.text import one_line
+
+MODELS = ("opus", "sonnet", "haiku", "fable", "inherit")
+MAX_NAMED = 20  # unknown tools, for each list
+
+_Words = Union[str, list[str]]
+# Cloud providers put their own prefix before an id: us.anthropic.claude-…
+_FULL_ID = re.compile(r"(?:[\w.:/-]*[./])?claude-[\w.:@\[\]-]+")
+_PERMISSION_MODES = ("plan", "default", "acceptedits", "auto", "dontask", "bypasspermissions", "manual", "delegate", "")
+_WORDS = "a list of names, or one string with commas"
+_KINDS = {
+    **dict.fromkeys(("tools", "disallowedTools", "skills", "allow", "ask", "deny"), _WORDS),
+    **dict.fromkeys(("reviewer", "subagents"), "true or false"),
+    "permission": "a mapping with the lists allow, ask and deny",
+}
+# Without one of these, a role would go by another name or do more than its author meant.
+_ESSENTIAL = ("name", "tools", "disallowedTools", "permission", "permissionMode")
+
+
+class Permission(BaseModel):
+    """Rules of Claude Code, such as Bash(git push:*). They can only narrow the user's own."""
+
+    allow: _Words = Field(default=[], description="Calls that the role may make, if the user's settings let it.")
+    ask: _Words = Field(default=[], description="Calls that the user must confirm.")
+    deny: _Words = Field(default=[], description="Calls that are refused.")
+
+
+class RoleFile(BaseModel):
+    """The frontmatter of a role. The file's body is its prompt, and other keys are ignored."""
+
+    model_config = ConfigDict(title="Role")
+
+    name: str = Field(default="", description="What recipes call the role. The default is the file's name.")
+    description: str = Field(default="", description="The role's focus, as the roster shows it.")
+    tools: Optional[_Words] = Field(
+        default="*", description="Its tools: * for all, empty for none. Unknown names are dropped with a warning."
+    )
+    disallowed_tools: _Words = Field(
+        default=[], alias="disallowedTools", description="Tools that it may not use, applied after tools."
+    )
+    model: str = Field(default="inherit", description="opus, sonnet, haiku, fable, inherit, or a full model id.")
+    skills: _Words = Field(default=[], description="Skills whose text is put in its brief.")
+    permission_mode: str = Field(
+        default="", alias="permissionMode", description="With plan, it plans before it acts. No other mode has effect."
+    )
+    reviewer: bool = Field(default=False, description="Whether it may satisfy a review gate.")
+    subagents: bool = Field(default=False, description="Whether it may fan out to read-only subagents.")
+    permission: Permission = Field(default_factory=Permission, description="Rules that narrow the user's own.")
+    color: str = Field(default="", description="The color of its workers.")
+
+
+_KEYS = [field.alias or name for name, field in RoleFile.model_fields.items()]
+_IGNORED = {"mcpServers": "Add the servers to the project's .mcp.json.", "hooks": "Move them to your settings."}
+
+
+@dataclass(frozen=True)
+class RoleEntry:
+    role: Role
+    document: Document
+    warnings: list[Problem]
+
+
+def read_role(path: Path) -> RoleEntry:
+    reading = _Reading(frontmatter.read(path))
+    role = reading.role()
+    if errors := [problem for problem in reading.problems if problem.error]:
+        raise Broken(errors)
+    return RoleEntry(role, reading.document, sorted(reading.problems, key=lambda problem: problem.line))
+
+
+def model_named(text: str) -> str | None:
+    """The value for `Role.model`, which is empty to inherit. None if the text names no model."""
+    word = text.strip().lower()
+    if word in ("", "inherit"):
+        return ""
+    if word.removesuffix("[1m]") in MODELS:
+        return word
+    return text.strip() if len(word) < 300 and _FULL_ID.fullmatch(word) else None
+
+
+class _Reading:
+    def __init__(self, document: Document) -> None:
+        self.document = document
+        self.problems: list[Problem] = []
+
+    def role(self) -> Role:
+        file = self._file()
+        disallowed = self._rules(file.disallowed_tools, "disallowedTools", forbids=True).rules
+        permission = {
+            kind: self._rules(value, "permission", kind, forbids=kind != "allow").rules
+            for kind, value in file.permission
+        }
+        model = model_named(file.model)
+        if model is None:
+            cause = f'the model "{one_line(file.model, 60)}" is not known, so the role inherits the lead\'s.'
+            self._note(("model",), cause, f"Use {', '.join(MODELS)} or a full id.")
+        mode = folded(file.permission_mode)
+        if mode not in _PERMISSION_MODES:
+            cause = f'permissionMode "{one_line(file.permission_mode, 60)}" is not known, and has no effect.'
+            self._note(("permissionMode",), cause, "Write plan, or remove it.")
+        return Role(
+            name=one_line(file.name) or self.document.path.stem,
+            description=file.description.strip(),
+            prompt=self.document.body,
+            tools=tools.without(self._rules(file.tools or [], "tools").allowed, disallowed),
+            disallowed=disallowed,
+            permission={kind: rules for kind, rules in permission.items() if rules},
+            model=model or "",
+            skills=list(dict.fromkeys(as_list(file.skills))),
+            plans=mode == "plan",
+            reviewer=file.reviewer,
+            subagents=file.subagents,
+            color=one_line(file.color),
+        )
+
+    def _file(self) -> RoleFile:
+        fields = self._known(self.document.fields, [*_KEYS, *_IGNORED])
+        for key, remedy in _IGNORED.items():
+            if key in fields:
+                self._note((key,), f"{key} is ignored in a role.", remedy)
+        if isinstance(given := fields.get("permission"), dict):
+            kinds = list(Permission.model_fields)
+            for key in (key for key in given if folded(key) not in kinds):
+                cause = f'permission has no list "{one_line(key, 60)}", so it has no effect.'
+                self._note(("permission", key), cause, "Put rules under allow, ask or deny.")
+            fields["permission"] = self._known(given, kinds, "permission")
+        try:
+            return RoleFile.model_validate(fields)
+        except ValidationError as error:
+            places = (found["loc"][: 2 if found["loc"][0] == "permission" else 1] for found in error.errors())
+            for keys in dict.fromkeys(tuple(map(str, place)) for place in places):
+                essential = keys[0] in _ESSENTIAL
+                cause = f"{'.'.join(keys)} has the wrong type{'' if essential else ', and is ignored'}."
+                self._note(keys, cause, f"Make it {_KINDS.get(keys[-1], 'text')}.", error=essential)
+                fields.pop(keys[0], None)
+            return RoleFile.model_validate(fields)
+
+    def _known(self, fields: dict[str, Any], names: list[str], *parents: str) -> dict[str, Any]:
+        """The known fields under their proper names. A key with no value counts as absent, except for tools."""
+        proper = {folded(name): name for name in names}
+        lines: dict[str, int] = {}
+        known = {}
+        for key, value in fields.items():
+            if name := proper.get(folded(key)):
+                line = self.document.line_of(*parents, key)
+                if name in lines:
+                    raise duplicate(self.document.path, key, line, lines[name])
+                lines[name] = line
+                if value is not None or name == "tools":
+                    known[name] = (
+                        [_text(v) for v in value if v is not None] if isinstance(value, list) else _text(value)
+                    )
+        return known
+
+    def _rules(self, value: _Words, *keys: str, forbids: bool = False) -> tools.Parsed:
+        parsed = tools.parse(value)
+        for name in parsed.unknown[:MAX_NAMED]:
+            close = tools.closest(name[:60])
+            remedy = f'Did you mean "{close}"?' if close else "Remove it, or name an MCP tool as mcp__server__tool."
+            item = (value.index(name),) if isinstance(value, list) and name in value else ()
+            self._note((*keys, *item), f'the tool "{one_line(name, 60)}" is not known, and is dropped.', remedy)
+        for rule in parsed.malformed[:MAX_NAMED]:
+            cause = f'the rule "{one_line(rule, 60)}" cannot be read{"" if forbids else ", and is dropped"}.'
+            self._note(keys, cause, "Write it as Tool or Tool(pattern).", error=forbids)
+        return parsed
+
+    def _note(self, keys: tuple[str | int, ...], cause: str, remedy: str, *, error: bool = False) -> None:
+        self.problems.append(Problem("schema", self.document.path, self.document.line_of(*keys), cause, remedy, error))
+
+
+def _text(value: Any) -> Any:
+    """`name: 404` is a name. pydantic reads "true" back as true where it wants that."""
+    return str(value).lower() if isinstance(value, (int, float)) else value
