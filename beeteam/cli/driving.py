@@ -6,7 +6,7 @@ import sys
 from argparse import Namespace
 
 from beeteam.cli.selection import chosen_run, project_root
-from beeteam.engine import opening
+from beeteam.engine import opening, subjects
 from beeteam.engine.live import LiveRun, changing
 from beeteam.engine.spending import parse_budget
 from beeteam.errors import Refusal
@@ -26,13 +26,12 @@ def _budget(options: Namespace) -> int:
 
 
 def start(options: Namespace) -> None:
-    from beeteam.catalog.recipes import load_plan
     from beeteam.engine.cost import check_cost, expected_cost, settings_for
     from beeteam.store.config import ensure
 
-    root, plan = project_root(), load_plan(options.recipe)
+    root = project_root()
     if sys.stdin.isatty():
-        print(f"Type the {plan.task_name}, then Ctrl-D:", file=sys.stderr)
+        print("Type the task, then Ctrl-D:", file=sys.stderr)
     task = _read_stdin(opening.MAX_TASK_BYTES).removesuffix("\n").removesuffix("\r")
     request = opening.Request(
         task,
@@ -43,7 +42,7 @@ def start(options: Namespace) -> None:
         options.accept_cost,
         _budget(options),
     )
-    opening.check_request(root, plan, request)
+    plan = opening.prepare(root, options.recipe, request)
     config = ensure(root)
     cost = expected_cost(root, plan, request, config)
     check_cost(root, cost, request, config, can_ask=False)
@@ -115,6 +114,7 @@ def slash(options: Namespace) -> None:
 def _wrap_up(live: LiveRun) -> None:
     """A run with a lead is left to the lead's hooks, which stop its workers and show its report."""
     run = live.run
+    subjects.follow_tip(live)
     if not run.seat.session or (run.cancelled and not schedule.present(run)):
         turns.conclude_if_settled(live)
         if run.result and not run.closed:
@@ -130,8 +130,10 @@ def _require_step(run: Run, step: str, states: tuple[str, ...]) -> None:
     if step not in run.steps:
         raise Refusal(f'{run.name} has no step "{step}". Its steps: {", ".join(run.steps)}.')
     state = schedule.step_state(run, step)
+    if run.children(step):
+        raise Refusal(f"{step} is done by these steps: {', '.join(child.step.id for child in run.children(step))}.")
     if state == "waiting":
         earlier = [name for name in run.ancestors(step) if not run.steps[name].settled]
-        raise Refusal(f"{step} is waiting for {', '.join(earlier)}.")
+        raise Refusal(f"{step} is waiting for {', '.join(earlier) or 'a free peer'}.")
     if state not in states:
         raise Refusal(f"{step} is {state}, and takes no more work. See: bee-team status")

@@ -9,6 +9,8 @@ from argparse import Namespace
 
 from beeteam.cli.selection import chosen_run, project_root
 from beeteam.engine import status as run_status
+from beeteam.engine import subjects
+from beeteam.engine.live import changing
 from beeteam.errors import Refusal
 from beeteam.store import runs
 from beeteam.text import one_line, table
@@ -23,6 +25,9 @@ def status(options: Namespace) -> None:
     elif options.watch:
         _watch(folder)
     else:
+        if folder.marker.exists() and folder.read().head:
+            with changing(folder) as live:
+                subjects.follow_tip(live, online=False)
         found = run_status.status(folder, folder.read())
         print(json.dumps(found, indent=2) if options.json else run_status.status_text(found))
 

@@ -6,8 +6,10 @@ import json
 from pathlib import Path
 from typing import Any
 
+from beeteam.engine import assignments
 from beeteam.names import LEAD
 from beeteam.run.conditions import to_confirm
+from beeteam.run.plan import REQUIRED_RETURNS, Step
 from beeteam.run.state import Run
 from beeteam.store.runs import RunFolder
 from beeteam.templating import fill
@@ -17,6 +19,9 @@ _EXAMPLES: dict[str, Any] = {
     "root_cause": "what is wrong and why it gives the symptom, or that you found no fault",
     "repro": "how to make it happen: the input or command, observed against expected",
     "verdict": "fixes_required",
+    "document": "your full text, in Markdown",
+    "timeline": [{"time": "ISO 8601, with its zone", "event": "what happened", "source": "where you saw it"}],
+    "hypotheses": [{"claim": "a cause", "outcome": "survived, refuted or open", "reason": "the evidence that decided"}],
     "findings": [
         {
             "title": "the fault in one line",
@@ -38,25 +43,44 @@ def write_brief(folder: RunFolder, run: Run, step_id: str) -> str:
     step = progress.step
     if step.scratch:
         folder.scratch(step_id).mkdir(parents=True, exist_ok=True)
-    example = {
-        "status": "done",
-        "summary": "your result in a few sentences, with what you could not check",
-        "flags": [],
-    }
-    example.update({name: _EXAMPLES[name] for name in _EXAMPLES if name in step.returns or name == "findings"})
+    takers = assignments.takers(run, step_id)
     return fill(
         _TEMPLATE,
         run=run,
         step=step,
         name=progress.worker,
         role=run.role(step_id),
-        root=folder.root,
+        root=run.plan.base(folder.root),
+        diff=folder.diff if folder.diff.exists() else None,
+        writes=run.writes(step_id),
+        takers=takers,
+        bounds=assignments.bounds(takers) if takers else None,
+        required=["status", "summary", *(name for name in step.returns if name in REQUIRED_RETURNS)],
         lead=LEAD,
         scratch=folder.scratch(step_id) if step.scratch else None,
         questions=_questions(run, step_id),
-        earlier=[(run.steps[name], _handoff_text(folder, run, name)) for name in run.ancestors(step_id)],
-        example=json.dumps(example, indent=1),
+        earlier=[
+            (run.steps[name], _handoff_text(folder, run, name))
+            for name in run.ancestors(step_id)
+            if not run.steps[name].rounds
+        ],
+        example=json.dumps(_example(run, step, takers), indent=1),
     )
+
+
+def _example(run: Run, step: Step, takers: list[Step]) -> dict[str, Any]:
+    summary = "your result in a few sentences, with what you could not check"
+    example: dict[str, Any] = {"status": "done", "summary": summary, "flags": []}
+    if takers:
+        role = {"role": run.plan.assignable[0]} if any(not (taker.role or taker.claim) for taker in takers) else {}
+        example["assignments"] = [
+            {"id": "short-name", **role, "task": "all that its worker needs to know", "after": []}
+        ]
+    if step.claim:
+        example["messages"] = []
+    if step.files:
+        example["not_covered"] = []
+    return {**example, **{name: _EXAMPLES[name] for name in _EXAMPLES if name in step.returns or name == "findings"}}
 
 
 def _questions(run: Run, step_id: str) -> list[tuple[str, str]]:
@@ -65,6 +89,6 @@ def _questions(run: Run, step_id: str) -> list[tuple[str, str]]:
 
 
 def _handoff_text(folder: RunFolder, run: Run, step_id: str) -> str:
-    if run.steps[step_id].state != "done":
+    if not run.handed_off(step_id):
         return ""
     return json.dumps(folder.load(f"handoffs/{step_id}"), ensure_ascii=False)

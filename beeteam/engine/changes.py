@@ -9,7 +9,7 @@ _MAX_PATHS = 200
 
 
 def note_changes(live: LiveRun) -> None:
-    changed = tree.changed(live.folder.load("tree"), tree.snapshot(live.root))
+    changed = tree.changed(live.folder.load("tree"), tree.snapshot(live.base))
     fresh = [path for path in changed[:_MAX_PATHS] if path not in live.run.changes]
     if fresh:
         running = [name for name, progress in live.run.steps.items() if progress.state == "running"]

@@ -22,10 +22,11 @@ def conclude(live: LiveRun, worker_calls: Callable[[Run], Sequence[Call]]) -> Re
     note_changes(live)
     handoffs = check_again(live)
     findings = [finding for handoff in handoffs.values() for finding in handoff.findings]
-    if any(item.path is None for finding in findings for item in finding.evidence):
-        check_observations(findings, worker_calls(live.run))
+    needed = live.run.plan.subject.shares or any(item.path is None for f in findings for item in f.evidence)
+    calls = worker_calls(live.run) if needed and live.run.workers else None
+    check_observations(findings, calls or [])
     spent = measure(live.folder, live.run)
-    report = build(live.run, handoffs, Usage(budget=live.run.settings.budget, **dataclasses.asdict(spent)))
+    report = build(live.run, handoffs, Usage(budget=live.run.settings.budget, **dataclasses.asdict(spent)), calls)
     live.folder.save("report", report.model_dump())
     files.replace(live.folder.report, render.markdown(report).encode("utf-8", "replace"))
     _log(live, report.result, spent.tokens)
@@ -39,7 +40,7 @@ def _log(live: LiveRun, result: str, measured: int) -> None:
     metrics.append(
         live.root,
         command=run.plan.name,
-        team_size=size if run.seat.session else sum(progress.state == "done" for progress in run.steps.values()),
+        team_size=size if run.seat.session else sum(map(run.handed_off, run.steps)),
         result="degraded" if result == "success" and run.settings.skills == "none" else result,
         tokens_estimated=run.settings.estimate,
         extra={

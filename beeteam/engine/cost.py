@@ -37,14 +37,10 @@ class Cost:
 
 
 def expected_cost(root: Path, plan: Plan, request: Request, config: Config) -> Cost:
-    steps = estimate.expected_steps(plan, request.task, forced_steps(plan, request))
-    return Cost(
-        len(steps),
-        estimate.has_parallel_work(plan, steps),
-        estimate.tokens(len(steps)),
-        config.ceiling,
-        history(root, plan.name),
-    )
+    forced = forced_steps(plan, request)
+    size = estimate.size(plan, request.task, forced)
+    parallel = estimate.has_parallel_work(plan, estimate.expected_steps(plan, request.task, forced))
+    return Cost(size, parallel, estimate.tokens(size, plan.plan_approval), config.ceiling, history(root, plan.name))
 
 
 def check_cost(root: Path, cost: Cost, request: Request, config: Config, *, can_ask: bool) -> Question | None:

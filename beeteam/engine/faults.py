@@ -44,9 +44,12 @@ def gone(live: LiveRun, worker: Worker) -> None:
 
 
 def silent(live: LiveRun, worker: Worker, seconds: float) -> None:
+    long = f"{seconds / 60:.0f} minutes" if seconds >= 120 else f"{seconds:.0f} seconds"
+    trouble = f"{worker.name} has been silent for {long}"
     if live.run.settings.can_ask:
-        long = f"{seconds / 60:.0f} minutes" if seconds >= 120 else f"{seconds:.0f} seconds"
-        _offer(live, worker, f"{worker.name} has been silent for {long}", **{WAIT: "You are asked again later."})
+        _offer(live, worker, trouble, **{WAIT: "You are asked again later."})
+    else:
+        retry_once(live, worker, trouble)
 
 
 def _offer(live: LiveRun, worker: Worker, trouble: str, **more: str) -> None:

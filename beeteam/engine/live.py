@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import dataclasses
+import functools
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from beeteam.engine import rules
+from beeteam.evidence.citations import Sources
 from beeteam.run import events, schedule
 from beeteam.run.state import Event, Question
 from beeteam.store import files
@@ -18,8 +20,13 @@ class LiveRun:
     def __init__(self, folder: RunFolder) -> None:
         self.folder, self.root = folder, folder.root
         self.run = folder.read()
+        self.base = self.run.plan.base(self.root)
         self._unwritten: list[Event] = []
         self._settle()
+
+    @functools.cached_property
+    def sources(self) -> Sources:
+        return Sources(self.base)
 
     def record(self, kind: str, **fields: object) -> None:
         self._add({"type": kind, **fields})

@@ -24,6 +24,7 @@ class Meter:
     def __init__(self, run_folder: str) -> None:
         self._folder = os.path.join(run_folder, "usage")
         self._path = os.path.join(self._folder, "meter.json")
+        self._starts = os.path.join(self._folder, "starts.json")
         self._lock = files.Lock(self._folder)
 
     def __enter__(self) -> Meter:
@@ -42,15 +43,20 @@ class Meter:
             self._lock.__exit__()
 
     def _reading(self, transcript: str) -> dict[str, Any]:
-        reading: dict[str, Any] = self._state["transcripts"].setdefault(
-            transcript, {"offset": 0, "tokens": 0, "cached": 0, "recent": {}}
-        )
-        return reading
+        readings: dict[str, dict[str, Any]] = self._state["transcripts"]
+        if transcript not in readings:
+            offset = (files.read_json(self._starts) or {}).get(transcript, 0)
+            readings[transcript] = {"offset": offset, "tokens": 0, "cached": 0, "recent": {}}
+        return readings[transcript]
 
     def skip_to_end(self, transcript: str) -> None:
         """What a lead's session did before the run, or while it was paused, is not the run's."""
         if os.path.isfile(transcript):
-            self._reading(transcript)["offset"] = os.path.getsize(transcript)
+            self._reading(transcript)["offset"] = size = os.path.getsize(transcript)
+            files.write_json(self._starts, {**(files.read_json(self._starts) or {}), transcript: size})
+
+    def forget_warnings(self) -> None:
+        self._state.update(warned=[], denied=[])
 
     def advance(self, transcripts: Iterable[str], limit: int | None = HOOK_BYTES) -> None:
         for transcript in transcripts:

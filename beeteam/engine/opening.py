@@ -10,6 +10,7 @@ import time
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from beeteam.engine import subjects
 from beeteam.engine.live import changing
 from beeteam.engine.spending import count_lead_from_now
 from beeteam.errors import Refusal
@@ -34,14 +35,22 @@ class Request:
     budget: int = 0
 
 
-def check_request(root: Path, plan: Plan, request: Request) -> None:
+def prepare(root: Path, recipe: str, request: Request) -> Plan:
+    from beeteam.catalog.recipes import load_plan  # slow to load, and needed only here
+
+    plan = load_plan(root, recipe)
+    _check_request(root, plan, request)
+    return subjects.with_subject(root, plan, request.task)
+
+
+def _check_request(root: Path, plan: Plan, request: Request) -> None:
     if len(request.task.encode("utf-8", "replace")) > MAX_TASK_BYTES:
         raise Refusal(f"The {plan.task_name} is over the limit of 64 KB. Put the details in a file, and name the file.")
-    if not request.task.strip():
+    if not request.task.strip() and not plan.about:
         raise Refusal(f"What is the {plan.task_name}? Run the command again with a sentence that describes it.")
     forced_steps(plan, request)
     project.require_project(root)
-    branch = project.branch(root)
+    branch = project.branch(plan.base(root))
     if plan.needs_branch and branch in ("main", "master") and not request.allow_main:
         raise Refusal(
             f"You are on {branch}, and this team works on a branch. Run: git switch -c "
@@ -87,7 +96,9 @@ def open_run(root: Path, plan: Plan, request: Request, seat: Seat, settings: Set
         refuse_second_run(root, seat.session)
         folder = _new_folder(root, plan)
         seat = dataclasses.replace(seat, taken=[*seat.taken, *names_taken(root, seat.session)])
-        folder.save("tree", tree.snapshot(root))
+        folder.save("tree", tree.snapshot(plan.base(root)))
+        subjects.save_diff(folder, plan.subject)
+        plan = dataclasses.replace(plan, subject=dataclasses.replace(plan.subject, diff=""))
         opened = {
             "type": "opened",
             "format": runs.FORMAT,

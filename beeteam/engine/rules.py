@@ -45,12 +45,13 @@ def _deadline(run: Run) -> float:
 def _rules(folder: RunFolder, run: Run) -> dict[str, Any]:
     workers = dict(run.workers)
     if not run.seat.session:  # Driven by hand: workers start with no hook to see it.
-        for step, progress in run.steps.items():
+        for step, progress in ((step, progress) for step, progress in run.steps.items() if progress.worker):
             workers.setdefault(progress.worker, Worker(progress.worker, step, "", step, released=progress.settled))
     return {
         "format": FORMAT,
         "run": run.name,
         "session": run.seat.session,
+        "base": str(run.plan.base(folder.root)),
         "lead_held": _lead_held(run),
         "prompted_in": run.lead.prompted_in,
         "deadline": _deadline(run),
@@ -70,9 +71,22 @@ def _worker_rules(folder: RunFolder, run: Run, worker: Worker) -> dict[str, Any]
         "finished": worker.released or worker.ended,
         "awaits_permission": bool(worker.awaits_permission),
         "tools": [],
+        "deny": [],
+        "ask": [],
+        "subagents": False,
+        "writes": False,
         "scratch": "",
     }
     if worker.step not in run.steps:  # the probe
         return {**rules, "team": worker.name}
     scratch = str(folder.scratch(worker.step)) if run.steps[worker.step].step.scratch else ""
-    return {**rules, "tools": run.role(worker.step).tools, "scratch": scratch}
+    role = run.role(worker.step)
+    return {
+        **rules,
+        "tools": role.tools,
+        "deny": [*role.disallowed, *role.permission.get("deny", [])],
+        "ask": role.permission.get("ask", []),
+        "subagents": role.subagents,
+        "writes": run.writes(worker.step),
+        "scratch": scratch,
+    }

@@ -7,6 +7,7 @@ from typing import Any
 
 from beeteam.engine.spending import Spent, measure
 from beeteam.run import schedule
+from beeteam.run.gates import review_gates
 from beeteam.run.state import Run
 from beeteam.store.runs import RunFolder
 from beeteam.text import duration, one_line, table
@@ -27,6 +28,7 @@ def status(folder: RunFolder, run: Run) -> dict[str, Any]:
         "budget": run.settings.budget,
         "estimate": run.settings.estimate,
         "history": run.settings.history or None,
+        "gates": review_gates(run),
         "questions": [question.text for question in run.questions],
         "steps": {name: _step(run, name, spent) for name in run.steps},
     }
@@ -57,6 +59,7 @@ def status_text(status: dict[str, Any]) -> str:
         table([*rows], indent="  "),
         f"Tokens: {status['tokens']:,} of a budget of {status['budget']:,}, of which the lead used "
         f"{status['lead_tokens']:,}. Estimate: {status['estimate']:,}{history}.",
+        *(f"Gate {name}: {gate['state']}" for name, gate in status["gates"].items()),
         *(f"Waits for your answer: {one_line(question, 200)}" for question in status["questions"]),
     ]
     if status["state"] == "paused":

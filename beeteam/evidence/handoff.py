@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal, Optional
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, ValidationError, model_validator
 
 from beeteam.evidence.block import Malformed, read_block
+from beeteam.run.plan import REQUIRED_RETURNS
 from beeteam.text import one_line
 
 MAX_FINDINGS = 200
@@ -90,6 +91,31 @@ class Finding(Part):
         return self.severity in ("critical", "high")
 
 
+class Assignment(Part):
+    id: Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]{0,39}$")]
+    role: str = ""
+    task: Text
+    owns: list[Text] = []
+    after: list[str] = []
+
+
+class Moment(Part):
+    time: Text
+    event: Text
+    source: str = ""
+
+
+class Hypothesis(Part):
+    claim: Text
+    outcome: Annotated[Literal["survived", "refuted", "open"], Word]
+    reason: str = ""
+
+
+class Message(Part):
+    to: Text
+    text: Text
+
+
 class Handoff(Part):
     status: Annotated[Literal["done", "blocked"], Word]
     summary: Text
@@ -98,6 +124,12 @@ class Handoff(Part):
     flags: list[Annotated[str, Word]] = []
     verdict: Annotated[Optional[Literal["fixes_required", "no_fixes_needed"]], Word] = None
     findings: list[Finding] = []
+    assignments: list[Assignment] = []
+    document: str = ""
+    timeline: list[Moment] = []
+    hypotheses: list[Hypothesis] = []
+    messages: list[Message] = []
+    not_covered: list[str] = []
 
 
 def parse(reply: str, needs: Sequence[str], flags: Sequence[str]) -> Handoff:
@@ -114,7 +146,9 @@ def parse(reply: str, needs: Sequence[str], flags: Sequence[str]) -> Handoff:
         f'flags: "{one_line(flag, 40)}" is not one of {", ".join(flags)}' for flag in handoff.flags if flag not in flags
     ][:20]
     if handoff.status == "done":
-        problems += [f"{name}: this step must give it" for name in needs if _lacks(handoff, name)]
+        problems += [
+            f"{name}: this step must give it" for name in needs if name in REQUIRED_RETURNS and _lacks(handoff, name)
+        ]
     if problems:
         raise Malformed("\n".join(problems))
     return handoff

@@ -28,6 +28,7 @@ class Call:
     tool: str
     command: str  # Bash's command, else ""
     output: str
+    path: str = ""  # the file that it read
 
 
 @dataclass

@@ -41,6 +41,10 @@ def in_brief(report: Report, path: str) -> str:
         lines.append(f"Root cause: {one_line(report.root_cause, 400)}")
     elif report.summary:
         lines.append(one_line(report.summary, 400))
+    elif done := [f"{step.id}: {step.note}" for step in report.steps if step.state == "done"]:
+        lines.append(one_line(" ".join(done), 400))
+    if report.gates:
+        lines.append(one_line("Gates: " + ", ".join(f"{name} {g['state']}" for name, g in report.gates.items()), 100))
     if not report.fixes and verdict_line(report):
         lines.append(f"Verdict: {verdict_line(report)}.")
     for fix in report.fixes[:_BRIEF_FIXES]:
@@ -49,4 +53,6 @@ def in_brief(report: Report, path: str) -> str:
         lines.append(f"And {count(len(report.fixes) - _BRIEF_FIXES, 'more fix', 'more fixes')}.")
     if report.unverified:
         lines.append(f"Unverified: {count(len(report.unverified), 'claim')}.")
-    return "\n".join([*lines, f"Report: {path}"])
+    if report.uncovered:
+        lines.append(f"Not covered: {count(len(report.uncovered), 'file')}.")
+    return "\n".join(lines)[:1350] + f"\nReport: {path}"

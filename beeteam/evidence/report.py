@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Optional
 
 from pydantic import BaseModel
 
+from beeteam.evidence import sections
 from beeteam.evidence.checks import verified
-from beeteam.evidence.handoff import Finding, Handoff
+from beeteam.evidence.handoff import Finding, Handoff, Hypothesis, Moment
 from beeteam.evidence.merge import merged, related, same_place
+from beeteam.evidence.observations import Call
 from beeteam.run import schedule
+from beeteam.run.gates import review_gates
 from beeteam.run.state import Run
 from beeteam.text import count
 
@@ -68,9 +71,16 @@ class Report(BaseModel):
     steps: list[StepLine]
     changes: dict[str, list[str]]
     usage: Usage
+    subject: str
+    document: str
+    timeline: Optional[list[Moment]]  # None where the team makes none
+    hypotheses: Optional[list[Hypothesis]]
+    gates: dict[str, dict[str, str]]
+    uncovered: dict[str, str]
+    findings_expected: bool
 
 
-def build(run: Run, handoffs: Mapping[str, Handoff], usage: Usage) -> Report:
+def build(run: Run, handoffs: Mapping[str, Handoff], usage: Usage, calls: Sequence[Call] | None) -> Report:
     """The handoffs have been through both checks."""
     final = next((handoffs[name] for name in reversed(list(handoffs)) if run.steps[name].step.report), None)
     sources = [final] if final else list(handoffs.values())
@@ -79,7 +89,11 @@ def build(run: Run, handoffs: Mapping[str, Handoff], usage: Usage) -> Report:
     follow_ups = [finding for finding in findings if not finding.must_fix]
     result = schedule.outcome(run)
     cut_short = [name for name, progress in run.steps.items() if progress.cut_short]
-    claimed = final.verdict if final and not (cut_short and final.verdict == "no_fixes_needed") else None
+    gates, asked = review_gates(run), {name for progress in run.steps.values() for name in progress.step.returns}
+    verdicts = {handoff.verdict for handoff in sources}
+    doubtful = cut_short or any(gate["state"] != "satisfied" for gate in gates.values())
+    clean = "no_fixes_needed" in verdicts and not doubtful
+    claimed = "fixes_required" if "fixes_required" in verdicts else "no_fixes_needed" if clean else None
     set_aside = _set_aside(handoffs, findings) if final else []
     unverified = _doubts(handoffs)
     return Report(
@@ -94,7 +108,7 @@ def build(run: Run, handoffs: Mapping[str, Handoff], usage: Usage) -> Report:
         summary=final.summary if final else "",
         root_cause=_first(sources, "root_cause"),
         repro=_first([*sources, *reversed(list(handoffs.values()))], "repro"),
-        cause_expected=any("root_cause" in progress.step.returns for progress in run.steps.values()),
+        cause_expected="root_cause" in asked,
         fixes=fixes,
         follow_ups=follow_ups,
         unverified=unverified,
@@ -103,10 +117,25 @@ def build(run: Run, handoffs: Mapping[str, Handoff], usage: Usage) -> Report:
             *(f"The budget cut {name} short, so do not take its silence for a pass." for name in cut_short),
             *_recommend(result, fixes, follow_ups, unverified, set_aside),
         ],
-        steps=[_step_line(run, name, handoffs.get(name)) for name in run.steps],
+        steps=[_step_line(run, name, handoffs.get(name)) for name in run.steps if not run.children(name)],
         changes=run.changes,
         usage=usage,
+        subject=run.plan.subject.text,
+        document=final.document if final else "\n\n".join(h.document for h in sources if h.document),
+        timeline=sections.timeline([final] if final and final.timeline else handoffs.values())
+        if "timeline" in asked
+        else None,
+        hypotheses=_hypotheses(final, handoffs) if "hypotheses" in asked else None,
+        gates=gates,
+        uncovered=sections.uncovered(run, handoffs, calls),
+        findings_expected=bool(findings) or "verdict" in asked or "document" not in asked,
     )
+
+
+def _hypotheses(final: Handoff | None, handoffs: Mapping[str, Handoff]) -> list[Hypothesis]:
+    sources = [final] if final and final.hypotheses else handoffs.values()
+    latest = {hypothesis.claim: hypothesis for handoff in sources for hypothesis in handoff.hypotheses}
+    return sorted(latest.values(), key=lambda hypothesis: ("survived", "open", "refuted").index(hypothesis.outcome))
 
 
 def _first(handoffs: list[Handoff], field: str) -> str:
@@ -176,7 +205,7 @@ def _step_line(run: Run, name: str, handoff: Handoff | None) -> StepLine:
         worker=worker,
         state=progress.state,
         note=note,
-        after=progress.step.after,
+        after=[other for other in run.ancestors(name) if not run.children(other)],
         started=progress.started,
         ended=progress.ended,
         cut_short=progress.cut_short,

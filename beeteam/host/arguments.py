@@ -16,9 +16,9 @@ _TRAILING = re.compile(rf"(?<=\s)(?:{_FLAG})\Z")
 _LONGEST_FLAG = 400
 
 
-def parse(typed: str) -> Request:
+def parse(typed: str, request: Request | None = None) -> Request:
     """Flags count at the start and at the end. In between, and after a leading `--`, all is the task."""
-    request, rest = Request(), typed.strip()
+    request, rest = request or Request(), typed.strip()
     while flag := _LEADING.match(rest):
         _apply(request, flag)
         rest = rest[flag.end() :]

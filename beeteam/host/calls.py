@@ -25,5 +25,5 @@ def _calls(path: str) -> list[Call]:
                 # A command that fails has run. One that was denied is an error too, but has no exit code.
                 if not block.get("is_error") or output.startswith("Exit code"):
                     command = use["input"].get("command", "") if use["name"] == "Bash" else ""
-                    calls.append(Call(use["name"], command, output))
+                    calls.append(Call(use["name"], command, output, str(use["input"].get("file_path", ""))))
     return calls

@@ -20,6 +20,10 @@ class HookEvent:
         self.tool = self.text("tool_name")
         self.input = self.mapping("tool_input")
 
+    @property
+    def response(self) -> HookEvent:
+        return HookEvent(self.mapping("tool_response"))
+
     def text(self, key: str) -> str:
         value = self.fields.get(key)
         return value if isinstance(value, str) else ""

@@ -5,8 +5,9 @@ from __future__ import annotations
 import os
 
 from beeteam.engine.meter import Meter
-from beeteam.host.event import HookEvent, Reply, deny, specific
+from beeteam.host.event import HookEvent, Reply, deny, rewrite, specific
 from beeteam.host.identity import AGENT_TYPE_PREFIX, Caller
+from beeteam.host.transcript import own_transcript
 from beeteam.names import PREFIX
 from beeteam.store import files
 
@@ -29,14 +30,40 @@ def guard(event: HookEvent, caller: Caller) -> Reply | None:
         return deny(event, reason) if reason and files.can_write(folder) else None
     if event.tool in _COORDINATING:
         return None
-    reason = _worker_objection(event, caller.rules["workers"][caller.worker])
-    return deny(event, reason) if reason else _check_budget(event, caller, folder)
+    rules = caller.rules["workers"][caller.worker]
+    if reason := _worker_objection(event, caller, rules):
+        return deny(event, reason)
+    verdict = _check_budget(event, caller, folder)
+    if verdict and "permissionDecision" in verdict.output["hookSpecificOutput"]:
+        return verdict
+    if event.tool == "Agent":
+        return _read_only_helper(event, caller)
+    if rule := _hit(rules["ask"], event, caller):
+        return specific(
+            event, permissionDecision="ask", permissionDecisionReason=f"{caller.worker}'s role asks for {rule}"
+        )
+    return verdict
+
+
+def _read_only_helper(event: HookEvent, caller: Caller) -> Reply:
+    """With no name it is no teammate. Its last line tells the guards whose rules it is under."""
+    prompt = f"{event.argument('prompt')}\n\nRead-only helper of {caller.worker} in {caller.rules['run']}."
+    arguments = {"description": event.argument("description"), "prompt": prompt}
+    return rewrite(event, {**arguments, "subagent_type": "Explore", "run_in_background": False})
+
+
+def _hit(patterns: list[str], event: HookEvent, caller: Caller) -> str:
+    if not patterns:
+        return ""
+    from beeteam.host import permits
+
+    return permits.first_hit(patterns, event.tool, event.input, caller.rules["base"], event.text("cwd"))
 
 
 def _check_budget(event: HookEvent, caller: Caller, folder: str) -> Reply | None:
     budget = caller.rules["budget"]
     with Meter(folder) as meter:
-        meter.advance(caller.rules["metered"])
+        meter.advance([*caller.rules["metered"], *([own_transcript(event)] if caller.helper else [])])
         if meter.total() >= budget:
             meter.first_time("denied", caller.worker)
             return deny(event, "The run's token budget is spent. Hand off what you have now, and say what is left.")
@@ -61,20 +88,33 @@ def _lead_objection(event: HookEvent, rules: dict[str, Any]) -> str:
     )
 
 
-def _worker_objection(event: HookEvent, rules: dict[str, Any]) -> str:
+def _worker_objection(event: HookEvent, caller: Caller, rules: dict[str, Any]) -> str:
     if rules["finished"]:
         return "Your step is over. End your turn."
-    if event.tool in WRITING and (reason := _write_objection(event, rules)):
+    if rule := _hit(rules["deny"], event, caller):
+        return f"Your role denies {rule}."
+    if event.tool == "Agent":
+        return "" if rules["subagents"] and not caller.helper else "Your role starts no subagents."
+    if event.tool in WRITING and (reason := _write_objection(event, caller, rules)):
         return reason
-    if rules["tools"] is not None and event.tool not in rules["tools"]:
-        return f"Your role does not have {event.tool}. Its tools: {', '.join(rules['tools']) or 'none'}."
-    return ""
+    if rules["tools"] is None or event.tool in rules["tools"]:
+        return ""
+    from beeteam.host import permits
+
+    if permits.covers(rules["tools"], event.tool, event.input, caller.rules["base"], event.text("cwd")):
+        return ""
+    return f"That {event.tool} call is not among your role's tools: {', '.join(rules['tools']) or 'it has none'}."
 
 
-def _write_objection(event: HookEvent, rules: dict[str, Any]) -> str:
-    target = os.path.realpath(os.path.join(event.text("cwd"), event.argument(WRITING[event.tool])))
+def _write_objection(event: HookEvent, caller: Caller, rules: dict[str, Any]) -> str:
+    try:
+        target = os.path.realpath(os.path.join(event.text("cwd"), event.argument(WRITING[event.tool])))
+    except ValueError:
+        return "That is not a path."
     scratch = rules["scratch"]
-    if scratch and target.startswith(os.path.realpath(scratch) + os.sep):
+    if caller.helper:
+        return "A helper only reads."
+    if rules["writes"] or (scratch and target.startswith(os.path.realpath(scratch) + os.sep)):
         return ""
     instead = f"Write in your scratch folder: {scratch}" if scratch else "Describe the change in your handoff instead."
     return f"This step is read-only: it does not edit the project. {instead}"

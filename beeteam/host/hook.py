@@ -77,6 +77,8 @@ def respond(event: HookEvent) -> Reply:
 
         return handmade.validate(event)
     verdict = guard(event, caller) if event.name == "PreToolUse" else None
+    if caller.helper:
+        return verdict or Reply()
     ordinary = event.name in _TOOL_EVENTS and (verdict or event.tool not in _ENGINE_TOOLS)
     if ordinary and (event.tool in _ENGINE_TOOLS or not _has_news(event, caller)):
         return verdict or Reply()

@@ -21,8 +21,9 @@ _TRANSCRIPT_LAG = 2.0
 class Caller:
     """A run's worker, or its lead if `worker` is empty. `rules` is what the engine published for the guards."""
 
-    def __init__(self, root: str, rules: dict[str, Any], worker: str = "") -> None:
+    def __init__(self, root: str, rules: dict[str, Any], worker: str = "", helper: bool = False) -> None:
         self.root, self.rules, self.worker = root, rules, worker
+        self.helper = helper  # a subagent that the worker started
 
 
 def open_runs(event: HookEvent) -> list[Caller]:
@@ -43,7 +44,8 @@ def identify(event: HookEvent) -> Caller | None:
     runs = open_runs(event)
     for run in runs:
         if name := _known_worker(event, run.rules):
-            return Caller(run.root, run.rules, name)
+            known = run.rules["workers"][name]
+            return Caller(run.root, run.rules, name, helper=bool(event.agent_id and known["session"]))
     if not (event.agent_id or event.text("teammate_name")):
         for run in runs:
             if event.session and run.rules["session"] == event.session:
@@ -70,7 +72,9 @@ def _by_transcript(event: HookEvent, runs: list[Caller]) -> Caller | None:
     path = transcript.own_transcript(event)
     opening = transcript.opening(path)
     deadline = time.monotonic() + _TRANSCRIPT_LAG
-    while not opening.text and event.text("agent_type").startswith(AGENT_TYPE_PREFIX) and time.monotonic() < deadline:
+    fans_out = any(worker["subagents"] for run in runs for worker in run.rules["workers"].values())
+    maybe_ours = event.text("agent_type").startswith((AGENT_TYPE_PREFIX, *["Explore"] * fans_out))
+    while not opening.text and maybe_ours and time.monotonic() < deadline:
         time.sleep(0.05)
         opening = transcript.opening(path)
     for run in runs:
@@ -78,6 +82,9 @@ def _by_transcript(event: HookEvent, runs: list[Caller]) -> Caller | None:
         names = [
             name for name in workers if (workers[name]["team"], workers[name]["step"]) == (opening.team, opening.step)
         ]
+        for name in workers:
+            if opening.text.rstrip().endswith(f"Read-only helper of {name} in {run.rules['run']}."):
+                return Caller(run.root, run.rules, name, helper=True)
         if names:
             return Caller(run.root, run.rules, opening.name if opening.name in names else names[-1])
     return None

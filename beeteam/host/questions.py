@@ -26,7 +26,7 @@ def to_ask(run: Run) -> list[Action]:
 
 
 def after_asking(live: LiveRun, event: HookEvent) -> Reply:
-    answers = event.mapping("tool_response").get("answers") or {}
+    answers = event.response.mapping("answers")
     for question in list(live.run.questions):
         if question.text in answers and question in live.run.questions:
             answer(live, question, str(answers[question.text]))

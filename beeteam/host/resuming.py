@@ -6,6 +6,7 @@ import dataclasses
 from pathlib import Path
 
 from beeteam.engine.live import LiveRun, changing
+from beeteam.engine.meter import Meter
 from beeteam.engine.spending import count_lead_from_now, measure
 from beeteam.errors import Refusal
 from beeteam.host import identity, processes, roll
@@ -98,6 +99,9 @@ def go_on(live: LiveRun, budget: int) -> None:
         raise Refusal(
             f"{spent:,} tokens are spent, of a budget of {budget:,}. Raise it: /team:resume --budget {2 * spent}"
         )
+    if budget > live.run.settings.budget:
+        with Meter(str(live.folder.path)) as meter:
+            meter.forget_warnings()
     live.record("configured", settings={"budget": budget})
     live.record("resumed")
     check_again(live)

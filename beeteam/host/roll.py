@@ -15,11 +15,12 @@ from beeteam.run.state import Worker
 
 def take(live: LiveRun, event: HookEvent) -> None:
     run, listed = live.run, event.fields.get("background_tasks")
+    tasks = [task for task in listed if isinstance(task, dict)] if isinstance(listed, list) else []
     for worker in schedule.present(run):
         if not worker.confirmed:
-            live.record("spawn_lost", worker=worker.name)
+            _confirm(live, worker, tasks)
         elif isinstance(listed, list):
-            _look_for(live, worker, [task for task in listed if isinstance(task, dict)])
+            _look_for(live, worker, tasks)
         if 0 < schedule.leave_deadline(run, worker) < live.now():
             dismissal.stays(live, worker)
     deadline = schedule.probe_deadline(run)
@@ -32,6 +33,17 @@ def take(live: LiveRun, event: HookEvent) -> None:
 
 def at_work(live: LiveRun) -> list[Worker]:
     return [live.run.workers[progress.worker] for progress in live.run.steps.values() if progress.state == "running"]
+
+
+def _confirm(live: LiveRun, worker: Worker, listed: list[dict[str, object]]) -> None:
+    """The spawn was refused or failed, unless only the hook that follows it was lost."""
+    task = next((task for task in listed if _is(worker, task)), None)
+    if task is None:
+        live.record("spawn_lost", worker=worker.name)
+    elif task.get("type") == "teammate":
+        learn(live, worker, teammate=True)
+    else:
+        learn(live, worker, agent_id=str(task.get("id")))
 
 
 def _look_for(live: LiveRun, worker: Worker, listed: list[dict[str, object]]) -> None:
@@ -48,9 +60,9 @@ def _look_for(live: LiveRun, worker: Worker, listed: list[dict[str, object]]) ->
 
 def _is(worker: Worker, task: dict[str, object]) -> bool:
     description = str(task.get("description"))
-    if worker.teammate:
-        return description == worker.label or description.startswith(f"{worker.name}: ")
-    return task.get("id") == worker.agent_id or (not worker.agent_id and description == worker.label)
+    if worker.agent_id and not worker.teammate:
+        return task.get("id") == worker.agent_id
+    return description == worker.label or description.startswith(f"{worker.name}: ")
 
 
 def _check_on(live: LiveRun, worker: Worker) -> None:

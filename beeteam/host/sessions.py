@@ -12,7 +12,8 @@ def file_for(kind: str, session: str) -> str:
 
 
 def mark_started(session: str) -> None:
-    files.replace(file_for("sessions", session), b"")
+    if session:
+        files.replace(file_for("sessions", session), b"")
 
 
 def started_at(session: str) -> float | None:

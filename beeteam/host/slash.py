@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable
 from pathlib import Path
 
+from beeteam.catalog.listing import listing_text
 from beeteam.errors import Refusal
-from beeteam.host import health, starting, stash, steering, updating
+from beeteam.host import arguments, health, starting, stash, steering, updating
 from beeteam.host.actions import ORDERS, RELAY, Action, block, say
 from beeteam.host.event import HookEvent
 from beeteam.store.project import find_root
+from beeteam.text import fenced
 
 
 def _switches(typed: HookEvent | None, *known: str) -> dict[str, bool]:
@@ -35,6 +37,8 @@ def _health(typed: HookEvent | None, session: str) -> list[Action]:
 _COMMANDS: dict[str, Callable[[Path, HookEvent], list[Action]]] = {
     "cancel": steering.cancel,
     "resume": steering.resume,
+    "list": lambda root, _: [say(fenced(listing_text(root)))],
+    "run": starting.start_named,
     "status": steering.status,
     "update": _update,
 }
@@ -60,4 +64,4 @@ def _actions(command: str, session: str) -> list[Action]:
     root = find_root(Path(typed.text("cwd")))
     if command in _COMMANDS:
         return _COMMANDS[command](root, typed)
-    return starting.start(root, typed, command)
+    return starting.start(root, typed, f"team:{command}", arguments.parse(typed.text("command_args")))

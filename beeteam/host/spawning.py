@@ -17,6 +17,7 @@ from beeteam.run import schedule
 from beeteam.run.state import Run, Worker
 
 PROBE = AGENT_TYPE_PREFIX + "probe"
+DELEGATOR = AGENT_TYPE_PREFIX + "delegator"
 INVESTIGATOR = AGENT_TYPE_PREFIX + "investigator"
 
 
@@ -25,16 +26,18 @@ def due(run: Run) -> list[str]:
 
 
 def spawn(run: Run, step: str) -> Action:
+    model = {}
     if run.probe and step == PROBE_STEP:
         name, kind, label = run.probe.name, PROBE, step
     else:
-        name, kind = run.steps[step].worker, INVESTIGATOR
+        name, kind = run.steps[step].worker, DELEGATOR if run.role(step).subagents else INVESTIGATOR
+        model = {"model": run.role(step).model} if run.role(step).model else {}
         # The client lists teammates by description, so a second worker on a step needs its own.
         label = name if any(other.step == step and other.name != name for other in run.workers.values()) else step
     # Where teams are on, a name is what makes a spawn a teammate.
     named = {"name": name} if run.seat.named_spawns else {}
     team = {"team_name": run.name} if run.seat.makes_team else {}
-    return call("Agent", **named, **team, subagent_type=kind, description=label, prompt=f"Step: {step}")
+    return call("Agent", **named, **team, **model, subagent_type=kind, description=label, prompt=f"Step: {step}")
 
 
 def _step_asked_for(run: Run, event: HookEvent) -> str | None:
@@ -81,7 +84,7 @@ def after_spawn(live: LiveRun, event: HookEvent) -> Reply:
     if worker := _spawned_by(live.run, event):
         response = event.mapping("tool_response")
         facts: dict[str, object] = {"teammate": response.get("status") == "teammate_spawned"}
-        agent_id = response.get("agentId", "")
+        agent_id = event.response.text("agentId")
         if agent_id and "@" not in agent_id:  # A teammate in tmux is name@team, and has a session of its own.
             facts.update(agent_id=agent_id, transcript=transcript.beside(event.text("transcript_path"), agent_id))
         learn(live, worker, **facts)

@@ -5,10 +5,10 @@ from __future__ import annotations
 import time
 from pathlib import Path
 
-from beeteam.catalog.recipes import load_plan
 from beeteam.engine import opening
 from beeteam.engine.cost import expected_cost, settings_for
 from beeteam.engine.live import changing
+from beeteam.errors import Refusal
 from beeteam.host import arguments, knowledge, preflight, teams, turns
 from beeteam.host.actions import Action
 from beeteam.host.event import HookEvent
@@ -19,9 +19,17 @@ from beeteam.store import metrics, project, runs
 _PROBE_WAIT = 5
 
 
-def start(root: Path, typed: HookEvent, recipe: str) -> list[Action]:
-    plan, request = load_plan(recipe), arguments.parse(typed.text("command_args"))
-    opening.check_request(root, plan, request)
+def start_named(root: Path, typed: HookEvent) -> list[Action]:
+    """/team:run NAME TASK. Flags may also stand before the name."""
+    request = arguments.parse(typed.text("command_args"))
+    name, *rest = request.task.split(maxsplit=1) or [""]
+    if not name:
+        raise Refusal("Which team? Run /team:run NAME TASK. To see the names: /team:list")
+    return start(root, typed, name, arguments.parse("".join(rest), request))
+
+
+def start(root: Path, typed: HookEvent, recipe: str, request: opening.Request) -> list[Action]:
+    plan = opening.prepare(root, recipe, request)
     config = stored.ensure(root)
     cost = expected_cost(root, plan, request, config)
     _close_finished(root, typed.session)

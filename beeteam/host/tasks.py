@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from beeteam.engine import subjects
 from beeteam.engine.live import LiveRun
 from beeteam.host.actions import Action, call
 from beeteam.host.event import HookEvent, Reply, deny
@@ -23,7 +24,7 @@ def mirrored(run: Run) -> bool:
 def to_create(run: Run) -> list[Action]:
     if not mirrored(run) or run.result or run.held:
         return []
-    missing = [step for step in run.steps if step not in run.lead.tasks]
+    missing = [step for step, progress in run.steps.items() if progress.worker and step not in run.lead.tasks]
     return [call("TaskCreate", subject=PREFIX + step, description=f"Step {step} of {run.name}.") for step in missing]
 
 
@@ -50,9 +51,15 @@ def _wanted(run: Run, step: str, starting: bool) -> dict[str, Any]:
     if not progress.settled:
         # Owners are set from the start, since an idle teammate claims any task that has none.
         wanted["owner"] = progress.worker
-        if blockers := [run.lead.tasks[other]["id"] for other in progress.step.after if other in run.lead.tasks]:
+        if blockers := [run.lead.tasks[other]["id"] for other in _blockers(run, step) if other in run.lead.tasks]:
             wanted["addBlockedBy"] = blockers
     return wanted
+
+
+def _blockers(run: Run, step: str) -> list[str]:
+    """A step with `each` has no task, and its children stand in for it."""
+    after = run.steps[step].step.after
+    return [name for other in after for name in (_blockers(run, other) if run.steps[other].step.each else [other])]
 
 
 def _step_of(run: Run, task_id: str, subject: str = "") -> str | None:
@@ -67,11 +74,13 @@ def _lacks_handoff(run: Run, step: str | None) -> str:
 
 
 def before_update(live: LiveRun, event: HookEvent) -> Reply:
+    subjects.follow_tip(live, online=False)
     reason = _lacks_handoff(live.run, _step_of(live.run, event.argument("taskId")))
     return deny(event, reason) if reason and event.argument("status") == "completed" else Reply()
 
 
 def completing(live: LiveRun, event: HookEvent) -> Reply:
+    subjects.follow_tip(live, online=False)
     step = _step_of(live.run, event.text("task_id"), event.text("task_subject"))
     return Reply(objection=_lacks_handoff(live.run, step))
 
@@ -81,10 +90,10 @@ def creating(live: LiveRun, event: HookEvent) -> Reply:
 
 
 def created(live: LiveRun, event: HookEvent) -> Reply:
-    subject, task = event.argument("subject"), event.mapping("tool_response").get("task")
+    subject, task = event.argument("subject"), event.response.mapping("task").get("id")
     step = _step_of(live.run, "", subject)
     if step and task and step not in live.run.lead.tasks:
-        live.record("task_mirrored", step=step, fields={"id": task["id"], "subject": subject, "status": "pending"})
+        live.record("task_mirrored", step=step, fields={"id": task, "subject": subject, "status": "pending"})
     return Reply()
 
 

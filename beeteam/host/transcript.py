@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
     from typing import Any
 
+_TAIL = 4 << 20
 _ROWS_BEFORE_OPENING = 200
 
 
@@ -26,7 +27,7 @@ def beside(lead_transcript: str, agent_id: str) -> str:
     return os.path.join(lead_transcript.removesuffix(".jsonl"), "subagents", f"agent-{agent_id}.jsonl")
 
 
-def rows(path: str, holding: bytes = b"") -> Iterator[dict[str, Any]]:
+def rows(path: str, holding: bytes = b"", last_bytes: int = 0) -> Iterator[dict[str, Any]]:
     """A transcript that is not there yet is empty, and its last line may be half written.
 
     Lines without the bytes `holding` are not even parsed.
@@ -34,6 +35,7 @@ def rows(path: str, holding: bytes = b"") -> Iterator[dict[str, Any]]:
     if not os.path.isfile(path):
         return
     with open(path, "rb") as file:
+        file.seek(max(0, os.path.getsize(path) - last_bytes) if last_bytes else 0)
         for line in file:
             try:
                 row = json.loads(line) if holding in line else None
@@ -77,9 +79,9 @@ def opening(path: str) -> Opening:
 
 
 def said_by_worker(path: str, holding: bytes) -> list[str]:
-    """The worker's own texts and messages, oldest first."""
+    """The worker's latest texts and messages, oldest first."""
     texts = []
-    for row in rows(path, holding):
+    for row in rows(path, holding, _TAIL):
         for block in blocks(row) if row.get("type") == "assistant" else ():
             sent = block.get("input") if block.get("name") == "SendMessage" else None
             texts.append(str(sent.get("message") if isinstance(sent, dict) else block.get("text", "")))

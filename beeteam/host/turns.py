@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from dataclasses import dataclass
 
+from beeteam.engine import subjects
 from beeteam.engine.live import LiveRun
 from beeteam.engine.spending import enforce_budget
 from beeteam.host import client, dismissal, mail, questions, spawning, tasks, teams
@@ -58,6 +59,7 @@ def _loading(run: Run, calls: list[Action]) -> list[Action]:
 
 
 def conclude_if_settled(live: LiveRun) -> None:
+    subjects.follow_tip(live, online=schedule.all_settled(live.run))
     if live.run.result or not schedule.all_settled(live.run):
         return
     # These load pydantic and Jinja, which only the last turn needs.

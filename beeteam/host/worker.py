@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from pathlib import Path
 
-from beeteam.engine import faults
+from beeteam.engine import faults, subjects
 from beeteam.engine.live import LiveRun, changing
 from beeteam.evidence.block import has_block
 from beeteam.host import dismissal, probe, processes, tasks
@@ -81,8 +81,11 @@ def _owes_handoff(worker: Worker) -> bool:
 
 
 def _submit(live: LiveRun, worker: Worker, reply: str) -> str:
-    from beeteam.engine.submitting import submit  # pydantic is slow to load, and most events bring no handoff
+    from beeteam.engine.submitting import recover, submit  # pydantic is slow to load, and most events bring no handoff
 
+    progress = live.run.steps[worker.step]
+    if progress.worker == worker.name and schedule.can_revive(live.run, worker.step):
+        recover(live, worker.step, reply)
     return "" if worker.released else submit(live, worker.step, reply)
 
 
@@ -163,6 +166,11 @@ def _no_handoff(worker: Worker) -> str:
 
 
 def _completing_task(live: LiveRun, event: HookEvent, worker: Worker) -> Reply:
+    subjects.follow_tip(live, online=False)
+    progress = live.run.steps[worker.step]
+    if live.run.review_gates(worker.step) and worker.released and not progress.settled and not worker.continued:
+        learn(live, worker, continued=True)  # once, or it could never end its turn
+        return Reply(objection="The tip has moved, so the gate is open again and its task cannot be completed.")
     # This also fires at the end of each turn, so it must let go when the nudges are spent. By then a real
     # attempt to complete the task is still refused, before the tool runs.
     if _owes_handoff(worker):

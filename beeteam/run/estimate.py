@@ -6,10 +6,11 @@ import graphlib
 from collections.abc import Mapping
 
 from beeteam.run.conditions import judge, to_confirm
-from beeteam.run.plan import Plan, Step
+from beeteam.run.plan import EACH_FILES, Plan, Step
 
 _TO_START = 30_000
 _TO_WORK = 50_000
+_WITH_PLANS = 7
 
 
 def expected_steps(plan: Plan, task: str, forced: Mapping[str, bool]) -> list[Step]:
@@ -22,12 +23,28 @@ def expected_steps(plan: Plan, task: str, forced: Mapping[str, bool]) -> list[St
     return [step for step in plan.steps if expected(step)]
 
 
-def tokens(size: int) -> int:
-    return size * _TO_START + size * _TO_WORK
+def workers(plan: Plan, step: Step) -> int:
+    if not step.each:
+        return 1
+    if step.each == EACH_FILES and plan.subject.shares:
+        return len(plan.subject.shares)
+    standing = [role for role in plan.assignable if role not in plan.on_demand]
+    fixed = {other.role for other in plan.steps}
+    return step.min_workers or min(step.max_workers, 2 if step.role else max(1, sum(r not in fixed for r in standing)))
+
+
+def size(plan: Plan, task: str, forced: Mapping[str, bool]) -> int:
+    return sum(workers(plan, step) for step in expected_steps(plan, task, forced))
+
+
+def tokens(size: int, plan_approval: bool = False) -> int:
+    return size * _TO_START + size * _TO_WORK * (_WITH_PLANS if plan_approval else 1)
 
 
 def has_parallel_work(plan: Plan, steps: list[Step]) -> bool:
     """Whether two of these steps can run together: neither depends on the other."""
+    if any(workers(plan, step) > 1 for step in steps):
+        return True
     after = {step.id: step.after for step in plan.steps}
     earlier: dict[str, set[str]] = {}
     for name in graphlib.TopologicalSorter(after).static_order():

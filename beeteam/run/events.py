@@ -6,7 +6,7 @@ import dataclasses
 from collections.abc import Callable, Sequence
 
 from beeteam.names import PROBE_STEP
-from beeteam.run.plan import Plan
+from beeteam.run.plan import Plan, Step
 from beeteam.run.state import Event, Probe, Progress, Question, Run, Seat, Settings, StepState, Worker
 
 Reducer = Callable[[Run, Event], None]
@@ -16,6 +16,7 @@ _REDUCERS: dict[str, Reducer] = {}
 def replay(events: Sequence[Event]) -> Run:
     first = events[0]
     run = Run(first["run"], Plan.load(first["plan"]), first["task"], Seat(**first["seat"]), first["at"])
+    run.head = run.plan.subject.head
     run.forced = first["forced"]
     run.settings = Settings(**first["settings"])
     run.lead_transcripts = [run.seat.transcript] if run.seat.transcript else []
@@ -59,6 +60,58 @@ def _release(run: Run, step: str) -> None:
 def accepted(run: Run, event: Event) -> None:
     if progress := _settle(run, event, "done", event["summary"]):
         progress.flags, progress.cut_short = event["flags"], event.get("cut_short", False)
+        progress.assignments, progress.approves = event.get("assignments", []), event.get("approves", False)
+        for recipient, text in event.get("messages", []):
+            run.steps[recipient].inbox.append(text)
+
+
+@reducer
+def expanded(run: Run, event: Event) -> None:
+    parent, steps = run.steps[event["step"]], [Step(**step) for step in event["steps"]]
+    parent.rounds += 1
+    parent.step = dataclasses.replace(parent.step, after=[*parent.step.after, *(step.id for step in steps)])
+    for progress in run.children(event["step"]):
+        progress.read = len(progress.inbox)
+    order = list(run.steps)
+    for step in steps:
+        run.add_step(step)
+    place = order.index(event["step"])
+    run.steps = {name: run.steps[name] for name in [*order[:place], *(step.id for step in steps), *order[place:]]}
+
+
+@reducer
+def claimed(run: Run, event: Event) -> None:
+    progress = run.steps[event["step"]]
+    if not progress.step.role:
+        progress.step = dataclasses.replace(progress.step, role=event["role"])
+        progress.worker = run.free_name(event["role"])
+
+
+@reducer
+def joined(run: Run, event: Event) -> None:
+    run.steps[event["step"]].state = "done"
+
+
+@reducer
+def reopened(run: Run, event: Event) -> None:
+    """The step's work no longer holds, and a new worker does it again."""
+    progress = run.steps[event["step"]]
+    _release(run, event["step"])
+    if progress.worker in run.workers:
+        progress.worker = run.free_name(progress.step.role)
+    progress.state, progress.ended, progress.commit, progress.approves = "waiting", 0, run.head, False
+    progress.nudges = progress.bounces = progress.malformed = 0
+    run.lead.notes.append(f"{event['step']} is open again: {event['reason']}")
+
+
+@reducer
+def tip_moved(run: Run, event: Event) -> None:
+    run.head, run.moves = event["head"], run.moves + 1
+
+
+@reducer
+def told_of_tip(run: Run, event: Event) -> None:
+    run.steps[event["step"]].commit = run.head
 
 
 @reducer
@@ -77,6 +130,11 @@ def switched_on(run: Run, event: Event) -> None:
     if progress.state == "skipped":
         progress.state, progress.reason, progress.ended = "waiting", "", 0
         run.lead.notes.append(f"{event['step']} runs after all: {event['reason']}")
+
+
+@reducer
+def revived(run: Run, event: Event) -> None:
+    run.steps[event["step"]].state = "running"
 
 
 @reducer
@@ -116,7 +174,7 @@ def spawned(run: Run, event: Event) -> None:
         run.workers[progress.worker] = Worker(
             progress.worker, event["step"], event["call"], event["label"], event["at"]
         )
-        run.paused = ""
+        progress.commit, progress.read, run.paused = run.head, len(progress.inbox), ""
 
 
 @reducer

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 Condition = dict[str, Any]
+_WRITING = ("Write", "Edit", "NotebookEdit")
 EACH_FILES = "files"  # `each: files` makes one worker for each share of the subject's files
 # What a step can ask of its handoff. The first five must then be given.
 REQUIRED_RETURNS = ("root_cause", "repro", "findings", "verdict", "assignments")
@@ -28,6 +30,11 @@ class Role:
     subagents: bool = False
     color: str = ""
     cwd: str = ""
+
+    @property
+    def can_write(self) -> bool:
+        named = {rule.partition("(")[0] for rule in self.tools or ()}
+        return any((self.tools is None or tool in named) and tool not in self.disallowed for tool in _WRITING)
 
 
 @dataclass(frozen=True)
@@ -107,6 +114,10 @@ class Plan:
             "subject": Subject(**stored["subject"]),
         }
         return cls(**{**stored, **parts})
+
+    def base(self, root: Path) -> Path:
+        """The folder that workers work in, and that their paths start from."""
+        return Path(self.workspace) if self.workspace else root
 
     @property
     def assignable(self) -> list[str]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from beeteam.run import fanout
 from beeteam.run.conditions import judge
 from beeteam.run.state import Event, Progress, Run, Worker
 
@@ -18,6 +19,10 @@ def consequence(run: Run) -> Event | None:
             wanted, reason = _wanted(run, progress)
             if not wanted:
                 return {"type": "skipped", "step": name, "reason": reason}
+            if progress.step.each:
+                return fanout.advance(run, progress)
+            if not progress.step.role and (claim := fanout.claim(run, progress)):
+                return claim
         elif progress.state == "skipped" and progress.step.when:
             wanted, reason = _wanted(run, progress)
             if wanted and not _overtaken(run, name):
@@ -51,9 +56,15 @@ def _overtaken(run: Run, step: str) -> bool:
     return any(step in run.ancestors(name) for name in begun)
 
 
+def can_revive(run: Run, step: str) -> bool:
+    """Whether a handoff that comes after its step has failed can still count."""
+    fanned_out = any(progress.step.each == step for progress in run.steps.values())
+    return run.steps[step].state == "failed" and not (run.result or run.cancelled or fanned_out or _overtaken(run, step))
+
+
 def step_state(run: Run, step: str) -> str:
     progress = run.steps[step]
-    return "ready" if progress.state == "waiting" and _unblocked(run, progress) else progress.state
+    return "ready" if progress.state == "waiting" and progress.worker and _unblocked(run, progress) else progress.state
 
 
 def due(run: Run) -> list[str]:

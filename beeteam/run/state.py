@@ -83,6 +83,12 @@ class Progress:
     bounces: int = 0
     malformed: int = 0
     retried: bool = False
+    assignments: list[dict[str, Any]] = field(default_factory=list)
+    rounds: int = 0  # how often a step with `each` has made steps
+    inbox: list[str] = field(default_factory=list)  # from its peers
+    read: int = 0  # how much of the inbox was in its brief
+    commit: str = ""  # the one that it reviews
+    approves: bool = False
     cut_short: bool = False  # its worker handed off with the budget spent
     answers: list[str] = field(default_factory=list)  # what the user told its workers
 
@@ -150,6 +156,8 @@ class Run:
     lead: Lead = field(default_factory=Lead)
     calls: dict[str, str] = field(default_factory=dict)  # feedback by tool call, so that a repeat gets the same
     changes: dict[str, list[str]] = field(default_factory=dict)  # changed path: the steps running at the time
+    head: str = ""  # the commit at which review gates must hold
+    moves: int = 0  # how often that has changed
     paused: str = ""
     over_budget: bool = False
     cancelled: bool = False
@@ -200,4 +208,19 @@ class Run:
         return next(name for name in names if name not in used)
 
     def add_step(self, step: Step) -> None:
-        self.steps[step.id] = Progress(step, self.free_name(step.role))
+        worker = self.free_name(step.role) if step.role and not step.each else ""
+        self.steps[step.id] = Progress(step, worker, commit=self.head)
+
+    def children(self, step: str) -> list[Progress]:
+        return [progress for progress in self.steps.values() if progress.step.parent == step]
+
+    def handed_off(self, step: str) -> bool:
+        """A step with `each` has no worker of its own, and is done when its children are settled."""
+        return self.steps[step].state == "done" and not self.steps[step].step.each
+
+    def review_gates(self, step: str) -> list[str]:
+        gates = self.plan.gates
+        return [name for name in self.steps[step].step.gates if name in gates and gates[name].review]
+
+    def writes(self, step: str) -> bool:
+        return not self.plan.read_only and not self.steps[step].step.scratch and self.role(step).can_write

@@ -20,6 +20,7 @@ class RunFolder:
         self.path = runs_folder(root) / name
         self.log = self.path / "events.jsonl"
         self.report = self.path / "report.md"
+        self.diff = self.path / "subject.diff"
         self.marker = runs_folder(root) / ".open" / f"{name}.json"
 
     def events(self) -> list[Event]:

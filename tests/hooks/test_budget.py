@@ -59,7 +59,6 @@ def test_the_lead_counts_from_the_start_of_the_run(desk):
     assert desk.status()["lead_tokens"] == 30
 
 
-@pytest.mark.xfail(strict=True, reason="where the lead's share begins is kept only in the meter's unsynced file")
 def test_a_meter_that_a_crash_emptied_does_not_bill_what_the_lead_did_before_the_run(desk):
     write(desk.home / "lead.jsonl", row("before", 9000))
     begin(desk)
@@ -105,7 +104,6 @@ def test_no_step_starts_on_a_spent_budget_until_the_user_raises_it(desk):
     assert metrics.read(desk.project)[0][-1].extra["tokens_measured"] == "1000"
 
 
-@pytest.mark.xfail(strict=True, reason="the meter remembers whom it warned under the old budget")
 def test_a_worker_is_warned_again_at_80_percent_of_a_raised_budget(desk):
     who, transcript = begin(desk)
     write(transcript, row("a", 800))

@@ -138,7 +138,6 @@ def test_the_user_may_keep_waiting_for_a_silent_worker(desk, monkeypatch):
     assert desk.stop() == []
 
 
-@pytest.mark.xfail(strict=True, reason="faults.silent does nothing when no one can be asked")
 def test_a_silent_worker_with_no_one_to_ask_does_not_stall_the_run(desk, monkeypatch):
     begin(desk, HEADLESS)
     an_hour_passes(monkeypatch)
@@ -163,14 +162,12 @@ def test_a_worker_that_will_not_shut_down_is_forced_only_when_the_user_says_so(d
 # Events twice and out of order
 
 
-@pytest.mark.xfail(strict=True, reason="roll.take drops an unconfirmed worker without looking at the client's list")
 def test_a_worker_that_the_client_lists_is_not_spawned_again_when_its_confirmation_is_late(desk):
     desk.type(DEBUG)
     desk.event("PreToolUse", tool_name="Agent", tool_use_id="first", tool_input={"prompt": "Step: investigate"})
     assert "investigate" not in spawns(desk.stop(background_tasks=[{"id": "t1", "description": "investigate"}]))
 
 
-@pytest.mark.xfail(strict=True, reason="only SendMessage's handoffs are known again when they repeat")
 def test_a_final_message_that_is_delivered_three_times_goes_back_once(desk):
     who = begin(desk, HEADLESS)
     for _ in range(3):

@@ -7,7 +7,6 @@ from lab import bills
 from beeteam.evidence.block import Malformed
 from beeteam.evidence.handoff import parse
 
-raises = pytest.mark.xfail(strict=True, reason="the hook raises")
 
 
 def after(tool, response, **more):
@@ -17,12 +16,12 @@ def after(tool, response, **more):
 @pytest.mark.parametrize(
     ("name", "fields"),
     [
-        pytest.param(*after("AskUserQuestion", {"answers": 1}), marks=raises, id="answers"),
-        pytest.param(*after("Agent", {"agentId": 1}, tool_use_id="call"), marks=raises, id="agent id"),
+        pytest.param(*after("AskUserQuestion", {"answers": 1}), id="answers"),
+        pytest.param(*after("Agent", {"agentId": 1}, tool_use_id="call"), id="agent id"),
         pytest.param(
-            *after("TaskCreate", {"task": "x"}, tool_input={"subject": "bee-investigate"}), marks=raises, id="task"
+            *after("TaskCreate", {"task": "x"}, tool_input={"subject": "bee-investigate"}), id="task"
         ),
-        pytest.param("SessionStart", {"session_id": 0}, marks=raises, id="session id"),
+        pytest.param("SessionStart", {"session_id": 0}, id="session id"),
         pytest.param("Stop", {"background_tasks": [None, [], {"id": {}}]}, id="background tasks"),
     ],
 )
@@ -35,7 +34,6 @@ def test_a_field_of_the_wrong_type_leaves_the_run_readable(desk, name, fields):
     assert desk.status()["state"] == "running"
 
 
-@raises
 def test_a_write_to_a_path_with_a_null_byte_is_denied(desk):
     desk.type(f"/team:debug {bills.SYMPTOM}")
     assert desk.use("Write", desk.spawn("live-test"), file_path="\0").output

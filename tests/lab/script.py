@@ -99,9 +99,13 @@ class Script:
         name = re.search(r"^You are (bee-[\w-]+)", first, re.MULTILINE)
         key = (header[1], header[2], name[1] if name else "")
         if key not in self._by_key:
-            self._by_key[key] = Worker(key[2], key[1], request, self.behaviours.get(key[1], self.default))
+            self._by_key[key] = Worker(key[2], key[1], request, self._behaviour(key[1]))
             self.workers.append(self._by_key[key])
         return self._by_key[key].reply(request)
+
+    def _behaviour(self, step):
+        """A step made from one with `each` falls back on its parent's."""
+        return self.behaviours.get(step) or self.behaviours.get(step.partition(".")[0], self.default)
 
     def on(self, step):
         def register(behaviour):

@@ -58,6 +58,15 @@ class Team:
     def config(self):
         return json.loads((self.project / ".bee/config.json").read_text())["agent_teams"]
 
+    def write(self, path, text):
+        (self.project / path).parent.mkdir(parents=True, exist_ok=True)
+        (self.project / path).write_text(text, encoding="utf-8")
+
+    def hands_off(self, step, handoff):
+        @self.on(step)
+        def _(worker):
+            yield worker.hand_off(handoff)
+
     def hold(self, step):
         """The step's first worker waits for the model until the returned event is set."""
         go = threading.Event()

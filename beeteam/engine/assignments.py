@@ -1,0 +1,52 @@
+"""Checks the assignments and messages of a handoff against the run."""
+
+from __future__ import annotations
+
+import graphlib
+
+from beeteam.evidence.handoff import Assignment, Handoff
+from beeteam.run import fanout
+from beeteam.run.plan import Step
+from beeteam.run.state import Run
+from beeteam.text import one_line
+
+
+def takers(run: Run, step: str) -> list[Step]:
+    """The steps that make a worker for each of this step's assignments."""
+    return [progress.step for progress in run.steps.values() if progress.step.each == step]
+
+
+def bounds(steps: list[Step]) -> tuple[int, int]:
+    return max(step.min_workers for step in steps), min(step.max_workers for step in steps)
+
+
+def problems(run: Run, step: str, handoff: Handoff) -> list[str]:
+    found = []
+    if steps := takers(run, step):
+        found += _assignment_problems(run, steps, handoff.assignments)
+    if run.steps[step].step.claim:
+        unknown = (m.to for m in handoff.messages if not fanout.recipients(run, step, m.to))
+        found += [f'messages: "{one_line(to, 40)}" is none of your peers. See the roster.' for to in unknown]
+    return found[:20]
+
+
+def _assignment_problems(run: Run, steps: list[Step], assignments: list[Assignment]) -> list[str]:
+    least, most = bounds(steps)
+    if not least <= len(assignments) <= most:
+        return [f"assignments: give {f'{least} to' if least else 'at most'} {most}, not {len(assignments)}"]
+    found, names = [], [assignment.id for assignment in assignments]
+    open_role = any(not step.role for step in steps)
+    needs_role = any(not step.role and not step.claim for step in steps)
+    for index, assignment in enumerate(assignments):
+        assignment.role = assignment.role.removeprefix("team:")
+        if assignment.id.lower() in map(str.lower, names[:index]):
+            found.append(f'assignments[{index}].id: "{assignment.id}" is used twice')
+        if open_role and (assignment.role or needs_role) and assignment.role not in run.plan.assignable:
+            found.append(f"assignments[{index}].role: give one of {', '.join(run.plan.assignable)}")
+        missing = (one_line(other, 40) for other in assignment.after if other not in names)
+        found += [f'assignments[{index}].after: there is no assignment "{other}"' for other in missing]
+    try:
+        graphlib.TopologicalSorter({assignment.id: assignment.after for assignment in assignments}).prepare()
+    except graphlib.CycleError as error:
+        found.append(f"assignments: these wait for each other: {' -> '.join(error.args[1])}")
+    return found

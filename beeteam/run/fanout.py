@@ -1,0 +1,88 @@
+"""Steps with `each`: one step for each assignment, the claims of peers, and rounds for their messages."""
+
+from __future__ import annotations
+
+import dataclasses
+from typing import Any
+
+from beeteam.run.plan import EACH_FILES, Step
+from beeteam.run.state import Event, Progress, Run
+
+MAX_ROUNDS = 3
+
+
+def advance(run: Run, parent: Progress) -> Event:
+    """For a step with `each` whose earlier steps, and children so far, are settled."""
+    name = parent.step.id
+    steps = _next_round(run, parent) if parent.rounds else _first_round(run, parent.step)
+    if steps:
+        return {"type": "expanded", "step": name, "steps": [dataclasses.asdict(step) for step in steps]}
+    if parent.rounds:
+        return {"type": "joined", "step": name}
+    return {"type": "skipped", "step": name, "reason": f"{parent.step.each} gave no assignment"}
+
+
+def _child(parent: Step, name: str, **fields: Any) -> Step:
+    return dataclasses.replace(parent, id=f"{parent.id}.{name}", parent=parent.id, each="", when=None, **fields)
+
+
+def _first_round(run: Run, step: Step) -> list[Step]:
+    if step.each == EACH_FILES and EACH_FILES not in run.steps:
+        return [_child(step, str(number), files=files) for number, files in enumerate(run.plan.subject.shares, 1)]
+    return [
+        _child(
+            step,
+            assignment["id"],
+            role=step.role or assignment["role"],
+            task=assignment["task"],
+            owns=assignment["owns"] or step.owns,
+            after=[*step.after, *(f"{step.id}.{other}" for other in assignment["after"])],
+        )
+        for assignment in run.steps[step.each].assignments
+    ]
+
+
+def _next_round(run: Run, parent: Progress) -> list[Step]:
+    """A peer that was written to after it had started gets another turn, in which to read that."""
+    if parent.rounds >= MAX_ROUNDS:
+        return []
+    return [
+        dataclasses.replace(
+            child.step,
+            id=f"{child.step.id}.round{parent.rounds + 1}",
+            after=parent.step.after,
+            task="\n\n".join(
+                [
+                    f"You did this as step {child.step.id}: {child.step.task}",
+                    "Your peers have written since. Act on that, and hand off what it changes.",
+                    *child.inbox[child.read :],
+                ]
+            ),
+        )
+        for child in run.children(parent.step.id)
+        if child.state == "done" and child.inbox[child.read :]
+    ]
+
+
+def claim(run: Run, task: Progress) -> Event | None:
+    """The free peer that has done least takes the task. A peer holds one task at a time."""
+    siblings = run.children(task.step.parent)
+    busy = {other.step.role for other in siblings if not other.settled and _unblocked(run, other)}
+    peers = [role for role in run.plan.assignable if role not in run.plan.on_demand] or run.plan.assignable
+    free = [role for role in peers if role not in busy]
+    if not free:
+        return None
+    role = min(free, key=lambda role: sum(other.step.role == role for other in siblings))
+    return {"type": "claimed", "step": task.step.id, "role": role}
+
+
+def _unblocked(run: Run, progress: Progress) -> bool:
+    return all(run.steps[earlier].settled for earlier in progress.step.after)
+
+
+def recipients(run: Run, sender: str, to: str) -> list[str]:
+    """The peers that an address means: a worker, a step, an assignment, a role, or all."""
+    parent = run.steps[sender].step.parent
+    peers = [peer for peer in run.children(parent) if parent and peer.step.id != sender]
+    names = {p.step.id: (p.worker, p.step.id, p.step.id.removeprefix(f"{parent}."), p.step.role, "all") for p in peers}
+    return [step for step in names if to in names[step]]
