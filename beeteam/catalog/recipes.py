@@ -1,33 +1,116 @@
-"""Turns a recipe and its roles into a plan."""
+"""Turns a recipe and its roles into a plan, running the six checks on the way."""
 
 from __future__ import annotations
 
-from beeteam.catalog import frontmatter, skills
+import dataclasses
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from beeteam.catalog import json_teams, markdown_teams, role_checks, skill_conflicts, skills, sources
+from beeteam.catalog.formats import TeamFile
+from beeteam.catalog.index import Catalog
+from beeteam.catalog.problems import Problem
+from beeteam.catalog.reading import Recipe
+from beeteam.catalog.roles import MODELS
+from beeteam.catalog.team import Member, Team
 from beeteam.errors import Refusal
-from beeteam.run.plan import Plan, Role, Step
+from beeteam.run.plan import Plan, Role
 
-BUILT_IN = skills.PLUGIN_ROOT / "recipes"
+_FAMILIES = [model for model in MODELS if model != "inherit"]
 
 
-def load_plan(name: str) -> Plan:
-    paths = {path.parent.name: path for path in sorted(BUILT_IN.glob("teams/*/team.md"))}
-    path = paths.get(name.removeprefix("team:"))
-    if path is None:
-        raise Refusal(f'There is no recipe "{name}". There is: {", ".join(paths)}.')
-    recipe = frontmatter.read(path)
-    fields = recipe.fields
-    roles = {role: _role(role) for role in fields["roles"]}
-    return Plan(
-        name=fields["name"],
-        steps=[Step(**step) for step in fields["steps"]],
+@dataclass(frozen=True)
+class Examined:
+    problems: list[Problem]
+    team: Team | None = None
+    plan: Plan | None = None  # None if there are errors
+
+    def require_plan(self) -> Plan:
+        if self.plan is None:
+            raise Refusal("\n".join(problem.message for problem in self.problems if problem.error))
+        return self.plan
+
+
+def load_plan(root: Path, name: str) -> Plan:
+    catalog = Catalog(root)
+    return examine(catalog, catalog.recipe(name)).require_plan()
+
+
+def examine(catalog: Catalog, recipe: Recipe) -> Examined:
+    if recipe.file is None or recipe.document is None:
+        return Examined(recipe.problems)
+    team = Team(recipe.document, problems=list(recipe.problems))
+    if isinstance(recipe.file, TeamFile):
+        json_teams.assemble(team, recipe.file, catalog)
+    else:
+        markdown_teams.assemble(team, recipe.file, catalog, built_in=recipe.source.origin == "built-in")
+    roles = {name: _spawnable(team, member) for name, member in team.members.items()}
+    workspace = _workspace(team, catalog.root)
+    _find_skills(team, catalog.root)
+    role_checks.tool_overlap(team)
+    skill_conflicts.check(team)
+    role_checks.role_coherence(team)
+    problems = list({problem.message: problem for problem in team.problems}.values())
+    if any(problem.error for problem in problems):
+        return Examined(problems, team)
+    plan = Plan(
+        **{**team.settings, "workspace": workspace},
+        steps=team.steps,
         roles=roles,
-        contract=recipe.body,
+        lead=team.lead,
+        gates=team.gates,
+        contract=recipe.document.body,
+        trusted=recipe.source.trusted,
         skills={skill: skills.excerpt(skill) for skill in skills.SECTIONS},
-        **{key: fields[key] for key in ("title", "task_name", "needs_branch") if key in fields},
+        role_skills={name: document.body for name, document in team.skills.items()},
     )
+    return Examined(problems, team, plan)
 
 
-def _role(name: str) -> Role:
-    role = frontmatter.read(BUILT_IN / "roles" / f"{name}.md")
-    tools = [tool.strip() for tool in role.fields["tools"].split(",")]
-    return Role(**{**role.fields, "tools": tools, "prompt": role.body})
+def _warn_of_role(team: Team, member: Member, field: str, cause: str, remedy: str) -> None:
+    """At the role's own file, unless the team's file gave the value."""
+    file = member.definition
+    if file and not (field == "model" and file.fields.get(field) != member.role.model):
+        team.problems.append(Problem("schema", file.path, file.line_of(field), cause, remedy, False))
+    else:
+        team.warn("schema", (*member.at, field), cause, remedy)
+
+
+def _spawnable(team: Team, member: Member) -> Role:
+    given = member.role.model
+    family = next((word for word in re.findall("[a-z]+", given.lower()) if word in _FAMILIES), "")
+    if given.lower() not in (family, "inherit"):
+        used = family or "the lead's model"
+        cause = f'the client\'s spawn takes only a model family, so {used} is used for "{given}".'
+        _warn_of_role(team, member, "model", cause, f"Write {', '.join(_FAMILIES)} or inherit.")
+    return dataclasses.replace(member.role, model=family)
+
+
+def _find_skills(team: Team, root: Path) -> None:
+    for name, member in team.members.items():
+        for skill in member.role.skills:
+            if skill in team.skills or skills.built_in(skill):
+                continue
+            if document := skills.find_skill(root, skill):
+                team.skills[skill] = document
+            else:
+                cause = f'the skill "{skill}" of role "{name}" is not found, and is left out of its brief.'
+                _warn_of_role(team, member, "skills", cause, f"Add .claude/skills/{skill}/SKILL.md, or remove it.")
+
+
+def _workspace(team: Team, root: Path) -> str:
+    given = team.settings.get("workspace")
+    if not given:
+        return ""
+    base = sources.mission_repo(root) or root
+    folder = base / os.path.expanduser(given)
+    if not os.path.isdir(folder):
+        team.error("schema", ("workspace",), f"the workspace {folder} is not a folder.", f"Give one relative to {base}")
+        return ""
+    folder = folder.resolve()
+    if not (any(folder.is_relative_to(top.resolve()) for top in (root, base)) or (folder / ".git").exists()):
+        cause = f"the workspace {folder} is outside the project and the mission repo, and is not a git checkout."
+        team.error("schema", ("workspace",), cause, "Name a folder inside one of them, or a checkout.")
+    return str(folder)

@@ -1,0 +1,69 @@
+"""Reads a JSON team's file, and finds the line of a field in it."""
+
+from __future__ import annotations
+
+import json
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from beeteam.catalog.frontmatter import read_bytes
+from beeteam.catalog.problems import Broken
+
+
+@dataclass(frozen=True)
+class JsonDocument:
+    path: Path
+    fields: dict[str, Any]
+    text: str
+    body: str = ""
+
+    @cached_property
+    def _tree(self) -> yaml.Node | None:
+        # json keeps no positions. JSON without tabs is YAML, whose parser does.
+        try:
+            return yaml.compose(self.text.replace("\t", " "), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+        except (yaml.YAMLError, RecursionError):
+            return None
+
+    def line_of(self, *keys: str | int) -> int:
+        """The line of the deepest of these keys that the file has."""
+        node, line = self._tree, 0
+        for key in keys:
+            children: dict[str | int, tuple[yaml.Node, yaml.Node]] = {}
+            if isinstance(node, yaml.MappingNode):
+                children = {name.value: (name, value) for name, value in node.value}
+            elif isinstance(node, yaml.SequenceNode):
+                children = {index: (item, item) for index, item in enumerate(node.value)}
+            if key not in children:
+                break
+            start, node = children[key]
+            line = start.start_mark.line
+        return line + 1
+
+
+def read(path: Path) -> JsonDocument:
+    def broken(cause: str, remedy: str, line: int = 1) -> Broken:
+        return Broken.at(path, line, cause, remedy)
+
+    def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        for key, times in Counter(key for key, _ in pairs).items():
+            if times > 1:
+                raise broken(f'"{key}" is given twice in one object.', "Keep one.")
+        return dict(pairs)
+
+    data = read_bytes(path)
+    try:
+        text = data.decode(json.detect_encoding(data))
+        fields = json.loads(text, object_pairs_hook=without_repeats)
+    except json.JSONDecodeError as error:
+        raise broken(f"this is not JSON: {error.msg}.", "JSON has no comments or last commas.", error.lineno) from None
+    except (ValueError, RecursionError) as error:
+        raise broken(f"the file cannot be read: {error}.", "Save it as JSON in UTF-8.") from None
+    if not isinstance(fields, dict):
+        raise broken("a team is one JSON object.", 'Write {"name": …, "members": […]}.')
+    return JsonDocument(path, fields, text)

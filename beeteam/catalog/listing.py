@@ -1,0 +1,47 @@
+"""What the catalog holds, for `bee-team list` and /team:list."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+from beeteam.catalog.index import BUILT_IN, Catalog
+from beeteam.catalog.roles import read_role
+from beeteam.text import one_line, printable, table
+
+
+def listing(root: Path) -> dict[str, Any]:
+    catalog = Catalog(root)
+    recipes = {name: catalog.recipe(name) for name in catalog.recipe_names()}
+    roles = [(BUILT_IN + name, "built-in", read_role(path)) for name, path in catalog.built_in_roles.items()]
+    roles += [(name, source.origin, entry) for name, (source, entry) in catalog.roles.named.items()]
+    problems = [
+        *(problem for recipe in catalog.recipes.every for problem in recipe.problems),
+        *(problem for conflicts in catalog.recipes.conflicts.values() for problem in conflicts),
+        *catalog.roles.problems,
+    ]
+    return {
+        "recipes": [
+            _row(name, recipe.source.path, recipe.source.origin, recipe.file.description if recipe.file else "")
+            for name, recipe in recipes.items()
+        ],
+        "roles": [_row(name, entry.document.path, origin, entry.role.description) for name, origin, entry in roles],
+        "warnings": [problem.message for problem in problems],
+    }
+
+
+def _row(name: str, path: Path, origin: str, description: str) -> dict[str, str]:
+    return {"name": name, "source": str(path), "origin": origin, "description": description}
+
+
+def listing_text(root: Path) -> str:
+    found = listing(root)
+    parts = []
+    for kind in ("recipes", "roles"):
+        rows: list[tuple[str, ...]] = [
+            (one_line(row["name"], 60), row["origin"], one_line(row["description"], 80)) for row in found[kind]
+        ]
+        parts.append(f"{kind.title()}\n{table(rows, '  ')}")
+    if found["warnings"]:
+        parts.append("\n  ".join(["Warnings", *map(printable, found["warnings"])]))
+    return "\n\n".join([*parts, "Run one: /team:run NAME TASK. Look closer: bee-team describe NAME"])

@@ -1,0 +1,48 @@
+"""The warnings about members' tools and skills: tool-overlap and role-coherence."""
+
+from __future__ import annotations
+
+from beeteam.catalog.team import Team
+from beeteam.run.plan import Role
+
+_WRITING = {"Write", "Edit", "MultiEdit", "NotebookEdit"}
+
+
+def tool_overlap(team: Team) -> None:
+    if team.settings.get("read_only"):
+        return
+    shared: dict[tuple[str, ...], list[str]] = {}
+    for tool in ("Write", "Edit", "Bash"):
+        holders = tuple(name for name, member in team.members.items() if _has(member.role, tool))
+        if len(holders) > 1:
+            shared.setdefault(holders, []).append(tool)
+    for holders, tools in shared.items():
+        team.warn(
+            "tool-overlap",
+            team.members[holders[1]].at,
+            f"{', '.join(holders)} share {', '.join(tools)}, so they can change the same files.",
+            "Narrow their tools, give each its own files with owns, or set read_only: true.",
+        )
+
+
+def _has(role: Role, tool: str) -> bool:
+    """Bash that is held to named commands does not count. Write and Edit count in any scope."""
+    if tool in (*role.disallowed, *role.permission.get("deny", [])):
+        return False
+    return role.tools is None or any(tool == (rule if tool == "Bash" else _tool(rule)) for rule in role.tools)
+
+
+def _tool(rule: str) -> str:
+    return rule.partition("(")[0]
+
+
+def role_coherence(team: Team) -> None:
+    for name, member in team.members.items():
+        role = member.role
+        if member.specialist and not role.skills:
+            remedy = "Name skills in its role's file, or make it a worker."
+            team.warn("role-coherence", member.at, f'the specialist "{name}" has no skills.', remedy)
+        tools = {_tool(rule) for rule in role.tools or []} - set(role.disallowed)
+        if member.coordinates and tools and tools <= _WRITING:
+            cause = f'the coordinator "{name}" can only write, so it cannot look at what it plans.'
+            team.warn("role-coherence", member.at, cause, "Give its role Read, Grep and Glob.")
