@@ -1,0 +1,35 @@
+"""How long it takes to see what changed in a large repository."""
+
+from __future__ import annotations
+
+import statistics
+import subprocess
+import tempfile
+import time
+import timeit
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from beeteam.store import checkpoints, tree
+
+FILES = 50_000
+_SETTINGS = ("user.name=Bee", "user.email=bee@example.com", "commit.gpgsign=false", "gc.auto=0", "maintenance.auto=0")
+
+
+def tree_comparison() -> Iterator[tuple[str, float, float | None]]:
+    with tempfile.TemporaryDirectory() as folder:
+        root = Path(folder)
+        paths = [root / f"package{number // 100}" / f"module{number}.py" for number in range(FILES)]
+        for path in paths:
+            path.parent.mkdir(exist_ok=True)
+            path.write_text(f"name = {path.stem!r}\n")
+        time.sleep(1)  # git rereads every file that is as new as its index
+        git = ["git", "-C", folder, *(part for setting in _SETTINGS for part in ("-c", setting))]
+        for arguments in (["init"], ["add", "."], ["commit", "-qm", "Start"]):
+            subprocess.run([*git, *arguments], check=True, capture_output=True)
+        for path in [*paths[:: FILES // 5], root / "new.py"]:
+            path.write_text("changed = True\n")
+        for name, look in (("tree snapshot", tree.snapshot), ("checkpoint", checkpoints.take)):
+            seconds = statistics.median(timeit.repeat(partial(look, root), number=1, repeat=3))
+            yield f"{name}, {FILES:,} files (ms)", seconds * 1000, None
