@@ -17,7 +17,7 @@ from beeteam.host import client, hook, slash
 from beeteam.host.event import HookEvent
 
 SESSION = "lead-session"
-CONFIG = {"agent_teams": {"skill_injection": "broken", "skill_bridge_method": "inline"}}
+CONFIG = {"agent_teams": {"skill_injection": "broken", "skill_bridge_method": "inline", "offer_next_steps": False}}
 Result = namedtuple("Result", "code out err")
 
 

@@ -9,6 +9,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, WithJsonSche
 
 from beeteam.catalog.frontmatter import as_list, canonical
 from beeteam.names import PROBE_STEP
+from beeteam.run import ownership
 from beeteam.run.plan import EACH_FILES, RETURNS, Gate, Step
 
 STEP_ID = "[A-Za-z0-9][A-Za-z0-9_-]*"
@@ -108,6 +109,16 @@ class StepFile(Format):
     claim: bool = Field(False, description="With each: peers claim the assignments, and message each other.")
     owns: Words = Field([], description="Patterns of the files that it may write.")
     gates: Words = Field([], description="The gates that must pass before it is done.")
+    proof: Annotated[Literal["", "red", "green"], BeforeValidator(_folded)] = Field(
+        "", description="red: the engine must see its new tests fail. green: it must see them pass, and the suite."
+    )
+
+    @field_validator("owns")
+    @classmethod
+    def _patterns(cls, patterns: list[str]) -> list[str]:
+        for problem in filter(None, map(ownership.problem, patterns)):
+            raise ValueError(problem)
+        return patterns
 
     @field_validator("id")
     @classmethod
@@ -163,6 +174,7 @@ class RecipeFile(Format):
     about: Annotated[Literal["", "changes", "files"], BeforeValidator(_folded)] = Field(
         "", description="The subject that code works out from the task."
     )
+    offer: bool = Field(False, description="After the report, ask whether to file the follow-ups and make the fixes.")
     own_roles: bool = Field(False, description="In a built-in recipe: mission and global roles replace its own.")
 
 

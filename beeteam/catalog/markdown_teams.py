@@ -46,7 +46,7 @@ def assemble(team: Team, file: RecipeFile, catalog: Catalog, *, built_in: bool) 
         return
     team.topology = file.topology
     if file.topology in topologies.LED:
-        _find_coordinator(team, catalog)
+        find_coordinator(team, catalog)
         team.steps = topologies.LED[file.topology](team.lead)
     elif stages := [name for name in listed if name not in on_demand]:
         team.steps = topologies.pipeline(dict.fromkeys(stages))
@@ -71,7 +71,7 @@ def _listed(team: Team, file: RecipeFile) -> dict[str, tuple[str, Keys]]:
     return listed
 
 
-def _find_coordinator(team: Team, catalog: Catalog) -> None:
+def find_coordinator(team: Team, catalog: Catalog) -> None:
     if team.lead:
         return
     team.lead = _COORDINATOR

@@ -46,6 +46,8 @@ def examine(catalog: Catalog, recipe: Recipe) -> Examined:
         json_teams.assemble(team, recipe.file, catalog)
     else:
         markdown_teams.assemble(team, recipe.file, catalog, built_in=recipe.source.origin == "built-in")
+    if team.settings.get("plan_approval") and not team.lead:  # Someone must judge the plans.
+        markdown_teams.find_coordinator(team, catalog)
     roles = {name: _spawnable(team, member) for name, member in team.members.items()}
     workspace = _workspace(team, catalog.root)
     _find_skills(team, catalog.root)

@@ -7,6 +7,8 @@ from collections.abc import Collection
 
 from beeteam.catalog.spelling import did_you_mean
 from beeteam.catalog.team import Team
+from beeteam.run.order import together
+from beeteam.run.ownership import overlap
 from beeteam.run.plan import EACH_FILES, Step
 
 _PROJECT_GATES = ("tests", "lint", "build")
@@ -29,6 +31,12 @@ def check(team: Team, roles: Collection[str]) -> None:
         cycle = error.args[1]
         at = ("steps", team.steps.index(steps[cycle[0]]), "after")
         team.error("topology", at, f"the steps form a cycle: {' -> '.join(cycle)}.", "Remove one of them from after.")
+        return
+    for one, other in together({name: step.after for name, step in steps.items()}):
+        if steps[one].owns and steps[other].owns and (path := overlap(steps[one].owns, steps[other].owns)):
+            cause = f'steps "{one}" and "{other}" can run together, and their owns overlap, as in {path}.'
+            at = ("steps", team.steps.index(steps[other]), "owns")
+            team.error("topology", at, cause, "Narrow the patterns, or put one step after the other.")
 
 
 def _check_order(team: Team, index: int, step: Step, steps: dict[str, Step]) -> None:

@@ -26,26 +26,22 @@ def _budget(options: Namespace) -> int:
 
 
 def start(options: Namespace) -> None:
+    from beeteam.engine import gating
     from beeteam.engine.cost import check_cost, expected_cost, settings_for
     from beeteam.store.config import ensure
 
     root = project_root()
-    if sys.stdin.isatty():
+    if sys.stdin.isatty() and not options.from_run:
         print("Type the task, then Ctrl-D:", file=sys.stderr)
-    task = _read_stdin(opening.MAX_TASK_BYTES).removesuffix("\n").removesuffix("\r")
-    request = opening.Request(
-        task,
-        options.with_steps,
-        options.without_steps,
-        options.allow_main,
-        options.no_team,
-        options.accept_cost,
-        _budget(options),
-    )
+    task = "" if sys.stdin.isatty() and options.from_run else _read_stdin(opening.MAX_TASK_BYTES)
+    task = task.removesuffix("\n").removesuffix("\r")
+    flags = {name: value for name, value in vars(options).items() if name in vars(opening.Request())}
+    request = opening.Request(**{**flags, "task": task, "budget": _budget(options)})
     plan = opening.prepare(root, options.recipe, request)
     config = ensure(root)
     cost = expected_cost(root, plan, request, config)
     check_cost(root, cost, request, config, can_ask=False)
+    gating.unapproved(root, plan, request.allow_commands, can_ask=False)
     settings = settings_for(root, cost, request, config, can_ask=False)
     with changing(opening.open_run(root, plan, request, Seat(), settings)) as live:
         _wrap_up(live)
@@ -81,7 +77,8 @@ def submit(options: Namespace) -> None:
     if feedback:
         raise Refusal(feedback)
     progress = live.run.steps[options.step]
-    print(f"{options.step}: {progress.state}" + (f", {progress.reason}" if progress.reason else ""))
+    state = "its plan awaits approval" if progress.plan == "submitted" else progress.state
+    print(f"{options.step}: {state}" + (f", {progress.reason}" if progress.reason else ""))
     if live.run.result:
         print(f"Report: {live.folder.report}")
 
@@ -115,6 +112,7 @@ def _wrap_up(live: LiveRun) -> None:
     """A run with a lead is left to the lead's hooks, which stop its workers and show its report."""
     run = live.run
     subjects.follow_tip(live)
+    turns.prepare_writers(live)
     if not run.seat.session or (run.cancelled and not schedule.present(run)):
         turns.conclude_if_settled(live)
         if run.result and not run.closed:
@@ -134,6 +132,6 @@ def _require_step(run: Run, step: str, states: tuple[str, ...]) -> None:
         raise Refusal(f"{step} is done by these steps: {', '.join(child.step.id for child in run.children(step))}.")
     if state == "waiting":
         earlier = [name for name in run.ancestors(step) if not run.steps[name].settled]
-        raise Refusal(f"{step} is waiting for {', '.join(earlier) or 'a free peer'}.")
+        raise Refusal(f"{step} is waiting for {', '.join(earlier) or 'a peer to claim it, or its plan to be judged'}.")
     if state not in states:
         raise Refusal(f"{step} is {state}, and takes no more work. See: bee-team status")

@@ -38,6 +38,15 @@ def build_parser() -> argparse.ArgumentParser:
     start.add_argument("--allow-main", action="store_true", help="start on main or master")
     start.add_argument("--no-team", action="store_true", help="use subagents, not teammates")
     start.add_argument("--accept-cost", action="store_true", help="go on when the estimate is above the ceiling")
+    start.add_argument("--from", dest="from_run", default="", metavar="RUN", help="make that run's critical fixes")
+    start.add_argument(
+        "--allow-command",
+        dest="allow_commands",
+        action="append",
+        default=[],
+        metavar="COMMAND",
+        help="let the engine run this gate or test command in this run",
+    )
     command("next", "driving.next_actions", "print the actions that are due", run=True)
     command("brief", "driving.brief", "print a step's brief", run=True).add_argument("step")
     command("submit", "driving.submit", "check a worker's reply, read from stdin", run=True).add_argument("step")
@@ -52,6 +61,7 @@ def build_parser() -> argparse.ArgumentParser:
     command("runs", "viewing.list_runs", "list this project's runs").add_argument("--json", action="store_true")
     command("report", "viewing.report", "print a run's report").add_argument("run", nargs="?")
 
+    command("file-issues", "filing.file_issues", "file a report's follow-ups with gh").add_argument("run", nargs="?")
     command("list", "cataloging.list_all", "list recipes and roles").add_argument("--json", action="store_true")
     describe = command("describe", "cataloging.describe", "show a recipe's steps and estimate, or a role")
     describe.add_argument("name")

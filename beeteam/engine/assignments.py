@@ -5,7 +5,8 @@ from __future__ import annotations
 import graphlib
 
 from beeteam.evidence.handoff import Assignment, Handoff
-from beeteam.run import fanout
+from beeteam.run import fanout, ownership
+from beeteam.run.order import together
 from beeteam.run.plan import Step
 from beeteam.run.state import Run
 from beeteam.text import one_line
@@ -43,10 +44,26 @@ def _assignment_problems(run: Run, steps: list[Step], assignments: list[Assignme
             found.append(f'assignments[{index}].id: "{assignment.id}" is used twice')
         if open_role and (assignment.role or needs_role) and assignment.role not in run.plan.assignable:
             found.append(f"assignments[{index}].role: give one of {', '.join(run.plan.assignable)}")
+        found += [f"assignments[{index}].owns: {why}" for why in map(ownership.problem, assignment.owns) if why]
         missing = (one_line(other, 40) for other in assignment.after if other not in names)
         found += [f'assignments[{index}].after: there is no assignment "{other}"' for other in missing]
     try:
         graphlib.TopologicalSorter({assignment.id: assignment.after for assignment in assignments}).prepare()
     except graphlib.CycleError as error:
         found.append(f"assignments: these wait for each other: {' -> '.join(error.args[1])}")
-    return found
+    return found or _overlaps(run, steps, assignments)
+
+
+def _overlaps(run: Run, steps: list[Step], assignments: list[Assignment]) -> list[str]:
+    owns = {assignment.id: assignment.owns for assignment in assignments if assignment.owns}
+    pairs = [(one, owns.get(other), other) for one, other in together({a.id: a.after for a in assignments})]
+    names = {step.id for step in steps}
+    for pair in together({name: progress.step.after for name, progress in run.steps.items()}):
+        for taker, other in (pair, pair[::-1]):
+            if taker in names and not run.steps[other].settled:
+                pairs += [(one, run.steps[other].step.owns, f"step {other}") for one in owns]
+    return [
+        f"assignments: {one} and {name} can run together, and their owns overlap, as in {path}"
+        for one, theirs, name in pairs
+        if one in owns and theirs and (path := ownership.overlap(owns[one], theirs))
+    ]

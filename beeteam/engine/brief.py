@@ -9,7 +9,7 @@ from typing import Any
 from beeteam.engine import assignments
 from beeteam.names import LEAD
 from beeteam.run.conditions import to_confirm
-from beeteam.run.plan import REQUIRED_RETURNS, Step
+from beeteam.run.plan import Step
 from beeteam.run.state import Run
 from beeteam.store.runs import RunFolder
 from beeteam.templating import fill
@@ -55,7 +55,7 @@ def write_brief(folder: RunFolder, run: Run, step_id: str) -> str:
         writes=run.writes(step_id),
         takers=takers,
         bounds=assignments.bounds(takers) if takers else None,
-        required=["status", "summary", *(name for name in step.returns if name in REQUIRED_RETURNS)],
+        required=["status", "summary", *step.returns],
         lead=LEAD,
         scratch=folder.scratch(step_id) if step.scratch else None,
         questions=_questions(run, step_id),
@@ -71,8 +71,17 @@ def write_brief(folder: RunFolder, run: Run, step_id: str) -> str:
 def _example(run: Run, step: Step, takers: list[Step]) -> dict[str, Any]:
     summary = "your result in a few sentences, with what you could not check"
     example: dict[str, Any] = {"status": "done", "summary": summary, "flags": []}
+    if run.needs_plan(step.id):
+        return {**example, "plan": "the changes that you intend, file by file, and how you will test them"}
+    if step.judges:
+        return {"status": "done", "summary": "your reasons", "approved": True}
+    if step.proof == "red":
+        example["tests"] = {"command": "a command that runs only the new tests"}
     if takers:
-        role = {"role": run.plan.assignable[0]} if any(not (taker.role or taker.claim) for taker in takers) else {}
+        role: dict[str, Any] = (
+            {"role": run.plan.assignable[0]} if any(not (taker.role or taker.claim) for taker in takers) else {}
+        )
+        role.update({"owns": ["dir/file.ext", "other-dir/**"]} if run.plan.may_write else {})
         example["assignments"] = [
             {"id": "short-name", **role, "task": "all that its worker needs to know", "after": []}
         ]
@@ -80,7 +89,14 @@ def _example(run: Run, step: Step, takers: list[Step]) -> dict[str, Any]:
         example["messages"] = []
     if step.files:
         example["not_covered"] = []
-    return {**example, **{name: _EXAMPLES[name] for name in _EXAMPLES if name in step.returns or name == "findings"}}
+    return {
+        **example,
+        **{
+            name: _EXAMPLES[name]
+            for name in _EXAMPLES
+            if name in step.returns or (name == "findings" and not run.writes(step.id))
+        },
+    }
 
 
 def _questions(run: Run, step_id: str) -> list[tuple[str, str]]:

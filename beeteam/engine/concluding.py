@@ -12,9 +12,9 @@ from beeteam.engine.submitting import check_again
 from beeteam.evidence import render
 from beeteam.evidence.checks import check_observations
 from beeteam.evidence.observations import Call
-from beeteam.evidence.report import Report, Usage, build
+from beeteam.evidence.report import Check, Report, Usage, build
 from beeteam.run.state import Run
-from beeteam.store import files, metrics
+from beeteam.store import checkpoints, files, metrics
 
 
 def conclude(live: LiveRun, worker_calls: Callable[[Run], Sequence[Call]]) -> Report:
@@ -27,6 +27,10 @@ def conclude(live: LiveRun, worker_calls: Callable[[Run], Sequence[Call]]) -> Re
     check_observations(findings, calls or [])
     spent = measure(live.folder, live.run)
     report = build(live.run, handoffs, Usage(budget=live.run.settings.budget, **dataclasses.asdict(spent)), calls)
+    if live.run.has_writers:
+        before = live.folder.load("checkpoint")
+        report.written = checkpoints.summary(live.base, before) if before else None
+        report.checks = {label: Check(**ran) for label, ran in (live.folder.load("checks") or {}).items()}
     live.folder.save("report", report.model_dump())
     files.replace(live.folder.report, render.markdown(report).encode("utf-8", "replace"))
     _log(live, report.result, spent.tokens)

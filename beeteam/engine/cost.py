@@ -57,6 +57,8 @@ def check_cost(root: Path, cost: Cost, request: Request, config: Config, *, can_
 
 def settings_for(root: Path, cost: Cost, request: Request, config: Config, *, can_ask: bool) -> Settings:
     """A run above the ceiling gets this far only if its estimate is accepted, or no one watches it."""
+    if request.approve_plans and not can_ask:
+        raise Refusal("--approve-plans needs someone to ask. Without it, the coordinator judges the plans.")
     accepted = request.accept_cost or not is_autonomous(root)
     return Settings(
         max_workers=config.teams.max_team_size,
@@ -65,6 +67,8 @@ def settings_for(root: Path, cost: Cost, request: Request, config: Config, *, ca
         probe_seconds=config.teams.probe_seconds,
         budget=request.budget or max(cost.ceiling, cost.tokens * accepted),
         history=cost.history,
+        approve_plans=request.approve_plans,
+        offer=can_ask and config.teams.offer_next_steps,
         handshake=config.teams.shutdown == "handshake",
         shutdown_seconds=config.teams.shutdown_seconds,
         silence_seconds=config.teams.silence_seconds,

@@ -17,9 +17,10 @@ from beeteam.store.runs import RunFolder
 
 
 class LiveRun:
-    def __init__(self, folder: RunFolder) -> None:
-        self.folder, self.root = folder, folder.root
-        self.run = folder.read()
+    def __init__(self, folder: RunFolder, lock: files.Lock) -> None:
+        self.folder, self.root, self._lock = folder, folder.root, lock
+        stored = folder.events()
+        self.run, self._stored = events.replay(stored), len(stored)
         self.base = self.run.plan.base(self.root)
         self._unwritten: list[Event] = []
         self._settle()
@@ -51,14 +52,29 @@ class LiveRun:
     def write(self) -> None:
         if self._unwritten:
             self.folder.append(self._unwritten)
-            self._unwritten = []
+            self._stored, self._unwritten = self._stored + len(self._unwritten), []
         rules.publish(self.folder, self.run)
+
+    @contextmanager
+    def released(self) -> Iterator[None]:
+        """Lets other hooks at the run during slow work. Afterwards it holds what they recorded."""
+        self.write()
+        self._lock.__exit__()
+        try:
+            yield
+        finally:
+            self._lock.__enter__()
+            for event in self.folder.events()[self._stored :]:
+                events.apply(self.run, event)
+                self._stored += 1
+            vars(self).pop("sources", None)
 
 
 @contextmanager
 def changing(folder: RunFolder) -> Iterator[LiveRun]:
     """All that is recorded inside is stored together, or on an error not at all."""
-    with files.Lock(folder.path):
-        live = LiveRun(folder)
+    lock = files.Lock(folder.path)
+    with lock:
+        live = LiveRun(folder, lock)
         yield live
         live.write()

@@ -10,14 +10,15 @@ import time
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from beeteam.engine import subjects
+from beeteam.engine import consent, subjects
 from beeteam.engine.live import changing
 from beeteam.engine.spending import count_lead_from_now
 from beeteam.errors import Refusal
 from beeteam.names import PREFIX
 from beeteam.run.plan import Plan
 from beeteam.run.state import Seat, Settings
-from beeteam.store import files, project, runs, tree
+from beeteam.store import checkpoints, files, project, runs, tree
+from beeteam.text import one_line
 
 MAX_TASK_BYTES = 64 * 1024
 
@@ -33,14 +34,41 @@ class Request:
     no_team: bool = False
     accept_cost: bool = False
     budget: int = 0
+    approve_plans: bool = False
+    allow_commands: list[str] = field(default_factory=list)
+    from_run: str = ""
 
 
 def prepare(root: Path, recipe: str, request: Request) -> Plan:
-    from beeteam.catalog.recipes import load_plan  # slow to load, and needed only here
+    # These are slow to load, and needed only here.
+    from beeteam.catalog.recipes import load_plan
+    from beeteam.engine import gating
 
     plan = load_plan(root, recipe)
+    if request.from_run:
+        request.task = _fixes_of(root, request.from_run, request.task)
     _check_request(root, plan, request)
+    plan, trusted = gating.with_gates(root, plan)
+    request.allow_commands += trusted
     return subjects.with_subject(root, plan, request.task)
+
+
+def _fixes_of(root: Path, name: str, more: str) -> str:
+    """The task that a finished run's critical fixes make."""
+    folder = runs.choose(root, name)
+    report = folder and folder.load("report")
+    if not report or not report["fixes"]:
+        raise Refusal(f"{name} has no report with a verified critical fix. Give the task in words instead.")
+    lines = [more, f"Make the critical fixes of {name}.", f"Symptom: {report['task'][:2000]}"]
+    lines += [
+        f"{label}: {report[key][:4000]}"
+        for label, key in (("Root cause", "root_cause"), ("Repro", "repro"))
+        if report[key]
+    ]
+    for fix in report["fixes"][:20]:
+        places = ", ".join(f"{item['path']}:{item['line']}" for item in fix["evidence"] if item["path"])
+        lines.append(one_line(f"- {fix['title']} ({places}). {fix['fix']}", 1000))
+    return "\n".join(lines).strip()
 
 
 def _check_request(root: Path, plan: Plan, request: Request) -> None:
@@ -97,6 +125,9 @@ def open_run(root: Path, plan: Plan, request: Request, seat: Seat, settings: Set
         folder = _new_folder(root, plan)
         seat = dataclasses.replace(seat, taken=[*seat.taken, *names_taken(root, seat.session)])
         folder.save("tree", tree.snapshot(plan.base(root)))
+        consent.allow_for_run(folder.path, request.allow_commands)
+        if plan.may_write:
+            folder.save("checkpoint", checkpoints.take(plan.base(root)))
         subjects.save_diff(folder, plan.subject)
         plan = dataclasses.replace(plan, subject=dataclasses.replace(plan.subject, diff=""))
         opened = {

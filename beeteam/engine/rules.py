@@ -8,7 +8,7 @@ from __future__ import annotations
 import json
 from typing import Any
 
-from beeteam.run import schedule
+from beeteam.run import ownership, schedule
 from beeteam.run.state import Run, Worker
 from beeteam.store import files
 from beeteam.store.runs import FORMAT, RunFolder
@@ -42,6 +42,22 @@ def _deadline(run: Run) -> float:
     return min(filter(None, deadlines), default=0)
 
 
+def _owners(run: Run) -> list[dict[str, Any]]:
+    """Those at work come first, since a message can reach them."""
+    owning = [
+        progress for step, progress in run.steps.items() if progress.step.owns and progress.worker and run.writes(step)
+    ]
+    return [
+        {
+            "worker": p.worker,
+            "step": p.step.id,
+            "at_work": p.state == "running",
+            "owns": ownership.compiled(p.step.owns),
+        }
+        for p in sorted(owning, key=lambda progress: progress.state != "running")
+    ]
+
+
 def _rules(folder: RunFolder, run: Run) -> dict[str, Any]:
     workers = dict(run.workers)
     if not run.seat.session:  # Driven by hand: workers start with no hook to see it.
@@ -52,6 +68,9 @@ def _rules(folder: RunFolder, run: Run) -> dict[str, Any]:
         "run": run.name,
         "session": run.seat.session,
         "base": str(run.plan.base(folder.root)),
+        "has_writers": run.has_writers,
+        "frozen": run.frozen,
+        "owners": _owners(run),
         "lead_held": _lead_held(run),
         "prompted_in": run.lead.prompted_in,
         "deadline": _deadline(run),
@@ -75,6 +94,8 @@ def _worker_rules(folder: RunFolder, run: Run, worker: Worker) -> dict[str, Any]
         "ask": [],
         "subagents": False,
         "writes": False,
+        "needs_plan": False,
+        "owns": [],
         "scratch": "",
     }
     if worker.step not in run.steps:  # the probe
@@ -88,5 +109,7 @@ def _worker_rules(folder: RunFolder, run: Run, worker: Worker) -> dict[str, Any]
         "ask": role.permission.get("ask", []),
         "subagents": role.subagents,
         "writes": run.writes(worker.step),
+        "needs_plan": run.needs_plan(worker.step),
+        "owns": [] if worker.released else [ownership.compiled(patterns) for patterns in run.owns(worker.step)],
         "scratch": scratch,
     }

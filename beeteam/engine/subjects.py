@@ -21,7 +21,7 @@ def with_subject(root: Path, plan: Plan, task: str) -> Plan:
         subject = diffs.changes(plan.base(root), task, committed=gated)
     elif plan.about == "files":
         subject = shares.split_files(plan.base(root), task)
-    elif gated and (plan.read_only or not any(role.can_write for role in plan.roles.values())):
+    elif gated and not plan.may_write:
         subject = Subject(head=diffs.tip(plan.base(root), "HEAD"), tip="HEAD")
     else:
         return plan

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from beeteam.engine import assignments, faults, meter, subjects
-from beeteam.engine.changes import note_changes
+from beeteam.engine import assignments, changes, faults, meter, plans, rework, subjects
 from beeteam.engine.live import LiveRun
 from beeteam.evidence.block import Malformed
 from beeteam.evidence.checks import check_citations, recheck_citations
@@ -39,18 +38,58 @@ def submit(live: LiveRun, step: str, reply: str, *, by_hand: bool = False) -> st
     if handoff.status == "blocked":
         faults.blocked(live, step, handoff.summary)
         return ""
+    if live.run.needs_plan(step):
+        plans.take(live, step, handoff.plan)
+        return ""
     problems = check_citations(handoff.findings, live.sources)
     if problems and progress.bounces < MAX_BOUNCES:
         store(live, f"drafts/{step}", handoff)
         live.record("bounced", step=step)
         return _going_back([*problems[:_MAX_REASONS], "Read the file again and copy the line, or drop the finding."])
+    return _finish(live, step, handoff)
+
+
+def _finish(live: LiveRun, step: str, handoff: Handoff) -> str:
+    """Accepts a sound handoff, unless the engine's own checks of the work hold it back."""
+    progress, worker = live.run.steps[step], live.run.steps[step].worker
+    if live.run.has_writers:
+        from beeteam.engine import consent, proof, writing  # Runs that only read do without these.
+
+        store(live, f"held/{step}", handoff)
+        if command := proof.command_to_approve(live, step, handoff):
+            live.record("seen", worker=worker, facts={"parked": True})
+            live.ask(consent.question([command], step, worker))
+            return ""
+        reason = writing.objection(live, step, handoff)
+        if progress.settled or progress.worker != worker:  # while a command ran
+            return ""
+        if reason and progress.holds >= writing.retries(live, step):
+            live.record("failed", step=step, reason=f"its work did not pass. {one_line(reason, 400)}")
+            return ""
+        if reason:
+            live.record("held_back", step=step, reason=reason)
+            return _going_back([reason])
     _accept(live, step, handoff)
     return ""
 
 
+def try_again(live: LiveRun, step: str) -> str:
+    """Checks the work again, for the handoff that was held back."""
+    return _finish(live, step, Handoff.model_validate(live.folder.load(f"held/{step}")))
+
+
 def _parse(live: LiveRun, step: str, reply: str) -> Handoff:
-    handoff = parse(reply, live.run.steps[step].step.returns, live.run.known_flags)
-    if handoff.status == "done" and (problems := assignments.problems(live.run, step, handoff)):
+    spec, planning = live.run.steps[step].step, live.run.needs_plan(step)
+    handoff = parse(reply, [] if planning else spec.returns, live.run.known_flags)
+    if handoff.status == "done" and planning and not handoff.plan.strip():
+        raise Malformed(
+            "plan: this step needs an approved plan first. Give it as text in `plan`, and write nothing yet."
+        )
+    if handoff.status == "done" and spec.judges and handoff.approved is None:
+        if handoff.verdict is None:
+            raise Malformed("approved: give true or false")
+        handoff.approved = handoff.verdict == "no_fixes_needed"
+    if handoff.status == "done" and not planning and (problems := assignments.problems(live.run, step, handoff)):
         raise Malformed("\n".join(problems))
     for item in (item for finding in handoff.findings for item in finding.citations):
         # A pull request's head need not be checked out, and its reviewers may leave out `rev`.
@@ -65,11 +104,13 @@ def recover(live: LiveRun, step: str, reply: str) -> None:
         handoff = _parse(live, step, reply)
     except Malformed:
         return
+    if live.run.needs_plan(step) or handoff.plan or live.run.steps[step].held:
+        return
     of_the_tip = live.run.steps[step].commit == live.run.head
     if handoff.status == "done" and of_the_tip and not check_citations(handoff.findings, live.sources):
         if live.run.steps[step].state == "failed":
             live.record("revived", step=step)
-        _accept(live, step, handoff)
+        _finish(live, step, handoff)
 
 
 def check_again(live: LiveRun) -> dict[str, Handoff]:
@@ -78,9 +119,16 @@ def check_again(live: LiveRun) -> dict[str, Handoff]:
     for step in live.run.steps:
         if live.run.handed_off(step):
             handoff = handoffs[step] = Handoff.model_validate(live.folder.load(f"handoffs/{step}"))
-            if recheck_citations(handoff.findings, sources):
+            if _overwritten(live, step):
+                handoff.findings = []  # They were about code that a later step has set out to change.
+            elif recheck_citations(handoff.findings, sources):
                 store(live, f"handoffs/{step}", handoff)
     return handoffs
+
+
+def _overwritten(live: LiveRun, step: str) -> bool:
+    run = live.run
+    return any(run.writes(later) and run.handed_off(later) and step in run.ancestors(later) for later in run.steps)
 
 
 def give_up(live: LiveRun, step: str, reason: str) -> None:
@@ -88,18 +136,22 @@ def give_up(live: LiveRun, step: str, reason: str) -> None:
     progress = live.run.steps[step]
     draft = progress.bounces and progress.commit == live.run.head and live.folder.load(f"drafts/{step}")
     if draft:
-        _accept(live, step, Handoff.model_validate(draft))
-    else:
+        _finish(live, step, Handoff.model_validate(draft))
+    if not progress.settled:
         live.record("failed", step=step, reason=reason)
 
 
 def store(live: LiveRun, name: str, handoff: Handoff) -> None:
-    live.folder.save(name, handoff.model_dump(exclude_unset=True, exclude_none=True))
+    stored = handoff.model_dump(exclude_unset=True, exclude_none=True)
+    for item in (item for finding in stored.get("findings", []) for item in finding.get("evidence", [])):
+        if not item.get("problem"):  # In a later brief, an empty one would look like a check that passed.
+            item.pop("problem", None)
+    live.folder.save(name, stored)
 
 
 def _accept(live: LiveRun, step: str, handoff: Handoff) -> None:
     store(live, f"handoffs/{step}", handoff)
-    note_changes(live)
+    changes.note_changes(live, accepting=step)
     run, worker = live.run, live.run.steps[step].worker
     messages = handoff.messages if run.steps[step].step.claim else []
     live.record(
@@ -112,6 +164,12 @@ def _accept(live: LiveRun, step: str, handoff: Handoff) -> None:
         assignments=[assignment.model_dump() for assignment in handoff.assignments if assignments.takers(run, step)],
         messages=[[to, f"From {worker}: {m.text}"] for m in messages for to in fanout.recipients(run, step, m.to)],
     )
+    if run.steps[step].step.judges:
+        plans.decide(live, run.steps[step].step.judges, bool(handoff.approved), handoff.summary)
+    elif run.writes(step):
+        changes.save_diff(live)
+    elif run.review_gates(step) and run.has_writers:
+        rework.after_review(live)
 
 
 def _going_back(reasons: list[str]) -> str:

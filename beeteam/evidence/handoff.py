@@ -116,6 +116,11 @@ class Message(Part):
     text: Text
 
 
+class Tests(Part):
+    files: list[Text] = []
+    command: Annotated[str, StringConstraints(strip_whitespace=True, max_length=1000)] = ""
+
+
 class Handoff(Part):
     status: Annotated[Literal["done", "blocked"], Word]
     summary: Text
@@ -130,6 +135,9 @@ class Handoff(Part):
     hypotheses: list[Hypothesis] = []
     messages: list[Message] = []
     not_covered: list[str] = []
+    plan: str = ""
+    approved: Optional[bool] = None
+    tests: Optional[Tests] = None
 
 
 def parse(reply: str, needs: Sequence[str], flags: Sequence[str]) -> Handoff:

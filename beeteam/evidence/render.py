@@ -5,6 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 
 from beeteam.evidence.report import Report
+from beeteam.names import BASELINE
 from beeteam.templating import fill
 from beeteam.text import count, one_line, printable
 
@@ -20,8 +21,21 @@ def verdict_line(report: Report) -> str:
     return "no fixes needed" if report.verdict else ""
 
 
+def outcomes(report: Report) -> dict[str, str]:
+    """How each of the engine's own commands ended."""
+    before = report.checks[BASELINE].failing if BASELINE in report.checks else []
+    found = {}
+    for label, check in report.checks.items():
+        old = label != BASELINE and check.failing and set(check.failing) <= set(before)
+        failed = "only tests that failed before the run still fail" if old else "failed"
+        found[label] = "hit its time limit" if check.code is None else failed if check.code else "passed"
+    return found
+
+
 def _filled(template: str, report: Report) -> str:
-    return printable(fill(_TEMPLATES / template, report=report, verdict=verdict_line(report)))
+    return printable(
+        fill(_TEMPLATES / template, report=report, verdict=verdict_line(report), outcomes=outcomes(report))
+    )
 
 
 def markdown(report: Report) -> str:
@@ -43,6 +57,12 @@ def in_brief(report: Report, path: str) -> str:
         lines.append(one_line(report.summary, 400))
     elif done := [f"{step.id}: {step.note}" for step in report.steps if step.state == "done"]:
         lines.append(one_line(" ".join(done), 400))
+    if report.written is not None:
+        lines.append(
+            f"Changed, not committed: {one_line(', '.join(path for path, _, _ in report.written), 200) or 'nothing'}"
+        )
+    if report.checks:
+        lines.append(one_line(". ".join(f"{label}: {outcome}" for label, outcome in outcomes(report).items()), 300))
     if report.gates:
         lines.append(one_line("Gates: " + ", ".join(f"{name} {g['state']}" for name, g in report.gates.items()), 100))
     if not report.fixes and verdict_line(report):

@@ -50,6 +50,15 @@ class Doubt(BaseModel):
     finding_stands: bool
 
 
+class Check(BaseModel):
+    """A command that the engine ran itself."""
+
+    command: str
+    code: Optional[int]
+    output: str
+    failing: list[str]
+
+
 class Report(BaseModel):
     run: str
     recipe: str
@@ -78,6 +87,9 @@ class Report(BaseModel):
     gates: dict[str, dict[str, str]]
     uncovered: dict[str, str]
     findings_expected: bool
+    by_hand: bool  # There were no transcripts to check commands against.
+    written: Optional[list[tuple[str, int, int]]] = None  # path, lines added, lines removed
+    checks: dict[str, Check] = {}
 
 
 def build(run: Run, handoffs: Mapping[str, Handoff], usage: Usage, calls: Sequence[Call] | None) -> Report:
@@ -94,7 +106,8 @@ def build(run: Run, handoffs: Mapping[str, Handoff], usage: Usage, calls: Sequen
     doubtful = cut_short or any(gate["state"] != "satisfied" for gate in gates.values())
     clean = "no_fixes_needed" in verdicts and not doubtful
     claimed = "fixes_required" if "fixes_required" in verdicts else "no_fixes_needed" if clean else None
-    set_aside = _set_aside(handoffs, findings) if final else []
+    # A plan or an answer takes up the findings before it in its own words.
+    set_aside = _set_aside(handoffs, findings) if final and not final.document else []
     unverified = _doubts(handoffs)
     return Report(
         run=run.name,
@@ -115,7 +128,7 @@ def build(run: Run, handoffs: Mapping[str, Handoff], usage: Usage, calls: Sequen
         set_aside=set_aside,
         recommendation=[
             *(f"The budget cut {name} short, so do not take its silence for a pass." for name in cut_short),
-            *_recommend(result, fixes, follow_ups, unverified, set_aside),
+            *(_recommend(result, fixes, follow_ups, unverified, set_aside) or [_nothing_to_do(final)]),
         ],
         steps=[_step_line(run, name, handoffs.get(name)) for name in run.steps if not run.children(name)],
         changes=run.changes,
@@ -127,6 +140,7 @@ def build(run: Run, handoffs: Mapping[str, Handoff], usage: Usage, calls: Sequen
         else None,
         hypotheses=_hypotheses(final, handoffs) if "hypotheses" in asked else None,
         gates=gates,
+        by_hand=not run.workers,
         uncovered=sections.uncovered(run, handoffs, calls),
         findings_expected=bool(findings) or "verdict" in asked or "document" not in asked,
     )
@@ -180,7 +194,7 @@ def _recommend(
     if result != "success":
         advice.append("Run the missing steps before you rely on this report.")
     if fixes:
-        advice.append(f"Make {count(len(fixes), 'critical fix', 'critical fixes')}, starting from a failing test.")
+        advice.append(f"Make {count(len(fixes), 'critical fix', 'critical fixes')}.")
     shared, group = related(follow_ups)
     if len(group) >= EPIC_SIZE:
         rest = len(follow_ups) - len(group)
@@ -192,7 +206,15 @@ def _recommend(
         advice.append("Check the unverified claims yourself before you act on them.")
     if set_aside:
         advice.append(f"Look at {count(len(set_aside), 'grave finding')} that the last step left out.")
-    return advice or ["No verified finding calls for a change."]
+    return advice
+
+
+def _nothing_to_do(final: Handoff | None) -> str:
+    return (
+        "See the text above. It is its author's own, and was not checked."
+        if final and final.document
+        else "No verified finding calls for a change."
+    )
 
 
 def _step_line(run: Run, name: str, handoff: Handoff | None) -> StepLine:

@@ -16,7 +16,7 @@ def needs_handshake(run: Run, worker: Worker) -> bool:
     """A subagent cannot shake hands. On a client with TeamCreate, only the handshake takes a member off the team."""
     if not worker.teammate or worker.forced_out:
         return False
-    harmless = worker.idle or worker.step not in run.steps
+    harmless = worker.step not in run.steps or (worker.idle and not run.writes(worker.step))
     return run.settings.handshake or run.seat.makes_team or not harmless
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from beeteam.engine.meter import Meter
+from beeteam.host import writes
 from beeteam.host.event import HookEvent, Reply, deny, rewrite, specific
 from beeteam.host.identity import AGENT_TYPE_PREFIX, Caller
 from beeteam.host.transcript import own_transcript
@@ -16,7 +17,6 @@ if TYPE_CHECKING:
     from typing import Any
 
 _WRAP_UP = 0.8
-WRITING = {"Write": "file_path", "Edit": "file_path", "MultiEdit": "file_path", "NotebookEdit": "notebook_path"}
 _COORDINATING = {"SendMessage", "ToolSearch", "TaskCreate", "TaskGet", "TaskList", "TaskUpdate"}
 _LEADING = _COORDINATING | {"AskUserQuestion", "TaskStop", "ListAgents", "TeamCreate", "TeamDelete"}
 
@@ -36,6 +36,7 @@ def guard(event: HookEvent, caller: Caller) -> Reply | None:
     verdict = _check_budget(event, caller, folder)
     if verdict and "permissionDecision" in verdict.output["hookSpecificOutput"]:
         return verdict
+    writes.before_shell(event, caller)
     if event.tool == "Agent":
         return _read_only_helper(event, caller)
     if rule := _hit(rules["ask"], event, caller):
@@ -95,7 +96,7 @@ def _worker_objection(event: HookEvent, caller: Caller, rules: dict[str, Any]) -
         return f"Your role denies {rule}."
     if event.tool == "Agent":
         return "" if rules["subagents"] and not caller.helper else "Your role starts no subagents."
-    if event.tool in WRITING and (reason := _write_objection(event, caller, rules)):
+    if reason := writes.objection(event, caller):
         return reason
     if rules["tools"] is None or event.tool in rules["tools"]:
         return ""
@@ -104,17 +105,3 @@ def _worker_objection(event: HookEvent, caller: Caller, rules: dict[str, Any]) -
     if permits.covers(rules["tools"], event.tool, event.input, caller.rules["base"], event.text("cwd")):
         return ""
     return f"That {event.tool} call is not among your role's tools: {', '.join(rules['tools']) or 'it has none'}."
-
-
-def _write_objection(event: HookEvent, caller: Caller, rules: dict[str, Any]) -> str:
-    try:
-        target = os.path.realpath(os.path.join(event.text("cwd"), event.argument(WRITING[event.tool])))
-    except ValueError:
-        return "That is not a path."
-    scratch = rules["scratch"]
-    if caller.helper:
-        return "A helper only reads."
-    if rules["writes"] or (scratch and target.startswith(os.path.realpath(scratch) + os.sep)):
-        return ""
-    instead = f"Write in your scratch folder: {scratch}" if scratch else "Describe the change in your handoff instead."
-    return f"This step is read-only: it does not edit the project. {instead}"

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import sys
 
-from beeteam.host import identity, transcript
+from beeteam.host import identity, transcript, writes
 from beeteam.host.event import HookEvent, Reply
 from beeteam.host.guard import guard
 
@@ -77,6 +77,8 @@ def respond(event: HookEvent) -> Reply:
 
         return handmade.validate(event)
     verdict = guard(event, caller) if event.name == "PreToolUse" else None
+    if event.name in ("PostToolUse", "PostToolUseFailure"):
+        verdict = writes.after_shell(event, caller)
     if caller.helper:
         return verdict or Reply()
     ordinary = event.name in _TOOL_EVENTS and (verdict or event.tool not in _ENGINE_TOOLS)

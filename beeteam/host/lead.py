@@ -6,12 +6,12 @@ import re
 from collections.abc import Callable
 
 from beeteam.engine.live import LiveRun
-from beeteam.host import dismissal, mail, questions, roll, spawning, tasks, teams, turns
+from beeteam.host import dismissal, mail, offer, questions, roll, spawning, tasks, teams, turns
 from beeteam.host.actions import block
 from beeteam.host.event import HookEvent, Reply, specific
 from beeteam.host.worker import learn
 
-_NOT_THE_USER = ("<task-notification>", "<teammate-message", "Another Claude session sent a message", "/team:")
+_NOTICES = ("<task-notification>", "<teammate-message", "Another Claude session sent a message")
 
 
 def handle(live: LiveRun, event: HookEvent) -> Reply:
@@ -25,7 +25,9 @@ def _set_turn(live: LiveRun, user: bool, prompted_in: str) -> None:
 
 
 def _prompted(live: LiveRun, event: HookEvent) -> Reply:
-    if event.text("prompt").lstrip().startswith(_NOT_THE_USER):
+    if not event.text("prompt").lstrip().startswith(_NOTICES):
+        offer.withdraw(live)
+    if event.text("prompt").lstrip().startswith((*_NOTICES, "/team:")):
         _set_turn(live, live.run.lead.user_turn, "")
         if killed := re.search(
             r"<task-id>(\w+)</task-id>.*?<status>(?:killed|stopped)<", event.text("prompt"), re.DOTALL

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from beeteam.engine import faults
+from beeteam.engine import consent, faults, plans
 from beeteam.engine.live import LiveRun
-from beeteam.host import dismissal
+from beeteam.host import dismissal, offer
 from beeteam.host.actions import Action, call
 from beeteam.host.event import HookEvent, Reply
 from beeteam.run.state import Question, Run
@@ -29,13 +29,17 @@ def after_asking(live: LiveRun, event: HookEvent) -> Reply:
     answers = event.response.mapping("answers")
     for question in list(live.run.questions):
         if question.text in answers and question in live.run.questions:
+            if question.kind == offer.KIND:
+                return offer.take_answer(live, event, question, str(answers[question.text]))
             answer(live, question, str(answers[question.text]))
     return Reply()
 
 
 def answer(live: LiveRun, question: Question, given: str) -> None:
     """Free text is never taken for a yes."""
-    from beeteam.engine.cost import GO_ON  # These load pydantic, which only an answer needs.
+    # These load pydantic, which only an answer needs.
+    from beeteam.engine import submitting
+    from beeteam.engine.cost import GO_ON
     from beeteam.host import knowledge
 
     live.record("answered", question=question.text, answer=given)
@@ -47,7 +51,13 @@ def answer(live: LiveRun, question: Question, given: str) -> None:
         faults.take_answer(live, question, given)
     elif question.kind == "stays":
         dismissal.take_answer(live, question, given)
-    elif question.kind == "cost" and given == GO_ON:
-        knowledge.provide(live)
-    else:
+    elif question.kind == "plan":
+        plans.take_answer(live, question, given)
+    elif question.kind == "command" and question.step:
+        consent.take_answer(live, question, given)
+        if feedback := submitting.try_again(live, question.step):
+            faults.tell(live, live.run.workers[question.worker], feedback)
+    elif not (given == GO_ON if question.kind == "cost" else consent.take_answer(live, question, given)):
         live.record("cancelled")
+    elif not live.run.questions:
+        knowledge.provide(live)

@@ -18,6 +18,7 @@ from beeteam.run.state import Run, Worker
 
 PROBE = AGENT_TYPE_PREFIX + "probe"
 DELEGATOR = AGENT_TYPE_PREFIX + "delegator"
+WRITER = AGENT_TYPE_PREFIX + "writer"
 INVESTIGATOR = AGENT_TYPE_PREFIX + "investigator"
 
 
@@ -30,7 +31,10 @@ def spawn(run: Run, step: str) -> Action:
     if run.probe and step == PROBE_STEP:
         name, kind, label = run.probe.name, PROBE, step
     else:
-        name, kind = run.steps[step].worker, DELEGATOR if run.role(step).subagents else INVESTIGATOR
+        name, kind = (
+            run.steps[step].worker,
+            DELEGATOR if run.role(step).subagents else WRITER if run.writes(step) else INVESTIGATOR,
+        )
         model = {"model": run.role(step).model} if run.role(step).model else {}
         # The client lists teammates by description, so a second worker on a step needs its own.
         label = name if any(other.step == step and other.name != name for other in run.workers.values()) else step

@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 from pathlib import Path
 
-from beeteam.engine import opening
+from beeteam.engine import consent, gating, opening
 from beeteam.engine.cost import expected_cost, settings_for
 from beeteam.engine.live import changing
 from beeteam.errors import Refusal
@@ -29,11 +29,17 @@ def start_named(root: Path, typed: HookEvent) -> list[Action]:
 
 
 def start(root: Path, typed: HookEvent, recipe: str, request: opening.Request) -> list[Action]:
+    with changing(open_led_run(root, typed, recipe, request)) as live:
+        return turns.next_turn(live, can_show=False).actions
+
+
+def open_led_run(root: Path, typed: HookEvent, recipe: str, request: opening.Request) -> runs.RunFolder:
     plan = opening.prepare(root, recipe, request)
     config = stored.ensure(root)
     cost = expected_cost(root, plan, request, config)
     _close_finished(root, typed.session)
     cleared = preflight.clear(root, typed, request, config, cost)
+    to_approve = gating.unapproved(root, plan, request.allow_commands, can_ask=cleared.can_ask)
     _wait_for_probe(typed.session, cleared.seat.taken)
     settings = settings_for(root, cost, request, config, can_ask=cleared.can_ask)
     with changing(opening.open_run(root, plan, request, cleared.seat, settings)) as live:
@@ -43,9 +49,11 @@ def start(root: Path, typed: HookEvent, recipe: str, request: opening.Request) -
             project.use_autonomous_team(root, live.run.name)
         if cleared.cost_question:
             live.ask(cleared.cost_question)
-        else:
+        if to_approve:
+            live.ask(consent.question(to_approve))
+        if not live.run.questions:
             knowledge.provide(live)
-        return turns.next_turn(live, can_show=False).actions
+        return live.folder
 
 
 def _close_finished(root: Path, session: str) -> None:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from beeteam.engine import subjects
 from beeteam.engine.live import LiveRun
 from beeteam.engine.spending import enforce_budget
-from beeteam.host import client, dismissal, mail, questions, spawning, tasks, teams
+from beeteam.host import client, dismissal, mail, offer, questions, spawning, tasks, teams
 from beeteam.host.actions import Action, call, say
 from beeteam.run import schedule
 from beeteam.run.state import Run
@@ -58,6 +58,14 @@ def _loading(run: Run, calls: list[Action]) -> list[Action]:
     return [call("ToolSearch", query="select:" + ",".join(tools))] if tools else []
 
 
+def prepare_writers(live: LiveRun) -> None:
+    if live.run.plan.may_write and not live.run.result:
+        from beeteam.engine import gating, plans  # Runs that only read do without these.
+
+        plans.rescue_unjudged(live)
+        gating.take_baseline(live)
+
+
 def conclude_if_settled(live: LiveRun) -> None:
     subjects.follow_tip(live, online=schedule.all_settled(live.run))
     if live.run.result or not schedule.all_settled(live.run):
@@ -78,6 +86,7 @@ def conclude_if_settled(live: LiveRun) -> None:
         text = text[: _MAX_SHOWN - 2000] + "…\n(The rest is in the saved report.)\n"
     live.record("note", text=f"\n{text}Saved: {path}")
     live.record("say", text=render.in_brief(report, path))
+    offer.prepare(live, len(report.fixes), len(report.follow_ups))
 
 
 def next_turn(live: LiveRun, *, can_show: bool = True) -> Turn:
@@ -92,7 +101,11 @@ def next_turn(live: LiveRun, *, can_show: bool = True) -> Turn:
         why = f", since {run.seat.why}" if run.seat.why else ""
         live.record("say", text=f"Started {run.name} on {run.seat.backend}{why}. {_estimate(run)}{_task_hint(run)}")
     enforce_budget(live)
+    prepare_writers(live)
     conclude_if_settled(live)
+    gone = not (schedule.present(run) or teams.lingers(run) or tasks.to_update(run))
+    if gone and not run.lead.says:
+        offer.put(live)
     if run.lead.repeats >= _TASK_REPEATS and (tasks.to_create(run) or tasks.to_update(run)):
         live.record("tasks_off")
     actions = [] if run.paused else due_actions(run)
@@ -105,16 +118,14 @@ def next_turn(live: LiveRun, *, can_show: bool = True) -> Turn:
     shown = "\n".join(run.lead.notes)[-_MAX_SHOWN:] if can_show else ""
     if shown:
         live.record("notes_shown")
-    if (
-        run.result
-        and not run.lead.notes
-        and (run.paused or not (schedule.present(run) or teams.lingers(run) or tasks.to_update(run)))
-    ):
+    if run.result and not run.lead.notes and (run.paused or (gone and not run.offer and not run.questions)):
         live.record("closed")
     return Turn(actions, shown)
 
 
 def _why_paused(run: Run) -> str:
+    if run.result and not (schedule.present(run) or teams.lingers(run)):
+        return f"To act on the report: /team:develop --from {run.name}, or bee-team file-issues"
     if run.result:
         left = [worker.name for worker in schedule.present(run)] or [f"the team {run.name}"]
         return f"Left over from the run: {', '.join(left)}. Ask Claude to end that, or see /team:health."

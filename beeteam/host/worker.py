@@ -151,6 +151,10 @@ def _going_idle(live: LiveRun, event: HookEvent, worker: Worker) -> Reply:
 def _nudge(live: LiveRun, worker: Worker) -> str:
     if not _owes_handoff(worker):
         return ""
+    if live.run.steps[worker.step].held:
+        from beeteam.engine.submitting import try_again
+
+        return try_again(live, worker.step)
     if live.run.steps[worker.step].nudges >= MAX_NUDGES:
         from beeteam.engine.submitting import give_up
 
@@ -175,7 +179,7 @@ def _completing_task(live: LiveRun, event: HookEvent, worker: Worker) -> Reply:
     # attempt to complete the task is still refused, before the tool runs.
     if _owes_handoff(worker):
         spent = live.run.steps[worker.step].nudges >= MAX_NUDGES
-        return Reply() if spent else Reply(objection=_no_handoff(worker))
+        return Reply() if spent else Reply(objection=progress.held or _no_handoff(worker))
     return Reply()
 
 

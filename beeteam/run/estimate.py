@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import graphlib
 from collections.abc import Mapping
 
 from beeteam.run.conditions import judge, to_confirm
+from beeteam.run.order import together
 from beeteam.run.plan import EACH_FILES, Plan, Step
 
 _TO_START = 30_000
@@ -45,10 +45,5 @@ def has_parallel_work(plan: Plan, steps: list[Step]) -> bool:
     """Whether two of these steps can run together: neither depends on the other."""
     if any(workers(plan, step) > 1 for step in steps):
         return True
-    after = {step.id: step.after for step in plan.steps}
-    earlier: dict[str, set[str]] = {}
-    for name in graphlib.TopologicalSorter(after).static_order():
-        earlier[name] = set(after[name]).union(*(earlier[other] for other in after[name]))
     names = {step.id for step in steps}
-    ordered_pairs = sum(len(earlier[name] & names) for name in names)
-    return ordered_pairs < len(names) * (len(names) - 1) // 2
+    return any({one, other} <= names for one, other in together({step.id: step.after for step in plan.steps}))

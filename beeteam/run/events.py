@@ -100,7 +100,8 @@ def reopened(run: Run, event: Event) -> None:
     if progress.worker in run.workers:
         progress.worker = run.free_name(progress.step.role)
     progress.state, progress.ended, progress.commit, progress.approves = "waiting", 0, run.head, False
-    progress.nudges = progress.bounces = progress.malformed = 0
+    progress.nudges = progress.bounces = progress.malformed = progress.holds = 0
+    progress.held, progress.takes_over = "", False
     run.lead.notes.append(f"{event['step']} is open again: {event['reason']}")
 
 
@@ -163,6 +164,57 @@ def tree_changed(run: Run, event: Event) -> None:
         run.changes.setdefault(path, event["steps"])
 
 
+# Writers
+
+
+@reducer
+def added(run: Run, event: Event) -> None:
+    run.add_step(Step(**event["spec"]))
+
+
+@reducer
+def plan_moved(run: Run, event: Event) -> None:
+    progress = run.steps[event["step"]]
+    progress.rejections += not event["state"]
+    progress.plan, progress.nudges = event["state"], 0
+
+
+@reducer
+def remarked(run: Run, event: Event) -> None:
+    run.steps[event["step"]].remarks.append(event["text"])
+
+
+@reducer
+def held_back(run: Run, event: Event) -> None:
+    progress = run.steps[event["step"]]
+    progress.held, progress.holds = event["reason"], progress.holds + 1
+
+
+@reducer
+def took_over(run: Run, event: Event) -> None:
+    run.steps[event["step"]].takes_over = True
+
+
+@reducer
+def seen_red(run: Run, event: Event) -> None:
+    run.frozen, run.test_command = sorted({*run.frozen, *event["files"]}), event["command"]
+
+
+@reducer
+def command_declined(run: Run, event: Event) -> None:
+    run.declined += event["commands"]
+
+
+@reducer
+def reworked(run: Run, event: Event) -> None:
+    run.reworks += 1
+
+
+@reducer
+def offered(run: Run, event: Event) -> None:
+    run.offer = Question(**event["question"]) if event["question"] else None
+
+
 # Workers
 
 
@@ -217,6 +269,7 @@ def respawned(run: Run, event: Event) -> None:
         _release(run, event["step"])
         progress.state, progress.worker = "waiting", run.free_name(progress.step.role)
         progress.nudges = progress.bounces = progress.malformed = 0
+        progress.held = ""
         progress.retried |= event["unasked"]
 
 

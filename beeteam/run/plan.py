@@ -65,7 +65,9 @@ class Step:
     claim: bool = False  # with `each`: peers claim the assignments, and message each other
     owns: list[str] = field(default_factory=list)
     gates: list[str] = field(default_factory=list)
-    # The engine sets these on the steps that it makes from one with `each`.
+    proof: str = ""  # red: its new tests must fail. green: they must pass, and the suite too.
+    # The engine sets these on the steps that it makes itself.
+    judges: str = ""  # the step whose plan it approves or rejects
     parent: str = ""
     task: str = ""
     files: list[str] = field(default_factory=list)
@@ -98,6 +100,8 @@ class Plan:
     lead: str = ""  # the role that coordinates, and gets no assignment
     on_demand: list[str] = field(default_factory=list)
     plan_approval: bool = False
+    offer: bool = False  # after the report, ask whether to file the follow-ups and make the fixes
+    general_gates: list[str] = field(default_factory=list)  # those that no step names, which hold for all writers
     gates: dict[str, Gate] = field(default_factory=dict)
     workspace: str = ""  # absolute; empty for the project itself
     repos: list[str] = field(default_factory=list)
@@ -118,6 +122,10 @@ class Plan:
     def base(self, root: Path) -> Path:
         """The folder that workers work in, and that their paths start from."""
         return Path(self.workspace) if self.workspace else root
+
+    @property
+    def may_write(self) -> bool:
+        return not self.read_only and any(role.can_write for role in self.roles.values())
 
     @property
     def assignable(self) -> list[str]:

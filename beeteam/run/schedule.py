@@ -37,6 +37,8 @@ def _unblocked(run: Run, progress: Progress) -> bool:
 
 def _wanted(run: Run, progress: Progress) -> tuple[bool, str]:
     step = progress.step
+    if reason := _nothing_to_stand_on(run, progress):
+        return False, reason
     if step.id in run.forced:
         return run.forced[step.id], f"you gave --without {step.id}"
     if step.when is None:
@@ -50,6 +52,16 @@ def _wanted(run: Run, progress: Progress) -> tuple[bool, str]:
     return False, because or "the task mentions none of the words that call for it"
 
 
+def _nothing_to_stand_on(run: Run, progress: Progress) -> str:
+    earlier = [run.steps[name] for name in run.ancestors(progress.step.id)]
+    if progress.step.proof == "green" and any(p.step.proof == "red" and p.state == "failed" for p in earlier):
+        return "no test was seen to fail, so the source may not change"
+    greens = [p for p in earlier if p.step.proof == "green"]
+    if greens and run.review_gates(progress.step.id) and all(p.state == "skipped" for p in greens):
+        return "nothing was written that could be reviewed"
+    return ""
+
+
 def _overtaken(run: Run, step: str) -> bool:
     """Whether a step that depends on this one has gone ahead without it."""
     begun = (name for name, progress in run.steps.items() if progress.state in ("running", "done", "failed"))
@@ -58,20 +70,25 @@ def _overtaken(run: Run, step: str) -> bool:
 
 def can_revive(run: Run, step: str) -> bool:
     """Whether a handoff that comes after its step has failed can still count."""
-    fanned_out = any(progress.step.each == step for progress in run.steps.values())
-    return run.steps[step].state == "failed" and not (run.result or run.cancelled or fanned_out or _overtaken(run, step))
+    final = (
+        run.writes(step)
+        or run.steps[step].step.judges
+        or any(progress.step.each == step for progress in run.steps.values())
+    )
+    return run.steps[step].state == "failed" and not (run.result or run.cancelled or final or _overtaken(run, step))
 
 
 def step_state(run: Run, step: str) -> str:
     progress = run.steps[step]
-    return "ready" if progress.state == "waiting" and progress.worker and _unblocked(run, progress) else progress.state
+    free = progress.state == "waiting" and progress.worker and progress.plan != "submitted"
+    return "ready" if free and _unblocked(run, progress) else progress.state
 
 
 def due(run: Run) -> list[str]:
     """The steps to start now: all that are ready, as far as there is room."""
     if run.held or run.over_budget:
         return []
-    room = run.settings.max_workers - sum(progress.state == "running" for progress in run.steps.values())
+    room = run.settings.max_workers - sum(p.state == "running" and p.plan != "submitted" for p in run.steps.values())
     return [step for step in run.steps if step_state(run, step) == "ready"][: max(room, 0)]
 
 

@@ -43,6 +43,8 @@ class Settings:
     probe_seconds: int = 45
     budget: int = 1_200_000
     history: str = ""  # what earlier runs of the recipe cost, for the user
+    approve_plans: bool = False  # the user does, and not the coordinator
+    offer: bool = False
     handshake: bool = False
     shutdown_seconds: int = 30
     silence_seconds: int = 600
@@ -58,6 +60,7 @@ class Question:
     options: dict[str, str]  # label: description
     step: str = ""
     worker: str = ""
+    commands: list[str] = field(default_factory=list)  # those that a yes approves
 
 
 @dataclass
@@ -89,6 +92,12 @@ class Progress:
     read: int = 0  # how much of the inbox was in its brief
     commit: str = ""  # the one that it reviews
     approves: bool = False
+    plan: Literal["", "submitted", "approved"] = ""
+    rejections: int = 0
+    held: str = ""  # why the engine's own checks hold its handoff back
+    holds: int = 0  # how often they have
+    takes_over: bool = False  # as the last writer of its kind, it may mend its finished siblings' files
+    remarks: list[str] = field(default_factory=list)  # what the engine has to say to its workers
     cut_short: bool = False  # its worker handed off with the budget spent
     answers: list[str] = field(default_factory=list)  # what the user told its workers
 
@@ -158,6 +167,11 @@ class Run:
     changes: dict[str, list[str]] = field(default_factory=dict)  # changed path: the steps running at the time
     head: str = ""  # the commit at which review gates must hold
     moves: int = 0  # how often that has changed
+    frozen: list[str] = field(default_factory=list)  # test files that were seen to fail
+    test_command: str = ""
+    declined: list[str] = field(default_factory=list)  # commands that the user would not have run
+    reworks: int = 0
+    offer: Question | None = None  # asked once the workers have gone
     paused: str = ""
     over_budget: bool = False
     cancelled: bool = False
@@ -223,4 +237,21 @@ class Run:
         return [name for name in self.steps[step].step.gates if name in gates and gates[name].review]
 
     def writes(self, step: str) -> bool:
-        return not self.plan.read_only and not self.steps[step].step.scratch and self.role(step).can_write
+        spec = self.steps[step].step
+        return (
+            not (self.plan.read_only or spec.scratch or spec.judges) and bool(spec.role) and self.role(step).can_write
+        )
+
+    @property
+    def has_writers(self) -> bool:
+        return any(map(self.writes, self.steps))
+
+    def needs_plan(self, step: str) -> bool:
+        planning = self.plan.plan_approval and self.writes(step) and self.role(step).plans
+        return planning and self.steps[step].plan != "approved"
+
+    def owns(self, step: str) -> list[list[str]]:
+        """Lists of patterns, of which a path must match one. None at all leaves it all that no one else owns."""
+        progress = self.steps[step]
+        owners = self.children(progress.step.parent) if progress.takes_over and progress.step.parent else [progress]
+        return [owner.step.owns for owner in owners if owner.step.owns] if progress.step.owns else []

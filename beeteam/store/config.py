@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal, Optional, get_args, get_origin
+from typing import Any, Literal, Optional, Union, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, Field, PrivateAttr, ValidationError, ValidationInfo, field_validator
 
@@ -91,6 +91,11 @@ class AgentTeams(_Settings):
     mission_repo: Optional[str] = Field(
         default=None, description="A folder that holds orchestrator/roles and orchestrator/teams."
     )
+    offer_next_steps: bool = Field(default=True, description="After a debug report, ask what to do with it.")
+    gates: dict[str, Union[str, list[str]]] = Field(
+        default_factory=dict, description="For writers, by name: a command that must pass, or files that must exist."
+    )
+    gate_seconds: int = Field(default=600, ge=1, le=1500, description="How long such a command may take.")
     metrics: Metrics = Field(default_factory=Metrics, description="Totals of the log, written by /team:health.")
 
 

@@ -50,6 +50,10 @@ class RunFolder:
         stored = files.read_json(self.path / f"{name}.json")
         return stored and stored["data"]
 
+    def shell(self, worker: str) -> Path:
+        """Where the files that a worker's commands should not have written are noted."""
+        return self.path / "shell" / worker
+
     def scratch(self, step: str) -> Path:
         return self.path / "scratch" / step
 

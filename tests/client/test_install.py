@@ -19,6 +19,7 @@ def test_installed_from_its_marketplace_it_puts_a_report_on_the_screen(make_team
     install(team.client, team.root / "bee team é")
     team.type(f"/team:debug {SYMPTOM}")
     team.choose("Add them to CLAUDE.md", 2)
+    team.choose("What next?", 4)
     team.wait_for_end()
     assert (team.config()["bridge_consent"], team.config()["skill_injection"]) == ("no", "broken")
     assert not (team.project / "CLAUDE.md").exists()

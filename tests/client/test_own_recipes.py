@@ -5,11 +5,13 @@ import threading
 
 import pytest
 from lab.bills import handoff
-from lab.model import say, text_of, use
+from lab.model import say, use
 
 
 def add_role(team, name, frontmatter=""):
-    team.write(f".claude/agents/{name}.md", f"---\nname: {name}\ndescription: A {name}.\n{frontmatter}\n---\nBe a {name}.")
+    team.write(
+        f".claude/agents/{name}.md", f"---\nname: {name}\ndescription: A {name}.\n{frontmatter}\n---\nBe a {name}."
+    )
 
 
 def add_recipe(team, frontmatter):

@@ -132,7 +132,7 @@ def test_a_handoff_outlives_a_disk_that_takes_no_write(team, fault):
     if subprocess.run(["mount", "-t", "tmpfs", "-o", "size=1m", "tmpfs", bee], capture_output=True).returncode:
         pytest.skip("needs the right to mount a small file system")
     try:
-        team.configure(skill_injection="broken", skill_bridge_method="inline")
+        team.configure(offer_next_steps=False, skill_injection="broken", skill_bridge_method="inline")
         go = team.hold("investigate")
         team.type(SHORT)
         team.wait_for_screen("live-test done")

@@ -8,7 +8,6 @@ from beeteam.evidence.block import Malformed
 from beeteam.evidence.handoff import parse
 
 
-
 def after(tool, response, **more):
     return "PostToolUse", {"tool_name": tool, "tool_response": response, **more}
 
@@ -18,9 +17,7 @@ def after(tool, response, **more):
     [
         pytest.param(*after("AskUserQuestion", {"answers": 1}), id="answers"),
         pytest.param(*after("Agent", {"agentId": 1}, tool_use_id="call"), id="agent id"),
-        pytest.param(
-            *after("TaskCreate", {"task": "x"}, tool_input={"subject": "bee-investigate"}), id="task"
-        ),
+        pytest.param(*after("TaskCreate", {"task": "x"}, tool_input={"subject": "bee-investigate"}), id="task"),
         pytest.param("SessionStart", {"session_id": 0}, id="session id"),
         pytest.param("Stop", {"background_tasks": [None, [], {"id": {}}]}, id="background tasks"),
     ],

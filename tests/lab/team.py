@@ -30,7 +30,7 @@ class Team:
         self.kind = kind
         self.project = bills.copy_to(self.root / folder)
         if config is not None:
-            self.configure(**config)
+            self.configure(**{"offer_next_steps": False, **config})
         self.script = Script(bills.investigate)
         self.script.behaviours["probe"] = honest_probe
         self.lead, self.on, self.worker = self.script.lead, self.script.on, self.script.worker
