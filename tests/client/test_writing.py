@@ -136,7 +136,7 @@ def test_a_plan_is_rejected_then_approved_and_only_then_may_its_worker_write(any
         yield from write(team, "bills/split.py", "too early")
         yield worker.hand_off({**DONE, "plan": "Use divmod."})
         yield worker.hand_off({**DONE, "plan": "Use divmod, and test it."})
-        yield [use("Write", file_path=str(team.project / "bills/split.py"), content=FIXED)]
+        yield from write(team, "bills/split.py", FIXED)
         yield worker.hand_off(DONE)
 
     team.run("/team:run pair mend the split")
