@@ -1,0 +1,1 @@
+"""From what a user really does to proposed skills, agents and teams."""
