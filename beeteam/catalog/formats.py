@@ -175,6 +175,7 @@ class RecipeFile(Format):
         "", description="The subject that code works out from the task."
     )
     offer: bool = Field(False, description="After the report, ask whether to file the follow-ups and make the fixes.")
+    run_tests: bool = Field(False, description="The last writer is held until the project's tests pass.")
     own_roles: bool = Field(False, description="In a built-in recipe: mission and global roles replace its own.")
 
 

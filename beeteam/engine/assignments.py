@@ -54,7 +54,15 @@ def _assignment_problems(run: Run, steps: list[Step], assignments: list[Assignme
     return found or _overlaps(run, steps, assignments)
 
 
+def _role(run: Run, steps: list[Step], assignment: Assignment) -> str:
+    return steps[0].role or assignment.role or run.plan.assignable[0]
+
+
 def _overlaps(run: Run, steps: list[Step], assignments: list[Assignment]) -> list[str]:
+    for pair in together({a.id: a.after for a in assignments}) if run.plan.needs_branch and run.plan.may_write else ():
+        writers = [a for a in assignments if a.id in pair and run.plan.roles[_role(run, steps, a)].can_write]
+        if len(writers) == 2 and (bare := [a.id for a in writers if not a.owns]):
+            return [f"assignments: {' and '.join(pair)} write at the same time, so {bare[0]} needs owns"]
     owns = {assignment.id: assignment.owns for assignment in assignments if assignment.owns}
     pairs = [(one, owns.get(other), other) for one, other in together({a.id: a.after for a in assignments})]
     names = {step.id for step in steps}

@@ -75,7 +75,7 @@ def _example(run: Run, step: Step, takers: list[Step]) -> dict[str, Any]:
         return {**example, "plan": "the changes that you intend, file by file, and how you will test them"}
     if step.judges:
         return {"status": "done", "summary": "your reasons", "approved": True}
-    if step.proof == "red":
+    if step.proof == "red" and "tests" not in run.plan.gates:
         example["tests"] = {"command": "a command that runs only the new tests"}
     if takers:
         role: dict[str, Any] = (

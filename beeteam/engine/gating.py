@@ -31,7 +31,7 @@ def with_gates(root: Path, plan: Plan) -> tuple[Plan, list[str]]:
     gates.update(plan.gates)
     named = {name for step in plan.steps for name in step.gates}
     general = [name for name, gate in gates.items() if name not in named and not gate.review]
-    for name in sorted((named | {SUITE for step in plan.steps if step.proof}) - gates.keys()):
+    for name in sorted((named | {SUITE for step in plan.steps if step.proof or plan.run_tests}) - gates.keys()):
         if command := manifests.command_for(plan.base(root), name):
             gates[name] = Gate(run=command, timeout=teams.gate_seconds)
         elif name in named:
@@ -39,6 +39,7 @@ def with_gates(root: Path, plan: Plan) -> tuple[Plan, list[str]]:
                 f'This team needs the project\'s "{name}" command, and no manifest gives one. '
                 f'Name it in .bee/config.json: "agent_teams": {{"gates": {{"{name}": "the command"}}}}'
             )
+    general += [SUITE] * (plan.run_tests and SUITE in gates and SUITE not in general)
     trusted = [gate.run for gate in plan.gates.values() if gate.run and plan.trusted]
     return dataclasses.replace(plan, gates=gates, general_gates=general), trusted
 
@@ -93,7 +94,11 @@ def ending(ran: Ran) -> str:
 
 def gates_of(live: LiveRun, step: str, *, general: bool) -> dict[str, Gate]:
     plan, spec = live.run.plan, live.run.steps[step].step
-    names = [*spec.gates, *(plan.general_gates if general else ()), *[SUITE] * (general and spec.proof == "green")]
+    names = [
+        *spec.gates,
+        *(plan.general_gates if general else ()),
+        *[SUITE] * (general and (spec.proof == "green" or bool(live.run.test_command))),
+    ]
     return {name: plan.gates[name] for name in names if name in plan.gates}
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from pathlib import Path
 
 from beeteam.engine import changes, consent, gating
@@ -61,5 +62,8 @@ def see_green(live: LiveRun) -> str:
     command, suite = live.run.test_command, live.run.plan.gates.get(gating.SUITE, Gate())
     if not command:
         return ""
-    ran = gating.run_command(live, GREEN, command, suite.timeout)
+    label = "The whole suite with the new tests, after it" if command == suite.run else GREEN
+    ran = gating.run_command(live, label, command, suite.timeout)
+    if ran.code and re.search(r"Interrupted: |stopping after \d+ fail", ran.output):
+        return f"The run stopped early, so the new tests were not seen to pass: {gating.ending(ran)}"
     return f"The new tests still fail: {gating.ending(ran)}" if gating.newly_failing(live, ran) else ""

@@ -47,5 +47,5 @@ def _owner(live: LiveRun, review: str, finding: Finding) -> str:
     ]
     if not finding.citations:
         return next(iter(writers), "")
-    writers.sort(key=lambda step: not run.steps[step].step.owns)
+    writers.sort(key=lambda step: run.steps[step].step.owns in ([], ["*"]))
     return next((step for path in paths for step in writers if within(run, step, [path])), "")

@@ -27,7 +27,9 @@ def objection(live: LiveRun, step: str, handoff: Handoff) -> str:
     if not _is_last(live, step):
         return ""
     general = {n: gate for n, gate in gating.gates_of(live, step, general=True).items() if n not in progress.step.gates}
-    reason = (proof.see_green(live) if progress.step.proof == "green" else "") or gating.failure(live, general)
+    if gating.SUITE in general and general[gating.SUITE].run == run.test_command:
+        del general[gating.SUITE]  # The new tests are run by the suite's own command, and once is enough.
+    reason = proof.see_green(live) or gating.failure(live, general)
     if reason and not progress.takes_over and len(run.children(progress.step.parent)) > 1 and progress.step.parent:
         live.record("took_over", step=step)
         return f"{reason}\nYour fellow writers have finished, so you may now edit their files too."

@@ -18,7 +18,7 @@ def verdict_line(report: Report) -> str:
         return "fixes required" if report.fixes else "fixes required, but no critical fix is verified"
     if report.result != "success":
         return "none, since the run is incomplete"
-    return "no fixes needed" if report.verdict else ""
+    return ("no further fixes needed" if report.written else "no fixes needed") if report.verdict else ""
 
 
 def outcomes(report: Report) -> dict[str, str]:
@@ -55,7 +55,9 @@ def in_brief(report: Report, path: str) -> str:
         lines.append(f"Root cause: {one_line(report.root_cause, 400)}")
     elif report.summary:
         lines.append(one_line(report.summary, 400))
-    elif done := [f"{step.id}: {step.note}" for step in report.steps if step.state == "done"]:
+    elif report.written is None and (
+        done := [f"{step.id}: {step.note}" for step in report.steps if step.state == "done"]
+    ):
         lines.append(one_line(" ".join(done), 400))
     if report.written is not None:
         lines.append(

@@ -134,7 +134,11 @@ def build(run: Run, handoffs: Mapping[str, Handoff], usage: Usage, calls: Sequen
         changes=run.changes,
         usage=usage,
         subject=run.plan.subject.text,
-        document=final.document if final else "\n\n".join(h.document for h in sources if h.document),
+        document=final.document
+        if final
+        else ""
+        if run.has_writers
+        else "\n\n".join(h.document for h in sources if h.document),
         timeline=sections.timeline([final] if final and final.timeline else handoffs.values())
         if "timeline" in asked
         else None,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from beeteam.engine import faults
 from beeteam.engine.live import LiveRun
 from beeteam.host.actions import Action, call
 from beeteam.host.event import HookEvent, Reply, rewrite
@@ -25,10 +26,15 @@ def _recipient(run: Run, event: HookEvent) -> Worker | None:
 
 
 def before_sending(live: LiveRun, event: HookEvent) -> Reply:
-    worker = _recipient(live.run, event)
-    if worker and worker.mail and event.argument("message"):
-        return rewrite(event, {"to": _address(worker), "summary": worker.step, "message": "\n\n".join(worker.mail)})
-    return Reply()
+    worker, call_id = _recipient(live.run, event), event.text("tool_use_id")
+    if worker is None or not event.argument("message"):
+        return Reply()
+    text = live.run.calls.get(call_id) or "\n\n".join(worker.mail)
+    if call_id and worker.mail:
+        live.record("replied", call=call_id, feedback=text)
+    # Recorded now, since a quick worker's next handoff can come before this call's PostToolUse.
+    live.record("delivered", worker=worker.name)
+    return rewrite(event, {"to": _address(worker), "summary": worker.step, "message": text}) if text else Reply()
 
 
 def after_sending(live: LiveRun, event: HookEvent) -> Reply:
@@ -37,8 +43,8 @@ def after_sending(live: LiveRun, event: HookEvent) -> Reply:
         return Reply()
     if event.name == "PostToolUseFailure" or event.mapping("tool_response").get("success") is False:
         live.record("ended", worker=worker.name)
+        if not worker.released and event.text("tool_use_id") in live.run.calls:
+            faults.tell(live, worker, "")
     elif isinstance(message, dict) and message.get("type") == "shutdown_request":
         live.record("asked_to_leave", worker=worker.name)
-    elif worker.mail:
-        live.record("delivered", worker=worker.name)
     return Reply()

@@ -46,7 +46,9 @@ def spawn(run: Run, step: str) -> Action:
 
 def _step_asked_for(run: Run, event: HookEvent) -> str | None:
     line = re.search(r"^Step: (\S+)", event.argument("prompt"), re.MULTILINE)
-    by_name = (step for step, progress in run.steps.items() if progress.worker == event.argument("name"))
+    by_name = (
+        step for step, progress in run.steps.items() if progress.worker and progress.worker == event.argument("name")
+    )
     return next(by_name, None) or (line[1] if line and line[1] in (*run.steps, PROBE_STEP) else None)
 
 

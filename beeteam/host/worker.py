@@ -106,7 +106,9 @@ def _before_message(live: LiveRun, event: HookEvent, worker: Worker) -> Reply:
 
 def _after_message(live: LiveRun, event: HookEvent, worker: Worker) -> Reply:
     """Ending the turn here saves the worker a request, and its idle notice reaches the lead with its message."""
-    if event.argument("message") != HANDED_OFF or not worker.teammate or _owes_handoff(worker):
+    if event.argument("message") != HANDED_OFF or not (worker.teammate and worker.released):
+        return Reply()
+    if dismissal.needs_handshake(live.run, worker):  # A request that arrives just now would be lost with the turn.
         return Reply()
     return Reply({"continue": False, "stopReason": HANDED_OFF})
 

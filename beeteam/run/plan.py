@@ -101,6 +101,7 @@ class Plan:
     on_demand: list[str] = field(default_factory=list)
     plan_approval: bool = False
     offer: bool = False  # after the report, ask whether to file the follow-ups and make the fixes
+    run_tests: bool = False  # the project's suite is a general gate, if it has one
     general_gates: list[str] = field(default_factory=list)  # those that no step names, which hold for all writers
     gates: dict[str, Gate] = field(default_factory=dict)
     workspace: str = ""  # absolute; empty for the project itself
@@ -114,8 +115,8 @@ class Plan:
         parts = {
             "steps": [Step(**step) for step in stored["steps"]],
             "roles": {name: Role(**role) for name, role in stored["roles"].items()},
-            "gates": {name: Gate(**gate) for name, gate in stored["gates"].items()},
-            "subject": Subject(**stored["subject"]),
+            "gates": {name: Gate(**gate) for name, gate in stored.get("gates", {}).items()},
+            "subject": Subject(**stored.get("subject", {})),
         }
         return cls(**{**stored, **parts})
 

@@ -81,7 +81,6 @@ def test_no_source_is_written_if_no_test_was_ever_red(desk):
     assert desk.status()["result"] not in (None, "success")
 
 
-@pytest.mark.xfail(strict=True, reason="a run with only old failures counts as green, even if it stopped at them")
 def test_a_new_test_that_never_ran_is_not_green(desk):
     write(desk, "tests/test_old.py", "import missing_module\n")
     start(desk, "develop", f"PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 {PYTHON} -m pytest -q -p no:cacheprovider")
@@ -92,7 +91,6 @@ def test_a_new_test_that_never_ran_is_not_green(desk):
     assert desk.submit("implement.fix").code == 1
 
 
-@pytest.mark.xfail(strict=True, reason="green is checked only if the last writer has proof: green")
 def test_green_is_checked_whichever_writer_is_last(desk):
     recipe(
         desk,
@@ -137,7 +135,6 @@ def assignments(*roles):
     return [{**FIX, "id": role, "role": role, "owns": [f"{role}/"]} for role in roles]
 
 
-@pytest.mark.xfail(strict=True, reason="a spawn with no name is taken for the step with each, which has no worker")
 def test_develop_starts_on_subagents_where_teams_are_on(desk):
     configure(desk, gates={"tests": "true"})
     found = desk.type(f"/team:develop mend the split --no-team {allow('true')}")
@@ -162,7 +159,6 @@ def test_a_built_in_team_is_driven_by_hand(desk, team, roles):
     assert [step.partition(".")[2] for step in desk.states() if "." in step] == roles
 
 
-@pytest.mark.xfail(strict=True, reason="these recipes name no tests gate")
 @pytest.mark.parametrize("team", ["cli", "cloud-app"])
 def test_a_built_in_team_checks_its_work_with_the_project_s_tests(desk, team):
     assert "--allow-command" in desk.start("add a flag", "--accept-cost", recipe=team).err

@@ -25,7 +25,6 @@ def test_assignments_may_overlap_only_if_one_waits_for_the_other(desk):
     accept(desk, "plan", bills.handoff(assignments=[FIX, {**wide, "after": ["fix"]}]))
 
 
-@pytest.mark.xfail(strict=True, reason="assignments with no owns are left out of the check for overlap")
 def test_writers_that_run_together_must_say_what_they_own(desk):
     start(desk, "develop", "true")
     assert desk.submit("plan", bills.handoff(assignments=[{**FIX, "owns": []}, {**DOCS, "owns": []}])).code == 1
