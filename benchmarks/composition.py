@@ -1,0 +1,71 @@
+"""How well planted clusters are recovered from noisy histories, and how the time grows with their length."""
+
+from __future__ import annotations
+
+import random
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from beeteam.compose.patterns import find
+from beeteam.compose.sessions import Session, extend, read
+
+HOUR = 3600 * 1000
+HISTORIES = 50
+HUBS = ["hub-0", "hub-1"]
+STRAYS = [f"stray-{n}" for n in range(20)]
+TASKS = [f"make {verb}-{noun}" for verb in ("build", "check", "ship") for noun in ("api", "app", "docs", "site")]
+
+
+def history(seed: int, length: int, dropped: float = 0.15) -> tuple[list[Session], set[frozenset[str]]]:
+    """Sessions, and the six clusters of 2 to 5 skills planted in them.
+
+    A session has one cluster, or two in a fifth of cases, less its dropped members. It also has each hub
+    in 70% of cases, and up to three random skills, which may belong to other clusters.
+    """
+    dice = random.Random(seed)
+    planted = [[f"skill-{n}-{m}" for m in range(dice.randint(2, 5))] for n in range(6)]
+    extras = STRAYS + [name for cluster in planted for name in cluster]
+    sessions = []
+    for n in range(length):
+        chosen = dice.sample(planted, 2 if dice.random() < 0.2 else 1)
+        skills = [name for cluster in chosen for name in cluster if dice.random() >= dropped]
+        skills += [hub for hub in HUBS if dice.random() < 0.7] + dice.sample(extras, dice.randint(0, 3))
+        ran = ["git status", *dice.sample(TASKS, 3)]
+        files = [f"src/part{dice.randrange(30)}/main.py"]
+        agents = [["planner"], ["builder", "tester"]] if n % 4 == 0 else []
+        start = (n + 1) * 6 * HOUR
+        sessions.append(Session(f"s{n}", start, start + HOUR, ran, files, ["Bash"], skills, ran, agents, []))
+    return sessions, {frozenset(cluster) for cluster in planted}
+
+
+def recovery(length: int, dropped: float, histories: int = HISTORIES) -> tuple[float, float]:
+    """Precision and recall. A cluster counts only if it has exactly the planted members."""
+    right = offered = wanted = 0
+    for seed in range(histories):
+        sessions, planted = history(seed, length, dropped)
+        found = {frozenset(pattern.members) for pattern in find(sessions) if pattern.kind == "agent"}
+        right, offered, wanted = right + len(found & planted), offered + len(found), wanted + len(planted)
+    return right / max(offered, 1), right / wanted
+
+
+def seconds(length: int) -> float:
+    """The processor time of reading and mining a history, at best of three."""
+    with tempfile.TemporaryDirectory() as folder:
+        extend(Path(folder), history(0, length)[0])
+        times = []
+        for _ in range(3):
+            start = time.process_time()
+            find(read(Path(folder))[0])
+            times.append(time.process_time() - start)
+        return min(times)
+
+
+def composition() -> Iterator[tuple[str, float, float | None]]:
+    for length, dropped in ((200, 0.15), (60, 0.15), (200, 0.3)):
+        precision, recall = recovery(length, dropped)
+        name = f"Planted clusters, {length} sessions, {dropped:.0%} dropped"
+        yield f"{name}: precision", precision, None
+        yield f"{name}: recall", recall, None
+    yield "Suggesting from 100,000 sessions (ratio to 10,000)", seconds(100_000) / seconds(10_000), 13
