@@ -1,0 +1,28 @@
+"""How each event changes a run. An event that does not fit the state, such as a repeat, changes nothing."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from beeteam.run.events import course, lead, steps, workers, writers  # noqa: F401  (they register their reducers)
+from beeteam.run.events.registry import REDUCERS
+from beeteam.run.plan import Plan
+from beeteam.run.state import Event, Run, Seat, Settings
+
+
+def replay(events: Sequence[Event]) -> Run:
+    first = events[0]
+    run = Run(first["run"], Plan.load(first["plan"]), first["task"], Seat(**first["seat"]), first["at"])
+    run.head = run.plan.subject.head
+    run.forced = first["forced"]
+    run.settings = Settings(**first["settings"])
+    run.lead_transcripts = [run.seat.transcript] if run.seat.transcript else []
+    for step in run.plan.steps:
+        run.add_step(step)
+    for event in events[1:]:
+        apply(run, event)
+    return run
+
+
+def apply(run: Run, event: Event) -> None:
+    REDUCERS[event["type"]](run, event)
