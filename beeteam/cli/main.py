@@ -75,6 +75,14 @@ def build_parser() -> argparse.ArgumentParser:
     migrate = command("migrate", "migrating.migrate", "rewrite agent files' tool lists as comma strings")
     migrate.add_argument("paths", nargs="*", help="files or folders (default: the project's agent folders)")
     migrate.add_argument("--check", action="store_true", help="change nothing, and exit 1 if a file would change")
+    suggest = command("suggest", "suggesting.suggest", "propose skills, agents and teams from your sessions")
+    suggest.add_argument("--json", action="store_true")
+    suggest.add_argument("--observe", action="store_true", help="record a line for each session from now on")
+    suggest.add_argument("--backfill", action="store_true", help="record the project's past sessions")
+    decision = suggest.add_mutually_exclusive_group()
+    decision.add_argument("--accept", metavar="ID", help="write that proposal's file")
+    decision.add_argument("--dismiss", metavar="ID", help="never offer that proposal again")
+    decision.add_argument("--forget", action="store_true", help="delete all observations, and stop observing")
     command("update", "upkeep.update", "check the client again, and probe the skills on the next run").add_argument(
         "--disable", action="store_true", help="decline teams for this project"
     )

@@ -76,7 +76,7 @@ def editing(root: Path) -> Iterator[Ledger]:
         before = ledger.model_dump()
         yield ledger
         if ledger.model_dump() != before:
-            sessions._own_folder(root)  # keeps the file out of git
+            sessions.own_folder(root)  # keeps the file out of git
             files.write_json(file, ledger.model_dump())
 
 

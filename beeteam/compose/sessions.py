@@ -66,7 +66,7 @@ def read(root: files.AnyPath) -> tuple[list[Session], int]:
 
 def append(root: files.AnyPath, session: Session) -> None:
     """A resumed session replaces its line."""
-    path = _own_folder(root) / LOG
+    path = own_folder(root) / LOG
     with files.Lock(path.parent):
         rewritable = path.is_file() and path.stat().st_size <= _REWRITABLE_BYTES
         if rewritable and json.dumps(session.id).encode() in path.read_bytes():
@@ -77,7 +77,7 @@ def append(root: files.AnyPath, session: Session) -> None:
 
 def extend(root: files.AnyPath, sessions: Sequence[Session]) -> None:
     """Records many sessions with one write."""
-    path = _own_folder(root) / LOG
+    path = own_folder(root) / LOG
     with files.Lock(path.parent):
         _rewrite(path, sessions)
 
@@ -87,7 +87,7 @@ def is_on(root: files.AnyPath) -> bool:
 
 
 def turn_on(root: files.AnyPath) -> None:
-    files.replace(_own_folder(root) / MARKER, b"")
+    files.replace(own_folder(root) / MARKER, b"")
 
 
 def forget(root: files.AnyPath) -> None:
@@ -107,7 +107,7 @@ def forget(root: files.AnyPath) -> None:
             empty.rmdir()
 
 
-def _own_folder(root: files.AnyPath) -> Path:
+def own_folder(root: files.AnyPath) -> Path:
     """The folder, ready to be written to: git ignores our files in it."""
     place = folder(root)
     rules = place / ".gitignore"

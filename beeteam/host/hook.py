@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import sys
 
 from beeteam.host import identity, transcript, writes
@@ -34,7 +35,7 @@ def main() -> int:
         return 0
     event = HookEvent(fields)
     try:
-        reply = _alarm(event) if sys.argv[1:] == ["alarm"] else respond(event)
+        reply = _BESIDE_RUNS.get("".join(sys.argv[1:]), respond)(event)
     except Exception as error:
         from beeteam.host import crashes
 
@@ -50,6 +51,28 @@ def _alarm(event: HookEvent) -> Reply:
     from beeteam.host import alarm
 
     return alarm.wait(event)
+
+
+def _observe(event: HookEvent) -> Reply:
+    from beeteam.host import observing
+
+    observing.session_ended(event)
+    return Reply()
+
+
+def _suggestion_answered(event: HookEvent) -> Reply:
+    from beeteam.host import sessions
+
+    if not os.path.isfile(sessions.file_for("suggestions", event.session)):
+        return Reply()
+    _load_libraries()
+    from beeteam.host import suggesting
+
+    return suggesting.take_answers(event)
+
+
+# Second hooks on an event, by the argument that hooks.json gives them.
+_BESIDE_RUNS = {"alarm": _alarm, "observe": _observe, "suggestion": _suggestion_answered}
 
 
 def respond(event: HookEvent) -> Reply:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from beeteam.catalog.listing import listing_text
 from beeteam.errors import Refusal
-from beeteam.host import arguments, health, starting, stash, steering, updating
+from beeteam.host import arguments, health, starting, stash, steering, suggesting, updating
 from beeteam.host.actions import ORDERS, RELAY, Action, block, say
 from beeteam.host.event import HookEvent
 from beeteam.store.project import find_root
@@ -39,6 +39,7 @@ _COMMANDS: dict[str, Callable[[Path, HookEvent], list[Action]]] = {
     "resume": steering.resume,
     "list": lambda root, _: [say(fenced(listing_text(root)))],
     "run": starting.start_named,
+    "suggest": suggesting.command,
     "status": steering.status,
     "update": _update,
 }
