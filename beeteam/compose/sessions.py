@@ -113,8 +113,8 @@ def own_folder(root: files.AnyPath) -> Path:
     rules = place / ".gitignore"
     # A cloned repository could point these names at any file of the user's.
     for path in (rules, place / LOG, place / MARKER):
-        if path.is_symlink() and not path.resolve().is_relative_to(Path(root).resolve()):
-            raise OSError(f"{path} is a link that leads out of the project. Remove it, and try again.")
+        if not path.resolve().is_relative_to(Path(root).resolve()):
+            raise OSError(f"{path} leads out of the project through a link. Remove that, and try again.")
     if not rules.exists():
         files.replace(rules, _OWN_RULES.encode(), durable=False)
     present = rules.read_bytes().splitlines()

@@ -50,9 +50,8 @@ def respond(command: str, session: str) -> str:
         actions = _actions(command, session)
     except (Refusal, OSError) as error:
         actions = [say(str(error))]
-    orders = (
-        ORDERS if command == "resume" or any("tool" in action for action in actions) else f"{RELAY} Do nothing else."
-    )
+    leads = command == "resume" or (command != "suggest" and any("tool" in action for action in actions))
+    orders = ORDERS if leads else f"{RELAY} Do nothing else."
     return f"{orders}\n\n{block(actions)}"
 
 
