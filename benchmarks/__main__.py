@@ -2,22 +2,11 @@
 
 from __future__ import annotations
 
-import os
 import sys
-import tempfile
 from collections.abc import Iterator
-from pathlib import Path
 
-from benchmarks import context, timing
-
-Row = tuple[str, float, "float | None"]
-
-
-def idle_hook() -> Iterator[Row]:
-    with tempfile.TemporaryDirectory() as folder:
-        event = {"hook_event_name": "PreToolUse", "session_id": "s", "tool_name": "Read", "tool_input": {}}
-        run = timing.hook(event, Path(folder), {"PATH": os.environ["PATH"], "HOME": folder})
-        yield "Per-tool hook with no open run (ratio)", timing.ratio(run, 100), 0.25
+from benchmarks import composition, context, hooks, listing, trees
+from benchmarks.timing import Row
 
 
 def lead_context() -> Iterator[Row]:
@@ -33,7 +22,13 @@ def lead_context() -> Iterator[Row]:
     yield "Workers finishing seconds apart: requests", apart["requests"], None
 
 
-PARTS = {"hooks": idle_hook, "context": lead_context}
+PARTS = {
+    "hooks": hooks.hook_costs,
+    "context": lead_context,
+    "listing": listing.listing,
+    "tree": trees.tree_comparison,
+    "composition": composition.composition,
+}
 
 
 def main() -> int:

@@ -24,6 +24,7 @@ def _size(messages: list[dict[str, Any]]) -> int:
 
 def six_step_run(staggered: bool = False) -> dict[str, int]:
     with Team() as team:
+        team.configure(offer_next_steps=True)
 
         def slowly(worker: Any) -> Iterator[Any]:
             time.sleep(STAGGER.get(worker.step, 3))
@@ -31,7 +32,9 @@ def six_step_run(staggered: bool = False) -> dict[str, int]:
 
         if staggered:
             team.script.default = slowly
-        team.debug(SIX_STEPS)
+        team.type(f"/team:debug {SIX_STEPS}")
+        team.choose("What next?", 4)
+        team.wait_for_end()
         time.sleep(3)  # late notices count too
         requests = team.lead.requests
         first, last = requests[0]["messages"], requests[-1]["messages"]

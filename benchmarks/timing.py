@@ -9,9 +9,11 @@ import sys
 import time
 from collections.abc import Callable, Mapping
 from pathlib import Path
+from typing import Optional
 
 from lab.client import CHECKOUT
 
+Row = tuple[str, float, Optional[float]]  # what, its value, and the most that it may be
 BASELINE = [sys.executable, "-I", "-S", "-c", "import json"]
 
 
