@@ -11,7 +11,10 @@ from typing import Literal
 from beeteam.errors import Refusal
 from beeteam.store import config
 
-PLUGIN_ROOT = Path(__file__).resolve().parents[2]
+_PACKAGE = Path(__file__).resolve().parents[1]
+# A wheel carries the plugin's other folders inside the package: see pyproject.toml.
+FROM_WHEEL = (_PACKAGE / "bundled").is_dir()
+PLUGIN_ROOT = _PACKAGE / "bundled" if FROM_WHEEL else _PACKAGE.parent
 ORCHESTRATOR = "orchestrator"
 OWN_FOLDERS = (".bee", ".bnerd")
 MAX_DEPTH = 12

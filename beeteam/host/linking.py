@@ -6,10 +6,19 @@ import os
 import shlex
 from pathlib import Path
 
-from beeteam.catalog.skills import PLUGIN_ROOT
+from beeteam.catalog.sources import FROM_WHEEL, PLUGIN_ROOT
 from beeteam.errors import Refusal
 
-LAUNCHER = PLUGIN_ROOT / "bin" / "bee-team"
+
+def _installed_script() -> Path:
+    """The command that the installer made from the wheel."""
+    from importlib import metadata
+
+    scripts = (path for path in metadata.files("bee-team") or [] if path.name == "bee-team")
+    return next((Path(path.locate()).resolve() for path in scripts if "bundled" not in path.parts), Path("bee-team"))
+
+
+LAUNCHER = _installed_script() if FROM_WHEEL else PLUGIN_ROOT / "bin" / "bee-team"
 
 
 def link_path() -> Path:
