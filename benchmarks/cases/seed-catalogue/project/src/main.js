@@ -1,0 +1,3 @@
+import { csv } from "./export.js";
+
+console.log(csv());

@@ -1,0 +1,2 @@
+weather-station: $(wildcard src/*)
+	$(CC) -std=c11 -Wall -Wextra -o $@ src/*.c
