@@ -1,0 +1,88 @@
+"""Assignments, claims, review gates and a role's permission rules."""
+
+import pytest
+from desk import denial, silent, specific
+from lab.bills import git, handoff
+
+
+def team(desk, role="", recipe=""):
+    for name in ("ant", "wasp"):
+        path = desk.project / f".claude/agents/{name}.md"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(f"---\nname: {name}\ndescription: Works.\n{role}\n---\nWork.")
+    path = desk.project / ".bee/teams/mine/team.md"
+    path.parent.mkdir(parents=True)
+    path.write_text(f"---\nname: mine\ndescription: Mine.\nroles: ant, wasp\n{recipe}\n---\n")
+
+
+def task(name, **more):
+    return {"id": name, "role": "ant", "task": "Look.", **more}
+
+
+@pytest.mark.parametrize(
+    ("command", "decision"), [("git log", ""), ("make deploy", "ask"), ("ls && rm -r build", "deny"), ("touch x", "")]
+)
+def test_a_role_s_rules_only_narrow_the_user_s_permissions(desk, command, decision):
+    rules = "permission: {allow: ['Bash(touch:*)'], ask: ['Bash(make:*)'], deny: ['Bash(rm:*)']}"
+    team(desk, rules, "topology: pipeline")
+    desk.type("/team:run mine look")
+    assert specific(desk.use("Bash", desk.spawn("ant"), command=command), "permissionDecision") == decision
+
+
+def test_disallowed_tools_hold_for_a_role_that_has_all_the_others(desk):
+    team(desk, "disallowedTools: WebFetch", "topology: pipeline")
+    desk.type("/team:run mine look")
+    worker = desk.spawn("ant")
+    assert "WebFetch" in denial(desk.use("WebFetch", worker, url="https://example.invalid"))
+    assert "no subagents" in denial(desk.use("Agent", worker, prompt="Help."))
+    assert silent(desk.use("mcp__wiki__search", worker))
+
+
+@pytest.mark.parametrize(
+    ("assignments", "reason"),
+    [
+        ([task("a"), task("A")], '"A" is used twice'),
+        ([task("a", role="coordinator")], "give one of ant, wasp"),
+        ([task("a", after=["b"])], 'there is no assignment "b"'),
+        ([task("a", after=["b"]), task("b", after=["a"])], "wait for each other"),
+        ([task("../a")], "assignments[0].id"),
+        ([task(f"a{number}") for number in range(13)], "at most 12, not 13"),
+    ],
+)
+def test_unusable_assignments_go_back(desk, assignments, reason):
+    team(desk)
+    desk.start(recipe="mine")
+    assert reason in desk.submit("plan", handoff(assignments=assignments)).err
+
+
+def test_an_assignment_waits_for_those_that_it_names(desk):
+    team(desk)
+    desk.start(recipe="mine")
+    desk.submit("plan", handoff(assignments=[task("late", after=["early"]), task("early")]))
+    assert (desk.states()["work.early"], desk.states()["work.late"]) == ("ready", "waiting")
+    desk.finish()
+    assert desk.status()["result"] == "success"
+
+
+def test_a_peer_holds_one_task_at_a_time_and_rounds_come_to_an_end(desk):
+    team(desk, recipe="topology: swarm")
+    desk.start(recipe="mine")
+    desk.submit("schedule", handoff(assignments=[task(name, role="") for name in "abc"]))
+    steps = desk.status()["steps"]
+    assert [steps[f"work.{name}"]["role"] for name in "abc"] == ["ant", "wasp", ""]
+    submitted = []
+    while ready := [step for step, state in desk.states().items() if state == "ready"]:
+        submitted += ready[:1]
+        assert desk.submit(ready[0], handoff(messages=[{"to": "all", "text": "And another thing."}])).code == 0
+        assert len(submitted) < 20
+    assert len(submitted) == len(set(submitted))
+    assert desk.status()["result"] == "success"
+
+
+def test_a_gate_that_was_satisfied_reopens_when_the_tip_moves(desk):
+    desk.type("/team:run pr-review")
+    desk.send(desk.spawn("code-review"))
+    assert silent(desk.event("TaskCompleted", task_subject="bee-code-review"))
+    git(desk.project, "commit", "--allow-empty", "-qm", "One more")
+    assert "no accepted handoff" in desk.event("TaskCompleted", task_subject="bee-code-review").objection
+    assert desk.status()["gates"]["code-review"]["state"] == "open"
