@@ -1,0 +1,6 @@
+from desk import look_up
+from guests import connect
+
+db = connect()
+for surname in ["Okafor", "O'Brien", "Lind"]:
+    print(look_up(db, "north", surname))
