@@ -11,6 +11,7 @@ from beeteam.engine.spending import measure
 from beeteam.engine.submitting import check_again
 from beeteam.evidence import render
 from beeteam.evidence.checks import check_observations
+from beeteam.evidence.excerpts import excerpts
 from beeteam.evidence.observations import Call
 from beeteam.evidence.report import Check, Report, Usage, build
 from beeteam.run.state import Run
@@ -27,6 +28,7 @@ def conclude(live: LiveRun, worker_calls: Callable[[Run], Sequence[Call]]) -> Re
     check_observations(findings, calls or [])
     spent = measure(live.folder, live.run)
     report = build(live.run, handoffs, Usage(budget=live.run.settings.budget, **dataclasses.asdict(spent)), calls)
+    report.excerpts = excerpts([*report.fixes, *report.follow_ups, *report.set_aside], live.sources)
     if live.run.has_writers:
         before = live.folder.load("checkpoint")
         report.written = checkpoints.summary(live.base, before) if before else None

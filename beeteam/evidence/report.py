@@ -90,6 +90,7 @@ class Report(BaseModel):
     by_hand: bool  # There were no transcripts to check commands against.
     written: Optional[list[tuple[str, int, int]]] = None  # path, lines added, lines removed
     checks: dict[str, Check] = {}
+    excerpts: dict[str, list[tuple[int, str]]] = {}  # numbered lines around each verified citation, by its `where`
 
 
 def build(run: Run, handoffs: Mapping[str, Handoff], usage: Usage, calls: Sequence[Call] | None) -> Report:
