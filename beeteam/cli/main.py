@@ -4,11 +4,52 @@ from __future__ import annotations
 
 import argparse
 import importlib
+import re
 import sys
 from collections.abc import Sequence
 
 from beeteam import __version__
 from beeteam.errors import Refusal
+
+
+def _seconds(given: str) -> float:
+    found = re.fullmatch(r"(\d{1,9}(?:\.\d+)?)([smh]?)", given)
+    if not found or not float(found[1]):
+        raise argparse.ArgumentTypeError(f'give a time above 0, such as 90, 20m or 1h, not "{given}"')
+    return float(found[1]) * {"m": 60, "h": 3600}.get(found[2], 1)
+
+
+def _add_request(sub: argparse.ArgumentParser) -> None:
+    sub.add_argument("recipe")
+    for flag, verb in (("with", "run"), ("without", "skip")):
+        sub.add_argument(
+            f"--{flag}",
+            dest=f"{flag}_steps",
+            action="extend",
+            type=lambda steps: steps.split(","),
+            default=[],
+            metavar="STEP",
+            help=f"{verb} this step, whatever its condition says",
+        )
+    sub.add_argument("--allow-main", action="store_true", help="start on main or master")
+    sub.add_argument("--no-team", action="store_true", help="use subagents, not teammates")
+    sub.add_argument("--accept-cost", action="store_true", help="go on when the estimate is above the ceiling")
+    sub.add_argument("--from", dest="from_run", default="", metavar="RUN", help="make that run's critical fixes")
+    sub.add_argument(
+        "--allow-command",
+        dest="allow_commands",
+        action="append",
+        default=[],
+        metavar="COMMAND",
+        help="let the engine run this gate or test command in this run",
+    )
+
+
+def _add_client(sub: argparse.ArgumentParser) -> None:
+    sub.epilog = "Arguments after -- go to the client."
+    sub.set_defaults(client_parser=sub)
+    sub.add_argument("--claude", default="claude", metavar="PATH", help="the client to run (default: claude)")
+    sub.add_argument("--timeout", type=_seconds, metavar="TIME", help="end a session after this long, such as 20m")
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -24,42 +65,40 @@ def build_parser() -> argparse.ArgumentParser:
         return sub
 
     start = command("start", "driving.start", "open a run; the task is on stdin")
-    start.add_argument("recipe")
-    for flag, verb in (("with", "run"), ("without", "skip")):
-        start.add_argument(
-            f"--{flag}",
-            dest=f"{flag}_steps",
-            action="extend",
-            type=lambda steps: steps.split(","),
-            default=[],
-            metavar="STEP",
-            help=f"{verb} this step, whatever its condition says",
-        )
-    start.add_argument("--allow-main", action="store_true", help="start on main or master")
-    start.add_argument("--no-team", action="store_true", help="use subagents, not teammates")
-    start.add_argument("--accept-cost", action="store_true", help="go on when the estimate is above the ceiling")
-    start.add_argument("--from", dest="from_run", default="", metavar="RUN", help="make that run's critical fixes")
-    start.add_argument(
-        "--allow-command",
-        dest="allow_commands",
-        action="append",
-        default=[],
-        metavar="COMMAND",
-        help="let the engine run this gate or test command in this run",
+    _add_request(start)
+    whole = command("run", "running.run", "run a team on claude -p; exit 0 if clean, 1 on findings, 3 if incomplete")
+    _add_request(whole)
+    whole.add_argument("task", nargs="?", help="default: stdin")
+    whole.add_argument(
+        "--fail-on",
+        choices=("critical", "high", "medium", "low", "none"),
+        default="high",
+        help="exit 1 for a verified finding this grave or graver (default: high)",
     )
+    whole.add_argument("--output", metavar="FILE", help="write the report here, not to stdout")
+    bench = command("bench", "benching.bench", "score the debug team and a plain prompt on planted bugs")
+    bench.add_argument("names", nargs="*", metavar="CASE", help="default: all")
+    bench.add_argument("--cases", metavar="DIR", help="a folder of cases (default: the built-in ones)")
+    bench.add_argument("--mode", choices=("team", "plain", "both"), default="both")
+    bench.add_argument("--json", action="store_true")
+    for sub in (whole, bench):
+        _add_client(sub)
     command("next", "driving.next_actions", "print the actions that are due", run=True)
     command("brief", "driving.brief", "print a step's brief", run=True).add_argument("step")
     command("submit", "driving.submit", "check a worker's reply, read from stdin", run=True).add_argument("step")
     command("cancel", "driving.cancel", "end a run and write a partial report", run=True)
     resume = command("resume", "driving.resume", "go on with an unfinished run", run=True)
-    for sub in (start, resume):
+    for sub in (start, whole, resume):
         sub.add_argument("--budget", metavar="N", help="the most tokens that the run may use, such as 500k")
     status = command("status", "viewing.status", "show each step's state", run=True)
     view = status.add_mutually_exclusive_group()
     view.add_argument("--json", action="store_true")
     view.add_argument("--watch", action="store_true", help="keep the view up to date until the run ends")
     command("runs", "viewing.list_runs", "list this project's runs").add_argument("--json", action="store_true")
-    command("report", "viewing.report", "print a run's report").add_argument("run", nargs="?")
+    report = command("report", "viewing.report", "print a run's report")
+    report.add_argument("run", nargs="?")
+    for sub in (whole, report):
+        sub.add_argument("--format", choices=("md", "json", "sarif", "html"), default="md", help="default: md")
 
     command("file-issues", "filing.file_issues", "file a report's follow-ups with gh").add_argument("run", nargs="?")
     command("list", "cataloging.list_all", "list recipes and roles").add_argument("--json", action="store_true")
@@ -96,6 +135,8 @@ def build_parser() -> argparse.ArgumentParser:
         sub = bridge.add_parser(action)
         sub.set_defaults(handler=f"bridging.{action}")
     sub.add_argument("--json", action="store_true")
+    completion = command("completion", "completing.completion", "print a shell's completion script")
+    completion.add_argument("shell", choices=("bash", "zsh", "fish"))
 
     slash = commands.add_parser("slash")
     slash.set_defaults(handler="driving.slash")
@@ -104,8 +145,18 @@ def build_parser() -> argparse.ArgumentParser:
     return parser
 
 
+def _parse(arguments: list[str]) -> argparse.Namespace:
+    parser = build_parser()
+    if arguments[:1] not in (["run"], ["bench"]):
+        return parser.parse_args(arguments)
+    cut = arguments.index("--") if "--" in arguments else len(arguments)
+    # Only a command's own parser can take an optional positional after a flag.
+    own: argparse.ArgumentParser = parser.parse_known_args(arguments[:cut])[0].client_parser
+    return own.parse_intermixed_args(arguments[1:cut], argparse.Namespace(client_arguments=arguments[cut + 1 :]))
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
-    options = build_parser().parse_args(arguments)
+    options = _parse(list(sys.argv[1:] if arguments is None else arguments))
     module, function = options.handler.split(".")
     try:
         code: int | None = getattr(importlib.import_module(f"beeteam.cli.{module}"), function)(options)

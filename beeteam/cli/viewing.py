@@ -71,4 +71,14 @@ def report(options: Namespace) -> None:
     folder = reported[-1] if reported and not options.run else chosen_run(options)
     if not folder.report.exists():
         raise Refusal(f"{folder.name} has no report yet. See: bee-team status. For a partial one: bee-team cancel")
-    print(folder.report.read_text(encoding="utf-8"), end="")
+    if options.format == "md":
+        print(folder.report.read_text(encoding="utf-8"), end="")
+        return
+    # These load pydantic and Jinja, which the other views do without.
+    from beeteam.evidence.formats import formatted
+    from beeteam.evidence.report import Report
+
+    stored = folder.load("report")
+    if not stored:
+        raise Refusal(f"{folder.path / 'report.json'} is gone, so this report can be had only with --format md.")
+    print(formatted(Report.model_validate(stored), options.format), end="")

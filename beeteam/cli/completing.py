@@ -1,0 +1,90 @@
+"""Shell completion, generated from the parser so that it cannot fall behind."""
+
+from __future__ import annotations
+
+import argparse
+import shlex
+from dataclasses import dataclass, field
+
+from beeteam.cli.main import build_parser
+
+_BASH = """\
+_bee_team() {{
+    local word=${{COMP_WORDS[COMP_CWORD]}} before=${{COMP_WORDS[COMP_CWORD-1]}} command= words=
+    [ "$COMP_CWORD" -gt 1 ] && command=${{COMP_WORDS[1]}}
+    case "$command $before" in
+{cases}
+    esac
+    COMPREPLY=($(compgen -W "$words" -- "$word"))
+}}
+complete -o default -F _bee_team bee-team
+"""
+_ZSH = """\
+#compdef bee-team
+_bee_team() {{
+    local command= before=${{words[CURRENT-1]}} offered=
+    (( CURRENT > 2 )) && command=${{words[2]}}
+    case "$command $before" in
+{cases}
+    esac
+    compadd -- ${{=offered}} || _files
+}}
+if [ "${{funcstack[1]}}" = _bee-team ]; then _bee_team; else compdef _bee_team bee-team; fi
+"""
+
+
+@dataclass
+class _Command:
+    """`words` may follow the command, each with its help. `values` are the choices of each flag that takes one."""
+
+    words: dict[str, str] = field(default_factory=dict)
+    values: dict[str, list[str]] = field(default_factory=dict)
+
+
+def _commands(parser: argparse.ArgumentParser, name: str = "") -> dict[str, _Command]:
+    """The name "" is the program itself."""
+    found = {name: (command := _Command())}
+    for action in parser._actions:
+        if isinstance(action, argparse._SubParsersAction):
+            # A command with no description is the plugin's own business.
+            listed = {word: sub for word, sub in action.choices.items() if name or sub.description}
+            command.words.update({word: sub.description or "" for word, sub in listed.items()})
+            for word, sub in listed.items() if not name else ():
+                found.update(_commands(sub, word))
+        elif not action.option_strings:
+            command.words.update(dict.fromkeys(action.choices or (), ""))
+        for flag in (flag for flag in action.option_strings if flag.startswith("--")):
+            command.words[flag] = action.help or ""
+            if action.nargs != 0:
+                command.values[flag] = list(action.choices or ())
+    return found
+
+
+def _cases(commands: dict[str, _Command], variable: str) -> str:
+    lines = []
+    for name, command in commands.items():
+        lines += [f'"{name} {flag}") {variable}="{" ".join(values)}" ;;' for flag, values in command.values.items()]
+        lines.append(f'"{name} "*) {variable}="{" ".join(command.words)}" ;;')
+    return "\n".join(f"        {line}" for line in lines)
+
+
+def _fish(commands: dict[str, _Command]) -> str:
+    lines = []
+    for name, command in commands.items():
+        when = f"__fish_seen_subcommand_from {name}" if name else "__fish_use_subcommand"
+        for word, summary in command.words.items():
+            offer = ["-l", word[2:]] if word.startswith("--") else ["-f", "-a", word]
+            if word in command.values:
+                offer += ["-x", "-a", " ".join(command.values[word])] if command.values[word] else ["-r"]
+            lines.append(shlex.join(["complete", "-c", "bee-team", "-n", when, *offer, "-d", summary]))
+    return "\n".join(lines) + "\n"
+
+
+def completion(options: argparse.Namespace) -> None:
+    commands = _commands(build_parser())
+    scripts = {
+        "bash": _BASH.format(cases=_cases(commands, "words")),
+        "zsh": _ZSH.format(cases=_cases(commands, "offered")),
+        "fish": _fish(commands),
+    }
+    print(scripts[options.shell], end="")
