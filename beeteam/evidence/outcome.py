@@ -8,14 +8,18 @@ from beeteam.evidence.handoff import SEVERITIES, Finding
 from beeteam.evidence.report import Report
 from beeteam.text import count
 
+# Why an audit leaves a file out on purpose. Nearly every project has some, and they are no gap.
+_NOT_SOURCE = ("symlink", "another repository", "not a regular file", "lock file", "binary", "minified")
+
 
 def gaps(report: Report) -> list[str]:
     """Why the report's silence is no pass. Empty if it is complete."""
+    unread = sum(reason not in _NOT_SOURCE for reason in report.uncovered.values())
     return [
         *(report.missing or ([] if report.result == "success" else [f"the run is {report.result}"])),
         *(f"the budget cut {step.id} short" for step in report.steps if step.cut_short),
         *(f"the gate {name} is still open" for name, gate in report.gates.items() if gate["state"] == "open"),
-        *([f"{count(len(report.uncovered), 'file')} not covered"] if report.uncovered else []),
+        *([f"{count(unread, 'file')} not covered"] if unread else []),
     ]
 
 

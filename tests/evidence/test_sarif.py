@@ -63,3 +63,9 @@ def test_equal_code_in_two_places_keeps_two_fingerprints_in_any_order(report):
     first, second = fingerprints(report, upper, lower)
     assert first != second
     assert fingerprints(report, lower, upper) == [second, first]
+
+
+@pytest.mark.parametrize(("reason", "complete"), [("lock file", True), ("its step gave no handoff", False)])
+def test_only_source_that_no_one_read_makes_an_audit_incomplete(report, reason, complete):
+    report.uncovered = {"some/file": reason}
+    assert run_of(report)["invocations"][0]["executionSuccessful"] is complete
