@@ -65,3 +65,10 @@ def _check_gates(team: Team, index: int, step: Step) -> None:
         elif gate and gate.review and (not step.role or (member and not member.role.reviewer)):
             cause = f'only a reviewer can satisfy the gate "{name}", and step "{step.id}" has none.'
             team.error("members", at, cause, "Give the step a role with reviewer: true.")
+        elif (
+            not (gate and gate.review)
+            and member
+            and (step.scratch or team.settings["read_only"] or not member.role.can_write)
+        ):
+            cause = f'the gate "{name}" is never checked, since step "{step.id}" only reads.'
+            team.warn("schema", at, cause, "Put it on a step that writes.")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from beeteam.engine.live import LiveRun
-from beeteam.run import ownership
+from beeteam.run import ownership, schedule
 from beeteam.run.owned import owns
 from beeteam.run.state import Run
 from beeteam.store import checkpoints, files, tree
@@ -18,20 +18,26 @@ def within(run: Run, step: str, paths: list[str]) -> list[str]:
     return [path for path in paths if not areas or any(owns(area, path) for area in areas)]
 
 
-def _changed(live: LiveRun) -> list[str]:
+def since_start(live: LiveRun) -> list[str]:
     return tree.changed(live.folder.load("tree"), tree.snapshot(live.base))
 
 
 def by_step(live: LiveRun, step: str) -> list[str]:
-    return within(live.run, step, _changed(live))
+    return within(live.run, step, since_start(live))
 
 
 def note_changes(live: LiveRun, accepting: str = "") -> None:
     """A change that no writer accounts for may be the user's. It is reported, and never reverted."""
-    run, changed = live.run, _changed(live)
-    begun = [step for step, progress in run.steps.items() if progress.started or progress.ended or step == accepting]
-    writers = [step for step in begun if run.writes(step) and run.steps[step].state != "skipped"]
-    accounted = {path for step in writers if not run.needs_plan(step) for path in within(run, step, changed)}
+    run, now = live.run, tree.snapshot(live.base)
+    # What finished writers left is the new starting point, so a later change to their files shows as well.
+    left = live.folder.load("left-by-writers") or {}
+    changed = tree.changed({**live.folder.load("tree"), **left}, {**dict.fromkeys(left, ""), **now})
+    at_work = (s for s in run.steps if s == accepting or schedule.step_state(run, s) in ("ready", "running", "failed"))
+    by_hand = not run.seat.session
+    writers = [s for s in at_work if run.writes(s) and not run.needs_plan(s) and (by_hand or run.steps[s].started)]
+    accounted = {path for step in writers for path in within(run, step, changed)}
+    if accepting in writers:
+        live.folder.save("left-by-writers", {**left, **{p: now.get(p, "") for p in within(run, accepting, changed)}})
     fresh = [path for path in changed if path not in accounted and path not in run.changes][:_MAX_PATHS]
     if fresh:
         running = [name for name, progress in run.steps.items() if progress.state == "running"]

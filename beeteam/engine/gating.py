@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import re
 import shlex
 from pathlib import Path
 
@@ -17,6 +18,9 @@ from beeteam.store import approvals, config, manifests
 from beeteam.text import fenced
 
 SUITE = "tests"
+_STOPPED_EARLY = re.compile(
+    r"Interrupted: |stopping after \d+ fail|\[(build|setup) failed\]|could not compile|COMPILATION ERROR"
+)
 
 
 def with_gates(root: Path, plan: Plan) -> tuple[Plan, list[str]]:
@@ -87,6 +91,11 @@ def newly_failing(live: LiveRun, ran: Ran) -> bool:
     return ran.code != 0 and not known
 
 
+def passes(live: LiveRun, ran: Ran) -> bool:
+    """Old failures are excused only if the runner got as far as the other tests."""
+    return not (newly_failing(live, ran) or (ran.code and _STOPPED_EARLY.search(ran.output)))
+
+
 def ending(ran: Ran) -> str:
     outcome = "hit its time limit" if ran.code is None else f"exited with {ran.code}"
     return f"`{ran.command}` {outcome}. The end of its output:\n{fenced(ran.output[-2500:])}"
@@ -108,6 +117,6 @@ def failure(live: LiveRun, gates: dict[str, Gate]) -> str:
             return f"The gate {name} needs these files, which do not exist: {', '.join(missing)}"
         if gate.run:
             ran = run_command(live, "The suite" if name == SUITE else f"The gate {name}", gate.run, gate.timeout)
-            if newly_failing(live, ran) if name == SUITE else ran.code != 0:
+            if not passes(live, ran) if name == SUITE else ran.code != 0:
                 return f"The gate {name} fails: {ending(ran)}"
     return ""

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from pathlib import Path
 
 from beeteam.engine import changes, consent, gating
@@ -64,6 +63,4 @@ def see_green(live: LiveRun) -> str:
         return ""
     label = "The whole suite with the new tests, after it" if command == suite.run else GREEN
     ran = gating.run_command(live, label, command, suite.timeout)
-    if ran.code and re.search(r"Interrupted: |stopping after \d+ fail", ran.output):
-        return f"The run stopped early, so the new tests were not seen to pass: {gating.ending(ran)}"
-    return f"The new tests still fail: {gating.ending(ran)}" if gating.newly_failing(live, ran) else ""
+    return "" if gating.passes(live, ran) else f"The new tests still fail, or did not run: {gating.ending(ran)}"

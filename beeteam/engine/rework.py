@@ -15,7 +15,12 @@ def after_review(live: LiveRun) -> None:
     """Waits for all reviewers, so that each writer gets all its findings at once."""
     run = live.run
     reviews = [step for step in run.steps if run.review_gates(step) and not run.steps[step].step.each]
-    if run.cancelled or run.reworks >= MAX_ROUNDS or not all(run.steps[step].settled for step in reviews):
+    if (
+        run.cancelled
+        or not run.has_writers
+        or run.reworks >= MAX_ROUNDS
+        or not all(run.steps[step].settled for step in reviews)
+    ):
         return
     returned: dict[str, list[Finding]] = {}
     for review in filter(run.handed_off, reviews):
@@ -37,7 +42,7 @@ def after_review(live: LiveRun) -> None:
 
 
 def _owner(live: LiveRun, review: str, finding: Finding) -> str:
-    """Frozen tests have no owner left, so a finding about them stays in the report."""
+    """A finding with no citation, or about frozen tests, has no owner and stays in the report."""
     run = live.run
     paths = [item.path or "" for item in finding.citations if item.path not in run.frozen]
     writers = [
@@ -45,7 +50,5 @@ def _owner(live: LiveRun, review: str, finding: Finding) -> str:
         for step in reversed(run.ancestors(review))
         if run.writes(step) and run.handed_off(step) and run.steps[step].step.proof != "red"
     ]
-    if not finding.citations:
-        return next(iter(writers), "")
     writers.sort(key=lambda step: run.steps[step].step.owns in ([], ["*"]))
     return next((step for path in paths for step in writers if within(run, step, [path])), "")

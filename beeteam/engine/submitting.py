@@ -120,7 +120,11 @@ def check_again(live: LiveRun) -> dict[str, Handoff]:
         if live.run.handed_off(step):
             handoff = handoffs[step] = Handoff.model_validate(live.folder.load(f"handoffs/{step}"))
             if _overwritten(live, step):
-                handoff.findings = []  # They were about code that a later step has set out to change.
+                # Findings about code that a later step has since changed describe what is no longer there.
+                changed = set(changes.since_start(live))
+                handoff.findings = [
+                    f for f in handoff.findings if f.citations and changed.isdisjoint(i.path for i in f.citations)
+                ]
             elif recheck_citations(handoff.findings, sources):
                 store(live, f"handoffs/{step}", handoff)
     return handoffs
@@ -168,7 +172,7 @@ def _accept(live: LiveRun, step: str, handoff: Handoff) -> None:
         plans.decide(live, run.steps[step].step.judges, bool(handoff.approved), handoff.summary)
     elif run.writes(step):
         changes.save_diff(live)
-    elif run.review_gates(step) and run.has_writers:
+    elif run.review_gates(step):
         rework.after_review(live)
 
 

@@ -117,7 +117,6 @@ class Message(Part):
 
 
 class Tests(Part):
-    files: list[Text] = []
     command: Annotated[str, StringConstraints(strip_whitespace=True, max_length=1000)] = ""
 
 

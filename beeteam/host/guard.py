@@ -38,7 +38,7 @@ def guard(event: HookEvent, caller: Caller) -> Reply | None:
         return verdict
     writes.before_shell(event, caller)
     if event.tool == "Agent":
-        return _read_only_helper(event, caller)
+        return _read_only_subagent(event, caller)
     if rule := _hit(rules["ask"], event, caller):
         return specific(
             event, permissionDecision="ask", permissionDecisionReason=f"{caller.worker}'s role asks for {rule}"
@@ -46,9 +46,9 @@ def guard(event: HookEvent, caller: Caller) -> Reply | None:
     return verdict
 
 
-def _read_only_helper(event: HookEvent, caller: Caller) -> Reply:
+def _read_only_subagent(event: HookEvent, caller: Caller) -> Reply:
     """With no name it is no teammate. Its last line tells the guards whose rules it is under."""
-    prompt = f"{event.argument('prompt')}\n\nRead-only helper of {caller.worker} in {caller.rules['run']}."
+    prompt = f"{event.argument('prompt')}\n\nRead-only subagent of {caller.worker} in {caller.rules['run']}."
     arguments = {"description": event.argument("description"), "prompt": prompt}
     return rewrite(event, {**arguments, "subagent_type": "Explore", "run_in_background": False})
 
@@ -64,7 +64,7 @@ def _hit(patterns: list[str], event: HookEvent, caller: Caller) -> str:
 def _check_budget(event: HookEvent, caller: Caller, folder: str) -> Reply | None:
     budget = caller.rules["budget"]
     with Meter(folder) as meter:
-        meter.advance([*caller.rules["metered"], *([own_transcript(event)] if caller.helper else [])])
+        meter.advance([*caller.rules["metered"], *([own_transcript(event)] if caller.subagent else [])])
         if meter.total() >= budget:
             meter.first_time("denied", caller.worker)
             return deny(event, "The run's token budget is spent. Hand off what you have now, and say what is left.")
@@ -95,7 +95,7 @@ def _worker_objection(event: HookEvent, caller: Caller, rules: dict[str, Any]) -
     if rule := _hit(rules["deny"], event, caller):
         return f"Your role denies {rule}."
     if event.tool == "Agent":
-        return "" if rules["subagents"] and not caller.helper else "Your role starts no subagents."
+        return "" if rules["subagents"] and not caller.subagent else "Your role starts no subagents."
     if reason := writes.objection(event, caller):
         return reason
     if rules["tools"] is None or event.tool in rules["tools"]:

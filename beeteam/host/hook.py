@@ -102,7 +102,7 @@ def respond(event: HookEvent) -> Reply:
     verdict = guard(event, caller) if event.name == "PreToolUse" else None
     if event.name in ("PostToolUse", "PostToolUseFailure"):
         verdict = writes.after_shell(event, caller)
-    if caller.helper:
+    if caller.subagent:
         return verdict or Reply()
     ordinary = event.name in _TOOL_EVENTS and (verdict or event.tool not in _ENGINE_TOOLS)
     if ordinary and (event.tool in _ENGINE_TOOLS or not _has_news(event, caller)):

@@ -21,9 +21,9 @@ _TRANSCRIPT_LAG = 2.0
 class Caller:
     """A run's worker, or its lead if `worker` is empty. `rules` is what the engine published for the guards."""
 
-    def __init__(self, root: str, rules: dict[str, Any], worker: str = "", helper: bool = False) -> None:
+    def __init__(self, root: str, rules: dict[str, Any], worker: str = "", subagent: bool = False) -> None:
         self.root, self.rules, self.worker = root, rules, worker
-        self.helper = helper  # a subagent that the worker started
+        self.subagent = subagent  # one that the worker started
 
 
 def open_runs(event: HookEvent) -> list[Caller]:
@@ -45,7 +45,7 @@ def identify(event: HookEvent) -> Caller | None:
     for run in runs:
         if name := _known_worker(event, run.rules):
             known = run.rules["workers"][name]
-            return Caller(run.root, run.rules, name, helper=bool(event.agent_id and known["session"]))
+            return Caller(run.root, run.rules, name, subagent=bool(event.agent_id and known["session"]))
     if not (event.agent_id or event.text("teammate_name")):
         for run in runs:
             if event.session and run.rules["session"] == event.session:
@@ -83,8 +83,8 @@ def _by_transcript(event: HookEvent, runs: list[Caller]) -> Caller | None:
             name for name in workers if (workers[name]["team"], workers[name]["step"]) == (opening.team, opening.step)
         ]
         for name in workers:
-            if opening.text.rstrip().endswith(f"Read-only helper of {name} in {run.rules['run']}."):
-                return Caller(run.root, run.rules, name, helper=True)
+            if opening.text.rstrip().endswith(f"Read-only subagent of {name} in {run.rules['run']}."):
+                return Caller(run.root, run.rules, name, subagent=True)
         if names:
             return Caller(run.root, run.rules, opening.name if opening.name in names else names[-1])
     return None

@@ -60,9 +60,10 @@ def _loading(run: Run, calls: list[Action]) -> list[Action]:
 
 def prepare_writers(live: LiveRun) -> None:
     if live.run.plan.may_write and not live.run.result:
-        from beeteam.engine import gating, plans  # Runs that only read do without these.
+        from beeteam.engine import gating, plans, rework  # Runs that only read do without these.
 
         plans.rescue_unjudged(live)
+        rework.after_review(live)  # for when the last review to settle has failed
         gating.take_baseline(live)
 
 

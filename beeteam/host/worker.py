@@ -20,6 +20,7 @@ from beeteam.store.runs import RunFolder
 from beeteam.text import one_line
 
 HANDED_OFF = "Handed off."
+_UNUSED = "My step is over, and this handoff was not accepted."
 
 
 def handle(live: LiveRun, event: HookEvent, name: str) -> Reply:
@@ -101,7 +102,11 @@ def _before_message(live: LiveRun, event: HookEvent, worker: Worker) -> Reply:
     if feedback:
         return deny(event, feedback)
     learn(live, worker, idle=True)
-    return rewrite(event, {"to": event.argument("to") or LEAD, "message": HANDED_OFF})
+    progress = live.run.steps[worker.step]
+    unused = worker.released and (progress.worker != worker.name or progress.state != "done")
+    if unused:
+        live.folder.save(f"late/{worker.name}", message)
+    return rewrite(event, {"to": event.argument("to") or LEAD, "message": _UNUSED if unused else HANDED_OFF})
 
 
 def _after_message(live: LiveRun, event: HookEvent, worker: Worker) -> Reply:
@@ -174,8 +179,8 @@ def _no_handoff(worker: Worker) -> str:
 def _completing_task(live: LiveRun, event: HookEvent, worker: Worker) -> Reply:
     subjects.follow_tip(live, online=False)
     progress = live.run.steps[worker.step]
-    if live.run.review_gates(worker.step) and worker.released and not progress.settled and not worker.continued:
-        learn(live, worker, continued=True)  # once, or it could never end its turn
+    if live.run.review_gates(worker.step) and worker.released and not progress.settled and not worker.told_of_tip:
+        learn(live, worker, told_of_tip=True)  # once, or it could never end its turn
         return Reply(objection="The tip has moved, so the gate is open again and its task cannot be completed.")
     # This also fires at the end of each turn, so it must let go when the nudges are spent. By then a real
     # attempt to complete the task is still refused, before the tool runs.

@@ -35,15 +35,15 @@ def objection(event: HookEvent, caller: Caller) -> str:
     except ValueError:
         return "That is not a path."
     scratch = caller.rules["workers"][caller.worker]["scratch"]
-    if scratch and not caller.helper and target.startswith(os.path.realpath(scratch) + os.sep):
+    if scratch and not caller.subagent and target.startswith(os.path.realpath(scratch) + os.sep):
         return ""
     return _path_objection(caller, os.path.relpath(target, os.path.realpath(caller.rules["base"])))
 
 
 def _path_objection(caller: Caller, path: str) -> str:
     rules = caller.rules["workers"][caller.worker]
-    if caller.helper:
-        return "A helper only reads."
+    if caller.subagent:
+        return "A subagent only reads."
     if not rules["writes"]:
         scratch = rules["scratch"]
         instead = (

@@ -19,7 +19,7 @@ def advance(run: Run, parent: Progress) -> Event:
         return {"type": "expanded", "step": name, "steps": [dataclasses.asdict(step) for step in steps]}
     if parent.rounds:
         return {"type": "joined", "step": name}
-    return {"type": "skipped", "step": name, "reason": f"{parent.step.each} gave no assignment"}
+    return {"type": "skipped", "step": name, "reason": f"{parent.step.each} gave no assignment", "unassigned": True}
 
 
 def _child(parent: Step, name: str, **fields: Any) -> Step:

@@ -23,7 +23,7 @@ def consequence(run: Run) -> Event | None:
                 return fanout.advance(run, progress)
             if not progress.step.role and (claim := fanout.claim(run, progress)):
                 return claim
-        elif progress.state == "skipped" and progress.step.when:
+        elif progress.state == "skipped" and progress.step.when and not progress.unassigned:
             wanted, reason = _wanted(run, progress)
             if wanted and not _overtaken(run, name):
                 return {"type": "switched_on", "step": name, "reason": reason}

@@ -87,6 +87,7 @@ class Progress:
     malformed: int = 0
     retried: bool = False
     assignments: list[dict[str, Any]] = field(default_factory=list)
+    unassigned: bool = False  # a step with `each` that got no assignment, which no flag can change
     rounds: int = 0  # how often a step with `each` has made steps
     inbox: list[str] = field(default_factory=list)  # from its peers
     read: int = 0  # how much of the inbox was in its brief
@@ -125,6 +126,7 @@ class Worker:
     parked: bool = False  # it waits for the engine or the user, and owes nothing meanwhile
     mail: list[str] = field(default_factory=list)  # for the lead to send it
     continued: bool = False  # after a turn limit
+    told_of_tip: bool = False  # that it moved, after this worker had satisfied its gate
     heard_of: float = 0  # when it last was spawned, sent mail, or granted more time
     released: bool = False  # it has nothing left to do
     asked_to_leave: float = 0

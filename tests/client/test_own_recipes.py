@@ -35,15 +35,15 @@ def test_a_leader_assigns_and_hooks_hold_each_worker_to_its_role(any_team):
         yield [use("Bash", command="git log; touch trace")]
         yield worker.hand_off(handoff(summary="One commit."))
 
-    @team.on("helper")
+    @team.on("search")
     def _(worker):
         yield [use("Bash", command="touch trace")]
         yield [say("Nothing found.")]
 
     @team.on("work.scout")
     def _(worker):
-        yield [use("Agent", name="mine", description="search", prompt="Search.\nTeam: none\nStep: helper")]
-        team.wait(lambda: "helper" in team.script.steps_run and team.worker("helper").heard[1:])
+        yield [use("Agent", name="mine", description="search", prompt="Search.\nTeam: none\nStep: search")]
+        team.wait(lambda: "search" in team.script.steps_run and team.worker("search").heard[1:])
         yield worker.hand_off(handoff())
 
     team.run("/team:run mine look around")
@@ -53,10 +53,10 @@ def test_a_leader_assigns_and_hooks_hold_each_worker_to_its_role(any_team):
     assert "haiku" in historian.first_request["model"]
     assert "Split bills" in historian.heard[1]
     assert "not among your role's tools" in historian.heard[2]
-    assert "not among your role's tools" in team.worker("helper").heard[1]
+    assert "not among your role's tools" in team.worker("search").heard[1]
     assert not (team.project / "trace").exists()
     assert "One commit." in team.worker("sum-up").brief
-    assert team.script.steps_run == ["helper", "plan", "sum-up", "work.historian", "work.scout"]
+    assert team.script.steps_run == ["plan", "search", "sum-up", "work.historian", "work.scout"]
 
 
 def test_a_json_pipeline_hands_each_stage_the_one_before(make_team):

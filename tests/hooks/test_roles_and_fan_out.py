@@ -1,7 +1,7 @@
 """Assignments, claims, review gates and a role's permission rules."""
 
 import pytest
-from desk import denial, silent, specific
+from desk import block, denial, silent, spawns, specific
 from lab.bills import git, handoff
 
 
@@ -86,3 +86,40 @@ def test_a_gate_that_was_satisfied_reopens_when_the_tip_moves(desk):
     git(desk.project, "commit", "--allow-empty", "-qm", "One more")
     assert "no accepted handoff" in desk.event("TaskCompleted", task_subject="bee-code-review").objection
     assert desk.status()["gates"]["code-review"]["state"] == "open"
+
+
+def test_a_conditional_step_that_gets_no_assignment_stays_skipped(desk):
+    steps = "[{id: plan, role: ant, returns: [assignments]}, {id: work, each: plan, when: {mentions: [cents]}}]"
+    team(desk, recipe=f"steps: {steps}")
+    desk.start(recipe="mine")
+    desk.submit("plan", handoff(assignments=[]))
+    assert desk.states() == {"plan": "done", "work": "skipped"}
+
+
+def test_a_gate_on_a_step_that_only_reads_is_warned_of(desk):
+    team(desk, "tools: Read", "steps: [{id: look, role: ant, gates: [tests]}]")
+    assert "is never checked" in desk.cli("validate", "mine", "--json").out
+
+
+def test_a_change_to_a_finished_writer_s_file_is_reported(desk):
+    team(
+        desk, recipe="steps: [{id: one, role: ant, owns: [a.txt]}, {id: two, role: wasp, owns: [b.txt], after: [one]}]"
+    )
+    desk.start(recipe="mine")
+    (desk.project / "a.txt").write_text("by its owner")
+    desk.submit("one")
+    (desk.project / "a.txt").write_text("by someone else, later")
+    (desk.project / "b.txt").write_text("by its owner")
+    desk.submit("two")
+    unaccounted = desk.report().partition("Nothing was reverted")[2]
+    assert ("a.txt" in unaccounted, "b.txt" in unaccounted) == (True, False)
+
+
+def test_a_plan_that_awaits_the_user_outlives_its_worker(desk):
+    team(desk, "permissionMode: plan", "plan_approval: true\nsteps: [{id: one, role: ant}]")
+    desk.type("/team:run mine look --approve-plans")
+    worker = desk.spawn("one")
+    desk.event("SubagentStop", worker, last_assistant_message=block(handoff(plan="Use divmod.")))
+    desk.event("StopFailure", worker, error="rate_limit")
+    desk.answer(desk.stop(), "Approve")
+    assert spawns(desk.stop()) == ["bee-ant-2"]

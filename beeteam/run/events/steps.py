@@ -85,7 +85,8 @@ def failed(run: Run, event: Event) -> None:
 
 @reducer
 def skipped(run: Run, event: Event) -> None:
-    _settle(run, event, "skipped", event["reason"])
+    if progress := _settle(run, event, "skipped", event["reason"]):
+        progress.unassigned = event.get("unassigned", False)
 
 
 @reducer

@@ -55,7 +55,11 @@ def respawned(run: Run, event: Event) -> None:
     """The step goes back to waiting, for a worker with a new name and a clean record."""
     progress = run.steps[event["step"]]
     if progress.state == "running" and progress.worker == event["worker"]:
+        about_plan = [
+            question for question in run.questions if (question.kind, question.step) == ("plan", event["step"])
+        ]
         release(run, event["step"])
+        run.questions += about_plan  # The plan stands, whoever carries it out.
         progress.state, progress.worker = "waiting", run.free_name(progress.step.role)
         progress.nudges = progress.bounces = progress.malformed = 0
         progress.held = ""
