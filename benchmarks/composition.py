@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import random
+import statistics
 import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
 
 from beeteam.compose.patterns import find
-from beeteam.compose.sessions import Session, extend, read
+from beeteam.compose.proposals import mine
+from beeteam.compose.sessions import Session, extend
 
 HOUR = 3600 * 1000
 HISTORIES = 50
@@ -50,16 +52,19 @@ def recovery(length: int, dropped: float, histories: int = HISTORIES) -> tuple[f
     return right / max(offered, 1), right / wanted
 
 
-def seconds(length: int) -> float:
-    """The processor time of reading and mining a history, at best of three."""
-    with tempfile.TemporaryDirectory() as folder:
-        extend(Path(folder), history(0, length)[0])
-        times = []
-        for _ in range(3):
-            start = time.process_time()
-            find(read(Path(folder))[0])
-            times.append(time.process_time() - start)
-        return min(times)
+def growth() -> float:
+    """Processor time for 100,000 sessions against 10,000. Both take turns and equally long, so drift hits both."""
+
+    def seconds(folder: str, times: int) -> float:
+        start = time.process_time()
+        for _ in range(times):
+            mine(Path(folder))
+        return (time.process_time() - start) / times
+
+    with tempfile.TemporaryDirectory() as small, tempfile.TemporaryDirectory() as large:
+        extend(Path(small), history(0, 10_000)[0])
+        extend(Path(large), history(0, 100_000)[0])
+        return statistics.median(seconds(large, 1) / seconds(small, 10) for _ in range(3))
 
 
 def composition() -> Iterator[tuple[str, float, float | None]]:
@@ -68,4 +73,4 @@ def composition() -> Iterator[tuple[str, float, float | None]]:
         name = f"Planted clusters, {length} sessions, {dropped:.0%} dropped"
         yield f"{name}: precision", precision, None
         yield f"{name}: recall", recall, None
-    yield "Suggesting from 100,000 sessions (ratio to 10,000)", seconds(100_000) / seconds(10_000), 13
+    yield "Suggesting from 100,000 sessions (ratio to 10,000)", growth(), 13

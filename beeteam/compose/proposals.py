@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import json
 import time
 from dataclasses import dataclass
@@ -44,10 +45,19 @@ class Survey:
     observing: bool
 
 
+def mine(root: Path) -> tuple[list[sessions.Session], int, list[patterns.Pattern]]:
+    """The sessions, the number of lines skipped, and the patterns."""
+    gc.disable()  # Sessions hold no cycles, and the collector's passes over a long history grow faster than it does.
+    try:
+        seen, skipped = sessions.read(root)
+        return seen, skipped, patterns.find(seen)
+    finally:
+        gc.enable()
+
+
 def survey(root: Path) -> Survey:
     """Best first. What was put off comes last, so that the rest gets its turn."""
-    seen, skipped = sessions.read(root)
-    found = patterns.find(seen)
+    seen, skipped, found = mine(root)
     if found or decisions.path(root).exists():
         with decisions.editing(root) as ledger:
             ledger.take_in(found)
