@@ -10,7 +10,7 @@ from pathlib import Path
 
 from beeteam.catalog import json_teams, markdown_teams, role_checks, skill_conflicts, skills, sources
 from beeteam.catalog.formats import TeamFile
-from beeteam.catalog.index import Catalog
+from beeteam.catalog.index import BUILT_IN, Catalog
 from beeteam.catalog.problems import Problem
 from beeteam.catalog.reading import Recipe
 from beeteam.catalog.roles import MODELS
@@ -35,7 +35,17 @@ class Examined:
 
 def load_plan(root: Path, name: str) -> Plan:
     catalog = Catalog(root)
-    return examine(catalog, catalog.recipe(name)).require_plan()
+    recipe = catalog.recipe(name)
+    plan = examine(catalog, recipe).require_plan()
+    if name.startswith(BUILT_IN):
+        return plan
+    # A broken file hides nothing, but its author should hear that it was passed over.
+    passed_over = [
+        p for other in catalog.recipes.every if other.file is None and other.slug == name for p in other.problems
+    ]
+    if recipe.source.origin != "built-in":
+        passed_over += [problem for role in plan.roles for problem in catalog.roles.broken.get(role, [])]
+    return dataclasses.replace(plan, notices=[f"Passed over: {problem.message}" for problem in passed_over[:3]])
 
 
 def examine(catalog: Catalog, recipe: Recipe) -> Examined:

@@ -45,7 +45,8 @@ def start(options: Namespace) -> None:
     settings = settings_for(root, cost, request, config, can_ask=False)
     with changing(opening.open_run(root, plan, request, Seat(), settings)) as live:
         _wrap_up(live)
-    print(actions.block([*turns.due_actions(live.run), actions.say(f"Started {live.run.name}.")]))
+    told = [f"Started {live.run.name}.", *plan.notices]
+    print(actions.block([*turns.due_actions(live.run), *map(actions.say, told)]))
 
 
 def next_actions(options: Namespace) -> None:

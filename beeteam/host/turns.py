@@ -101,6 +101,8 @@ def next_turn(live: LiveRun, *, can_show: bool = True) -> Turn:
         live.record("announced")
         why = f", since {run.seat.why}" if run.seat.why else ""
         live.record("say", text=f"Started {run.name} on {run.seat.backend}{why}. {_estimate(run)}{_task_hint(run)}")
+        for notice in run.plan.notices:
+            live.record("say", text=notice)
     enforce_budget(live)
     prepare_writers(live)
     conclude_if_settled(live)

@@ -106,6 +106,7 @@ class Plan:
     gates: dict[str, Gate] = field(default_factory=dict)
     workspace: str = ""  # absolute; empty for the project itself
     repos: list[str] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)  # for the user, when the run starts
     trusted: bool = True  # False if the recipe came with the repository
     skills: dict[str, str] = field(default_factory=dict)  # the plugin's own, for every worker
     role_skills: dict[str, str] = field(default_factory=dict)  # the text of each other skill that a role names

@@ -1,7 +1,7 @@
 """Assignments, claims, review gates and a role's permission rules."""
 
 import pytest
-from desk import block, denial, silent, spawns, specific
+from desk import block, denial, said, silent, spawns, specific
 from lab.bills import git, handoff
 
 
@@ -123,3 +123,11 @@ def test_a_plan_that_awaits_the_user_outlives_its_worker(desk):
     desk.event("StopFailure", worker, error="rate_limit")
     desk.answer(desk.stop(), "Approve")
     assert spawns(desk.stop()) == ["bee-ant-2"]
+
+
+def test_a_run_says_which_broken_file_it_passed_over(desk):
+    broken = desk.home / ".bee/teams/research/team.md"
+    broken.parent.mkdir(parents=True)
+    broken.write_text("---\nname: research\nroles: [one, two\n---\n")
+    assert f"Passed over: {broken}:" in said(desk.type("/team:run research how to split money"))
+    assert desk.states()["sources"] == "ready"
