@@ -120,7 +120,8 @@ def _versions(exam: _Exam) -> None:
         return
     if found.before(client.FIRST_WITHOUT_TEAM_CREATE):
         exam.notes.append(
-            "Before Claude Code 2.1.178, guards cannot always tell in-process workers apart, and then let their calls through. "
+            "Before Claude Code 2.1.178, guards cannot always tell in-process workers apart, "
+            "and then let their calls through. "
             "To get the guards: claude update"
         )
     if not found.teams_flag:
