@@ -6,6 +6,12 @@ from desk import Desk
 from lab import bills
 
 
+@pytest.fixture(autouse=True)
+def _own_pytest_options(monkeypatch):
+    """Some tests run pytest, and must not pass on the options of this one."""
+    monkeypatch.delenv("PYTEST_ADDOPTS", raising=False)
+
+
 @pytest.fixture(scope="session")
 def example_project(tmp_path_factory):
     return bills.copy_to(tmp_path_factory.mktemp("example") / "project")

@@ -8,15 +8,22 @@ from beeteam.host import identity, processes
 from beeteam.host.event import HookEvent, Reply
 from beeteam.names import PROBE_PREFIX
 
+_PUBLISHING = 15  # seconds that the hook beside this one may take to publish the deadline
+
 
 def wait(event: HookEvent) -> Reply:
     message = event.input.get("message")
     shutdown = isinstance(message, dict) and message.get("type") == "shutdown_request"
+    client, patience = processes.client_pid(), time.time() + _PUBLISHING
     while shutdown or event.argument("name").startswith(PROBE_PREFIX):
-        time.sleep(2)  # also lets the hook beside this one publish the deadline
+        time.sleep(2)
         caller = identity.identify(event)
-        if caller is None or not caller.rules["deadline"] or not processes.alive(processes.client_pid()):
+        if caller is None or not processes.alive(client):
             break
+        if not caller.rules["deadline"]:
+            if time.time() > patience:
+                break
+            continue
         if time.time() > caller.rules["deadline"]:
             return Reply(objection="bee-team: a worker has not answered in time. End your turn, and a block follows.")
     return Reply()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import shutil
 from pathlib import Path
 
 from beeteam.engine.live import LiveRun
@@ -50,8 +51,15 @@ def lingers(run: Run) -> bool:
 
 def after_change(live: LiveRun, event: HookEvent) -> Reply:
     """The folder is the proof: TeamDelete reports its failure as an ordinary result."""
-    if (client_home() / "teams" / live.run.name).is_dir():
+    if (client_home() / "teams" / live.run.name / "config.json").exists():
         live.record("team", state="made")
     elif live.run.lead.team:
         live.record("team", state="deleted")
     return Reply()
+
+
+def sweep(run: Run) -> None:
+    """A worker's last notice can bring back the inboxes of a team that is deleted."""
+    folder = client_home() / "teams" / run.name
+    if run.lead.team == "deleted" and not (folder / "config.json").exists():
+        shutil.rmtree(folder, ignore_errors=True)

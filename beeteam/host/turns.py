@@ -122,6 +122,7 @@ def next_turn(live: LiveRun, *, can_show: bool = True) -> Turn:
     if shown:
         live.record("notes_shown")
     if run.result and not run.lead.notes and (run.paused or (gone and not run.offer and not run.questions)):
+        teams.sweep(run)
         live.record("closed")
     return Turn(actions, shown)
 

@@ -111,9 +111,9 @@ def _before_message(live: LiveRun, event: HookEvent, worker: Worker) -> Reply:
 
 def _after_message(live: LiveRun, event: HookEvent, worker: Worker) -> Reply:
     """Ending the turn here saves the worker a request, and its idle notice reaches the lead with its message."""
-    if event.argument("message") != HANDED_OFF or not (worker.teammate and worker.released):
+    if event.argument("message") != HANDED_OFF or not worker.teammate or _owes_handoff(worker):
         return Reply()
-    if dismissal.needs_handshake(live.run, worker):  # A request that arrives just now would be lost with the turn.
+    if worker.released and dismissal.needs_handshake(live.run, worker):  # A request just now would be lost.
         return Reply()
     return Reply({"continue": False, "stopReason": HANDED_OFF})
 
@@ -152,11 +152,15 @@ def _going_idle(live: LiveRun, event: HookEvent, worker: Worker) -> Reply:
     if nudge := _nudge(live, worker):
         return Reply(objection=nudge)
     learn(live, worker, idle=True)
+    if schedule.leave_deadline(live.run, worker) and not worker.asked_twice:
+        learn(live, worker, asked_to_leave=0, asked_twice=True)  # A request that comes as a turn ends can go unread.
     return Reply()
 
 
 def _nudge(live: LiveRun, worker: Worker) -> str:
-    if not _owes_handoff(worker):
+    from beeteam.host.roll import recover  # It imports this module.
+
+    if not _owes_handoff(worker) or recover(live, worker):
         return ""
     if live.run.steps[worker.step].held:
         from beeteam.engine.submitting import try_again

@@ -130,6 +130,7 @@ class Worker:
     heard_of: float = 0  # when it last was spawned, sent mail, or granted more time
     released: bool = False  # it has nothing left to do
     asked_to_leave: float = 0
+    asked_twice: bool = False
     forced_out: bool = False
     left_running: bool = False
     ended: bool = False

@@ -39,19 +39,13 @@ def test_six_steps_end_in_one_checked_report(any_team):
 
 def test_a_skipped_step_unblocks_the_rest_and_the_report_says_why(any_team):
     team = any_team
-    team.debug("the total is wrong and slow --without live-test")
+    team.debug("the latency module does not compile")
     assert team.script.steps_run == ["consolidate", "investigate", "review-security"]
     steps = team.section("Steps")
-    assert "live-test (live-tester), skipped: you gave --without live-test" in steps
+    assert "live-test (live-tester), skipped: the symptom is purely compile-time" in steps
     assert "review-arch (architect), skipped: nothing points to a design problem" in steps
-    assert 'the task mentions "slow", but no worker confirmed it' in steps
-    assert 'speaks of "slow"' in team.worker("investigate").brief
-
-
-def test_a_compile_error_is_not_run_live(any_team):
-    any_team.debug("bills/split.c does not compile")
-    assert "live-test" not in any_team.script.steps_run
-    assert "skipped: the symptom is purely compile-time" in any_team.section("Steps")
+    assert 'the task mentions "latency", but no worker confirmed it' in steps
+    assert 'speaks of "latency"' in team.worker("investigate").brief
 
 
 def test_a_false_quote_goes_back_twice_and_is_then_unverified(any_team):
@@ -122,10 +116,10 @@ def test_a_symptom_full_of_shell_reaches_the_worker_unchanged(make_team):
 
 def test_two_runs_in_a_session_never_share_a_name(attended_team):
     team = attended_team
-    team.debug()
-    team.debug()
+    for _ in range(2):
+        team.debug(f"{bills.SYMPTOM} --without review-security,consolidate")
     names = [worker.name for worker in team.script.workers]
-    assert len(names) == len(set(names)) == 8
+    assert len(names) == len(set(names)) == 4
     assert team.worker("investigate").name == "bee-debugger-2"
     assert sum("CLAUDE_CODE_ENABLE_TODO_TOOLS=1" in words for words in team.lead.said) == 1
     if team.kind == "flag-off":

@@ -66,8 +66,9 @@ def test_a_run_goes_on_after_esc_compaction_and_clear(team):
     assert team.teammates() == []
 
 
-def test_cancel_stops_the_workers_and_keeps_what_they_found(attended_team):
-    team = attended_team
+@pytest.mark.parametrize("kind", ["in-process", "flag-off"])
+def test_cancel_stops_the_workers_and_keeps_what_they_found(make_team, kind):
+    team = make_team(kind)
 
     @team.on("live-test")
     def _(worker):

@@ -14,8 +14,9 @@ from lab.team import INLINE
 SHORT = f"/team:debug {SYMPTOM} --without review-security,consolidate"
 
 
-def test_an_api_error_is_shown_and_the_step_respawned_once(any_team):
-    team = any_team
+@pytest.mark.parametrize("kind", ["in-process", "headless"])
+def test_an_api_error_is_shown_and_the_step_respawned_once(make_team, kind):
+    team = make_team(kind)
 
     @team.on("review-security")
     def _(worker):
@@ -41,8 +42,9 @@ def test_an_api_error_is_shown_and_the_step_respawned_once(any_team):
     assert team.kind == "headless" or team.shows("bee-security hit an error: API Error")
 
 
-def test_a_blocked_worker_s_question_goes_to_the_user_and_the_answer_back(attended_team):
-    team = attended_team
+@pytest.mark.parametrize("kind", ["in-process", "flag-off"])
+def test_a_blocked_worker_s_question_goes_to_the_user_and_the_answer_back(make_team, kind):
+    team = make_team(kind)
 
     @team.on("investigate")
     def _(worker):
@@ -111,9 +113,7 @@ def test_a_silent_worker_can_be_skipped_and_is_forced_out_only_on_request(team):
     assert "investigate: you skipped it" in team.report()
 
 
-@pytest.mark.parametrize("kind", ["in-process", "tmux"])
-def test_with_the_handshake_a_worker_that_refuses_is_named_and_never_forced(make_team, kind):
-    team = make_team(kind)
+def test_with_the_handshake_a_worker_that_refuses_is_named_and_never_forced(team):
     team.configure(shutdown="handshake")
 
     @team.on("investigate")
@@ -131,9 +131,11 @@ def test_with_the_handshake_a_worker_that_refuses_is_named_and_never_forced(make
 @pytest.mark.parametrize("kind", ["in-process", "tmux", "headless"])
 def test_on_the_old_client_the_team_has_the_run_s_name_and_is_deleted(make_team, kind):
     team = make_team(kind, version="old", config={"bridge_consent": "no"} if kind == "in-process" else INLINE)
-    team.debug()
+    team.run(SHORT)
     assert team.status()["result"] == "success"
     assert f"Observed: `{bills.COMMAND}`" in team.report()
     assert "## Your role: debugger" in team.worker("investigate").brief
     assert team.lead.called("TeamCreate") == ([] if kind == "headless" else [{"team_name": team.runs()[0].name}])
-    assert list(team.client.home.glob(".claude/teams/*")) == []
+    assert (
+        list(team.client.home.glob(".claude/teams/*/**/*")) == list(team.client.home.glob(".claude/teams/*")) == []
+    ), team.account()

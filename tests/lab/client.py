@@ -18,7 +18,7 @@ def until(holds, seconds=60):
     while not holds():
         if time.monotonic() > deadline:
             return False
-        time.sleep(0.1)
+        time.sleep(0.3)
     return True
 
 
