@@ -38,6 +38,8 @@ def _lead_held(run: Run) -> bool:
 
 
 def _deadline(run: Run) -> float:
+    if run.result and not schedule.present(run) and not run.questions:
+        return run.ended  # A teammate in tmux leaves without waking the lead, who has yet to close the run.
     deadlines = [schedule.probe_deadline(run), *(schedule.leave_deadline(run, w) for w in run.workers.values())]
     return min(filter(None, deadlines), default=0)
 

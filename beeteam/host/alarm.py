@@ -1,4 +1,4 @@
-"""Wakes the lead when a probe or a shutdown is overdue, since no other event would. It runs in the background."""
+"""Wakes the lead when a probe or a shutdown needs a look, and no other event would. It runs in the background."""
 
 from __future__ import annotations
 
@@ -25,5 +25,5 @@ def wait(event: HookEvent) -> Reply:
                 break
             continue
         if time.time() > caller.rules["deadline"]:
-            return Reply(objection="bee-team: a worker has not answered in time. End your turn, and a block follows.")
+            return Reply(objection="bee-team needs to check on its workers. End your turn.")
     return Reply()

@@ -144,7 +144,11 @@ def _failing(live: LiveRun, event: HookEvent, worker: Worker) -> Reply:
 
 
 def _session_ended(live: LiveRun, event: HookEvent, worker: Worker) -> Reply:
+    run = live.run
     live.record("ended", worker=worker.name)
+    left_for_lead = run.offer or run.questions or run.lead.says or run.lead.notes or run.lead.team == "made"
+    if run.result and not (schedule.present(run) or left_for_lead or tasks.to_update(run)):
+        live.record("closed")
     return Reply()
 
 

@@ -140,7 +140,10 @@ class Team:
 
     def account(self):
         screen = "\n".join(line.rstrip() for line in self.screen().splitlines() if line.strip())
-        return "\n".join([screen, self.cli("status").stdout, *self.faults()])
+        events = [
+            line[:300] for run in self.runs()[-1:] for line in (run / "events.jsonl").read_text().splitlines()[-12:]
+        ]
+        return "\n".join([screen, self.cli("status").stdout, *self.faults(), *events])
 
     def cli(self, *arguments, stdin=""):
         command = [CHECKOUT / "bin/bee-team", *arguments]
