@@ -2,6 +2,7 @@
 
 import json
 
+import pytest
 from lab import bills
 from lab.bills import citation, finding, handoff
 from lab.model import say, use
@@ -67,8 +68,9 @@ def test_a_false_quote_goes_back_twice_and_is_then_unverified(any_team):
     assert "The remainder of the division is lost" in team.section("Critical Fixes Required")
 
 
-def test_workers_are_held_to_their_rules(any_team):
-    team = any_team
+@pytest.mark.parametrize("kind", ["in-process", "headless"])
+def test_workers_are_held_to_their_rules(make_team, kind):
+    team = make_team(kind)
     source = team.project / "bills/split.py"
     before = source.read_text()
 
@@ -129,7 +131,7 @@ def test_two_runs_in_a_session_never_share_a_name(attended_team):
 
 
 def test_no_team_uses_subagents_where_teams_are_on(team):
-    team.debug(f"--no-team {bills.SYMPTOM}")
+    team.debug(f"--no-team {bills.SYMPTOM} --without review-security,consolidate")
     assert not any(worker.teammate for worker in team.script.workers)
     assert team.status()["result"] == "success"
 

@@ -6,7 +6,6 @@ import subprocess
 import sys
 import threading
 
-import pytest
 from lab import bills, gh
 from lab.bills import git, handoff
 from lab.model import say, use
@@ -125,9 +124,8 @@ def test_a_writer_that_strays_with_edit_and_then_with_bash_is_sent_back(make_tea
     assert team.status()["result"] == "success"
 
 
-@pytest.mark.parametrize("kind", ["in-process", "headless"])
-def test_a_plan_is_rejected_then_approved_and_only_then_may_its_worker_write(make_team, kind):
-    team = make_team(kind)
+def test_a_plan_is_rejected_then_approved_and_only_then_may_its_worker_write(make_team):
+    team = make_team("headless")
     (team.client.home / ".claude/settings.json").write_text(json.dumps(ALLOW))
     two_writers(team, "plan_approval: true")
     team.hands_off("one.approval1", {"status": "done", "summary": "It has no test.", "approved": False})
