@@ -152,6 +152,8 @@ def test_a_plan_is_rejected_then_approved_and_only_then_may_its_worker_write(mak
 def test_an_unapproved_gate_command_does_not_run(make_team):
     team = make_team("headless", settings=ALLOW)
     two_writers(team, "gates: {lint: {run: 'echo x >> ran; test -e ok', retries: 1}}")
+    team.type("/team:develop mend the split")
+    assert f"--allow-command '{SUITE}'" in team.printed
     team.type("/team:run pair tidy up")
     assert "--allow-command 'echo x >> ran; test -e ok'" in team.printed
     assert not (team.project / "ran").exists()
