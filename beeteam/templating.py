@@ -24,7 +24,6 @@ def fill(template: Path, **values: object) -> str:
         line=text.one_line,
         md=text.markdown_text,
         code=text.code_span,
-        counted=text.count,
         duration=text.duration,
         thousands="{:,}".format,
     )

@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from beeteam.engine import rules
 from beeteam.evidence.citations import Sources
 from beeteam.run import events, schedule
-from beeteam.run.state import Event, Question
+from beeteam.run.state import Event, Question, Worker
 from beeteam.store import files
 from beeteam.store.runs import RunFolder
 
@@ -68,6 +68,16 @@ class LiveRun:
                 events.apply(self.run, event)
                 self._stored += 1
             vars(self).pop("sources", None)
+
+
+def learn(live: LiveRun, worker: Worker, **facts: object) -> None:
+    known = {
+        **vars(worker),
+        "transcript": facts.get("transcript") if facts.get("transcript") in worker.transcripts else "",
+    }
+    news = {key: value for key, value in facts.items() if known[key] != value}
+    if news or not worker.confirmed:
+        live.record("seen", worker=worker.name, facts=news)
 
 
 @contextmanager

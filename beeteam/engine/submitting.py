@@ -116,12 +116,13 @@ def recover(live: LiveRun, step: str, reply: str) -> None:
 def check_again(live: LiveRun) -> dict[str, Handoff]:
     """The accepted handoffs, with their citations looked up in the files as they are now."""
     sources, handoffs = live.sources, {}
+    overwritten = {step for step in live.run.steps if _overwritten(live, step)}
+    changed = set(changes.since_start(live) if overwritten else ())
     for step in live.run.steps:
         if live.run.handed_off(step):
             handoff = handoffs[step] = Handoff.model_validate(live.folder.load(f"handoffs/{step}"))
-            if _overwritten(live, step):
+            if step in overwritten:
                 # Findings about code that a later step has since changed describe what is no longer there.
-                changed = set(changes.since_start(live))
                 handoff.findings = [
                     f for f in handoff.findings if f.citations and changed.isdisjoint(i.path for i in f.citations)
                 ]

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import os
-
 from beeteam.engine.meter import Meter
 from beeteam.host import writes
 from beeteam.host.event import HookEvent, Reply, deny, rewrite, specific
@@ -23,17 +21,16 @@ _LEADING = _COORDINATING | {"AskUserQuestion", "TaskStop", "ListAgents", "TeamCr
 
 def guard(event: HookEvent, caller: Caller) -> Reply | None:
     """A denial or a warning, or None to let the call go on as it is."""
-    folder = os.path.join(caller.root, ".bee", "runs", caller.rules["run"])
     if not caller.worker:
         reason = _lead_objection(event, caller.rules)
         # Where nothing can be stored, neither could the news that the user has prompted this turn.
-        return deny(event, reason) if reason and files.can_write(folder) else None
+        return deny(event, reason) if reason and files.can_write(caller.folder) else None
     if event.tool in _COORDINATING:
         return None
     rules = caller.rules["workers"][caller.worker]
     if reason := _worker_objection(event, caller, rules):
         return deny(event, reason)
-    verdict = _check_budget(event, caller, folder)
+    verdict = _check_budget(event, caller)
     if verdict and "permissionDecision" in verdict.output["hookSpecificOutput"]:
         return verdict
     writes.before_shell(event, caller)
@@ -61,9 +58,9 @@ def _hit(patterns: list[str], event: HookEvent, caller: Caller) -> str:
     return permits.first_hit(patterns, event.tool, event.input, caller.rules["base"], event.text("cwd"))
 
 
-def _check_budget(event: HookEvent, caller: Caller, folder: str) -> Reply | None:
+def _check_budget(event: HookEvent, caller: Caller) -> Reply | None:
     budget = caller.rules["budget"]
-    with Meter(folder) as meter:
+    with Meter(caller.folder) as meter:
         meter.advance([*caller.rules["metered"], *([own_transcript(event)] if caller.subagent else [])])
         if meter.total() >= budget:
             meter.first_time("denied", caller.worker)

@@ -25,6 +25,10 @@ class Caller:
         self.root, self.rules, self.worker = root, rules, worker
         self.subagent = subagent  # one that the worker started
 
+    @property
+    def folder(self) -> str:
+        return os.path.join(self.root, ".bee", "runs", self.rules["run"])
+
 
 def open_runs(event: HookEvent) -> list[Caller]:
     found, visited = [], set()

@@ -5,11 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 
-from beeteam.engine.live import LiveRun
+from beeteam.engine.live import LiveRun, learn
 from beeteam.host import dismissal, mail, offer, questions, roll, spawning, tasks, teams, turns
 from beeteam.host.actions import block
 from beeteam.host.event import HookEvent, Reply, specific
-from beeteam.host.worker import learn
 
 _NOTICES = ("<task-notification>", "<teammate-message", "Another Claude session sent a message")
 

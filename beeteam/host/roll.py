@@ -5,10 +5,9 @@ from __future__ import annotations
 import os
 
 from beeteam.engine import faults
-from beeteam.engine.live import LiveRun
+from beeteam.engine.live import LiveRun, learn
 from beeteam.host import dismissal, processes, transcript
 from beeteam.host.event import HookEvent
-from beeteam.host.worker import learn
 from beeteam.run import schedule
 from beeteam.run.state import Worker
 

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import re
 
-from beeteam.engine.live import LiveRun
+from beeteam.engine.live import LiveRun, learn
 from beeteam.engine.spending import enforce_budget
 from beeteam.host import probe, transcript
 from beeteam.host.actions import Action, call
 from beeteam.host.event import HookEvent, Reply, deny, rewrite
 from beeteam.host.guard import is_our_spawn
 from beeteam.host.identity import AGENT_TYPE_PREFIX
-from beeteam.host.worker import learn
 from beeteam.names import PROBE_STEP
 from beeteam.run import schedule
 from beeteam.run.state import Run, Worker

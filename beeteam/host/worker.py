@@ -6,9 +6,9 @@ from collections.abc import Callable
 from pathlib import Path
 
 from beeteam.engine import faults, subjects
-from beeteam.engine.live import LiveRun, changing
+from beeteam.engine.live import LiveRun, changing, learn
 from beeteam.evidence.block import has_block
-from beeteam.host import dismissal, probe, processes, tasks
+from beeteam.host import dismissal, probe, processes, roll, tasks
 from beeteam.host.event import HookEvent, Reply, deny, rewrite
 from beeteam.host.handmade import MAX_NUDGES, check_new_task
 from beeteam.host.identity import AGENT_TYPE_PREFIX, open_runs
@@ -65,16 +65,6 @@ def _facts(live: LiveRun, event: HookEvent) -> dict[str, object]:
     if event.text("teammate_name") or event.text("agent_type") in live.run.workers:
         facts["teammate"] = True
     return facts
-
-
-def learn(live: LiveRun, worker: Worker, **facts: object) -> None:
-    known = {
-        **vars(worker),
-        "transcript": facts.get("transcript") if facts.get("transcript") in worker.transcripts else "",
-    }
-    news = {key: value for key, value in facts.items() if known[key] != value}
-    if news or not worker.confirmed:
-        live.record("seen", worker=worker.name, facts=news)
 
 
 def _owes_handoff(worker: Worker) -> bool:
@@ -162,9 +152,7 @@ def _going_idle(live: LiveRun, event: HookEvent, worker: Worker) -> Reply:
 
 
 def _nudge(live: LiveRun, worker: Worker) -> str:
-    from beeteam.host.roll import recover  # It imports this module.
-
-    if not _owes_handoff(worker) or recover(live, worker):
+    if not _owes_handoff(worker) or roll.recover(live, worker):
         return ""
     if live.run.steps[worker.step].held:
         from beeteam.engine.submitting import try_again

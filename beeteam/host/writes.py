@@ -84,7 +84,7 @@ def _git_objection(event: HookEvent, caller: Caller) -> str:
 
 
 def _trace_folder(caller: Caller) -> str:
-    return os.path.join(caller.root, ".bee", "runs", caller.rules["run"], "shell", caller.worker)
+    return os.path.join(caller.folder, "shell", caller.worker)
 
 
 def before_shell(event: HookEvent, caller: Caller) -> None:
