@@ -9,9 +9,9 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from beeteam.compose.patterns import find
-from beeteam.compose.proposals import mine
-from beeteam.compose.sessions import Session, extend
+from beeteam.suggest.patterns import find
+from beeteam.suggest.proposals import mine
+from beeteam.suggest.sessions import Session, extend
 
 HOUR = 3600 * 1000
 HISTORIES = 50

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from beeteam.store import checkpoints, tree
+from beeteam.repo import checkpoints, tree
 
 FILES = 50_000
 _SETTINGS = ("user.name=Bee", "user.email=bee@example.com", "commit.gpgsign=false", "gc.auto=0", "maintenance.auto=0")

@@ -5,6 +5,6 @@ import sys
 
 sys.path[0] = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
 
-from beeteam.host.hook import main  # noqa: E402
+from beeteam.guard.main import main  # noqa: E402
 
 sys.exit(main())

@@ -12,9 +12,11 @@ from unittest import mock
 from lab import bills
 from lab.client import CHECKOUT
 
+from beeteam.claude import client
+from beeteam.claude.slash import dispatch
 from beeteam.cli.main import main
-from beeteam.host import client, hook, slash
-from beeteam.host.event import HookEvent
+from beeteam.guard.event import HookEvent
+from beeteam.guard.main import respond
 
 SESSION = "lead-session"
 CONFIG = {"agent_teams": {"skill_injection": "broken", "skill_bridge_method": "inline", "offer_next_steps": False}}
@@ -106,14 +108,14 @@ class Desk:
         return {"hook_event_name": name, **lead, **(who or {}), **more}
 
     def event(self, name, who=None, **more):
-        return hook.respond(HookEvent(self.fields(name, who, **more)))
+        return respond(HookEvent(self.fields(name, who, **more)))
 
     def type(self, line, env=None, session=SESSION):
         """Types a slash command, with teams on unless `env` says otherwise. Returns the lead's first actions."""
         command, _, rest = line.removeprefix("/").partition(" ")
         self.event("UserPromptExpansion", session_id=session, command_name=command, command_args=rest)
         with mock.patch.dict(os.environ, {client.TEAMS_FLAG: "1", "CLAUDE_CODE_ENTRYPOINT": "cli", **(env or {})}):
-            return actions(slash.respond(command.removeprefix("team:"), session))
+            return actions(dispatch.respond(command.removeprefix("team:"), session))
 
     def stop(self, **more):
         """Ends the lead's turn and returns its next actions. What the user sees is added to `shown`."""

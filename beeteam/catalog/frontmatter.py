@@ -12,8 +12,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from beeteam.catalog.mending import mended
 from beeteam.catalog.problems import Broken
+from beeteam.catalog.yaml_repair import mended
 from beeteam.catalog.yamltree import Keys, TooBig, Tree
 
 MAX_BYTES = 1_000_000

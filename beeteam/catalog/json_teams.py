@@ -7,12 +7,12 @@ import graphlib
 from typing import Any
 
 from beeteam.catalog import topologies
-from beeteam.catalog.formats import COORDINATING, MemberFile, TeamFile
 from beeteam.catalog.index import Catalog
+from beeteam.catalog.models import COORDINATING, MemberFile, TeamFile
 from beeteam.catalog.reading import Keys
 from beeteam.catalog.spelling import did_you_mean
 from beeteam.catalog.team import Member, Team
-from beeteam.run.plan import Role
+from beeteam.run.recipe import Role
 
 
 def assemble(team: Team, file: TeamFile, catalog: Catalog) -> None:

@@ -5,12 +5,12 @@ from __future__ import annotations
 import dataclasses
 
 from beeteam.catalog import step_checks, topologies
-from beeteam.catalog.formats import RecipeFile, StepFile
 from beeteam.catalog.index import BUILT_IN, Catalog
+from beeteam.catalog.models import RecipeFile, StepFile
 from beeteam.catalog.reading import Keys
 from beeteam.catalog.spelling import did_you_mean
 from beeteam.catalog.team import Member, Team
-from beeteam.run.plan import EACH_FILES, Gate, Plan, Step
+from beeteam.run.recipe import EACH_FILES, Gate, Plan, Step
 
 _COORDINATOR = "coordinator"
 _WORKED_OUT = {"roles", "steps", "gates", "lead"}

@@ -9,7 +9,7 @@ from typing import Any, Union
 from pydantic import ValidationError
 
 from beeteam.catalog import frontmatter, json_document
-from beeteam.catalog.formats import Format, GateFile, MemberFile, RecipeFile, StepFile, TeamFile, When
+from beeteam.catalog.models import Format, GateFile, MemberFile, RecipeFile, StepFile, TeamFile, When
 from beeteam.catalog.problems import Broken, Problem
 from beeteam.catalog.sources import Source
 from beeteam.catalog.spelling import did_you_mean

@@ -9,14 +9,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from beeteam.catalog import json_teams, markdown_teams, role_checks, skill_conflicts, skills, sources
-from beeteam.catalog.formats import TeamFile
 from beeteam.catalog.index import BUILT_IN, Catalog
+from beeteam.catalog.models import TeamFile
 from beeteam.catalog.problems import Problem
 from beeteam.catalog.reading import Recipe
 from beeteam.catalog.roles import MODELS
 from beeteam.catalog.team import Member, Team
 from beeteam.errors import Refusal
-from beeteam.run.plan import Plan, Role
+from beeteam.run.recipe import Plan, Role
 
 _FAMILIES = [model for model in MODELS if model != "inherit"]
 

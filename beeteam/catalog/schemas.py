@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from beeteam.catalog.formats import RecipeFile, TeamFile
+from beeteam.catalog.models import RecipeFile, TeamFile
 from beeteam.catalog.roles import RoleFile
 
 

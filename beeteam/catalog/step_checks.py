@@ -9,7 +9,7 @@ from beeteam.catalog.spelling import did_you_mean
 from beeteam.catalog.team import Team
 from beeteam.run.order import together
 from beeteam.run.ownership import overlap
-from beeteam.run.plan import EACH_FILES, Step
+from beeteam.run.recipe import EACH_FILES, Step
 
 _PROJECT_GATES = ("tests", "lint", "build")
 

@@ -7,7 +7,7 @@ import re
 from collections.abc import Mapping, Sequence
 
 from beeteam.names import PROBE_STEP
-from beeteam.run.plan import Step
+from beeteam.run.recipe import Step
 
 _PLAN = (
     "Look at the project only as far as you need to split the task. Give assignments that can be done side by side, "

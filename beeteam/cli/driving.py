@@ -5,13 +5,14 @@ from __future__ import annotations
 import sys
 from argparse import Namespace
 
+from beeteam.claude import processes, resuming
+from beeteam.claude.lead import actions, next_block
 from beeteam.cli.selection import chosen_run, project_root
-from beeteam.engine import opening, subjects
-from beeteam.engine.live import LiveRun, changing
-from beeteam.engine.spending import parse_budget
+from beeteam.engine import opening, review_tip
+from beeteam.engine.budget import parse_budget
+from beeteam.engine.transaction import LiveRun, changing
 from beeteam.errors import Refusal
 from beeteam.evidence.block import MAX_BYTES
-from beeteam.host import actions, processes, resuming, turns
 from beeteam.run import schedule
 from beeteam.run.state import Run, Seat
 
@@ -26,8 +27,8 @@ def _budget(options: Namespace) -> int:
 
 
 def start(options: Namespace) -> None:
-    from beeteam.engine import gating
     from beeteam.engine.cost import check_cost, expected_cost, settings_for
+    from beeteam.engine.writers import gates
     from beeteam.store.config import ensure
 
     root = project_root()
@@ -41,18 +42,18 @@ def start(options: Namespace) -> None:
     config = ensure(root)
     cost = expected_cost(root, plan, request, config)
     check_cost(root, cost, request, config, can_ask=False)
-    gating.unapproved(root, plan, request.allow_commands, can_ask=False)
+    gates.unapproved(root, plan, request.allow_commands, can_ask=False)
     settings = settings_for(root, cost, request, config, can_ask=False)
     with changing(opening.open_run(root, plan, request, Seat(), settings)) as live:
         _wrap_up(live)
     told = [f"Started {live.run.name}.", *plan.notices]
-    print(actions.block([*turns.due_actions(live.run), *map(actions.say, told)]))
+    print(actions.block([*next_block.due_actions(live.run), *map(actions.say, told)]))
 
 
 def next_actions(options: Namespace) -> None:
     with changing(chosen_run(options)) as live:
         _wrap_up(live)
-    if due := turns.due_actions(live.run):
+    if due := next_block.due_actions(live.run):
         print(actions.block(due))
     else:
         print(f"Nothing is due in {live.run.name}.", file=sys.stderr)
@@ -68,12 +69,12 @@ def brief(options: Namespace) -> None:
 
 
 def submit(options: Namespace) -> None:
-    from beeteam.engine import submitting
+    from beeteam.engine import handoff
 
     reply = _read_stdin(MAX_BYTES)
     with changing(chosen_run(options)) as live:
         _require_step(live.run, options.step, ("ready", "running"))
-        feedback = submitting.submit(live, options.step, reply, by_hand=True)
+        feedback = handoff.submit(live, options.step, reply, by_hand=True)
         _wrap_up(live)
     if feedback:
         raise Refusal(feedback)
@@ -91,7 +92,7 @@ def cancel(options: Namespace) -> None:
         if live.run.seat.session and not processes.alive(live.run.seat.pid):
             for worker in schedule.present(live.run):
                 live.record("ended", worker=worker.name)
-        turns.conclude_if_settled(live)
+        next_block.conclude_if_settled(live)
         _wrap_up(live)
     print(f"Cancelled {live.run.name}. Report: {live.folder.report}")
 
@@ -104,7 +105,7 @@ def resume(options: Namespace) -> None:
 
 
 def slash(options: Namespace) -> None:
-    from beeteam.host.slash import respond
+    from beeteam.claude.slash.dispatch import respond
 
     print(respond(options.command, options.session))
 
@@ -112,10 +113,10 @@ def slash(options: Namespace) -> None:
 def _wrap_up(live: LiveRun) -> None:
     """A run with a lead is left to the lead's hooks, which stop its workers and show its report."""
     run = live.run
-    subjects.follow_tip(live)
-    turns.prepare_writers(live)
+    review_tip.follow_tip(live)
+    next_block.prepare_writers(live)
     if not run.seat.session or (run.cancelled and not schedule.present(run)):
-        turns.conclude_if_settled(live)
+        next_block.conclude_if_settled(live)
         if run.result and not run.closed:
             live.record("closed")
 

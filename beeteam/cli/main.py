@@ -66,7 +66,7 @@ def build_parser() -> argparse.ArgumentParser:
 
     start = command("start", "driving.start", "open a run; the task is on stdin")
     _add_request(start)
-    whole = command("run", "running.run", "run a team on claude -p; exit 0 if clean, 1 on findings, 3 if incomplete")
+    whole = command("run", "run.run", "run a team on claude -p; exit 0 if clean, 1 on findings, 3 if incomplete")
     _add_request(whole)
     whole.add_argument("task", nargs="?", help="default: stdin")
     whole.add_argument(
@@ -76,7 +76,7 @@ def build_parser() -> argparse.ArgumentParser:
         help="exit 1 for a verified finding this grave or graver (default: high)",
     )
     whole.add_argument("--output", metavar="FILE", help="write the report here, not to stdout")
-    bench = command("bench", "benching.bench", "score the debug team and a plain prompt on planted bugs")
+    bench = command("bench", "bench.bench", "score the debug team and a plain prompt on planted bugs")
     bench.add_argument("names", nargs="*", metavar="CASE", help="default: all")
     bench.add_argument("--cases", metavar="DIR", help="a folder of cases (default: the built-in ones)")
     bench.add_argument("--mode", choices=("team", "plain", "both"), default="both")
@@ -90,31 +90,33 @@ def build_parser() -> argparse.ArgumentParser:
     resume = command("resume", "driving.resume", "go on with an unfinished run", run=True)
     for sub in (start, whole, resume):
         sub.add_argument("--budget", metavar="N", help="the most tokens that the run may use, such as 500k")
-    status = command("status", "viewing.status", "show each step's state", run=True)
+    status = command("status", "status.status", "show each step's state", run=True)
     view = status.add_mutually_exclusive_group()
     view.add_argument("--json", action="store_true")
     view.add_argument("--watch", action="store_true", help="keep the view up to date until the run ends")
-    command("runs", "viewing.list_runs", "list this project's runs").add_argument("--json", action="store_true")
-    report = command("report", "viewing.report", "print a run's report")
+    command("runs", "runs.list_runs", "list this project's runs").add_argument("--json", action="store_true")
+    report = command("report", "report.report", "print a run's report")
     report.add_argument("run", nargs="?")
     for sub in (whole, report):
         sub.add_argument("--format", choices=("md", "json", "sarif", "html"), default="md", help="default: md")
 
-    command("file-issues", "filing.file_issues", "file a report's follow-ups with gh").add_argument("run", nargs="?")
-    command("list", "cataloging.list_all", "list recipes and roles").add_argument("--json", action="store_true")
-    describe = command("describe", "cataloging.describe", "show a recipe's steps and estimate, or a role")
+    command("file-issues", "file_issues.file_issues", "file a report's follow-ups with gh").add_argument(
+        "run", nargs="?"
+    )
+    command("list", "list.list_all", "list recipes and roles").add_argument("--json", action="store_true")
+    describe = command("describe", "describe.describe", "show a recipe's steps and estimate, or a role")
     describe.add_argument("name")
     describe.add_argument("--json", action="store_true")
-    validate = command("validate", "cataloging.validate", "run the six checks on a recipe")
+    validate = command("validate", "validate.validate", "run the six checks on a recipe")
     which = validate.add_mutually_exclusive_group(required=True)
     which.add_argument("name", nargs="?", help="a recipe's name, or the path of its file")
     which.add_argument("--all", action="store_true")
     validate.add_argument("--json", action="store_true")
-    command("new", "cataloging.new", "write a starter recipe").add_argument("name")
-    migrate = command("migrate", "migrating.migrate", "rewrite agent files' tool lists as comma strings")
+    command("new", "new.new", "write a starter recipe").add_argument("name")
+    migrate = command("migrate", "migrate.migrate", "rewrite agent files' tool lists as comma strings")
     migrate.add_argument("paths", nargs="*", help="files or folders (default: the project's agent folders)")
     migrate.add_argument("--check", action="store_true", help="change nothing, and exit 1 if a file would change")
-    suggest = command("suggest", "suggesting.suggest", "propose skills, agents and teams from your sessions")
+    suggest = command("suggest", "suggest.suggest", "propose skills, agents and teams from your sessions")
     suggest.add_argument("--json", action="store_true")
     suggest.add_argument("--observe", action="store_true", help="record a line for each session from now on")
     suggest.add_argument("--backfill", action="store_true", help="record the project's past sessions")
@@ -122,10 +124,10 @@ def build_parser() -> argparse.ArgumentParser:
     decision.add_argument("--accept", metavar="ID", help="write that proposal's file")
     decision.add_argument("--dismiss", metavar="ID", help="never offer that proposal again")
     decision.add_argument("--forget", action="store_true", help="delete all observations, and stop observing")
-    command("update", "upkeep.update", "check the client again, and probe the skills on the next run").add_argument(
+    command("update", "update.update", "check the client again, and probe the skills on the next run").add_argument(
         "--disable", action="store_true", help="decline teams for this project"
     )
-    health = command("health", "upkeep.health", "find out why something does not work")
+    health = command("health", "health.health", "find out why something does not work")
     health.add_argument("--json", action="store_true")
     health.add_argument("--remove-orphans", action="store_true", help="remove the orphans that are listed")
     health.add_argument("--reset-team-bridge", action="store_true", help="remove the block from CLAUDE.md")
@@ -133,9 +135,9 @@ def build_parser() -> argparse.ArgumentParser:
     bridge = command("bridge", "", "manage the skills block in CLAUDE.md").add_subparsers(required=True, dest="action")
     for action in ("write", "remove", "status"):
         sub = bridge.add_parser(action)
-        sub.set_defaults(handler=f"bridging.{action}")
+        sub.set_defaults(handler=f"bridge.{action}")
     sub.add_argument("--json", action="store_true")
-    completion = command("completion", "completing.completion", "print a shell's completion script")
+    completion = command("completion", "completion.completion", "print a shell's completion script")
     completion.add_argument("shell", choices=("bash", "zsh", "fish"))
 
     slash = commands.add_parser("slash")

@@ -6,8 +6,8 @@ from argparse import Namespace
 from pathlib import Path
 
 from beeteam.errors import Refusal
+from beeteam.repo.project import find_root
 from beeteam.store import runs
-from beeteam.store.project import find_root
 
 
 def project_root() -> Path:

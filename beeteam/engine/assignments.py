@@ -7,7 +7,7 @@ import graphlib
 from beeteam.evidence.handoff import Assignment, Handoff
 from beeteam.run import fanout, ownership
 from beeteam.run.order import together
-from beeteam.run.plan import Step
+from beeteam.run.recipe import Step
 from beeteam.run.state import Run
 from beeteam.text import one_line
 

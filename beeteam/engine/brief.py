@@ -9,7 +9,7 @@ from typing import Any
 from beeteam.engine import assignments
 from beeteam.names import LEAD
 from beeteam.run.conditions import to_confirm
-from beeteam.run.plan import Step
+from beeteam.run.recipe import Step
 from beeteam.run.state import Run
 from beeteam.store.runs import RunFolder
 from beeteam.templating import fill

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from beeteam.engine.live import LiveRun
+from beeteam.engine.transaction import LiveRun
+from beeteam.guard.owned import owns
+from beeteam.repo import checkpoints, tree
+from beeteam.repo.project import git
 from beeteam.run import ownership, schedule
-from beeteam.run.owned import owns
 from beeteam.run.state import Run
-from beeteam.store import checkpoints, files, tree
-from beeteam.store.project import git
+from beeteam.store import files
 
 _MAX_PATHS = 200
 

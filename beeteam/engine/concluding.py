@@ -5,17 +5,18 @@ from __future__ import annotations
 import dataclasses
 from collections.abc import Callable, Sequence
 
+from beeteam.engine.budget import measure
 from beeteam.engine.changes import note_changes
-from beeteam.engine.live import LiveRun
-from beeteam.engine.spending import measure
-from beeteam.engine.submitting import check_again
-from beeteam.evidence import render
+from beeteam.engine.handoff import check_again
+from beeteam.engine.transaction import LiveRun
 from beeteam.evidence.checks import check_observations
-from beeteam.evidence.excerpts import excerpts
 from beeteam.evidence.observations import Call
-from beeteam.evidence.report import Check, Report, Usage, build
+from beeteam.repo import checkpoints
+from beeteam.report import render
+from beeteam.report.excerpts import excerpts
+from beeteam.report.model import Check, Report, Usage, build
 from beeteam.run.state import Run
-from beeteam.store import checkpoints, files, metrics
+from beeteam.store import files, metrics
 
 
 def conclude(live: LiveRun, worker_calls: Callable[[Run], Sequence[Call]]) -> Report:

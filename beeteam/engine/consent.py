@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from pathlib import Path
 
-from beeteam.engine.live import LiveRun
+from beeteam.engine.transaction import LiveRun
 from beeteam.run.state import Question
 from beeteam.store import approvals
 

@@ -5,14 +5,14 @@ from __future__ import annotations
 from dataclasses import dataclass
 from pathlib import Path
 
+from beeteam.engine.budget import history
 from beeteam.engine.opening import Request, forced_steps
-from beeteam.engine.spending import history
 from beeteam.errors import Refusal
+from beeteam.repo.project import is_autonomous
 from beeteam.run import estimate
-from beeteam.run.plan import Plan
+from beeteam.run.recipe import Plan
 from beeteam.run.state import Question, Settings
 from beeteam.store.config import Config
-from beeteam.store.project import is_autonomous
 from beeteam.text import count
 
 GO_ON = "Go on"

@@ -10,14 +10,15 @@ import time
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from beeteam.engine import consent, subjects
-from beeteam.engine.live import changing
-from beeteam.engine.spending import count_lead_from_now
+from beeteam.engine import consent, review_tip
+from beeteam.engine.budget import count_lead_from_now
+from beeteam.engine.transaction import changing
 from beeteam.errors import Refusal
 from beeteam.names import PREFIX
-from beeteam.run.plan import Plan
+from beeteam.repo import checkpoints, project, tree
+from beeteam.run.recipe import Plan
 from beeteam.run.state import Seat, Settings
-from beeteam.store import checkpoints, files, project, runs, tree
+from beeteam.store import files, runs
 from beeteam.text import one_line
 
 MAX_TASK_BYTES = 64 * 1024
@@ -42,15 +43,15 @@ class Request:
 def prepare(root: Path, recipe: str, request: Request) -> Plan:
     # These are slow to load, and needed only here.
     from beeteam.catalog.recipes import load_plan
-    from beeteam.engine import gating
+    from beeteam.engine.writers import gates
 
     plan = load_plan(root, recipe)
     if request.from_run:
         request.task = _fixes_of(root, request.from_run, request.task)
     _check_request(root, plan, request)
-    plan, trusted = gating.with_gates(root, plan)
+    plan, trusted = gates.with_gates(root, plan)
     request.allow_commands += trusted
-    return subjects.with_subject(root, plan, request.task)
+    return review_tip.with_subject(root, plan, request.task)
 
 
 def _fixes_of(root: Path, name: str, more: str) -> str:
@@ -128,7 +129,7 @@ def open_run(root: Path, plan: Plan, request: Request, seat: Seat, settings: Set
         consent.allow_for_run(folder.path, request.allow_commands)
         if plan.may_write:
             folder.save("checkpoint", checkpoints.take(plan.base(root)))
-        subjects.save_diff(folder, plan.subject)
+        review_tip.save_diff(folder, plan.subject)
         plan = dataclasses.replace(plan, subject=dataclasses.replace(plan.subject, diff=""))
         opened = {
             "type": "opened",

@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal, Optional
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, ValidationError, model_validator
 
 from beeteam.evidence.block import Malformed, read_block
-from beeteam.run.plan import REQUIRED_RETURNS
+from beeteam.run.recipe import REQUIRED_RETURNS
 from beeteam.text import one_line
 
 MAX_FINDINGS = 200

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Iterator, Sequence
 
-from beeteam.run.plan import Condition
+from beeteam.run.recipe import Condition
 
 
 def mention(phrases: Sequence[str], task: str) -> str | None:

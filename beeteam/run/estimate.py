@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 from beeteam.run.conditions import judge, to_confirm
 from beeteam.run.order import together
-from beeteam.run.plan import EACH_FILES, Plan, Step
+from beeteam.run.recipe import EACH_FILES, Plan, Step
 
 _TO_START = 30_000
 _TO_WORK = 50_000

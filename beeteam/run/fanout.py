@@ -5,7 +5,7 @@ from __future__ import annotations
 import dataclasses
 from typing import Any
 
-from beeteam.run.plan import EACH_FILES, Step
+from beeteam.run.recipe import EACH_FILES, Step
 from beeteam.run.state import Event, Progress, Run
 
 MAX_ROUNDS = 3

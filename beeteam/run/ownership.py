@@ -8,7 +8,7 @@ from fnmatch import fnmatchcase
 from functools import cache
 from itertools import product
 
-from beeteam.run.owned import owns
+from beeteam.guard.owned import owns
 
 _CHARACTER = r"\[[!^]?\]?[^]]*\]|\*+|\\?."
 _MAX_EXAMPLES = 60

@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from beeteam.names import PREFIX
 from beeteam.run.conditions import flags_named
-from beeteam.run.plan import Plan, Role, Step
+from beeteam.run.recipe import Plan, Role, Step
 
 Event = dict[str, Any]
 StepState = Literal["waiting", "running", "done", "skipped", "failed"]

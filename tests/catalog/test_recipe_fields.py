@@ -5,10 +5,10 @@ import pytest
 from lab.client import CHECKOUT
 from shelf import asked, found, plan, recipe, role, skill, write
 
-from beeteam.catalog.formats import GateFile, MemberFile, RecipeFile, StepFile, TeamFile
+from beeteam.catalog.models import GateFile, MemberFile, RecipeFile, StepFile, TeamFile
 from beeteam.catalog.roles import RoleFile
 from beeteam.catalog.schemas import schemas
-from beeteam.run.plan import Gate, Plan, Step
+from beeteam.run.recipe import Gate, Plan, Step
 
 SURVEY = {"id": "survey", "role": "architect", "returns": ["assignments"]}
 

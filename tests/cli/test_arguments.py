@@ -1,8 +1,8 @@
 import pytest
 
+from beeteam.claude.slash.arguments import parse
 from beeteam.engine.opening import Request
 from beeteam.errors import Refusal
-from beeteam.host.arguments import parse
 
 
 @pytest.mark.parametrize(

@@ -7,9 +7,11 @@ from desk import SESSION
 from lab import bills
 
 import bridge
-from beeteam.engine.live import changing
-from beeteam.host import client, crashes, health, linking, sessions
-from beeteam.host.event import HookEvent
+from beeteam.claude import client, sessions
+from beeteam.engine.transaction import changing
+from beeteam.guard import crashes
+from beeteam.guard.event import HookEvent
+from beeteam.health import checks, link
 from beeteam.store import config, runs
 
 
@@ -41,13 +43,13 @@ def team_folder(desk, name):
 def test_a_healthy_session_gets_a_short_answer(desk, monkeypatch):
     monkeypatch.setenv(client.TEAMS_FLAG, "1")
     sessions.mark_started(SESSION)
-    text, ok = health.check(desk.project, session=SESSION, prompt_hook_fired=True)
+    text, ok = checks.check(desk.project, session=SESSION, prompt_hook_fired=True)
     assert ok and "fired in this session" in text
     assert len(text.splitlines()) <= 15
 
 
 def test_silent_hooks_and_a_missing_flag_are_problems_in_a_session(desk):
-    text, ok = health.check(desk.project, session=SESSION, prompt_hook_fired=False)
+    text, ok = checks.check(desk.project, session=SESSION, prompt_hook_fired=False)
     assert not ok
     assert "SessionStart and UserPromptExpansion did not fire" in text
     assert f"{client.TEAMS_FLAG}=1 claude" in text
@@ -80,7 +82,7 @@ def test_broken_files_are_reported_and_left_alone(desk):
 
 def test_a_stale_block_is_named_and_can_be_reset(desk):
     bridge.write(desk.project, "Old rules.")
-    assert f"{linking.command()} update" in problems(examine(desk))["bridge"]
+    assert f"{link.command()} update" in problems(examine(desk))["bridge"]
     found = examine(desk, "--reset-team-bridge")
     assert found["ok"] and found["bridge"] == "absent"
     assert (found["config"]["skill_injection"], found["config"]["skill_bridge_method"]) == ("untested", "auto")
@@ -156,7 +158,7 @@ def test_waits_become_rules_that_allow_no_more_than_was_asked(desk, wait, rules)
 
 
 def test_link_replaces_a_link_of_ours_and_nothing_else(desk):
-    path = linking.link_path()
+    path = link.link_path()
     path.parent.mkdir(parents=True)
     path.write_text("mine")
     assert "link" in problems(examine(desk, "--link"))

@@ -10,20 +10,22 @@ from lab import bills
 from lab.cases import lost_cent
 from lab.client import CHECKOUT
 
+from beeteam.claude import headless
+from beeteam.claude.slash import arguments
 from beeteam.engine.opening import Request
-from beeteam.evidence.outcome import at_or_above
-from beeteam.evidence.report import Report
-from beeteam.host import arguments, headless
+from beeteam.report.model import Report
+from beeteam.report.outcome import at_or_above
 
 # Plays the client's part up to the opening of the run.
 OPENS_A_RUN = f"""PYTHONPATH='{CHECKOUT}' '{sys.executable}' -c '
 import os, sys
-from beeteam.host import slash, stash
-from beeteam.host.event import HookEvent
+from beeteam.claude.slash import dispatch
+from beeteam.claude.slash import stash
+from beeteam.guard.event import HookEvent
 os.environ.update(CLAUDE_CODE_ENTRYPOINT="sdk-cli", AI_AGENT="claude-code_2-1-358_agent")
 typed = dict(command_name="team:run", command_args=sys.stdin.read().partition(" ")[2])
 stash.put(HookEvent(dict(session_id=sys.argv[1], cwd=os.getcwd(), **typed)))
-slash.respond("run", sys.argv[1])' "$3"
+dispatch.respond("run", sys.argv[1])' "$3"
 """
 
 

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import pytest
 from lab import bills
 
-from beeteam.cli import viewing
+from beeteam.cli import status as status_command
 
 
 @pytest.fixture
@@ -46,7 +46,7 @@ def test_report_prints_the_named_run_or_the_latest_that_has_one(desk, two_runs):
 def test_watching_prints_each_change_once_and_ends_with_the_run(desk, monkeypatch):
     desk.start()
     meanwhile = iter([lambda: None, lambda: desk.submit("investigate"), desk.finish])
-    monkeypatch.setattr(viewing, "time", SimpleNamespace(sleep=lambda _: next(meanwhile)()))
+    monkeypatch.setattr(status_command, "time", SimpleNamespace(sleep=lambda _: next(meanwhile)()))
     watched = desk.cli("status", "--watch").out
     assert watched.count("Tokens:") == 3
     assert watched.splitlines()[-1].startswith("Report: ")

@@ -116,7 +116,7 @@ def test_a_wheel_built_from_the_sdist(team):
         assert names_in(plugin / folder) == names_in(sdist.with_name(sdist.name[: -len(".tar.gz")]) / folder)
     call(team, scripts / "bee-team", "new", "mine")
     call(team, scripts / "bee-team", "validate", "--all")
-    call(team, scripts / "python", "-c", "from beeteam.host import linking; linking.link()")
+    call(team, scripts / "python", "-c", "from beeteam.health import link; link.link()")
     assert (team.client.home / ".local/bin/bee-team").resolve() == scripts / "bee-team"
 
 

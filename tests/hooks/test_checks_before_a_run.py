@@ -4,7 +4,7 @@ import pytest
 from desk import said, spawns
 from lab.bills import SYMPTOM
 
-from beeteam.host import probe
+from beeteam.claude.skills import probe
 from beeteam.store import config
 
 DEBUG = f"/team:debug {SYMPTOM}"

@@ -9,8 +9,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from lab import bills
 
-from beeteam.engine import faults
-from beeteam.engine.live import LiveRun
+from beeteam.engine import recovery
+from beeteam.engine.transaction import LiveRun
 from beeteam.store import metrics, runs
 
 DEBUG = f"/team:debug {bills.SYMPTOM} --without review-security"
@@ -91,7 +91,7 @@ def test_a_subagent_at_its_turn_limit_is_continued_once(desk, env):
         assert "turn limit twice" in desk.shown
         assert desk.states()["investigate"] == "failed"
     else:
-        assert "turn limit twice" in desk.answer(found, faults.RESPAWN)
+        assert "turn limit twice" in desk.answer(found, recovery.RESPAWN)
         assert spawns(desk.stop()) == ["bee-debugger-2"]
 
 
@@ -112,7 +112,7 @@ def test_a_blocked_worker_with_no_one_to_ask_fails_with_its_question(desk):
     assert "Which currency?" in step["reason"]
 
 
-@pytest.mark.parametrize(("answer", "started"), [(faults.RESPAWN, "bee-debugger-2"), (faults.SKIP, "consolidate")])
+@pytest.mark.parametrize(("answer", "started"), [(recovery.RESPAWN, "bee-debugger-2"), (recovery.SKIP, "consolidate")])
 def test_a_worker_that_is_gone_is_respawned_or_skipped(desk, answer, started):
     begin(desk)
     assert "is gone" in desk.answer(desk.stop(background_tasks=[]), answer)
@@ -134,7 +134,7 @@ def test_a_handoff_that_no_hook_stored_is_taken_from_the_transcript(desk):
 def test_the_user_may_keep_waiting_for_a_silent_worker(desk, monkeypatch):
     begin(desk)
     an_hour_passes(monkeypatch)
-    assert "silent for 60 minutes" in desk.answer(desk.stop(), faults.WAIT)
+    assert "silent for 60 minutes" in desk.answer(desk.stop(), recovery.WAIT)
     assert desk.stop() == []
 
 

@@ -3,7 +3,7 @@
 import pytest
 from desk import block, silent
 
-from beeteam.host import handmade
+from beeteam.claude.hooks import manual_team
 from beeteam.names import PROBE_FRAGMENT
 
 HANDOFF = block({"status": "done", "summary": "Looked."})
@@ -11,7 +11,7 @@ HANDOFF = block({"status": "done", "summary": "Looked."})
 
 @pytest.fixture(autouse=True)
 def no_transcript_lag(monkeypatch):
-    monkeypatch.setattr(handmade, "_TRANSCRIPT_LAG", 0)
+    monkeypatch.setattr(manual_team, "_TRANSCRIPT_LAG", 0)
 
 
 def scout(desk, *turns, name="bee-scout"):

@@ -3,8 +3,8 @@
 import json
 import sys
 
-from beeteam.evidence.page import html
-from beeteam.evidence.report import Report
+from beeteam.report.model import Report
+from beeteam.report.page import html
 from lab import bills, browser
 from lab.client import CHECKOUT
 from lab.team import Team

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
-from beeteam.run.owned import owns
+from beeteam.guard.owned import owns
 from beeteam.run.ownership import compiled, overlap, problem
 
 

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from beeteam.run import events, schedule
-from beeteam.run.plan import Plan, Role, Step
+from beeteam.run.recipe import Plan, Role, Step
 
 seeded = settings(derandomize=True, max_examples=60, deadline=None, database=None)
 flags = st.sampled_from(["performance", "architecture"])

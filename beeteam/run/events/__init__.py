@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from beeteam.run.events import course, lead, steps, workers, writers  # noqa: F401  (they register their reducers)
 from beeteam.run.events.registry import REDUCERS
-from beeteam.run.plan import Plan
+from beeteam.run.recipe import Plan
 from beeteam.run.state import Event, Run, Seat, Settings
 
 

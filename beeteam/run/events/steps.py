@@ -5,7 +5,7 @@ from __future__ import annotations
 import dataclasses
 
 from beeteam.run.events.registry import reducer, release
-from beeteam.run.plan import Step
+from beeteam.run.recipe import Step
 from beeteam.run.state import Event, Progress, Run, StepState
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from beeteam.run.events.registry import reducer
-from beeteam.run.plan import Step
+from beeteam.run.recipe import Step
 from beeteam.run.state import Event, Question, Run
 
 

@@ -1,0 +1,1 @@
+"""Puts teams and a plain prompt to the same cases, and scores them."""

@@ -1,0 +1,29 @@
+"""The tool calls that a run's workers really made."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from beeteam.evidence.observations import Call
+from beeteam.guard import transcript
+from beeteam.run.state import Run
+
+
+def worker_calls(run: Run) -> list[Call]:
+    return [call for worker in run.workers.values() for path in worker.transcripts for call in _calls(path)]
+
+
+def _calls(path: str) -> list[Call]:
+    uses: dict[str, dict[str, Any]] = {}
+    calls = []
+    for row in transcript.rows(path, holding=b'"tool_'):
+        for block in transcript.blocks(row):
+            if block.get("type") == "tool_use":
+                uses[block["id"]] = block
+            elif block.get("type") == "tool_result" and (use := uses.get(block["tool_use_id"])):
+                output = transcript.text_of(transcript.content_blocks(block.get("content")))
+                # A command that fails has run. One that was denied is an error too, but has no exit code.
+                if not block.get("is_error") or output.startswith("Exit code"):
+                    command = use["input"].get("command", "") if use["name"] == "Bash" else ""
+                    calls.append(Call(use["name"], command, output, str(use["input"].get("file_path", ""))))
+    return calls

@@ -1,0 +1,194 @@
+"""Drives the user's `claude -p`, with the plugin or without."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import shlex
+import shutil
+import signal
+import subprocess
+import tempfile
+import time
+import uuid
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from beeteam.claude.lead import next_block
+from beeteam.claude.plugin import plugin_dir
+from beeteam.engine.opening import Request
+from beeteam.engine.transaction import changing
+from beeteam.errors import Refusal
+from beeteam.guard.tokens import Meter
+from beeteam.report.model import Report
+from beeteam.report.outcome import with_gaps
+from beeteam.run import schedule
+from beeteam.store import runs
+from beeteam.text import one_line, printable
+
+_POLL_SECONDS = 0.5
+_GRACE_SECONDS = 5
+# These describe the launcher or the session that called us. The new client's hooks must see its own.
+_NOT_INHERITED = (
+    "BEE_DATA",
+    "AI_AGENT",
+    "CLAUDECODE",
+    "CLAUDE_PID",
+    "CLAUDE_PLUGIN_DATA",
+    "CLAUDE_CODE_ENTRYPOINT",
+    "CLAUDE_CODE_SESSION_ID",
+)
+
+
+@dataclass
+class Session:
+    """One prompt to one client. The fields after `id` say how it ended."""
+
+    claude: str
+    arguments: Sequence[str] = ()
+    timeout: float | None = None
+    id: str = field(default_factory=lambda: str(uuid.uuid4()))
+    printed: str = ""
+    complaints: str = ""
+    fault: str = ""
+    interrupted: bool = False
+
+    def ask(self, folder: Path, prompt: str, own: Sequence[str], meanwhile: Callable[[], None] = lambda: None) -> None:
+        command = [find_client(self.claude), "-p", "--session-id", self.id, *own, *self.arguments]
+        env = {name: value for name, value in os.environ.items() if name not in _NOT_INHERITED}
+        deadline = time.monotonic() + (self.timeout or float("inf"))
+        with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
+            given.write(prompt.encode("utf-8", "replace"))
+            given.seek(0)
+            client = subprocess.Popen(
+                command, cwd=folder, env=env, stdin=given, stdout=out, stderr=err, start_new_session=True
+            )
+            try:
+                while not self.fault and not _has_ended(client, _POLL_SECONDS):
+                    meanwhile()
+                    if time.monotonic() > deadline:
+                        self.fault = f"the time limit of {self.timeout:g} s was reached"
+            finally:
+                _end(client)
+            out.seek(0)
+            err.seek(0)
+            self.printed, self.complaints = (file.read().decode("utf-8", "replace") for file in (out, err))
+        if code := client.returncode:
+            how = f"was killed by signal {-code}" if code < 0 else f"exited with {code}"
+            self.fault = self.fault or f"the client {how}"
+
+    @contextlib.contextmanager
+    def catching_signals(self) -> Iterator[None]:
+        """A signal ends the client and not us, so that there is still a report."""
+
+        def note(number: int, _: object) -> None:
+            self.fault, self.interrupted = f"interrupted by {signal.Signals(number).name}", True
+
+        heeded = [n for n in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP) if signal.getsignal(n) != signal.SIG_IGN]
+        before = {number: signal.signal(number, note) for number in heeded}
+        try:
+            yield
+        finally:
+            for number, handler in before.items():
+                signal.signal(number, handler)
+
+    def last_words(self) -> str:
+        return printable(f"{self.printed.strip()[-2000:]}\n{self.complaints.strip()[-2000:]}").strip()
+
+    def tokens(self) -> int | None:
+        """Of the lead and every subagent, as a run's budget counts them. None if no transcript was kept."""
+        projects = Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude") / "projects"
+        found = [*projects.glob(f"*/{self.id}.jsonl"), *projects.glob(f"*/{self.id}/subagents/*.jsonl")]
+        with tempfile.TemporaryDirectory() as scratch, Meter(scratch) as meter:
+            meter.advance(map(str, found), None)
+            return meter.total() if found else None
+
+
+def find_client(claude: str) -> str:
+    program = shutil.which(claude)
+    if not program:
+        raise Refusal(f'Claude Code was not found as "{claude}". Install it, or name it with --claude PATH.')
+    return os.path.abspath(program)
+
+
+def _has_ended(client: subprocess.Popen[bytes], seconds: float) -> bool:
+    with contextlib.suppress(subprocess.TimeoutExpired):
+        client.wait(seconds)
+    return client.returncode is not None
+
+
+def _end(client: subprocess.Popen[bytes]) -> None:
+    for number in (signal.SIGTERM, signal.SIGKILL):
+        with contextlib.suppress(ProcessLookupError, PermissionError):
+            os.killpg(client.pid, number)
+        _has_ended(client, _GRACE_SECONDS)
+
+
+def slash_command(recipe: str, request: Request) -> str:
+    """The arguments are parsed before and after the name is taken off, so the task is behind a `--` both times."""
+    if len(recipe.split()) != 1:
+        raise Refusal(f'"{recipe}" is not the name of a recipe. See: bee-team list')
+    switches = ("allow_main", "no_team", "accept_cost", "approve_plans")
+    words = [f"--{name.replace('_', '-')}" for name in switches if getattr(request, name)]
+    words += [f"--with {step}" for step in request.with_steps]
+    words += [f"--without {step}" for step in request.without_steps]
+    words += [f"--allow-command {shlex.quote(command)}" for command in request.allow_commands]
+    words += [f"--budget {request.budget}"] if request.budget else []
+    words += [f"--from {request.from_run}"] if request.from_run else []
+    return " ".join(["/team:run", *words, "--", recipe, "--", request.task])
+
+
+class _Watch:
+    """Finds the session's own run, among any that others start, and tells of each step's change."""
+
+    def __init__(self, root: Path, session: str, tell: Callable[[str], None]) -> None:
+        self._root, self._session, self._tell = root, session, tell
+        self._older = {folder.name for folder in runs.all_runs(root)}
+        self._states: dict[str, str] = {}
+        self.folder: runs.RunFolder | None = None
+
+    def look(self) -> None:
+        new = [self.folder] if self.folder else [f for f in runs.all_runs(self._root) if f.name not in self._older]
+        for folder, run in runs.readable(new):
+            if run.seat.session != self._session:
+                continue
+            if not self.folder:
+                self.folder = folder
+                self._tell(f"Started {run.name}.")
+            for name, progress in run.steps.items():
+                state = schedule.step_state(run, name)
+                if state not in ("waiting", "ready", self._states.get(name)):
+                    self._states[name] = state
+                    self._tell(one_line(f"{name}: {state}" + (f", {progress.reason}" if progress.reason else ""), 200))
+
+
+def run_team(session: Session, root: Path, recipe: str, request: Request, tell: Callable[[str], None]) -> Report:
+    """The run's report, partial if need be. Refuses if there is none."""
+    watch = _Watch(root, session.id, tell)
+    with session.catching_signals():
+        session.ask(root, slash_command(recipe, request), ["--plugin-dir", str(plugin_dir())], watch.look)
+        watch.look()
+        if not watch.folder:
+            raise Refusal(f"No run was started: {session.fault or 'it was refused'}.\n{session.last_words()}".strip())
+        stopped = _settle(watch.folder)
+    reasons = [reason for reason in (session.fault, stopped) if reason]
+    if reasons and session.last_words():
+        tell(session.last_words())
+    return with_gaps(Report.model_validate(watch.folder.load("report")), reasons)
+
+
+def _settle(folder: runs.RunFolder) -> str:
+    """Closes a run whose client has gone, and says why it had stopped, if it had."""
+    with changing(folder) as live:
+        run = live.run
+        stopped = "the budget was spent" if run.over_budget else ""
+        if not run.result:
+            stopped = stopped or ("the run was paused" if run.paused else "the client ended before the run did")
+            live.record("cancelled")
+        for worker in schedule.present(run):
+            live.record("ended", worker=worker.name)
+        next_block.conclude_if_settled(live)
+        if not run.closed:
+            live.record("closed")
+    return stopped

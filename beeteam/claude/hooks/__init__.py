@@ -1,0 +1,1 @@
+"""Acts on the client's events that change a run."""

@@ -1,0 +1,90 @@
+"""Events from a run's lead."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+
+from beeteam.claude.lead import (
+    legacy_team,
+    liveness,
+    messages,
+    next_block,
+    offer,
+    questions,
+    shutdown,
+    spawn,
+    task_list,
+)
+from beeteam.claude.lead.actions import block
+from beeteam.engine.transaction import LiveRun, learn
+from beeteam.guard.event import HookEvent, Reply, specific
+
+_NOTICES = ("<task-notification>", "<teammate-message", "Another Claude session sent a message")
+
+
+def handle(live: LiveRun, event: HookEvent) -> Reply:
+    handler = _HANDLERS.get((event.name, event.tool))
+    return handler(live, event) if handler else Reply()
+
+
+def _set_turn(live: LiveRun, user: bool, prompted_in: str) -> None:
+    if (user, prompted_in) != (live.run.lead.user_turn, live.run.lead.prompted_in):
+        live.record("turn", user=user, prompted_in=prompted_in)
+
+
+def _prompted(live: LiveRun, event: HookEvent) -> Reply:
+    if not event.text("prompt").lstrip().startswith(_NOTICES):
+        offer.withdraw(live)
+    if event.text("prompt").lstrip().startswith((*_NOTICES, "/team:")):
+        _set_turn(live, live.run.lead.user_turn, "")
+        if killed := re.search(
+            r"<task-id>(\w+)</task-id>.*?<status>(?:killed|stopped)<", event.text("prompt"), re.DOTALL
+        ):
+            for worker in live.run.workers.values():
+                if worker.agent_id == killed[1]:
+                    live.record("ended", worker=worker.name)
+    else:
+        _set_turn(live, True, event.text("prompt_id"))
+    return Reply()
+
+
+def _notified(live: LiveRun, event: HookEvent) -> Reply:
+    """A teammate in tmux fires no PermissionRequest: its lead is told instead."""
+    name, _, tool = event.text("message").partition(" needs permission for ")
+    if event.text("notification_type") == "worker_permission_prompt" and name in live.run.workers:
+        learn(live, live.run.workers[name], awaits_permission=live.run.workers[name].awaits_permission or tool)
+    return Reply()
+
+
+def _stopping(live: LiveRun, event: HookEvent) -> Reply:
+    prompted_in = live.run.lead.prompted_in
+    _set_turn(live, False, prompted_in if prompted_in == event.text("prompt_id") else "")
+    if not live.run.paused:
+        liveness.take(live, event)
+    turn = next_block.next_turn(live)
+    reply = specific(event, additionalContext=block(turn.actions)) if turn.actions else Reply()
+    if turn.shown:
+        reply.output["systemMessage"] = turn.shown
+    return reply
+
+
+_HANDLERS: dict[tuple[str, str], Callable[[LiveRun, HookEvent], Reply]] = {
+    ("UserPromptSubmit", ""): _prompted,
+    ("Notification", ""): _notified,
+    ("Stop", ""): _stopping,
+    ("PreToolUse", "Agent"): spawn.before_spawn,
+    ("PostToolUse", "Agent"): spawn.after_spawn,
+    ("PostToolUse", "AskUserQuestion"): questions.after_asking,
+    ("PostToolUse", "TaskStop"): shutdown.after_stop,
+    ("PreToolUse", "SendMessage"): messages.before_sending,
+    ("PostToolUse", "SendMessage"): messages.after_sending,
+    ("PostToolUseFailure", "SendMessage"): messages.after_sending,
+    ("PostToolUse", "TeamCreate"): legacy_team.after_change,
+    ("PostToolUse", "TeamDelete"): legacy_team.after_change,
+    ("PreToolUse", "TaskUpdate"): task_list.before_update,
+    ("PostToolUse", "TaskCreate"): task_list.created,
+    ("PostToolUse", "TaskUpdate"): task_list.updated,
+    ("TaskCreated", ""): task_list.creating,
+    ("TaskCompleted", ""): task_list.completing,
+}

@@ -1,0 +1,1 @@
+"""The lead driver: the session's own model starts the workers, from bee-next blocks."""

@@ -1,0 +1,103 @@
+"""Mirrors the steps in the client's shared task list."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from beeteam.claude.hooks.manual_team import check_new_task
+from beeteam.claude.lead.actions import Action, call
+from beeteam.engine import review_tip
+from beeteam.engine.transaction import LiveRun
+from beeteam.guard.event import HookEvent, Reply, deny
+from beeteam.names import PREFIX
+from beeteam.run import schedule
+from beeteam.run.state import Run
+
+_STATUS = {"waiting": "pending", "running": "in_progress", "done": "completed", "skipped": "completed"}
+_MIRRORED = ("subject", "owner", "status", "addBlockedBy")
+
+
+def mirrored(run: Run) -> bool:
+    return run.seat.task_tools and not run.lead.tasks_off
+
+
+def to_create(run: Run) -> list[Action]:
+    if not mirrored(run) or run.result or run.held:
+        return []
+    missing = [step for step, progress in run.steps.items() if progress.worker and step not in run.lead.tasks]
+    return [call("TaskCreate", subject=PREFIX + step, description=f"Step {step} of {run.name}.") for step in missing]
+
+
+def to_update(run: Run) -> list[Action]:
+    if not mirrored(run):
+        return []
+    starting = schedule.due(run)
+    updates = []
+    for step, task in run.lead.tasks.items():
+        wanted = _wanted(run, step, step in starting)
+        if changes := {key: value for key, value in wanted.items() if task.get(key) != value}:
+            updates.append(call("TaskUpdate", taskId=task["id"], **changes))
+    return updates
+
+
+def _wanted(run: Run, step: str, starting: bool) -> dict[str, Any]:
+    progress = run.steps[step]
+    if progress.state == "failed":
+        return {"status": "deleted"}
+    wanted: dict[str, Any] = {
+        "subject": PREFIX + step + (" (skipped)" if progress.state == "skipped" else ""),
+        "status": "in_progress" if starting else _STATUS[progress.state],
+    }
+    if not progress.settled:
+        # Owners are set from the start, since an idle teammate claims any task that has none.
+        wanted["owner"] = progress.worker
+        if blockers := [run.lead.tasks[other]["id"] for other in _blockers(run, step) if other in run.lead.tasks]:
+            wanted["addBlockedBy"] = blockers
+    return wanted
+
+
+def _blockers(run: Run, step: str) -> list[str]:
+    """A step with `each` has no task, and its children stand in for it."""
+    after = run.steps[step].step.after
+    return [name for other in after for name in (_blockers(run, other) if run.steps[other].step.each else [other])]
+
+
+def _step_of(run: Run, task_id: str, subject: str = "") -> str | None:
+    by_id = (step for step, task in run.lead.tasks.items() if task["id"] == task_id)
+    return next(by_id, None) or next((step for step in run.steps if subject == PREFIX + step), None)
+
+
+def _lacks_handoff(run: Run, step: str | None) -> str:
+    if step is None or run.steps[step].state in ("done", "skipped"):
+        return ""
+    return f"Step {step} has no accepted handoff, so its task cannot be completed."
+
+
+def before_update(live: LiveRun, event: HookEvent) -> Reply:
+    review_tip.follow_tip(live, online=False)
+    reason = _lacks_handoff(live.run, _step_of(live.run, event.argument("taskId")))
+    return deny(event, reason) if reason and event.argument("status") == "completed" else Reply()
+
+
+def completing(live: LiveRun, event: HookEvent) -> Reply:
+    review_tip.follow_tip(live, online=False)
+    step = _step_of(live.run, event.text("task_id"), event.text("task_subject"))
+    return Reply(objection=_lacks_handoff(live.run, step))
+
+
+def creating(live: LiveRun, event: HookEvent) -> Reply:
+    return check_new_task(event) if event.text("task_subject").startswith(PREFIX) else Reply()
+
+
+def created(live: LiveRun, event: HookEvent) -> Reply:
+    subject, task = event.argument("subject"), event.response.mapping("task").get("id")
+    step = _step_of(live.run, "", subject)
+    if step and task and step not in live.run.lead.tasks:
+        live.record("task_mirrored", step=step, fields={"id": task, "subject": subject, "status": "pending"})
+    return Reply()
+
+
+def updated(live: LiveRun, event: HookEvent) -> Reply:
+    if step := _step_of(live.run, event.argument("taskId")):
+        live.record("task_mirrored", step=step, fields={k: event.input[k] for k in _MIRRORED if k in event.input})
+    return Reply()

@@ -1,0 +1,117 @@
+"""The checks before a run, in their order. The first that fails stops it, and names the remedy."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from beeteam.claude import client
+from beeteam.claude.lead import legacy_team
+from beeteam.engine import opening
+from beeteam.engine.cost import Cost, check_cost
+from beeteam.engine.opening import Request
+from beeteam.errors import Refusal
+from beeteam.guard.event import HookEvent
+from beeteam.names import PROBE_PREFIX
+from beeteam.repo import project
+from beeteam.run.state import Question, Seat
+from beeteam.store import config as stored
+from beeteam.store.config import Config
+
+
+@dataclass(frozen=True)
+class Clearance:
+    seat: Seat
+    can_ask: bool
+    cost_question: Question | None
+    team_forgone: str  # why an autonomous run goes without the team that it would have had
+
+
+def clear(root: Path, typed: HookEvent, request: Request, config: Config, cost: Cost) -> Clearance:
+    host = client.detect()
+    can_ask = not host.headless and not project.is_autonomous(root)
+    why_not = why_no_team(root, host, config, request.no_team) or _why_not_worth_it(config, cost)
+    check_permissions(typed, config)
+    question = check_cost(root, cost, request, config, can_ask=can_ask)
+    forgone = "" if why_not else _why_no_autonomous_team(root, config, cost, request)
+    why_not = why_not or forgone
+    opening.refuse_second_run(root, typed.session)
+    members = legacy_team.teammates(typed.session)
+    if not why_not:
+        _refuse_second_team(members)
+        _refuse_lack_of_skills(config, can_ask)
+    return Clearance(seat_for(typed, host, why_not, members), can_ask, question, forgone)
+
+
+def seat_for(typed: HookEvent, host: client.Client, why_not: str, taken: list[str]) -> Seat:
+    return Seat(
+        session=typed.session,
+        transcript=typed.text("transcript_path"),
+        backend="subagents" if why_not else "teammates",
+        headless=host.headless,
+        named_spawns=not why_not or not host.forms_teams,
+        task_tools=host.task_tools,
+        makes_team=not why_not and host.before(client.FIRST_WITHOUT_TEAM_CREATE),
+        pid=typed.fields.get("pid", 0),
+        why=why_not,
+        taken=taken,
+    )
+
+
+def why_no_team(root: Path, host: client.Client, config: Config, no_team: bool) -> str:
+    if no_team:
+        return "you gave --no-team"
+    if host.headless:
+        return "a headless session has no teams"
+    if config.teams.status == "declined" and host.teams_flag:
+        raise Refusal(
+            "Agent teams are declined in this project. "
+            "Enable them with /team:update, or add --no-team to use subagents."
+        )
+    if host.before(client.FIRST_WITH_TEAMS) or config.teams.status == "unavailable":
+        if config.teams.status == "enabled":
+            stored.update(root, status="unavailable")
+        return "agent teams are unavailable: they need Claude Code 2.1.32 or later, and then /team:update"
+    if not host.teams_flag:
+        return f"teammates need Claude Code started with {client.TEAMS_FLAG}=1"
+    return "agent_teams.auto_decision is never-prefer" if config.teams.auto_decision == "never-prefer" else ""
+
+
+def _why_not_worth_it(config: Config, cost: Cost) -> str:
+    if cost.size < 2 or (config.teams.auto_decision == "smart" and not cost.parallel):
+        return "no two steps can run together"
+    return ""
+
+
+def check_permissions(typed: HookEvent, config: Config) -> None:
+    if typed.text("permission_mode") == "bypassPermissions" and config.teams.block_if_dangerous_perms:
+        raise Refusal(
+            "Nothing was spawned: permissions are bypassed in this session, and every worker would inherit that. "
+            "Use another permission mode, or set agent_teams.block_if_dangerous_perms to false in .bee/config.json."
+        )
+
+
+def _why_no_autonomous_team(root: Path, config: Config, cost: Cost, request: Request) -> str:
+    if not project.is_autonomous(root):
+        return ""
+    if cost.too_high and not request.accept_cost:
+        return f"this is an autonomous run, and {cost}"
+    if not config.teams.allow_in_auto_mode:
+        return "this is an autonomous run, and agent_teams.allow_in_auto_mode is false"
+    return "this autonomous run has had its one team" if project.autonomous_team_used(root) else ""
+
+
+def _refuse_second_team(members: list[str]) -> None:
+    if others := [name for name in members if not name.startswith(PROBE_PREFIX)]:
+        raise Refusal(
+            f"This session has a team already: {', '.join(others)}. Tell Claude to shut down "
+            f"{'those teammates' if others[1:] else 'that teammate'} and try again, or add --no-team."
+        )
+
+
+def _refuse_lack_of_skills(config: Config, can_ask: bool) -> None:
+    if config.teams.skill_injection == "broken" and config.teams.skill_bridge_method == "none" and not can_ask:
+        raise Refusal(
+            "Teammates would work without the skills, and no one can be asked whether to go on. Add --no-team, or "
+            'set agent_teams.skill_bridge_method to "inline" in .bee/config.json.'
+        )

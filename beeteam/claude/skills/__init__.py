@@ -1,0 +1,1 @@
+"""Gets the skills to teammates."""

@@ -1,0 +1,45 @@
+"""The probe: one teammate, asked for a line that it can know only if it was given the core skill."""
+
+from __future__ import annotations
+
+import re
+
+from beeteam.engine.transaction import LiveRun
+from beeteam.guard.event import HookEvent, Reply, rewrite
+from beeteam.names import LEAD, PROBE_FRAGMENT, PROBE_STEP
+from beeteam.run.state import Probe
+
+ANSWERED = "Answered."
+
+
+def brief(probe: Probe) -> str:
+    return (
+        f"Team: {probe.name}\nStep: {PROBE_STEP}\n\n{PROBE_FRAGMENT} in what you already have in context. "
+        "Quote the one line in that section's code block, exactly and with nothing else. If you have no such "
+        f"section, say NONE, and do not guess. Send your answer to {LEAD} with SendMessage."
+    )
+
+
+def grade(answer: str) -> str:
+    from beeteam.catalog.skills import probe_line  # loads YAML and Markdown, which other events do without
+
+    lines = (line.strip().strip("`\"'*“”> ") for line in answer.splitlines())
+    return "right" if probe_line() in lines else "wrong"
+
+
+def handle(live: LiveRun, event: HookEvent) -> Reply:
+    """Validators let the probe pass: it owes an answer, not a handoff."""
+    message, last = event.argument("message"), event.text("last_assistant_message")
+    if (event.name, event.tool) == ("PreToolUse", "SendMessage") and message:
+        live.record("probe_answered", answer=grade(message))
+        return rewrite(event, {"to": LEAD, "message": ANSWERED})
+    shakes_hands = live.run.settings.handshake or live.run.seat.makes_team
+    if (event.name, message) == ("PostToolUse", ANSWERED) and not shakes_hands:
+        return Reply({"continue": False, "stopReason": ANSWERED})
+    if event.name in ("Stop", "SubagentStop"):
+        # A last word that is neither NONE nor a quoted rule, such as "Done.", is no answer.
+        attempt = re.search(r"\bNONE\b|\b[A-Z]{2,} [A-Z]{2,}\b|(?i:\btests?\b)", last)
+        live.record("probe_answered", answer=grade(last) if attempt else "")
+    elif event.name in ("StopFailure", "TeammateIdle"):
+        live.record("probe_answered", answer="")
+    return Reply()

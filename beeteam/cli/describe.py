@@ -1,0 +1,117 @@
+"""What `bee-team describe` shows of a recipe or a role."""
+
+from __future__ import annotations
+
+import dataclasses
+import json
+import os
+from argparse import Namespace
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from beeteam.catalog.index import Catalog
+from beeteam.catalog.problems import Broken
+from beeteam.catalog.reading import Recipe
+from beeteam.catalog.recipes import examine
+from beeteam.catalog.roles import RoleEntry
+from beeteam.cli.selection import project_root
+from beeteam.engine.budget import history
+from beeteam.run import estimate
+from beeteam.text import count, one_line, table
+
+_INFORMATIONAL = {"description", "when_to_use", "size", "repos", "mode", "createdAt"}
+_SETTINGS = ("on_demand", "plan_approval", "workspace", "read_only", "needs_branch", "about", "title")
+
+
+def of_recipe(catalog: Catalog, recipe: Recipe) -> dict[str, Any]:
+    examined = examine(catalog, recipe)
+    plan = examined.require_plan()
+    assert examined.team and recipe.file
+    size = estimate.size(plan, "", {})
+    stored = dataclasses.asdict(plan)
+    return {
+        "name": plan.name,
+        "source": str(recipe.source.path),
+        **recipe.file.model_dump(include=_INFORMATIONAL),
+        "topology": examined.team.topology,
+        "coordinator_hint": examined.team.hint or "(built-in)",
+        **{key: stored[key] for key in (*_SETTINGS, "contract", "gates", "steps")},
+        "roles": list(stored["roles"].values()),
+        "estimate": {
+            "workers": size,
+            "tokens": estimate.tokens(size, plan.plan_approval),
+            "history": history(catalog.root, plan.name),
+        },
+        "warnings": [problem.message for problem in examined.problems],
+    }
+
+
+def recipe_text(found: Mapping[str, Any]) -> str:
+    parts = ("contract", "gates", "steps", "roles", "estimate", "warnings")
+    lines = _facts({key: value for key, value in found.items() if key not in parts})
+    lines += _facts({"roles": [role["name"] for role in found["roles"]], "gates": list(found["gates"])})
+    steps: list[tuple[str, ...]] = [
+        (step["id"], one_line(step["role"]) or "(as assigned)", _place(step)) for step in found["steps"]
+    ]
+    cost = found["estimate"]
+    earlier = f" ({cost['history']})" if cost["history"] else ""
+    lines += ["steps:", table(steps, "  ")]
+    lines.append(f"estimate: {cost['tokens']:,} tokens for {count(cost['workers'], 'worker')}{earlier}")
+    return "\n".join([*lines, *_warnings(found)])
+
+
+def _place(step: Mapping[str, Any]) -> str:
+    notes = [
+        f"after {', '.join(step['after'])}" if step["after"] else "at the start",
+        step["each"] and f"one for each of {step['each']}",
+        step["claim"] and "claimed by peers",
+        step["when"] and "on a condition",
+        step["gates"] and f"gates: {one_line(', '.join(step['gates']))}",
+        step["report"] and "writes the report",
+    ]
+    return "; ".join(filter(None, notes))
+
+
+def of_role(entry: RoleEntry) -> dict[str, Any]:
+    warnings = [problem.message for problem in entry.warnings]
+    return {**dataclasses.asdict(entry.role), "source": str(entry.document.path), "warnings": warnings}
+
+
+def role_text(found: Mapping[str, Any]) -> str:
+    facts = {key: value for key, value in found.items() if key not in ("prompt", "permission", "warnings")}
+    facts["tools"] = "all" if found["tools"] is None else found["tools"] or "none"
+    return "\n".join([*_facts({**facts, **found["permission"]}), *_warnings(found)])
+
+
+def _facts(facts: Mapping[str, Any]) -> list[str]:
+    def shown(value: object) -> str:
+        return "yes" if value is True else one_line(", ".join(value) if isinstance(value, list) else str(value))
+
+    return [f"{key.replace('_', ' ')}: {shown(value)}" for key, value in facts.items() if value]
+
+
+def _warnings(found: Mapping[str, Any]) -> list[str]:
+    return [f"warning: {one_line(warning)}" for warning in found["warnings"]]
+
+
+def describe(options: Namespace) -> None:
+    catalog, name = Catalog(project_root()), options.name
+    is_recipe = catalog.find_recipe(name) or _is_path(name)
+    if not is_recipe and (entry := catalog.role(name)):
+        found, text = of_role(entry), role_text
+    elif not is_recipe and name in catalog.roles.broken:
+        raise Broken(catalog.roles.broken[name])
+    else:
+        found, text = of_recipe(catalog, _chosen(catalog, name)), recipe_text
+    print(json.dumps(found, indent=2) if options.json else text(found))
+
+
+def _is_path(name: str) -> bool:
+    return os.path.exists(name) and (os.sep in name or name.lower().endswith((".md", ".json")))
+
+
+def _chosen(catalog: Catalog, name: str) -> Recipe:
+    if not _is_path(name):
+        return catalog.recipe(name)
+    return catalog.recipe_at(Path(name, "team.md") if os.path.isdir(name) else Path(name))

@@ -1,0 +1,27 @@
+"""`bee-team report`: prints a run's report."""
+
+from __future__ import annotations
+
+from argparse import Namespace
+
+from beeteam.cli.selection import chosen_run, project_root
+from beeteam.errors import Refusal
+from beeteam.store import runs
+
+
+def report(options: Namespace) -> None:
+    reported = [folder for folder in runs.all_runs(project_root()) if folder.report.exists()]
+    folder = reported[-1] if reported and not options.run else chosen_run(options)
+    if not folder.report.exists():
+        raise Refusal(f"{folder.name} has no report yet. See: bee-team status. For a partial one: bee-team cancel")
+    if options.format == "md":
+        print(folder.report.read_text(encoding="utf-8"), end="")
+        return
+    # These load pydantic and Jinja, which the other views do without.
+    from beeteam.report.formats import formatted
+    from beeteam.report.model import Report
+
+    stored = folder.load("report")
+    if not stored:
+        raise Refusal(f"{folder.path / 'report.json'} is gone, so this report can be had only with --format md.")
+    print(formatted(Report.model_validate(stored), options.format), end="")

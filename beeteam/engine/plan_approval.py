@@ -1,0 +1,84 @@
+"""Plan approval: a role with permissionMode: plan writes nothing until its plan is approved."""
+
+from __future__ import annotations
+
+import dataclasses
+
+from beeteam.engine import recovery
+from beeteam.engine.transaction import LiveRun
+from beeteam.run.recipe import Step
+from beeteam.run.state import Question
+from beeteam.text import one_line, printable
+
+MAX_REJECTIONS = 3
+APPROVE, REJECT = "Approve", "Reject"
+_JUDGING = (
+    "Approve or reject the plan below, before its worker may write. Check it against the task and the code: it should "
+    "do what is asked, stay within its files, and say how it is tested. Reject it only for a reason that would change "
+    "the result, and give each reason in `summary`."
+)
+
+
+def take(live: LiveRun, step: str, plan: str) -> None:
+    run, progress = live.run, live.run.steps[step]
+    if progress.plan == "submitted":
+        return
+    live.record("plan_moved", step=step, state="submitted")
+    live.record("remarked", step=step, text=f"The plan submitted for this step:\n{plan}")
+    if progress.worker in run.workers:
+        live.record("seen", worker=progress.worker, facts={"parked": True})
+    if run.settings.approve_plans:
+        live.record("note", text=f"The plan of {progress.worker}:\n{printable(plan)[:6000]}")
+        _ask(live, step, f"Approve the plan of {progress.worker}? {one_line(plan, 600)}", REJECT)
+        return
+    task = f"{progress.step.do}\n{progress.step.task}\n\nThe plan of {progress.worker}:\n{plan}".strip()
+    name = f"{step}.approval{progress.rejections + 1}"
+    judge = Step(name, run.plan.lead, _JUDGING, progress.step.after, judges=step, task=task)
+    live.record("added", spec=dataclasses.asdict(judge))
+
+
+def _ask(live: LiveRun, step: str, text: str, no: str) -> None:
+    options = {APPROVE: "It may then write.", no: "To send it back with your reasons, type them instead."}
+    live.ask(Question("plan", "Plan", text, options, step, live.run.steps[step].worker))
+
+
+def decide(live: LiveRun, step: str, approved: bool, reasons: str, *, by_user: bool = False) -> None:
+    progress = live.run.steps[step]
+    if progress.plan != "submitted" or progress.settled:
+        return
+    if not (approved or by_user) and progress.rejections + 1 >= MAX_REJECTIONS:
+        escalate(live, step, f"The plan of {progress.worker} was rejected three times: {one_line(reasons, 500)}")
+        return
+    live.record("plan_moved", step=step, state="approved" if approved else "")
+    if approved:
+        text = "Your plan is approved. Carry it out, then hand off your result, without `plan`."
+    else:
+        text = f"Your plan is rejected: {reasons}\nHand off a new `plan`."
+    live.record("remarked", step=step, text=text)
+    if progress.state == "running":
+        recovery.tell(live, live.run.workers[progress.worker], text)
+
+
+def escalate(live: LiveRun, step: str, trouble: str) -> None:
+    if live.run.settings.can_ask:
+        _ask(live, step, f"{trouble} What now?", recovery.SKIP)
+    else:
+        live.record("failed", step=step, reason=trouble)
+
+
+def rescue_unjudged(live: LiveRun) -> None:
+    """A judge that fails has approved nothing."""
+    run = live.run
+    for step, progress in list(run.steps.items()):
+        judge = run.steps.get(f"{step}.approval{progress.rejections + 1}")
+        asked = any(question.step == step for question in run.questions)
+        if progress.plan == "submitted" and not progress.settled and judge and judge.state == "failed" and not asked:
+            escalate(live, step, f"No one judged the plan of {progress.worker}.")
+
+
+def take_answer(live: LiveRun, question: Question, answer: str) -> None:
+    if answer == recovery.SKIP:
+        live.record("failed", step=question.step, reason="its plan was not approved, and you skipped it")
+    else:
+        reasons = "the user gave no reason. Make it smaller and more exact." if answer == REJECT else answer
+        decide(live, question.step, answer == APPROVE, reasons, by_user=True)

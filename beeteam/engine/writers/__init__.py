@@ -1,0 +1,1 @@
+"""The engine's own checks of work that is written into the project."""

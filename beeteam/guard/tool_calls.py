@@ -1,0 +1,104 @@
+"""Decides on each tool call during a run, from the published rules alone. It stays light."""
+
+from __future__ import annotations
+
+from beeteam.guard import file_writes
+from beeteam.guard.event import HookEvent, Reply, deny, rewrite, specific
+from beeteam.guard.identity import AGENT_TYPE_PREFIX, Caller
+from beeteam.guard.tokens import Meter
+from beeteam.guard.transcript import own_transcript
+from beeteam.names import PREFIX
+from beeteam.store import files
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_WRAP_UP = 0.8
+_COORDINATING = {"SendMessage", "ToolSearch", "TaskCreate", "TaskGet", "TaskList", "TaskUpdate"}
+_LEADING = _COORDINATING | {"AskUserQuestion", "TaskStop", "ListAgents", "TeamCreate", "TeamDelete"}
+
+
+def guard(event: HookEvent, caller: Caller) -> Reply | None:
+    """A denial or a warning, or None to let the call go on as it is."""
+    if not caller.worker:
+        reason = _lead_objection(event, caller.rules)
+        # Where nothing can be stored, neither could the news that the user has prompted this turn.
+        return deny(event, reason) if reason and files.can_write(caller.folder) else None
+    if event.tool in _COORDINATING:
+        return None
+    rules = caller.rules["workers"][caller.worker]
+    if reason := _worker_objection(event, caller, rules):
+        return deny(event, reason)
+    verdict = _check_budget(event, caller)
+    if verdict and "permissionDecision" in verdict.output["hookSpecificOutput"]:
+        return verdict
+    file_writes.before_shell(event, caller)
+    if event.tool == "Agent":
+        return _read_only_subagent(event, caller)
+    if rule := _hit(rules["ask"], event, caller):
+        return specific(
+            event, permissionDecision="ask", permissionDecisionReason=f"{caller.worker}'s role asks for {rule}"
+        )
+    return verdict
+
+
+def _read_only_subagent(event: HookEvent, caller: Caller) -> Reply:
+    """With no name it is no teammate. Its last line tells the guards whose rules it is under."""
+    prompt = f"{event.argument('prompt')}\n\nRead-only subagent of {caller.worker} in {caller.rules['run']}."
+    arguments = {"description": event.argument("description"), "prompt": prompt}
+    return rewrite(event, {**arguments, "subagent_type": "Explore", "run_in_background": False})
+
+
+def _hit(patterns: list[str], event: HookEvent, caller: Caller) -> str:
+    if not patterns:
+        return ""
+    from beeteam.guard import permission_rules
+
+    return permission_rules.first_hit(patterns, event.tool, event.input, caller.rules["base"], event.text("cwd"))
+
+
+def _check_budget(event: HookEvent, caller: Caller) -> Reply | None:
+    budget = caller.rules["budget"]
+    with Meter(caller.folder) as meter:
+        meter.advance([*caller.rules["metered"], *([own_transcript(event)] if caller.subagent else [])])
+        if meter.total() >= budget:
+            meter.first_time("denied", caller.worker)
+            return deny(event, "The run's token budget is spent. Hand off what you have now, and say what is left.")
+        if meter.total() >= _WRAP_UP * budget and meter.first_time("warned", caller.worker):
+            return specific(event, additionalContext="The run has used 80% of its token budget. Wrap up and hand off.")
+    return None
+
+
+def is_our_spawn(event: HookEvent) -> bool:
+    starts = {"name": PREFIX, "subagent_type": AGENT_TYPE_PREFIX, "prompt": "Step: "}
+    return event.tool == "Agent" and any(event.argument(key).startswith(start) for key, start in starts.items())
+
+
+def _lead_objection(event: HookEvent, rules: dict[str, Any]) -> str:
+    # A prompt typed while the lead is busy is announced in the turn that is ending, and served in a new one.
+    queued_prompt = rules["prompted_in"] not in ("", event.text("prompt_id"))
+    if not rules["lead_held"] or queued_prompt or event.tool in _LEADING or is_our_spawn(event):
+        return ""
+    return (
+        f"The workers of {rules['run']} do the investigating, and the lead only relays bee-next blocks. "
+        "End your turn now. The user can stop the run with /team:cancel."
+    )
+
+
+def _worker_objection(event: HookEvent, caller: Caller, rules: dict[str, Any]) -> str:
+    if rules["finished"]:
+        return "Your step is over. End your turn."
+    if rule := _hit(rules["deny"], event, caller):
+        return f"Your role denies {rule}."
+    if event.tool == "Agent":
+        return "" if rules["subagents"] and not caller.subagent else "Your role starts no subagents."
+    if reason := file_writes.objection(event, caller):
+        return reason
+    if rules["tools"] is None or event.tool in rules["tools"]:
+        return ""
+    from beeteam.guard import permission_rules
+
+    if permission_rules.covers(rules["tools"], event.tool, event.input, caller.rules["base"], event.text("cwd")):
+        return ""
+    return f"That {event.tool} call is not among your role's tools: {', '.join(rules['tools']) or 'it has none'}."

@@ -1,0 +1,80 @@
+"""Team folders and open runs that a dead session left behind."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import time
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from beeteam.claude.lead import legacy_team, next_block
+from beeteam.engine.transaction import changing
+from beeteam.names import PREFIX
+from beeteam.run.state import Run
+from beeteam.store import runs
+
+QUIET_SECONDS = 3600
+
+
+@dataclass(frozen=True)
+class Orphan:
+    kind: Literal["run", "team"]
+    path: Path
+
+
+def find(root: Path, session: str) -> list[Orphan]:
+    found, live = [], set()
+    for folder, run in runs.open_runs(root):
+        if _abandoned(folder, run, session):
+            found.append(Orphan("run", folder.path))
+        else:
+            live.add(run.name)
+    for path in sorted((legacy_team.client_home() / "teams").glob(f"{PREFIX}*")):
+        if path.name not in live and path.is_dir() and _quiet(_contents(path)):
+            found.append(Orphan("team", path))
+    return found
+
+
+def remove(root: Path, orphan: Orphan, session: str) -> bool:
+    """A run is closed, not deleted: it keeps its handoffs and gets a partial report. False if it came back to life."""
+    if orphan.kind == "team":
+        if orphan.path.is_symlink():
+            orphan.path.unlink()
+        else:
+            shutil.rmtree(orphan.path)
+        return True
+    with changing(runs.RunFolder(root, orphan.path.name)) as live:
+        if not _abandoned(live.folder, live.run, session):
+            return False
+        live.record("cancelled")
+        next_block.conclude_if_settled(live)
+        live.record("closed")
+    return True
+
+
+def _abandoned(folder: runs.RunFolder, run: Run, session: str) -> bool:
+    if session and run.seat.session == session:
+        return False
+    # A worker deep in a long step adds nothing to the log, but its transcript grows.
+    transcripts = [run.seat.transcript, *(path for worker in run.workers.values() for path in worker.transcripts)]
+    return _quiet([folder.log, *(Path(path) for path in transcripts if path)])
+
+
+def _contents(folder: Path) -> list[Path]:
+    walk = [] if folder.is_symlink() else os.walk(folder)
+    return [folder, *(Path(parent, name) for parent, folders, names in walk for name in folders + names)]
+
+
+def _quiet(paths: Iterable[Path]) -> bool:
+    limit = time.time() - QUIET_SECONDS
+    return all(_modified(path) < limit for path in paths)
+
+
+def _modified(path: Path) -> float:
+    try:
+        return path.lstat().st_mtime
+    except OSError:
+        return 0

@@ -1,0 +1,51 @@
+"""Suggests permissions.allow rules from what workers had to wait for. It never adds one."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from pathlib import Path
+
+from beeteam.claude.lead import legacy_team
+from beeteam.store import files, runs
+
+_RECENT_RUNS = 10
+_MAX_RULES = 5
+_FILE_RULES = {"Read": "Read", "Edit": "Edit", "Write": "Edit"}
+
+
+def suggest(root: Path) -> list[str]:
+    """The most frequent first."""
+    waits: Counter[str] = Counter()
+    for folder, _ in runs.readable(runs.all_runs(root)[-_RECENT_RUNS:]):
+        for event in folder.events():
+            if event["type"] == "seen":
+                waits.update(_rules(event["facts"].get("awaits_permission", "")))
+    allowed = _allowed(root)
+    return [rule for rule, _ in waits.most_common() if rule not in allowed][:_MAX_RULES]
+
+
+def _rules(wait: str) -> list[str]:
+    """A rule allows what was asked and no more, so a call that was cut short or holds a wildcard gives none."""
+    tool, _, subject = wait.partition(" ")
+    if tool.startswith("mcp__") or tool == "WebSearch":
+        return [tool]
+    if not subject or re.search(r"[*…()]", subject):
+        return []
+    if tool in _FILE_RULES and subject.startswith("/"):
+        return [f"{_FILE_RULES[tool]}(/{subject})"]  # In a rule, an absolute path starts with two slashes.
+    if tool != "Bash":
+        return []
+    # The client checks each command of a compound line by itself.
+    parts = [subject] if re.search(r"['\"\\]", subject) else re.split(r"&&|[;|]", subject)
+    return [f"Bash({command})" for command in map(str.strip, parts) if command and not command.startswith("cd ")]
+
+
+def _allowed(root: Path) -> set[str]:
+    rules: set[str] = set()
+    for path in (legacy_team.client_home() / "settings.json", *(root / ".claude").glob("settings*.json")):
+        try:
+            rules.update(files.read_json(path)["permissions"]["allow"])
+        except (OSError, ValueError, KeyError, TypeError):
+            continue
+    return rules

@@ -1,0 +1,1 @@
+"""Runs commands and tests, and says what their results prove."""

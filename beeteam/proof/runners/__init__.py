@@ -1,0 +1,1 @@
+"""Finds test runners, and reads their results."""

@@ -1,0 +1,1 @@
+"""Works out the diff or the files that a run covers."""

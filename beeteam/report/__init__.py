@@ -1,0 +1,1 @@
+"""What a report says, and each format that it is written in."""

@@ -1,0 +1,22 @@
+"""A report in each format that the command line offers."""
+
+from __future__ import annotations
+
+import json
+
+from beeteam.report import render
+from beeteam.report.model import Report
+from beeteam.report.outcome import gaps
+from beeteam.report.sarif import sarif
+
+JSON_FORMAT = 1
+
+
+def formatted(report: Report, kind: str) -> str:
+    if kind == "html":
+        from beeteam.report.page import html
+
+        return html(report)
+    if kind == "json":
+        return json.dumps({"format": JSON_FORMAT, "complete": not gaps(report), **report.model_dump()}, indent=2) + "\n"
+    return sarif(report) if kind == "sarif" else render.markdown(report)

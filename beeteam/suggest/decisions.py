@@ -1,0 +1,94 @@
+"""agent-suggestions.json: the patterns that were seen, and what the user decided about each."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from beeteam.catalog.sources import real
+from beeteam.errors import Refusal
+from beeteam.store import files
+from beeteam.suggest import sessions
+from beeteam.suggest.patterns import Pattern
+from beeteam.text import one_line
+
+Decision = Literal["open", "later", "accepted", "dismissed"]
+
+
+class Entry(BaseModel):
+    """Times are in milliseconds."""
+
+    model_config = ConfigDict(extra="allow")
+
+    kind: str
+    members: list[str]
+    form: str = ""
+    sessions: int = 0
+    first: int = 0
+    last: int = 0
+    decision: Decision = "open"
+    decided: int = 0
+    path: str = ""
+
+    @property
+    def settled(self) -> bool:
+        return self.decision in ("accepted", "dismissed")
+
+
+class Ledger(BaseModel):
+    model_config = ConfigDict(extra="allow")
+
+    version: Literal[1]
+    suggestions: dict[str, Entry]
+
+    def take_in(self, patterns: Sequence[Pattern]) -> None:
+        """A decision outlives its pattern, which may come back."""
+        entries = {key: entry for key, entry in self.suggestions.items() if entry.decision != "open"}
+        for pattern in patterns:
+            entry = entries.setdefault(pattern.id, Entry(kind=pattern.kind, members=[]))
+            entry.members, entry.form, entry.sessions = list(pattern.members), pattern.form, pattern.sessions
+            entry.first, entry.last = pattern.first, pattern.last
+        self.suggestions = entries
+
+
+def path(root: Path) -> Path:
+    return sessions.folder(root) / sessions.SUGGESTIONS
+
+
+def require_inside(root: Path, file: Path) -> None:
+    if not real(file).is_relative_to(real(root)):
+        raise Refusal(f"{file} leads out of the project, to {real(file)}, so it is not written. Remove the link.")
+
+
+@contextmanager
+def editing(root: Path) -> Iterator[Ledger]:
+    """Holds the lock, and saves the ledger if it has changed."""
+    file = path(root)
+    require_inside(root, file)
+    if not file.parent.is_dir():
+        raise Refusal("This project has no observations, so there is nothing to decide. See: /team:suggest")
+    with files.Lock(file.parent):
+        ledger = _read(file)
+        before = ledger.model_dump()
+        yield ledger
+        if ledger.model_dump() != before:
+            sessions.own_folder(root)  # keeps the file out of git
+            files.write_json(file, ledger.model_dump())
+
+
+def _read(file: Path) -> Ledger:
+    try:
+        return Ledger.model_validate(files.read_json(file)) if file.exists() else Ledger(version=1, suggestions={})
+    except ValidationError as invalid:
+        error = invalid.errors()[0]
+        cause = f"{'.'.join(map(str, error['loc'])) or 'the file'}: {error['msg']}"
+    except (ValueError, RecursionError) as error:
+        cause = f"it is not JSON: {error}"
+    raise Refusal(
+        f"{file} cannot be used ({one_line(cause, 200)}), and is left as it is. "
+        "Mend it, or delete it to lose your decisions and start again."
+    )

@@ -1,0 +1,216 @@
+"""The file that a pattern becomes. Observed text stays text in its path, its YAML and its Markdown."""
+
+from __future__ import annotations
+
+import itertools
+import json
+import os
+import re
+import sys
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import yaml
+
+from beeteam.catalog import skills, tools
+from beeteam.catalog.frontmatter import Document
+from beeteam.catalog.index import BUILT_IN, Catalog
+from beeteam.catalog.problems import Broken
+from beeteam.suggest.patterns import Pattern
+from beeteam.suggest.sessions import Session
+from beeteam.text import one_line, printable
+
+_PATHS = {"skill": ".claude/skills/{}/SKILL.md", "agent": ".claude/agents/{}.md", "team": ".claude/teams/{}.json"}
+_LONGEST_NAME = 48  # the client takes 64, and a name may get an ending
+_LONGEST_DESCRIPTION = 1024  # the client's limit
+_MOST_KNOWLEDGE = 4000  # characters of one skill
+_READING = ("Read", "Grep", "Glob")
+# The other tools steer a session, and are of no use to an agent.
+_WORKING = ("Write", "Edit", "MultiEdit", "NotebookEdit", "Bash", "PowerShell", "LSP", "WebFetch", "WebSearch")
+# For each form of skill: when it applies, and what its list is.
+_FORMS = {
+    "sequence": ("running {} in that order", "Run these in order. If one fails, find out why before you go on."),
+    "commands": ("running {}", "These commands go together here. After one, see whether the others are due."),
+    "files": ("working on {}", "These files are worked on together. After changing one, check the others."),
+    "workflow": ("the work involves {}", "This work usually takes all of these."),
+}
+
+
+@dataclass(frozen=True)
+class Draft:
+    kind: str
+    name: str
+    text: str
+
+    @property
+    def path(self) -> str:
+        """Relative to the project."""
+        return _PATHS[self.kind].format(self.name)
+
+
+def draft_all(root: Path, patterns: Iterable[Pattern], sessions: Sequence[Session]) -> list[Draft]:
+    """Each gets a name that no file, no entry of the catalog and no other draft has."""
+    catalog = Catalog(root)
+    drafts: dict[tuple[str, str], Draft] = {}
+    for pattern in patterns:
+        kind = pattern.kind
+        names = _numbered(_stem(pattern))
+        name = next(name for name in names if (kind, name) not in drafts and not _in_use(catalog, kind, name))
+        if kind == "skill":
+            text = _skill(name, pattern)
+        elif kind == "agent":
+            text = _agent(name, pattern, root, sessions)
+        else:
+            text = _team(name, pattern, catalog)
+        drafts[kind, name] = Draft(kind, name, text)
+    return list(drafts.values())
+
+
+def plain(observed: str) -> str:
+    """One short line. The client ends frontmatter at any three dashes, and runs what a skill has in !`…`."""
+    line = one_line(observed.encode("utf-8", "replace").decode(), 200)
+    return re.sub("-{3,}", "--", line.replace("`", "'"))
+
+
+def _code(observed: str) -> str:
+    line = plain(observed)
+    return f"` {line} `" if line.endswith("!") else f"`{line}`"
+
+
+def _joined(words: Iterable[str], form: Callable[[str], str] = plain) -> str:
+    *first, last = map(form, words)
+    return f"{', '.join(first)} and {last}" if first else last
+
+
+def _slug(words: Iterable[str]) -> str:
+    letters = unicodedata.normalize("NFKD", " ".join(words)).encode("ascii", "ignore").decode().lower()
+    return "-".join(dict.fromkeys(re.findall("[a-z0-9]+", letters)))[:_LONGEST_NAME].rstrip("-")
+
+
+def _stem(pattern: Pattern) -> str:
+    ending = "workflow" if pattern.kind == "skill" else pattern.kind
+    return f"{_slug(pattern.members) or 'project'}-{ending}"
+
+
+def _numbered(stem: str) -> Iterable[str]:
+    return itertools.chain([stem], (f"{stem}-{number}" for number in itertools.count(2)))
+
+
+def _in_use(catalog: Catalog, kind: str, name: str) -> bool:
+    path = catalog.root / _PATHS[kind].format(name)
+    if kind == "skill":
+        return os.path.lexists(path.parent) or _find_skill(catalog.root, name) is not None
+    return os.path.lexists(path) or name in (catalog.role_names() if kind == "agent" else catalog.recipe_names())
+
+
+def _find_skill(root: Path, name: str) -> Document | None:
+    try:
+        return skills.find_skill(root, name)
+    except Broken:
+        return None
+
+
+def _markdown(name: str, description: str, paragraphs: list[str], **more: object) -> str:
+    fields = {"name": name, "description": one_line(description, _LONGEST_DESCRIPTION), **more}
+    head = yaml.safe_dump(fields, sort_keys=False, allow_unicode=True, width=sys.maxsize)
+    return f"---\n{head}---\n\n" + "\n\n".join(paragraphs) + "\n"
+
+
+def _skill(name: str, pattern: Pattern) -> str:
+    when, method = _FORMS[pattern.form]
+    ordered = pattern.form == "sequence"
+    steps = (f"{f'{place}.' if ordered else '-'} {_code(member)}" for place, member in enumerate(pattern.members, 1))
+    paragraphs = [f"# {name}", "## Triggers", f"Use when {when.format(_joined(pattern.members, _code))}."]
+    paragraphs += ["## Method", method, "\n".join(steps)]
+    if pattern.form != "files":
+        paragraphs.append("Arguments were not recorded: take them from the task and the project.")
+    if files := [file for file in pattern.files if file not in pattern.members]:
+        paragraphs += ["## Files usually involved", "\n".join(f"- {_code(file)}" for file in files)]
+    paragraphs += _cautions(pattern)
+    return _markdown(name, f"Use when {when.format(_joined(pattern.members))}.", paragraphs)
+
+
+def _cautions(pattern: Pattern) -> list[str]:
+    if not pattern.corrections:
+        return []
+    return [
+        "## Take care",
+        f"In this work, the user has rejected or interrupted {_joined(pattern.corrections, _code)}.",
+    ]
+
+
+def _agent(name: str, pattern: Pattern, root: Path, sessions: Sequence[Session]) -> str:
+    paragraphs = [
+        f"You join the expertise of {_joined(pattern.members, _code)}. Apply them together, and say so where they "
+        "disagree. End with what you did, what you found and the evidence for it."
+    ]
+    paragraphs += _cautions(pattern)
+    for skill in pattern.members:
+        paragraphs += [f"## {_code(skill)}", *_expertise(_find_skill(root, skill))]
+    return _markdown(
+        name,
+        f"Use when a task needs {_joined(pattern.members)} together.",
+        paragraphs,
+        tools=", ".join(_tools(set(pattern.members), sessions)),
+        model="inherit",
+        skills=[plain(skill) for skill in pattern.members],
+    )
+
+
+def _expertise(skill: Document | None) -> list[str]:
+    if skill is None:
+        return ["Follow this skill as the client loads it."]
+    description = skill.fields.get("description")
+    paragraphs = [plain(description)] if isinstance(description, str) else []
+    body = printable(skill.body)
+    # As a quotation, the skill's headings and unclosed fences end where it does.
+    if len(body) > _MOST_KNOWLEDGE:
+        paragraphs += [_quoted(body[:_MOST_KNOWLEDGE].rsplit("\n", 1)[0]), "The skill itself has the rest."]
+    elif body:
+        paragraphs.append(_quoted(body))
+    return paragraphs
+
+
+def _quoted(text: str) -> str:
+    return "\n".join(f"> {line}".rstrip() for line in text.splitlines())
+
+
+def _tools(cluster: set[str], sessions: Sequence[Session]) -> list[str]:
+    """Those that read, and those that at least half of the cluster's sessions used."""
+    together = [session for session in sessions if len(cluster.intersection(session.skills)) > 1]
+    uses = Counter(tool for session in together for tool in {tools.known(name) or "" for name in session.tools})
+    usual = sorted(tool for tool, times in uses.items() if 2 * times >= len(together))
+    served = [tool for tool in usual if re.fullmatch(r"mcp__\w+(?:-\w+)*", tool)]
+    return [*_READING, *(tool for tool in _WORKING if tool in usual), *served]
+
+
+def _team(name: str, pattern: Pattern, catalog: Catalog) -> str:
+    members: dict[str, dict[str, str]] = {}
+    for agent in pattern.members:
+        # An @ would be read as the start of a team's name.
+        known = agent == plain(agent) and "@" not in agent and catalog.role(agent) is not None
+        taken = {*members, *(() if known else (*catalog.role_names(), *catalog.roles.broken))}
+        stem = agent.removeprefix(BUILT_IN) if known else _slug([agent]) or "member"
+        key = next(key for key in _numbered(stem) if key not in taken)
+        leads = not members and pattern.form != "pipeline"
+        members[key] = {
+            "agentId": agent if known else key,
+            "name": key,
+            "agentType": "coordinator" if leads else "worker",
+        }
+        if not known:
+            members[key]["prompt"] = (
+                f"Do the part of the task that the agent {_code(agent)} would be given. Change files only if your "
+                "part asks for that. Hand off what you did and found, with the evidence."
+            )
+    team = {
+        "name": name,
+        "description": f"Use when a task needs {_joined(pattern.members)}.",
+        "topology": pattern.form,
+        "leadAgentId": next(iter(members.values()))["agentId"],
+        "members": list(members.values()),
+    }
+    return json.dumps(team, indent=2, ensure_ascii=False) + "\n"

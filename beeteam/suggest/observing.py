@@ -1,0 +1,207 @@
+"""Derives what a session did from its transcript. A hook runs this, so it needs only the standard library."""
+
+from __future__ import annotations
+
+import json
+import math
+import os
+import re
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator
+from datetime import datetime
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from beeteam.guard import transcript
+from beeteam.guard.event import HookEvent
+from beeteam.guard.identity import AGENT_TYPE_PREFIX
+from beeteam.suggest import commands, sessions
+
+_SECONDS = 0.6  # Of SessionEnd's 1.5 s. The rest is for starting Python and writing the log.
+_LONGEST_ROW = 2 << 20
+_TOP = 20
+_STEPS = 200
+_FILE_TOOLS = ("Read", "Edit", "MultiEdit", "Write", "NotebookEdit")
+_NAME = re.compile(r"\w[\w.:-]{0,99}")
+_TYPED = re.compile(r"(?:<command-message>[^<]*</command-message>\s*)?<command-name>/?([^<]+)</command-name>")
+_REFUSALS = ("The user doesn't want to", "[Request interrupted by user")
+# The client cuts the name of a project's folder here, and adds a hash.
+_LONGEST_FOLDER_NAME = 200
+
+
+def session_ended(event: HookEvent) -> None:
+    deadline = time.monotonic() + _SECONDS
+    started_in = os.environ.get("CLAUDE_PROJECT_DIR") or event.text("cwd")
+    if not started_in or not event.session or event.agent_id:
+        return
+    folder = Path(started_in).resolve()
+    root = next(filter(sessions.is_on, (folder, *folder.parents)), None)
+    if root and (session := _observe(root, event.session, event.text("transcript_path"), deadline)):
+        sessions.append(root, session)
+
+
+def backfill(root: Path, progress: Callable[[int, int], None]) -> int:
+    """Records the project's past sessions, and returns how many it found. `progress` gets (done, total)."""
+    root = root.resolve()
+    paths = _transcripts(root)
+    found = []
+    for done, path in enumerate(paths, 1):
+        try:
+            if _started_inside(root, path) and (session := _observe(root, path.stem, str(path), math.inf)):
+                found.append(session)
+        except OSError:  # The client clears old transcripts away.
+            pass
+        progress(done, len(paths))
+    if found:
+        sessions.extend(root, sorted(found, key=lambda session: session.end))
+    return len({session.id for session in found})
+
+
+def _transcripts(root: Path) -> list[Path]:
+    from beeteam.claude.lead.legacy_team import client_home  # It loads the engine, which the hook does without.
+
+    # The client counts UTF-16 units, so a character beyond them makes two hyphens.
+    name = re.sub(r"[^A-Za-z0-9]", lambda other: "-" * (1 + (ord(other[0]) > 0xFFFF)), str(root))
+    return sorted(client_home().glob(f"projects/{name[:_LONGEST_FOLDER_NAME]}*/*.jsonl"))
+
+
+def _started_inside(root: Path, path: Path) -> bool:
+    """The folder's name cannot tell `app/web` from `app-web`."""
+    for row in islice(transcript.rows(str(path), b'"cwd"'), 50):
+        if isinstance(row.get("cwd"), str):
+            return Path(os.path.realpath(row["cwd"])).is_relative_to(root)
+    return False
+
+
+def _observe(root: Path, session_id: str, path: str, deadline: float) -> sessions.Session | None:
+    """None for a worker's session, and for one in which nothing was done."""
+    if not os.path.isfile(path):
+        return None
+    activity, opened = _Activity(root), False
+    for row in _rows(path, deadline):
+        if not opened and row["type"] == "user" and not row.get("isMeta"):
+            opened, text = True, transcript.text_of(transcript.blocks(row))
+            if text.lstrip().startswith("<teammate-message") or transcript.Opening(text).team:
+                return None
+        activity.take(row)
+    if time.monotonic() > deadline:
+        activity.moments.append(int(os.path.getmtime(path) * 1000))
+    return activity.session(session_id)
+
+
+def _rows(path: str, deadline: float) -> Iterator[dict[str, Any]]:
+    """The session's own messages. The clock is read for every piece, however long a line is."""
+    with open(path, "rb") as file:
+        at_start = True
+        while time.monotonic() <= deadline and (line := file.readline(_LONGEST_ROW)):
+            whole, at_start = at_start, line.endswith(b"\n")
+            if not whole or not (b'"user"' in line or b'"assistant"' in line):
+                continue
+            try:
+                row = json.loads(line)
+            except (ValueError, RecursionError):
+                continue
+            if isinstance(row, dict) and transcript.blocks(row) and not row.get("isSidechain"):
+                yield row
+
+
+class _Activity:
+    def __init__(self, root: Path) -> None:
+        self.moments: list[int] = []
+        self._root = root
+        self._calls: dict[str, _Call] = {}
+        self._skills: list[str] = []
+        self._corrections: list[str] = []
+        self._typed = ""
+
+    def take(self, row: dict[str, Any]) -> None:
+        self._note_time(str(row.get("timestamp")))
+        blocks = transcript.blocks(row)
+        if row["type"] == "assistant":
+            self._typed = ""
+            for block in blocks:
+                if block.get("type") == "tool_use":
+                    self._calls[str(block.get("id"))] = _Call(block, row, self._root)
+            return
+        for block in blocks:
+            if call := self._calls.get(str(block.get("tool_use_id"))):
+                self._note_result(call, block, row)
+        # A typed skill is followed by its body. The client's own commands, such as /clear, have none.
+        text = transcript.text_of(blocks)
+        if self._typed and row.get("isMeta") and not text.startswith("<local-command"):
+            self._skills.append(self._typed)
+        typed = _TYPED.match(text)
+        self._typed = _users_own(typed[1]) if typed else ""
+
+    def _note_time(self, stamp: str) -> None:
+        try:
+            self.moments.append(round(datetime.fromisoformat(stamp.replace("Z", "+00:00")).timestamp() * 1000))
+        except (ValueError, OverflowError):
+            return
+
+    def _note_result(self, call: _Call, result: dict[str, Any], row: dict[str, Any]) -> None:
+        failed = bool(result.get("is_error"))
+        text = transcript.text_of(transcript.content_blocks(result.get("content"))) if failed else ""
+        interrupted = HookEvent(row).mapping("toolUseResult").get("interrupted") or text.endswith("for tool use]")
+        if interrupted or text.startswith(_REFUSALS) or row.get("toolDenialByPerson"):
+            self._corrections += call.commands or [call.tool]
+            call.counts = False
+        elif failed:
+            # A test that fails is part of the work. A command that was denied or does not exist is not.
+            call.counts = call.tool == "Bash" and "toolDenialKind" not in row and not text.startswith("Exit code 127")
+
+    def session(self, session_id: str) -> sessions.Session | None:
+        calls = [call for call in self._calls.values() if call.counts and call.tool]
+        if not self.moments or not (calls or self._skills or self._corrections):
+            return None
+        ran = [name for call in calls for name in call.commands]
+        waves: dict[str, list[str]] = {}
+        for call in calls:
+            if call.agent:
+                waves.setdefault(call.message, []).append(call.agent)
+        return sessions.Session(
+            id=session_id,
+            start=min(self.moments),
+            end=max(self.moments),
+            commands=_top(ran),
+            files=_top([call.file for call in calls]),
+            tools=_top([call.tool for call in calls]),
+            skills=list(dict.fromkeys(filter(None, [*self._skills, *(call.skill for call in calls)])))[:_STEPS],
+            sequence=[name for before, name in zip(["", *ran], ran) if name != before][:_STEPS],
+            agents=[list(dict.fromkeys(wave)) for wave in waves.values()][:_STEPS],
+            corrections=list(filter(None, self._corrections))[:_STEPS],
+        )
+
+
+class _Call:
+    """All that is kept of a tool call."""
+
+    def __init__(self, block: dict[str, Any], row: dict[str, Any], root: Path) -> None:
+        argument = HookEvent({"tool_input": block.get("input")}).argument
+        self.counts = True
+        self.tool = tool = _users_own(str(block.get("name", "")))
+        # Calls made together are separate rows with one message id.
+        self.message = str(row["message"].get("id") or block.get("id"))
+        self.commands = commands.names_in(argument("command")) if tool == "Bash" else []
+        self.skill = _users_own(argument("skill").removeprefix("/")) if tool == "Skill" else ""
+        self.agent = _users_own(argument("subagent_type") or "general-purpose") if tool in ("Agent", "Task") else ""
+        path = argument("file_path") or argument("notebook_path")
+        self.file = _inside(root, str(row.get("cwd", root)), path) if path and tool in _FILE_TOOLS else ""
+
+
+def _users_own(name: str) -> str:
+    return name if _NAME.fullmatch(name) and not name.startswith(AGENT_TYPE_PREFIX) else ""
+
+
+def _inside(root: Path, folder: str, path: str) -> str:
+    path = os.path.join(folder, os.path.expanduser(path)) if path.isprintable() else ""
+    if not path or not path.isprintable():
+        return ""
+    real = os.path.realpath(path)
+    return real.removeprefix(f"{root}/") if real.startswith(f"{root}/") else ""
+
+
+def _top(names: list[str]) -> list[str]:
+    return [name for name, _ in Counter(filter(None, names)).most_common(_TOP)]

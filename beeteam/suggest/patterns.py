@@ -1,0 +1,89 @@
+"""What recurs in a history of sessions, as skills, agents and teams to propose."""
+
+from __future__ import annotations
+
+import hashlib
+import math
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain
+from typing import Literal
+
+from beeteam.suggest.clusters import clusters
+from beeteam.suggest.habits import habits
+from beeteam.suggest.sessions import Session
+from beeteam.suggest.specificity import file_patterns
+from beeteam.suggest.topology import topology
+
+Kind = Literal["skill", "agent", "team"]
+MOST_OF_A_KIND = 12
+MOST_DETAILS = 5
+
+
+@dataclass(frozen=True)
+class Pattern:
+    """Something that recurs, with its evidence.
+
+    The `form` of a skill is sequence, commands, files or workflow (commands, then one file pattern).
+    That of a team is its topology, and an agent has none. `first` and `last` are when sessions started, in ms.
+    """
+
+    kind: Kind
+    members: list[str]
+    form: str
+    sessions: int
+    first: int
+    last: int
+    score: float
+    files: list[str]
+    corrections: list[str]
+
+    @property
+    def id(self) -> str:
+        # A team that changes its order is still the team that the user dismissed.
+        members = self.members if self.form == "sequence" else sorted(self.members)
+        words = dict.fromkeys(re.findall(r"[a-z0-9]+", " ".join(members).lower()))
+        digest = hashlib.sha256(ascii(members).encode()).hexdigest()[:6]
+        return "-".join(filter(None, [self.kind, "-".join(words)[:32].rstrip("-"), digest]))
+
+
+def find(sessions: Sequence[Session]) -> list[Pattern]:
+    """Skills, then agents, then teams, best first within each kind."""
+    return [
+        pattern
+        for kind in (_skills, _agents, _teams)
+        for pattern in sorted(kind(sessions), key=lambda found: (-found.score, found.id))[:MOST_OF_A_KIND]
+    ]
+
+
+def _skills(sessions: Sequence[Session]) -> Iterator[Pattern]:
+    for habit in habits(sessions, MOST_OF_A_KIND):
+        yield _pattern("skill", habit.members, habit.form, habit.score, [sessions[at] for at in habit.seen])
+
+
+def _agents(sessions: Sequence[Session]) -> Iterator[Pattern]:
+    for cluster in clusters([set(one.skills) for one in sessions], [one.start for one in sessions]):
+        seen = [sessions[at] for at in cluster.seen]
+        yield _pattern("agent", cluster.members, "", cluster.tightness * math.log2(len(seen)), seen)
+
+
+def _teams(sessions: Sequence[Session]) -> Iterator[Pattern]:
+    for cluster in clusters([set(chain(*one.agents)) for one in sessions], [one.start for one in sessions]):
+        seen = [sessions[at] for at in cluster.seen]
+        form, members = topology(cluster.members, [one.agents for one in seen])
+        yield _pattern("team", members, form, cluster.tightness * math.log2(len(seen)), seen)
+
+
+def _pattern(kind: Kind, members: Sequence[str], form: str, score: float, seen: list[Session]) -> Pattern:
+    starts = [one.start for one in seen]
+    files = _commonest((file_patterns(one.files) for one in seen), at_least=len(seen) / 2)
+    corrections = _commonest((set(one.corrections) for one in seen), at_least=1)
+    return Pattern(kind, list(members), form, len(seen), min(starts), max(starts), round(score, 2), files, corrections)
+
+
+def _commonest(groups: Iterable[Iterable[str]], at_least: float) -> list[str]:
+    counts = Counter(chain.from_iterable(groups))
+    enough = [name for name, count in counts.items() if count >= at_least]
+    return sorted(enough, key=lambda name: (-counts[name], name))[:MOST_DETAILS]
