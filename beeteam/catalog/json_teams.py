@@ -12,7 +12,7 @@ from beeteam.catalog.models import COORDINATING, MemberFile, TeamFile
 from beeteam.catalog.reading import Keys
 from beeteam.catalog.spelling import did_you_mean
 from beeteam.catalog.team import Member, Team
-from beeteam.run.recipe import Role
+from beeteam.run.role import Role
 
 
 def assemble(team: Team, file: TeamFile, catalog: Catalog) -> None:

@@ -16,7 +16,8 @@ from beeteam.catalog.reading import Recipe
 from beeteam.catalog.roles import MODELS
 from beeteam.catalog.team import Member, Team
 from beeteam.errors import Refusal
-from beeteam.run.recipe import Plan, Role
+from beeteam.run.recipe import Plan
+from beeteam.run.role import Role
 
 _FAMILIES = [model for model in MODELS if model != "inherit"]
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from beeteam.catalog.team import Team
-from beeteam.run.recipe import Role
+from beeteam.run.role import Role
 
 _WRITING = {"Write", "Edit", "MultiEdit", "NotebookEdit"}
 

@@ -13,7 +13,7 @@ from beeteam.catalog import frontmatter, tools
 from beeteam.catalog.frontmatter import Document, as_list, folded
 from beeteam.catalog.problems import Broken, Problem
 from beeteam.catalog.yamltree import duplicate
-from beeteam.run.recipe import Role
+from beeteam.run.role import Role
 from beeteam.text import one_line
 
 MODELS = ("opus", "sonnet", "haiku", "fable", "inherit")

@@ -8,7 +8,8 @@ from typing import Any
 from beeteam.catalog.frontmatter import Document
 from beeteam.catalog.problems import Problem
 from beeteam.catalog.reading import AnyDocument, Keys
-from beeteam.run.recipe import Gate, Role, Step
+from beeteam.run.recipe import Gate, Step
+from beeteam.run.role import Role
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,8 @@ from beeteam.errors import Refusal
 from beeteam.guard.event import HookEvent
 from beeteam.names import PROBE_PREFIX
 from beeteam.repo import project
-from beeteam.run.state import Question, Seat
+from beeteam.run.question import Question
+from beeteam.run.session import Seat
 from beeteam.store import config as stored
 from beeteam.store.config import Config
 

@@ -15,7 +15,9 @@ from beeteam.guard import identity
 from beeteam.guard.event import HookEvent, Reply, specific
 from beeteam.guard.tokens import Meter
 from beeteam.run import schedule
-from beeteam.run.state import Run, Seat
+from beeteam.run.session import Seat
+from beeteam.run.state import Run
+from beeteam.run.stored import dump
 from beeteam.store import runs
 
 
@@ -52,7 +54,7 @@ def greet(event: HookEvent) -> Reply:
             continue
         with changing(folder) as live:
             if run.seat.session == event.session and event.text("source") == "compact":
-                live.record("seated", seat=dataclasses.asdict(run.seat))
+                live.record("seated", seat=dump(run.seat))
                 return specific(event, additionalContext=ORDERS)
             if run.result and run.seat.pid != pid:  # Only its workers' leaving was left, and they died with the client.
                 live.record("closed")
@@ -74,7 +76,7 @@ def take_over(live: LiveRun, seat: Seat) -> None:
     if same_process:
         seat = dataclasses.replace(run.seat, session=seat.session, transcript=seat.transcript)
     paused = run.state == "paused" or run.seat.session != seat.session
-    live.record("seated", seat=dataclasses.asdict(seat))
+    live.record("seated", seat=dump(seat))
     if paused:
         count_lead_from_now(live)
     for worker in schedule.present(run):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import dataclasses
 import json
 import os
 from argparse import Namespace
@@ -18,6 +17,7 @@ from beeteam.catalog.roles import RoleEntry
 from beeteam.cli.selection import project_root
 from beeteam.engine.budget import history
 from beeteam.run import estimate
+from beeteam.run.stored import dump
 from beeteam.text import count, one_line, table
 
 _INFORMATIONAL = {"description", "when_to_use", "size", "repos", "mode", "createdAt"}
@@ -29,7 +29,7 @@ def of_recipe(catalog: Catalog, recipe: Recipe) -> dict[str, Any]:
     plan = examined.require_plan()
     assert examined.team and recipe.file
     size = estimate.size(plan, "", {})
-    stored = dataclasses.asdict(plan)
+    stored = dump(plan)
     return {
         "name": plan.name,
         "source": str(recipe.source.path),
@@ -75,7 +75,7 @@ def _place(step: Mapping[str, Any]) -> str:
 
 def of_role(entry: RoleEntry) -> dict[str, Any]:
     warnings = [problem.message for problem in entry.warnings]
-    return {**dataclasses.asdict(entry.role), "source": str(entry.document.path), "warnings": warnings}
+    return {**dump(entry.role), "source": str(entry.document.path), "warnings": warnings}
 
 
 def role_text(found: Mapping[str, Any]) -> str:

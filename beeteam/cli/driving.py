@@ -14,7 +14,8 @@ from beeteam.engine.transaction import LiveRun, changing
 from beeteam.errors import Refusal
 from beeteam.evidence.block import MAX_BYTES
 from beeteam.run import schedule
-from beeteam.run.state import Run, Seat
+from beeteam.run.session import Seat
+from beeteam.run.state import Run
 
 
 def _read_stdin(limit: int) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from beeteam.engine.transaction import LiveRun
-from beeteam.run.state import Question
+from beeteam.run.question import Question
 from beeteam.store import approvals
 
 ALLOW = "Allow"

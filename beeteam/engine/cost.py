@@ -10,8 +10,9 @@ from beeteam.engine.opening import Request, forced_steps
 from beeteam.errors import Refusal
 from beeteam.repo.project import is_autonomous
 from beeteam.run import estimate
+from beeteam.run.question import Question
 from beeteam.run.recipe import Plan
-from beeteam.run.state import Question, Settings
+from beeteam.run.settings import Settings
 from beeteam.store.config import Config
 from beeteam.text import count
 

@@ -17,7 +17,9 @@ from beeteam.errors import Refusal
 from beeteam.names import PREFIX
 from beeteam.repo import checkpoints, project, tree
 from beeteam.run.recipe import Plan
-from beeteam.run.state import Seat, Settings
+from beeteam.run.session import Seat
+from beeteam.run.settings import Settings
+from beeteam.run.stored import dump
 from beeteam.store import files, runs
 from beeteam.text import one_line
 
@@ -137,10 +139,10 @@ def open_run(root: Path, plan: Plan, request: Request, seat: Seat, settings: Set
             "at": round(time.time(), 3),
             "run": folder.name,
             "task": request.task,
-            "plan": dataclasses.asdict(plan),
-            "seat": dataclasses.asdict(seat),
+            "plan": dump(plan),
+            "seat": dump(seat),
             "forced": forced_steps(plan, request),
-            "settings": dataclasses.asdict(settings),
+            "settings": dump(settings),
         }
         folder.append([opened])
         with changing(folder) as live:

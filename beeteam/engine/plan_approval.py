@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import dataclasses
-
 from beeteam.engine import recovery
 from beeteam.engine.transaction import LiveRun
+from beeteam.run.question import Question
 from beeteam.run.recipe import Step
-from beeteam.run.state import Question
+from beeteam.run.stored import dump
 from beeteam.text import one_line, printable
 
 MAX_REJECTIONS = 3
@@ -34,7 +33,7 @@ def take(live: LiveRun, step: str, plan: str) -> None:
     task = f"{progress.step.do}\n{progress.step.task}\n\nThe plan of {progress.worker}:\n{plan}".strip()
     name = f"{step}.approval{progress.rejections + 1}"
     judge = Step(name, run.plan.lead, _JUDGING, progress.step.after, judges=step, task=task)
-    live.record("added", spec=dataclasses.asdict(judge))
+    live.record("added", spec=dump(judge))
 
 
 def _ask(live: LiveRun, step: str, text: str, no: str) -> None:

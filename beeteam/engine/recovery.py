@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from beeteam.engine.transaction import LiveRun
 from beeteam.run import schedule
-from beeteam.run.state import Question, Worker
+from beeteam.run.question import Question
+from beeteam.run.state import Worker
 from beeteam.text import one_line
 
 RESPAWN, SKIP, WAIT, GUESS = "Respawn", "Skip the step", "Keep waiting", "Use your judgement"

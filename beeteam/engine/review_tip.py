@@ -8,7 +8,8 @@ from pathlib import Path
 from beeteam.engine.transaction import LiveRun
 from beeteam.errors import Refusal
 from beeteam.repo.scope import diffs, shares
-from beeteam.run.recipe import Plan, Subject
+from beeteam.run.recipe import Plan
+from beeteam.run.scope import Subject
 from beeteam.store import files
 from beeteam.store.runs import RunFolder
 

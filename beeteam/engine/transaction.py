@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import dataclasses
 import functools
 import time
 from collections.abc import Iterator
@@ -11,7 +10,9 @@ from contextlib import contextmanager
 from beeteam.engine import guard_rules
 from beeteam.evidence.citations import Sources
 from beeteam.run import events, schedule
-from beeteam.run.state import Event, Question, Worker
+from beeteam.run.question import Question
+from beeteam.run.state import Event, Worker
+from beeteam.run.stored import dump
 from beeteam.store import files
 from beeteam.store.runs import RunFolder
 
@@ -34,7 +35,7 @@ class LiveRun:
         self._settle()
 
     def ask(self, question: Question) -> None:
-        self.record("asked", question=dataclasses.asdict(question))
+        self.record("asked", question=dump(question))
 
     @staticmethod
     def now() -> float:

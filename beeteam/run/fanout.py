@@ -7,6 +7,7 @@ from typing import Any
 
 from beeteam.run.recipe import EACH_FILES, Step
 from beeteam.run.state import Event, Progress, Run
+from beeteam.run.stored import dump
 
 MAX_ROUNDS = 3
 
@@ -16,7 +17,7 @@ def advance(run: Run, parent: Progress) -> Event:
     name = parent.step.id
     steps = _next_round(run, parent) if parent.rounds else _first_round(run, parent.step)
     if steps:
-        return {"type": "expanded", "step": name, "steps": [dataclasses.asdict(step) for step in steps]}
+        return {"type": "expanded", "step": name, "steps": [dump(step) for step in steps]}
     if parent.rounds:
         return {"type": "joined", "step": name}
     return {"type": "skipped", "step": name, "reason": f"{parent.step.each} gave no assignment", "unassigned": True}

@@ -6,37 +6,18 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from beeteam.run.role import Role
+from beeteam.run.scope import Subject
+from beeteam.run.stored import by_name, list_of, one, stored
+
 Condition = dict[str, Any]
-_WRITING = ("Write", "Edit", "NotebookEdit")
 EACH_FILES = "files"  # `each: files` makes one worker for each share of the subject's files
 # What a step can ask of its handoff. The first five must then be given.
 REQUIRED_RETURNS = ("root_cause", "repro", "findings", "verdict", "assignments")
 RETURNS = (*REQUIRED_RETURNS, "document", "timeline", "hypotheses")
 
 
-@dataclass(frozen=True)
-class Role:
-    name: str
-    description: str = ""
-    prompt: str = ""
-    # Rules in the client's syntax, with one pattern each: "Read", "Bash(git log:*)". None stands for all tools.
-    tools: list[str] | None = None
-    disallowed: list[str] = field(default_factory=list)
-    permission: dict[str, list[str]] = field(default_factory=dict)  # rules under allow, ask and deny
-    model: str = ""  # empty to inherit
-    skills: list[str] = field(default_factory=list)
-    plans: bool = False  # permissionMode: plan
-    reviewer: bool = False
-    subagents: bool = False
-    color: str = ""
-    cwd: str = ""
-
-    @property
-    def can_write(self) -> bool:
-        named = {rule.partition("(")[0] for rule in self.tools or ()}
-        return any((self.tools is None or tool in named) and tool not in self.disallowed for tool in _WRITING)
-
-
+@stored("run files review timeout retries")
 @dataclass(frozen=True)
 class Gate:
     """A command that must pass, files that must exist, or a reviewer's approval of one commit."""
@@ -48,6 +29,10 @@ class Gate:
     retries: int = 3
 
 
+@stored(
+    "id role do after when skip_reason returns report scratch each min_workers max_workers claim owns gates "
+    "proof judges parent task files"
+)
 @dataclass(frozen=True)
 class Step:
     id: str
@@ -73,18 +58,14 @@ class Step:
     files: list[str] = field(default_factory=list)
 
 
-@dataclass(frozen=True)
-class Subject:
-    """What code found out about the changes or files that a run is about."""
-
-    text: str = ""  # for the briefs and the report, one line
-    diff: str = ""
-    head: str = ""  # the commit under review
-    tip: str = ""  # what to ask to learn whether the head has moved
-    shares: list[list[str]] = field(default_factory=list)
-    left_out: dict[str, str] = field(default_factory=dict)  # path: why no worker gets it
-
-
+@stored(
+    "name steps roles title contract task_name needs_branch read_only about subject lead on_demand "
+    "plan_approval offer run_tests general_gates gates workspace repos notices trusted skills role_skills",
+    steps=list_of(Step),
+    roles=by_name(Role),
+    gates=by_name(Gate),
+    subject=one(Subject),
+)
 @dataclass(frozen=True)
 class Plan:
     name: str
@@ -110,16 +91,6 @@ class Plan:
     trusted: bool = True  # False if the recipe came with the repository
     skills: dict[str, str] = field(default_factory=dict)  # the plugin's own, for every worker
     role_skills: dict[str, str] = field(default_factory=dict)  # the text of each other skill that a role names
-
-    @classmethod
-    def load(cls, stored: dict[str, Any]) -> Plan:
-        parts = {
-            "steps": [Step(**step) for step in stored["steps"]],
-            "roles": {name: Role(**role) for name, role in stored["roles"].items()},
-            "gates": {name: Gate(**gate) for name, gate in stored.get("gates", {}).items()},
-            "subject": Subject(**stored.get("subject", {})),
-        }
-        return cls(**{**stored, **parts})
 
     def base(self, root: Path) -> Path:
         """The folder that workers work in, and that their paths start from."""

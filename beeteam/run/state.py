@@ -9,66 +9,14 @@ from typing import Any, Literal
 
 from beeteam.names import PREFIX
 from beeteam.run.conditions import flags_named
-from beeteam.run.recipe import Plan, Role, Step
+from beeteam.run.question import Question
+from beeteam.run.recipe import Plan, Step
+from beeteam.run.role import Role
+from beeteam.run.session import Lead, Probe, Seat
+from beeteam.run.settings import Settings
 
 Event = dict[str, Any]
 StepState = Literal["waiting", "running", "done", "skipped", "failed"]
-Backend = Literal["teammates", "subagents", "manual"]
-
-
-@dataclass(frozen=True)
-class Seat:
-    """The session that leads a run, and what its client can do. A run driven by hand has no session."""
-
-    session: str = ""
-    transcript: str = ""
-    backend: Backend = "manual"
-    headless: bool = False
-    named_spawns: bool = True
-    task_tools: bool = False
-    makes_team: bool = False  # a client that has TeamCreate
-    pid: int = 0
-    why: str = ""  # why it has this backend, for the user
-    taken: list[str] = field(default_factory=list)  # worker names that the session has used before
-
-
-@dataclass(frozen=True)
-class Settings:
-    """What the config and the pre-flight decided for this run."""
-
-    max_workers: int = 5
-    estimate: int = 0
-    skills: Literal["inline", "loaded", "bridge", "none"] = "inline"  # how workers come by the skills
-    can_ask: bool = False
-    probe_seconds: int = 45
-    budget: int = 1_200_000
-    history: str = ""  # what earlier runs of the recipe cost, for the user
-    approve_plans: bool = False  # the user does, and not the coordinator
-    offer: bool = False
-    handshake: bool = False
-    shutdown_seconds: int = 30
-    silence_seconds: int = 600
-
-
-@dataclass(frozen=True)
-class Question:
-    """For the user. One about no step in particular holds up the whole run."""
-
-    kind: str
-    header: str
-    text: str
-    options: dict[str, str]  # label: description
-    step: str = ""
-    worker: str = ""
-    commands: list[str] = field(default_factory=list)  # those that a yes approves
-
-
-@dataclass
-class Probe:
-    name: str
-    state: Literal["due", "running", "answered", "judged"] = "due"
-    answer: str = ""  # right, wrong, or empty for none
-    started: float = 0
 
 
 @dataclass
@@ -134,21 +82,6 @@ class Worker:
     forced_out: bool = False
     left_running: bool = False
     ended: bool = False
-
-
-@dataclass
-class Lead:
-    announced: bool = False
-    repeats: int = 0  # blocks given since the lead last did what one said
-    user_turn: bool = False
-    prompted_in: str = ""  # the turn in which the user last typed; what they typed may get the turn after it
-    team: Literal["", "made", "deleted"] = ""
-    tools_loaded: list[str] = field(default_factory=list)
-    tasks: dict[str, dict[str, Any]] = field(default_factory=dict)  # the shared task list, by step
-    tasks_offered: bool = False
-    tasks_off: bool = False
-    says: list[str] = field(default_factory=list)  # for the lead to say
-    notes: list[str] = field(default_factory=list)  # for a hook to show
 
 
 @dataclass

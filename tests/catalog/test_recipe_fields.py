@@ -9,6 +9,7 @@ from beeteam.catalog.models import GateFile, MemberFile, RecipeFile, StepFile, T
 from beeteam.catalog.roles import RoleFile
 from beeteam.catalog.schemas import schemas
 from beeteam.run.recipe import Gate, Plan, Step
+from beeteam.run.stored import load
 
 SURVEY = {"id": "survey", "role": "architect", "returns": ["assignments"]}
 
@@ -32,7 +33,7 @@ def test_a_recipe_field_reaches_the_plan(desk, field, value):
     made = plan(desk)
     assert getattr(made, field) == value
     assert (made.name, made.contract) == ("crew", "The contract.")
-    assert Plan.load(json.loads(json.dumps(dataclasses.asdict(made)))) == made
+    assert load(Plan, json.loads(json.dumps(dataclasses.asdict(made)))) == made
 
 
 def test_every_step_field_reaches_the_plan(desk):
@@ -54,7 +55,7 @@ def test_every_step_field_reaches_the_plan(desk):
         "gates": ["tests"],
     }
     recipe(desk, steps=[SURVEY, step])
-    assert plan(desk).steps[1] == Step(**step)
+    assert plan(desk).steps[1] == load(Step, step)
 
 
 def test_the_format_has_every_field_of_a_step_and_a_gate():

@@ -7,7 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from beeteam.run import events, schedule
-from beeteam.run.recipe import Plan, Role, Step
+from beeteam.run.recipe import Plan, Step
+from beeteam.run.role import Role
+from beeteam.run.stored import dump
 
 seeded = settings(derandomize=True, max_examples=60, deadline=None, database=None)
 flags = st.sampled_from(["performance", "architecture"])
@@ -38,7 +40,7 @@ def openings(draw):
         "at": 0,
         "run": "bee-random",
         "task": " ".join(draw(words)),
-        "plan": dataclasses.asdict(Plan("random", draw(st.permutations(steps)), {"scout": Role("scout")})),
+        "plan": dump(Plan("random", draw(st.permutations(steps)), {"scout": Role("scout")})),
         "seat": {},
         "forced": draw(st.dictionaries(st.sampled_from(names), st.booleans(), max_size=1)),
         "settings": {"max_workers": draw(st.integers(1, 4))},

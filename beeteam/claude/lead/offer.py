@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import dataclasses
-
 from beeteam.claude import processes
 from beeteam.engine.transaction import LiveRun
 from beeteam.errors import Refusal
 from beeteam.guard.event import HookEvent, Reply, specific
-from beeteam.run.state import Question
+from beeteam.run.question import Question
+from beeteam.run.stored import dump
 from beeteam.text import count
 
 KIND = "offer"
@@ -24,9 +23,7 @@ def prepare(live: LiveRun, fixes: int, follow_ups: int) -> None:
         options[DEVELOP] = f"{count(fixes, 'fix', 'fixes')}, by /team:develop"
     if fixes and follow_ups:
         options[BOTH] = "File, then develop"
-    live.record(
-        "offered", question=dataclasses.asdict(Question(KIND, "Next", "What next?", {**options, NEITHER: "Stop"}))
-    )
+    live.record("offered", question=dump(Question(KIND, "Next", "What next?", {**options, NEITHER: "Stop"})))
 
 
 def put(live: LiveRun) -> None:

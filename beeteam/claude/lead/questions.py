@@ -7,7 +7,8 @@ from beeteam.claude.lead.actions import Action, call
 from beeteam.engine import consent, plan_approval, recovery
 from beeteam.engine.transaction import LiveRun
 from beeteam.guard.event import HookEvent, Reply
-from beeteam.run.state import Question, Run
+from beeteam.run.question import Question
+from beeteam.run.state import Run
 
 _AT_ONCE = 4  # the client's limit
 

@@ -6,7 +6,8 @@ from beeteam.claude.lead.actions import Action, call
 from beeteam.engine.transaction import LiveRun
 from beeteam.guard.event import HookEvent, Reply, specific
 from beeteam.run import schedule
-from beeteam.run.state import Question, Run, Worker
+from beeteam.run.question import Question
+from beeteam.run.state import Run, Worker
 from beeteam.text import one_line
 
 _AGAIN, _FORCE, _LEAVE = "Ask again", "Stop it by force", "Leave it running"

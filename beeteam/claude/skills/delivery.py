@@ -10,7 +10,8 @@ from beeteam.catalog.skills import all_excerpts
 from beeteam.claude import sessions
 from beeteam.engine.transaction import LiveRun
 from beeteam.names import PROBE_PREFIX
-from beeteam.run.state import Question
+from beeteam.run.question import Question
+from beeteam.run.stored import dump
 from beeteam.store import config
 
 _ADD = "Add the block"
@@ -94,7 +95,7 @@ def choose_without_skills(live: LiveRun, answer: str) -> None:
         return
     why = "teammates would lack the skills"
     seat = dataclasses.replace(live.run.seat, backend="subagents", named_spawns=False, makes_team=False, why=why)
-    live.record("seated", seat=dataclasses.asdict(seat))
+    live.record("seated", seat=dump(seat))
     _use(live, "loaded")
 
 

@@ -7,7 +7,7 @@ import re
 from beeteam.engine.transaction import LiveRun
 from beeteam.guard.event import HookEvent, Reply, rewrite
 from beeteam.names import LEAD, PROBE_FRAGMENT, PROBE_STEP
-from beeteam.run.state import Probe
+from beeteam.run.session import Probe
 
 ANSWERED = "Answered."
 

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from beeteam.errors import Refusal
 from beeteam.repo.project import branch, git
-from beeteam.run.recipe import Subject
+from beeteam.run.scope import Subject
 
 _MAX_BYTES = 5 * 1024 * 1024
 _NETWORK_SECONDS = 30

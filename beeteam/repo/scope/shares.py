@@ -11,7 +11,7 @@ from pathlib import Path
 
 from beeteam.errors import Refusal
 from beeteam.repo.project import git
-from beeteam.run.recipe import Subject
+from beeteam.run.scope import Subject
 
 _KB = 1024
 _MAX_FILE = 300 * _KB

@@ -7,15 +7,18 @@ from collections.abc import Sequence
 from beeteam.run.events import course, lead, steps, workers, writers  # noqa: F401  (they register their reducers)
 from beeteam.run.events.registry import REDUCERS
 from beeteam.run.recipe import Plan
-from beeteam.run.state import Event, Run, Seat, Settings
+from beeteam.run.session import Seat
+from beeteam.run.settings import Settings
+from beeteam.run.state import Event, Run
+from beeteam.run.stored import dump, load
 
 
 def replay(events: Sequence[Event]) -> Run:
     first = events[0]
-    run = Run(first["run"], Plan.load(first["plan"]), first["task"], Seat(**first["seat"]), first["at"])
+    run = Run(first["run"], load(Plan, first["plan"]), first["task"], load(Seat, first["seat"]), first["at"])
     run.head = run.plan.subject.head
     run.forced = first["forced"]
-    run.settings = Settings(**first["settings"])
+    run.settings = load(Settings, first["settings"])
     run.lead_transcripts = [run.seat.transcript] if run.seat.transcript else []
     for step in run.plan.steps:
         run.add_step(step)

@@ -6,7 +6,9 @@ import dataclasses
 
 from beeteam.run.events.registry import reducer
 from beeteam.run.events.workers import probe_judged
-from beeteam.run.state import Event, Run, Seat
+from beeteam.run.session import Seat
+from beeteam.run.state import Event, Run
+from beeteam.run.stored import load
 
 
 @reducer
@@ -16,7 +18,7 @@ def configured(run: Run, event: Event) -> None:
 
 @reducer
 def seated(run: Run, event: Event) -> None:
-    old, run.seat = run.seat, Seat(**event["seat"])
+    old, run.seat = run.seat, load(Seat, event["seat"])
     if run.seat.transcript not in run.lead_transcripts:
         run.lead_transcripts.append(run.seat.transcript)
     run.lead.tools_loaded = []

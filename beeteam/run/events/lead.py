@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from beeteam.run.events.registry import reducer
-from beeteam.run.state import Event, Question, Run
+from beeteam.run.question import Question
+from beeteam.run.state import Event, Run
+from beeteam.run.stored import load
 
 
 @reducer
 def asked(run: Run, event: Event) -> None:
-    run.questions.append(Question(**event["question"]))
+    run.questions.append(load(Question, event["question"]))
 
 
 @reducer

@@ -7,6 +7,7 @@ import dataclasses
 from beeteam.run.events.registry import reducer, release
 from beeteam.run.recipe import Step
 from beeteam.run.state import Event, Progress, Run, StepState
+from beeteam.run.stored import load
 
 
 def _settle(run: Run, event: Event, state: StepState, note: str) -> Progress | None:
@@ -30,7 +31,7 @@ def accepted(run: Run, event: Event) -> None:
 
 @reducer
 def expanded(run: Run, event: Event) -> None:
-    parent, steps = run.steps[event["step"]], [Step(**step) for step in event["steps"]]
+    parent, steps = run.steps[event["step"]], [load(Step, step) for step in event["steps"]]
     parent.rounds += 1
     parent.step = dataclasses.replace(parent.step, after=[*parent.step.after, *(step.id for step in steps)])
     for progress in run.children(event["step"]):

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from beeteam.names import PROBE_STEP
 from beeteam.run.events.registry import reducer, release
-from beeteam.run.state import Event, Probe, Run, Worker
+from beeteam.run.session import Probe
+from beeteam.run.state import Event, Run, Worker
 
 
 @reducer

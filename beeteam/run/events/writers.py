@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from beeteam.run.events.registry import reducer
+from beeteam.run.question import Question
 from beeteam.run.recipe import Step
-from beeteam.run.state import Event, Question, Run
+from beeteam.run.state import Event, Run
+from beeteam.run.stored import load
 
 
 @reducer
 def added(run: Run, event: Event) -> None:
-    run.add_step(Step(**event["spec"]))
+    run.add_step(load(Step, event["spec"]))
 
 
 @reducer
@@ -52,4 +54,4 @@ def reworked(run: Run, event: Event) -> None:
 
 @reducer
 def offered(run: Run, event: Event) -> None:
-    run.offer = Question(**event["question"]) if event["question"] else None
+    run.offer = load(Question, event["question"]) if event["question"] else None

@@ -1,0 +1,21 @@
+"""A question for the user."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from beeteam.run.stored import stored
+
+
+@stored("kind header text options step worker commands")
+@dataclass(frozen=True)
+class Question:
+    """For the user. One about no step in particular holds up the whole run."""
+
+    kind: str
+    header: str
+    text: str
+    options: dict[str, str]  # label: description
+    step: str = ""
+    worker: str = ""
+    commands: list[str] = field(default_factory=list)  # those that a yes approves

@@ -1,0 +1,33 @@
+"""A role: a prompt and its tools."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from beeteam.run.stored import stored
+
+_WRITING = ("Write", "Edit", "NotebookEdit")
+
+
+@stored("name description prompt tools disallowed permission model skills plans reviewer subagents color cwd")
+@dataclass(frozen=True)
+class Role:
+    name: str
+    description: str = ""
+    prompt: str = ""
+    # Rules in the client's syntax, with one pattern each: "Read", "Bash(git log:*)". None stands for all tools.
+    tools: list[str] | None = None
+    disallowed: list[str] = field(default_factory=list)
+    permission: dict[str, list[str]] = field(default_factory=dict)  # rules under allow, ask and deny
+    model: str = ""  # empty to inherit
+    skills: list[str] = field(default_factory=list)
+    plans: bool = False  # permissionMode: plan
+    reviewer: bool = False
+    subagents: bool = False
+    color: str = ""
+    cwd: str = ""
+
+    @property
+    def can_write(self) -> bool:
+        named = {rule.partition("(")[0] for rule in self.tools or ()}
+        return any((self.tools is None or tool in named) and tool not in self.disallowed for tool in _WRITING)

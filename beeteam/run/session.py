@@ -1,0 +1,50 @@
+"""What a run knows of the Claude Code session that leads it. Scheduling reads none of it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from beeteam.run.stored import stored
+
+Backend = Literal["teammates", "subagents", "manual"]
+
+
+@stored("session transcript backend headless named_spawns task_tools makes_team pid why taken")
+@dataclass(frozen=True)
+class Seat:
+    """The session that leads a run, and what its client can do. A run driven by hand has no session."""
+
+    session: str = ""
+    transcript: str = ""
+    backend: Backend = "manual"
+    headless: bool = False
+    named_spawns: bool = True
+    task_tools: bool = False
+    makes_team: bool = False  # a client that has TeamCreate
+    pid: int = 0
+    why: str = ""  # why it has this backend, for the user
+    taken: list[str] = field(default_factory=list)  # worker names that the session has used before
+
+
+@dataclass
+class Probe:
+    name: str
+    state: Literal["due", "running", "answered", "judged"] = "due"
+    answer: str = ""  # right, wrong, or empty for none
+    started: float = 0
+
+
+@dataclass
+class Lead:
+    announced: bool = False
+    repeats: int = 0  # blocks given since the lead last did what one said
+    user_turn: bool = False
+    prompted_in: str = ""  # the turn in which the user last typed; what they typed may get the turn after it
+    team: Literal["", "made", "deleted"] = ""
+    tools_loaded: list[str] = field(default_factory=list)
+    tasks: dict[str, dict[str, Any]] = field(default_factory=dict)  # the shared task list, by step
+    tasks_offered: bool = False
+    tasks_off: bool = False
+    says: list[str] = field(default_factory=list)  # for the lead to say
+    notes: list[str] = field(default_factory=list)  # for a hook to show

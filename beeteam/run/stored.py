@@ -1,0 +1,53 @@
+"""The names under which values are stored, so that a rename in Python changes nothing on disk or in public JSON."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+Loader = Callable[[Any], Any]
+# For each class: its fields' names by stored name, and the loaders of the fields that hold other stored classes.
+_LAYOUTS: dict[type, tuple[dict[str, str], dict[str, Loader]]] = {}
+
+
+def stored(names: str, **nested: Loader) -> Callable[[type[T]], type[T]]:
+    """Gives the fields of a dataclass or a named tuple their stored names, in the order of the fields."""
+
+    def register(kind: type[T]) -> type[T]:
+        fields = [f.name for f in dataclasses.fields(kind)] if dataclasses.is_dataclass(kind) else vars(kind)["_fields"]
+        if len(fields) != len(names.split()):
+            raise TypeError(f"{kind.__name__} needs one stored name for each of its fields: {', '.join(fields)}")
+        _LAYOUTS[kind] = dict(zip(names.split(), fields)), nested
+        return kind
+
+    return register
+
+
+def dump(value: object) -> Any:
+    """The value as JSON data."""
+    if type(value) in _LAYOUTS:
+        return {name: dump(getattr(value, field)) for name, field in _LAYOUTS[type(value)][0].items()}
+    if isinstance(value, dict):
+        return {key: dump(item) for key, item in value.items()}
+    return [dump(item) for item in value] if isinstance(value, (list, tuple)) else value
+
+
+def load(kind: type[T], data: dict[str, Any]) -> T:
+    """A field that is not stored takes its default, which is how data of an earlier release opens."""
+    fields, nested = _LAYOUTS[kind]
+    given = {name: value for name, value in data.items() if name in fields}
+    return kind(**{fields[n]: nested[n](v) if n in nested and v is not None else v for n, v in given.items()})
+
+
+def one(kind: type) -> Loader:
+    return lambda data: load(kind, data)
+
+
+def list_of(kind: type) -> Loader:
+    return lambda items: [load(kind, data) for data in items]
+
+
+def by_name(kind: type) -> Loader:
+    return lambda items: {name: load(kind, data) for name, data in items.items()}
