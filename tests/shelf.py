@@ -4,7 +4,7 @@ import json
 
 import yaml
 
-from beeteam.catalog.recipes import load_plan
+from beeteam.catalog.recipes import load_recipe
 
 PAIR = ["architect", "reviewer"]
 BOSS = {"agentId": "boss@crew", "agentType": "coordinator", "prompt": "Plan."}
@@ -41,7 +41,7 @@ def json_team(desk, *members, **fields):
 
 
 def plan(desk, name="crew"):
-    return load_plan(desk.project, name)
+    return load_recipe(desk.project, name)
 
 
 def asked(desk, *command):

@@ -10,7 +10,7 @@ from beeteam.catalog.models import RecipeFile, StepFile
 from beeteam.catalog.reading import Keys
 from beeteam.catalog.spelling import did_you_mean
 from beeteam.catalog.team import Member, Team
-from beeteam.run.recipe import EACH_FILES, Gate, Plan, Step
+from beeteam.run.recipe import EACH_FILES, Gate, ResolvedRecipe, Step
 
 _COORDINATOR = "coordinator"
 _WORKED_OUT = {"roles", "steps", "gates", "lead"}
@@ -19,7 +19,7 @@ _WORKED_OUT = {"roles", "steps", "gates", "lead"}
 def assemble(team: Team, file: RecipeFile, catalog: Catalog, *, built_in: bool) -> None:
     team.lead = team.hint = _bare(file.lead)
     team.gates = {name: Gate(**gate.model_dump()) for name, gate in file.gates.items()}
-    team.settings = file.model_dump(include={field.name for field in dataclasses.fields(Plan)} - _WORKED_OUT)
+    team.settings = file.model_dump(include={field.name for field in dataclasses.fields(ResolvedRecipe)} - _WORKED_OUT)
     team.settings["on_demand"] = on_demand = [_bare(name) for name in file.on_demand]
     listed = _listed(team, file)
     for key, (name, at) in listed.items():

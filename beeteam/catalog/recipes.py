@@ -16,7 +16,7 @@ from beeteam.catalog.reading import Recipe
 from beeteam.catalog.roles import MODELS
 from beeteam.catalog.team import Member, Team
 from beeteam.errors import Refusal
-from beeteam.run.recipe import Plan
+from beeteam.run.recipe import ResolvedRecipe
 from beeteam.run.role import Role
 
 _FAMILIES = [model for model in MODELS if model != "inherit"]
@@ -26,27 +26,27 @@ _FAMILIES = [model for model in MODELS if model != "inherit"]
 class Examined:
     problems: list[Problem]
     team: Team | None = None
-    plan: Plan | None = None  # None if there are errors
+    resolved: ResolvedRecipe | None = None  # None if there are errors
 
-    def require_plan(self) -> Plan:
-        if self.plan is None:
+    def require_resolved(self) -> ResolvedRecipe:
+        if self.resolved is None:
             raise Refusal("\n".join(problem.message for problem in self.problems if problem.error))
-        return self.plan
+        return self.resolved
 
 
-def load_plan(root: Path, name: str) -> Plan:
+def load_recipe(root: Path, name: str) -> ResolvedRecipe:
     catalog = Catalog(root)
     recipe = catalog.recipe(name)
-    plan = examine(catalog, recipe).require_plan()
+    resolved = examine(catalog, recipe).require_resolved()
     if name.startswith(BUILT_IN):
-        return plan
+        return resolved
     # A broken file hides nothing, but its author should hear that it was passed over.
     passed_over = [
         p for other in catalog.recipes.every if other.file is None and other.slug == name for p in other.problems
     ]
     if recipe.source.origin != "built-in":
-        passed_over += [problem for role in plan.roles for problem in catalog.roles.broken.get(role, [])]
-    return dataclasses.replace(plan, notices=[f"Passed over: {problem.message}" for problem in passed_over[:3]])
+        passed_over += [problem for role in resolved.roles for problem in catalog.roles.broken.get(role, [])]
+    return dataclasses.replace(resolved, notices=[f"Passed over: {problem.message}" for problem in passed_over[:3]])
 
 
 def examine(catalog: Catalog, recipe: Recipe) -> Examined:
@@ -68,18 +68,18 @@ def examine(catalog: Catalog, recipe: Recipe) -> Examined:
     problems = list({problem.message: problem for problem in team.problems}.values())
     if any(problem.error for problem in problems):
         return Examined(problems, team)
-    plan = Plan(
+    resolved = ResolvedRecipe(
         **{**team.settings, "workspace": workspace},
         steps=team.steps,
         roles=roles,
-        lead=team.lead,
+        coordinator=team.lead,
         gates=team.gates,
         contract=recipe.document.body,
         trusted=recipe.source.trusted,
         skills={skill: skills.excerpt(skill) for skill in skills.SECTIONS},
         role_skills={name: document.body for name, document in team.skills.items()},
     )
-    return Examined(problems, team, plan)
+    return Examined(problems, team, resolved)
 
 
 def _warn_of_role(team: Team, member: Member, field: str, cause: str, remedy: str) -> None:

@@ -151,7 +151,7 @@ class _Watch:
     def look(self) -> None:
         new = [self.folder] if self.folder else [f for f in runs.all_runs(self._root) if f.name not in self._older]
         for folder, run in runs.readable(new):
-            if run.seat.session != self._session:
+            if run.session.id != self._session:
                 continue
             if not self.folder:
                 self.folder = folder

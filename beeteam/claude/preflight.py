@@ -15,14 +15,14 @@ from beeteam.guard.event import HookEvent
 from beeteam.names import PROBE_PREFIX
 from beeteam.repo import project
 from beeteam.run.question import Question
-from beeteam.run.session import Seat
+from beeteam.run.session import Session
 from beeteam.store import config as stored
 from beeteam.store.config import Config
 
 
 @dataclass(frozen=True)
 class Clearance:
-    seat: Seat
+    session: Session
     can_ask: bool
     cost_question: Question | None
     team_forgone: str  # why an autonomous run goes without the team that it would have had
@@ -44,9 +44,9 @@ def clear(root: Path, typed: HookEvent, request: Request, config: Config, cost: 
     return Clearance(seat_for(typed, host, why_not, members), can_ask, question, forgone)
 
 
-def seat_for(typed: HookEvent, host: client.Client, why_not: str, taken: list[str]) -> Seat:
-    return Seat(
-        session=typed.session,
+def seat_for(typed: HookEvent, host: client.Client, why_not: str, taken: list[str]) -> Session:
+    return Session(
+        id=typed.session,
         transcript=typed.text("transcript_path"),
         backend="subagents" if why_not else "teammates",
         headless=host.headless,

@@ -15,7 +15,7 @@ from beeteam.guard import identity
 from beeteam.guard.event import HookEvent, Reply, specific
 from beeteam.guard.tokens import Meter
 from beeteam.run import schedule
-from beeteam.run.session import Seat
+from beeteam.run.session import Session
 from beeteam.run.state import Run
 from beeteam.run.stored import dump
 from beeteam.store import runs
@@ -23,13 +23,13 @@ from beeteam.store import runs
 
 def led_elsewhere(run: Run, session: str, pid: int) -> bool:
     """Whether another client, which is still running, leads it. After /clear the process is our own."""
-    return run.seat.session != session and run.seat.pid != pid and processes.alive(run.seat.pid)
+    return run.session.id != session and run.session.pid != pid and processes.alive(run.session.pid)
 
 
 def find(root: Path, session: str, pid: int, name: str) -> runs.RunFolder:
     """This session's run, else the latest that has lost its lead. Another session's must be named."""
     found = runs.open_runs(root)
-    own = [folder for folder, run in found if run.seat.session == session]
+    own = [folder for folder, run in found if run.session.id == session]
     if name:
         if own and own[0].name != name:
             raise Refusal(f"{own[0].name} is open in this session. End it first, with /team:cancel.")
@@ -37,7 +37,7 @@ def find(root: Path, session: str, pid: int, name: str) -> runs.RunFolder:
             if folder.name == name:
                 return folder
         raise Refusal(f'No run named "{name[:80]}" is open. See: bee-team runs')
-    free = [folder for folder, run in found if run.seat.session and not led_elsewhere(run, session, pid)]
+    free = [folder for folder, run in found if run.session.id and not led_elsewhere(run, session, pid)]
     if own or free:
         return (own or free)[-1]
     others = "".join(f" {folder.name} is not this session's; name it to take it over." for folder, _ in found)
@@ -50,17 +50,19 @@ def greet(event: HookEvent) -> Reply:
     for caller in identity.open_runs(event):
         folder = runs.RunFolder(Path(caller.root), caller.rules["run"])
         run = folder.read()
-        if not run.seat.session or led_elsewhere(run, event.session, pid):
+        if not run.session.id or led_elsewhere(run, event.session, pid):
             continue
         with changing(folder) as live:
-            if run.seat.session == event.session and event.text("source") == "compact":
-                live.record("seated", seat=dump(run.seat))
+            if run.session.id == event.session and event.text("source") == "compact":
+                live.record("seated", seat=dump(run.session))
                 return specific(event, additionalContext=ORDERS)
-            if run.result and run.seat.pid != pid:  # Only its workers' leaving was left, and they died with the client.
+            if (
+                run.result and run.session.pid != pid
+            ):  # Only its workers' leaving was left, and they died with the client.
                 live.record("closed")
             elif not run.result:
                 unfinished.append(run.name)
-                if run.seat.session == event.session and not run.paused:
+                if run.session.id == event.session and not run.paused:
                     live.record("paused", reason="its session ended", quietly=True)
     if not unfinished:
         return Reply()
@@ -69,14 +71,14 @@ def greet(event: HookEvent) -> Reply:
     )
 
 
-def take_over(live: LiveRun, seat: Seat) -> None:
+def take_over(live: LiveRun, lead: Session) -> None:
     """Workers of another process died with it, or are out of this lead's reach."""
     run = live.run
-    same_process = run.seat.pid == seat.pid
+    same_process = run.session.pid == lead.pid
     if same_process:
-        seat = dataclasses.replace(run.seat, session=seat.session, transcript=seat.transcript)
-    paused = run.state == "paused" or run.seat.session != seat.session
-    live.record("seated", seat=dump(seat))
+        lead = dataclasses.replace(run.session, id=lead.id, transcript=lead.transcript)
+    paused = run.state == "paused" or run.session.id != lead.id
+    live.record("seated", seat=dump(lead))
     if paused:
         count_lead_from_now(live)
     for worker in schedule.present(run):

@@ -26,12 +26,12 @@ _SETTINGS = ("on_demand", "plan_approval", "workspace", "read_only", "needs_bran
 
 def of_recipe(catalog: Catalog, recipe: Recipe) -> dict[str, Any]:
     examined = examine(catalog, recipe)
-    plan = examined.require_plan()
+    resolved = examined.require_resolved()
     assert examined.team and recipe.file
-    size = estimate.size(plan, "", {})
-    stored = dump(plan)
+    size = estimate.size(resolved, "", {})
+    stored = dump(resolved)
     return {
-        "name": plan.name,
+        "name": resolved.name,
         "source": str(recipe.source.path),
         **recipe.file.model_dump(include=_INFORMATIONAL),
         "topology": examined.team.topology,
@@ -40,8 +40,8 @@ def of_recipe(catalog: Catalog, recipe: Recipe) -> dict[str, Any]:
         "roles": list(stored["roles"].values()),
         "estimate": {
             "workers": size,
-            "tokens": estimate.tokens(size, plan.plan_approval),
-            "history": history(catalog.root, plan.name),
+            "tokens": estimate.tokens(size, resolved.plan_approval),
+            "history": history(catalog.root, resolved.name),
         },
         "warnings": [problem.message for problem in examined.problems],
     }

@@ -14,7 +14,7 @@ from beeteam.engine.transaction import LiveRun, changing
 from beeteam.errors import Refusal
 from beeteam.evidence.block import MAX_BYTES
 from beeteam.run import schedule
-from beeteam.run.session import Seat
+from beeteam.run.session import Session
 from beeteam.run.state import Run
 
 
@@ -39,15 +39,15 @@ def start(options: Namespace) -> None:
     task = task.removesuffix("\n").removesuffix("\r")
     flags = {name: value for name, value in vars(options).items() if name in vars(opening.Request())}
     request = opening.Request(**{**flags, "task": task, "budget": _budget(options)})
-    plan = opening.prepare(root, options.recipe, request)
+    recipe = opening.prepare(root, options.recipe, request)
     config = ensure(root)
-    cost = expected_cost(root, plan, request, config)
+    cost = expected_cost(root, recipe, request, config)
     check_cost(root, cost, request, config, can_ask=False)
-    gates.unapproved(root, plan, request.allow_commands, can_ask=False)
+    gates.unapproved(root, recipe, request.allow_commands, can_ask=False)
     settings = settings_for(root, cost, request, config, can_ask=False)
-    with changing(opening.open_run(root, plan, request, Seat(), settings)) as live:
+    with changing(opening.open_run(root, recipe, request, Session(), settings)) as live:
         _wrap_up(live)
-    told = [f"Started {live.run.name}.", *plan.notices]
+    told = [f"Started {live.run.name}.", *recipe.notices]
     print(actions.block([*next_block.due_actions(live.run), *map(actions.say, told)]))
 
 
@@ -90,7 +90,7 @@ def cancel(options: Namespace) -> None:
     with changing(chosen_run(options)) as live:
         _require_unfinished(live.run)
         live.record("cancelled")
-        if live.run.seat.session and not processes.alive(live.run.seat.pid):
+        if live.run.session.id and not processes.alive(live.run.session.pid):
             for worker in schedule.present(live.run):
                 live.record("ended", worker=worker.name)
         next_block.conclude_if_settled(live)
@@ -116,7 +116,7 @@ def _wrap_up(live: LiveRun) -> None:
     run = live.run
     review_tip.follow_tip(live)
     next_block.prepare_writers(live)
-    if not run.seat.session or (run.cancelled and not schedule.present(run)):
+    if not run.session.id or (run.cancelled and not schedule.present(run)):
         next_block.conclude_if_settled(live)
         if run.result and not run.closed:
             live.record("closed")

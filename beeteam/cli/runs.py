@@ -16,7 +16,7 @@ def list_runs(options: Namespace) -> None:
     listed = [
         {
             "run": run.name,
-            "recipe": run.plan.name,
+            "recipe": run.recipe.name,
             "opened": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(run.opened)),
             "state": run.state,
             "result": run.result or None,

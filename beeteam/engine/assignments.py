@@ -42,8 +42,8 @@ def _assignment_problems(run: Run, steps: list[Step], assignments: list[Assignme
         assignment.role = assignment.role.removeprefix("team:")
         if assignment.id.lower() in map(str.lower, names[:index]):
             found.append(f'assignments[{index}].id: "{assignment.id}" is used twice')
-        if open_role and (assignment.role or needs_role) and assignment.role not in run.plan.assignable:
-            found.append(f"assignments[{index}].role: give one of {', '.join(run.plan.assignable)}")
+        if open_role and (assignment.role or needs_role) and assignment.role not in run.recipe.assignable:
+            found.append(f"assignments[{index}].role: give one of {', '.join(run.recipe.assignable)}")
         found += [f"assignments[{index}].owns: {why}" for why in map(ownership.problem, assignment.owns) if why]
         missing = (one_line(other, 40) for other in assignment.after if other not in names)
         found += [f'assignments[{index}].after: there is no assignment "{other}"' for other in missing]
@@ -55,12 +55,14 @@ def _assignment_problems(run: Run, steps: list[Step], assignments: list[Assignme
 
 
 def _role(run: Run, steps: list[Step], assignment: Assignment) -> str:
-    return steps[0].role or assignment.role or run.plan.assignable[0]
+    return steps[0].role or assignment.role or run.recipe.assignable[0]
 
 
 def _overlaps(run: Run, steps: list[Step], assignments: list[Assignment]) -> list[str]:
-    for pair in together({a.id: a.after for a in assignments}) if run.plan.needs_branch and run.plan.may_write else ():
-        writers = [a for a in assignments if a.id in pair and run.plan.roles[_role(run, steps, a)].can_write]
+    for pair in (
+        together({a.id: a.after for a in assignments}) if run.recipe.needs_branch and run.recipe.may_write else ()
+    ):
+        writers = [a for a in assignments if a.id in pair and run.recipe.roles[_role(run, steps, a)].can_write]
         if len(writers) == 2 and (bare := [a.id for a in writers if not a.owns]):
             return [f"assignments: {' and '.join(pair)} write at the same time, so {bare[0]} needs owns"]
     owns = {assignment.id: assignment.owns for assignment in assignments if assignment.owns}

@@ -50,7 +50,7 @@ def write_brief(folder: RunFolder, run: Run, step_id: str) -> str:
         step=step,
         name=progress.worker,
         role=run.role(step_id),
-        root=run.plan.base(folder.root),
+        root=run.recipe.base(folder.root),
         diff=folder.diff if folder.diff.exists() else None,
         writes=run.writes(step_id),
         takers=takers,
@@ -75,13 +75,13 @@ def _example(run: Run, step: Step, takers: list[Step]) -> dict[str, Any]:
         return {**example, "plan": "the changes that you intend, file by file, and how you will test them"}
     if step.judges:
         return {"status": "done", "summary": "your reasons", "approved": True}
-    if step.proof == "red" and "tests" not in run.plan.gates:
+    if step.proof == "red" and "tests" not in run.recipe.gates:
         example["tests"] = {"command": "a command that runs only the new tests"}
     if takers:
         role: dict[str, Any] = (
-            {"role": run.plan.assignable[0]} if any(not (taker.role or taker.claim) for taker in takers) else {}
+            {"role": run.recipe.assignable[0]} if any(not (taker.role or taker.claim) for taker in takers) else {}
         )
-        role.update({"owns": ["dir/file.ext", "other-dir/**"]} if run.plan.may_write else {})
+        role.update({"owns": ["dir/file.ext", "other-dir/**"]} if run.recipe.may_write else {})
         example["assignments"] = [
             {"id": "short-name", **role, "task": "all that its worker needs to know", "after": []}
         ]

@@ -40,7 +40,7 @@ def measure(folder: RunFolder, run: Run, limit: int | None = None) -> Spent:
 
 def count_lead_from_now(live: LiveRun) -> None:
     with Meter(str(live.folder.path)) as meter:
-        meter.skip_to_end(live.run.seat.transcript)
+        meter.skip_to_end(live.run.session.transcript)
 
 
 def enforce_budget(live: LiveRun) -> None:

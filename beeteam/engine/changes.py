@@ -34,7 +34,7 @@ def note_changes(live: LiveRun, accepting: str = "") -> None:
     left = live.folder.load("left-by-writers") or {}
     changed = tree.changed({**live.folder.load("tree"), **left}, {**dict.fromkeys(left, ""), **now})
     at_work = (s for s in run.steps if s == accepting or schedule.step_state(run, s) in ("ready", "running", "failed"))
-    by_hand = not run.seat.session
+    by_hand = not run.session.id
     writers = [s for s in at_work if run.writes(s) and not run.needs_plan(s) and (by_hand or run.steps[s].started)]
     accounted = {path for step in writers for path in within(run, step, changed)}
     if accepting in writers:

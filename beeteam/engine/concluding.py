@@ -24,7 +24,7 @@ def conclude(live: LiveRun, worker_calls: Callable[[Run], Sequence[Call]]) -> Re
     note_changes(live)
     handoffs = check_again(live)
     findings = [finding for handoff in handoffs.values() for finding in handoff.findings]
-    needed = live.run.plan.subject.shares or any(item.path is None for f in findings for item in f.evidence)
+    needed = live.run.recipe.scope.shares or any(item.path is None for f in findings for item in f.evidence)
     calls = worker_calls(live.run) if needed and live.run.workers else None
     check_observations(findings, calls or [])
     spent = measure(live.folder, live.run)
@@ -46,13 +46,13 @@ def _log(live: LiveRun, result: str, measured: int) -> None:
     size = sum(worker.step in run.steps for worker in run.workers.values())
     metrics.append(
         live.root,
-        command=run.plan.name,
-        team_size=size if run.seat.session else sum(map(run.handed_off, run.steps)),
+        command=run.recipe.name,
+        team_size=size if run.session.id else sum(map(run.handed_off, run.steps)),
         result="degraded" if result == "success" and run.settings.skills == "none" else result,
         tokens_estimated=run.settings.estimate,
         extra={
             "run": run.name,
-            "backend": run.seat.backend,
+            "backend": run.session.backend,
             "skills": run.settings.skills,
             "tokens_measured": measured,
         },

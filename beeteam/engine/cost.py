@@ -11,7 +11,7 @@ from beeteam.errors import Refusal
 from beeteam.repo.project import is_autonomous
 from beeteam.run import estimate
 from beeteam.run.question import Question
-from beeteam.run.recipe import Plan
+from beeteam.run.recipe import ResolvedRecipe
 from beeteam.run.settings import Settings
 from beeteam.store.config import Config
 from beeteam.text import count
@@ -37,11 +37,11 @@ class Cost:
         return f"the estimate of {self.tokens:,} tokens for {workers}{history} is above the ceiling of {self.ceiling:,}"
 
 
-def expected_cost(root: Path, plan: Plan, request: Request, config: Config) -> Cost:
-    forced = forced_steps(plan, request)
-    size = estimate.size(plan, request.task, forced)
-    parallel = estimate.has_parallel_work(plan, estimate.expected_steps(plan, request.task, forced))
-    return Cost(size, parallel, estimate.tokens(size, plan.plan_approval), config.ceiling, history(root, plan.name))
+def expected_cost(root: Path, recipe: ResolvedRecipe, request: Request, config: Config) -> Cost:
+    forced = forced_steps(recipe, request)
+    size = estimate.size(recipe, request.task, forced)
+    parallel = estimate.has_parallel_work(recipe, estimate.expected_steps(recipe, request.task, forced))
+    return Cost(size, parallel, estimate.tokens(size, recipe.plan_approval), config.ceiling, history(root, recipe.name))
 
 
 def check_cost(root: Path, cost: Cost, request: Request, config: Config, *, can_ask: bool) -> Question | None:

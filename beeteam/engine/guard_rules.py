@@ -27,14 +27,14 @@ def metered(run: Run) -> list[str]:
     """The transcripts whose growth the run pays for."""
     if run.result:
         return []
-    lead = [run.seat.transcript] if run.state == "running" else []
+    lead = [run.session.transcript] if run.state == "running" else []
     return [*lead, *(path for worker in run.workers.values() for path in worker.transcripts)]
 
 
 def _lead_held(run: Run) -> bool:
     # An old client may not say who calls, and then a worker's call would be taken for the lead's.
     known = any(worker.agent_id or worker.session for worker in run.workers.values())
-    return run.state == "running" and not run.lead.user_turn and (known or not run.seat.makes_team)
+    return run.state == "running" and not run.lead.user_turn and (known or not run.session.makes_team)
 
 
 def _deadline(run: Run) -> float:
@@ -62,14 +62,14 @@ def _owners(run: Run) -> list[dict[str, Any]]:
 
 def _rules(folder: RunFolder, run: Run) -> dict[str, Any]:
     workers = dict(run.workers)
-    if not run.seat.session:  # Driven by hand: workers start with no hook to see it.
+    if not run.session.id:  # Driven by hand: workers start with no hook to see it.
         for step, progress in ((step, progress) for step, progress in run.steps.items() if progress.worker):
             workers.setdefault(progress.worker, Worker(progress.worker, step, "", step, released=progress.settled))
     return {
         "format": FORMAT,
         "run": run.name,
-        "session": run.seat.session,
-        "base": str(run.plan.base(folder.root)),
+        "session": run.session.id,
+        "base": str(run.recipe.base(folder.root)),
         "has_writers": run.has_writers,
         "frozen": run.frozen,
         "owners": _owners(run),

@@ -16,8 +16,8 @@ from beeteam.engine.transaction import changing
 from beeteam.errors import Refusal
 from beeteam.names import PREFIX
 from beeteam.repo import checkpoints, project, tree
-from beeteam.run.recipe import Plan
-from beeteam.run.session import Seat
+from beeteam.run.recipe import ResolvedRecipe
+from beeteam.run.session import Session
 from beeteam.run.settings import Settings
 from beeteam.run.stored import dump
 from beeteam.store import files, runs
@@ -42,18 +42,18 @@ class Request:
     from_run: str = ""
 
 
-def prepare(root: Path, recipe: str, request: Request) -> Plan:
+def prepare(root: Path, recipe: str, request: Request) -> ResolvedRecipe:
     # These are slow to load, and needed only here.
-    from beeteam.catalog.recipes import load_plan
+    from beeteam.catalog.recipes import load_recipe
     from beeteam.engine.writers import gates
 
-    plan = load_plan(root, recipe)
+    resolved = load_recipe(root, recipe)
     if request.from_run:
         request.task = _fixes_of(root, request.from_run, request.task)
-    _check_request(root, plan, request)
-    plan, trusted = gates.with_gates(root, plan)
+    _check_request(root, resolved, request)
+    resolved, trusted = gates.with_gates(root, resolved)
     request.allow_commands += trusted
-    return review_tip.with_subject(root, plan, request.task)
+    return review_tip.with_subject(root, resolved, request.task)
 
 
 def _fixes_of(root: Path, name: str, more: str) -> str:
@@ -74,34 +74,36 @@ def _fixes_of(root: Path, name: str, more: str) -> str:
     return "\n".join(lines).strip()
 
 
-def _check_request(root: Path, plan: Plan, request: Request) -> None:
+def _check_request(root: Path, resolved: ResolvedRecipe, request: Request) -> None:
     if len(request.task.encode("utf-8", "replace")) > MAX_TASK_BYTES:
-        raise Refusal(f"The {plan.task_name} is over the limit of 64 KB. Put the details in a file, and name the file.")
-    if not request.task.strip() and not plan.about:
-        raise Refusal(f"What is the {plan.task_name}? Run the command again with a sentence that describes it.")
-    forced_steps(plan, request)
+        raise Refusal(
+            f"The {resolved.task_name} is over the limit of 64 KB. Put the details in a file, and name the file."
+        )
+    if not request.task.strip() and not resolved.about:
+        raise Refusal(f"What is the {resolved.task_name}? Run the command again with a sentence that describes it.")
+    forced_steps(resolved, request)
     project.require_project(root)
-    branch = project.branch(plan.base(root))
-    if plan.needs_branch and branch in ("main", "master") and not request.allow_main:
+    branch = project.branch(resolved.base(root))
+    if resolved.needs_branch and branch in ("main", "master") and not request.allow_main:
         raise Refusal(
             f"You are on {branch}, and this team works on a branch. Run: git switch -c "
-            f"{shlex.quote(_branch_name(plan, request.task))}\nOr add --allow-main to stay on {branch}."
+            f"{shlex.quote(_branch_name(resolved, request.task))}\nOr add --allow-main to stay on {branch}."
         )
 
 
-def _branch_name(plan: Plan, task: str) -> str:
-    return "/".join([_slug(plan.name), "-".join(re.findall("[a-z0-9]+", task.lower())[:4])[:40] or "work"])
+def _branch_name(resolved: ResolvedRecipe, task: str) -> str:
+    return "/".join([_slug(resolved.name), "-".join(re.findall("[a-z0-9]+", task.lower())[:4])[:40] or "work"])
 
 
 def _slug(name: str) -> str:
     return "-".join(re.findall("[a-z0-9]+", name.lower()))[:40] or "team"
 
 
-def forced_steps(plan: Plan, request: Request) -> dict[str, bool]:
-    known = [step.id for step in plan.steps]
+def forced_steps(resolved: ResolvedRecipe, request: Request) -> dict[str, bool]:
+    known = [step.id for step in resolved.steps]
     for step in [*request.with_steps, *request.without_steps]:
         if step not in known:
-            raise Refusal(f'{plan.name} has no step "{step}". Its steps: {", ".join(known)}.')
+            raise Refusal(f'{resolved.name} has no step "{step}". Its steps: {", ".join(known)}.')
         if step in request.with_steps and step in request.without_steps:
             raise Refusal(f"Both --with and --without name {step}. Give one of them.")
     return {**dict.fromkeys(request.with_steps, True), **dict.fromkeys(request.without_steps, False)}
@@ -109,7 +111,7 @@ def forced_steps(plan: Plan, request: Request) -> dict[str, bool]:
 
 def refuse_second_run(root: Path, session: str) -> None:
     for _, run in runs.open_runs(root):
-        if run.seat.session == session and not run.result:
+        if run.session.id == session and not run.result:
             how = "/team:cancel" if session else "bee-team cancel"
             raise Refusal(f"The run {run.name} is still open. Wait for its report, or end it with {how}.")
 
@@ -122,26 +124,28 @@ def names_taken(root: Path, session: str) -> list[str]:
     return sorted({name for _, run in runs.readable(folders) for name in run.workers})
 
 
-def open_run(root: Path, plan: Plan, request: Request, seat: Seat, settings: Settings) -> runs.RunFolder:
+def open_run(
+    root: Path, resolved: ResolvedRecipe, request: Request, lead: Session, settings: Settings
+) -> runs.RunFolder:
     with files.Lock(runs.prepare(root)):
-        refuse_second_run(root, seat.session)
-        folder = _new_folder(root, plan)
-        seat = dataclasses.replace(seat, taken=[*seat.taken, *names_taken(root, seat.session)])
-        folder.save("tree", tree.snapshot(plan.base(root)))
+        refuse_second_run(root, lead.id)
+        folder = _new_folder(root, resolved)
+        lead = dataclasses.replace(lead, taken=[*lead.taken, *names_taken(root, lead.id)])
+        folder.save("tree", tree.snapshot(resolved.base(root)))
         consent.allow_for_run(folder.path, request.allow_commands)
-        if plan.may_write:
-            folder.save("checkpoint", checkpoints.take(plan.base(root)))
-        review_tip.save_diff(folder, plan.subject)
-        plan = dataclasses.replace(plan, subject=dataclasses.replace(plan.subject, diff=""))
+        if resolved.may_write:
+            folder.save("checkpoint", checkpoints.take(resolved.base(root)))
+        review_tip.save_diff(folder, resolved.scope)
+        resolved = dataclasses.replace(resolved, scope=dataclasses.replace(resolved.scope, diff=""))
         opened = {
             "type": "opened",
             "format": runs.FORMAT,
             "at": round(time.time(), 3),
             "run": folder.name,
             "task": request.task,
-            "plan": dump(plan),
-            "seat": dump(seat),
-            "forced": forced_steps(plan, request),
+            "plan": dump(resolved),
+            "seat": dump(lead),
+            "forced": forced_steps(resolved, request),
             "settings": dump(settings),
         }
         folder.append([opened])
@@ -150,8 +154,10 @@ def open_run(root: Path, plan: Plan, request: Request, seat: Seat, settings: Set
             return folder
 
 
-def _new_folder(root: Path, plan: Plan) -> runs.RunFolder:
+def _new_folder(root: Path, resolved: ResolvedRecipe) -> runs.RunFolder:
     while True:
-        folder = runs.RunFolder(root, f"{PREFIX}{_slug(plan.name)}-{time.strftime('%Y-%m-%d')}-{os.urandom(2).hex()}")
+        folder = runs.RunFolder(
+            root, f"{PREFIX}{_slug(resolved.name)}-{time.strftime('%Y-%m-%d')}-{os.urandom(2).hex()}"
+        )
         if not folder.path.exists():
             return folder

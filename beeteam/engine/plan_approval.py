@@ -32,7 +32,7 @@ def take(live: LiveRun, step: str, plan: str) -> None:
         return
     task = f"{progress.step.do}\n{progress.step.task}\n\nThe plan of {progress.worker}:\n{plan}".strip()
     name = f"{step}.approval{progress.rejections + 1}"
-    judge = Step(name, run.plan.lead, _JUDGING, progress.step.after, judges=step, task=task)
+    judge = Step(name, run.recipe.coordinator, _JUDGING, progress.step.after, judges=step, task=task)
     live.record("added", spec=dump(judge))
 
 

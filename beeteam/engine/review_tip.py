@@ -8,35 +8,35 @@ from pathlib import Path
 from beeteam.engine.transaction import LiveRun
 from beeteam.errors import Refusal
 from beeteam.repo.scope import diffs, shares
-from beeteam.run.recipe import Plan
-from beeteam.run.scope import Subject
+from beeteam.run.recipe import ResolvedRecipe
+from beeteam.run.scope import Scope
 from beeteam.store import files
 from beeteam.store.runs import RunFolder
 
 MAX_MOVES = 3
 
 
-def with_subject(root: Path, plan: Plan, task: str) -> Plan:
-    gated = any(gate.review for gate in plan.gates.values())
-    if plan.about == "changes":
-        subject = diffs.changes(plan.base(root), task, committed=gated)
-    elif plan.about == "files":
-        subject = shares.split_files(plan.base(root), task)
-    elif gated and not plan.may_write:
-        subject = Subject(head=diffs.tip(plan.base(root), "HEAD"), tip="HEAD")
+def with_subject(root: Path, recipe: ResolvedRecipe, task: str) -> ResolvedRecipe:
+    gated = any(gate.review for gate in recipe.gates.values())
+    if recipe.about == "changes":
+        scope = diffs.changes(recipe.base(root), task, committed=gated)
+    elif recipe.about == "files":
+        scope = shares.split_files(recipe.base(root), task)
+    elif gated and not recipe.may_write:
+        scope = Scope(head=diffs.tip(recipe.base(root), "HEAD"), tip="HEAD")
     else:
-        return plan
-    return dataclasses.replace(plan, subject=subject)
+        return recipe
+    return dataclasses.replace(recipe, scope=scope)
 
 
-def save_diff(folder: RunFolder, subject: Subject) -> None:
-    if subject.diff:
-        files.replace(folder.diff, subject.diff.encode("utf-8", "replace"))
+def save_diff(folder: RunFolder, scope: Scope) -> None:
+    if scope.diff:
+        files.replace(folder.diff, scope.diff.encode("utf-8", "replace"))
 
 
 def follow_tip(live: LiveRun, *, online: bool = True) -> None:
     """Reopens the gates, and all that rests on them, if the commit under review is no longer the tip."""
-    run, ref = live.run, live.run.plan.subject.tip
+    run, ref = live.run, live.run.recipe.scope.tip
     gated = [step for step in run.steps if run.review_gates(step)]
     if run.result or run.cancelled or not (gated and run.head and ref) or (ref.startswith("pr:") and not online):
         return
@@ -47,7 +47,7 @@ def follow_tip(live: LiveRun, *, online: bool = True) -> None:
         live.record("note", text=f"The tip of {ref} cannot be learned, so the gates hold for {run.head[:12]} only.")
         return
     live.record("tip_moved", head=head)
-    if run.plan.about == "changes":
+    if run.recipe.about == "changes":
         try:
             save_diff(live.folder, diffs.changes(live.base, run.task, committed=True))
         except Refusal:

@@ -18,8 +18,8 @@ def status(folder: RunFolder, run: Run) -> dict[str, Any]:
     return {
         "run": run.name,
         "state": run.state,
-        "recipe": run.plan.name,
-        "backend": run.seat.backend,
+        "recipe": run.recipe.name,
+        "backend": run.session.backend,
         "result": run.result or None,
         "report": str(folder.report) if run.result else None,
         "tokens": spent.tokens,

@@ -22,7 +22,7 @@ class LiveRun:
         self.folder, self.root, self._lock = folder, folder.root, lock
         stored = folder.events()
         self.run, self._stored = events.replay(stored), len(stored)
-        self.base = self.run.plan.base(self.root)
+        self.base = self.run.recipe.base(self.root)
         self._unwritten: list[Event] = []
         self._settle()
 

@@ -56,10 +56,10 @@ def remove(root: Path, orphan: Orphan, session: str) -> bool:
 
 
 def _abandoned(folder: runs.RunFolder, run: Run, session: str) -> bool:
-    if session and run.seat.session == session:
+    if session and run.session.id == session:
         return False
     # A worker deep in a long step adds nothing to the log, but its transcript grows.
-    transcripts = [run.seat.transcript, *(path for worker in run.workers.values() for path in worker.transcripts)]
+    transcripts = [run.session.transcript, *(path for worker in run.workers.values() for path in worker.transcripts)]
     return _quiet([folder.log, *(Path(path) for path in transcripts if path)])
 
 

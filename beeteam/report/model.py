@@ -112,10 +112,10 @@ def build(run: Run, handoffs: Mapping[str, Handoff], usage: Usage, calls: Sequen
     unverified = _doubts(handoffs)
     return Report(
         run=run.name,
-        recipe=run.plan.name,
-        title=run.plan.title or f"Team Report: {run.plan.name}",
+        recipe=run.recipe.name,
+        title=run.recipe.title or f"Team Report: {run.recipe.name}",
         task=run.task,
-        task_name=run.plan.task_name,
+        task_name=run.recipe.task_name,
         result=result,
         verdict=_verdict(result, claimed, fixes, sources),
         missing=_missing(run),
@@ -134,7 +134,7 @@ def build(run: Run, handoffs: Mapping[str, Handoff], usage: Usage, calls: Sequen
         steps=[_step_line(run, name, handoffs.get(name)) for name in run.steps if not run.children(name)],
         changes=run.changes,
         usage=usage,
-        subject=run.plan.subject.text,
+        subject=run.recipe.scope.text,
         document=final.document
         if final
         else ""

@@ -27,10 +27,10 @@ def _instant(time: str) -> float | None:
 
 def uncovered(run: Run, handoffs: Mapping[str, Handoff], calls: Sequence[Call] | None) -> dict[str, str]:
     """Each file that no one examined, with how that is known. A run driven by hand has no `calls` to go by."""
-    missed = dict(run.plan.subject.left_out)
+    missed = dict(run.recipe.scope.left_out)
     assigned = {path: name for name, progress in run.steps.items() for path in progress.step.files}
     touched = "\n".join(call.path or call.command for call in calls or ())
-    for path in (path for share in run.plan.subject.shares for path in share):
+    for path in (path for share in run.recipe.scope.shares for path in share):
         handoff = handoffs.get(assigned.get(path, ""))
         if handoff is None:
             missed[path] = "its step gave no handoff"

@@ -6,44 +6,44 @@ from collections.abc import Mapping
 
 from beeteam.run.conditions import judge, to_confirm
 from beeteam.run.order import together
-from beeteam.run.recipe import EACH_FILES, Plan, Step
+from beeteam.run.recipe import EACH_FILES, ResolvedRecipe, Step
 
 _TO_START = 30_000
 _TO_WORK = 50_000
 _WITH_PLANS = 7
 
 
-def expected_steps(plan: Plan, task: str, forced: Mapping[str, bool]) -> list[Step]:
+def expected_steps(recipe: ResolvedRecipe, task: str, forced: Mapping[str, bool]) -> list[Step]:
     """Those that the task calls for, if its suspicions are confirmed and no other flag is raised."""
 
     def expected(step: Step) -> bool:
         suspected = [flag for _, flag in to_confirm(step.when, task)]
         return forced.get(step.id, step.when is None or judge(step.when, task, suspected)[0])
 
-    return [step for step in plan.steps if expected(step)]
+    return [step for step in recipe.steps if expected(step)]
 
 
-def workers(plan: Plan, step: Step) -> int:
+def workers(recipe: ResolvedRecipe, step: Step) -> int:
     if not step.each:
         return 1
-    if step.each == EACH_FILES and plan.subject.shares:
-        return len(plan.subject.shares)
-    standing = [role for role in plan.assignable if role not in plan.on_demand]
-    fixed = {other.role for other in plan.steps}
+    if step.each == EACH_FILES and recipe.scope.shares:
+        return len(recipe.scope.shares)
+    standing = [role for role in recipe.assignable if role not in recipe.on_demand]
+    fixed = {other.role for other in recipe.steps}
     return step.min_workers or min(step.max_workers, 2 if step.role else max(1, sum(r not in fixed for r in standing)))
 
 
-def size(plan: Plan, task: str, forced: Mapping[str, bool]) -> int:
-    return sum(workers(plan, step) for step in expected_steps(plan, task, forced))
+def size(recipe: ResolvedRecipe, task: str, forced: Mapping[str, bool]) -> int:
+    return sum(workers(recipe, step) for step in expected_steps(recipe, task, forced))
 
 
 def tokens(size: int, plan_approval: bool = False) -> int:
     return size * _TO_START + size * _TO_WORK * (_WITH_PLANS if plan_approval else 1)
 
 
-def has_parallel_work(plan: Plan, steps: list[Step]) -> bool:
+def has_parallel_work(recipe: ResolvedRecipe, steps: list[Step]) -> bool:
     """Whether two of these steps can run together: neither depends on the other."""
-    if any(workers(plan, step) > 1 for step in steps):
+    if any(workers(recipe, step) > 1 for step in steps):
         return True
     names = {step.id for step in steps}
-    return any({one, other} <= names for one, other in together({step.id: step.after for step in plan.steps}))
+    return any({one, other} <= names for one, other in together({step.id: step.after for step in recipe.steps}))

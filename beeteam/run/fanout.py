@@ -6,13 +6,13 @@ import dataclasses
 from typing import Any
 
 from beeteam.run.recipe import EACH_FILES, Step
-from beeteam.run.state import Event, Progress, Run
+from beeteam.run.state import Event, Run, RunStep
 from beeteam.run.stored import dump
 
 MAX_ROUNDS = 3
 
 
-def advance(run: Run, parent: Progress) -> Event:
+def advance(run: Run, parent: RunStep) -> Event:
     """For a step with `each` whose earlier steps, and children so far, are settled."""
     name = parent.step.id
     steps = _next_round(run, parent) if parent.rounds else _first_round(run, parent.step)
@@ -29,7 +29,7 @@ def _child(parent: Step, name: str, **fields: Any) -> Step:
 
 def _first_round(run: Run, step: Step) -> list[Step]:
     if step.each == EACH_FILES and EACH_FILES not in run.steps:
-        return [_child(step, str(number), files=files) for number, files in enumerate(run.plan.subject.shares, 1)]
+        return [_child(step, str(number), files=files) for number, files in enumerate(run.recipe.scope.shares, 1)]
     return [
         _child(
             step,
@@ -43,7 +43,7 @@ def _first_round(run: Run, step: Step) -> list[Step]:
     ]
 
 
-def _next_round(run: Run, parent: Progress) -> list[Step]:
+def _next_round(run: Run, parent: RunStep) -> list[Step]:
     """A peer that was written to after it had started gets another turn, in which to read that."""
     if parent.rounds >= MAX_ROUNDS:
         return []
@@ -65,11 +65,11 @@ def _next_round(run: Run, parent: Progress) -> list[Step]:
     ]
 
 
-def claim(run: Run, task: Progress) -> Event | None:
+def claim(run: Run, task: RunStep) -> Event | None:
     """The free peer that has done least takes the task. A peer holds one task at a time."""
     siblings = run.children(task.step.parent)
     busy = {other.step.role for other in siblings if not other.settled and _unblocked(run, other)}
-    peers = [role for role in run.plan.assignable if role not in run.plan.on_demand] or run.plan.assignable
+    peers = [role for role in run.recipe.assignable if role not in run.recipe.on_demand] or run.recipe.assignable
     free = [role for role in peers if role not in busy]
     if not free:
         return None
@@ -77,7 +77,7 @@ def claim(run: Run, task: Progress) -> Event | None:
     return {"type": "claimed", "step": task.step.id, "role": role}
 
 
-def _unblocked(run: Run, progress: Progress) -> bool:
+def _unblocked(run: Run, progress: RunStep) -> bool:
     return all(run.steps[earlier].settled for earlier in progress.step.after)
 
 

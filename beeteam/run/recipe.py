@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from beeteam.run.role import Role
-from beeteam.run.scope import Subject
+from beeteam.run.scope import Scope
 from beeteam.run.stored import by_name, list_of, one, stored
 
 Condition = dict[str, Any]
@@ -64,10 +64,10 @@ class Step:
     steps=list_of(Step),
     roles=by_name(Role),
     gates=by_name(Gate),
-    subject=one(Subject),
+    subject=one(Scope),
 )
 @dataclass(frozen=True)
-class Plan:
+class ResolvedRecipe:
     name: str
     steps: list[Step]
     roles: dict[str, Role]
@@ -77,8 +77,8 @@ class Plan:
     needs_branch: bool = False
     read_only: bool = False  # no worker writes to the project, whatever its role's tools
     about: str = ""  # "changes" or "files": code then works out the subject from the task, which may be empty
-    subject: Subject = field(default_factory=Subject)
-    lead: str = ""  # the role that coordinates, and gets no assignment
+    scope: Scope = field(default_factory=Scope)
+    coordinator: str = ""  # the role that coordinates, and gets no assignment
     on_demand: list[str] = field(default_factory=list)
     plan_approval: bool = False
     offer: bool = False  # after the report, ask whether to file the follow-ups and make the fixes
@@ -103,4 +103,4 @@ class Plan:
     @property
     def assignable(self) -> list[str]:
         """The roles that an assignment may name."""
-        return [name for name in self.roles if name != self.lead]
+        return [name for name in self.roles if name != self.coordinator]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from beeteam.run import fanout
 from beeteam.run.conditions import judge
-from beeteam.run.state import Event, Progress, Run, Worker
+from beeteam.run.state import Event, Run, RunStep, Worker
 
 
 def consequence(run: Run) -> Event | None:
@@ -30,12 +30,12 @@ def consequence(run: Run) -> Event | None:
     return None
 
 
-def _unblocked(run: Run, progress: Progress) -> bool:
+def _unblocked(run: Run, progress: RunStep) -> bool:
     # All ancestors, since a skipped step in between hides a far one that a flag has switched on again.
     return all(run.steps[earlier].settled for earlier in run.ancestors(progress.step.id))
 
 
-def _wanted(run: Run, progress: Progress) -> tuple[bool, str]:
+def _wanted(run: Run, progress: RunStep) -> tuple[bool, str]:
     step = progress.step
     if reason := _nothing_to_stand_on(run, progress):
         return False, reason
@@ -52,7 +52,7 @@ def _wanted(run: Run, progress: Progress) -> tuple[bool, str]:
     return False, because or "the task mentions none of the words that call for it"
 
 
-def _nothing_to_stand_on(run: Run, progress: Progress) -> str:
+def _nothing_to_stand_on(run: Run, progress: RunStep) -> str:
     earlier = [run.steps[name] for name in run.ancestors(progress.step.id)]
     if progress.step.proof == "green" and any(p.step.proof == "red" and p.state == "failed" for p in earlier):
         return "no test was seen to fail, so the source may not change"

@@ -9,7 +9,7 @@ from beeteam.run.stored import stored
 
 @stored("text diff head tip shares left_out")
 @dataclass(frozen=True)
-class Subject:
+class Scope:
     """What code found out about the changes or files that a run is about."""
 
     text: str = ""  # for the briefs and the report, one line

@@ -12,10 +12,10 @@ Backend = Literal["teammates", "subagents", "manual"]
 
 @stored("session transcript backend headless named_spawns task_tools makes_team pid why taken")
 @dataclass(frozen=True)
-class Seat:
+class Session:
     """The session that leads a run, and what its client can do. A run driven by hand has no session."""
 
-    session: str = ""
+    id: str = ""
     transcript: str = ""
     backend: Backend = "manual"
     headless: bool = False
@@ -36,7 +36,7 @@ class Probe:
 
 
 @dataclass
-class Lead:
+class LeadState:
     announced: bool = False
     repeats: int = 0  # blocks given since the lead last did what one said
     user_turn: bool = False

@@ -10,9 +10,9 @@ from typing import Any, Literal
 from beeteam.names import PREFIX
 from beeteam.run.conditions import flags_named
 from beeteam.run.question import Question
-from beeteam.run.recipe import Plan, Step
+from beeteam.run.recipe import ResolvedRecipe, Step
 from beeteam.run.role import Role
-from beeteam.run.session import Lead, Probe, Seat
+from beeteam.run.session import LeadState, Probe, Session
 from beeteam.run.settings import Settings
 
 Event = dict[str, Any]
@@ -20,7 +20,7 @@ StepState = Literal["waiting", "running", "done", "skipped", "failed"]
 
 
 @dataclass
-class Progress:
+class RunStep:
     """Where one step stands."""
 
     step: Step
@@ -87,18 +87,18 @@ class Worker:
 @dataclass
 class Run:
     name: str
-    plan: Plan
+    recipe: ResolvedRecipe
     task: str
-    seat: Seat
+    session: Session
     opened: float = 0
     lead_transcripts: list[str] = field(default_factory=list)
     forced: dict[str, bool] = field(default_factory=dict)
     settings: Settings = field(default_factory=Settings)
     questions: list[Question] = field(default_factory=list)
     probe: Probe | None = None
-    steps: dict[str, Progress] = field(default_factory=dict)
+    steps: dict[str, RunStep] = field(default_factory=dict)
     workers: dict[str, Worker] = field(default_factory=dict)
-    lead: Lead = field(default_factory=Lead)
+    lead: LeadState = field(default_factory=LeadState)
     calls: dict[str, str] = field(default_factory=dict)  # feedback by tool call, so that a repeat gets the same
     changes: dict[str, list[str]] = field(default_factory=dict)  # changed path: the steps running at the time
     head: str = ""  # the commit at which review gates must hold
@@ -138,7 +138,7 @@ class Run:
         return sorted({"performance", "architecture"}.union(*named))
 
     def role(self, step: str) -> Role:
-        return self.plan.roles[self.steps[step].step.role]
+        return self.recipe.roles[self.steps[step].step.role]
 
     def ancestors(self, step: str) -> list[str]:
         """Every step that this one depends on, near or far, in the run's order."""
@@ -152,16 +152,16 @@ class Run:
         return [other for other in self.steps if other in found]
 
     def free_name(self, role: str) -> str:
-        used = {*self.seat.taken, *self.workers, *(progress.worker for progress in self.steps.values())}
+        used = {*self.session.taken, *self.workers, *(progress.worker for progress in self.steps.values())}
         base = PREFIX + re.sub(r"[^a-z0-9_-]+", "-", role.lower())[:54]
         names = itertools.chain([base], (f"{base}-{number}" for number in itertools.count(2)))
         return next(name for name in names if name not in used)
 
     def add_step(self, step: Step) -> None:
         worker = self.free_name(step.role) if step.role and not step.each else ""
-        self.steps[step.id] = Progress(step, worker, commit=self.head)
+        self.steps[step.id] = RunStep(step, worker, commit=self.head)
 
-    def children(self, step: str) -> list[Progress]:
+    def children(self, step: str) -> list[RunStep]:
         return [progress for progress in self.steps.values() if progress.step.parent == step]
 
     def handed_off(self, step: str) -> bool:
@@ -169,13 +169,13 @@ class Run:
         return self.steps[step].state == "done" and not self.steps[step].step.each
 
     def review_gates(self, step: str) -> list[str]:
-        gates = self.plan.gates
+        gates = self.recipe.gates
         return [name for name in self.steps[step].step.gates if name in gates and gates[name].review]
 
     def writes(self, step: str) -> bool:
         spec = self.steps[step].step
         return (
-            not (self.plan.read_only or spec.scratch or spec.judges) and bool(spec.role) and self.role(step).can_write
+            not (self.recipe.read_only or spec.scratch or spec.judges) and bool(spec.role) and self.role(step).can_write
         )
 
     @property
@@ -183,7 +183,7 @@ class Run:
         return any(map(self.writes, self.steps))
 
     def needs_plan(self, step: str) -> bool:
-        planning = self.plan.plan_approval and self.writes(step) and self.role(step).plans
+        planning = self.recipe.plan_approval and self.writes(step) and self.role(step).plans
         return planning and self.steps[step].plan != "approved"
 
     def owns(self, step: str) -> list[list[str]]:

@@ -100,6 +100,6 @@ def choose(root: Path, name: str | None = None) -> RunFolder | None:
                 return folder
         raise Refusal(f'There is no run "{name}" in {runs_folder(root)}. See: bee-team runs')
     still_open = sorted(
-        (found for found in open_runs(root) if not found[1].result), key=lambda found: not found[1].seat.session
+        (found for found in open_runs(root) if not found[1].result), key=lambda found: not found[1].session.id
     )
     return still_open[-1][0] if still_open else folders[-1] if folders else None

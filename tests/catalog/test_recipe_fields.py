@@ -8,7 +8,7 @@ from shelf import asked, found, plan, recipe, role, skill, write
 from beeteam.catalog.models import GateFile, MemberFile, RecipeFile, StepFile, TeamFile
 from beeteam.catalog.roles import RoleFile
 from beeteam.catalog.schemas import schemas
-from beeteam.run.recipe import Gate, Plan, Step
+from beeteam.run.recipe import Gate, ResolvedRecipe, Step
 from beeteam.run.stored import load
 
 SURVEY = {"id": "survey", "role": "architect", "returns": ["assignments"]}
@@ -33,7 +33,7 @@ def test_a_recipe_field_reaches_the_plan(desk, field, value):
     made = plan(desk)
     assert getattr(made, field) == value
     assert (made.name, made.contract) == ("crew", "The contract.")
-    assert load(Plan, json.loads(json.dumps(dataclasses.asdict(made)))) == made
+    assert load(ResolvedRecipe, json.loads(json.dumps(dataclasses.asdict(made)))) == made
 
 
 def test_every_step_field_reaches_the_plan(desk):

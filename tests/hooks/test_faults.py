@@ -275,4 +275,4 @@ def test_a_run_that_another_live_session_leads_is_not_mentioned(desk, monkeypatc
     begin(desk)
     monkeypatch.setenv("CLAUDE_PID", str(os.getppid()))
     assert silent(desk.event("SessionStart", session_id="other", source="startup"))
-    assert runs.choose(desk.project).read().seat.session == SESSION
+    assert runs.choose(desk.project).read().session.id == SESSION

@@ -3,10 +3,10 @@ from pathlib import Path
 import pytest
 from lab.bills import SYMPTOM, handoff
 
-from beeteam.catalog.recipes import load_plan
+from beeteam.catalog.recipes import load_recipe
 from beeteam.run.conditions import judge
 
-WHEN = {step.id: step.when for step in load_plan(Path(), "team:debug").steps if step.when}
+WHEN = {step.id: step.when for step in load_recipe(Path(), "team:debug").steps if step.when}
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from beeteam.run import events, schedule
-from beeteam.run.recipe import Plan, Step
+from beeteam.run.recipe import ResolvedRecipe, Step
 from beeteam.run.role import Role
 from beeteam.run.stored import dump
 
@@ -40,7 +40,7 @@ def openings(draw):
         "at": 0,
         "run": "bee-random",
         "task": " ".join(draw(words)),
-        "plan": dump(Plan("random", draw(st.permutations(steps)), {"scout": Role("scout")})),
+        "plan": dump(ResolvedRecipe("random", draw(st.permutations(steps)), {"scout": Role("scout")})),
         "seat": {},
         "forced": draw(st.dictionaries(st.sampled_from(names), st.booleans(), max_size=1)),
         "settings": {"max_workers": draw(st.integers(1, 4))},

@@ -62,7 +62,7 @@ def _facts(live: LiveRun, event: HookEvent) -> dict[str, object]:
     facts: dict[str, object] = {"awaits_permission": ""}
     if event.agent_id:
         facts.update(agent_id=event.agent_id, transcript=own_transcript(event))
-    elif live.run.seat.session not in ("", event.session) and event.text("agent_type").startswith(AGENT_TYPE_PREFIX):
+    elif live.run.session.id not in ("", event.session) and event.text("agent_type").startswith(AGENT_TYPE_PREFIX):
         facts.update(session=event.session, transcript=own_transcript(event), teammate=True)
     if event.text("teammate_name") or event.text("agent_type") in live.run.workers:
         facts["teammate"] = True
@@ -129,7 +129,7 @@ def _failing(live: LiveRun, event: HookEvent, worker: Worker) -> Reply:
         recovery.api_error(live, worker, event.text("last_assistant_message") or event.text("error"))
     if worker.teammate and not worker.asked_to_leave:
         # It cannot reach the model, so it could not answer a handshake, and is in the middle of nothing.
-        learn(live, worker, idle=True, forced_out=not live.run.seat.makes_team)
+        learn(live, worker, idle=True, forced_out=not live.run.session.makes_team)
     elif not worker.teammate:
         live.record("ended", worker=worker.name)
     return Reply()

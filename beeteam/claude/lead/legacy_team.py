@@ -36,10 +36,10 @@ def teammates(session: str) -> list[str]:
 
 def lifecycle(run: Run) -> list[Action]:
     """A client that has TeamCreate makes the team under the run's name, and deletes it at the end."""
-    if not run.result and run.seat.makes_team and not run.lead.team and (run.probe or not run.held):
+    if not run.result and run.session.makes_team and not run.lead.team and (run.probe or not run.held):
         return [call("TeamCreate", team_name=run.name)]
     # Members stay listed until the lead has read their goodbye, which then wakes it.
-    if run.result and lingers(run) and not schedule.present(run) and not teammates(run.seat.session):
+    if run.result and lingers(run) and not schedule.present(run) and not teammates(run.session.id):
         return [call("TeamDelete")]
     return []
 

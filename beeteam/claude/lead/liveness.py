@@ -50,7 +50,7 @@ def _confirm(live: LiveRun, worker: Worker, listed: list[dict[str, object]]) -> 
 def _look_for(live: LiveRun, worker: Worker, listed: list[dict[str, object]]) -> None:
     task = next((task for task in listed if _is(worker, task)), None)
     if task and (not worker.pid or processes.alive(worker.pid)):
-        if live.run.seat.makes_team:  # Its TaskStop knows no names.
+        if live.run.session.makes_team:  # Its TaskStop knows no names.
             learn(live, worker, task_id=str(task.get("id")))
     elif worker.teammate or worker.released:
         live.record("ended", worker=worker.name)

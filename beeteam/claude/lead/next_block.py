@@ -46,10 +46,10 @@ def due_actions(run: Run) -> list[Action]:
 
 def _to_load(run: Run, calls: list[Action]) -> list[str]:
     """Deferred tools. Those that every run needs are loaded with its first block, which saves requests later."""
-    if not calls or not run.seat.session or run.seat.makes_team:
+    if not calls or not run.session.id or run.session.makes_team:
         return []
     wanted = {action["tool"] for action in calls if "tool" in action}
-    wanted |= {"SendMessage" if run.settings.handshake else "TaskStop"} if run.seat.backend == "teammates" else set()
+    wanted |= {"SendMessage" if run.settings.handshake else "TaskStop"} if run.session.backend == "teammates" else set()
     wanted |= {"TaskUpdate"} if task_list.mirrored(run) else set()
     return [tool for tool in _DEFERRED if tool in wanted and tool not in run.lead.tools_loaded]
 
@@ -60,7 +60,7 @@ def _loading(run: Run, calls: list[Action]) -> list[Action]:
 
 
 def prepare_writers(live: LiveRun) -> None:
-    if live.run.plan.may_write and not live.run.result:
+    if live.run.recipe.may_write and not live.run.result:
         from beeteam.engine import (
             plan_approval,
             review_rounds,  # Runs that only read do without these.
@@ -82,7 +82,7 @@ def conclude_if_settled(live: LiveRun) -> None:
     from beeteam.report import render
 
     report = conclude(live, worker_calls)
-    if live.run.cancelled and live.run.seat.session and not live.run.lead.announced:
+    if live.run.cancelled and live.run.session.id and not live.run.lead.announced:
         live.record("notes_shown")
         live.record("say", text="Nothing was started.")
         return
@@ -104,9 +104,9 @@ def next_turn(live: LiveRun, *, can_show: bool = True) -> Turn:
         judge_probe(live)
     if not (run.lead.announced or run.held or run.cancelled):
         live.record("announced")
-        why = f", since {run.seat.why}" if run.seat.why else ""
-        live.record("say", text=f"Started {run.name} on {run.seat.backend}{why}. {_estimate(run)}{_task_hint(run)}")
-        for notice in run.plan.notices:
+        why = f", since {run.session.why}" if run.session.why else ""
+        live.record("say", text=f"Started {run.name} on {run.session.backend}{why}. {_estimate(run)}{_task_hint(run)}")
+        for notice in run.recipe.notices:
             live.record("say", text=notice)
     enforce_budget(live)
     prepare_writers(live)
@@ -146,7 +146,7 @@ def _why_paused(run: Run) -> str:
 
 def _task_hint(run: Run) -> str:
     told = files.data_path("told-of-task-tools")
-    if run.seat.task_tools or run.seat.headless or os.path.exists(told):
+    if run.session.task_tools or run.session.headless or os.path.exists(told):
         return ""
     files.replace(told, b"")
     return f" To see the steps in the task list, set {client.TASKS_FLAG}=1."

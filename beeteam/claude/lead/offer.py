@@ -16,7 +16,10 @@ FILE, DEVELOP, BOTH, NEITHER = "File issues", "Develop the fixes", "Both", "Neit
 
 def prepare(live: LiveRun, fixes: int, follow_ups: int) -> None:
     run = live.run
-    if not (run.plan.offer and run.settings.offer and run.settings.can_ask and (fixes or follow_ups)) or run.cancelled:
+    if (
+        not (run.recipe.offer and run.settings.offer and run.settings.can_ask and (fixes or follow_ups))
+        or run.cancelled
+    ):
         return
     options = {FILE: f"{count(follow_ups, 'follow-up')} on GitHub"} if follow_ups else {}
     if fixes:
@@ -55,7 +58,7 @@ def take_answer(live: LiveRun, event: HookEvent, question: Question, answer: str
             told.append(file_follow_ups(live.folder))
         if answer in (DEVELOP, BOTH):
             typed = HookEvent({**event.fields, "pid": processes.client_pid()})
-            request = Request(from_run=live.run.name, no_team=live.run.seat.backend == "subagents")
+            request = Request(from_run=live.run.name, no_team=live.run.session.backend == "subagents")
             try:
                 open_led_run(live.root, typed, "team:develop", request)
             except Refusal as refusal:

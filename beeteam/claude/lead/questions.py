@@ -23,7 +23,7 @@ def to_ask(run: Run) -> list[Action]:
         }
         for question in run.questions[:_AT_ONCE]
     ]
-    return [call("AskUserQuestion", questions=questions)] if questions and run.seat.session else []
+    return [call("AskUserQuestion", questions=questions)] if questions and run.session.id else []
 
 
 def after_asking(live: LiveRun, event: HookEvent) -> Reply:

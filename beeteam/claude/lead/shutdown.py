@@ -18,14 +18,14 @@ def needs_handshake(run: Run, worker: Worker) -> bool:
     if not worker.teammate or worker.forced_out:
         return False
     harmless = worker.step not in run.steps or (worker.idle and not run.writes(worker.step))
-    return run.settings.handshake or run.seat.makes_team or not harmless
+    return run.settings.handshake or run.session.makes_team or not harmless
 
 
 def due(run: Run) -> list[Action]:
     actions = []
     for worker in schedule.to_dismiss(run):
         if not (needs_handshake(run, worker) or (worker.asked_to_leave and not worker.forced_out)):
-            by_name = worker.teammate and not run.seat.makes_team
+            by_name = worker.teammate and not run.session.makes_team
             actions.append(call("TaskStop", task_id=worker.name if by_name else worker.task_id or worker.agent_id))
         elif not worker.asked_to_leave:
             actions.append(call("SendMessage", to=worker.name, message={"type": "shutdown_request"}))

@@ -39,8 +39,8 @@ def spawn(run: Run, step: str) -> Action:
         # The client lists teammates by description, so a second worker on a step needs its own.
         label = name if any(other.step == step and other.name != name for other in run.workers.values()) else step
     # Where teams are on, a name is what makes a spawn a teammate.
-    named = {"name": name} if run.seat.named_spawns else {}
-    team = {"team_name": run.name} if run.seat.makes_team else {}
+    named = {"name": name} if run.session.named_spawns else {}
+    team = {"team_name": run.name} if run.session.makes_team else {}
     return call("Agent", **named, **team, **model, subagent_type=kind, description=label, prompt=f"Step: {step}")
 
 
@@ -66,7 +66,7 @@ def before_spawn(live: LiveRun, event: HookEvent) -> Reply:
     step = _step_asked_for(run, event)
     repeated = _spawned_by(run, event)
     enforce_budget(live)
-    lacks_team = run.seat.makes_team and not run.lead.team
+    lacks_team = run.session.makes_team and not run.lead.team
     if step is None or lacks_team or not (repeated or step in due(run)):
         return deny(
             event,

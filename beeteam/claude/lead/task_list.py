@@ -18,7 +18,7 @@ _MIRRORED = ("subject", "owner", "status", "addBlockedBy")
 
 
 def mirrored(run: Run) -> bool:
-    return run.seat.task_tools and not run.lead.tasks_off
+    return run.session.task_tools and not run.lead.tasks_off
 
 
 def to_create(run: Run) -> list[Action]:

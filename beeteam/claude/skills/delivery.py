@@ -36,7 +36,7 @@ def provide(live: LiveRun) -> None:
     """The last pre-flight check."""
     teams = config.load(live.root).teams
     method, tested = teams.skill_bridge_method, teams.skill_injection
-    if live.run.seat.backend == "subagents":
+    if live.run.session.backend == "subagents":
         _use(live, "inline" if method == "inline" else "loaded")
     elif tested == "untested":
         # In-process teammates get the lead's cached CLAUDE.md, so a probe now would fail falsely.
@@ -94,8 +94,8 @@ def choose_without_skills(live: LiveRun, answer: str) -> None:
         _use(live, "none")
         return
     why = "teammates would lack the skills"
-    seat = dataclasses.replace(live.run.seat, backend="subagents", named_spawns=False, makes_team=False, why=why)
-    live.record("seated", seat=dump(seat))
+    session = dataclasses.replace(live.run.session, backend="subagents", named_spawns=False, makes_team=False, why=why)
+    live.record("seated", seat=dump(session))
     _use(live, "loaded")
 
 
@@ -114,7 +114,7 @@ def _write_block(live: LiveRun) -> None:
 
 def _want_probe(live: LiveRun) -> None:
     second = int(time.time())
-    while f"{PROBE_PREFIX}{second}" in (*live.run.workers, *live.run.seat.taken):
+    while f"{PROBE_PREFIX}{second}" in (*live.run.workers, *live.run.session.taken):
         second += 1
     live.record("probe_wanted", name=f"{PROBE_PREFIX}{second}")
 
@@ -148,7 +148,7 @@ def _block(live: LiveRun) -> str:
 
 
 def _lead_has_read_block(live: LiveRun) -> bool:
-    started = sessions.started_at(live.run.seat.session)
+    started = sessions.started_at(live.run.session.id)
     return started is None or bridge.target(live.root).stat().st_mtime <= started
 
 

@@ -33,7 +33,7 @@ def handle(live: LiveRun, event: HookEvent) -> Reply:
     if (event.name, event.tool) == ("PreToolUse", "SendMessage") and message:
         live.record("probe_answered", answer=grade(message))
         return rewrite(event, {"to": LEAD, "message": ANSWERED})
-    shakes_hands = live.run.settings.handshake or live.run.seat.makes_team
+    shakes_hands = live.run.settings.handshake or live.run.session.makes_team
     if (event.name, message) == ("PostToolUse", ANSWERED) and not shakes_hands:
         return Reply({"continue": False, "stopReason": ANSWERED})
     if event.name in ("Stop", "SubagentStop"):

@@ -20,7 +20,7 @@ from beeteam.text import fenced
 
 
 def status(root: Path, typed: HookEvent) -> list[Action]:
-    own = [folder for folder, run in runs.open_runs(root) if run.seat.session == typed.session]
+    own = [folder for folder, run in runs.open_runs(root) if run.session.id == typed.session]
     name = typed.text("command_args").strip()
     folder = own[-1] if own and not name else runs.choose(root, name)
     return [say(fenced(status_text(run_status(folder, folder.read()))) if folder else "There is no run yet.")]
@@ -29,7 +29,7 @@ def status(root: Path, typed: HookEvent) -> list[Action]:
 def cancel(root: Path, typed: HookEvent) -> list[Action]:
     request = arguments.parse(typed.text("command_args"))
     with changing(_folder(root, typed, request)) as live:
-        if live.run.seat.session != typed.session or live.run.seat.pid != typed.fields["pid"]:
+        if live.run.session.id != typed.session or live.run.session.pid != typed.fields["pid"]:
             _take_over(live, typed, "the run is ending")
         live.record("cancelled")
         live.record("say", text=f"Cancelled {live.run.name}.")
@@ -40,15 +40,17 @@ def resume(root: Path, typed: HookEvent) -> list[Action]:
     request, settings = arguments.parse(typed.text("command_args")), config.load(root)
     preflight.check_permissions(typed, settings)
     with changing(_folder(root, typed, request)) as live:
-        before = live.run.seat
+        before = live.run.session
         why_not = before.why or preflight.why_no_team(root, client.detect(), settings, request.no_team)
         _take_over(live, typed, why_not)
-        can_ask = not live.run.seat.headless and not project.is_autonomous(root)
-        moved = {"skills": "inline"} if before.pid != live.run.seat.pid else {}  # It is right for any kind of worker.
+        can_ask = not live.run.session.headless and not project.is_autonomous(root)
+        moved = (
+            {"skills": "inline"} if before.pid != live.run.session.pid else {}
+        )  # It is right for any kind of worker.
         live.record("configured", settings={"can_ask": can_ask, **moved})
         resuming.go_on(live, request.budget)
         done = sum(progress.state == "done" for progress in live.run.steps.values())
-        live.record("say", text=f"Resumed {live.run.name} on {live.run.seat.backend}. Steps already done: {done}.")
+        live.record("say", text=f"Resumed {live.run.name} on {live.run.session.backend}. Steps already done: {done}.")
         return next_block.next_turn(live, can_show=False).actions
 
 

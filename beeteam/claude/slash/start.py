@@ -39,18 +39,18 @@ def start(root: Path, typed: HookEvent, recipe: str, request: opening.Request) -
 
 
 def open_led_run(root: Path, typed: HookEvent, recipe: str, request: opening.Request) -> runs.RunFolder:
-    plan = opening.prepare(root, recipe, request)
+    resolved = opening.prepare(root, recipe, request)
     config = stored.ensure(root)
-    cost = expected_cost(root, plan, request, config)
+    cost = expected_cost(root, resolved, request, config)
     _close_finished(root, typed.session)
     cleared = preflight.clear(root, typed, request, config, cost)
-    to_approve = gates.unapproved(root, plan, request.allow_commands, can_ask=cleared.can_ask)
-    _wait_for_probe(typed.session, cleared.seat.taken)
+    to_approve = gates.unapproved(root, resolved, request.allow_commands, can_ask=cleared.can_ask)
+    _wait_for_probe(typed.session, cleared.session.taken)
     settings = settings_for(root, cost, request, config, can_ask=cleared.can_ask)
-    with changing(opening.open_run(root, plan, request, cleared.seat, settings)) as live:
+    with changing(opening.open_run(root, resolved, request, cleared.session, settings)) as live:
         if cleared.team_forgone:
-            metrics.suggest_team(root, plan.name, live.run.name, cleared.team_forgone)
-        elif cleared.seat.backend == "teammates" and project.is_autonomous(root):
+            metrics.suggest_team(root, resolved.name, live.run.name, cleared.team_forgone)
+        elif cleared.session.backend == "teammates" and project.is_autonomous(root):
             project.use_autonomous_team(root, live.run.name)
         if cleared.cost_question:
             live.ask(cleared.cost_question)
@@ -64,7 +64,7 @@ def open_led_run(root: Path, typed: HookEvent, recipe: str, request: opening.Req
 def _close_finished(root: Path, session: str) -> None:
     """A run whose last turn was interrupted has its report, and must not answer for the new one."""
     for folder, run in runs.open_runs(root):
-        if run.seat.session == session and run.result:
+        if run.session.id == session and run.result:
             with changing(folder) as live:
                 live.record("closed")
 

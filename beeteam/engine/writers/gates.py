@@ -15,7 +15,7 @@ from beeteam.proof import commands
 from beeteam.proof.commands import Ran
 from beeteam.proof.runners import manifests
 from beeteam.run import schedule
-from beeteam.run.recipe import Gate, Plan
+from beeteam.run.recipe import Gate, ResolvedRecipe
 from beeteam.store import approvals, config
 from beeteam.text import fenced
 
@@ -25,34 +25,34 @@ _STOPPED_EARLY = re.compile(
 )
 
 
-def with_gates(root: Path, plan: Plan) -> tuple[Plan, list[str]]:
+def with_gates(root: Path, recipe: ResolvedRecipe) -> tuple[ResolvedRecipe, list[str]]:
     """Adds the gates of the config and the manifest. Also returns the commands that need no approval."""
-    if not plan.may_write:
-        return plan, []
+    if not recipe.may_write:
+        return recipe, []
     teams = config.load(root).teams
     gates = {
         name: Gate(run=given, timeout=teams.gate_seconds) if isinstance(given, str) else Gate(files=given)
         for name, given in teams.gates.items()
     }
-    gates.update(plan.gates)
-    named = {name for step in plan.steps for name in step.gates}
+    gates.update(recipe.gates)
+    named = {name for step in recipe.steps for name in step.gates}
     general = [name for name, gate in gates.items() if name not in named and not gate.review]
-    for name in sorted((named | {SUITE for step in plan.steps if step.proof or plan.run_tests}) - gates.keys()):
-        if command := manifests.command_for(plan.base(root), name):
+    for name in sorted((named | {SUITE for step in recipe.steps if step.proof or recipe.run_tests}) - gates.keys()):
+        if command := manifests.command_for(recipe.base(root), name):
             gates[name] = Gate(run=command, timeout=teams.gate_seconds)
         elif name in named:
             raise Refusal(
                 f'This team needs the project\'s "{name}" command, and no manifest gives one. '
                 f'Name it in .bee/config.json: "agent_teams": {{"gates": {{"{name}": "the command"}}}}'
             )
-    general += [SUITE] * (plan.run_tests and SUITE in gates and SUITE not in general)
-    trusted = [gate.run for gate in plan.gates.values() if gate.run and plan.trusted]
-    return dataclasses.replace(plan, gates=gates, general_gates=general), trusted
+    general += [SUITE] * (recipe.run_tests and SUITE in gates and SUITE not in general)
+    trusted = [gate.run for gate in recipe.gates.values() if gate.run and recipe.trusted]
+    return dataclasses.replace(recipe, gates=gates, general_gates=general), trusted
 
 
-def unapproved(root: Path, plan: Plan, allowed: list[str], *, can_ask: bool) -> list[str]:
+def unapproved(root: Path, recipe: ResolvedRecipe, allowed: list[str], *, can_ask: bool) -> list[str]:
     """The gates' commands that the user must be asked about."""
-    wanted = dict.fromkeys(gate.run for gate in plan.gates.values() if gate.run and plan.may_write)
+    wanted = dict.fromkeys(gate.run for gate in recipe.gates.values() if gate.run and recipe.may_write)
     missing = [command for command in wanted if command not in allowed and not approvals.approved(root, command)]
     if missing and not can_ask:
         flags = " ".join(f"--allow-command {shlex.quote(command)}" for command in missing)
@@ -75,7 +75,7 @@ def run_command(live: LiveRun, label: str, command: str, timeout: int) -> Ran:
 
 def take_baseline(live: LiveRun) -> None:
     """Before the first writer starts, learns which tests fail already."""
-    run, suite = live.run, live.run.plan.gates.get(SUITE)
+    run, suite = live.run, live.run.recipe.gates.get(SUITE)
     begun = any(run.writes(step) and run.steps[step].state not in ("waiting", "skipped") for step in run.steps)
     if suite and suite.run and not begun and any(map(run.writes, schedule.due(run))) and baseline(live) is None:
         run_command(live, BASELINE, suite.run, suite.timeout)
@@ -104,13 +104,13 @@ def ending(ran: Ran) -> str:
 
 
 def gates_of(live: LiveRun, step: str, *, general: bool) -> dict[str, Gate]:
-    plan, spec = live.run.plan, live.run.steps[step].step
+    recipe, spec = live.run.recipe, live.run.steps[step].step
     names = [
         *spec.gates,
-        *(plan.general_gates if general else ()),
+        *(recipe.general_gates if general else ()),
         *[SUITE] * (general and (spec.proof == "green" or bool(live.run.test_command))),
     ]
-    return {name: plan.gates[name] for name in names if name in plan.gates}
+    return {name: recipe.gates[name] for name in names if name in recipe.gates}
 
 
 def failure(live: LiveRun, gates: dict[str, Gate]) -> str:

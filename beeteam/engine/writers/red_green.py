@@ -24,7 +24,7 @@ def command_to_approve(live: LiveRun, step: str, handoff: Handoff) -> str:
 
 def see_red(live: LiveRun, step: str, handoff: Handoff) -> str:
     """Returns why the tests do not count."""
-    suite = live.run.plan.gates.get(gates.SUITE, Gate())
+    suite = live.run.recipe.gates.get(gates.SUITE, Gate())
     own = handoff.tests.command if handoff.tests else ""
     command = own if own and consent.allowed(live, own) else suite.run
     if not command:
@@ -59,7 +59,7 @@ def tampering(live: LiveRun) -> str:
 
 
 def see_green(live: LiveRun) -> str:
-    command, suite = live.run.test_command, live.run.plan.gates.get(gates.SUITE, Gate())
+    command, suite = live.run.test_command, live.run.recipe.gates.get(gates.SUITE, Gate())
     if not command:
         return ""
     label = "The whole suite with the new tests, after it" if command == suite.run else GREEN

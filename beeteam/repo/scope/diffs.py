@@ -14,7 +14,7 @@ from pathlib import Path
 
 from beeteam.errors import Refusal
 from beeteam.repo.project import branch, git
-from beeteam.run.scope import Subject
+from beeteam.run.scope import Scope
 
 _MAX_BYTES = 5 * 1024 * 1024
 _NETWORK_SECONDS = 30
@@ -30,17 +30,17 @@ _PROJECT = ("--", ".", ":(exclude).bee")
 _NAME_ONE = "Name a pull request, a range such as main..HEAD, a branch or a commit."
 
 
-def changes(root: Path, task: str, *, committed: bool) -> Subject:
+def changes(root: Path, task: str, *, committed: bool) -> Scope:
     """`committed` is for gates that hold at one commit: working changes are then never the subject."""
     task = task.strip()
     if git(root, "rev-parse", "--git-dir") is None:
         raise Refusal(f"{root} is not a git repository, so it has no changes to review. For its files: /team:audit")
-    subject = _named(root, task) if task else None
-    if subject is None:
+    scope = _named(root, task) if task else None
+    if scope is None:
         return _current(root, task, committed=committed)
-    if not subject.diff:
-        raise Refusal(f"Nothing to review in {subject.text}. {_NAME_ONE}")
-    return subject
+    if not scope.diff:
+        raise Refusal(f"Nothing to review in {scope.text}. {_NAME_ONE}")
+    return scope
 
 
 def tip(root: Path, ref: str) -> str:
@@ -53,7 +53,7 @@ def tip(root: Path, ref: str) -> str:
         return ""
 
 
-def _named(root: Path, task: str) -> Subject | None:
+def _named(root: Path, task: str) -> Scope | None:
     first, *rest = task.split()
     alone = "" if rest else _commit(root, first)
     # A short SHA can be all digits.
@@ -67,22 +67,22 @@ def _named(root: Path, task: str) -> Subject | None:
     return _one_commit(root, alone, first)
 
 
-def _current(root: Path, task: str, *, committed: bool) -> Subject:
+def _current(root: Path, task: str, *, committed: bool) -> Scope:
     head = _commit(root, "HEAD")
     if not committed and (diff := _working_diff(root, head)):
-        return Subject(text=f"the working changes: {_count(diff)}", diff=diff, tip="HEAD")
+        return Scope(text=f"the working changes: {_count(diff)}", diff=diff, tip="HEAD")
     if not head:
         raise Refusal("Nothing to review: this repository has no commit yet. Commit your changes first.")
-    subject = _since_default(root, f"branch {branch(root) or 'HEAD'}", head, "HEAD")
-    if subject is None and not task and not committed:
+    scope = _since_default(root, f"branch {branch(root) or 'HEAD'}", head, "HEAD")
+    if scope is None and not task and not committed:
         raise Refusal(f"Nothing to review: there are no working changes, and the branch adds none. {_NAME_ONE}")
-    subject = subject or _one_commit(root, head, "HEAD")
+    scope = scope or _one_commit(root, head, "HEAD")
     if committed and git(root, "status", "--porcelain", "--untracked-files=normal", *_PROJECT):
-        return replace(subject, text=f"{subject.text}; uncommitted changes are left out")
-    return subject
+        return replace(scope, text=f"{scope.text}; uncommitted changes are left out")
+    return scope
 
 
-def _range(root: Path, word: str, *, in_sentence: bool) -> Subject | None:
+def _range(root: Path, word: str, *, in_sentence: bool) -> Scope | None:
     match = _RANGE.fullmatch(word)
     if not match or ".." in word.split("/"):
         return None
@@ -99,20 +99,20 @@ def _range(root: Path, word: str, *, in_sentence: bool) -> Subject | None:
     return _subject(word, _diff(root, base, head), head, right)
 
 
-def _since_default(root: Path, name: str, head: str, ref: str) -> Subject | None:
+def _since_default(root: Path, name: str, head: str, ref: str) -> Scope | None:
     default = next((candidate for candidate in _DEFAULT_BRANCHES if _commit(root, candidate)), "")
     base = default and _merge_base(root, default, head)
     diff = base and _diff(root, base, head)
     return _subject(f"{name} (since {base[:7]})", diff, head, ref) if diff else None
 
 
-def _one_commit(root: Path, head: str, ref: str) -> Subject:
+def _one_commit(root: Path, head: str, ref: str) -> Scope:
     diff = _diff(root, _commit(root, f"{head}^") or _empty_tree(root), head)
     title = _one_line(git(root, "log", "-1", "--no-show-signature", "--format=%s", head, "--") or "")
-    return Subject(text=f"commit {head[:7]} ({title}): {_count(diff)}", diff=diff, head=head, tip=ref)
+    return Scope(text=f"commit {head[:7]} ({title}): {_count(diff)}", diff=diff, head=head, tip=ref)
 
 
-def _pull_request(root: Path, match: re.Match[str]) -> Subject:
+def _pull_request(root: Path, match: re.Match[str]) -> Scope:
     number = which = match["number"]
     if match["url"]:
         # A bare number would name this repository's pull request, and the URL may be of another.
@@ -213,8 +213,8 @@ def _patch(raw: bytes) -> str:
     return raw.decode("utf-8", "replace")
 
 
-def _subject(name: str, diff: str, head: str, ref: str) -> Subject:
-    return Subject(text=f"{name} at {head[:7]}: {_count(diff)}", diff=diff, head=head, tip=ref)
+def _subject(name: str, diff: str, head: str, ref: str) -> Scope:
+    return Scope(text=f"{name} at {head[:7]}: {_count(diff)}", diff=diff, head=head, tip=ref)
 
 
 def _count(diff: str) -> str:

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from beeteam.errors import Refusal
 from beeteam.repo.project import git
-from beeteam.run.scope import Subject
+from beeteam.run.scope import Scope
 
 _KB = 1024
 _MAX_FILE = 300 * _KB
@@ -26,7 +26,7 @@ _MINIFIED_LINE = 1000
 _NOT_WALKED = {".git", ".hg", ".svn", ".bee", ".venv", "node_modules", "__pycache__"}
 
 
-def split_files(root: Path, task: str) -> Subject:
+def split_files(root: Path, task: str) -> Scope:
     root = root.resolve()
     paths, places = _select(root, task, _project_files(root))
     where = f"under {', '.join(places)}" if places else "in the project"
@@ -47,7 +47,7 @@ def split_files(root: Path, task: str) -> Subject:
     left_out.update({path: beyond for path in sizes if path not in shared})
     kilobytes = math.ceil(sum(sizes[path] for path in shared) / _KB)
     text = f"{len(shared)} file{'' if len(shared) == 1 else 's'} ({kilobytes} KB) {where}"
-    return Subject(text=text, shares=shares, left_out=dict(sorted(left_out.items())))
+    return Scope(text=text, shares=shares, left_out=dict(sorted(left_out.items())))
 
 
 def _project_files(root: Path) -> list[str]:

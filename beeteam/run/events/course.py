@@ -6,7 +6,7 @@ import dataclasses
 
 from beeteam.run.events.registry import reducer
 from beeteam.run.events.workers import probe_judged
-from beeteam.run.session import Seat
+from beeteam.run.session import Session
 from beeteam.run.state import Event, Run
 from beeteam.run.stored import load
 
@@ -18,16 +18,16 @@ def configured(run: Run, event: Event) -> None:
 
 @reducer
 def seated(run: Run, event: Event) -> None:
-    old, run.seat = run.seat, load(Seat, event["seat"])
-    if run.seat.transcript not in run.lead_transcripts:
-        run.lead_transcripts.append(run.seat.transcript)
+    old, run.session = run.session, load(Session, event["seat"])
+    if run.session.transcript not in run.lead_transcripts:
+        run.lead_transcripts.append(run.session.transcript)
     run.lead.tools_loaded = []
-    if (old.session, old.pid) != (run.seat.session, run.seat.pid):
+    if (old.id, old.pid) != (run.session.id, run.session.pid):
         run.lead.tasks, run.lead.tasks_offered, run.lead.tasks_off = {}, False, False
-    if old.pid != run.seat.pid:
+    if old.pid != run.session.pid:
         run.lead.team = ""
     for progress in run.steps.values():
-        if progress.state == "waiting" and progress.worker in run.seat.taken:
+        if progress.state == "waiting" and progress.worker in run.session.taken:
             progress.worker = run.free_name(progress.step.role)
 
 

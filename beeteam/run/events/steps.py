@@ -6,11 +6,11 @@ import dataclasses
 
 from beeteam.run.events.registry import reducer, release
 from beeteam.run.recipe import Step
-from beeteam.run.state import Event, Progress, Run, StepState
+from beeteam.run.state import Event, Run, RunStep, StepState
 from beeteam.run.stored import load
 
 
-def _settle(run: Run, event: Event, state: StepState, note: str) -> Progress | None:
+def _settle(run: Run, event: Event, state: StepState, note: str) -> RunStep | None:
     progress = run.steps[event["step"]]
     if progress.settled or run.result:
         return None
