@@ -82,6 +82,7 @@ class GateFile(Format):
     review: bool = Field(False, description="A reviewer role must approve one commit.")
     timeout: int = Field(Gate.timeout, gt=0, description="Seconds that the command may take.")
     retries: int = Field(Gate.retries, ge=0, description="How often the work goes back after the gate fails.")
+    junit: str = Field("", description="The JUnit XML file in which the command reports each test.")
 
     @model_validator(mode="after")
     def _checks_something(self) -> GateFile:

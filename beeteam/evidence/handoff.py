@@ -66,6 +66,14 @@ class Evidence(Part):
         return f"{self.path}:{lines}" + (f" at {self.rev}" if self.rev else "")
 
 
+class Check(Part):
+    """A command that exits non-zero and prints `expect` while a fault exists. `files` belong to it."""
+
+    command: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=4000)]
+    files: list[Text] = []
+    expect: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=2000)]
+
+
 class Finding(Part):
     title: Text
     severity: Annotated[Literal["critical", "high", "medium", "low"], Word]
@@ -73,6 +81,10 @@ class Finding(Part):
     detail: str = ""
     fix: str = ""
     evidence: list[Evidence] = []
+    check: Optional[Check] = None
+    # The engine overwrites these two, whatever an author puts there.
+    id: str = ""
+    standing: str = "quoted"  # or proved, older or refuted, once its check has run
 
     @property
     def citations(self) -> list[Evidence]:
@@ -137,6 +149,8 @@ class Handoff(Part):
     plan: str = ""
     approved: Optional[bool] = None
     tests: Optional[Tests] = None
+    check: Optional[Check] = None
+    dispute: str = ""  # why a frozen test is wrong
 
 
 def parse(reply: str, needs: Sequence[str], flags: Sequence[str]) -> Handoff:

@@ -17,7 +17,7 @@ REQUIRED_RETURNS = ("root_cause", "repro", "findings", "verdict", "assignments")
 RETURNS = (*REQUIRED_RETURNS, "document", "timeline", "hypotheses")
 
 
-@stored("run files review timeout retries")
+@stored("run files review timeout retries junit")
 @dataclass(frozen=True)
 class Gate:
     """A command that must pass, files that must exist, or a reviewer's approval of one commit."""
@@ -27,6 +27,7 @@ class Gate:
     review: bool = False
     timeout: int = 600
     retries: int = 3
+    junit: str = ""  # the file in which the command reports each test
 
 
 @stored(

@@ -9,7 +9,10 @@ from beeteam.run.stored import stored
 _WRITING = ("Write", "Edit", "NotebookEdit")
 
 
-@stored("name description prompt tools disallowed permission model skills plans reviewer subagents color cwd")
+@stored(
+    "name description prompt tools disallowed permission model skills plans reviewer subagents "
+    "color cwd model_id effort max_turns"
+)
 @dataclass(frozen=True)
 class Role:
     name: str
@@ -26,6 +29,9 @@ class Role:
     subagents: bool = False
     color: str = ""
     cwd: str = ""
+    model_id: str = ""  # the full id, if the role gave one; `model` then holds its family
+    effort: str = ""
+    max_turns: int = 0  # 0 for no limit
 
     @property
     def can_write(self) -> bool:

@@ -8,9 +8,18 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal, Optional, Union, get_args, get_origin
+from typing import Annotated, Any, Literal, Optional, Union, get_args, get_origin
 
-from pydantic import BaseModel, ConfigDict, Field, PrivateAttr, ValidationError, ValidationInfo, field_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PrivateAttr,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+)
 
 from beeteam.errors import Refusal
 from beeteam.store import files
@@ -23,6 +32,13 @@ CEILINGS = {"premium": 2_400_000, "quality": 1_200_000, "economy": 600_000}
 
 _TOKEN = re.compile(r'("[^"\\]*(?:\\.[^"\\]*)*")(\s*:\s*)?|[{}\[\]]')
 _Keys = tuple[str, ...]
+
+
+def _split(given: object) -> object:
+    return [word.strip() for word in given.split(",") if word.strip()] if isinstance(given, str) else given
+
+
+Words = Annotated[list[str], BeforeValidator(_split)]
 
 
 class _Settings(BaseModel):
@@ -50,6 +66,33 @@ class Metrics(_Settings):
     team_runs_succeeded: int = Field(default=0, ge=0, description="Runs that ended in success.")
     team_token_cost_total: int = Field(default=0, ge=0, description="The sum of the runs' token estimates.")
     subagent_runs_avoided: int = Field(default=0, ge=0, description="Workers that ran as teammates.")
+
+
+class GateSettings(_Settings):
+    """A gate's command, with the file in which it reports each test."""
+
+    run: str = Field(description="The command that must pass.")
+    junit: str = Field(default="", description="The JUnit XML file that the command writes, relative to the project.")
+
+
+class RoleSettings(_Settings):
+    """Overrides what a role's own file says."""
+
+    model: str = Field(default="", description="opus, sonnet, haiku, inherit or a full id.")
+    effort: Literal["", "low", "medium", "high", "xhigh", "max"] = Field(default="", description="How hard it thinks.")
+
+
+class CopySettings(_Settings):
+    """What a disposable copy of the project needs besides the files that git does not ignore."""
+
+    share: Words = Field(default=[], description="More ignored files or folders to share with each copy.")
+    setup: str = Field(default="", description="A command that makes a new copy ready, such as a code generator.")
+
+
+class ReviewSettings(_Settings):
+    """What a review covers."""
+
+    exclude: Words = Field(default=[], description="Gitignore patterns of files that are listed, and not read.")
 
 
 class AgentTeams(_Settings):
@@ -92,10 +135,20 @@ class AgentTeams(_Settings):
         default=None, description="A folder that holds orchestrator/roles and orchestrator/teams."
     )
     offer_next_steps: bool = Field(default=True, description="After a debug report, ask what to do with it.")
-    gates: dict[str, Union[str, list[str]]] = Field(
+    gates: dict[str, Union[str, list[str], GateSettings]] = Field(
         default_factory=dict, description="For writers, by name: a command that must pass, or files that must exist."
     )
     gate_seconds: int = Field(default=600, ge=1, le=1500, description="How long such a command may take.")
+    quick_tests: str = Field(
+        default="", description="A quicker test command, which proves patches in place of the suite."
+    )
+    bisect_seconds: int = Field(default=120, ge=0, description="How long the search for a bug's commit may take.")
+    driver: Literal["auto", "module", "lead"] = Field(
+        default="auto", description="What starts the workers. Auto: the hooks module where it loads, else the lead."
+    )
+    roles: dict[str, RoleSettings] = Field(default_factory=dict, description="A model and an effort, by role.")
+    copies: CopySettings = Field(default_factory=CopySettings, description="What disposable copies need.")
+    review: ReviewSettings = Field(default_factory=ReviewSettings, description="What a review covers.")
     metrics: Metrics = Field(default_factory=Metrics, description="Totals of the log, written by /team:health.")
 
 
@@ -179,7 +232,8 @@ class _File:
             self.config = Config.model_validate(self._known(self._stored, Config, (), ()))
         except ValidationError as error:
             keys, cause = _explain(error)
-            raise _refusal(self._lines[keys], f"{cause}. Correct it, or remove the key to get its default") from None
+            known = next(keys[:length] for length in range(len(keys), 0, -1) if keys[:length] in self._lines)
+            raise _refusal(self._lines[known], f"{cause}. Correct it, or remove the key to get its default") from None
         self.config.warnings.extend(self._warnings)
         self._key = _spelling(BLOCK, self._stored)
         self.block: Optional[dict[str, Any]] = self._stored.get(self._key)
@@ -200,6 +254,8 @@ class _File:
             kind = kinds[name]
             if isinstance(value, dict) and isinstance(kind, type) and issubclass(kind, BaseModel):
                 known[name] = self._known(value, kind, (*typed, key), (*meant, name))
+            elif isinstance(value, dict):
+                known[name] = {inner: given for inner, given in value.items() if given is not None}
             elif value is not None:
                 known[name] = value
         return known

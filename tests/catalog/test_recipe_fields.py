@@ -9,7 +9,7 @@ from beeteam.catalog.models import GateFile, MemberFile, RecipeFile, StepFile, T
 from beeteam.catalog.roles import RoleFile
 from beeteam.catalog.schemas import schemas
 from beeteam.run.recipe import Gate, ResolvedRecipe, Step
-from beeteam.run.stored import load
+from beeteam.run.stored import dump, load
 
 SURVEY = {"id": "survey", "role": "architect", "returns": ["assignments"]}
 
@@ -31,9 +31,9 @@ SURVEY = {"id": "survey", "role": "architect", "returns": ["assignments"]}
 def test_a_recipe_field_reaches_the_plan(desk, field, value):
     recipe(desk, **{field: value})
     made = plan(desk)
-    assert getattr(made, field) == value
+    assert dump(made)[field] == value
     assert (made.name, made.contract) == ("crew", "The contract.")
-    assert load(ResolvedRecipe, json.loads(json.dumps(dataclasses.asdict(made)))) == made
+    assert load(ResolvedRecipe, json.loads(json.dumps(dump(made)))) == made
 
 
 def test_every_step_field_reaches_the_plan(desk):

@@ -37,6 +37,12 @@ def test_a_missing_file_gives_the_defaults_and_is_not_created(tmp_path):
             "offer_next_steps": True,
             "gates": {},
             "gate_seconds": 600,
+            "quick_tests": "",
+            "bisect_seconds": 120,
+            "driver": "auto",
+            "roles": {},
+            "copies": {"share": [], "setup": ""},
+            "review": {"exclude": []},
             "mission_repo": None,
             "shutdown_seconds": 30,
             "silence_seconds": 600,
@@ -173,3 +179,13 @@ def test_the_published_schema_is_current():
     published = json.loads((Path(__file__).parents[2] / "schemas/config.schema.json").read_text())
     assert published == config.schema(), "Run scripts/write-schemas"
     assert list(published["properties"]) == ["agent_teams", "implementation_mode"]
+
+
+@pytest.mark.parametrize("key", ["gates", "roles"])
+def test_a_null_entry_is_no_entry_and_a_wrong_one_names_its_line(tmp_path, key):
+    config.path(tmp_path).parent.mkdir()
+    config.path(tmp_path).write_text(json.dumps({"agent_teams": {key: {"tests": None}}}))
+    assert getattr(config.load(tmp_path).teams, key) == {}
+    config.path(tmp_path).write_text(json.dumps({"agent_teams": {key: {"tests": 7}}}, indent=1))
+    with pytest.raises(Refusal, match=f"config.json:3: agent_teams.{key}.tests"):
+        config.load(tmp_path)

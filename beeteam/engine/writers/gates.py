@@ -25,15 +25,18 @@ _STOPPED_EARLY = re.compile(
 )
 
 
+def _configured(given: str | list[str] | config.GateSettings, timeout: int) -> Gate:
+    if isinstance(given, config.GateSettings):
+        return Gate(run=given.run, timeout=timeout, junit=given.junit)
+    return Gate(run=given, timeout=timeout) if isinstance(given, str) else Gate(files=given)
+
+
 def with_gates(root: Path, recipe: ResolvedRecipe) -> tuple[ResolvedRecipe, list[str]]:
     """Adds the gates of the config and the manifest. Also returns the commands that need no approval."""
     if not recipe.may_write:
         return recipe, []
     teams = config.load(root).teams
-    gates = {
-        name: Gate(run=given, timeout=teams.gate_seconds) if isinstance(given, str) else Gate(files=given)
-        for name, given in teams.gates.items()
-    }
+    gates = {name: _configured(given, teams.gate_seconds) for name, given in teams.gates.items()}
     gates.update(recipe.gates)
     named = {name for step in recipe.steps for name in step.gates}
     general = [name for name, gate in gates.items() if name not in named and not gate.review]
