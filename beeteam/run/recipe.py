@@ -14,7 +14,23 @@ Condition = dict[str, Any]
 EACH_FILES = "files"  # `each: files` makes one worker for each share of the subject's files
 # What a step can ask of its handoff. The first five must then be given.
 REQUIRED_RETURNS = ("root_cause", "repro", "findings", "verdict", "assignments")
-RETURNS = (*REQUIRED_RETURNS, "document", "timeline", "hypotheses")
+RETURNS = (*REQUIRED_RETURNS, "document", "timeline", "hypotheses", "check")
+# What the engine does in a step with `run`.
+ACTIONS = (
+    "baseline",  # runs the suite on the project as it was at the start
+    "bugs",  # makes one bug of each issue in the task, or of each group of failing tests
+    "checks",  # runs the checks of earlier handoffs, without and with the patch or the change
+    "bisect",  # finds the commit from which a reproduced check fails
+    "stack",  # puts the patches of several bugs together, and proves the whole
+)
+# What `when: {outcome: ...}` can ask about an earlier step: its state, its verdict, or what the engine found.
+OUTCOMES = (
+    *("done", "failed", "skipped", "fixes_required", "no_fixes_needed"),
+    *("proved", "gap", "regression", "reproduced", "unproved", "conflict"),
+)
+# How often a step is done again for each built-in cause, unless its `repeat` says otherwise: a writer after a
+# review's findings, a plan after its rejection, and a peer after messages that came while it worked.
+DEFAULT_REPEATS = {"review": 2, "plan": 2, "messages": 2}
 
 
 @stored("run files review timeout retries junit")
@@ -30,9 +46,21 @@ class Gate:
     junit: str = ""  # the file in which the command reports each test
 
 
+@stored("times after when for")
+@dataclass(frozen=True)
+class Repeat:
+    """When a step is done again, and how often at most."""
+
+    times: int
+    after: list[str] = field(default_factory=list)  # later steps; once they have settled, `when` is judged
+    when: Condition | None = None
+    cause: str = ""  # in place of `after`: one of DEFAULT_REPEATS, whose bound this sets
+
+
 @stored(
-    "id role do after when skip_reason returns report scratch each min_workers max_workers claim owns gates "
-    "proof judges parent task files"
+    "id role do after when skip_reason returns report scratch each min_workers max_workers claim owns gates proof "
+    "over split run copy blind once per_bug merges repeat judges parent task files lane",
+    repeat=list_of(Repeat),
 )
 @dataclass(frozen=True)
 class Step:
@@ -52,16 +80,27 @@ class Step:
     owns: list[str] = field(default_factory=list)
     gates: list[str] = field(default_factory=list)
     proof: str = ""  # red: its new tests must fail. green: they must pass, and the suite too.
+    over: str = ""  # with `each`: "findings" makes a worker for each of that step's findings, not its assignments
+    split: bool = False  # if the change is too large for one reader, each share of it gets a worker
+    action: str = ""  # one of ACTIONS, which the engine runs with no model
+    copy: bool = False  # its worker works in a disposable copy of the project
+    blind: bool = False  # its worker gets the patch, but no handoff of an earlier step
+    once: bool = False  # a repeat of an earlier step does not run it again
+    per_bug: bool = False  # in a run about several bugs, each bug gets its own step
+    merges: bool = False  # it only merges findings, so a session starts no worker when there is nothing to merge
+    repeat: list[Repeat] = field(default_factory=list)
     # The engine sets these on the steps that it makes itself.
     judges: str = ""  # the step whose plan it approves or rejects
     parent: str = ""
     task: str = ""
     files: list[str] = field(default_factory=list)
+    lane: str = ""  # the bug that it belongs to, in a run about several
 
 
 @stored(
     "name steps roles title contract task_name needs_branch read_only about subject lead on_demand "
-    "plan_approval offer run_tests general_gates gates workspace repos notices trusted skills role_skills",
+    "plan_approval offer run_tests general_gates gates workspace repos notices trusted skills role_skills "
+    "quick",
     steps=list_of(Step),
     roles=by_name(Role),
     gates=by_name(Gate),
@@ -77,7 +116,7 @@ class ResolvedRecipe:
     task_name: str = "task"
     needs_branch: bool = False
     read_only: bool = False  # no worker writes to the project, whatever its role's tools
-    about: str = ""  # "changes" or "files": code then works out the subject from the task, which may be empty
+    about: str = ""  # "changes", "files" or "bugs": code then works out the scope from the task
     scope: Scope = field(default_factory=Scope)
     coordinator: str = ""  # the role that coordinates, and gets no assignment
     on_demand: list[str] = field(default_factory=list)
@@ -92,6 +131,7 @@ class ResolvedRecipe:
     trusted: bool = True  # False if the recipe came with the repository
     skills: dict[str, str] = field(default_factory=dict)  # the plugin's own, for every worker
     role_skills: dict[str, str] = field(default_factory=dict)  # the text of each other skill that a role names
+    quick: list[str] = field(default_factory=list)  # the workers' steps that --quick keeps
 
     def base(self, root: Path) -> Path:
         """The folder that workers work in, and that their paths start from."""
