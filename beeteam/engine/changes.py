@@ -5,7 +5,7 @@ from __future__ import annotations
 from beeteam.engine.transaction import LiveRun
 from beeteam.guard.owned import owns
 from beeteam.repo import checkpoints, tree
-from beeteam.repo.project import git
+from beeteam.repo.git import git
 from beeteam.run import ownership, schedule
 from beeteam.run.state import Run
 from beeteam.store import files

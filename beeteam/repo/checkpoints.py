@@ -9,7 +9,7 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
-from beeteam.repo.project import git
+from beeteam.repo.git import git
 from beeteam.repo.tree import _LITTER
 
 _LITTER_GLOBS = [f"**/{name}{inside}" for name in sorted(_LITTER - {".git"}) for inside in ("", "/**")]

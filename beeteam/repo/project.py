@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import subprocess
 from pathlib import Path
 
 from beeteam.errors import Refusal
+from beeteam.repo.git import git as git
 from beeteam.store import files
 
 _AUTONOMOUS = ".bee/.autonomous-run-active"
@@ -40,17 +40,6 @@ def require_project(root: Path) -> None:
             f"{root} is not a project: it has neither a git repository nor a manifest such as package.json or "
             "pyproject.toml. Start in your project's folder, or run: git init"
         )
-
-
-def git(root: Path, *arguments: str) -> str | None:
-    """What the command printed, or None if it failed or there is no git."""
-    try:
-        done = subprocess.run(
-            ["git", "--no-optional-locks", "-C", str(root), *arguments], capture_output=True, stdin=subprocess.DEVNULL
-        )
-    except FileNotFoundError:
-        return None
-    return done.stdout.decode("utf-8", "surrogateescape") if done.returncode == 0 else None
 
 
 def branch(root: Path) -> str:

@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from beeteam.repo.project import git
+from beeteam.repo.git import git
 
 Snapshot = dict[str, str]
 # Running a project's code leaves these behind, and they are not always ignored.

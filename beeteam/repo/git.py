@@ -1,0 +1,95 @@
+"""The one place that starts git."""
+
+from __future__ import annotations
+
+import os
+import re
+import signal
+import subprocess
+from collections.abc import Collection, Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from beeteam.errors import Refusal
+from beeteam.text import printable
+
+# Inherited from a git hook or a script, these would turn a command meant for one repository on another.
+_LOCATIONS = (
+    "GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE GIT_COMMON_DIR GIT_OBJECT_DIRECTORY GIT_ALTERNATE_OBJECT_DIRECTORIES "
+    "GIT_PREFIX GIT_NAMESPACE GIT_SHALLOW_FILE GIT_GRAFT_FILE"
+)
+# Git answers no question at all in such a repository, so its silence must not be read as "no".
+_REFUSED = re.compile(r"^fatal: (detected dubious ownership|unsafe repository|bad config line|unknown repo)", re.M)
+
+
+class GitError(Refusal):
+    """Git failed. `said` has its own words, and `code` is None if it is missing or ran out of time."""
+
+    def __init__(self, root: Path, said: str, code: int | None = None) -> None:
+        super().__init__(f"git failed in {root}: {printable(said).strip() or f'exit {code}'}")
+        self.said, self.code = said, code
+
+
+def run(
+    root: Path,
+    *arguments: str,
+    stdin: bytes = b"",
+    env: Mapping[str, str] | None = None,
+    timeout: float | None = None,
+    ok: Collection[int] = (0,),
+) -> bytes:
+    """What git printed. `env` adds to this process's variables, and `ok` has the exit codes that are no failure."""
+    # With no terminal, ssh cannot ask for a passphrase, and all that git started can be stopped together.
+    with start(root, *arguments, env=env, detached=timeout is not None) as process:
+        try:
+            output, errors = process.communicate(stdin, timeout)
+        except subprocess.TimeoutExpired:
+            with suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
+            raise GitError(root, f"it gave no answer in {timeout:g} seconds") from None
+    if process.returncode not in ok:
+        raise GitError(root, errors.decode("utf-8", "replace"), process.returncode)
+    return output
+
+
+def start(
+    root: Path, *arguments: str, env: Mapping[str, str] | None = None, detached: bool = False
+) -> subprocess.Popen[bytes]:
+    """Git with a pipe at each end, for output that may be too large to read whole."""
+    inherited = {name: value for name, value in os.environ.items() if name not in _LOCATIONS.split()}
+    try:
+        return subprocess.Popen(
+            ["git", "--no-optional-locks", "-C", str(root), *arguments],
+            env={**inherited, "LANGUAGE": "en", "GIT_TERMINAL_PROMPT": "0", **(env or {})},
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            start_new_session=detached,
+        )
+    except FileNotFoundError:
+        raise GitError(root, "git is not on PATH. Install it, and try again.") from None
+
+
+def git(root: Path, *arguments: str) -> str | None:
+    """What git printed, or None if it failed or is missing. Raises GitError if git refuses the whole repository."""
+    try:
+        return run(root, *arguments).decode("utf-8", "surrogateescape")
+    except GitError as error:
+        if _REFUSED.search(error.said):
+            raise
+        return None
+
+
+def line(root: Path, *arguments: str) -> str:
+    """A one-line answer, such as an id or a path; "" where `git` gives None."""
+    return (git(root, *arguments) or "").removesuffix("\n")
+
+
+def commit_id(root: Path, revision: str) -> str:
+    """The full id of the commit that the revision names, or ""."""
+    return line(root, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")
+
+
+def split(output: bytes) -> list[str]:
+    """The items of output that git made with -z."""
+    return [os.fsdecode(item) for item in output.split(b"\0") if item]
