@@ -11,9 +11,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from bridge import block, markers
-from bridge.errors import BridgeError, TooLong
+from bridge import agents_md, block, markers
+from bridge.errors import BridgeError, TooLong, Unsuitable
 from bridge.naming import project_name
+from bridge.text_links import is_text_link
 
 MAX_LINES = 2000
 BOM = "\ufeff"
@@ -50,6 +51,7 @@ def write(project: Path, sections: str) -> Written:
         else:
             parts = block.begin(_title(project, document.real_path), sections, existed=document.exists)
         text = parts.before + parts.block + parts.after
+        _require_harmless(project, document, text)
         if (count := len(markers.lines(text))) > MAX_LINES:
             raise TooLong(
                 f"{path}: with the skills block it would have {count:,} lines, and the limit is {MAX_LINES:,}. "
@@ -83,6 +85,30 @@ def status(project: Path, sections: str) -> Literal["absent", "current", "stale"
         if document.parts is None:
             return "absent"
         return "current" if block.refresh(document.parts, sections) == document.parts else "stale"
+
+
+def hidden(project: Path) -> list[Path]:
+    """The AGENTS.md files that the model misses because of a CLAUDE.md that holds only what `write` put there."""
+    with _opened(project) as document:
+        if document.parts is None or (block.take_out(document.parts) or "").strip():
+            return []
+        return agents_md.hidden_by(document.text, document.real_path, project)
+
+
+def _require_harmless(project: Path, document: _Document, text: str) -> None:
+    path = target(project)
+    if document.exists and is_text_link(document.real_path, document.text):
+        raise Unsuitable(
+            f"{path}: it is a symlink that was checked out as a text file, and adding to it would break the link "
+            "for everyone. Nothing was written. To use the block, clone with: git clone -c core.symlinks=true"
+        )
+    if not document.text.strip() and (lost := agents_md.hidden_by(text, document.real_path, project)):
+        others = f" and {len(lost) - 1} more" if lost[1:] else ""
+        raise Unsuitable(
+            f"{path}: with this file, Claude Code would stop reading {lost[0]}{others}. Nothing was written. "
+            "To use the block, write a CLAUDE.md that imports each with a line such as @AGENTS.md, "
+            "and run: bee-team bridge write"
+        )
 
 
 @contextmanager
@@ -134,9 +160,9 @@ def _read(project: Path) -> _Document:
 
 def _title(project: Path, real_path: Path) -> str:
     # Once a CLAUDE.md exists, the client reads AGENTS.md only if it is imported.
-    agents = project / "AGENTS.md"
+    agents = project / agents_md.NAME
     imported = agents.is_file() and agents.resolve() != real_path
-    return f"# {project_name(project)}" + ("\n\n@AGENTS.md" if imported else "")
+    return f"# {project_name(project)}" + (f"\n\n{agents_md.IMPORT}" if imported else "")
 
 
 def _reads_back(text: str, parts: markers.Parts) -> bool:

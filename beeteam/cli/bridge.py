@@ -24,7 +24,7 @@ def write(options: Namespace) -> None:
     root = project_root()
     try:
         written = bridge.write(root, all_excerpts())
-    except bridge.TooLong as error:
+    except bridge.Unsuitable as error:
         raise Refusal(f"{error}\n{_go_inline(root)}") from error
     except bridge.BridgeError as error:
         raise Refusal(str(error)) from error

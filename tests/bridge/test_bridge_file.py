@@ -307,11 +307,12 @@ def test_each_command_says_why_it_refuses(desk, action):
     assert done.code == 1 and "CLAUDE.md:1: " in done.err
 
 
-def test_a_long_file_switches_the_project_to_inline(desk):
+@pytest.mark.parametrize(("path", "cause"), [("CLAUDE.md", "2,000"), ("bills/AGENTS.md", "stop reading")])
+def test_a_project_that_the_block_does_not_suit_is_switched_to_inline(desk, path, cause):
     configure(desk, "untested", "auto")
-    bridge.target(desk.project).write_text("a\n" * 1990)
+    (desk.project / path).write_text("a\n" * 1990)
     done = desk.cli("bridge", "write")
-    assert done.code == 1 and "2,000" in done.err and "inline" in done.err
+    assert done.code == 1 and cause in done.err and "inline" in done.err
     assert configured(desk) == ("broken", "inline")
 
 

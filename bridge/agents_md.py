@@ -1,0 +1,38 @@
+"""The AGENTS.md files of a project. Claude Code reads them only as long as the project has no CLAUDE.md."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+NAME = "AGENTS.md"
+IMPORT = f"@{NAME}"
+# These hold other people's packages, or copies of the project.
+_NOT_THE_USERS = {".git", ".bee", "node_modules", "site-packages"}
+
+
+def hidden_by(text: str, real_path: Path, project: Path) -> list[Path]:
+    """The files that no longer reach the model once the project's CLAUDE.md, stored at `real_path`, has this text."""
+    if (project / ".claude" / "CLAUDE.md").is_file():  # It hides them already.
+        return []
+    still_read = {real_path}
+    if IMPORT in text.split():
+        still_read.add(Path(os.path.realpath(project / NAME)))
+    return [
+        path
+        for path in _places(project.resolve())
+        if os.path.isfile(path) and os.path.getsize(path) and path.resolve() not in still_read
+    ]
+
+
+def _places(project: Path) -> Iterator[Path]:
+    """Those above the project are read at the start, and those inside when the model works in their folder."""
+    for above in project.parents:
+        yield from (above / NAME, above / ".claude" / NAME)
+    for folder, inside, files in os.walk(project):
+        copies = {"worktrees"} if os.path.basename(folder) == ".claude" else set()
+        inside[:] = sorted(set(inside) - _NOT_THE_USERS - copies)
+        # A subfolder's own CLAUDE.md is read in place of its AGENTS.md, whatever the root has.
+        if folder == str(project) or "CLAUDE.md" not in files:
+            yield Path(folder, NAME)
