@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Collection
 from typing import Annotated, Any, Literal, Optional, Union
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, WithJsonSchema, field_validator, model_validator
 
 from beeteam.catalog.frontmatter import as_list, canonical
+from beeteam.catalog.spelling import not_one_of
 from beeteam.names import PROBE_STEP
 from beeteam.run import ownership
-from beeteam.run.recipe import EACH_FILES, RETURNS, Gate, Step
+from beeteam.run.recipe import ACTIONS, DEFAULT_REPEATS, EACH_FILES, OUTCOMES, RETURNS, Gate, Step
 
 STEP_ID = "[A-Za-z0-9][A-Za-z0-9_-]*"
+MAX_REPEATS = 10
 COORDINATING = ("coordinator", "leader", "orchestrator")
 
 
@@ -29,12 +32,37 @@ def _spelled(value: object) -> object:
     return str(value) if type(value) is int else value
 
 
+def _listed(value: object) -> object:
+    return [value] if isinstance(value, dict) else value
+
+
+def _one_of(words: Collection[str], *, or_empty: bool = False) -> BeforeValidator:
+    """Takes one of these words in any letter case, and names the near miss of any other."""
+
+    def check(value: object) -> object:
+        word = _folded(value)
+        if isinstance(word, str) and word not in words and not (or_empty and word == ""):
+            raise ValueError(not_one_of(str(value), words))
+        return word
+
+    return BeforeValidator(check)
+
+
+def _enum(words: Collection[str]) -> WithJsonSchema:
+    return WithJsonSchema({"type": "string", "enum": list(words)})
+
+
+_WORDS = WithJsonSchema({"type": ["array", "string"], "items": {"type": "string"}})
+_TOPOLOGIES = ("leader-worker", "pipeline", "swarm")
+_ABOUT = ("changes", "files", "bugs")
+_PROOFS = ("red", "green")
+
 Word = Annotated[str, Field(min_length=1), BeforeValidator(_spelled)]
-Words = Annotated[
-    list[Word], BeforeValidator(_split), WithJsonSchema({"type": ["array", "string"], "items": {"type": "string"}})
-]
+Words = Annotated[list[Word], BeforeValidator(_split), _WORDS]
+Returns = Annotated[list[Annotated[str, _one_of(RETURNS)]], BeforeValidator(_split), _WORDS]
+Outcomes = Annotated[list[Annotated[str, _one_of(OUTCOMES)]], BeforeValidator(_split), _WORDS]
 Name = Annotated[str, Field(min_length=1)]
-Topology = Annotated[Literal["leader-worker", "pipeline", "swarm"], BeforeValidator(_folded)]
+Topology = Annotated[str, _one_of(_TOPOLOGIES), _enum(_TOPOLOGIES)]
 AgentType = Annotated[
     Literal["coordinator", "leader", "orchestrator", "worker", "specialist", "reviewer"], BeforeValidator(_folded)
 ]
@@ -65,14 +93,37 @@ class When(Format):
     flag: Optional[Name] = Field(None, description="Holds if an earlier handoff raised this flag.")
     mentions: Optional[Words] = Field(None, description="Holds if the task has one of these words or phrases.")
     confirm: Optional[Name] = Field(None, description="With mentions: a worker must also raise this flag.")
+    outcome: Optional[dict[str, Outcomes]] = Field(
+        None, description=f"Holds if the step that is named ended in one of these ways: {', '.join(OUTCOMES)}."
+    )
 
     @model_validator(mode="after")
     def _one_test(self) -> When:
-        tests = [test for test in (self.any_, self.all_, self.not_, self.flag, self.mentions) if test is not None]
-        if len(tests) != 1 or not tests[0]:
-            raise ValueError("a condition takes exactly one of any, all, not, flag and mentions, and not an empty one")
+        given = (self.any_, self.all_, self.not_, self.flag, self.mentions, self.outcome)
+        tests = [test for test in given if test is not None]
+        if len(tests) != 1 or not tests[0] or not all((self.outcome or {}).values()):
+            raise ValueError(
+                "a condition takes exactly one of any, all, not, flag, mentions and outcome, and not an empty one"
+            )
         if self.confirm and not self.mentions:
             raise ValueError("confirm goes only with mentions")
+        return self
+
+
+class RepeatFile(Format):
+    times: int = Field(ge=0, le=MAX_REPEATS, description="How often the step is done again, at most.")
+    after: Words = Field([], description="Later steps. Once they have ended, `when` is judged.")
+    when: Optional[When] = Field(None, description="With after: the step is done again only if this holds.")
+    for_: Annotated[str, _one_of(DEFAULT_REPEATS), _enum(DEFAULT_REPEATS)] = Field(
+        "", alias="for", description="In place of after: the built-in cause of a repeat whose bound this sets."
+    )
+
+    @model_validator(mode="after")
+    def _one_cause(self) -> RepeatFile:
+        if bool(self.after) == bool(self.for_):
+            raise ValueError("a repeat takes exactly one of after and for")
+        if self.when and self.for_:
+            raise ValueError("when goes only with after")
         return self
 
 
@@ -96,22 +147,37 @@ GateOrCommand = Annotated[GateFile, BeforeValidator(lambda gate: {"run": gate} i
 
 class StepFile(Format):
     id: Word = Field(description="The step's name.", json_schema_extra={"pattern": f"^{STEP_ID}$"})
-    role: str = Field("", description="Who does it. Needed unless each names a step.")
+    role: str = Field("", description="Who does it. Needed unless the step has run, or works on assignments.")
+    run: Annotated[str, _one_of(ACTIONS, or_empty=True), _enum(ACTIONS)] = Field(
+        "", description="What the engine does in this step, with no worker."
+    )
     do: str = Field("", description="What the worker is asked to do.")
     after: Words = Field([], description="The steps that it waits for, and whose handoffs it gets.")
     when: Optional[When] = Field(None, description="The step is skipped unless this holds.")
     skip_reason: str = Field("", description="What the report says if it is skipped.")
-    returns: Words = Field([], description=f"What its handoff gives: {', '.join(RETURNS)}.")
+    returns: Returns = Field([], description=f"What its handoff gives: {', '.join(RETURNS)}.")
     report: bool = Field(False, description="Its handoff is the report.")
     scratch: bool = Field(False, description="The worker gets a scratch folder.")
-    each: str = Field("", description="One worker for each assignment of that step, or each share of `files`.")
+    each: str = Field(
+        "", description="One worker for each assignment of STEP, each of STEP.findings, or each share of files."
+    )
     min_workers: int = Field(Step.min_workers, ge=0, description="With each: the fewest workers.")
     max_workers: int = Field(Step.max_workers, ge=1, description="With each: the most workers.")
     claim: bool = Field(False, description="With each: peers claim the assignments, and message each other.")
     owns: Words = Field([], description="Patterns of the files that it may write.")
     gates: Words = Field([], description="The gates that must pass before it is done.")
-    proof: Annotated[Literal["", "red", "green"], BeforeValidator(_folded)] = Field(
+    proof: Annotated[str, _one_of(_PROOFS, or_empty=True), _enum(["", *_PROOFS])] = Field(
         "", description="red: the engine must see its new tests fail. green: it must see them pass, and the suite."
+    )
+
+    copy_: Optional[bool] = Field(None, alias="copy", description="Its worker works in a disposable copy.")
+    blind: bool = Field(False, description="Its worker gets the patch, but no handoff of an earlier step.")
+    once: bool = Field(False, description="A repeat of an earlier step does not run it again.")
+    per_bug: bool = Field(False, description="In a run about several bugs, each bug gets its own step.")
+    split: bool = Field(False, description="If the change is too large for one reader, each share gets a worker.")
+    merges: bool = Field(False, description="It only merges findings, so it needs no worker when there are none.")
+    repeat: Annotated[list[RepeatFile], BeforeValidator(_listed)] = Field(
+        [], description="When the step is done again, and how often at most."
     )
 
     @field_validator("owns")
@@ -130,18 +196,33 @@ class StepFile(Format):
             raise ValueError(f'"{name}" is kept for the skill probe')
         return name
 
-    @field_validator("returns")
+    @field_validator("each")
     @classmethod
-    def _known(cls, returns: list[str]) -> list[str]:
-        for name in returns:
-            if name not in RETURNS:
-                raise ValueError(f'"{name}" is not one of {", ".join(RETURNS)}')
-        return returns
+    def _source(cls, each: str) -> str:
+        step, dot, over = each.partition(".")
+        if dot and (not step or over.lower() != "findings"):
+            step = step or "STEP"
+            raise ValueError(f'write "{step}" for its assignments or "{step}.findings" for its findings, not "{each}"')
+        return step + dot + over.lower()
+
+    @field_validator("repeat")
+    @classmethod
+    def _one_bound(cls, repeats: list[RepeatFile]) -> list[RepeatFile]:
+        causes = [repeat.for_ for repeat in repeats if repeat.for_]
+        if len(causes) > len(set(causes)):
+            raise ValueError("two repeats have the same for")
+        return repeats
 
     @model_validator(mode="after")
     def _consistent(self) -> StepFile:
-        if not self.role and self.each in ("", EACH_FILES):
-            raise ValueError("role is needed, unless each names a step")
+        if self.run:
+            for_workers = {"role": self.role, "do": self.do, "each": self.each, "copy": self.copy_}
+            if given := [name for name, value in for_workers.items() if value]:
+                raise ValueError(f"the engine does a step with run, so it takes no {' or '.join(given)}")
+        elif not self.role and "." in self.each:
+            raise ValueError("role is needed, since findings name none")
+        elif not self.role and self.each in ("", EACH_FILES):
+            raise ValueError("role is needed, unless the step has run, or each names a step")
         if self.claim and not self.each:
             raise ValueError("claim goes only with each")
         if self.min_workers > self.max_workers:
@@ -156,8 +237,8 @@ class RecipeFile(Format):
 
     name: Name = Field(description="What the recipe is run by.")
     description: Name = Field(description="What the team does, in a line.")
-    roles: Words = Field(description="The members, at least two.")
-    lead: str = Field("", description="The member that coordinates.")
+    roles: Words = Field(description="The roles that its steps and assignments may use.")
+    lead: str = Field("", description="The role that coordinates.")
     size: Union[int, str] = Field("", description="Informational.")
     repos: Words = Field([], description="Informational.")
     mode: Annotated[Literal["in-process"], BeforeValidator(_folded)] = Field("in-process", description="How it runs.")
@@ -166,17 +247,19 @@ class RecipeFile(Format):
     when_to_use: Union[str, list[str]] = Field("", description="Informational.")
     topology: Topology = Field("leader-worker", description="What makes the steps of a recipe that has none.")
     steps: list[StepFile] = Field([], description="The workflow.")
-    on_demand: Words = Field([], description="Members that start only when a step or an assignment needs them.")
+    on_demand: Words = Field([], description="Roles that start only when a step or an assignment needs them.")
     gates: dict[str, GateOrCommand] = Field({}, description="The gates that steps may name.")
     title: str = Field("", description="The report's heading.")
     task_name: Name = Field("task", description="What briefs and messages call the task.")
     needs_branch: bool = Field(False, description="The run does not start on main or master unasked.")
     read_only: bool = Field(False, description="No worker writes to the project, whatever its role's tools.")
-    about: Annotated[Literal["", "changes", "files"], BeforeValidator(_folded)] = Field(
-        "", description="The subject that code works out from the task."
+    about: Annotated[str, _one_of(_ABOUT, or_empty=True), _enum(["", *_ABOUT])] = Field(
+        "", description="The scope that code works out from the task."
     )
     offer: bool = Field(False, description="After the report, ask whether to file the follow-ups and make the fixes.")
     run_tests: bool = Field(False, description="The last writer is held until the project's tests pass.")
+    copy_: bool = Field(False, alias="copy", description="The default of copy for every step that a worker does.")
+    quick: Words = Field([], description="The workers' steps that --quick keeps.")
     own_roles: bool = Field(False, description="In a built-in recipe: mission and global roles replace its own.")
 
 

@@ -9,7 +9,7 @@ from typing import Any, Union
 from pydantic import ValidationError
 
 from beeteam.catalog import frontmatter, json_document
-from beeteam.catalog.models import Format, GateFile, MemberFile, RecipeFile, StepFile, TeamFile, When
+from beeteam.catalog.models import Format, GateFile, MemberFile, RecipeFile, RepeatFile, StepFile, TeamFile, When
 from beeteam.catalog.problems import Broken, Problem
 from beeteam.catalog.sources import Source
 from beeteam.catalog.spelling import did_you_mean
@@ -79,6 +79,8 @@ def _model_at(keys: Keys) -> type[Format]:
     """The model that an unknown field stands in."""
     if "when" in keys:
         return When
+    if keys[2:3] == ("repeat",):
+        return RepeatFile
     models: dict[object, type[Format]] = {"steps": StepFile, "gates": GateFile, "members": MemberFile}
     return models[keys[0]] if keys else TeamFile
 
@@ -92,7 +94,8 @@ def _worded(document: AnyDocument, keys: Keys, error: Mapping[str, Any]) -> Prob
         cause = f'the field "{field}" is unknown.'
         remedy = (did_you_mean(str(keys[-1]), _model_at(keys[:-1]).names()) or "Remove it. ") + _MANUAL
     elif error["type"] == "value_error":
-        cause = f"{field}: {error['ctx']['error']}."
+        reason = str(error["ctx"]["error"])
+        cause = f"{field}: {reason}{'' if reason.endswith(('.', '?')) else '.'}"
     else:
         wanted = "should be a mapping" if error["type"] == "model_type" else error["msg"].removeprefix("Input ")
         cause = f"{field}: {wanted}, not {one_line(repr(error['input']), 60)}."

@@ -2,24 +2,24 @@
 
 from __future__ import annotations
 
-from beeteam.catalog.team import Team
+from beeteam.catalog.draft import Draft
 from beeteam.run.role import Role
 
 _WRITING = {"Write", "Edit", "MultiEdit", "NotebookEdit"}
 
 
-def tool_overlap(team: Team) -> None:
-    if team.settings.get("read_only"):
+def tool_overlap(draft: Draft) -> None:
+    if draft.settings.get("read_only"):
         return
     shared: dict[tuple[str, ...], list[str]] = {}
     for tool in ("Write", "Edit", "Bash"):
-        holders = tuple(name for name, member in team.members.items() if _has(member.role, tool))
+        holders = tuple(name for name, listed in draft.roles.items() if _has(listed.role, tool))
         if len(holders) > 1:
             shared.setdefault(holders, []).append(tool)
     for holders, tools in shared.items():
-        team.warn(
+        draft.warn(
             "tool-overlap",
-            team.members[holders[1]].at,
+            draft.roles[holders[1]].at,
             f"{', '.join(holders)} share {', '.join(tools)}, so they can change the same files.",
             "Narrow their tools, give each its own files with owns, or set read_only: true.",
         )
@@ -36,13 +36,13 @@ def _tool(rule: str) -> str:
     return rule.partition("(")[0]
 
 
-def role_coherence(team: Team) -> None:
-    for name, member in team.members.items():
-        role = member.role
-        if member.specialist and not role.skills:
+def role_coherence(draft: Draft) -> None:
+    for name, listed in draft.roles.items():
+        role = listed.role
+        if listed.specialist and not role.skills:
             remedy = "Name skills in its role's file, or make it a worker."
-            team.warn("role-coherence", member.at, f'the specialist "{name}" has no skills.', remedy)
+            draft.warn("role-coherence", listed.at, f'the specialist "{name}" has no skills.', remedy)
         tools = {_tool(rule) for rule in role.tools or []} - set(role.disallowed)
-        if member.coordinates and tools and tools <= _WRITING:
+        if listed.coordinates and tools and tools <= _WRITING:
             cause = f'the coordinator "{name}" can only write, so it cannot look at what it plans.'
-            team.warn("role-coherence", member.at, cause, "Give its role Read, Grep and Glob.")
+            draft.warn("role-coherence", listed.at, cause, "Give its role Read, Grep and Glob.")

@@ -12,6 +12,8 @@ def schemas() -> dict[str, dict[str, Any]]:
     recipe, role, team = (model.model_json_schema() for model in (RecipeFile, RoleFile, TeamFile))
     gates = recipe["properties"]["gates"]
     gates["additionalProperties"] = {"anyOf": [{"type": "string"}, gates["additionalProperties"]]}
+    repeat = recipe["$defs"]["StepFile"]["properties"]["repeat"]
+    repeat["anyOf"] = [repeat["items"], {"type": repeat.pop("type"), "items": repeat.pop("items")}]
     recipe["properties"]["lead"]["type"] = ["string", "null"]
     team["$defs"]["MemberFile"]["anyOf"] = [{"required": ["agentId"]}, {"required": ["name"]}]
     dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}

@@ -9,8 +9,8 @@ from itertools import permutations, product
 
 from markdown_it import MarkdownIt
 
+from beeteam.catalog.draft import Draft
 from beeteam.catalog.frontmatter import Document
-from beeteam.catalog.team import Team
 from beeteam.text import one_line
 
 _FORBIDS = re.compile(r"\b(?:never|avoid|(?:do|must|should|shall) not|(?:do|must|should)n't|forbidden|prohibited)\b")
@@ -27,22 +27,22 @@ class _Rule:
     subject: frozenset[str]
 
 
-def check(team: Team) -> None:
+def check(draft: Draft) -> None:
     holders = {
-        skill: [name for name, member in team.members.items() if skill in member.role.skills] for skill in team.skills
+        skill: [name for name, listed in draft.roles.items() if skill in listed.role.skills] for skill in draft.skills
     }
-    rules = {skill: list(_rules(document))[:_MOST_RULES] for skill, document in team.skills.items()}
+    rules = {skill: list(_rules(document))[:_MOST_RULES] for skill, document in draft.skills.items()}
     for one, other in permutations(rules, 2):
         pair = next(((a, b) for a, b in product(holders[one], holders[other]) if a != b), None)
         if pair is None:
             continue
         opposed = [(do, dont) for do, dont in product(rules[one], rules[other]) if _opposed(do, dont)]
         for do, dont in opposed[:_MOST_WARNINGS]:
-            team.warn(
+            draft.warn(
                 "skill-conflict",
-                team.members[pair[1]].at,
-                f'{pair[0]} is told "{one_line(do.sentence, 200)}" ({team.skills[one].path}), and '
-                f'{pair[1]} is told "{one_line(dont.sentence, 200)}" ({team.skills[other].path}).',
+                draft.roles[pair[1]].at,
+                f'{pair[0]} is told "{one_line(do.sentence, 200)}" ({draft.skills[one].path}), and '
+                f'{pair[1]} is told "{one_line(dont.sentence, 200)}" ({draft.skills[other].path}).',
                 "Say in the recipe which holds, or drop one skill. This check compares English words, not meanings: "
                 "it misses rules in other words, and may pair rules for different cases.",
             )

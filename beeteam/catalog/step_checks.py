@@ -3,72 +3,130 @@
 from __future__ import annotations
 
 import graphlib
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
+from beeteam.catalog.draft import Draft
+from beeteam.catalog.reading import Keys
 from beeteam.catalog.spelling import did_you_mean
-from beeteam.catalog.team import Team
+from beeteam.run.conditions import flags_named, leaves
 from beeteam.run.order import together
 from beeteam.run.ownership import overlap
-from beeteam.run.recipe import EACH_FILES, Step
+from beeteam.run.recipe import EACH_FILES, Condition, Step
 
 _PROJECT_GATES = ("tests", "lint", "build")
 
 
-def check(team: Team, roles: Collection[str]) -> None:
+def check(draft: Draft, roles: Collection[str]) -> None:
     steps: dict[str, Step] = {}
-    for index, step in enumerate(team.steps):
+    for index, step in enumerate(draft.steps):
         if steps.setdefault(step.id, step) is not step:
-            team.error("schema", ("steps", index, "id"), f'two steps have the id "{step.id}".', "Rename one.")
-    for index, step in enumerate(team.steps):
+            draft.error("schema", ("steps", index, "id"), f'two steps have the id "{step.id}".', "Rename one.")
+    for index, step in enumerate(draft.steps):
         if step.role and step.role not in roles:
             cause = f'step "{step.id}" has the role "{step.role}", which is not one of the roles.'
-            team.error("members", ("steps", index, "role"), cause, did_you_mean(step.role, roles) + "Add it to roles.")
-        _check_order(team, index, step, steps)
-        _check_gates(team, index, step)
+            draft.error("members", ("steps", index, "role"), cause, did_you_mean(step.role, roles) + "Add it to roles.")
+        _check_order(draft, index, step, steps)
+        _check_gates(draft, index, step)
     try:
         graphlib.TopologicalSorter({name: step.after for name, step in steps.items()}).prepare()
     except graphlib.CycleError as error:
         cycle = error.args[1]
-        at = ("steps", team.steps.index(steps[cycle[0]]), "after")
-        team.error("topology", at, f"the steps form a cycle: {' -> '.join(cycle)}.", "Remove one of them from after.")
+        at = ("steps", draft.steps.index(steps[cycle[0]]), "after")
+        draft.error("topology", at, f"the steps form a cycle: {' -> '.join(cycle)}.", "Remove one of them from after.")
         return
+    earlier = _earlier(steps)
+    for index, step in enumerate(draft.steps):
+        _check_condition(draft, index, step, earlier)
+        _check_repeats(draft, index, step, earlier)
     for one, other in together({name: step.after for name, step in steps.items()}):
         if steps[one].owns and steps[other].owns and (path := overlap(steps[one].owns, steps[other].owns)):
             cause = f'steps "{one}" and "{other}" can run together, and their owns overlap, as in {path}.'
-            at = ("steps", team.steps.index(steps[other]), "owns")
-            team.error("topology", at, cause, "Narrow the patterns, or put one step after the other.")
+            at = ("steps", draft.steps.index(steps[other]), "owns")
+            draft.error("topology", at, cause, "Narrow the patterns, or put one step after the other.")
 
 
-def _check_order(team: Team, index: int, step: Step, steps: dict[str, Step]) -> None:
+def check_quick(draft: Draft) -> None:
+    by_workers = [step.id for step in draft.steps if not step.action]
+    for index, name in enumerate(draft.settings.get("quick", [])):
+        if name not in by_workers:
+            remedy = did_you_mean(name, by_workers) + f"Name some of: {', '.join(by_workers)}."
+            draft.error("topology", ("quick", index), f'quick keeps "{name}", which is not a worker\'s step.', remedy)
+
+
+def _earlier(steps: Mapping[str, Step]) -> dict[str, set[str]]:
+    """For each step, all that it waits for, directly or through others."""
+    after = {name: [other for other in step.after if other in steps] for name, step in steps.items()}
+    earlier: dict[str, set[str]] = {}
+    for name in graphlib.TopologicalSorter(after).static_order():
+        earlier[name] = set(after[name]).union(*(earlier[other] for other in after[name]))
+    return earlier
+
+
+def _check_condition(draft: Draft, index: int, step: Step, earlier: Mapping[str, set[str]]) -> None:
+    at = ("steps", index, "when")
+    _check_outcomes(draft, at, step.when, earlier[step.id], earlier)
+    if not step.after and (flags := flags_named(step.when)):
+        cause = f'step "{step.id}" comes after no step, so it never sees the flag {" or ".join(sorted(flags))}.'
+        draft.warn("topology", at, cause, "Under after, name the steps that may raise it.")
+
+
+def _check_repeats(draft: Draft, index: int, step: Step, earlier: Mapping[str, set[str]]) -> None:
+    for place, repeat in enumerate(step.repeat):
+        at = ("steps", index, "repeat", place)
+        for name in repeat.after:
+            if name not in earlier:
+                cause = f'step "{step.id}" repeats after "{name}", which is not a step.'
+                draft.error("topology", (*at, "after"), cause, did_you_mean(name, earlier) + "Name a step by its id.")
+            elif step.id not in earlier[name]:
+                cause = f'step "{step.id}" repeats after "{name}", which does not come after it.'
+                draft.error("topology", (*at, "after"), cause, f'Name a step that waits for "{step.id}".')
+        ended = set(repeat.after).union(*(earlier.get(name, ()) for name in repeat.after))
+        _check_outcomes(draft, (*at, "when"), repeat.when, ended, earlier)
+
+
+def _check_outcomes(draft: Draft, at: Keys, when: Condition | None, ended: set[str], steps: Collection[str]) -> None:
+    """`ended` holds the steps that have ended by the time the condition is judged."""
+    for name in (name for leaf in leaves(when) for name in leaf.get("outcome", ())):
+        if name not in steps:
+            cause = f'the condition asks for the outcome of "{name}", which is not a step.'
+            draft.error("topology", at, cause, did_you_mean(name, steps) + "Name a step by its id.")
+        elif name not in ended:
+            cause = f'the condition asks for the outcome of "{name}", which is not an earlier step.'
+            draft.error("topology", at, cause, "Ask about a step that after leads to, or add this one to after.")
+
+
+def _check_order(draft: Draft, index: int, step: Step, steps: dict[str, Step]) -> None:
     for name in step.after:
         if name not in steps:
             at = ("steps", index, "each" if name == step.each else "after")
             remedy = did_you_mean(name, steps) + "Name a step by its id."
-            team.error("topology", at, f'step "{step.id}" waits for "{name}", which is not a step.', remedy)
+            draft.error("topology", at, f'step "{step.id}" waits for "{name}", which is not a step.', remedy)
     at = ("steps", index, "each")
-    if step.each == EACH_FILES:
-        if team.settings["about"] != EACH_FILES:
-            team.error("topology", at, f'step "{step.id}" has no files to share out.', "Give the recipe about: files.")
-    elif step.each in steps and "assignments" not in steps[step.each].returns:
-        cause = f'step "{step.id}" works on the assignments of "{step.each}", which returns none.'
-        team.error("topology", at, cause, f'Give "{step.each}" returns: [assignments].')
+    items = step.over or "assignments"
+    if step.each == EACH_FILES and not step.over:
+        if draft.settings["about"] != EACH_FILES:
+            draft.error("topology", at, f'step "{step.id}" has no files to share out.', "Give the recipe about: files.")
+    elif step.each in steps and items not in steps[step.each].returns and not (step.over and steps[step.each].action):
+        cause = f'step "{step.id}" works on the {items} of "{step.each}", which returns none.'
+        draft.error("topology", at, cause, f'Give "{step.each}" returns: [{items}].')
 
 
-def _check_gates(team: Team, index: int, step: Step) -> None:
+def _check_gates(draft: Draft, index: int, step: Step) -> None:
     at = ("steps", index, "gates")
-    member = team.members.get(step.role)
+    listed = draft.roles.get(step.role)
     for name in step.gates:
-        gate = team.gates.get(name)
+        gate = draft.gates.get(name)
         if gate is None and name not in _PROJECT_GATES:
-            remedy = did_you_mean(name, [*team.gates, *_PROJECT_GATES]) + "Define it under gates."
-            team.error("schema", at, f'the gate "{name}" of step "{step.id}" is not defined.', remedy)
-        elif gate and gate.review and (not step.role or (member and not member.role.reviewer)):
+            remedy = did_you_mean(name, [*draft.gates, *_PROJECT_GATES]) + "Define it under gates."
+            draft.error("schema", at, f'the gate "{name}" of step "{step.id}" is not defined.', remedy)
+        elif gate and gate.review and (not step.role or (listed and not listed.role.reviewer)):
             cause = f'only a reviewer can satisfy the gate "{name}", and step "{step.id}" has none.'
-            team.error("members", at, cause, "Give the step a role with reviewer: true.")
+            draft.error("members", at, cause, "Give the step a role with reviewer: true.")
         elif (
             not (gate and gate.review)
-            and member
-            and (step.scratch or team.settings["read_only"] or not member.role.can_write)
+            and listed
+            and not step.copy
+            and (step.scratch or draft.settings["read_only"] or not listed.role.can_write)
         ):
             cause = f'the gate "{name}" is never checked, since step "{step.id}" only reads.'
-            team.warn("schema", at, cause, "Put it on a step that writes.")
+            draft.warn("schema", at, cause, "Put it on a step that writes.")

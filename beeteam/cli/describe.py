@@ -21,21 +21,29 @@ from beeteam.run.stored import dump
 from beeteam.text import count, one_line, table
 
 _INFORMATIONAL = {"description", "when_to_use", "size", "repos", "mode", "createdAt"}
-_SETTINGS = ("on_demand", "plan_approval", "workspace", "read_only", "needs_branch", "about", "title")
+_SETTINGS = ("on_demand", "plan_approval", "workspace", "read_only", "needs_branch", "about", "title", "quick")
+_STEP_SWITCHES = {
+    "copy": "in a copy",
+    "blind": "without earlier handoffs",
+    "per_bug": "for each bug",
+    "split": "split if the change is large",
+    "merges": "merges findings",
+    "once": "only once",
+}
 
 
 def of_recipe(catalog: Catalog, recipe: Recipe) -> dict[str, Any]:
     examined = examine(catalog, recipe)
     resolved = examined.require_resolved()
-    assert examined.team and recipe.file
+    assert examined.draft and recipe.file
     size = estimate.size(resolved, "", {})
     stored = dump(resolved)
     return {
         "name": resolved.name,
         "source": str(recipe.source.path),
         **recipe.file.model_dump(include=_INFORMATIONAL),
-        "topology": examined.team.topology,
-        "coordinator_hint": examined.team.hint or "(built-in)",
+        "topology": examined.draft.topology,
+        "coordinator_hint": examined.draft.hint or "(built-in)",
         **{key: stored[key] for key in (*_SETTINGS, "contract", "gates", "steps")},
         "roles": list(stored["roles"].values()),
         "estimate": {
@@ -51,9 +59,7 @@ def recipe_text(found: Mapping[str, Any]) -> str:
     parts = ("contract", "gates", "steps", "roles", "estimate", "warnings")
     lines = _facts({key: value for key, value in found.items() if key not in parts})
     lines += _facts({"roles": [role["name"] for role in found["roles"]], "gates": list(found["gates"])})
-    steps: list[tuple[str, ...]] = [
-        (step["id"], one_line(step["role"]) or "(as assigned)", _place(step)) for step in found["steps"]
-    ]
+    steps: list[tuple[str, ...]] = [(step["id"], _doer(step), _place(step)) for step in found["steps"]]
     cost = found["estimate"]
     earlier = f" ({cost['history']})" if cost["history"] else ""
     lines += ["steps:", table(steps, "  ")]
@@ -61,16 +67,42 @@ def recipe_text(found: Mapping[str, Any]) -> str:
     return "\n".join([*lines, *_warnings(found)])
 
 
+def _doer(step: Mapping[str, Any]) -> str:
+    return f"(engine: {step['run']})" if step["run"] else one_line(step["role"]) or "(as assigned)"
+
+
 def _place(step: Mapping[str, Any]) -> str:
     notes = [
         f"after {', '.join(step['after'])}" if step["after"] else "at the start",
-        step["each"] and f"one for each of {step['each']}",
+        step["each"] and f"one for each {'finding ' if step['over'] else ''}of {step['each']}",
         step["claim"] and "claimed by peers",
-        step["when"] and "on a condition",
+        step["when"] and f"if {_condition(step['when'])}",
+        *(words for field, words in _STEP_SWITCHES.items() if step[field]),
+        *map(_repeat, step["repeat"]),
         step["gates"] and f"gates: {one_line(', '.join(step['gates']))}",
         step["report"] and "writes the report",
     ]
     return "; ".join(filter(None, notes))
+
+
+def _condition(when: Mapping[str, Any], *, nested: bool = False) -> str:
+    if "not" in when:
+        return f"not ({_condition(when['not'])})"
+    if parts := when.get("any") or when.get("all"):
+        joined = (" or " if "any" in when else " and ").join(_condition(part, nested=True) for part in parts)
+        return f"({joined})" if nested else joined
+    if "outcome" in when:
+        return " and ".join(f"{step} is {'/'.join(words)}" for step, words in when["outcome"].items())
+    if "flag" in when:
+        return f"a handoff flags {one_line(when['flag'])}"
+    confirmed = ", confirmed by a worker" if "confirm" in when else ""
+    return f"the task mentions {one_line('/'.join(when['mentions']), 30)}{confirmed}"
+
+
+def _repeat(repeat: Mapping[str, Any]) -> str:
+    cause = f"for {repeat['for']}" if repeat["for"] else f"after {', '.join(repeat['after'])}"
+    condition = f" if {_condition(repeat['when'])}" if repeat["when"] else ""
+    return f"again up to {count(repeat['times'], 'time')} {cause}{condition}"
 
 
 def of_role(entry: RoleEntry) -> dict[str, Any]:

@@ -29,7 +29,7 @@ def step(name="a", **fields):
         ({"steps": [step(when={"not": {"mention": "a"}})]}, "schema", 'Did you mean "mentions"?'),
         ({"steps": [step(gates="smoke")]}, "schema", "is not defined"),
         ({"roles": ["architect", "reviwer"]}, "members", 'Did you mean "reviewer"?'),
-        ({"roles": ["architect"]}, "members", "at least two"),
+        ({"roles": []}, "members", "at least one"),
         ({"roles": ["perf", "team:perf", "reviewer"]}, "members", "twice"),
         ({"lead": "perf"}, "members", "not one of the roles"),
         ({"on_demand": ["nobody"]}, "members", "not defined"),

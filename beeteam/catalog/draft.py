@@ -13,24 +13,26 @@ from beeteam.run.role import Role
 
 
 @dataclass(frozen=True)
-class Member:
+class ListedRole:
+    """A role as one recipe lists it."""
+
     role: Role
-    at: Keys  # where the file names it
+    at: Keys  # where the recipe's file names it
     coordinates: bool = False
     specialist: bool = False
     definition: Document | None = None  # the role's file
 
 
 @dataclass
-class Team:
+class Draft:
     document: AnyDocument
     topology: str = ""  # empty if the recipe has its own steps
-    members: dict[str, Member] = field(default_factory=dict)
-    lead: str = ""
-    hint: str = ""  # the lead that the file names
+    roles: dict[str, ListedRole] = field(default_factory=dict)
+    coordinator: str = ""
+    hint: str = ""  # the coordinator that the file names
     steps: list[Step] = field(default_factory=list)
     gates: dict[str, Gate] = field(default_factory=dict)
-    settings: dict[str, Any] = field(default_factory=dict)  # fields of the plan
+    settings: dict[str, Any] = field(default_factory=dict)  # fields of the ResolvedRecipe
     skills: dict[str, Document] = field(default_factory=dict)  # those that roles name, but for the plugin's own
     problems: list[Problem] = field(default_factory=list)
 
@@ -39,7 +41,3 @@ class Team:
 
     def warn(self, check: str, at: Keys, cause: str, remedy: str) -> None:
         self.problems.append(Problem(check, self.document.path, self.document.line_of(*at), cause, remedy, False))
-
-    def need_two(self, at: Keys, size: int) -> None:
-        if size < 2:
-            self.error("members", at, f"a team needs at least two members, and this has {size}.", "Add a member.")
