@@ -1,4 +1,4 @@
-"""Strings that are part of the public protocol."""
+"""Strings of the public protocol, and the lists of tools and folders that several packages share."""
 
 PREFIX = "bee-"
 LEAD = "team-lead"
@@ -6,3 +6,26 @@ PROBE_PREFIX = "bee-skill-probe-"
 PROBE_STEP = "probe"
 PROBE_FRAGMENT = "Locate the section heading that starts with 'TDD is mandatory'"
 BASELINE = "The suite, before any change"
+
+# Each tool that writes a file, with the argument that names the file.
+WRITING_TOOLS = {"Write": "file_path", "Edit": "file_path", "MultiEdit": "file_path", "NotebookEdit": "notebook_path"}
+# The tools that run the shell line in their `command` argument. A `Bash(…)` rule holds for all of them.
+SHELL_TOOLS = ("Bash", "Monitor", "PowerShell")
+# The tools through which a worker returns its handoff: the module driver's, and the client's own for subagents.
+HANDOFF_TOOLS = ("mcp__team__handoff", "SubagentHandback")
+
+# Folders that hold version control, dependencies or caches, and that no walk of a project enters.
+SKIPPED_FOLDERS = frozenset(
+    (
+        ".git",
+        ".hg",
+        ".svn",
+        ".bee",
+        ".venv",
+        "node_modules",
+        "__pycache__",
+        ".pytest_cache",
+        ".mypy_cache",
+        ".ruff_cache",
+    )
+)

@@ -1,24 +1,25 @@
-"""Matches a tool call against rules in Claude Code's permission syntax. A guard imports it, so it stays light.
+"""Matches a tool call against rules in Claude Code's permission syntax.
 
-Doubt counts against the call: `covers` takes it as it is written, and `first_hit` also looks behind what wraps it.
+Doubt counts against the call: `covers`, for allow rules, takes a command as it is written, while `first_hit`, for deny
+rules, also looks behind its wrappers.
 """
 
 from __future__ import annotations
 
+import fnmatch
 import os
 import re
+
+from beeteam import shell
+from beeteam.names import SHELL_TOOLS, WRITING_TOOLS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
     from typing import Any
 
-_PATH_ARGUMENT = {
-    **dict.fromkeys(("Read", "Edit", "MultiEdit", "Write"), "file_path"),
-    **dict.fromkeys(("Grep", "Glob"), "path"),
-    "NotebookEdit": "notebook_path",
-}
-_SCOPE_HOLDS_FOR = {"Edit": ("Write", "MultiEdit", "NotebookEdit"), "Read": ("Grep", "Glob")}
+_PATH_ARGUMENT = {**WRITING_TOOLS, "Read": "file_path", "Grep": "path", "Glob": "path"}
+_SCOPE_HOLDS_FOR = {"Edit": tuple(WRITING_TOOLS), "Read": ("Grep", "Glob"), "Bash": SHELL_TOOLS}
 _SEARCHES = {"grep": "Grep", "rg": "Grep", "find": "Glob", "ls": "Glob"}
 _FILTERS = ("head", "tail", "sort", "wc")
 # The options with which a search or a filter runs a program, or opens a file of its own.
@@ -28,26 +29,6 @@ _ACTING = {
     "sort": r"-[a-zA-Z]*[oT]|--(o|co|fil|te)",
     "wc": r"--f",
 }
-_KEYWORDS = ("if", "then", "elif", "else", "while", "until", "do", "!", "{")
-_WRAPPERS = ("env", "sudo", "doas", "timeout", "xargs", "nice", "nohup", "time", "command", "exec", "stdbuf", "watch")
-_SHELLS = ("sh", "bash", "zsh", "dash")
-# For each program, the options before its subcommand or its wrapped command that take the next word as their value.
-_VALUED = {
-    "git": r"-[Cc]|--(git-dir|work-tree|namespace|config-env)",
-    "kubectl": r"-[nsv]|--(namespace|context|kubeconfig|cluster|user|server|token|as|as-group|as-uid|cache-dir|v"
-    r"|request-timeout|certificate-authority|client-certificate|client-key|tls-server-name|username|password)",
-    "env": r"-[uC]|--(unset|chdir)",
-    "sudo": r"-[A-Za-z]*[ugphCDRTU]|--(user|group|prompt|host|chdir)",
-    "doas": r"-u",
-    "timeout": r"-[sk]|--(signal|kill-after)",
-    "xargs": r"-[0rt]*[InPLdasE]|--(max-args|max-procs|delimiter|arg-file)",
-    "nice": r"-n",
-    "time": r"-[fo]",
-    "stdbuf": r"-[ioe]",
-    "watch": r"-n",
-}
-_REDIRECTION = r"&>>?|[0-9]*(?:<<<|<<-?|<>|>>|>\||[<>]&?)"
-_MAX_DEPTH = 20
 
 
 def covers(rules: list[str], tool: str, arguments: dict[str, Any], root: str, cwd: str) -> bool:
@@ -56,13 +37,13 @@ def covers(rules: list[str], tool: str, arguments: dict[str, Any], root: str, cw
     if any(not scope and _names(name, tool) for name, scope in parsed):
         return True
     scopes = [scope for name, scope in parsed if scope and _holds_for(name, tool)]
-    if tool == "Bash":
-        line = _Line(_text(arguments, "command"))
-        if line.opaque or not line.parts or any(part.writes for part in line.parts):
+    if tool in SHELL_TOOLS:
+        line = shell.Line(_text(arguments, "command"))
+        if line.opaque or not line.commands or any(command.writes for command in line.commands):
             return False
         return line.text.strip() in scopes or all(
-            any(_command_fits(scope, part.words) for scope in scopes) or _search_covered(rules, part, root, cwd)
-            for part in line.parts
+            any(_command_fits(scope, command.words) for scope in scopes) or _search_covered(rules, command, root, cwd)
+            for command in line.commands
         )
     if tool in _PATH_ARGUMENT:
         path = os.path.realpath(_target(tool, arguments, cwd or root))
@@ -73,18 +54,20 @@ def covers(rules: list[str], tool: str, arguments: dict[str, Any], root: str, cw
 def first_hit(rules: list[str], tool: str, arguments: dict[str, Any], root: str, cwd: str) -> str:
     """The first rule that any part of the call matches, or ""."""
     cwd = cwd or root
-    line = _Line(_text(arguments, "command") if rules and tool == "Bash" else "")
-    commands = [words for part in line.parts for words in _readings(part.words)]
+    line = _text(arguments, "command") if rules and tool in SHELL_TOOLS else ""
+    calls = list(shell.calls(line, cwd))
+    commands = [words for call in calls for words in _spellings(call)]
     files = [(tool, _target(tool, arguments, cwd))] if tool in _PATH_ARGUMENT else []
-    files += [("Write", _absolute(path, cwd)) for part in line.parts for path in part.writes]
-    read = [path for part in line.parts for path in part.reads] + [path for words in commands for path in _read(words)]
-    files += [("Read", _absolute(path, cwd)) for path in read]
+    for call in calls:
+        files += [("Write", shell.absolute(path, call.shell_cwd)) for path in call.command.writes]
+        files += [("Read", shell.absolute(path, call.shell_cwd)) for path in call.command.reads]
+        files += [("Read", shell.absolute(path, call.cwd)) for path in _read(call.words)]
     for rule in rules:
         name, scope = _parse(rule)
         if not scope:
-            hit = _names(name, tool)
-        elif name == tool == "Bash":
-            hit = line.text.strip() == scope or any(_command_fits(scope, words) for words in commands)
+            hit = _names(name, tool) or (name == "Bash" and tool in SHELL_TOOLS)
+        elif tool in SHELL_TOOLS and _holds_for(name, tool):
+            hit = line.strip() == scope or any(_command_fits(scope, words) for words in commands)
         elif name in _PATH_ARGUMENT:
             hit = any(
                 _path_fits(scope, spelling, root, base)
@@ -118,15 +101,12 @@ def _holds_for(name: str, tool: str) -> bool:
 
 
 def _wildcard_fits(pattern: str, text: str) -> bool:
+    """Only `*` is special in a rule, so the other characters of a glob are escaped."""
     if "*" not in pattern:
         return pattern == text
-    first, *middle, last = pattern.split("*")
-    at = len(first)
-    for piece in middle:
-        if (at := text.find(piece, at)) < 0:
-            return False
-        at += len(piece)
-    return text.startswith(first) and text.endswith(last) and at <= len(text) - len(last)
+    if "*" not in pattern[:-1]:  # the usual rule, which then needs no regular expression to be compiled
+        return text.startswith(pattern[:-1])
+    return fnmatch.fnmatchcase(text, pattern.replace("[", "[[]").replace("?", "[?]"))
 
 
 def _text(arguments: dict[str, Any], key: str) -> str:
@@ -144,12 +124,8 @@ def _argument_fits(scope: str, tool: str, arguments: dict[str, Any]) -> bool:
     return tool == "Skill" and _wildcard_fits(scope, _text(arguments, "skill"))
 
 
-def _absolute(path: str, cwd: str) -> str:
-    return os.path.join(cwd, os.path.expanduser(path))
-
-
 def _target(tool: str, arguments: dict[str, Any], cwd: str) -> str:
-    path = _absolute(_text(arguments, _PATH_ARGUMENT[tool]), cwd)
+    path = shell.absolute(_text(arguments, _PATH_ARGUMENT[tool]), cwd)
     return os.path.join(path, _text(arguments, "pattern")) if tool == "Glob" else path
 
 
@@ -167,58 +143,57 @@ def _path_fits(scope: str, path: str, root: str, base: str) -> bool:
     while names and not re.search(r"[*?[]", names[0]):
         fixed.append(names.pop(0))
     start = os.path.join(base, *fixed)
-    rest = "".join(_name_pattern(name) for name in names if name)
     return any(
-        re.match(f"{re.escape(folder.rstrip('/'))}{rest}(?:/|$)", path)
-        for folder in {os.path.normpath(start), os.path.realpath(start)}
+        f"{path}/".startswith(folder) and _names_fit(list(filter(None, names)), path[len(folder) :].split("/"))
+        for folder in {os.path.join(os.path.normpath(start), ""), os.path.join(os.path.realpath(start), "")}
     )
 
 
-def _name_pattern(name: str) -> str:
-    if name == "**":
-        return "(?:/[^/]+)*"
-    pattern = "/"
-    for piece in re.findall(r"\[[!^]?(?:a-z|A-Z|0-9|[\w.])+\]|\*+|\\?.", name):
-        if piece.startswith("*"):
-            pattern += "[^/]*"
-        elif piece.startswith("[") and len(piece) > 1:
-            pattern += re.sub(r"^\[[!^]", "[^/", piece)
-        else:
-            pattern += "[^/]" if piece == "?" else re.escape(piece[-1])
-    return pattern
+def _names_fit(patterns: list[str], names: list[str]) -> bool:
+    """Whether the patterns match the first names of a path, one for one. `**` stands for any number of names."""
+    if not patterns:
+        return True
+    if patterns[0] == "**":
+        return any(_names_fit(patterns[1:], names[skipped:]) for skipped in range(len(names) + 1))
+    pattern = re.sub(r"\\(.)", r"[\1]", patterns[0].replace("[^", "[!"))  # gitignore's escapes, as fnmatch spells them
+    return any(names[:1]) and fnmatch.fnmatchcase(names[0], pattern) and _names_fit(patterns[1:], names[1:])
 
 
 def _command_fits(scope: str, words: list[str]) -> bool:
     if scope.endswith(":*"):
         scope = scope[:-2] + ("*" if scope.endswith(("/:*", "=:*")) else " *")
-    parts = _Line(scope).parts
-    if len(parts) != 1:
+    commands = shell.Line(scope).commands
+    if len(commands) != 1:
         return False
     # A NUL parts the words, so that a space inside quotes is no word boundary.
-    pattern, command = "\0".join(parts[0].words), "\0".join(words)
+    pattern, command = "\0".join(commands[0].words), "\0".join(words)
     return _wildcard_fits(pattern, command) or _wildcard_fits(pattern.removesuffix("\0*"), command)
 
 
-def _search_covered(rules: list[str], part: _Part, root: str, cwd: str) -> bool:
+def _search_covered(rules: list[str], command: shell.Command, root: str, cwd: str) -> bool:
     """The current client has no Grep or Glob tool: a role that has them searches through the shell."""
-    program, *rest = part.words or [""]
+    program, *rest = command.words or [""]
     if program in _ACTING and any(re.match(_ACTING[program], word) for word in rest):
         return False
     if program in _FILTERS:
-        return part.piped and not part.reads and all(re.match(r"-.|\+?[0-9][0-9,.]*[a-z]?$|\W$", word) for word in rest)
+        return (
+            command.piped
+            and not command.reads
+            and all(re.match(r"-.|\+?[0-9][0-9,.]*[a-z]?$|\W$", word) for word in rest)
+        )
     if program not in _SEARCHES:
         return False
     tool = _SEARCHES[program]
     # Where a variable or braces lead is not known, so only a rule for every path covers them.
-    paths = ["/" if re.search(r"[${]", path) else path for path in _read(part.words) + part.reads]
-    if not paths and part.piped and tool == "Grep" and not any(re.match(r"-[a-zA-Z]*[rR]|--rec", w) for w in rest):
+    paths = ["/" if re.search(r"[${]", path) else path for path in _read(command.words) + command.reads]
+    if not paths and command.piped and tool == "Grep" and not any(re.match(r"-[a-zA-Z]*[rR]|--rec", w) for w in rest):
         return any(_holds_for(name, tool) if scope else _names(name, tool) for name, scope in map(_parse, rules))
     return all(covers(rules, tool, {"path": path}, root, cwd) for path in paths or ["."])
 
 
 def _read(words: list[str]) -> list[str]:
     """The paths that a command names, if it is one of the usual readers."""
-    program, *rest = words
+    program, *rest = words or [""]
     if program == "find":
         rest = [word for word in rest if word not in ("-H", "-L", "-P")]
         return rest[: next((at for at, word in enumerate(rest) if word.startswith(("-", "(", "!"))), len(rest))]
@@ -241,152 +216,9 @@ def _read(words: list[str]) -> list[str]:
     return operands if has_pattern else operands[1:]
 
 
-def _readings(words: list[str], depth: int = 0) -> Iterator[list[str]]:
-    """The command as it is written, and each command that it comes down to."""
-    if not words or depth > _MAX_DEPTH:
-        return
-    yield words
-    program, rest = os.path.basename(words[0]), words[1:]
-    inner: list[list[str]] = []
-    if program in _KEYWORDS or re.match(r"\w+\+?=", words[0]):
-        inner = [rest]
-    elif program != words[0]:
-        inner = [[program, *rest]]
-    elif program in _WRAPPERS:
-        inner = [_after_options(program, rest)[1 if program == "timeout" else 0 :]]
-    elif program in ("git", "kubectl"):
-        yield [program, *_after_options(program, rest)]
-    elif program == "eval":
-        inner = [part.words for part in _Line(" ".join(rest)).parts]
-    elif program in _SHELLS:
-        scripts = [script for option, script in zip(rest, rest[1:]) if re.fullmatch(r"-[a-z]*c[a-z]*", option)]
-        inner = [part.words for script in scripts for part in _Line(script).parts]
-    elif program == "find":
-        actions = re.findall(r"\0-(?:exec|ok)(?:dir)?\0(.*?)(?=\0[;+](?:\0|$)|$)", "\0".join(words), re.DOTALL)
-        inner = [action.split("\0") for action in actions]
-    for command in inner:
-        yield from _readings(command, depth + 1)
-
-
-def _after_options(program: str, words: list[str]) -> list[str]:
-    at = 0
-    while at < len(words) and words[at].startswith("-"):
-        at += 2 if re.fullmatch(_VALUED.get(program, ""), words[at]) else 1
-    return words[at:]
-
-
-class _Part:
-    """One simple command: its words without their quotes, and the files that it is redirected from and to."""
-
-    def __init__(self, piped: bool = False) -> None:
-        self.piped = piped
-        self.words: list[str] = []
-        self.reads: list[str] = []
-        self.writes: list[str] = []
-
-
-class _Line:
-    """A shell line as its simple commands, those inside substitutions included."""
-
-    def __init__(self, text: str) -> None:
-        self.text = text
-        self.parts: list[_Part] = []
-        self.opaque = False  # it substitutes a command, or is not well formed
-        self._at = 0
-        self._documents: list[tuple[str, bool]] = []  # of each here-document to come: its last line, and if it expands
-        try:
-            self._commands("")
-        except RecursionError:
-            self.opaque = True
-        self.parts = [part for part in self.parts if part.words or part.reads or part.writes]
-
-    def _take(self, pattern: str) -> str:
-        match = re.compile(pattern, re.DOTALL).match(self.text, self._at)
-        self._at = match.end() if match else self._at
-        return match[0] if match else ""
-
-    def _start(self, piped: bool = False) -> _Part:
-        self.parts.append(_Part(piped))
-        return self.parts[-1]
-
-    def _commands(self, closer: str) -> None:
-        part = self._start()
-        while self._at < len(self.text):
-            if closer and self._take(re.escape(closer)):
-                return
-            if self._take(r"[ \t]+|\\\n|#[^\n]*"):
-                continue
-            if self._take(r"[<>]\("):
-                self._substitute(")")
-            elif operator := self._take(_REDIRECTION):
-                self._redirect(part, operator.lstrip("0123456789"), closer)
-            elif separator := self._take(r"&&|\|\||\|&?|[;&\n()]"):
-                if separator == "(":
-                    self.opaque = self.opaque or bool(part.words)
-                    self._commands(")")
-                elif separator == "\n":
-                    self._skip_documents()
-                part = self._start(separator in ("|", "|&") or (separator == "\n" and part.piped and not part.words))
-            else:
-                part.words.append(self._word(closer))
-        self.opaque = self.opaque or bool(closer)
-
-    def _substitute(self, closer: str) -> None:
-        self.opaque = True
-        self._commands(closer)
-
-    def _redirect(self, part: _Part, operator: str, closer: str) -> None:
-        self._take(r"[ \t]+")
-        start = self._at
-        target = self._word(closer)
-        if operator in ("<<", "<<-"):
-            self._documents.append((target, self.text[start : self._at] == target))
-        elif target == "/dev/null" or (operator.endswith("&") and re.fullmatch(r"[0-9]+|-", target)):
-            return
-        elif operator != "<<<":
-            (part.writes if ">" in operator else part.reads).append(target)
-
-    def _skip_documents(self) -> None:
-        documents, self._documents = self._documents, []
-        for last, expands in documents:
-            while self._at < len(self.text) and not self._take(rf"\t*{re.escape(last)}(?:\n|\Z)"):
-                if expands:
-                    self._expanding("\n")
-                else:
-                    self._take(r"[^\n]*\n?")
-
-    def _word(self, closer: str) -> str:
-        word = ""
-        while not (closer == "`" and self.text.startswith("`", self._at)):
-            if plain := self._take(r"[^ \t\n;&|()<>'\"`$\\]+"):
-                word += plain
-            elif quoted := self._take(r"'[^']*'|\$'(?:[^'\\]|\\.)*'"):
-                word += quoted.removeprefix("$")[1:-1]
-            elif escaped := self._take(r"\\.?"):
-                word += escaped[1:].strip("\n")
-            elif self._take('"'):
-                word += self._expanding('"')
-            elif self._take("'"):
-                self.opaque = True
-            elif expansion := self._expansion():
-                word += expansion
-            else:
-                break
-        return word
-
-    def _expanding(self, end: str) -> str:
-        """Reads up to `end`, through text in which only `$`, backticks and backslashes are special."""
-        text = ""
-        while not self._take(end):
-            if self._at >= len(self.text):
-                self.opaque = True
-                break
-            escaped = self._take(r'\\[$`"\\]')
-            text += escaped[1:] or self._take(rf"[^{end}$`\\]+|\\") or self._expansion()
-        return text
-
-    def _expansion(self) -> str:
-        opener = self._take(r"\$\(?|`")
-        if opener in ("$(", "`"):
-            self._substitute(")" if opener == "$(" else "`")
-        return opener and "$"
+def _spellings(call: shell.Call) -> Iterator[list[str]]:
+    """The call as a rule may name it: with or without its wrappers, and the options before a subcommand."""
+    for words in call.readings:
+        yield words
+        if words[0] in ("git", "kubectl", "npm", "pnpm", "yarn", "uv", "poetry"):
+            yield [words[0], *shell.after_options(words)]

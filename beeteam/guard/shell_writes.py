@@ -1,4 +1,4 @@
-"""Traces a worker's shell writes to files that it does not own. A guard imports it, so it stays light.
+"""Traces a worker's shell writes to files that it does not own.
 
 Others change the tree at the same time, so only the files that a command names and could write are looked at.
 """
@@ -8,6 +8,8 @@ from __future__ import annotations
 import os
 import re
 
+from beeteam import shell
+from beeteam.names import SKIPPED_FOLDERS
 from beeteam.store import files
 
 TYPE_CHECKING = False
@@ -16,12 +18,6 @@ if TYPE_CHECKING:
 
 _MAX_COPY = 2 * 1024 * 1024
 _MAX_FILES = 200
-_PRIME = 2**64 - 59
-_UNWALKED = (".git", ".bee", ".venv", "node_modules", "__pycache__", ".ruff_cache", ".mypy_cache", ".pytest_cache")
-_QUOTED = r"""'[^']*'|"(?:[^"\\]|\\.)*"|\\."""
-_TOKEN = rf"""(?s)\\\n|#[^\n]*|(&>>?|\d*(?:<<<|<<-?|>>|>\||[<>]&?))|([;&|()`\n])|((?:{_QUOTED}|[^\s;&|()`<>'"\\])+)"""
-_PREFIX = r"\w+=.*|if|then|elif|else|while|until|do|[!{]"
-_WRAPPER = r"env|sudo|time|timeout|nice|nohup|command|exec|xargs|npx|bunx|uvx?|poetry|pnpm|yarn|bundle"
 _FORMATTER = r"gofmt|gofumpt|goimports|shfmt|prettier|clang-format|yapf|autopep8|autoflake|yq"
 _SCRIPT_WRITES = (
     r"""open\w*\s*\((?:[^\n]*?[,=])?\s*["'](?:[wax][bt+]*|r[bt]?\+b?|>[^"']*)["']|write_(?:text|bytes)|shutil\."""
@@ -37,7 +33,7 @@ def before(folder: str, call: str, command: str, cwd: str, base: str, may_write:
     """Notes how the files stand that the command could write and the worker may not."""
     base = os.path.realpath(base)
     noted: dict[str, list[str]] = {}
-    for target in _targets(command.replace("\0", ""), cwd or base):
+    for target in targets(command, cwd or base):
         real = os.path.realpath(target)
         path = os.path.relpath(real, base)
         if path in noted or {"..", ".git", ".bee"} & set(path.split(os.sep)) or os.path.isdir(real) or may_write(path):
@@ -56,7 +52,7 @@ def after(folder: str, call: str, base: str) -> list[str]:
         return []
     changed = []
     with files.Lock(folder):
-        strays = files.read_json(_ledger(folder)) or {}
+        strays = _strays(folder, base)
         copies = {copy for _, copy in noted.values()} | {stray["copy"] for stray in strays.values()}
         for path, (was, copy) in noted.items():
             if (now := _fingerprint(os.path.join(base, path))) == was:
@@ -82,7 +78,7 @@ def outstanding(folder: str, base: str) -> dict[str, str]:
     """
     return {
         path: stray["copy"] if stray["was"] else ""
-        for path, stray in sorted((files.read_json(_ledger(folder)) or {}).items())
+        for path, stray in sorted(_strays(folder, base).items())
         if _fingerprint(os.path.join(base, path)) == stray["left"]
     }
 
@@ -104,8 +100,9 @@ def advice(outstanding: dict[str, str]) -> str:
 
 
 def _quote(path: str) -> str:
-    path = f"./{path}" if path.startswith("-") else path
-    return path if re.fullmatch(r"[\w@%+:,./-]+", path) else "'" + path.replace("'", "'\\''") + "'"
+    import shlex  # Needed only once a stray write is found.
+
+    return shlex.quote(f"./{path}" if path.startswith("-") else path)
 
 
 def _notes(folder: str, call: str) -> str:
@@ -116,6 +113,19 @@ def _ledger(folder: str) -> str:
     return os.path.join(folder, "strays.json")
 
 
+def _strays(folder: str, base: str) -> dict[str, dict[str, str]]:
+    """For each stray write: the file's fingerprint before (`was`) and after it (`left`), and its saved `copy`."""
+    strays: dict[str, dict[str, str]] = files.read_json(_ledger(folder)) or {}
+    for path, stray in strays.items():
+        # The first release stored a decimal checksum in place of a hash.
+        for key, file in (("was", stray["copy"]), ("left", os.path.join(base, path))):
+            if stray[key].isdigit() and os.path.isfile(file):
+                with open(file, "rb") as content:
+                    if int.from_bytes(b"\1" + content.read(), "big") % (2**64 - 59) == int(stray[key]):
+                        stray[key] = _fingerprint(file)
+    return strays
+
+
 def _fingerprint(path: str, copy: str = "") -> str:
     """Stands for the file's content, and is "" if there is no file. A small one is saved as `copy`."""
     if os.path.islink(path):
@@ -124,7 +134,9 @@ def _fingerprint(path: str, copy: str = "") -> str:
         return "special" if os.path.exists(path) and not os.path.isdir(path) else ""
     if not os.access(path, os.R_OK):
         return "unreadable"
-    digest = 1  # a remainder by a prime, since hashlib is slow to load
+    import hashlib  # Slow to load, and most commands name no file to compare.
+
+    digest = hashlib.sha256()
     with open(path, "rb") as file:
         status = os.fstat(file.fileno())
         if copy and status.st_size <= _MAX_COPY:
@@ -132,76 +144,23 @@ def _fingerprint(path: str, copy: str = "") -> str:
             os.chmod(copy, status.st_mode & 0o777 | 0o400)
             file.seek(0)
         while chunk := file.read(1 << 16):
-            digest = (digest << 8 * len(chunk) | int.from_bytes(chunk, "big")) % _PRIME
-    return str(digest)
+            digest.update(chunk)
+    return digest.hexdigest()
 
 
-def _commands(line: str) -> Iterator[tuple[list[str], list[tuple[str, str]], str]]:
-    """Each simple command: its words, its redirections (a here-document's target is its text), and what ends it."""
-    words: list[str] = []
-    redirections: list[tuple[str, str]] = []
-    line, operator, at, tokens = f"{line}\n", "", 0, re.compile(_TOKEN)
-    while token := tokens.search(line, at):
-        at = token.end()
-        if token[1]:
-            operator = token[1].lstrip("0123456789")
-        elif token[2]:
-            yield words, redirections, token[2]
-            words, redirections, operator = [], [], ""
-        elif token[3]:
-            word = re.sub(f"(?s){_QUOTED}", lambda quoted: _unquote(quoted[0]), token[3])
-            if operator in ("<<", "<<-"):
-                start = line.find("\n", at) + 1
-                text, *rest = re.split(rf"(?m)^\t*{re.escape(word)}$", line[start:], maxsplit=1)
-                line, word = line[:start] + "".join(rest), text
-            if operator:
-                redirections.append((operator, word))
-            else:
-                words.append(word)
-            operator = ""
+def targets(line: str, cwd: str) -> Iterator[str]:
+    """The files that the line could write, as far as its words tell."""
+    for call in shell.calls(line, cwd):
+        yield from _expand(call.command.writes, call.shell_cwd)
+        if call.words:
+            yield from _written(call)
 
 
-def _unquote(text: str) -> str:
-    if text[0] == "\\":
-        return text[1].strip("\n")
-    return text[1:-1] if text[0] == "'" else re.sub(r'\\([$`"\\])', r"\1", text[1:-1])
-
-
-def _targets(line: str, cwd: str) -> Iterator[str]:
-    outer = []
-    for words, redirections, end in _commands(line):
-        for operator, word in redirections:
-            if ">" in operator and not (operator.endswith("&") and re.fullmatch(r"\d+|-", word)):
-                yield from _expand([word], cwd)
-        words = _unwrapped(words)
-        if words[:1] in (["cd"], ["pushd"]):
-            cwd = os.path.join(cwd, os.path.expanduser(words[-1] if words[1:] else "~"))
-        elif words:
-            text = "\n".join(word for operator, word in redirections if operator.startswith("<<"))
-            inputs = [word for operator, word in redirections if operator == "<"]
-            yield from _written(os.path.basename(words[0]), words[1:], text, inputs, cwd)
-        if end == "(":
-            outer.append(cwd)
-        elif end == ")" and outer:
-            cwd = outer.pop()
-
-
-def _unwrapped(words: list[str]) -> list[str]:
-    skipped = f"{_PREFIX}|{_WRAPPER}"
-    while words:
-        if re.fullmatch(r"python[\d.]*", os.path.basename(words[0])) and words[1:2] == ["-m"]:
-            words = words[1:]
-        elif not re.fullmatch(skipped, words[0], re.DOTALL):
-            break
-        words, skipped = words[1:], rf"{_PREFIX}|{_WRAPPER}|run|-.*|[\d.]+[smh]?"
-    return words
-
-
-def _written(program: str, words: list[str], text: str, inputs: list[str], cwd: str) -> list[str]:
-    """The files that one program could write. `text` and the files in `inputs` are its standard input."""
+def _written(call: shell.Call) -> list[str]:
+    """The files that one program could write."""
+    (program, *words), text, cwd = call.words, call.command.input, call.cwd
     if program == "git":
-        while words[:1] in (["-C"], ["-c"]) and words[1:]:
-            cwd, words = os.path.join(cwd, words[1]) if words[0] == "-C" else cwd, words[2:]
+        words = shell.after_options(call.words)
         known = {"mv": "mv", "rm": "rm", "apply": "patch", "restore": "rm", "checkout": "rm"}
         program, words = known.get("".join(words[:1]), ""), words[1:]
     operands = [word for word in words if not word.startswith("-")]
@@ -209,14 +168,12 @@ def _written(program: str, words: list[str], text: str, inputs: list[str], cwd: 
     def has(option: str) -> bool:
         return any(re.fullmatch(option, word) for word in words)
 
-    if program in ("sh", "bash", "zsh"):
-        return list(_targets(operands[0] if operands and has("-[a-z]*c") else text, cwd))
     if program in ("cp", "mv", "ln", "install"):
         return _copied(program, words, cwd)
     if program == "dd":
         return _expand([word[3:] for word in words if word.startswith("of=")], cwd)
     if program == "patch":
-        named = _expand(operands + inputs, cwd)
+        named = _expand(operands + call.command.reads, cwd)
         for path in filter(os.path.isfile, named):
             with open(path, errors="replace") as file:
                 text += "\n" + file.read(_MAX_COPY).replace("\0", "")
@@ -257,22 +214,14 @@ def _copied(program: str, words: list[str], cwd: str) -> list[str]:
 def _expand(words: list[str], cwd: str) -> list[str]:
     """The paths that the words name. As in the shell, a glob that matches nothing stands for itself."""
     paths = []
-    for word in map(os.path.expanduser, filter(None, words)):
-        found = ["/" if word.startswith("/") else cwd]
-        for name in word.split("/") if re.search(r"[*?[]", word) else []:
-            found = [os.path.join(folder, each) for folder in found for each in _matching(folder, name)][:_MAX_FILES]
-        paths += (re.search(r"[*?[]", word) and found) or [os.path.join(cwd, word)]
+    for word in filter(None, words):
+        found = []
+        if re.search(r"[*?[]", word):
+            import glob  # Slow to load, and seldom needed.
+
+            found = sorted(glob.glob(shell.absolute(word, glob.escape(cwd))))[:_MAX_FILES]
+        paths += found or [shell.absolute(word, cwd)]
     return paths
-
-
-def _matching(folder: str, name: str) -> list[str]:
-    if not re.search(r"[*?[]", name):
-        return [name] if os.path.lexists(os.path.join(folder, name)) else []
-    pieces = re.findall(r"\[!?(?:a-z|A-Z|0-9|\w)+\]|\*+|.", name)
-    wild = {"*": ".*", "?": "."}
-    regex = "".join(wild.get(p[0]) or (p.replace("[!", "[^") if p[1:] else re.escape(p)) for p in pieces)
-    names = os.listdir(folder) if os.path.isdir(folder) and os.access(folder, os.R_OK) else []
-    return sorted(each for each in names if re.fullmatch(regex, each) and (each[0] != "." or name[0] == "."))
 
 
 def _under(path: str) -> list[str]:
@@ -280,7 +229,7 @@ def _under(path: str) -> list[str]:
         return [path]
     found: list[str] = []
     for folder, folders, names in os.walk(path):
-        folders[:] = sorted(name for name in folders if name not in _UNWALKED)
+        folders[:] = sorted(name for name in folders if name not in SKIPPED_FOLDERS)
         found += [os.path.join(folder, name) for name in sorted(names)]
         if len(found) >= _MAX_FILES:
             break

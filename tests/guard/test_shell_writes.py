@@ -1,3 +1,4 @@
+import json
 import subprocess
 import sys
 
@@ -105,3 +106,13 @@ def test_a_file_too_large_to_copy_is_not_to_be_removed(worker):
     (worker.base / "big").write_bytes(bytes(3_000_000))
     assert worker.runs("echo more >> big") == ["big"]
     assert "no copy of big" in shell_writes.advice(worker.outstanding())
+
+
+def test_a_stray_write_that_the_first_release_noted_can_still_be_put_back(worker):
+    worker.runs("echo new > src/a.py")
+    ledger = json.loads((worker.folder / "strays.json").read_text())
+    ledger["src/a.py"].update(was="6164341770", left="6147110666")
+    (worker.folder / "strays.json").write_text(json.dumps(ledger))
+    assert list(worker.outstanding()) == ["src/a.py"]
+    assert worker.follows_advice() == []
+    assert worker.outstanding() == {}

@@ -67,7 +67,7 @@ def test_the_users_rules_and_files_stay(tmp_path):
         ('make "hunter"; make KEY=hunter; make ghp_4hunter9', ["make"] * 3),
         ("A='x hunter' B=$(echo hunter) C=(x hunter) mysql -p hunter", ["mysql"]),
         ("curl https://example.com/hunter \\\n hunter; npx https://example.com/hunter", ["curl", "npx"]),
-        ("(cd a && git -C hunter status); sudo -u hunter ls", ["git status"]),
+        ("(cd a && git -C hunter status); sudo -u hunter ls", ["git status", "ls"]),
         ("for x in hunter; do gh pr view hunter; done", ["gh pr view"]),
         ("case $x in\nhunter) ls;; esac", []),
     ],
