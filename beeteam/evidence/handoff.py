@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import hashlib
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, Literal, Optional
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, ValidationError, model_validator
@@ -14,6 +15,10 @@ from beeteam.text import one_line
 
 MAX_FINDINGS = 200
 SEVERITIES = ("critical", "high", "medium", "low")
+STANDINGS = ("proved", "quoted", "older", "refuted")  # in the order of a report
+# Fields of a finding and of its evidence that only the engine fills. What an author puts there is ignored.
+ENGINE_OWNED = ("id", "standing", "absorbed", "end", "problem")
+_FILLER = {"the", "and", "for", "not", "with", "from", "that", "when", "are", "has", "can", "into"}
 
 
 def _word(value: object) -> object:
@@ -21,12 +26,18 @@ def _word(value: object) -> object:
 
 
 def _first_line(value: object) -> object:
-    span = re.fullmatch(r"(\d{1,9})\s*[-–]\s*\d+", value) if isinstance(value, str) else None
+    span = re.fullmatch(r"L?(\d{1,9})(?:\s*[-–]\s*L?\d+)?", value) if isinstance(value, str) else None
     return span[1] if span else value
+
+
+def _as_list(value: object) -> object:
+    return [value] if isinstance(value, str) else value
 
 
 Word = BeforeValidator(_word)
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+Texts = Annotated[list[Text], BeforeValidator(_as_list)]
+Severity = Literal["critical", "high", "medium", "low"]
 
 
 class Part(BaseModel):
@@ -48,7 +59,6 @@ class Evidence(Part):
     command: Optional[str] = None
     tool: Optional[str] = None
     output: str = ""
-    # The checks overwrite these two, whatever an author puts there.
     end: int = 0
     problem: str = ""
 
@@ -70,21 +80,21 @@ class Check(Part):
     """A command that exits non-zero and prints `expect` while a fault exists. `files` belong to it."""
 
     command: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=4000)]
-    files: list[Text] = []
+    files: Texts = []
     expect: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=2000)]
 
 
 class Finding(Part):
     title: Text
-    severity: Annotated[Literal["critical", "high", "medium", "low"], Word]
+    severity: Annotated[Severity, Word]
     category: Annotated[str, Word] = "bug"
     detail: str = ""
     fix: str = ""
     evidence: list[Evidence] = []
     check: Optional[Check] = None
-    # The engine overwrites these two, whatever an author puts there.
     id: str = ""
     standing: str = "quoted"  # or proved, older or refuted, once its check has run
+    absorbed: list[str] = []  # the ids of the findings that were merged into this one
 
     @property
     def citations(self) -> list[Evidence]:
@@ -92,7 +102,13 @@ class Finding(Part):
 
     @property
     def where(self) -> str:
+        if not self.evidence:
+            return self.check.command if self.check else ""
         return (self.citations or self.evidence)[0].where
+
+    @property
+    def words(self) -> set[str]:
+        return title_words(self.title)
 
     @property
     def rank(self) -> int:
@@ -100,7 +116,38 @@ class Finding(Part):
 
     @property
     def must_fix(self) -> bool:
-        return self.severity in ("critical", "high")
+        """A fault that is older than the change under review is no reason to hold that change back."""
+        return self.severity in ("critical", "high") and self.standing not in ("older", "refuted")
+
+
+class Rewording(Part):
+    """What a step that sums up may change in an earlier finding."""
+
+    title: str = ""
+    severity: Annotated[Optional[Severity], Word] = None
+    category: Annotated[str, Word] = ""
+    detail: str = ""
+    fix: str = ""
+
+
+class Keep(Rewording):
+    id: Text
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_bare_id(cls, given: Any) -> Any:
+        return {"id": given} if isinstance(given, str) else given
+
+
+class Merge(Rewording):
+    ids: Annotated[list[Text], Field(min_length=1)]
+
+
+class Reasoned(Part):
+    """An earlier finding that is dropped or declined."""
+
+    id: Text
+    reason: Text
 
 
 class Assignment(Part):
@@ -150,34 +197,90 @@ class Handoff(Part):
     approved: Optional[bool] = None
     tests: Optional[Tests] = None
     check: Optional[Check] = None
+    reproduced: Optional[bool] = None  # False excuses a step from giving a check
     dispute: str = ""  # why a frozen test is wrong
+    declined: list[Reasoned] = []  # gaps that a solver leaves open
+    tried: Texts = []  # what a challenger tried
+    keep: list[Keep] = []
+    merge: list[Merge] = []
+    drop: list[Reasoned] = []
+
+
+def title_words(title: str) -> set[str]:
+    return set(re.findall(r"\w+", title.casefold())) - _FILLER
+
+
+def identify(finding: Finding) -> str:
+    """An id made from the file and the first line of code cited, so that it outlasts new wording and moved lines.
+
+    Findings about the same code get the same one. `merge.carry_over` tells those of a run apart.
+    """
+    if cited := next((item for item in finding.citations if not item.problem), None):
+        code = next(filter(None, (re.findall(r"\w+", row) for row in cited.quote.split("\n"))), [])
+        marks = [cited.path or "", *code]
+    elif finding.check:
+        marks = [*finding.check.command.split(), *finding.check.expect.split()]
+    else:
+        marks = sorted(finding.words)
+    # Dismissing a remark on a line must not silence a security finding on it.
+    return short_hash([str(finding.category == "security"), *marks])
+
+
+def short_hash(marks: Sequence[str]) -> str:
+    """Seven characters, of which the first is a letter, so that no one takes it for a number."""
+    return "f" + hashlib.sha256("\0".join(marks).encode("utf-8", "replace")).hexdigest()[:6]
 
 
 def parse(reply: str, needs: Sequence[str], flags: Sequence[str]) -> Handoff:
-    """Raises Malformed, with each field that is wrong and why."""
-    block = read_block(reply)
+    """The handoff in a reply. Raises Malformed, with each field that is wrong and why."""
+    return validate(read_block(reply), needs, flags)
+
+
+def validate(block: Mapping[str, object], needs: Sequence[str], flags: Sequence[str]) -> Handoff:
+    """As `parse`, for the input of a typed tool."""
     findings = block.get("findings")
     if isinstance(findings, list) and len(findings) > MAX_FINDINGS:
         raise Malformed(f"findings: there are {len(findings):,}, and the limit is {MAX_FINDINGS}. Keep the gravest.")
     try:
-        handoff = Handoff.model_validate(block)
+        handoff = Handoff.model_validate({**block, "findings": _authors_own(findings)})
     except ValidationError as error:
         raise Malformed("\n".join(_explain(problem) for problem in error.errors()[:20])) from None
     problems = [
         f'flags: "{one_line(flag, 40)}" is not one of {", ".join(flags)}' for flag in handoff.flags if flag not in flags
     ][:20]
     if handoff.status == "done":
-        problems += [
-            f"{name}: this step must give it" for name in needs if name in REQUIRED_RETURNS and _lacks(handoff, name)
-        ]
+        problems += filter(None, (_lack(handoff, name) for name in needs))
     if problems:
         raise Malformed("\n".join(problems))
     return handoff
 
 
-def _lacks(handoff: Handoff, name: str) -> bool:
+def _authors_own(items: object, nested: str = "evidence") -> object:
+    """Findings, or their evidence, without the fields that belong to the engine."""
+    if not isinstance(items, list):
+        return items
+    return [
+        {
+            key: _authors_own(value, "") if key == nested else value
+            for key, value in item.items()
+            if key not in ENGINE_OWNED
+        }
+        if isinstance(item, dict)
+        else item
+        for item in items
+    ]
+
+
+def _lack(handoff: Handoff, name: str) -> str:
+    """What to tell an author who has left out a field that the step returns; "" if all is well."""
+    if name == "check":
+        given = handoff.check or handoff.reproduced is False
+        return "" if given else 'check: this step must give it, or "reproduced": false if no command shows the fault'
+    if name not in REQUIRED_RETURNS or (name == "findings" and handoff.model_fields_set & {"keep", "merge", "drop"}):
+        return ""
     value = getattr(handoff, name)
-    return name not in handoff.model_fields_set or (isinstance(value, str) and not value.strip())
+    lacking = name not in handoff.model_fields_set or (isinstance(value, str) and not value.strip())
+    return f"{name}: this step must give it" if lacking else ""
 
 
 def _explain(problem: Any) -> str:

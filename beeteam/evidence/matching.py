@@ -6,11 +6,12 @@ import re
 import unicodedata
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from heapq import merge
 from itertools import accumulate, islice
 
-NEAR_LINES = 60  # how far an elision may reach
-NEAR_CHARACTERS = 8000  # the same, for minified files
+_NEAR_LINES = 60  # how far an elision reaches, unless it says how many lines it stands for
+_CHARACTERS_A_LINE = 130  # turns that reach into one for minified files
 _STARTS_TRIED = 500  # on each side of the claimed line; bounds the work in a repetitive file
 
 _PLAIN = str.maketrans("\u2018\u2019\u201a\u201b\u201c\u201d\u201e\u201f", "''''\"\"\"\"", "\ufeff")
@@ -25,7 +26,23 @@ _TOKEN = re.compile(
     """,
     re.VERBOSE,
 )
-_ELISION = re.compile(r"^[ \t]*(?:#|//|/\*)[ \t]*(?:\.{3}|…)[ \t]*(?:\*/)?\r?$|\[(?:\.{3}|…)\]|\.{3,}|…", re.MULTILINE)
+_PROSE = r"(?:[\w ,'’/-]|(?<!\w)[(\[]|[)\]]|\.(?!\w)|…){0,120}"
+_LEFT_OUT = r"(?:omitted|elided|snip(?:ped)?|skipped|truncated|unchanged|more lines|lines? (?:later|removed|hidden))"
+_COMMENT_START = r"(?:\#+|//+|\{?/\*+|<!--|--|;+|%)"
+_ELISION = re.compile(
+    rf"""^[ \t]* (?:
+        {_COMMENT_START} [ \t]* [(\[]? (?:\.{{3}}|…) {_PROSE}                                # // ... the rest
+      | (?={_PROSE}<?{_PROSE}\b{_LEFT_OUT}\b | {_COMMENT_START}{_PROSE}\b{_LEFT_OUT}\b)
+        (?: {_COMMENT_START} | [(\[<…] | \.{{3}} ) {_PROSE} >?                               # [6 lines omitted]
+      | (?:\.{{3}}|…) [ \t]* (?: {_COMMENT_START}{_PROSE} | [(\[]?\d+\ lines{_PROSE} )       # ... (6 lines)
+      | ⋮
+    ) [ \t]* (?:\*/\}}?|-->)? \r?$
+    | /\*\ ?(?:\.{{3}}|…)\ ?\*/ | (?:\#|//)\ ?(?:\.{{3}}|…)\r?$ | \[(?:\.{{3}}|…)\] | \.{{3,}} | …""",
+    re.MULTILINE | re.VERBOSE | re.IGNORECASE,
+)
+# Among tokens: a comment or docstring with both its ends, and the start of a comment that ends with its line.
+_BLOCK_COMMENT = re.compile(r""" (?:(?:{ )?/ \*.*?\* /(?: })?|< ! --.*? -- >|(?:r )?(""|'') ["'].*? \1 ["'])(?= )""")
+_LINE_COMMENT = re.compile(r" (?:#|//|--) ")
 _FENCE = re.compile(r"(?:```|~~~)[^\n`]*\n(.*)(?:```|~~~)", re.DOTALL)
 
 
@@ -46,6 +63,26 @@ def between_elisions(text: str) -> list[str]:
     return [part for part in _ELISION.split(text) if part.strip()]
 
 
+def reach_of(text: str) -> int:
+    """How many lines an elision in the text may stand for."""
+    return _NEAR_LINES + max(map(int, re.findall(r"\b(\d{1,4}) (?:more )?lines", text)), default=0)
+
+
+def offset_in(line: str, text: str) -> int:
+    """Where the text starts in the line, however it is spaced; 0 if it is not there."""
+    found = re.search(r"\s*".join(map(re.escape, _TOKEN.findall(between_elisions(f"{text}\n.")[0])[:30])), line)
+    return found.start() if found else 0
+
+
+@dataclass(frozen=True)
+class Match:
+    first: int  # line
+    last: int
+    tokens: str  # those of the quote
+    preceding: str  # the last few tokens before it on its first line
+    whole: bool  # Nothing but a comment or a closing mark stands beside it on its lines.
+
+
 class Text:
     """Lines as one string of tokens with a space on both sides of each, which `str.find` searches quickly."""
 
@@ -55,37 +92,51 @@ class Text:
         self._vocabulary = set(self._tokens.split())
         self._starts = [0, *accumulate(map(len, rows))]
 
+    def has(self, token: str) -> bool:
+        return token in self._vocabulary
+
     def holds(self, parts: Sequence[str]) -> bool:
         """Whether the parts appear in order, however far apart."""
-        needles = self._needles(parts)
-        return bool(needles) and self._follow(needles, 0, near=False) is not None
+        needles = self._needles([[part] for part in parts])
+        return bool(needles) and self._follow(needles, 0, reach=None) is not None
 
-    def matches(self, parts: Sequence[str], line: int) -> Iterator[tuple[int, int, str]]:
-        """Where the parts appear in order and near each other, nearest to `line` first.
+    def is_only(self, match: Match) -> bool:
+        return self._tokens.count(match.tokens) <= 1
 
-        Each match is its first line, its last line, and the last few tokens before it on its first line.
+    def matches(self, parts: Sequence[Sequence[str]], line: int, reach: int) -> Iterator[Match]:
+        """Where the parts appear in order and within `reach` lines of each other, nearest to `line` first.
+
+        A part is a list of rows, between which only comments may stand.
         """
         needles = self._needles(parts)
         if not needles:
             return
+        tokens = " " + "".join(row[1:] for part in needles for row in part)
         origin = self._starts[min(max(line, 1), len(self._starts)) - 1]
-        sides = (islice(side(needles[0], origin), _STARTS_TRIED) for side in (self._onward, self._backward))
+        sides = (islice(side(needles[0][0], origin), _STARTS_TRIED) for side in (self._onward, self._backward))
         for start in merge(*sides, key=lambda at: abs(self._line(at) - line)):
-            end = self._follow(needles[1:], start + len(needles[0]) - 1, near=True)
-            if end is not None:
-                first = self._line(start)
-                yield first, self._line(end - 1), self._tokens[max(self._starts[first - 1], start - 20) : start]
+            end = self._rows_end(needles[0], start)
+            if end is not None and (end := self._follow(needles[1:], end, reach)) is not None:
+                first, last = self._line(start), self._line(end - 1)
+                preceding = self._tokens[max(self._starts[first - 1], start - 20) : start]
+                rest = self._tokens[end : min(self._starts[last] + 1, end + 20)]
+                whole = not preceding and (not rest.strip(" ;,:{") or bool(_LINE_COMMENT.match(rest)))
+                yield Match(first, last, tokens, preceding, whole)
 
-    def _needles(self, parts: Sequence[str]) -> list[str]:
-        tokenised = [tokens for part in parts if (tokens := _TOKEN.findall(plain(part)))]
-        known = all(map(self._vocabulary.issuperset, tokenised))
-        return [f" {' '.join(tokens)} " for tokens in tokenised] if known else []
+    def _needles(self, parts: Sequence[Sequence[str]]) -> list[list[str]]:
+        tokenised = [[tokens for row in part if (tokens := _TOKEN.findall(plain(row)))] for part in parts]
+        if not all(self._vocabulary.issuperset(tokens) for part in tokenised for tokens in part):
+            return []
+        return [[f" {' '.join(tokens)} " for tokens in part] for part in tokenised if part]
 
     def _line(self, at: int) -> int:
         return bisect_right(self._starts, at)
 
-    def _onward(self, needle: str, at: int) -> Iterator[int]:
-        while (at := self._tokens.find(needle, at)) >= 0:
+    def _line_end(self, line: int) -> int:
+        return self._starts[min(line, len(self._starts) - 1)]
+
+    def _onward(self, needle: str, at: int, limit: int | None = None) -> Iterator[int]:
+        while (at := self._tokens.find(needle, at, limit)) >= 0:
             yield at
             at += 1
 
@@ -93,12 +144,27 @@ class Text:
         while (at := self._tokens.rfind(needle, 0, at + len(needle) - 1)) >= 0:
             yield at
 
-    def _follow(self, needles: Sequence[str], at: int, *, near: bool) -> int | None:
-        for needle in needles:
-            reach = len(self._tokens)
-            if near:
-                reach = min(self._starts[min(self._line(at) + NEAR_LINES, len(self._starts) - 1)], at + NEAR_CHARACTERS)
-            if (at := self._tokens.find(needle, at, reach + len(needle))) < 0:
+    def _rows_end(self, rows: Sequence[str], at: int) -> int | None:
+        """Where the rows end, if they start at `at` with nothing but comments between them."""
+        for row in rows:
+            limit = at + _NEAR_LINES * _CHARACTERS_A_LINE
+            while not self._tokens.startswith(row, at):
+                if at < limit and (comment := _BLOCK_COMMENT.match(self._tokens, at, limit)):
+                    at = comment.end()
+                elif at < limit and _LINE_COMMENT.match(self._tokens, at):
+                    at = self._line_end(self._line(at))
+                else:
+                    return None
+            at += len(row) - 1
+        return at
+
+    def _follow(self, parts: Sequence[Sequence[str]], at: int, reach: int | None) -> int | None:
+        for rows in parts:
+            limit = None
+            if reach:
+                limit = min(self._line_end(self._line(at) + reach), at + reach * _CHARACTERS_A_LINE) + len(rows[0])
+            ends = (self._rows_end(rows, start) for start in self._onward(rows[0], at, limit))
+            if (end := next(filter(None, ends), None)) is None:
                 return None
-            at += len(needle) - 1
+            at = end
         return at

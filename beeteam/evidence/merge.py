@@ -1,13 +1,111 @@
-"""Merges, ranks and groups findings."""
+"""Tells findings apart, carries them from step to step, and merges, ranks and groups them."""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterable, Sequence
+import itertools
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 
-from beeteam.evidence.handoff import Evidence, Finding
+from beeteam.evidence.block import Malformed
+from beeteam.evidence.checks import verified
+from beeteam.evidence.handoff import STANDINGS, Evidence, Finding, Handoff, Rewording, identify, short_hash
+from beeteam.text import one_line
 
-_FILLER = {"the", "and", "for", "not", "with", "from", "that", "when", "are", "has", "can", "into"}
+
+def carry_over(handoff: Handoff, earlier: Mapping[str, Finding]) -> Handoff:
+    """Gives each finding its id, and adds to `findings` the earlier ones that the handoff keeps or merges.
+
+    `earlier` has the run's findings so far, by id. Call this once the citations are checked, since ids rest on them.
+    The handoff is changed in place and returned. Raises Malformed for an id that `earlier` lacks.
+    """
+    _check_ids(handoff, earlier)
+    carried = [_reworded(earlier[kept.id].model_copy(deep=True), kept) for kept in handoff.keep]
+    carried += [_reworded(_joined([earlier[one] for one in merge.ids]), merge) for merge in handoff.merge]
+    _name(handoff.findings, earlier)
+    # With `keep` and `merge` spent, a second call adds nothing.
+    handoff.findings, handoff.keep, handoff.merge = [*carried, *handoff.findings], [], []
+    return handoff
+
+
+def _check_ids(handoff: Handoff, earlier: Mapping[str, Finding]) -> None:
+    named = {
+        "keep": [kept.id for kept in handoff.keep],
+        "merge": [one for merge in handoff.merge for one in merge.ids],
+        "drop": [dropped.id for dropped in handoff.drop],
+        "declined": [declined.id for declined in handoff.declined],
+    }
+    problems = [
+        f'{field}: no earlier finding has the id "{one_line(one, 40)}".'
+        for field, ids in named.items()
+        for one in ids
+        if one not in earlier
+    ]
+    if problems:
+        known = f"The ids are {one_line(', '.join(earlier), 1000)}." if earlier else "There are no earlier findings."
+        raise Malformed("\n".join([*problems[:20], known]))
+
+
+def _reworded(finding: Finding, rewording: Rewording) -> Finding:
+    for field in Rewording.model_fields:
+        if (value := getattr(rewording, field)) and value.strip():
+            setattr(finding, field, value)
+    return finding
+
+
+def _joined(findings: Sequence[Finding]) -> Finding:
+    """One finding for several, led by the best founded. What is refuted or unverified adds nothing to the rest."""
+    founded = [finding for finding in findings if verified(finding)] or findings[:1]
+    first, *others = sorted(founded, key=_foundation)
+    joined = first.model_copy(deep=True)
+    for other in others:
+        _absorb(joined, other)
+    return joined
+
+
+def _foundation(finding: Finding) -> tuple[bool, int]:
+    """Sorts findings by how well they are founded: a check that has run outweighs a quote."""
+    return finding.standing == "quoted", STANDINGS.index(finding.standing)
+
+
+def _absorb(finding: Finding, other: Finding) -> None:
+    shown = {item.where for item in finding.evidence}
+    finding.evidence = [*finding.evidence, *(item.model_copy() for item in other.evidence if item.where not in shown)]
+    finding.severity = min(finding, other, key=lambda one: one.rank).severity
+    finding.fix = finding.fix or other.fix
+    ids = dict.fromkeys([*finding.absorbed, other.id, *other.absorbed])
+    finding.absorbed = [one for one in ids if one not in ("", finding.id)]
+    if other.category == "security":
+        finding.category = "security"
+
+
+def _name(findings: Sequence[Finding], earlier: Mapping[str, Finding]) -> None:
+    """A finding that repeats another takes its id, standing and check. No other two share an id."""
+    named = dict(earlier)
+    marks = [identify(finding) for finding in findings]
+    shared = Counter(mark for mark, _ in {(mark, frozenset(f.words)) for mark, f in zip(marks, findings)})
+    for finding, mark in zip(findings, marks):
+        twins = [other for other in named.values() if repeats(finding, other)]
+        if twin := max(twins, key=lambda other: len(finding.words & other.words), default=None):
+            finding.id, finding.standing, finding.check = twin.id, twin.standing, twin.check or finding.check
+            continue
+        # Findings on the same code are told apart by their titles, so that their order does not matter.
+        titled = f"{mark}-{short_hash(sorted(finding.words))[1:4]}"
+        ids = itertools.chain(
+            [] if shared[mark] > 1 else [mark], [titled], (f"{titled}{n}" for n in itertools.count(2))
+        )
+        finding.id = next(one for one in ids if one not in named)
+        named[finding.id] = finding
+
+
+def repeats(finding: Finding, other: Finding) -> bool:
+    """Whether the finding clearly makes the other's claim again. With a check of its own, it is a new claim."""
+    if finding.check and other.check:
+        same_check = (finding.check.command, finding.check.expect) == (other.check.command, other.check.expect)
+        return same_check and (same_place(finding, other) or _agreement(finding, other) >= 0.5)
+    same_text = any(
+        mine and mine == theirs for mine, theirs in ((finding.detail, other.detail), (finding.fix, other.fix))
+    )
+    return _alike(finding, other) or (same_text and same_place(finding, other) and _agreement(finding, other) >= 0.5)
 
 
 def _overlap(one: Evidence, other: Evidence) -> bool:
@@ -20,41 +118,40 @@ def same_place(one: Finding, other: Finding) -> bool:
     return any(_overlap(mine, theirs) for mine in one.citations or one.evidence for theirs in other.evidence)
 
 
-def _words(finding: Finding) -> set[str]:
-    return set(re.findall(r"\w+", finding.title.casefold())) - _FILLER
+def _agreement(one: Finding, other: Finding) -> float:
+    """The share of the shorter title's words that the other title has too."""
+    mine, theirs = one.words, other.words
+    return len(mine & theirs) / max(1, min(len(mine), len(theirs)))
 
 
 def _alike(one: Finding, other: Finding) -> bool:
     """Two faults can share a line, so the titles must agree as well."""
-    mine, theirs = _words(one), _words(other)
     if not (one.citations and other.citations):
-        return mine == theirs
-    return same_place(one, other) and len(mine & theirs) > 0.75 * min(len(mine), len(theirs))
+        return one.words == other.words
+    return same_place(one, other) and _agreement(one, other) > 0.75
 
 
 def merged(findings: Iterable[Finding]) -> list[Finding]:
-    """Gravest first. Duplicates become one finding, with the highest severity and the evidence of all."""
+    """Proved findings first, then the gravest. Duplicates become one, with the highest severity and all evidence."""
     kept: list[Finding] = []
     by_place: dict[tuple[str, int], list[Finding]] = {}
-    for finding in sorted(findings, key=lambda finding: finding.rank):
+    by_id: dict[str, Finding] = {}
+    for finding in sorted(findings, key=lambda finding: (_foundation(finding), finding.rank)):
         places = _places(finding)
-        twin = next((other for place in places for other in by_place.get(place, []) if _alike(finding, other)), None)
-        if twin is None:
-            kept.append(finding.model_copy(deep=True))
+        alike = (other for place in places for other in by_place.get(place, []) if _alike(finding, other))
+        if twin := by_id.get(finding.id) or next(alike, None):
+            _absorb(twin, finding)
+        else:
+            kept.append(twin := finding.model_copy(deep=True))
             for place in places:
-                by_place.setdefault(place, []).append(kept[-1])
-            continue
-        shown = {item.where for item in twin.evidence}
-        twin.evidence += [item for item in finding.evidence if item.where not in shown]
-        twin.fix = twin.fix or finding.fix
-        if finding.category == "security":
-            twin.category = "security"
-    return kept
+                by_place.setdefault(place, []).append(twin)
+        by_id.update((one, twin) for one in (finding.id, *finding.absorbed) if one)
+    return sorted(kept, key=lambda finding: (STANDINGS.index(finding.standing), finding.rank))
 
 
 def _places(finding: Finding) -> list[tuple[str, int]]:
     lines = [(item.path or "", line) for item in finding.citations for line in range(item.line, item.end + 1)]
-    return list(dict.fromkeys(lines)) or [(" ".join(sorted(_words(finding))), 0)]
+    return list(dict.fromkeys(lines)) or [(" ".join(sorted(finding.words)), 0)]
 
 
 def related(findings: Sequence[Finding]) -> tuple[str, list[Finding]]:

@@ -15,9 +15,8 @@ _MAX_WIDTH = 300
 def excerpts(findings: Iterable[Finding], sources: Sources) -> dict[str, list[tuple[int, str]]]:
     found = {}
     for item in (item for finding in findings for item in finding.citations if not item.problem):
-        first = max(1, item.line - _AROUND)
-        lines = sources.lines(item.path or "", item.rev)[first - 1 : item.end + _AROUND]
+        lines = sources.around(item.path or "", item.line, item.quote, item.rev, _AROUND)
         # A very long or minified passage is better shown by its quote.
-        if len(lines) <= _MAX_LINES and all(len(line) <= _MAX_WIDTH for line in lines):
-            found[item.where] = list(enumerate(lines, first))
+        if 0 < len(lines) <= _MAX_LINES and all(len(line) <= _MAX_WIDTH for _, line in lines):
+            found[item.where] = lines
     return found
