@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -12,9 +13,14 @@ IMPORT = f"@{NAME}"
 _NOT_THE_USERS = {".git", ".bee", "node_modules", "site-packages"}
 
 
+def is_blank(text: str) -> bool:
+    """Whether the client takes a CLAUDE.md with this text for none at all. It strips comments first."""
+    return not re.sub(r"<!--.*?-->", "", text, flags=re.DOTALL).strip()
+
+
 def hidden_by(text: str, real_path: Path, project: Path) -> list[Path]:
     """The files that no longer reach the model once the project's CLAUDE.md, stored at `real_path`, has this text."""
-    if (project / ".claude" / "CLAUDE.md").is_file():  # It hides them already.
+    if _has_claude_md(project / ".claude"):  # It hides them already.
         return []
     still_read = {real_path}
     if IMPORT in text.split():
@@ -26,13 +32,18 @@ def hidden_by(text: str, real_path: Path, project: Path) -> list[Path]:
     ]
 
 
+def _has_claude_md(folder: Path) -> bool:
+    path = folder / "CLAUDE.md"
+    return path.is_file() and not is_blank(path.read_text(encoding="utf-8-sig", errors="replace"))
+
+
 def _places(project: Path) -> Iterator[Path]:
     """Those above the project are read at the start, and those inside when the model works in their folder."""
     for above in project.parents:
         yield from (above / NAME, above / ".claude" / NAME)
-    for folder, inside, files in os.walk(project):
+    for folder, inside, _ in os.walk(project):
         copies = {"worktrees"} if os.path.basename(folder) == ".claude" else set()
         inside[:] = sorted(set(inside) - _NOT_THE_USERS - copies)
         # A subfolder's own CLAUDE.md is read in place of its AGENTS.md, whatever the root has.
-        if folder == str(project) or "CLAUDE.md" not in files:
+        if folder == str(project) or not _has_claude_md(Path(folder)):
             yield Path(folder, NAME)

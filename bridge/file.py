@@ -90,7 +90,7 @@ def status(project: Path, sections: str) -> Literal["absent", "current", "stale"
 def hidden(project: Path) -> list[Path]:
     """The AGENTS.md files that the model misses because of a CLAUDE.md that holds only what `write` put there."""
     with _opened(project) as document:
-        if document.parts is None or (block.take_out(document.parts) or "").strip():
+        if document.parts is None or not agents_md.is_blank(block.take_out(document.parts) or ""):
             return []
         return agents_md.hidden_by(document.text, document.real_path, project)
 
@@ -102,7 +102,7 @@ def _require_harmless(project: Path, document: _Document, text: str) -> None:
             f"{path}: it is a symlink that was checked out as a text file, and adding to it would break the link "
             "for everyone. Nothing was written. To use the block, clone with: git clone -c core.symlinks=true"
         )
-    if not document.text.strip() and (lost := agents_md.hidden_by(text, document.real_path, project)):
+    if agents_md.is_blank(document.text) and (lost := agents_md.hidden_by(text, document.real_path, project)):
         others = f" and {len(lost) - 1} more" if lost[1:] else ""
         raise Unsuitable(
             f"{path}: with this file, Claude Code would stop reading {lost[0]}{others}. Nothing was written. "

@@ -1,7 +1,8 @@
 """Runs the plugin's `beeteam` package, installing its dependencies on first use.
 
 bin/bee-team calls `launch.py check ARGS`. If that interpreter lacks a dependency, the process is replaced by
-`launch.py run ARGS` in the data folder's venv. Only the standard library may be used here.
+`launch.py run ARGS` in the data folder's venv. Only the standard library may be used here. Every command passes
+through, so modules that are slow to load are imported only where they are needed.
 """
 
 from __future__ import annotations
@@ -11,11 +12,9 @@ import json
 import os
 import re
 import runpy
-import shutil
-import subprocess
 import sys
+from collections.abc import Iterator
 from contextlib import suppress
-from importlib import metadata
 from pathlib import Path
 from typing import NoReturn
 
@@ -38,6 +37,8 @@ def release(version: str) -> list[int]:
 
 def is_met(requirement: str) -> bool:
     """Whether this interpreter has `name>=version`. Any richer requirement is left to the installer."""
+    from importlib import metadata
+
     plain = re.fullmatch(r"([\w.-]+)(?:\s*>=\s*([\d.]+))?", requirement)
     if not plain:
         return False
@@ -45,6 +46,10 @@ def is_met(requirement: str) -> bool:
         return release(metadata.version(plain[1]) or "") >= release(plain[2] or "")
     except metadata.PackageNotFoundError:
         return False
+
+
+class InstallFailed(Exception):
+    """The reason is in the install log."""
 
 
 class Venv:
@@ -62,8 +67,11 @@ class Venv:
         # A system upgrade can point the venv at another Python, which would not see its packages.
         return os.fsencode("\n".join([os.path.realpath(self.python), *self.requirements, ""]))
 
+    def read_receipt(self) -> bytes:
+        return self.receipt.read_bytes() if os.path.exists(self.python) and self.receipt.exists() else b""
+
     def is_ready(self) -> bool:
-        return self.python.exists() and self.receipt.exists() and self.receipt.read_bytes() == self.expected_receipt()
+        return self.read_receipt() == self.expected_receipt()
 
     def ensure(self) -> None:
         if self.is_ready():
@@ -75,34 +83,51 @@ class Venv:
                 self.install(lock.fileno())
 
     def install(self, lock: int) -> None:
-        print(f"bee-team: installing its Python dependencies into {self.folder}", file=sys.stderr, flush=True)
-        self.receipt.unlink(missing_ok=True)
-        shutil.rmtree(self.folder, ignore_errors=True)
-        with self.log.open("wb") as log:
-            for command in self.install_commands():
-                # The installer inherits the lock, since it may outlive a killed launcher. It runs in the data
-                # folder, so that the settings of the user's project cannot choose the package index.
-                subprocess.run(
-                    command,
-                    cwd=self.data,
-                    stdin=subprocess.DEVNULL,
-                    stdout=log,
-                    stderr=log,
-                    pass_fds=[lock],
-                    check=True,
-                )
-        self.receipt.write_bytes(self.expected_receipt())
+        """Tries each installer in turn. Raises InstallFailed if none succeeds."""
+        import shutil
 
-    def install_commands(self) -> list[list[str]]:
-        if uv := shutil.which("uv"):
-            return [
-                [uv, "venv", "--python", sys.executable, str(self.folder)],
-                [uv, "pip", "install", "--python", str(self.python), *self.requirements],
-            ]
-        return [
-            [sys.executable, "-I", "-m", "venv", str(self.folder)],
+        print(f"bee-team: installing its Python dependencies into {self.folder}", file=sys.stderr, flush=True)
+        # A sound venv is added to and not replaced, so a session that still runs the last version keeps its packages.
+        earlier = self.read_receipt()
+        sound = earlier.partition(b"\n")[0] == self.expected_receipt().partition(b"\n")[0]
+        self.receipt.unlink(missing_ok=True)
+        self.log.write_bytes(b"")
+        for commands in self.installers(shutil.which("uv"), sound):
+            if not sound:
+                shutil.rmtree(self.folder, ignore_errors=True)
+            if all(self.succeeds(command, lock) for command in commands):
+                self.receipt.write_bytes(self.expected_receipt())
+                return
+        if sound:
+            self.receipt.write_bytes(earlier)
+        raise InstallFailed
+
+    def installers(self, uv: str | None, exists: bool) -> Iterator[list[list[str]]]:
+        """uv is quicker, but it ignores pip's settings, which may name the only index that can be reached."""
+        if uv:
+            create = [] if exists else [[uv, "venv", "--python", sys.executable, str(self.folder)]]
+            yield [*create, [uv, "pip", "install", "--python", str(self.python), *self.requirements]]
+        # A venv that uv made has no pip.
+        seed = [str(self.python), "-I", "-m", "ensurepip"]
+        yield [
+            seed if exists else [sys.executable, "-I", "-m", "venv", str(self.folder)],
             [str(self.python), "-I", "-m", "pip", "install", "--no-input", "--no-user", *self.requirements],
         ]
+
+    def succeeds(self, command: list[str], lock: int) -> bool:
+        import subprocess
+
+        with self.log.open("ab") as log:
+            try:
+                # The installer inherits the lock, since it may outlive a killed launcher. It runs in the data
+                # folder, so that the settings of the user's project cannot choose the package index.
+                done = subprocess.run(
+                    command, cwd=self.data, stdin=subprocess.DEVNULL, stdout=log, stderr=log, pass_fds=[lock]
+                )
+            except OSError as error:  # Such as a uv that was built for another machine.
+                log.write(os.fsencode(f"{error}\n"))
+                return False
+        return done.returncode == 0
 
 
 def refuse(message: str, arguments: list[str]) -> NoReturn:
@@ -117,7 +142,7 @@ def restart_in(venv: Venv, arguments: list[str]) -> NoReturn:
     try:
         venv.ensure()
         os.execv(venv.python, [str(venv.python), "-E", "-X", "utf8", str(SCRIPT), "run", *arguments])
-    except subprocess.CalledProcessError:
+    except InstallFailed:
         refuse(
             f"bee-team could not install its Python dependencies. The reason is in {venv.log}. Check that the package "
             "index can be reached (Debian and Ubuntu also need: sudo apt-get install python3-venv), then try again.",
@@ -151,9 +176,11 @@ def main() -> None:
     here = os.path.realpath(os.curdir)
     sys.path[:] = [str(ROOT), *(entry for entry in sys.path[1:] if os.path.realpath(entry) != here)]
     if stage == "check":
-        requirements = read_requirements()
-        if not all(map(is_met, requirements)):
-            restart_in(Venv(data, requirements), arguments)
+        venv = Venv(data, read_requirements())
+        # Reading a receipt is quicker than looking for each package. A plugin made from a wheel has its own Python.
+        quick = not (ROOT / "interpreter").exists() and venv.is_ready()
+        if quick or not all(map(is_met, venv.requirements)):
+            restart_in(venv, arguments)
     record_interpreter(data)
     sys.argv[1:] = arguments
     runpy.run_module("beeteam", run_name="__main__", alter_sys=True)

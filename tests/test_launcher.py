@@ -224,8 +224,9 @@ def test_a_data_folder_that_cannot_be_written_does_not_stop_the_command(ready):
     assert ready.seen()["stderr"] == ""
 
 
-def test_first_use_installs_with_pip_and_says_so_once(bare):
+def test_first_use_installs_with_pip_if_uv_fails_and_says_so_once(bare):
     bare.publish("2.0")
+    bare.tool("uv", "exit 1")
     first = bare.seen("start", stdin="the task")
     assert (first["args"], first["stdin"], first["cwd"], first["utf8"]) == (["start"], "the task", str(bare.project), 1)
     assert first["stderr"] == f"bee-team: installing its Python dependencies into {bare.data}/venv\n"
@@ -285,8 +286,50 @@ def test_no_python_is_refused_with_the_remedy(bare):
 
 def test_a_failed_install_is_refused_and_keeps_the_reason(bare):
     bare.tool("uv", "echo no such package >&2; exit 2")
+    (bare.site / "venv_is_missing.pth").write_text(
+        "import sys; sys.modules['ensurepip'] = sys.modules['venv'] = None\n"
+    )
     assert_refuses(bare, str(bare.data / "install.log"))
-    assert (bare.data / "install.log").read_text() == "no such package\n"
+    by_uv, by_pip = (bare.data / "install.log").read_text().split("\n", 1)
+    assert by_uv == "no such package" and "venv" in by_pip
+
+
+def test_pip_can_add_to_a_venv_that_uv_made(with_uv):
+    with_uv.seen()
+    (kept := with_uv.data / "venv/kept").touch()
+    with_uv.publish("3.0")
+    with_uv.require("bee-wax>=3")
+    with_uv.tool("uv", "echo No solution found >&2; exit 1")
+    assert with_uv.seen()["wax"] == "3.0"
+    assert kept.exists()
+
+
+def test_a_failed_upgrade_leaves_the_last_versions_venv_working(with_uv):
+    with_uv.seen()
+    (next(with_uv.data.glob("venv/lib/*/site-packages")) / "no_pip.pth").write_text(
+        "import sys; sys.modules['ensurepip'] = None\n"
+    )
+    with_uv.require("bee-wax>=3")
+    (with_uv.tools / "uv").write_text("not a program")
+    assert_refuses(with_uv, "install.log")
+    with_uv.require("bee-wax>=2")
+    assert with_uv.seen()["stderr"] == ""
+
+
+@pytest.mark.parametrize(("variable", "system"), [("Windows_NT", ""), ("", "MINGW64_NT-10.0"), ("", "CYGWIN_NT-10.0")])
+def test_native_windows_is_told_to_use_wsl(ready, variable, system):
+    ready.env["OS"] = variable
+    ready.tool("uname", f"echo {system}")
+    assert_refuses(ready, "Use WSL")
+
+
+def test_a_clone_that_converts_line_endings_can_run(ready):
+    shutil.copy(ROOT / ".gitattributes", ready.plugin)
+    identity = ["-c", "user.name=t", "-c", "user.email=t@example.invalid", "-c", "core.autocrlf=true"]
+    for words in (["init"], ["add", "-A"], ["commit", "-m", "Release"], ["clone", ".", ready.home / "clone"]):
+        subprocess.run(["git", *identity, *words], cwd=ready.plugin, check=True, capture_output=True)
+    ready.launcher = ready.home / "clone/bin/bee-team"
+    assert ready.seen("status")["args"] == ["status"]
 
 
 def test_an_install_with_nowhere_to_go_is_refused(bare):

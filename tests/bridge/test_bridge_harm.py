@@ -69,7 +69,7 @@ def test_a_link_that_the_user_replaced_with_a_file_gets_the_block(project):
     assert bridge.write(clone, SKILLS).changed
 
 
-@pytest.mark.parametrize("existing", [None, "", "\n"])
+@pytest.mark.parametrize("existing", [None, "", "<!-- To do -->\n"])
 @pytest.mark.parametrize("folder", [".claude", "..", "../../.claude", "api", "web/a b/c", "api/.claude"])
 def test_no_file_is_written_that_would_hide_an_agents_md(project, folder, existing):
     rules, file = write(project, f"{folder}/AGENTS.md"), bridge.target(project)

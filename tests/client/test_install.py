@@ -1,5 +1,7 @@
 """The plugin as a user gets it."""
 
+import re
+
 import pytest
 from lab.bills import SYMPTOM
 from lab.client import CHECKOUT
@@ -7,11 +9,11 @@ from lab.install import install
 
 
 @pytest.mark.parametrize("manifest", ["plugin.json", "marketplace.json"])
-def test_the_client_finds_the_plugin_valid(make_team, manifest):
-    done = make_team("headless").client.command(
-        "plugin", "validate", "--strict", CHECKOUT / ".claude-plugin" / manifest
-    )
+def test_the_client_finds_the_plugin_valid_and_warns_only_that_it_has_no_version(make_team, manifest):
+    """The version is left out on purpose, so that each commit is an update."""
+    done = make_team("headless").client.command("plugin", "validate", CHECKOUT / ".claude-plugin" / manifest)
     assert done.returncode == 0, done.stdout + done.stderr
+    assert re.findall(r"Found (\d+) warning", done.stdout) == ["1"] and "No version specified" in done.stdout
 
 
 def test_installed_from_its_marketplace_it_puts_a_report_on_the_screen(make_team):
