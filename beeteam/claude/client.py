@@ -14,6 +14,7 @@ TASKS_FLAG = "CLAUDE_CODE_ENABLE_TODO_TOOLS"
 FIRST_WITH_TEAMS = (2, 1, 32)
 FIRST_WITHOUT_TEAM_CREATE = (2, 1, 178)
 _TASKS_BEHIND_FLAG = (2, 1, 233)
+_FIRST_WITH_MODULES = (2, 1, 287)
 
 
 @dataclass(frozen=True)
@@ -60,4 +61,27 @@ def detect() -> Client:
         headless=os.environ.get("CLAUDE_CODE_ENTRYPOINT", "").startswith("sdk"),
         teams_flag=_on(TEAMS_FLAG),
         tasks_flag=_on(TASKS_FLAG),
+    )
+
+
+def driver_choice(configured: str, *, in_command: bool = True) -> tuple[str, str]:
+    """The driver that a run gets here, and if that is the lead, why. `configured` is agent_teams.driver.
+
+    The module marks the processes that it starts, so a /team: command without that mark was not answered by it.
+    Outside such a command, all that is known is whether the client is new enough.
+    """
+    if configured == "lead":
+        return "lead", 'agent_teams.driver is "lead" in .bee/config.json.'
+    if _on("BEE_MODULE"):
+        return "module", ""
+    host = detect()
+    if host.before(_FIRST_WITH_MODULES):
+        return "lead", f"Claude Code {host.label} loads no hooks modules. They need 2.1.287 or later."
+    if fault := os.environ.get("BEE_MODULE_FAULT"):
+        return "lead", f"This Claude Code lacks a call that the hooks module needs: {fault}"
+    if not in_command:
+        return "module", ""
+    return "lead", (
+        "The hooks module did not load. Managed settings such as allowManagedModsOnly can turn modules off, "
+        "and `claude --debug` logs the reason."
     )

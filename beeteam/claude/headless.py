@@ -32,6 +32,8 @@ _GRACE_SECONDS = 5
 # These describe the launcher or the session that called us. The new client's hooks must see its own.
 _NOT_INHERITED = (
     "BEE_DATA",
+    "BEE_MODULE",
+    "BEE_MODULE_FAULT",
     "AI_AGENT",
     "CLAUDECODE",
     "CLAUDE_PID",
@@ -57,6 +59,8 @@ class Session:
     def ask(self, folder: Path, prompt: str, own: Sequence[str], meanwhile: Callable[[], None] = lambda: None) -> None:
         command = [find_client(self.claude), "-p", "--session-id", self.id, *own, *self.arguments]
         env = {name: value for name, value in os.environ.items() if name not in _NOT_INHERITED}
+        # Else the client stops subagents ten minutes after the session's last turn. `timeout` is the limit here.
+        env["CLAUDE_CODE_PRINT_BG_WAIT_CEILING_MS"] = "0"
         deadline = time.monotonic() + (self.timeout or float("inf"))
         with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
             given.write(prompt.encode("utf-8", "replace"))

@@ -6,8 +6,9 @@ from lab.team import KINDS, Team
 
 @pytest.fixture
 def make_team():
+    """On the lead driver, unless a test names another, or None to let the plugin pick."""
     with contextlib.ExitStack() as stack:
-        yield lambda *arguments, **options: stack.enter_context(Team(*arguments, **options))
+        yield lambda *arguments, **options: stack.enter_context(Team(*arguments, **{"driver": "lead", **options}))
 
 
 @pytest.fixture

@@ -23,9 +23,12 @@ def until(holds, seconds=60):
 
 
 class Client:
-    def __init__(self, home, project, url, *, version="current", arguments=(), env=None, settings=None):
+    def __init__(
+        self, home, project, url, *, version="current", arguments=(), env=None, settings=None, size=(240, 200)
+    ):
         self.claude = str(CHECKOUT / ".clients" / version / "node_modules/.bin/claude")
         self.home, self.project, self.arguments = Path(home), Path(project), list(arguments)
+        self.size = size
         self.socket = str(self.home.parent / f"tmux-{os.urandom(3).hex()}")
         (self.home / ".claude").mkdir(parents=True, exist_ok=True)
         state = {
@@ -72,7 +75,7 @@ class Client:
         return subprocess.run(command, env=self.env, encoding="utf-8", capture_output=True).stdout
 
     def open(self, *more):
-        size = ("-x", "240", "-y", "200")
+        size = ("-x", str(self.size[0]), "-y", str(self.size[1]))
         self.tmux("new-session", "-d", *size, "-c", str(self.project), self.claude, *self.arguments, *more)
         assert until(lambda: "❯" in self.screen()), self.screen()
 

@@ -5,6 +5,8 @@ import re
 
 from lab.model import say, text_of, use
 
+HANDOFF = "mcp__team__handoff"
+
 
 def handoff_block(handoff):
     return f"```bee-handoff\n{json.dumps(handoff)}\n```"
@@ -61,6 +63,7 @@ class Worker:
         self.name, self.step, self.first_request = name, step, request
         self.brief = text_of(request["messages"][0])
         self.teammate = "<teammate-message" in self.brief
+        self.tools = {tool["name"]: tool for tool in request["tools"]}
         self.heard = []
         self.agrees_to_shut_down = True
         self._behaviour = behaviour(self)
@@ -78,7 +81,7 @@ class Worker:
             return [say("Done.")]
 
     def hand_off(self, handoff):
-        return self.tell_lead(handoff_block(handoff))
+        return [use(HANDOFF, **handoff)] if HANDOFF in self.tools else self.tell_lead(handoff_block(handoff))
 
     def tell_lead(self, text):
         return [use("SendMessage", to="team-lead", summary="handoff", message=text) if self.teammate else say(text)]

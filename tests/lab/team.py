@@ -21,16 +21,27 @@ INLINE = {"skill_injection": "broken", "skill_bridge_method": "inline"}  # as af
 
 
 class Team:
-    """`kind` is one of KINDS, or "flag-off" for an interactive session without teams."""
+    """`kind` is one of KINDS, or "flag-off" for a session without teams. With no `driver`, the plugin picks one."""
 
     def __init__(
-        self, kind="in-process", *, folder="project", plugin=CHECKOUT, mode="default", env=None, config=INLINE, **more
+        self,
+        kind="in-process",
+        *,
+        driver=None,
+        folder="project",
+        plugin=CHECKOUT,
+        mode="default",
+        env=None,
+        config=INLINE,
+        **more,
     ):
         self.root = Path(tempfile.mkdtemp(prefix="bee", dir="/tmp")).resolve()  # short, for tmux's socket
         self.kind = kind
         self.project = bills.copy_to(self.root / folder)
         if config is not None:
             self.configure(**{"offer_next_steps": False, **config})
+        if driver:
+            self.configure(driver=driver)
         self.script = Script(bills.investigate)
         self.script.behaviours["probe"] = honest_probe
         self.lead, self.on, self.worker = self.script.lead, self.script.on, self.script.worker
@@ -40,6 +51,7 @@ class Team:
         env = {**({"CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS": None} if kind == "flag-off" else {}), **(env or {})}
         more.setdefault("settings", {"permissions": {"allow": [f"Bash({bills.COMMAND})"]}})
         self.client = Client(self.root / "home", self.project, self.model.url, arguments=arguments, env=env, **more)
+        self.exit_code = None
         self.printed, self._open, self.expects_crashes = "", False, False
 
     def __enter__(self):
@@ -104,6 +116,7 @@ class Team:
         if self.kind == "headless":
             done = self.client.headless(line)
             self.printed += done.stdout + done.stderr
+            self.exit_code = done.returncode
             return
         if not self._open:
             self.client.open()
@@ -120,7 +133,8 @@ class Team:
 
     def wait_for_end(self, runs=1):
         self.wait(lambda: len(self.runs()) >= runs and not any(self.project.glob(".bee/runs/.open/*.json")))
-        self.wait(lambda: any(self.runs()[-1].name + "/report.md" in words for words in self.lead.said))
+        path = self.runs()[-1].name + "/report.md"
+        self.wait(lambda: any(path in words for words in self.lead.said) if self.lead.said else self.shows(path))
 
     def wait(self, holds, seconds=PATIENCE):
         assert until(lambda: holds() or self.faults(), seconds) and not self.faults(), self.account()
