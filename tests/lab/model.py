@@ -70,9 +70,9 @@ class _Handler(BaseHTTPRequestHandler):
         if "/v1/messages" not in self.path:
             return self.reply(404, "{}")
         model = self.server.model
-        blocks = model.brain(request) if request.get("tools") else [say("ok")]
+        blocks = model.brain(request) if request.get("tools") else model.plain(request)
         if isinstance(blocks, int):
-            kind = "rate_limit_error" if blocks == 429 else "invalid_request_error"
+            kind = {429: "rate_limit_error", 529: "overloaded_error"}.get(blocks, "invalid_request_error")
             return self.reply(
                 blocks, json.dumps({"type": "error", "error": {"type": kind, "message": "scripted fault"}})
             )
@@ -89,6 +89,7 @@ class Model:
 
     def __init__(self, brain):
         self.brain = brain
+        self.plain = lambda request: [say("ok")]  # for a request that offers no tools
         self.errors = []
         self.usage = {"input_tokens": 900, "output_tokens": 100, "cache_read_input_tokens": 5000}
         self.server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
