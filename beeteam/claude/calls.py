@@ -6,6 +6,7 @@ from typing import Any
 
 from beeteam.evidence.observations import Call
 from beeteam.guard import transcript
+from beeteam.names import SHELL_TOOLS
 from beeteam.run.state import Run
 
 
@@ -24,6 +25,6 @@ def _calls(path: str) -> list[Call]:
                 output = transcript.text_of(transcript.content_blocks(block.get("content")))
                 # A command that fails has run. One that was denied is an error too, but has no exit code.
                 if not block.get("is_error") or output.startswith("Exit code"):
-                    command = use["input"].get("command", "") if use["name"] == "Bash" else ""
+                    command = use["input"].get("command", "") if use["name"] in SHELL_TOOLS else ""
                     calls.append(Call(use["name"], command, output, str(use["input"].get("file_path", ""))))
     return calls

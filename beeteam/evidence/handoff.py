@@ -17,7 +17,7 @@ MAX_FINDINGS = 200
 SEVERITIES = ("critical", "high", "medium", "low")
 STANDINGS = ("proved", "quoted", "older", "refuted")  # in the order of a report
 # Fields of a finding and of its evidence that only the engine fills. What an author puts there is ignored.
-ENGINE_OWNED = ("id", "standing", "absorbed", "end", "problem")
+ENGINE_OWNED = ("id", "standing", "status", "absorbed", "end", "problem")
 _FILLER = {"the", "and", "for", "not", "with", "from", "that", "when", "are", "has", "can", "into"}
 
 
@@ -90,10 +90,12 @@ class Finding(Part):
     category: Annotated[str, Word] = "bug"
     detail: str = ""
     fix: str = ""
+    suggestion: str = ""  # the exact text that replaces the lines of the first citation
     evidence: list[Evidence] = []
     check: Optional[Check] = None
     id: str = ""
     standing: str = "quoted"  # or proved, older or refuted, once its check has run
+    status: str = ""  # in a second review: new or open
     absorbed: list[str] = []  # the ids of the findings that were merged into this one
 
     @property

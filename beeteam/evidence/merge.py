@@ -21,7 +21,7 @@ def carry_over(handoff: Handoff, earlier: Mapping[str, Finding]) -> Handoff:
     _check_ids(handoff, earlier)
     carried = [_reworded(earlier[kept.id].model_copy(deep=True), kept) for kept in handoff.keep]
     carried += [_reworded(_joined([earlier[one] for one in merge.ids]), merge) for merge in handoff.merge]
-    _name(handoff.findings, earlier)
+    give_ids(handoff.findings, earlier)
     # With `keep` and `merge` spent, a second call adds nothing.
     handoff.findings, handoff.keep, handoff.merge = [*carried, *handoff.findings], [], []
     return handoff
@@ -72,13 +72,15 @@ def _absorb(finding: Finding, other: Finding) -> None:
     finding.evidence = [*finding.evidence, *(item.model_copy() for item in other.evidence if item.where not in shown)]
     finding.severity = min(finding, other, key=lambda one: one.rank).severity
     finding.fix = finding.fix or other.fix
+    if other.citations[:1] == finding.citations[:1]:
+        finding.suggestion = finding.suggestion or other.suggestion
     ids = dict.fromkeys([*finding.absorbed, other.id, *other.absorbed])
     finding.absorbed = [one for one in ids if one not in ("", finding.id)]
     if other.category == "security":
         finding.category = "security"
 
 
-def _name(findings: Sequence[Finding], earlier: Mapping[str, Finding]) -> None:
+def give_ids(findings: Sequence[Finding], earlier: Mapping[str, Finding]) -> None:
     """A finding that repeats another takes its id, standing and check. No other two share an id."""
     named = dict(earlier)
     marks = [identify(finding) for finding in findings]
@@ -106,6 +108,18 @@ def repeats(finding: Finding, other: Finding) -> bool:
         mine and mine == theirs for mine, theirs in ((finding.detail, other.detail), (finding.fix, other.fix))
     )
     return _alike(finding, other) or (same_text and same_place(finding, other) and _agreement(finding, other) >= 0.5)
+
+
+def same_fault(one: Finding, other: Finding) -> bool:
+    """Whether findings of two runs are about one fault, though its lines may have moved and its title changed."""
+    shared_code = any(
+        mine.path == theirs.path and _rows(mine) & _rows(theirs) for mine in one.citations for theirs in other.citations
+    )
+    return one.id == other.id != "" or (shared_code and _agreement(one, other) > 0.75)
+
+
+def _rows(citation: Evidence) -> set[str]:
+    return {row.strip() for row in citation.quote.split("\n") if any(map(str.isalnum, row))}
 
 
 def _overlap(one: Evidence, other: Evidence) -> bool:
@@ -146,7 +160,11 @@ def merged(findings: Iterable[Finding]) -> list[Finding]:
             for place in places:
                 by_place.setdefault(place, []).append(twin)
         by_id.update((one, twin) for one in (finding.id, *finding.absorbed) if one)
-    return sorted(kept, key=lambda finding: (STANDINGS.index(finding.standing), finding.rank))
+    return in_order(kept)
+
+
+def in_order(findings: Iterable[Finding]) -> list[Finding]:
+    return sorted(findings, key=lambda finding: (STANDINGS.index(finding.standing), finding.rank))
 
 
 def _places(finding: Finding) -> list[tuple[str, int]]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 from beeteam.evidence.handoff import ENGINE_OWNED, Handoff
@@ -10,14 +10,14 @@ from beeteam.evidence.handoff import ENGINE_OWNED, Handoff
 _KEPT = ("type", "enum", "required")
 
 
-def handoff_schema(fields: Iterable[str], flags: Sequence[str] = (), *, checks: bool = False) -> dict[str, Any]:
-    """The schema of `status`, `summary` and those fields. With `checks`, a finding may carry one.
+def handoff_schema(fields: Iterable[str], flags: Sequence[str] = (), *, extras: Collection[str] = ()) -> dict[str, Any]:
+    """The schema of `status`, `summary` and those fields. `extras` may give a finding a `check` and a `suggestion`.
 
     Only the first two are required, since a blocked worker owes no more. `handoff.validate` asks for the rest.
     """
     whole = Handoff.model_json_schema()
     for part in ("Finding", "Evidence"):
-        for name in (*ENGINE_OWNED, *(() if checks else ("check",))):
+        for name in (*ENGINE_OWNED, *({"check", "suggestion"} - set(extras))):
             whole["$defs"][part]["properties"].pop(name, None)
     wanted = {"status", "summary", *fields}
     if "check" in wanted:

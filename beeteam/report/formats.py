@@ -17,6 +17,13 @@ def formatted(report: Report, kind: str) -> str:
         from beeteam.report.page import html
 
         return html(report)
+    if kind == "patch":
+        return report.proof.diff
     if kind == "json":
         return json.dumps({"format": JSON_FORMAT, "complete": not gaps(report), **report.model_dump()}, indent=2) + "\n"
     return sarif(report) if kind == "sarif" else render.markdown(report)
+
+
+def encoded(report: Report, kind: str) -> bytes:
+    """What to write to a file or a pipe. A patch keeps the bytes of files that are not UTF-8."""
+    return formatted(report, kind).encode("utf-8", "surrogateescape" if kind == "patch" else "replace")

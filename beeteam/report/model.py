@@ -5,13 +5,15 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Optional
 
-from pydantic import BaseModel
+from pydantic import BaseModel, model_validator
 
-from beeteam.evidence.checks import verified
 from beeteam.evidence.handoff import Finding, Handoff, Hypothesis, Moment
-from beeteam.evidence.merge import merged, related, same_place
+from beeteam.evidence.merge import give_ids, in_order, related
 from beeteam.evidence.observations import Call
+from beeteam.report import findings as sorting
 from beeteam.report import sections
+from beeteam.report.findings import Doubt as Doubt
+from beeteam.report.proof import Proof, Result
 from beeteam.run import schedule
 from beeteam.run.gates import review_gates
 from beeteam.run.state import Run
@@ -40,14 +42,6 @@ class Usage(BaseModel):
     cached: int
     lead: int
     steps: dict[str, tuple[int, int]]
-
-
-class Doubt(BaseModel):
-    """A finding, or a piece of its evidence, that did not pass its check."""
-
-    step: str
-    finding: Finding
-    finding_stands: bool
 
 
 class Check(BaseModel):
@@ -91,64 +85,106 @@ class Report(BaseModel):
     written: Optional[list[tuple[str, int, int]]] = None  # path, lines added, lines removed
     checks: dict[str, Check] = {}
     excerpts: dict[str, list[tuple[int, str]]] = {}  # numbered lines around each verified citation, by its `where`
+    proof: Proof = Proof()
+    proof_expected: bool = False  # The run set out to prove something, so the report opens with how far it got.
+    results: dict[str, Result] = {}  # by a finding's id
+    refuted: list[Finding] = []
+    mended: list[Finding] = []  # faults of the patch that a later round closed
+    dropped: dict[str, str] = {}  # a finding's id: why the step that sums up left it out
+    notes: list[str] = []  # the user's
+    fixed: list[Finding] = []  # since the last review
+    dismissed: list[Finding] = []
+    prefix: str = ""  # the project's folder within its repository
+    line_hashes: dict[str, str] = {}
+
+    @model_validator(mode="after")
+    def _every_finding_has_an_id(self) -> Report:
+        """The first release stored none."""
+        listed = [*self.findings, *self.set_aside, *(doubt.finding for doubt in self.unverified)]
+        give_ids([finding for finding in listed if not finding.id], {f.id: f for f in listed if f.id})
+        return self
+
+    @property
+    def findings(self) -> list[Finding]:
+        """Those that stand, in the order in which a report numbers them."""
+        return [*self.fixes, *self.follow_ups]
 
 
-def build(run: Run, handoffs: Mapping[str, Handoff], usage: Usage, calls: Sequence[Call] | None) -> Report:
-    """The handoffs have been through both checks."""
-    final = next((handoffs[name] for name in reversed(list(handoffs)) if run.steps[name].step.report), None)
+def build(
+    run: Run,
+    handoffs: Mapping[str, Handoff],
+    usage: Usage,
+    calls: Sequence[Call] | None,
+    *,
+    proof: Proof | None = None,
+    results: Mapping[str, Result] | None = None,
+    notes: Sequence[str] = (),
+) -> Report:
+    """The handoffs' citations and observations have been checked. `results` has what their checks showed."""
+    results = results or {}
+    last = next((name for name in reversed(list(handoffs)) if run.steps[name].step.report), None)
+    final = handoffs[last] if last else None
     sources = [final] if final else list(handoffs.values())
-    findings = merged(finding for handoff in sources for finding in handoff.findings if verified(finding))
-    fixes = [finding for finding in findings if finding.must_fix]
-    follow_ups = [finding for finding in findings if not finding.must_fix]
-    result = schedule.outcome(run)
-    cut_short = [name for name, progress in run.steps.items() if progress.cut_short]
-    gates, asked = review_gates(run), {name for progress in run.steps.values() for name in progress.step.returns}
-    verdicts = {handoff.verdict for handoff in sources}
-    doubtful = cut_short or any(gate["state"] != "satisfied" for gate in gates.values())
-    clean = "no_fixes_needed" in verdicts and not doubtful
-    claimed = "fixes_required" if "fixes_required" in verdicts else "no_fixes_needed" if clean else None
-    # A plan or an answer takes up the findings before it in its own words.
-    set_aside = _set_aside(handoffs, findings) if final and not final.document else []
-    unverified = _doubts(handoffs)
-    return Report(
+    found = sorting.sort(handoffs, last, results)
+    asked = {name for progress in run.steps.values() for name in progress.step.returns}
+    documents = [handoff.document for handoff in sources if handoff.document and (final or not run.has_writers)]
+    report = Report(
         run=run.name,
         recipe=run.recipe.name,
         title=run.recipe.title or f"Team Report: {run.recipe.name}",
         task=run.task,
         task_name=run.recipe.task_name,
-        result=result,
-        verdict=_verdict(result, claimed, fixes, sources),
+        result=schedule.outcome(run),
+        verdict=None,
         missing=_missing(run),
         summary=final.summary if final else "",
         root_cause=_first(sources, "root_cause"),
         repro=_first([*sources, *reversed(list(handoffs.values()))], "repro"),
         cause_expected="root_cause" in asked,
-        fixes=fixes,
-        follow_ups=follow_ups,
-        unverified=unverified,
-        set_aside=set_aside,
-        recommendation=[
-            *(f"The budget cut {name} short, so do not take its silence for a pass." for name in cut_short),
-            *(_recommend(result, fixes, follow_ups, unverified, set_aside) or [_nothing_to_do(final)]),
-        ],
+        fixes=[finding for finding in found.standing if finding.must_fix],
+        follow_ups=[finding for finding in found.standing if not finding.must_fix],
+        unverified=found.doubts,
+        set_aside=found.set_aside,
+        recommendation=[],
         steps=[_step_line(run, name, handoffs.get(name)) for name in run.steps if not run.children(name)],
         changes=run.changes,
         usage=usage,
         subject=run.recipe.scope.text,
-        document=final.document
-        if final
-        else ""
-        if run.has_writers
-        else "\n\n".join(h.document for h in sources if h.document),
+        document="\n\n".join(documents),
         timeline=sections.timeline([final] if final and final.timeline else handoffs.values())
         if "timeline" in asked
         else None,
         hypotheses=_hypotheses(final, handoffs) if "hypotheses" in asked else None,
-        gates=gates,
+        gates=review_gates(run),
         by_hand=not run.workers,
         uncovered=sections.uncovered(run, handoffs, calls),
-        findings_expected=bool(findings) or "verdict" in asked or "document" not in asked,
+        findings_expected="verdict" in asked or not (proof or ("document" in asked and not found.standing)),
+        proof=sorting.completed(proof, handoffs, results) if proof else Proof(),
+        proof_expected=proof is not None,
+        results={id: result.model_copy(update={"finding": None}) for id, result in results.items()},
+        refuted=found.refuted,
+        mended=found.mended,
+        dropped={one.id: one.reason for one in (final.drop if final else ())},
+        notes=list(notes),
     )
+    report.verdict = _verdict(report, _claim(run, report, sources, found), found.unsettled)
+    report.recommendation = _recommend(report)
+    return report
+
+
+def with_findings(report: Report, findings: Sequence[Finding]) -> Report:
+    """The report with these verified findings in place of its own, and its verdict and advice to match."""
+    ranked = in_order(findings)
+    changed = report.model_copy(
+        update={"fixes": [f for f in ranked if f.must_fix], "follow_ups": [f for f in ranked if not f.must_fix]}
+    )
+    gone = [finding for finding in report.findings if finding.id not in {kept.id for kept in ranked}]
+    doubted = [doubt.finding for doubt in report.unverified if not doubt.finding_stands]
+    withdrawn = report.verdict == "fixes_required" and _rested_on(gone, ranked)
+    claim = "no_fixes_needed" if withdrawn else report.verdict
+    changed.verdict = _verdict(changed, claim, doubted if withdrawn else [])
+    changed.recommendation = _recommend(changed)
+    return changed
 
 
 def _hypotheses(final: Handoff | None, handoffs: Mapping[str, Handoff]) -> list[Hypothesis]:
@@ -161,12 +197,38 @@ def _first(handoffs: list[Handoff], field: str) -> str:
     return next((getattr(handoff, field) for handoff in handoffs if getattr(handoff, field)), "")
 
 
-def _verdict(result: str, claimed: str | None, fixes: list[Finding], sources: list[Handoff]) -> str | None:
-    """A verified fix outweighs a clean verdict, and a missing step or a grave doubt rules one out."""
-    if fixes or claimed == "fixes_required":
+def _claim(run: Run, report: Report, sources: list[Handoff], found: sorting.Sorted) -> str | None:
+    """The workers' verdict, less what the checks have taken from it."""
+    verdicts = {handoff.verdict for handoff in sources}
+    if report.proof.state != "unproved":
+        return "fixes_required" if report.findings_expected else None
+    if "fixes_required" in verdicts:
+        older = [finding for finding in found.standing if finding.standing == "older"]
+        rest = [finding for finding in (*found.standing, *found.unsettled) if finding.standing != "older"]
+        if not _rested_on([*found.refuted, *found.mended, *older], rest):
+            return "fixes_required"
+        # That one explanation of a bug is refuted does not show that there is no bug.
+        return None if report.cause_expected else "no_fixes_needed"
+    nothing_to_merge = any(p.step.merges and p.state == "skipped" for p in run.steps.values())
+    return "no_fixes_needed" if "no_fixes_needed" in verdicts or nothing_to_merge else None
+
+
+def _rested_on(gone: Sequence[Finding], rest: Sequence[Finding]) -> bool:
+    """Whether a call for fixes can be put down to findings that no longer count: none that is left is graver."""
+    return any(all(finding.rank <= other.rank for other in rest) for finding in gone)
+
+
+def _verdict(report: Report, claim: str | None, unsettled: Sequence[Finding]) -> str | None:
+    """A verified fix outweighs a clean verdict. A missing step, an unmet gate or a grave doubt rules one out."""
+    if report.fixes or claim == "fixes_required":
         return "fixes_required"
-    grave_doubt = any(finding.must_fix for handoff in sources for finding in handoff.findings)
-    return claimed if result == "success" and not grave_doubt else None
+    doubtful = (
+        report.result != "success"
+        or any(step.cut_short for step in report.steps)
+        or any(gate["state"] != "satisfied" for gate in report.gates.values())
+        or any(finding.must_fix for finding in unsettled)
+    )
+    return None if doubtful else claim
 
 
 def _missing(run: Run) -> list[str]:
@@ -174,52 +236,44 @@ def _missing(run: Run) -> list[str]:
     return failed or ([] if schedule.outcome(run) == "success" else ["every step was skipped"])
 
 
-def _doubts(handoffs: Mapping[str, Handoff]) -> list[Doubt]:
-    doubts: dict[tuple[str, ...], Doubt] = {}
-    for step, handoff in handoffs.items():
-        for finding in handoff.findings:
-            failed = [item for item in finding.evidence if item.problem]
-            if failed or not finding.evidence:
-                doubted = finding.model_copy(update={"evidence": failed})
-                key = ("" if verified(finding) else finding.title, *(item.where for item in failed))
-                doubts.setdefault(key, Doubt(step=step, finding=doubted, finding_stands=verified(finding)))
-    return list(doubts.values())
-
-
-def _set_aside(handoffs: Mapping[str, Handoff], kept: list[Finding]) -> list[Finding]:
-    """Grave, verified findings about code that the last word does not mention. They must not vanish unseen."""
-    grave = (f for handoff in handoffs.values() for f in handoff.findings if f.must_fix and verified(f))
-    return merged(finding for finding in grave if not any(same_place(finding, other) for other in kept))
-
-
-def _recommend(
-    result: str, fixes: list[Finding], follow_ups: list[Finding], doubts: list[Doubt], set_aside: list[Finding]
-) -> list[str]:
+def _recommend(report: Report) -> list[str]:
     advice = []
-    if result != "success":
+    if report.result != "success":
         advice.append("Run the missing steps before you rely on this report.")
-    if fixes:
-        advice.append(f"Make {count(len(fixes), 'critical fix', 'critical fixes')}.")
-    shared, group = related(follow_ups)
+    if report.proof.patch:
+        caution = (
+            "Apply the patch" if report.proof.state == "proved" else "The patch is not proved. To take it as it is"
+        )
+        advice.append(f"{caution}: `bee-team apply {report.run}`")
+    if report.fixes:
+        rest = ", unless the patch already does" if report.proof.state == "proved" and not report.proof.open else ""
+        advice.append(f"Make {count(len(report.fixes), 'critical fix', 'critical fixes')}{rest}.")
+    shared, group = related(report.follow_ups)
     if len(group) >= EPIC_SIZE:
-        rest = len(follow_ups) - len(group)
-        apart = f", and file the other {rest} apart" if rest else ""
+        others = len(report.follow_ups) - len(group)
+        apart = f", and file the other {others} apart" if others else ""
         advice.append(f"Open an epic for the {len(group)} related follow-ups {shared}{apart}.")
-    elif follow_ups:
-        advice.append(f"File {count(len(follow_ups), 'issue')} for the follow-up work.")
-    if any(not doubt.finding_stands for doubt in doubts):
+    elif report.follow_ups:
+        advice.append(f"File {count(len(report.follow_ups), 'issue')} for the follow-up work.")
+    if any(not doubt.finding_stands for doubt in report.unverified):
         advice.append("Check the unverified claims yourself before you act on them.")
-    if set_aside:
-        advice.append(f"Look at {count(len(set_aside), 'grave finding')} that the last step left out.")
-    return advice
+    if grave := [finding for finding in report.set_aside if finding.must_fix]:
+        advice.append(f"Look at {count(len(grave), 'grave finding')} that the last step left out.")
+    cut_short = [step.id for step in report.steps if step.cut_short]
+    return [
+        *(f"The budget cut {name} short, so do not take its silence for a pass." for name in cut_short),
+        *(advice or [_nothing_to_do(report)]),
+    ]
 
 
-def _nothing_to_do(final: Handoff | None) -> str:
-    return (
-        "See the text above. It is its author's own, and was not checked."
-        if final and final.document
-        else "No verified finding calls for a change."
-    )
+def _nothing_to_do(report: Report) -> str:
+    if report.proof.state == "reproduced":
+        return "The bug is reproduced, but there is no patch. Start from the check above."
+    if report.proof_expected and not report.findings_expected:
+        return "Nothing was proved. Try again with an input or a command that shows the bug."
+    if report.document and report.summary:
+        return "See the text above. It is its author's own, and was not checked."
+    return "No verified finding calls for a change."
 
 
 def _step_line(run: Run, name: str, handoff: Handoff | None) -> StepLine:

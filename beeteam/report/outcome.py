@@ -9,7 +9,17 @@ from beeteam.report.model import Report
 from beeteam.text import count
 
 # Why an audit leaves a file out on purpose. Nearly every project has some, and they are no gap.
-_NOT_SOURCE = ("symlink", "another repository", "not a regular file", "lock file", "binary", "minified")
+_NOT_SOURCE = (
+    "symlink",
+    "another repository",
+    "not a regular file",
+    "lock file",
+    "binary",
+    "minified",
+    "generated",
+    "vendored",
+    "excluded",
+)
 
 
 def gaps(report: Report) -> list[str]:
@@ -36,7 +46,12 @@ def with_gaps(report: Report, more: Sequence[str]) -> Report:
     )
 
 
-def at_or_above(report: Report, level: str) -> list[Finding]:
-    """The verified findings of that severity or a graver one. The level "none" has none."""
+def at_or_above(report: Report, level: str, proved_only: bool = False) -> list[Finding]:
+    """The findings of that severity or a graver one that fail a build. The level "none" has none."""
     limit = -1 if level == "none" else SEVERITIES.index(level)
-    return [finding for finding in (*report.fixes, *report.follow_ups) if finding.rank <= limit]
+    counted = ("proved",) if proved_only else ("proved", "quoted")
+    return [finding for finding in report.findings if finding.rank <= limit and finding.standing in counted]
+
+
+def refused_gates(report: Report) -> list[str]:
+    return [name for name, gate in report.gates.items() if gate["state"] == "refused"]

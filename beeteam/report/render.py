@@ -78,3 +78,7 @@ def in_brief(report: Report, path: str) -> str:
     if report.uncovered:
         lines.append(f"Not covered: {count(len(report.uncovered), 'file')}.")
     return "\n".join(lines)[:1350] + f"\nReport: {path}"
+
+
+def digest(report: Report, path: str) -> str:
+    return in_brief(report, path)

@@ -87,10 +87,10 @@ def test_a_false_quote_is_marked_and_gets_no_context(desk):
     assert "✗ not verified each = round(total) the quote is not in" in words(html(stored(desk)))
 
 
-def test_the_quote_stands_in_for_a_minified_line(desk):
+def test_a_minified_line_is_shown_around_the_quote(desk):
     (desk.project / "app.js").write_text("a=1;" * 500 + "eval(input)\n")
     page = html(report_of(desk, finding(evidence=[citation("eval(input)", 1, "app.js")])))
-    assert "app.js:1 ✓ verified eval(input)" in words(page)
+    assert f"app.js:1 ✓ verified {'a=1;' * 25}eval(input)" in words(page)
 
 
 def test_a_run_with_no_times_or_tokens_draws_no_bars(desk):

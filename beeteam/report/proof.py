@@ -1,0 +1,89 @@
+"""What the engine found out by running checks, in the shape that a report keeps."""
+
+from __future__ import annotations
+
+from typing import Literal, Optional
+
+from pydantic import BaseModel, ConfigDict
+
+from beeteam.evidence.handoff import Finding
+
+State = Literal["proved", "reproduced", "unproved"]
+# "fails" means that the check also printed what its author expected.
+Outcome = Literal["fails", "passes", "fails otherwise", "timed out", "flaky", "not run"]
+Kind = Literal["", "regression", "gap", "new fault", "older", "mended"]
+
+
+class _Shape(BaseModel):
+    model_config = ConfigDict(defer_build=True)
+
+
+class CheckResult(_Shape):
+    """One check, before and after the patch or the change."""
+
+    id: str = ""  # its finding's; "" for a handoff's own check
+    step: str = ""
+    command: str
+    expect: str = ""
+    before: Outcome = "not run"
+    after: Outcome = "not run"
+    note: str = ""
+
+
+class Result(_Shape):
+    """What a finding's check showed. "mended" is a regression or a gap that a later round closed."""
+
+    standing: Literal["proved", "older", "quoted", "refuted"]
+    kind: Kind = ""
+    check: Optional[CheckResult] = None
+    finding: Optional[Finding] = None  # needed only if a later round has replaced the handoff that held it
+
+
+class SuiteResult(_Shape):
+    command: str
+    green: bool
+    reason: str = ""
+    flaky: list[str] = []
+    notes: list[str] = []  # such as that only the tests near the change were run
+
+
+class Rival(_Shape):
+    """One of several patches for the same bug, against every check."""
+
+    step: str
+    chosen: bool = False
+    checks: list[CheckResult] = []
+    note: str = ""
+
+
+class Objection(_Shape):
+    """A proved fault that the patch still has."""
+
+    id: str
+    title: str = ""
+    kind: Kind = "gap"
+    reason: str = ""  # the solver's, for declining it
+
+
+class Bug(_Shape):
+    bug: str
+    state: str
+    cause: str = ""
+    patch: Optional[str] = None
+    note: str = ""
+
+
+class Proof(_Shape):
+    state: State = "unproved"
+    patch: Optional[str] = None  # the path of its file
+    introduced_by: Optional[str] = None
+    why: str = ""
+    diff: str = ""  # decoded with surrogateescape, so that it gives back the very bytes
+    checks: list[CheckResult] = []
+    suites: list[SuiteResult] = []
+    rivals: list[Rival] = []
+    tried: list[str] = []  # by the challenger
+    open: list[Objection] = []
+    declined: list[Objection] = []
+    bisect_note: str = ""
+    bugs: list[Bug] = []
