@@ -29,6 +29,10 @@ def is_linked() -> bool:
     return os.path.realpath(link_path()) == os.path.realpath(LAUNCHER)
 
 
+def is_outdated() -> bool:
+    return _is_ours(link_path()) and not is_linked()
+
+
 def is_on_path() -> bool:
     return link_path().parent in map(Path, os.get_exec_path())
 

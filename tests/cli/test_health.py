@@ -1,9 +1,11 @@
 import json
 import os
+import subprocess
+import sys
 import time
 
 import pytest
-from desk import SESSION
+from desk import SESSION, actions, said, silent, specific
 from lab import bills
 
 import bridge
@@ -11,8 +13,24 @@ from beeteam.claude import client, sessions
 from beeteam.engine.transaction import changing
 from beeteam.guard import crashes
 from beeteam.guard.event import HookEvent
-from beeteam.health import checks, link
+from beeteam.health import checks, client_settings, link, restrictions
 from beeteam.store import config, runs
+
+
+@pytest.fixture(autouse=True)
+def managed(tmp_path, monkeypatch):
+    monkeypatch.setattr(client_settings, "MANAGED_FOLDER", tmp_path / "managed")
+    return tmp_path / "managed/managed-settings.json"
+
+
+def settle(path, **settings):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(json.dumps(settings, indent=2), encoding="utf-8-sig")
+    return str(path)
+
+
+def without_hooks(desk):
+    return problems(json.loads(checks.check(desk.project, session=SESSION, prompt_hook_fired=False, as_json=True)[0]))
 
 
 def examine(desk, *flags):
@@ -53,6 +71,86 @@ def test_silent_hooks_and_a_missing_flag_are_problems_in_a_session(desk):
     assert not ok
     assert "SessionStart and UserPromptExpansion did not fire" in text
     assert f"{client.TEAMS_FLAG}=1 claude" in text
+
+
+@pytest.mark.parametrize("place", ["managed-settings.json", "managed-settings.d/10-hooks.json"])
+def test_a_policy_against_hooks_is_named_with_its_file_and_sends_the_user_to_the_administrator(desk, managed, place):
+    path = settle(managed.parent / place, allowManagedHooksOnly=True)
+    for told in (without_hooks(desk)["hooks"], problems(examine(desk))["hooks"]):
+        assert f"allowManagedHooksOnly is set in {path}" in told and "administrator" in told
+        assert "disableAllHooks" not in told
+
+
+def test_settings_that_the_client_does_not_apply_are_not_blamed(desk, managed):
+    settle(managed, allowManagedHooksOnly=True, enabledPlugins={"team@bee-team": True})
+    settle(desk.home / ".claude/settings.json", disableAllHooks=True)
+    settle(desk.project / ".claude/settings.json", disableAllHooks=False)
+    (desk.project / ".claude/settings.local.json").write_text("{broken")
+    assert examine(desk)["ok"]
+    managed.unlink()
+    settle(desk.project / ".claude/settings.json", allowManagedHooksOnly=True, disableAllHooks=False)
+    assert examine(desk)["ok"]
+
+
+def test_a_bare_session_is_told_to_drop_the_option(desk, monkeypatch):
+    monkeypatch.setenv("CLAUDE_CODE_SIMPLE", "1")
+    assert "without --bare" in without_hooks(desk)["hooks"]
+
+
+def test_settings_on_the_clients_command_line_count_and_its_prompt_does_not(desk, monkeypatch):
+    file = settle(desk.root / "my settings.json", disableAllHooks=True)
+    policy, prompt = '{"allowManagedHooksOnly": true}', 'why --settings {"disableSkillShellExecution": true}'
+    words = ["--settings", file, "--managed-settings", policy, "-p", "--", prompt]
+    with subprocess.Popen([sys.executable, "-c", "input()", *words], stdin=subprocess.PIPE) as session:
+        monkeypatch.setenv("CLAUDE_PID", str(session.pid))
+        found = examine(desk)["problems"]
+        session.communicate(b"\n")
+    assert [problem["message"].split()[0] for problem in found] == ["disableAllHooks", "allowManagedHooksOnly"]
+
+
+def test_a_command_whose_shell_line_is_switched_off_is_explained_by_the_hook(desk):
+    def typed(name):
+        return restrictions.explain_skipped_command(HookEvent(desk.fields("UserPromptExpansion", command_name=name)))
+
+    assert silent(typed("team:health"))
+    path = settle(desk.project / ".claude/settings.json", disableSkillShellExecution=True)
+    assert silent(typed("deploy"))
+    for told in (
+        said(actions(specific(typed("team:health"), "additionalContext"))),
+        problems(examine(desk))["commands"],
+    ):
+        assert f"disableSkillShellExecution is set in {path}" in told and "Remove that setting" in told
+
+
+def test_a_policy_against_modules_is_told_and_is_no_problem(desk, managed):
+    settle(managed, pluginConfigs={"cc-plugin-sec-default@builtin": {"options": {"allowManagedModsOnly": True}}})
+    found = examine(desk)
+    assert found["ok"] and any("allowManagedModsOnly" in note and "lead driver" in note for note in found["notes"])
+
+
+def test_without_a_client_there_is_a_problem(desk, monkeypatch):
+    monkeypatch.delenv("AI_AGENT")
+    monkeypatch.setenv("CLAUDE_CODE_EXECPATH", str(desk.root / "no-claude"))
+    assert "Claude Code was not found" in problems(examine(desk))["client"]
+    assert "No problem found" not in desk.cli("health").out
+
+
+def test_a_hook_that_missed_a_dependency_is_forgotten_once_that_is_installed(desk):
+    try:
+        import not_installed_yet  # noqa: F401
+    except ImportError as error:
+        crashes.record(HookEvent(desk.fields("Stop")), error)
+    assert "crashes" in problems(examine(desk))
+    receipt = settle(desk.data / "venv/receipt")
+    os.utime(receipt, (time.time() + 1,) * 2)
+    assert examine(desk)["ok"]
+
+
+def test_an_agents_md_that_our_claude_md_hides_is_a_problem(desk):
+    desk.cli("bridge", "write")
+    (desk.project / "bills/AGENTS.md").write_text("Use whole cents.")
+    assert "bills/AGENTS.md" in problems(examine(desk))["bridge"]
+    assert examine(desk, "--reset-team-bridge")["ok"]
 
 
 def test_hooks_cannot_be_proved_from_a_shell(desk):
@@ -165,4 +263,5 @@ def test_link_replaces_a_link_of_ours_and_nothing_else(desk):
     assert path.read_text() == "mine"
     path.unlink()
     path.symlink_to(desk.root / "older-version/bin/bee-team")
+    assert "another copy" in desk.cli("health").out
     assert examine(desk, "--link")["launcher"]["linked"]

@@ -1,0 +1,119 @@
+"""The health checks on Claude Code: its version, its flags, and whether it lets the plugin's parts run."""
+
+from __future__ import annotations
+
+import json
+import os
+import platform
+import shlex
+import sys
+import time
+from pathlib import Path
+
+from beeteam import __version__
+from beeteam.claude import client, sessions
+from beeteam.guard import crashes
+from beeteam.health import restrictions
+from beeteam.health.exam import Exam
+from beeteam.store import files
+from beeteam.text import one_line
+
+_CRASH_DAYS = 7
+_MAX_CRASHES = 5
+_UNKNOWN_CAUSE = restrictions.Restriction(
+    "No setting that bee-team can read explains it.",
+    "Restart Claude Code if the plugin is new to this session. Else look for a policy in /hooks and /status.",
+)
+
+
+def versions(exam: Exam, *, in_session: bool) -> None:
+    found, python = exam.client, platform.python_version()
+    flags = {client.TEAMS_FLAG: found.teams_flag, client.TASKS_FLAG: found.tasks_flag}
+    exam.facts["versions"] = {"bee_team": __version__, "claude_code": found.label or None, "python": python}
+    exam.facts.update(python=sys.executable, flags=flags, headless=found.headless)
+    exam.lines += [
+        f"bee-team {__version__}, Claude Code {found.label or 'not found'}" + ", headless" * found.headless,
+        f"Python: {python} ({sys.executable})",
+        "Flags: " + ", ".join(f"{name} {'on' if on else 'off'}" for name, on in flags.items()),
+    ]
+    if not found.version and not in_session:
+        remedy = "Install it (npm install -g @anthropic-ai/claude-code), and check that claude --version works here."
+        exam.problem("client", "Claude Code was not found, so no worker can be started.", remedy)
+        return
+    if found.before(client.FIRST_WITH_TEAMS):
+        message = f"Claude Code {found.label} has no agent teams, so runs use subagents."
+        exam.problem("client", message, f"Run: claude update   Then: {exam.command('update')}")
+        return
+    if found.before(client.FIRST_WITHOUT_TEAM_CREATE):
+        exam.notes.append(
+            "Before Claude Code 2.1.178, guards cannot always tell in-process workers apart, "
+            "and then let their calls through. "
+            "To get the guards: claude update"
+        )
+    if not found.teams_flag:
+        # A shell does not show a flag that is set in the client's settings, and a headless session has no use for it.
+        remedy = f"Start Claude Code with: {client.TEAMS_FLAG}=1 claude"
+        if exam.session and not found.headless:
+            exam.problem("flag", "Agent teams are off, so runs use subagents.", remedy)
+        else:
+            exam.notes.append(f"Without the teams flag, runs use subagents. {remedy}")
+
+
+def hooks(exam: Exam, prompt_hook_fired: bool | None) -> None:
+    fired = {
+        "SessionStart": sessions.started_at(exam.session) is not None if exam.session else None,
+        "UserPromptExpansion": prompt_hook_fired,
+    }
+    exam.facts["hooks"] = {"proved": all(fired.values()), "fired": fired}
+    missing = " and ".join(name for name, seen in fired.items() if seen is False)
+    known = restrictions.on_hooks(exam.settings)
+    # Only a slash command is told the plugin's data folder, so elsewhere a missing trace shows nothing.
+    if prompt_hook_fired is None:
+        if not fired["SessionStart"]:
+            fired["SessionStart"] = None
+        exam.lines.append("Hooks: cannot be proved from here. Type /team:health in Claude Code.")
+        for restriction in known:
+            exam.problem("hooks", *restriction)
+    elif missing:
+        exam.lines.append("Hooks: not working")
+        for cause, remedy in known or [_UNKNOWN_CAUSE]:
+            exam.problem("hooks", f"{missing} did not fire in this session. {cause}", remedy)
+    else:
+        exam.lines.append(f"Hooks: {' and '.join(name for name in fired if fired[name])} fired in this session")
+
+
+def commands(exam: Exam) -> None:
+    if restriction := restrictions.on_shell_lines(exam.settings):
+        exam.problem("commands", *restriction)
+    if restriction := restrictions.on_modules(exam.settings):
+        exam.notes.append(" ".join(restriction))
+
+
+def hook_crashes(exam: Exam) -> None:
+    with exam.attempt("crashes"):
+        log = Path(files.data_path(crashes.LOG))
+        recent = _recent_crashes(log)
+        exam.facts["crashes"] = recent[-_MAX_CRASHES:]
+        exam.lines.append(f"Hook crashes in the last {_CRASH_DAYS} days: {len(recent) or 'none'}")
+        if recent:
+            last, quoted = recent[-1], shlex.quote(str(log))
+            message = f"A {last['event']} hook crashed at {last['at']}: {last['error']}"
+            exam.problem("crashes", message, f"Report the traces in {log}, then clear them: rm {quoted}")
+
+
+def _recent_crashes(log: Path) -> list[dict[str, str]]:
+    """Leaves out the hooks that missed a dependency after an upgrade, once a command has installed it."""
+    receipt = files.data_path("venv", "receipt")
+    installed = os.path.getmtime(receipt) if os.path.exists(receipt) else 0
+    found = []
+    for line in log.read_bytes().splitlines() if log.exists() else []:
+        try:
+            entry = json.loads(line)
+            if entry["at"] > time.time() - _CRASH_DAYS * 86400:
+                at = time.strftime("%Y-%m-%d %H:%M", time.localtime(entry["at"]))
+                error = one_line(entry["trace"].strip().rpartition("\n")[2], 200)
+                if entry["at"] > installed or not error.startswith("ModuleNotFoundError"):
+                    found.append({"at": at, "event": entry["event"], "error": error})
+        except (ValueError, KeyError, TypeError):  # A torn line.
+            continue
+    return found

@@ -1,0 +1,82 @@
+"""Reads Claude Code's own settings, from its files and its command line. A hook imports this: standard library only."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from beeteam.claude import processes
+
+MANAGED_FOLDER = Path("/Library/Application Support/ClaudeCode" if sys.platform == "darwin" else "/etc/claude-code")
+
+
+class Source(NamedTuple):
+    where: str
+    managed: bool
+    values: dict[str, Any]
+
+
+class ClientSettings:
+    """Policies that arrive as a macOS profile or through the Windows registry are not seen."""
+
+    def __init__(self, project: Path) -> None:
+        home = Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")
+        arguments = _client_arguments()
+        drop_ins = sorted(MANAGED_FOLDER.glob("managed-settings.d/*.json"), reverse=True)
+        policies = (home / "remote-settings.json", *drop_ins, MANAGED_FOLDER / "managed-settings.json")
+        own = (project / ".claude/settings.local.json", project / ".claude/settings.json", home / "settings.json")
+        # The source that wins comes first.
+        self._sources = [
+            *(Source(str(path), True, _read(path)) for path in policies),
+            *(Source(where, True, values) for where, values in _given(arguments, "--managed-settings")),
+            *(Source(where, False, values) for where, values in _given(arguments, "--settings")),
+            *(Source(str(path), False, _read(path)) for path in own),
+        ]
+
+    def turned_on(self, *keys: str, managed_only: bool = False) -> Source | None:
+        """The source that decides the setting at this path of keys, if it sets it to true."""
+        for source in self._sources:
+            value: Any = source.values
+            for key in keys:
+                value = value.get(key) if isinstance(value, dict) else None
+            if value is not None and (source.managed or not managed_only):
+                return source if value is True else None
+        return None
+
+
+def _client_arguments() -> str:
+    """The options of the client that we run in, as one line. Empty in a plain terminal."""
+    pid = os.environ.get("CLAUDE_PID", "")
+    return processes._ps(int(pid), "args=").partition(" -- ")[0] if pid.isdigit() else ""
+
+
+def _given(arguments: str, option: str) -> Iterator[tuple[str, dict[str, Any]]]:
+    """The option's value is JSON, or a file's name that reaches to the next option."""
+    for found in re.finditer(rf" {option}[= ]\s*", arguments):
+        rest = arguments[found.end() :]
+        if rest.startswith("{"):
+            yield f"the client's {option} option", _parse(rest)
+        else:
+            path = Path(rest.partition(" -")[0].strip())
+            yield str(path), _read(path)
+
+
+def _read(path: Path) -> dict[str, Any]:
+    try:
+        return _parse(path.read_text(encoding="utf-8-sig"))
+    except (OSError, ValueError):
+        return {}
+
+
+def _parse(text: str) -> dict[str, Any]:
+    """The JSON object that the text starts with. The client itself reports settings that are broken."""
+    try:
+        values, _ = json.JSONDecoder().raw_decode(text.lstrip())
+    except (ValueError, RecursionError):
+        return {}
+    return values if isinstance(values, dict) else {}
