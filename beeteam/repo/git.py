@@ -6,7 +6,7 @@ import os
 import re
 import signal
 import subprocess
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -92,4 +92,14 @@ def commit_id(root: Path, revision: str) -> str:
 
 def split(output: bytes) -> list[str]:
     """The items of output that git made with -z."""
-    return [os.fsdecode(item) for item in output.split(b"\0") if item]
+    return [item for item in os.fsdecode(output).split("\0") if item]
+
+
+def joined(items: Iterable[str]) -> bytes:
+    """Input for a command that reads with -z."""
+    return os.fsencode("".join(f"{item}\0" for item in items))
+
+
+def quoted(path: str | Path) -> str:
+    """A path as git reads it from a list, whatever characters it holds."""
+    return '"' + str(path).replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n") + '"'

@@ -8,6 +8,8 @@ from beeteam.errors import Refusal
 from beeteam.repo.git import git as git
 from beeteam.store import files
 
+# vitest leaves out a folder of this name, and most other tools any folder whose name starts with a dot.
+COPIES = ".bee/copies/.temp"
 _AUTONOMOUS = ".bee/.autonomous-run-active"
 _TEAM_SPAWNED = ".bee/.autonomous-team-spawned"
 MANIFESTS = (
@@ -20,7 +22,7 @@ MANIFESTS = (
 
 def find_root(start: Path) -> Path:
     """The nearest folder at or above `start` with `.bee` or `.git`, else the nearest with a manifest."""
-    start = start.resolve()
+    start = Path(f"{start.resolve()}/".partition(f"/{COPIES}/")[0])  # A worker's copy is no project of its own.
     home = Path.home().resolve()
     # The home folder has a .bee of its own, for the user's recipes.
     folders = [start, *(folder for folder in start.parents if folder != home)]

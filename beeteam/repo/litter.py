@@ -1,0 +1,37 @@
+"""What running a project's code leaves behind. It is not always ignored, and it is never anyone's work."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterable
+from fnmatch import translate
+from functools import cache
+from pathlib import Path
+
+_CACHES = (
+    ".bee __pycache__ *.pyc .pytest_cache .mypy_cache .ruff_cache .hypothesis .tox .nox .coverage .coverage.* "
+    "*.egg-info .nyc_output .eslintcache *.tsbuildinfo .gradle .DS_Store"
+)
+NAMES = [*_CACHES.split(), "node_modules", ".venv"]
+EXCLUDES = [f"--exclude={name}" for name in NAMES]
+_CACHE = re.compile("|".join(map(translate, _CACHES.split())))
+# A virtual environment and a build folder such as cargo's may have any name, but each holds one of these files.
+_MARKS = ("pyvenv.cfg", "CACHEDIR.TAG")
+
+
+def is_cache(path: str) -> bool:
+    """Whether a change to the file is litter even if the project tracks it."""
+    return any(map(_CACHE.match, path.split("/")))
+
+
+def outside_marked_folders(top: Path, untracked: Iterable[str]) -> list[str]:
+    """The paths that lie in no virtual environment and no build cache."""
+
+    @cache
+    def marked(folder: str) -> bool:
+        if not folder:
+            return False
+        return marked(os.path.dirname(folder)) or any(os.path.exists(top / folder / mark) for mark in _MARKS)
+
+    return [path for path in untracked if not marked(os.path.dirname(path))]

@@ -1,0 +1,146 @@
+"""A git object store of a run's own, which holds files byte for byte.
+
+It owns every tree and every uncommitted file. Committed files are read from the user's repositories, so a
+large project costs neither time nor disk.
+"""
+
+from __future__ import annotations
+
+import os
+import shutil
+import stat
+import tempfile
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+from beeteam.repo import git
+from beeteam.repo.repository import FILE, LINK, PROGRAM, QUIETLY, Entry, parse_tree
+from beeteam.store import files
+
+_VERBATIM = b"* -text !eol !filter !ident !working-tree-encoding !diff\n"
+_SETTINGS = "fileMode=true symlinks=true sparseCheckout=false ignoreStat=false protectNTFS=false untrackedCache=false"
+_OPTIONS = (*QUIETLY, *(word for setting in _SETTINGS.split() for word in ("-c", f"core.{setting}")))
+
+
+class Objects:
+    def __init__(self, path: Path, object_format: str) -> None:
+        self.path = path
+        path.mkdir(parents=True, exist_ok=True)
+        with files.Lock(path):
+            if not (path / "info/attributes").exists():
+                git.run(path, "init", "-q", "--bare", "--template=", f"--object-format={object_format}")
+                files.replace(path / "info/attributes", _VERBATIM)
+
+    def run(
+        self,
+        *arguments: str,
+        stdin: bytes = b"",
+        index: Path | None = None,
+        folder: Path | None = None,
+        borrowing: bool = True,
+    ) -> bytes:
+        """Git writes no object that it can borrow, so a command that writes must not be `borrowing`."""
+        env = {"GIT_DIR": str(self.path), "GIT_INDEX_FILE": str(index or self.path / "no-index")}
+        if folder:
+            env["GIT_WORK_TREE"] = str(folder)
+        if borrowing:
+            env["GIT_ALTERNATE_OBJECT_DIRECTORIES"] = os.pathsep.join(map(git.quoted, self.lenders().values()))
+        return git.run(folder or self.path, *_OPTIONS, *arguments, stdin=stdin, env=env)
+
+    def lenders(self) -> dict[str, Path]:
+        """The object folder of each repository, by the repository's path in the tree."""
+        stored = files.read_json(self.path / "lenders.json") or {}
+        return {name: (self.path / relative).resolve() for name, relative in stored.items()}
+
+    def borrow_from(self, name: str, objects: Path) -> None:
+        with files.Lock(self.path):
+            stored = files.read_json(self.path / "lenders.json") or {}
+            relative = os.path.relpath(objects, self.path)  # so that the project may be moved
+            if stored.get(name) != relative:
+                files.write_json(self.path / "lenders.json", {**stored, name: relative})
+
+    def keep(self, blobs: Collection[str]) -> None:
+        """Takes borrowed files into the store, where no rewriting of the user's history can remove them."""
+        own = self.sizes(blobs, borrowing=False)
+        if wanted := "".join(f"{blob}\n" for blob in blobs if blob not in own):
+            self.run("pack-objects", "-q", str(self.path / "objects/pack/pack"), stdin=wanted.encode())
+
+    def sizes(self, blobs: Iterable[str], *, borrowing: bool = True) -> dict[str, int]:
+        """The size of each of the objects that can be read."""
+        asked = "".join(f"{blob}\n" for blob in blobs).encode()
+        answer = self.run("cat-file", "--buffer", "--batch-check", stdin=asked, borrowing=borrowing)
+        rows = map(str.split, answer.decode().splitlines())
+        return {row[0]: int(row[2]) for row in rows if len(row) == 3}
+
+    def read(self, blob: str) -> bytes:
+        return self.run("cat-file", "blob", blob)
+
+    def write(self, content: bytes) -> str:
+        return self.run("hash-object", "-w", "--stdin", stdin=content, borrowing=False).decode().strip()
+
+    def files_of(self, tree: str) -> dict[str, Entry]:
+        return parse_tree(self.run("ls-tree", "-r", "-z", tree))
+
+    def differences(self, a: str, b: str) -> dict[str, tuple[Entry | None, Entry | None]]:
+        """Each path that differs, with its entry in both trees."""
+        fields = git.split(self.run("diff-tree", "-r", "-z", "--no-renames", a, b))
+        rows = zip((about[1:].split() for about in fields[::2]), fields[1::2])
+        return {path: (_entry(row[0], row[2]), _entry(row[1], row[3])) for row, path in rows}
+
+    def read_files(self, folder: Path, paths: Iterable[str]) -> dict[str, Entry | None]:
+        """Stores those files of the folder. A path that is no readable file or link there gives None."""
+        found: dict[str, Entry | None] = dict.fromkeys(paths)
+        real = os.path.realpath(folder)
+        parents = {os.path.dirname(path) for path in found}
+        direct = {p for p in parents if os.path.realpath(f"{real}/{p}") == os.path.normpath(f"{real}/{p}")}
+        if present := [p for p in found if os.path.dirname(p) in direct and _is_readable(f"{real}/{p}")]:
+            with self.scratch() as scratch:
+                index = scratch / "index"
+                adding = ("update-index", "--add", "--remove", "-z", "--stdin")
+                self.run(*adding, stdin=git.joined(present), index=index, folder=folder, borrowing=False)
+                for row in git.split(self.run("ls-files", "-z", "--stage", index=index, folder=folder)):
+                    about, _, path = row.partition("\t")
+                    found[path] = Entry(*about.split()[:2])
+        return found
+
+    def tree(self, entries: Mapping[str, Entry | None], onto: str = "") -> str:
+        """Writes a tree: `onto` with those entries, where None deletes."""
+        if onto and not entries:
+            return onto
+        with self.scratch() as scratch:
+            index = scratch / "index"
+            if onto:
+                self.run("read-tree", onto, index=index)
+            rows = index_rows(entries, len(onto))
+            self.run("update-index", "-z", "--index-info", stdin=rows, index=index, borrowing=False)
+            return self.run("write-tree", "--missing-ok", index=index, borrowing=False).decode().strip()
+
+    @contextmanager
+    def scratch(self) -> Iterator[Path]:
+        folder = tempfile.mkdtemp(prefix="scratch-", dir=self.path)
+        try:
+            yield Path(folder)
+        finally:
+            shutil.rmtree(folder)
+
+
+def index_rows(entries: Mapping[str, Entry | None], id_length: int) -> bytes:
+    """Input for `update-index -z --index-info`. Deletions come first, so that a file may replace a folder."""
+    gone = [f"0 {'0' * id_length}\t{path}" for path, entry in entries.items() if not entry and id_length]
+    return git.joined([*gone, *(f"{entry.mode} {entry.blob}\t{path}" for path, entry in entries.items() if entry)])
+
+
+def mode_of(status: os.stat_result) -> str:
+    """Git's mode for a file, or "" for what git cannot hold."""
+    if stat.S_ISREG(status.st_mode):
+        return PROGRAM if status.st_mode & stat.S_IXUSR else FILE
+    return LINK if stat.S_ISLNK(status.st_mode) else ""
+
+
+def _is_readable(path: str) -> bool:
+    return os.path.islink(path) or (os.path.isfile(path) and os.access(path, os.R_OK))
+
+
+def _entry(mode: str, blob: str) -> Entry | None:
+    return Entry(mode, blob) if int(mode) else None

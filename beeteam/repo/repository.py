@@ -1,0 +1,120 @@
+"""Reads a repository of the user's, and changes nothing in it."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from beeteam.repo import git, litter
+
+FILE, PROGRAM, LINK, SUBMODULE = "100644", "100755", "120000", "160000"
+# For commands on an index of our own: a split index would leave a file in .git, and hooks are for the user's work.
+QUIETLY = ("-c", "core.splitIndex=false", "-c", "core.fsmonitor=", "-c", f"core.hooksPath={os.devnull}")
+_REWRITING = ("filter", "ident", "working-tree-encoding")
+
+
+class Entry(NamedTuple):
+    mode: str
+    blob: str
+
+
+class Listing(NamedTuple):
+    """The files that git does not ignore. A path in `others` may be a nested repository, or may be gone."""
+
+    committed: dict[str, Entry]  # unchanged since the last commit, as far as git knows
+    others: list[str]
+
+
+@dataclass(frozen=True)
+class Repository:
+    top: Path
+
+    @staticmethod
+    def around(root: Path) -> Repository | None:
+        """The repository that the project belongs to. One that ignores it, or that holds dotfiles, is not its own."""
+        found = git.line(root, "rev-parse", "--show-toplevel")
+        if not found:
+            return None
+        top = Path(found).resolve()
+        if top == root:
+            return Repository(top)
+        disowned = top == Path.home().resolve() or git.git(root, "check-ignore", "-q", ".") is not None
+        if top not in root.parents or (disowned and not git.git(root, "ls-files")):
+            return None
+        return Repository(top)
+
+    @staticmethod
+    def at(folder: Path) -> Repository | None:
+        """The repository whose top is this very folder."""
+        if os.path.lexists(folder / ".git") and git.git(folder, "rev-parse", "--show-cdup") == "\n":
+            return Repository(folder)
+        return None
+
+    def head(self) -> str:
+        return git.commit_id(self.top, "HEAD")
+
+    def file(self, name: str) -> Path:
+        """A path in the git folder, also for a linked worktree or a submodule."""
+        return (self.top / git.line(self.top, "rev-parse", "--git-path", name)).resolve()
+
+    def object_format(self) -> str:
+        return git.line(self.top, "rev-parse", "--show-object-format")
+
+    def paths(self, *arguments: str) -> list[str]:
+        return git.split(git.run(self.top, *arguments))
+
+    def listing(self) -> Listing:
+        committed, others = {}, []
+        for row in self.paths("ls-files", "-z", "--stage", "-v"):
+            about, _, path = row.partition("\t")
+            tag, mode, blob, _ = about.split()
+            if tag == "H" and mode != SUBMODULE:  # With any other tag, git does not look at the file.
+                committed[path] = Entry(mode, blob)
+            else:
+                others.append(path)
+        edited = ("diff-index", "-z", "--name-only", "--ignore-submodules", "HEAD", "--")
+        for path in self.paths(*edited) if self.head() else list(committed):
+            if committed.pop(path, None):
+                others.append(path)
+        untracked = self.paths("ls-files", "-z", "--others", "--exclude-standard", *litter.EXCLUDES)
+        return Listing(committed, [*dict.fromkeys(others), *litter.outside_marked_folders(self.top, untracked)])
+
+    def files_of(self, commit: str) -> dict[str, Entry]:
+        return parse_tree(git.run(self.top, "ls-tree", "-r", "-z", commit))
+
+    def left_out(self) -> list[str]:
+        """The files that a sparse checkout does not have."""
+        hidden = (row[2:] for row in self.paths("ls-files", "-z", "-t") if row.startswith("S"))
+        return [path for path in hidden if not os.path.lexists(self.top / path)]
+
+    def filtered(self, paths: Iterable[str], *, line_ends: bool = False) -> set[str]:
+        """The files whose bytes git changes on checkout; with `line_ends`, also those that it may give CRLF."""
+        paths = list(paths)
+        if line_ends and (
+            git.line(self.top, "config", "--bool", "core.autocrlf") == "true"
+            or git.line(self.top, "config", "core.eol") == "crlf"
+        ):
+            return set(paths)
+        output = git.run(self.top, "check-attr", "-z", "--all", "--stdin", stdin=git.joined(paths))
+        fields = os.fsdecode(output).split("\0")
+        return {
+            path
+            for path, name, value in zip(fields[::3], fields[1::3], fields[2::3])
+            if (name in _REWRITING and value != "unset") or (line_ends and (name, value) == ("eol", "crlf"))
+        }
+
+    def check_out(self, commit: str, paths: Iterable[str], into: Path) -> None:
+        """Writes those files of the commit as a checkout would, and downloads what a partial clone lacks."""
+        env = {"GIT_INDEX_FILE": f"{into}.index"}
+        git.run(self.top, *QUIETLY, "read-tree", commit, env=env)
+        writing = ("checkout-index", "-z", "--stdin", f"--prefix={into}/")
+        git.run(self.top, *QUIETLY, *writing, stdin=git.joined(paths), env=env)
+
+
+def parse_tree(output: bytes) -> dict[str, Entry]:
+    """Reads what `ls-tree -r -z` printed."""
+    rows = (row.partition("\t") for row in git.split(output))
+    return {path: Entry(about[:6], about.rpartition(" ")[2]) for about, _, path in rows}

@@ -1,0 +1,97 @@
+"""Small real repositories, for the tests of snapshots, copies and patches."""
+
+import os
+import subprocess
+
+import pytest
+
+from beeteam.repo import copies
+from beeteam.repo.snapshots import Snapshots
+
+
+def write(folder, contents):
+    """None deletes a file."""
+    for name, content in contents.items():
+        path = folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if content is None:
+            path.unlink()
+        else:
+            path.write_bytes(content if isinstance(content, bytes) else content.encode())
+
+
+def sh(folder, line, env=None):
+    done = subprocess.run(line, shell=True, cwd=folder, env={**os.environ, **(env or {})}, capture_output=True)
+    assert done.returncode == 0, (done.stdout + done.stderr).decode(errors="replace")
+    return os.fsdecode(done.stdout).rstrip("\n")
+
+
+def contents(folder, skip=(".git", ".bee")):
+    """Each file's bytes and whether it is a program, and each link's target."""
+    paths = (path for path in folder.rglob("*") if set(skip).isdisjoint(path.relative_to(folder).parts))
+    return {
+        str(path.relative_to(folder)): os.readlink(path)
+        if path.is_symlink()
+        else (path.read_bytes(), bool(path.stat().st_mode & 0o100))
+        for path in paths
+        if path.is_symlink() or path.is_file()
+    }
+
+
+class Project:
+    def __init__(self, root, store):
+        self.root, self.store = root, store
+        root.mkdir(parents=True, exist_ok=True)
+
+    def write(self, files):
+        write(self.root, files)
+
+    def sh(self, line):
+        return sh(self.root, line)
+
+    def commit(self, files=None, message="Change"):
+        self.write(files or {})
+        return self.sh(f"git add -A && git commit -q --allow-empty -m '{message}' && git rev-parse HEAD")
+
+    @property
+    def snapshots(self):
+        return Snapshots(self.root, self.store)
+
+    @property
+    def place(self):
+        return copies.worker_place(self.root, "bee-run", "solve")
+
+    def copy(self, *share):
+        return copies.make(self.snapshots, self.snapshots.take(), self.place, share)
+
+    def patch(self, files):
+        """The snapshots before and after a worker wrote those files in its copy."""
+        before = self.snapshots.take()
+        write(copies.make(self.snapshots, before, self.place).path, files)
+        return before, copies.take(self.snapshots, self.place)
+
+
+@pytest.fixture
+def new_project(tmp_path, monkeypatch):
+    for name in [name for name in os.environ if name.startswith(("GIT_", "XDG_", "PYTHONPATH", "VIRTUAL_ENV"))]:
+        monkeypatch.delenv(name)
+    config = "[user]\nname=A\nemail=a@example.com\n[init]\ndefaultBranch=main\n[protocol.file]\nallow=always\n"
+    write(tmp_path, {"home/.gitconfig": config.replace("protocol.file", 'protocol "file"'), "tmp/keep": ""})
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path / "tmp"))
+
+    def new(name, files=None, git=True):
+        project = Project(tmp_path.resolve() / name, tmp_path / "stores" / name)
+        project.write(files or {})
+        if git:
+            project.sh("git init -q")
+            if files:
+                project.commit(message="First")
+        return project
+
+    return new
+
+
+@pytest.fixture
+def project(new_project):
+    return new_project("shop", {"a.txt": "".join(f"{n}\n" for n in range(12)), ".gitignore": ".env\n*.log\n"})
