@@ -7,7 +7,9 @@ from typing import Any
 
 from beeteam.catalog.frontmatter import Document
 from beeteam.catalog.problems import Problem
-from beeteam.catalog.reading import AnyDocument, Keys
+from beeteam.catalog.reading import AnyDocument
+from beeteam.catalog.roles import RoleEntry
+from beeteam.catalog.yamltree import Keys
 from beeteam.run.recipe import Gate, Step
 from beeteam.run.role import Role
 
@@ -20,7 +22,7 @@ class ListedRole:
     at: Keys  # where the recipe's file names it
     coordinates: bool = False
     specialist: bool = False
-    definition: Document | None = None  # the role's file
+    entry: RoleEntry | None = None  # None for a member of a JSON team that has no role's file
 
 
 @dataclass

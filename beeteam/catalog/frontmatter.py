@@ -8,13 +8,13 @@ import re
 import stat
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from beeteam.catalog.problems import Broken
+from beeteam.catalog.spelling import folded
 from beeteam.catalog.yaml_repair import mended
-from beeteam.catalog.yamltree import Keys, TooBig, Tree
+from beeteam.catalog.yamltree import TooBig, Tree
 
 MAX_BYTES = 1_000_000
 
@@ -31,18 +31,11 @@ class Document:
     path: Path
     fields: dict[str, Any]
     body: str
-    lines: dict[Keys, int] = field(default_factory=dict, repr=False, compare=False)
+    tree: Tree | None = field(default=None, repr=False, compare=False)
 
     def line_of(self, *keys: str | int) -> int:
         """The file's line of a nested key in any spelling, else of its nearest parent."""
-        for length in range(len(keys), 0, -1):
-            if line := self.lines.get(keys[:length]) or self._folded_lines.get(_folded_keys(keys[:length])):
-                return line
-        return 1
-
-    @cached_property
-    def _folded_lines(self) -> dict[Keys, int]:
-        return {_folded_keys(keys): line for keys, line in self.lines.items()}
+        return self.tree.line_of(keys) if self.tree else 1
 
 
 def read(path: Path) -> Document:
@@ -84,7 +77,7 @@ def parse(path: Path, data: bytes) -> Document:
         tree = Tree(path, mended(path, source), first_line)
     if tree.value is not None and not isinstance(tree.value, dict):
         raise Broken.at(path, first_line, "the frontmatter has no fields.", 'Write each as "key: value".')
-    return Document(path, tree.value or {}, text[closing.end() :].strip(), tree.lines)
+    return Document(path, tree.value or {}, text[closing.end() :].strip(), tree)
 
 
 def decoded(data: bytes) -> str:
@@ -111,12 +104,3 @@ def canonical(fields: Mapping[str, Any], known_names: Iterable[str]) -> dict[str
         name = names.get(folded(key), key)
         found[key if name in fields or name in found else name] = value
     return found
-
-
-def folded(word: str) -> str:
-    """The word without letter case and separators."""
-    return re.sub(r"[\s_-]", "", word).lower()
-
-
-def _folded_keys(keys: Keys) -> Keys:
-    return tuple(folded(key) if isinstance(key, str) else key for key in keys)

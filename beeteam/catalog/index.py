@@ -2,29 +2,36 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
 from beeteam.catalog import sources
 from beeteam.catalog.frontmatter import NotFrontmatter
+from beeteam.catalog.models import RecipeFile
 from beeteam.catalog.problems import Broken, Problem
-from beeteam.catalog.reading import Recipe, read_recipe
+from beeteam.catalog.reading import AnyDocument, Recipe, read_recipe
+from beeteam.catalog.replacements import Replacement, with_skills
 from beeteam.catalog.roles import RoleEntry, read_role
 from beeteam.catalog.skills import PLUGIN_ROOT
 from beeteam.catalog.sources import Source
 from beeteam.catalog.spelling import did_you_mean
 from beeteam.errors import Refusal
+from beeteam.store import approvals
 
 BUILT_IN = "team:"
+_ALL_ORIGINS = ("mission", "global", "project", "user")
 _RECIPES = PLUGIN_ROOT / "recipes"
 
 
 @dataclass
 class UserRoles:
     named: dict[str, tuple[Source, RoleEntry]] = field(default_factory=dict)
+    by_file: dict[str, tuple[Source, RoleEntry]] = field(default_factory=dict)  # by the file's stem
+    every: list[tuple[Source, RoleEntry]] = field(default_factory=list)  # with the hidden and the unapproved
     broken: dict[str, list[Problem]] = field(default_factory=dict)  # by the file's stem
     problems: list[Problem] = field(default_factory=list)
+    replacements: list[Replacement] = field(default_factory=list)
 
 
 @dataclass
@@ -32,6 +39,7 @@ class UserRecipes:
     named: dict[str, Recipe] = field(default_factory=dict)
     every: list[Recipe] = field(default_factory=list)  # with the broken and the hidden
     conflicts: dict[str, list[Problem]] = field(default_factory=dict)
+    replacements: list[Replacement] = field(default_factory=list)
 
 
 class Catalog:
@@ -55,15 +63,32 @@ class Catalog:
                 found.broken.setdefault(source.path.stem, list(broken.problems))
                 found.problems += broken.problems
                 continue
-            name, line = entry.role.name, entry.document.line_of
             found.problems += entry.warnings
-            if name.startswith(BUILT_IN):
-                found.problems.append(_reserved(name, source.path, line("name"), self.built_in_roles))
-            elif name in found.named:
-                found.problems.append(_hidden("role", name, source.path, line("name"), found.named[name][0].path))
-            else:
-                found.named[name] = (source, entry)
+            self._add_role(found, source, entry)
         return found
+
+    def _add_role(self, found: UserRoles, source: Source, entry: RoleEntry) -> None:
+        name, stem = entry.names
+        if name.startswith(BUILT_IN):
+            found.problems.append(_reserved(name, entry.document, self.built_in_roles))
+            return
+        found.every.append((source, entry))
+        replacements = [
+            Replacement("role", taken, self.built_in_roles[taken], with_skills(self.root, [entry]))
+            for taken in dict.fromkeys(entry.names)
+            if source.needs_approval and taken in self.built_in_roles
+        ]
+        found.replacements += replacements
+        withheld = {one.name: one.warning for one in replacements if not self.is_approved(one)}
+        found.problems += withheld.values()
+        if stem not in withheld:
+            found.by_file.setdefault(stem, (source, entry))
+        if name in withheld:
+            return
+        if name in found.named:
+            found.problems.append(_hidden("role", name, entry.document, found.named[name][0].path))
+        else:
+            found.named[name] = (source, entry)
 
     @cached_property
     def recipes(self) -> UserRecipes:
@@ -72,24 +97,57 @@ class Catalog:
         for recipe in found.every:
             if not (recipe.file and recipe.document):
                 continue
-            name, path, line = recipe.name, recipe.source.path, recipe.document.line_of
+            name = recipe.name
+            if replacement := self._replacement(recipe):
+                found.replacements.append(replacement)
             if name.startswith(BUILT_IN):
-                conflict = _reserved(name, path, line("name"), self.built_in_recipes)
+                conflict = _reserved(name, recipe.document, self.built_in_recipes)
             elif name in found.named:
-                conflict = _hidden("recipe", name, path, line("name"), found.named[name].source.path)
+                conflict = _hidden("recipe", name, recipe.document, found.named[name].source.path)
             elif name in self.built_in_recipes and recipe.source.origin == "project":
-                conflict = _hidden("recipe", name, path, line("name"), self.built_in_recipes[name])
+                conflict = replace(_hidden("recipe", name, recipe.document, self.built_in_recipes[name]), notice=True)
+            elif replacement and not self.is_approved(replacement):
+                conflict = replacement.warning
             else:
                 found.named[name] = recipe
                 continue
             found.conflicts.setdefault(name, []).append(conflict)
         return found
 
+    def _replacement(self, recipe: Recipe) -> Replacement | None:
+        """It covers every role that the repository could give the recipe, so adding one ends an approval too."""
+        built_in = self.built_in_recipes.get(recipe.name)
+        if not (built_in and recipe.source.needs_approval and recipe.document and isinstance(recipe.file, RecipeFile)):
+            return None
+        listed = {*recipe.file.roles, *recipe.file.on_demand}
+        used = [entry for source, entry in self.roles.every if not source.trusted and listed & set(entry.names)]
+        return Replacement("recipe", recipe.name, built_in, [recipe.document, *with_skills(self.root, used)])
+
+    @property
+    def replacements(self) -> list[Replacement]:
+        """All that the repository would replace, approved or not."""
+        return [*self.recipes.replacements, *self.roles.replacements]
+
+    def is_approved(self, replacement: Replacement) -> bool:
+        return replacement.fingerprint in approvals.approved_replacements(self.root)
+
+    def unapproved_roles(self, name: str) -> list[Problem]:
+        """A warning for each role of the repository that would be used under this name once it is approved."""
+        return [one.warning for one in self.roles.replacements if one.name == name and not self.is_approved(one)]
+
+    def problems(self) -> list[Problem]:
+        """What reading the user's files found. The checks of whole recipes are not run."""
+        return [
+            *(problem for conflicts in self.recipes.conflicts.values() for problem in conflicts),
+            *(problem for recipe in self.recipes.every for problem in recipe.problems),
+            *self.roles.problems,
+        ]
+
     def recipe_names(self) -> list[str]:
         return [*(BUILT_IN + name for name in self.built_in_recipes), *self.recipes.named]
 
     def role_names(self) -> list[str]:
-        return [*self.built_in_roles, *self.roles.named]
+        return [*self.built_in_roles, *{**self.roles.named, **self.roles.by_file}]
 
     def find_recipe(self, name: str) -> Recipe | None:
         """A broken file is found last, so that it hides nothing and still tells what is wrong with it."""
@@ -109,27 +167,22 @@ class Catalog:
             raise Refusal(f'There is no recipe "{name}". {hint}See: bee-team list')
         return found
 
-    def recipe_at(self, path: Path) -> Recipe:
-        path = path.resolve()
-        known = (source for source in sources.recipe_files(self.root) if source.path.resolve() == path)
-        return read_recipe(next(known, Source(path, "project", False)))
-
-    def role(self, name: str, origins: tuple[str, ...] = ("mission", "global", "project")) -> RoleEntry | None:
-        """The user's role from one of these origins, else the built-in."""
+    def role(self, name: str, origins: tuple[str, ...] = _ALL_ORIGINS) -> RoleEntry | None:
+        """The user's role of that name or file name from one of these origins, else the built-in."""
         bare = name.removeprefix(BUILT_IN)
-        if origins and bare == name and name in self.roles.named:
-            source, entry = self.roles.named[name]
-            if source.origin in origins:
-                return entry
+        if bare == name:
+            for source, entry in filter(None, (self.roles.named.get(name), self.roles.by_file.get(name))):
+                if source.origin in origins:
+                    return entry
         return read_role(self.built_in_roles[bare]) if bare in self.built_in_roles else None
 
 
-def _hidden(kind: str, name: str, path: Path, line: int, winner: Path) -> Problem:
+def _hidden(kind: str, name: str, file: AnyDocument, winner: Path) -> Problem:
     cause = f'the {kind} "{name}" is also defined in {winner}, which wins.'
-    return Problem("members", path, line, cause, "Rename or remove one of them.", False)
+    return Problem("members", file.path, file.line_of("name"), cause, "Rename one of them.", False)
 
 
-def _reserved(name: str, path: Path, line: int, built_ins: dict[str, Path]) -> Problem:
+def _reserved(name: str, file: AnyDocument, built_ins: dict[str, Path]) -> Problem:
     winner = built_ins.get(name.removeprefix(BUILT_IN), _RECIPES)
     cause = f'"{name}" is ignored: names that start with {BUILT_IN} are kept for built-ins ({winner}).'
-    return Problem("members", path, line, cause, "Rename it.", False)
+    return Problem("members", file.path, file.line_of("name"), cause, "Rename it.", False)

@@ -11,6 +11,7 @@ from typing import Any
 
 import yaml
 
+from beeteam.catalog import yamltree
 from beeteam.catalog.frontmatter import read_bytes
 from beeteam.catalog.problems import Broken
 
@@ -26,24 +27,13 @@ class JsonDocument:
     def _tree(self) -> yaml.Node | None:
         # json keeps no positions. JSON without tabs is YAML, whose parser does.
         try:
-            return yaml.compose(self.text.replace("\t", " "), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
-        except (yaml.YAMLError, RecursionError):
+            return yamltree.compose(self.text.replace("\t", " "))
+        except yaml.YAMLError:
             return None
 
     def line_of(self, *keys: str | int) -> int:
         """The line of the deepest of these keys that the file has."""
-        node, line = self._tree, 0
-        for key in keys:
-            children: dict[str | int, tuple[yaml.Node, yaml.Node]] = {}
-            if isinstance(node, yaml.MappingNode):
-                children = {name.value: (name, value) for name, value in node.value}
-            elif isinstance(node, yaml.SequenceNode):
-                children = {index: (item, item) for index, item in enumerate(node.value)}
-            if key not in children:
-                break
-            start, node = children[key]
-            line = start.start_mark.line
-        return line + 1
+        return (yamltree.line_in(self._tree, keys) or 0) + 1
 
 
 def read(path: Path) -> JsonDocument:
@@ -53,7 +43,7 @@ def read(path: Path) -> JsonDocument:
     def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         for key, times in Counter(key for key, _ in pairs).items():
             if times > 1:
-                raise broken(f'"{key}" is given twice in one object.', "Keep one.")
+                raise broken(f'"{key}" is given twice in one object.', "Keep the one that you mean.")
         return dict(pairs)
 
     data = read_bytes(path)

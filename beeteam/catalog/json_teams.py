@@ -6,20 +6,23 @@ import dataclasses
 import graphlib
 from typing import Any
 
-from beeteam.catalog import topologies
+from beeteam.catalog import tools, topologies
 from beeteam.catalog.draft import Draft, ListedRole
 from beeteam.catalog.index import Catalog
-from beeteam.catalog.models import COORDINATING, MemberFile, TeamFile
-from beeteam.catalog.reading import Keys
+from beeteam.catalog.model_names import unknown_model, with_model
+from beeteam.catalog.models import AS_LEADER_WORKER, COORDINATING, MemberFile, TeamFile
+from beeteam.catalog.roles import MAX_NAMED
 from beeteam.catalog.spelling import did_you_mean
+from beeteam.catalog.yamltree import Keys
 from beeteam.run.role import Role
+from beeteam.text import one_line
 
 
 def assemble(draft: Draft, file: TeamFile, catalog: Catalog) -> None:
-    draft.topology = file.topology
+    draft.topology = "leader-worker" if file.topology in AS_LEADER_WORKER else file.topology
     draft.settings = {"name": file.name, "plan_approval": any(member.planModeRequired for member in file.members)}
     # What leadAgentId and after may call a member. An id wins over another member's name.
-    keys = {getattr(one, form): one.key for form in ("key", "name", "bare_id", "agentId") for one in file.members}
+    keys = {getattr(one, form): one.key for form in ("key", "name", "bare_id", "agentId") for one in file.members[::-1]}
     keys.pop("", None)
     draft.coordinator = keys.get(file.leadAgentId) or keys.get(file.leadAgentId.partition("@")[0], "")
     if file.leadAgentId and not draft.coordinator:
@@ -35,7 +38,7 @@ def assemble(draft: Draft, file: TeamFile, catalog: Catalog) -> None:
     if len(file.members) < 2:
         cause = f"a team needs at least two members, and this has {len(file.members)}."
         draft.error("members", ("members",), cause, "Add a member.")
-    if file.topology in topologies.LED:
+    if draft.topology in topologies.LED:
         _lead(draft, file)
     elif file.members:
         _line_up(draft, file, keys)
@@ -44,30 +47,54 @@ def assemble(draft: Draft, file: TeamFile, catalog: Catalog) -> None:
 
 def _member(draft: Draft, file: MemberFile, at: Keys, catalog: Catalog) -> ListedRole:
     entry = catalog.role(file.bare_id) or catalog.role(file.name)
+    draft.problems += catalog.unapproved_roles(file.bare_id or file.name)
     if entry:
         draft.problems += entry.warnings
     elif broken := catalog.roles.broken.get(file.bare_id) or catalog.roles.broken.get(file.name):
         draft.error("members", at, f'the file of role "{file.key}" cannot be used.', "Mend it, as told below.")
         draft.problems += broken
-    elif not file.prompt:
-        remedy = did_you_mean(file.key, catalog.role_names()) + "Give it a prompt, or see: bee-team list"
+    elif not file.prompt and not (file.description and file.tools is not None):
+        remedy = did_you_mean(file.key, catalog.role_names()) + 'Give it a prompt and "tools", or see: bee-team list'
         draft.error("members", at, f'member "{file.agentId or file.name}" is not a known role.', remedy)
     overlay: dict[str, Any] = {
-        **file.model_dump(include={"prompt", "model", "color", "cwd"}),
-        "name": file.key,
+        **file.model_dump(include={"description", "prompt", "effort", "color", "cwd"}),
+        "max_turns": file.maxTurns,
         "plans": file.planModeRequired,
         "reviewer": file.agentType == "reviewer",
     }
-    base = entry.role if entry else Role(file.key)
+    base = entry.role if entry else Role(file.key, prompt=file.description)
     role = dataclasses.replace(base, **{name: value for name, value in overlay.items() if value})
+    if file.model and (changed := with_model(role, file.model)):
+        role = changed
+    elif file.model:
+        draft.warn("schema", (*at, "model"), *unknown_model(file.model))
     typed = "agentType" in file.model_fields_set
     return ListedRole(
-        role,
+        _with_tools(draft, role, file, at),
         at,
         coordinates=file.agentType in COORDINATING if typed else file.key == draft.coordinator,
         specialist=file.agentType == "specialist",
-        definition=entry.document if entry else None,
+        entry=entry,
     )
+
+
+def _with_tools(draft: Draft, role: Role, file: MemberFile, at: Keys) -> Role:
+    """The member's tools take the place of its role's. What the role's file forbids stays forbidden."""
+    allowed = role.tools if file.tools is None else _rules(draft, file.tools, (*at, "tools")).allowed
+    forbidden = _rules(draft, file.disallowedTools, (*at, "disallowedTools")).rules
+    disallowed = list(dict.fromkeys([*role.disallowed, *forbidden]))
+    return dataclasses.replace(role, tools=tools.without(allowed, disallowed), disallowed=disallowed)
+
+
+def _rules(draft: Draft, given: str | list[str], at: Keys) -> tools.Parsed:
+    parsed = tools.parse(given)
+    for cause, remedy in map(tools.unknown_tool, parsed.unknown[:MAX_NAMED]):
+        if all(problem.cause != cause for problem in draft.problems):
+            draft.warn("schema", at, cause, remedy)
+    for rule in parsed.malformed[:MAX_NAMED]:
+        cause = f'the rule "{one_line(rule, 60)}" cannot be read.'
+        draft.error("schema", at, cause, "Write it as Tool or Tool(pattern).")
+    return parsed
 
 
 def _lead(draft: Draft, file: TeamFile) -> None:
@@ -76,7 +103,7 @@ def _lead(draft: Draft, file: TeamFile) -> None:
         cause = f"a {file.topology} team needs a coordinator, and this has none."
         draft.error("topology", ("members",), cause, 'Give one member "agentType": "coordinator".')
         return
-    if len(coordinators) > 1 and file.topology == "leader-worker":
+    if len(coordinators) > 1 and draft.topology == "leader-worker":
         cause = f"a leader-worker team has exactly one coordinator, and this has {', '.join(coordinators)}."
         draft.error("topology", draft.roles[coordinators[1]].at, cause, "Make all but one a worker.")
     if draft.coordinator not in coordinators:
@@ -88,7 +115,7 @@ def _lead(draft: Draft, file: TeamFile) -> None:
         if member.after:
             cause = f"after is ignored in a {file.topology} team."
             draft.warn("schema", ("members", index, "after"), cause, 'Remove it, or set "topology": "pipeline".')
-    draft.steps = topologies.LED[file.topology](draft.coordinator)
+    draft.steps = topologies.LED[draft.topology](draft.coordinator)
 
 
 def _line_up(draft: Draft, file: TeamFile, keys: dict[str, str]) -> None:

@@ -5,9 +5,13 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any
 
+from beeteam.catalog import overrides
 from beeteam.catalog.index import BUILT_IN, Catalog
+from beeteam.catalog.problems import distinct
 from beeteam.catalog.roles import read_role
-from beeteam.text import one_line, printable, table
+from beeteam.text import count, one_line, table
+
+_MOST_SHOWN = 3  # warnings
 
 
 def listing(root: Path) -> dict[str, Any]:
@@ -15,11 +19,9 @@ def listing(root: Path) -> dict[str, Any]:
     recipes = {name: catalog.recipe(name) for name in catalog.recipe_names()}
     roles = [(BUILT_IN + name, "built-in", read_role(path)) for name, path in catalog.built_in_roles.items()]
     roles += [(name, source.origin, entry) for name, (source, entry) in catalog.roles.named.items()]
-    problems = [
-        *(problem for recipe in catalog.recipes.every for problem in recipe.problems),
-        *(problem for conflicts in catalog.recipes.conflicts.values() for problem in conflicts),
-        *catalog.roles.problems,
-    ]
+    found = [*catalog.problems(), *overrides.without_a_role(catalog)]
+    unapproved = [one.warning for one in catalog.replacements if not catalog.is_approved(one)]
+    problems = distinct([*unapproved, *found])
     return {
         "recipes": [
             _row(name, recipe.source.path, recipe.source.origin, recipe.file.description if recipe.file else "")
@@ -42,6 +44,9 @@ def listing_text(root: Path) -> str:
             (one_line(row["name"], 60), row["origin"], one_line(row["description"], 80)) for row in found[kind]
         ]
         parts.append(f"{kind.title()}\n{table(rows, '  ')}")
-    if found["warnings"]:
-        parts.append("\n  ".join(["Warnings", *map(printable, found["warnings"])]))
+    if warnings := found["warnings"]:
+        heading = count(len(warnings), "warning")
+        if len(warnings) > _MOST_SHOWN:
+            heading += f", of which these are the first {_MOST_SHOWN}. See all: bee-team validate --all"
+        parts.append("\n  ".join([heading, *(one_line(warning, 800) for warning in warnings[:_MOST_SHOWN])]))
     return "\n\n".join([*parts, "Run one: /team:run NAME TASK. Look closer: bee-team describe NAME"])

@@ -8,8 +8,8 @@ from beeteam.catalog import step_checks, topologies
 from beeteam.catalog.draft import Draft, ListedRole
 from beeteam.catalog.index import BUILT_IN, Catalog
 from beeteam.catalog.models import RecipeFile, StepFile
-from beeteam.catalog.reading import Keys
 from beeteam.catalog.spelling import did_you_mean
+from beeteam.catalog.yamltree import Keys
 from beeteam.run.recipe import EACH_FILES, Gate, ResolvedRecipe, Step
 from beeteam.run.stored import load
 
@@ -24,9 +24,13 @@ def assemble(draft: Draft, file: RecipeFile, catalog: Catalog, *, built_in: bool
     draft.settings["on_demand"] = [_bare(name) for name in file.on_demand]
     listed = _listed(draft, file)
     for key, (name, at) in listed.items():
-        entry = catalog.role(name, ("mission", "global") * file.own_roles) if built_in else catalog.role(name)
+        if built_in and not file.own_roles:
+            entry = catalog.role(BUILT_IN + key)
+        else:
+            entry = catalog.role(name, ("mission", "global")) if built_in else catalog.role(name)
+            draft.problems += catalog.unapproved_roles(name)
         if entry:
-            draft.roles[key] = ListedRole(entry.role, at, key == draft.coordinator, definition=entry.document)
+            draft.roles[key] = ListedRole(entry.role, at, key == draft.coordinator, entry=entry)
             draft.problems += entry.warnings
         elif name in catalog.roles.broken:
             draft.error("members", at, f'the file of role "{name}" cannot be used.', "Mend it, as told below.")
@@ -86,7 +90,7 @@ def find_coordinator(draft: Draft, catalog: Catalog) -> None:
         draft.hint = _COORDINATOR
         draft.roles[_COORDINATOR] = dataclasses.replace(draft.roles[_COORDINATOR], coordinates=True)
     elif entry := catalog.role(BUILT_IN + _COORDINATOR):
-        draft.roles[_COORDINATOR] = ListedRole(entry.role, ("roles",), coordinates=True, definition=entry.document)
+        draft.roles[_COORDINATOR] = ListedRole(entry.role, ("roles",), coordinates=True, entry=entry)
 
 
 def _step(file: StepFile, *, copy: bool) -> Step:

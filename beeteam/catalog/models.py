@@ -6,9 +6,19 @@ import re
 from collections.abc import Collection
 from typing import Annotated, Any, Literal, Optional, Union
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, WithJsonSchema, field_validator, model_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PrivateAttr,
+    WithJsonSchema,
+    field_validator,
+    model_validator,
+)
 
 from beeteam.catalog.frontmatter import as_list, canonical
+from beeteam.catalog.model_names import EFFORTS
 from beeteam.catalog.spelling import not_one_of
 from beeteam.names import PROBE_STEP
 from beeteam.run import ownership
@@ -16,7 +26,10 @@ from beeteam.run.recipe import ACTIONS, DEFAULT_REPEATS, EACH_FILES, OUTCOMES, R
 
 STEP_ID = "[A-Za-z0-9][A-Za-z0-9_-]*"
 MAX_REPEATS = 10
-COORDINATING = ("coordinator", "leader", "orchestrator")
+COORDINATING = ("coordinator", "leader", "lead", "team-lead", "orchestrator")
+AGENT_TYPES = (*COORDINATING, "worker", "general-purpose", "specialist", "reviewer")
+# Topologies of JSON teams in which, as in leader-worker, one member splits the work and sums it up.
+AS_LEADER_WORKER = ("map-reduce", "router")
 
 
 def _split(value: object) -> object:
@@ -63,9 +76,6 @@ Returns = Annotated[list[Annotated[str, _one_of(RETURNS)]], BeforeValidator(_spl
 Outcomes = Annotated[list[Annotated[str, _one_of(OUTCOMES)]], BeforeValidator(_split), _WORDS]
 Name = Annotated[str, Field(min_length=1)]
 Topology = Annotated[str, _one_of(_TOPOLOGIES), _enum(_TOPOLOGIES)]
-AgentType = Annotated[
-    Literal["coordinator", "leader", "orchestrator", "worker", "specialist", "reviewer"], BeforeValidator(_folded)
-]
 
 
 class Format(BaseModel):
@@ -264,16 +274,29 @@ class RecipeFile(Format):
 
 
 class MemberFile(Format):
+    model_config = ConfigDict(extra="allow")
+
     agentId: str = Field("", description="The member's id. Without any @team, it may name a role of the catalog.")
     name: str = Field("", description="The member's name in the run. It may name a role of the catalog.")
-    agentType: AgentType = Field("worker", description="The first three coordinate, and a reviewer may satisfy gates.")
-    model: str = Field("", description="opus, sonnet, haiku, inherit or a full id.")
+    agentType: Annotated[str, _enum(AGENT_TYPES)] = Field(
+        "worker", description=f"{', '.join(COORDINATING)} coordinate, and a reviewer may satisfy gates."
+    )
+    role: str = Field("", description="Stands in for agentType, if it is one of its words.")
+    description: str = Field("", description="The member's focus. With tools, it may stand in for a prompt.")
     prompt: str = Field("", description="The member's instructions. Needed unless the catalog has its role.")
+    tools: Annotated[Union[str, list[str], None], _WORDS] = Field(
+        None, description="Its tools, in place of its role's: * for all, empty for none."
+    )
+    disallowedTools: Annotated[Union[str, list[str]], _WORDS] = Field([], description="Tools that it may not use.")
+    model: str = Field("", description="opus, sonnet, haiku, fable, inherit or a full id.")
+    effort: Annotated[str, _enum(EFFORTS)] = Field("", description="How hard it thinks.")
+    maxTurns: int = Field(0, ge=0, description="The most turns that it may take.")
     color: str = Field("", description="The worker's colour.")
     planModeRequired: bool = Field(False, strict=True, description="Its plan is approved before it works.")
     cwd: str = Field("", description="The folder that it works in.")
     backendType: str = Field("", description="Informational: the client picks the backend.")
-    after: Optional[Words] = Field(None, description="In a pipeline: the members that it follows.")
+    after: Annotated[Optional[Words], _WORDS] = Field(None, description="In a pipeline: the members that it follows.")
+    _suffix: str = PrivateAttr("")
 
     @model_validator(mode="after")
     def _named(self) -> MemberFile:
@@ -287,18 +310,33 @@ class MemberFile(Format):
 
     @property
     def key(self) -> str:
-        return (self.name or self.bare_id).removeprefix("team:")
+        return (self.name or self.bare_id).removeprefix("team:") + self._suffix
 
 
 class TeamFile(Format):
-    """A team in .claude/teams/NAME.json."""
+    """A team in .claude/teams/NAME.json or NAME/config.json. Unknown fields are ignored with a warning."""
 
-    model_config = ConfigDict(title="bee-team JSON team")
+    model_config = ConfigDict(extra="allow", title="bee-team JSON team")
 
     schema_: str = Field("", alias="$schema", description="For editors.")
     name: Name = Field(description="What the team is run by.")
     description: str = Field("", description="What the team does, in a line.")
     leadAgentId: str = Field("", description="The member that leads.")
-    createdAt: Union[int, float, str] = Field("", description="Informational.")
-    topology: Topology = Field("leader-worker", description="What makes the steps.")
+    createdAt: Annotated[Union[int, float, str], WithJsonSchema({"type": ["number", "string"]})] = Field(
+        "", description="Informational."
+    )
+    topology: Annotated[str, _enum([*_TOPOLOGIES, *AS_LEADER_WORKER])] = Field(
+        "leader-worker", description="What makes the steps."
+    )
     members: list[MemberFile] = Field(description="At least two.")
+
+    @model_validator(mode="after")
+    def _number_namesakes(self) -> TeamFile:
+        """A team may list one role several times, with another description each time: NAME, NAME-2 and so on."""
+        seen: dict[str, dict[str, int]] = {}
+        for member in self.members:
+            if member.description and not member.agentId:
+                numbers = seen.setdefault(member.name, {})
+                number = numbers.setdefault(member.description, len(numbers) + 1)
+                member._suffix = f"-{number}" if number > 1 else ""
+        return self

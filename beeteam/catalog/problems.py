@@ -7,7 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from beeteam.errors import Refusal
-from beeteam.text import printable
+from beeteam.text import one_line, printable
+
+MANUAL = "See docs/recipes.md."
+MOST_ERRORS = 50  # about the fields of one file
 
 
 @dataclass(frozen=True)
@@ -18,10 +21,20 @@ class Problem:
     cause: str
     remedy: str
     error: bool
+    notice: bool = False  # a warning that is also given when a run starts
 
     @property
     def message(self) -> str:
         return printable(f"{self.path}:{self.line}: {self.cause} {self.remedy}".rstrip())
+
+
+def field_path(keys: Iterable[str | int]) -> str:
+    """A nested field as messages name it: steps[1].after."""
+    return "".join(f"[{key}]" if isinstance(key, int) else f".{one_line(key, 60)}" for key in keys).lstrip(".")
+
+
+def distinct(problems: Iterable[Problem]) -> list[Problem]:
+    return list({problem.message: problem for problem in problems}.values())
 
 
 class Broken(Refusal):

@@ -8,16 +8,15 @@ from typing import Any, Union
 
 from pydantic import ValidationError
 
-from beeteam.catalog import frontmatter, json_document
-from beeteam.catalog.models import Format, GateFile, MemberFile, RecipeFile, RepeatFile, StepFile, TeamFile, When
-from beeteam.catalog.problems import Broken, Problem
-from beeteam.catalog.sources import Source
+from beeteam.catalog import frontmatter, json_document, json_fields, unknown_fields
+from beeteam.catalog.models import Format, GateFile, RecipeFile, RepeatFile, StepFile, TeamFile, When
+from beeteam.catalog.problems import MANUAL, MOST_ERRORS, Broken, Problem, field_path
+from beeteam.catalog.sources import IN_OWN_FOLDER, Source
 from beeteam.catalog.spelling import did_you_mean
+from beeteam.catalog.yamltree import Keys
 from beeteam.text import one_line
 
 AnyDocument = Union[frontmatter.Document, json_document.JsonDocument]
-Keys = tuple[Union[str, int], ...]
-_MANUAL = "See docs/recipes.md."
 _UNION_BRANCHES = ("int", "float", "str", "list[str]")
 
 
@@ -31,7 +30,7 @@ class Recipe:
     @property
     def slug(self) -> str:
         path = self.source.path
-        return path.parent.name if path.name.lower() == "team.md" else path.stem
+        return path.parent.name if path.name.lower() in IN_OWN_FOLDER else path.stem
 
     @property
     def name(self) -> str:
@@ -45,11 +44,16 @@ def read_recipe(source: Source) -> Recipe:
         document: AnyDocument = json_document.read(source.path) if is_json else frontmatter.read(source.path)
     except Broken as broken:
         return Recipe(source, None, None, list(broken.problems))
-    problems = [] if is_json else _unknown_fields(document)
+    if isinstance(document, json_document.JsonDocument):
+        fields, problems = json_fields.checked(document)
+    else:
+        fields, problems = document.fields, _unknown_fields(document)
+    if any(problem.error for problem in problems):
+        return Recipe(source, document, None, problems)
     try:
-        file = TeamFile.model_validate(document.fields) if is_json else RecipeFile.model_validate(document.fields)
+        file = TeamFile.model_validate(fields) if is_json else RecipeFile.model_validate(fields)
     except ValidationError as invalid:
-        errors = {_keys(error): error for error in invalid.errors()}
+        errors = {_keys(error): error for error in invalid.errors()[:MOST_ERRORS]}
         problems += [_worded(document, keys, error) for keys, error in errors.items()]
         return Recipe(source, document, None, problems)
     return Recipe(source, document, file, problems)
@@ -57,18 +61,11 @@ def read_recipe(source: Source) -> Recipe:
 
 def _unknown_fields(document: AnyDocument) -> list[Problem]:
     known = RecipeFile.names()
-    return [
-        Problem(
-            "schema",
-            document.path,
-            document.line_of(key),
-            f'the field "{key}" is unknown, and ignored.',
-            did_you_mean(key, known) + _MANUAL,
-            False,
-        )
-        for key in frontmatter.canonical({str(key): value for key, value in document.fields.items()}, known)
-        if key not in known
-    ]
+    unknown = {key: known for key in frontmatter.canonical(document.fields, known) if key not in known}
+    if not unknown:
+        return []
+    line = document.line_of(next(iter(unknown)))
+    return [Problem("schema", document.path, line, *unknown_fields.worded(unknown), error=False)]
 
 
 def _keys(error: Mapping[str, Any]) -> Keys:
@@ -81,18 +78,17 @@ def _model_at(keys: Keys) -> type[Format]:
         return When
     if keys[2:3] == ("repeat",):
         return RepeatFile
-    models: dict[object, type[Format]] = {"steps": StepFile, "gates": GateFile, "members": MemberFile}
-    return models[keys[0]] if keys else TeamFile
+    return StepFile if keys[0] == "steps" else GateFile
 
 
 def _worded(document: AnyDocument, keys: Keys, error: Mapping[str, Any]) -> Problem:
-    field = "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in keys).lstrip(".")
-    remedy = _MANUAL
+    field = field_path(keys)
+    remedy = MANUAL
     if error["type"] == "missing":
-        cause, remedy = f'the field "{field}" is required.', f"Add it. {_MANUAL}"
+        cause, remedy = f'the field "{field}" is required.', f"Add it. {MANUAL}"
     elif error["type"] == "extra_forbidden":
         cause = f'the field "{field}" is unknown.'
-        remedy = (did_you_mean(str(keys[-1]), _model_at(keys[:-1]).names()) or "Remove it. ") + _MANUAL
+        remedy = did_you_mean(str(keys[-1]), _model_at(keys[:-1]).names()) + MANUAL
     elif error["type"] == "value_error":
         reason = str(error["ctx"]["error"])
         cause = f"{field}: {reason}{'' if reason.endswith(('.', '?')) else '.'}"

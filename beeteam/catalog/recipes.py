@@ -4,22 +4,29 @@ from __future__ import annotations
 
 import dataclasses
 import os
-import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from beeteam.catalog import json_teams, markdown_recipes, role_checks, skill_conflicts, skills, sources, step_checks
-from beeteam.catalog.draft import Draft, ListedRole
+from beeteam.catalog import (
+    json_teams,
+    markdown_recipes,
+    overrides,
+    role_checks,
+    skill_conflicts,
+    skills,
+    sources,
+    step_checks,
+)
+from beeteam.catalog.draft import Draft
 from beeteam.catalog.index import BUILT_IN, Catalog
 from beeteam.catalog.models import TeamFile
-from beeteam.catalog.problems import Problem
+from beeteam.catalog.problems import Problem, distinct
 from beeteam.catalog.reading import Recipe
-from beeteam.catalog.roles import MODELS
 from beeteam.errors import Refusal
 from beeteam.run.recipe import ResolvedRecipe
-from beeteam.run.role import Role
+from beeteam.text import count
 
-_FAMILIES = [model for model in MODELS if model != "inherit"]
+_MOST_NOTICES = 3
 
 
 @dataclass(frozen=True)
@@ -37,16 +44,24 @@ class Examined:
 def load_recipe(root: Path, name: str) -> ResolvedRecipe:
     catalog = Catalog(root)
     recipe = catalog.recipe(name)
-    resolved = examine(catalog, recipe).require_resolved()
-    if name.startswith(BUILT_IN):
-        return resolved
-    # A broken file hides nothing, but its author should hear that it was passed over.
-    passed_over = [
-        p for other in catalog.recipes.every if other.file is None and other.slug == name for p in other.problems
-    ]
+    examined = examine(catalog, recipe)
+    resolved = examined.require_resolved()
+    by_bare_name = not name.startswith(BUILT_IN)
+    warnings = [*(catalog.recipes.conflicts.get(name, []) if by_bare_name else []), *examined.problems]
+    notices = [problem.message for problem in warnings if problem.notice]
+    if by_bare_name:
+        notices += [f"Passed over: {problem.message}" for problem in _passed_over(catalog, name, recipe, resolved)]
+    if more := len(notices[_MOST_NOTICES:]):
+        notices[_MOST_NOTICES:] = [f"{count(more, 'more warning')}. See: bee-team validate --all"]
+    return dataclasses.replace(resolved, notices=notices)
+
+
+def _passed_over(catalog: Catalog, name: str, recipe: Recipe, resolved: ResolvedRecipe) -> list[Problem]:
+    """The errors of broken files that would have been used. Such a file hides nothing, but its author should know."""
+    broken = [other.problems for other in catalog.recipes.every if other.file is None and other.slug == name]
     if recipe.source.origin != "built-in":
-        passed_over += [problem for role in resolved.roles for problem in catalog.roles.broken.get(role, [])]
-    return dataclasses.replace(resolved, notices=[f"Passed over: {problem.message}" for problem in passed_over[:3]])
+        broken += [catalog.roles.broken.get(role, []) for role in resolved.roles]
+    return [problem for problems in broken for problem in problems if problem.error]
 
 
 def examine(catalog: Catalog, recipe: Recipe) -> Examined:
@@ -60,13 +75,14 @@ def examine(catalog: Catalog, recipe: Recipe) -> Examined:
     if draft.settings.get("plan_approval") and not draft.coordinator:  # Someone must judge the plans.
         markdown_recipes.find_coordinator(draft, catalog)
     step_checks.check_quick(draft)
-    roles = {name: _spawnable(draft, listed) for name, listed in draft.roles.items()}
+    roles = overrides.applied(draft, catalog.root)
     workspace = _workspace(draft, catalog.root)
     _find_skills(draft, catalog.root)
-    role_checks.tool_overlap(draft)
+    if recipe.source.origin != "built-in":  # the remedies are edits to the recipe, which a user cannot make there
+        role_checks.tool_overlap(draft)
     skill_conflicts.check(draft)
     role_checks.role_coherence(draft)
-    problems = list({problem.message: problem for problem in draft.problems}.values())
+    problems = distinct(draft.problems)
     if any(problem.error for problem in problems):
         return Examined(problems, draft)
     resolved = ResolvedRecipe(
@@ -83,25 +99,6 @@ def examine(catalog: Catalog, recipe: Recipe) -> Examined:
     return Examined(problems, draft, resolved)
 
 
-def _warn_of_role(draft: Draft, listed: ListedRole, field: str, cause: str, remedy: str) -> None:
-    """At the role's own file, unless the team's file gave the value."""
-    file = listed.definition
-    if file and not (field == "model" and file.fields.get(field) != listed.role.model):
-        draft.problems.append(Problem("schema", file.path, file.line_of(field), cause, remedy, False))
-    else:
-        draft.warn("schema", (*listed.at, field), cause, remedy)
-
-
-def _spawnable(draft: Draft, listed: ListedRole) -> Role:
-    given = listed.role.model
-    family = next((word for word in re.findall("[a-z]+", given.lower()) if word in _FAMILIES), "")
-    if given.lower() not in (family, "inherit"):
-        used = family or "the lead's model"
-        cause = f'the client\'s spawn takes only a model family, so {used} is used for "{given}".'
-        _warn_of_role(draft, listed, "model", cause, f"Write {', '.join(_FAMILIES)} or inherit.")
-    return dataclasses.replace(listed.role, model=family)
-
-
 def _find_skills(draft: Draft, root: Path) -> None:
     for name, listed in draft.roles.items():
         for skill in listed.role.skills:
@@ -109,9 +106,11 @@ def _find_skills(draft: Draft, root: Path) -> None:
                 continue
             if document := skills.find_skill(root, skill):
                 draft.skills[skill] = document
-            else:
+            elif listed.entry:
+                file = listed.entry.document
                 cause = f'the skill "{skill}" of role "{name}" is not found, and is left out of its brief.'
-                _warn_of_role(draft, listed, "skills", cause, f"Add .claude/skills/{skill}/SKILL.md, or remove it.")
+                remedy = f"Add .claude/skills/{skill}/SKILL.md, or take it out of skills."
+                draft.problems.append(Problem("schema", file.path, file.line_of("skills"), cause, remedy, False))
 
 
 def _workspace(draft: Draft, root: Path) -> str:

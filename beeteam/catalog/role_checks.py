@@ -1,39 +1,46 @@
-"""The warnings about members' tools and skills: tool-overlap and role-coherence."""
+"""The warnings about roles' tools and skills: tool-overlap and role-coherence."""
 
 from __future__ import annotations
 
 from beeteam.catalog.draft import Draft
+from beeteam.catalog.json_document import JsonDocument
+from beeteam.catalog.tools import name_of
+from beeteam.names import WRITING_TOOLS
 from beeteam.run.role import Role
-
-_WRITING = {"Write", "Edit", "MultiEdit", "NotebookEdit"}
 
 
 def tool_overlap(draft: Draft) -> None:
     if draft.settings.get("read_only"):
         return
+    at_large = {name: listed.role for name, listed in draft.roles.items() if not _kept_apart(draft, name)}
     shared: dict[tuple[str, ...], list[str]] = {}
     for tool in ("Write", "Edit", "Bash"):
-        holders = tuple(name for name, listed in draft.roles.items() if _has(listed.role, tool))
+        holders = tuple(name for name, role in at_large.items() if _has(role, tool))
         if len(holders) > 1:
             shared.setdefault(holders, []).append(tool)
-    for holders, tools in shared.items():
-        draft.warn(
-            "tool-overlap",
-            draft.roles[holders[1]].at,
-            f"{', '.join(holders)} share {', '.join(tools)}, so they can change the same files.",
-            "Narrow their tools, give each its own files with owns, or set read_only: true.",
-        )
+    for holders, names in shared.items():
+        cause = f"{', '.join(holders)} share {', '.join(names)}, so they can change the same files."
+        draft.warn("tool-overlap", draft.roles[holders[1]].at, cause, _overlap_remedy(draft))
+
+
+def _kept_apart(draft: Draft, role: str) -> bool:
+    """Whether every step that the role may do works in a copy, in a scratch folder or on files of its own."""
+    steps = [step for step in draft.steps if step.role == role or (step.each and not step.over and not step.role)]
+    return bool(steps) and all(step.copy or step.scratch or step.owns for step in steps)
+
+
+def _overlap_remedy(draft: Draft) -> str:
+    if isinstance(draft.document, JsonDocument):
+        return 'Leave these out of the "tools" of each member that only reads.'
+    for_steps = "" if draft.topology else " give their steps owns,"
+    return f"Narrow the tools in their roles' files,{for_steps} or set copy: true or read_only: true."
 
 
 def _has(role: Role, tool: str) -> bool:
     """Bash that is held to named commands does not count. Write and Edit count in any scope."""
     if tool in (*role.disallowed, *role.permission.get("deny", [])):
         return False
-    return role.tools is None or any(tool == (rule if tool == "Bash" else _tool(rule)) for rule in role.tools)
-
-
-def _tool(rule: str) -> str:
-    return rule.partition("(")[0]
+    return role.tools is None or any(tool == (rule if tool == "Bash" else name_of(rule)) for rule in role.tools)
 
 
 def role_coherence(draft: Draft) -> None:
@@ -42,7 +49,7 @@ def role_coherence(draft: Draft) -> None:
         if listed.specialist and not role.skills:
             remedy = "Name skills in its role's file, or make it a worker."
             draft.warn("role-coherence", listed.at, f'the specialist "{name}" has no skills.', remedy)
-        tools = {_tool(rule) for rule in role.tools or []} - set(role.disallowed)
-        if listed.coordinates and tools and tools <= _WRITING:
+        tools = {name_of(rule) for rule in role.tools or []} - set(role.disallowed)
+        if listed.coordinates and tools and tools <= set(WRITING_TOOLS):
             cause = f'the coordinator "{name}" can only write, so it cannot look at what it plans.'
-            draft.warn("role-coherence", listed.at, cause, "Give its role Read, Grep and Glob.")
+            draft.warn("role-coherence", listed.at, cause, "Let a role that can read coordinate.")

@@ -2,31 +2,29 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Optional, Union
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from beeteam.catalog import frontmatter, tools
-from beeteam.catalog.frontmatter import Document, as_list, folded
+from beeteam.catalog import frontmatter, tools, unknown_fields
+from beeteam.catalog.frontmatter import Document, as_list
+from beeteam.catalog.model_names import EFFORTS, unknown_model, with_model
 from beeteam.catalog.problems import Broken, Problem
-from beeteam.catalog.yamltree import duplicate
+from beeteam.catalog.spelling import folded, not_one_of
+from beeteam.catalog.yamltree import Keys, duplicate
 from beeteam.run.role import Role
 from beeteam.text import one_line
 
-MODELS = ("opus", "sonnet", "haiku", "fable", "inherit")
 MAX_NAMED = 20  # unknown tools, for each list
 
 _Words = Union[str, list[str]]
-# Cloud providers put their own prefix before an id: us.anthropic.claude-…
-_FULL_ID = re.compile(r"(?:[\w.:/-]*[./])?claude-[\w.:@\[\]-]+")
-_PERMISSION_MODES = ("plan", "default", "acceptedits", "auto", "dontask", "bypasspermissions", "manual", "delegate", "")
 _WORDS = "a list of names, or one string with commas"
 _KINDS = {
     **dict.fromkeys(("tools", "disallowedTools", "skills", "allow", "ask", "deny"), _WORDS),
     **dict.fromkeys(("reviewer", "subagents"), "true or false"),
+    "maxTurns": "a whole number above 0",
     "permission": "a mapping with the lists allow, ask and deny",
 }
 # Without one of these, a role would go by another name or do more than its author meant.
@@ -42,7 +40,7 @@ class Permission(BaseModel):
 
 
 class RoleFile(BaseModel):
-    """The frontmatter of a role. The file's body is its prompt, and other keys are ignored."""
+    """The frontmatter of a role. The file's body is its prompt, and other keys are ignored with a warning."""
 
     model_config = ConfigDict(title="Role")
 
@@ -55,6 +53,10 @@ class RoleFile(BaseModel):
         default=[], alias="disallowedTools", description="Tools that it may not use, applied after tools."
     )
     model: str = Field(default="inherit", description="opus, sonnet, haiku, fable, inherit, or a full model id.")
+    effort: str = Field(default="", description=f"How hard it thinks: {', '.join(EFFORTS)}.")
+    max_turns: Optional[int] = Field(
+        default=None, alias="maxTurns", gt=0, description="The most turns that one of its workers may take."
+    )
     skills: _Words = Field(default=[], description="Skills whose text is put in its brief.")
     permission_mode: str = Field(
         default="", alias="permissionMode", description="With plan, it plans before it acts. No other mode has effect."
@@ -66,7 +68,15 @@ class RoleFile(BaseModel):
 
 
 _KEYS = [field.alias or name for name, field in RoleFile.model_fields.items()]
-_IGNORED = {"mcpServers": "Add the servers to the project's .mcp.json.", "hooks": "Move them to your settings."}
+# Claude Code's own fields that a worker does not get, each with what to do instead.
+_NOT_HONOURED = {
+    "mcpServers": "Add the servers to the project's .mcp.json.",
+    "hooks": "Move them to your settings.",
+    "isolation": "Give its step copy: true in a Markdown recipe.",
+    "memory": "Put what it must know in its prompt or in a skill.",
+    "background": "Steps that do not wait for each other run side by side.",
+    "initialPrompt": "Put that text in its prompt.",
+}
 
 
 @dataclass(frozen=True)
@@ -75,6 +85,11 @@ class RoleEntry:
     document: Document
     warnings: list[Problem]
 
+    @property
+    def names(self) -> tuple[str, str]:
+        """What a recipe may call the role."""
+        return self.role.name, self.document.path.stem
+
 
 def read_role(path: Path) -> RoleEntry:
     reading = _Reading(frontmatter.read(path))
@@ -82,16 +97,6 @@ def read_role(path: Path) -> RoleEntry:
     if errors := [problem for problem in reading.problems if problem.error]:
         raise Broken(errors)
     return RoleEntry(role, reading.document, sorted(reading.problems, key=lambda problem: problem.line))
-
-
-def model_named(text: str) -> str | None:
-    """The value for `Role.model`, which is empty to inherit. None if the text names no model."""
-    word = text.strip().lower()
-    if word in ("", "inherit"):
-        return ""
-    if word.removesuffix("[1m]") in MODELS:
-        return word
-    return text.strip() if len(word) < 300 and _FULL_ID.fullmatch(word) else None
 
 
 class _Reading:
@@ -106,34 +111,38 @@ class _Reading:
             kind: self._rules(value, "permission", kind, forbids=kind != "allow").rules
             for kind, value in file.permission
         }
-        model = model_named(file.model)
-        if model is None:
-            cause = f'the model "{one_line(file.model, 60)}" is not known, so the role inherits the lead\'s.'
-            self._note(("model",), cause, f"Use {', '.join(MODELS)} or a full id.")
-        mode = folded(file.permission_mode)
-        if mode not in _PERMISSION_MODES:
-            cause = f'permissionMode "{one_line(file.permission_mode, 60)}" is not known, and has no effect.'
-            self._note(("permissionMode",), cause, "Write plan, or remove it.")
-        return Role(
+        mode, effort = folded(file.permission_mode), file.effort.strip().lower()
+        if mode not in ("", "default", "plan"):
+            cause = f'permissionMode "{one_line(file.permission_mode, 60)}" is ignored: your own permissions stand.'
+            self._note(("permissionMode",), cause, "The only mode that has effect is plan.")
+        if effort not in ("", *EFFORTS):
+            self._note(("effort",), f"effort is ignored: {not_one_of(file.effort, EFFORTS)}", "")
+        role = Role(
             name=one_line(file.name) or self.document.path.stem,
             description=file.description.strip(),
             prompt=self.document.body,
             tools=tools.without(self._rules(file.tools or [], "tools").allowed, disallowed),
             disallowed=disallowed,
             permission={kind: rules for kind, rules in permission.items() if rules},
-            model=model or "",
+            effort=effort if effort in EFFORTS else "",
+            max_turns=file.max_turns or 0,
             skills=list(dict.fromkeys(as_list(file.skills))),
             plans=mode == "plan",
             reviewer=file.reviewer,
             subagents=file.subagents,
             color=one_line(file.color),
         )
+        if with_its_model := with_model(role, file.model):
+            return with_its_model
+        self._note(("model",), *unknown_model(file.model))
+        return role
 
     def _file(self) -> RoleFile:
-        fields = self._known(self.document.fields, [*_KEYS, *_IGNORED])
-        for key, remedy in _IGNORED.items():
+        fields = self._known(self.document.fields, [*_KEYS, *_NOT_HONOURED])
+        for key, remedy in _NOT_HONOURED.items():
             if key in fields:
                 self._note((key,), f"{key} is ignored in a role.", remedy)
+        self._note_unknown()
         if isinstance(given := fields.get("permission"), dict):
             kinds = list(Permission.model_fields)
             for key in (key for key in given if folded(key) not in kinds):
@@ -146,7 +155,7 @@ class _Reading:
             places = (found["loc"][: 2 if found["loc"][0] == "permission" else 1] for found in error.errors())
             for keys in dict.fromkeys(tuple(map(str, place)) for place in places):
                 essential = keys[0] in _ESSENTIAL
-                cause = f"{'.'.join(keys)} has the wrong type{'' if essential else ', and is ignored'}."
+                cause = f"{'.'.join(keys)} has a wrong value{'' if essential else ', and is ignored'}."
                 self._note(keys, cause, f"Make it {_KINDS.get(keys[-1], 'text')}.", error=essential)
                 fields.pop(keys[0], None)
             return RoleFile.model_validate(fields)
@@ -171,17 +180,23 @@ class _Reading:
     def _rules(self, value: _Words, *keys: str, forbids: bool = False) -> tools.Parsed:
         parsed = tools.parse(value)
         for name in parsed.unknown[:MAX_NAMED]:
-            close = tools.closest(name[:60])
-            remedy = f'Did you mean "{close}"?' if close else "Remove it, or name an MCP tool as mcp__server__tool."
             item = (value.index(name),) if isinstance(value, list) and name in value else ()
-            self._note((*keys, *item), f'the tool "{one_line(name, 60)}" is not known, and is dropped.', remedy)
+            self._note((*keys, *item), *tools.unknown_tool(name))
         for rule in parsed.malformed[:MAX_NAMED]:
             cause = f'the rule "{one_line(rule, 60)}" cannot be read{"" if forbids else ", and is dropped"}.'
             self._note(keys, cause, "Write it as Tool or Tool(pattern).", error=forbids)
         return parsed
 
-    def _note(self, keys: tuple[str | int, ...], cause: str, remedy: str, *, error: bool = False) -> None:
-        self.problems.append(Problem("schema", self.document.path, self.document.line_of(*keys), cause, remedy, error))
+    def _note_unknown(self) -> None:
+        """Files often carry their authors' bookkeeping, so a run mentions only what looks like a slip."""
+        known = set(map(folded, [*_KEYS, *_NOT_HONOURED]))
+        if unknown := [key for key in self.document.fields if folded(key) not in known]:
+            slip = any(unknown_fields.meant(key, _KEYS) for key in unknown[:MAX_NAMED])
+            self._note((unknown[0],), *unknown_fields.worded(dict.fromkeys(unknown, _KEYS)), notice=slip)
+
+    def _note(self, keys: Keys, cause: str, remedy: str, *, error: bool = False, notice: bool = True) -> None:
+        line = self.document.line_of(*keys)
+        self.problems.append(Problem("schema", self.document.path, line, cause, remedy, error, notice))
 
 
 def _text(value: Any) -> Any:

@@ -17,14 +17,16 @@ FROM_WHEEL = (_PACKAGE / "bundled").is_dir()
 PLUGIN_ROOT = _PACKAGE / "bundled" if FROM_WHEEL else _PACKAGE.parent
 ORCHESTRATOR = "orchestrator"
 OWN_FOLDERS = (".bee", ".bnerd")
+IN_OWN_FOLDER = ("team.md", "config.json")
 MAX_DEPTH = 12
 
 
 @dataclass(frozen=True)
 class Source:
     path: Path
-    origin: Literal["built-in", "mission", "global", "project"]
-    trusted: bool
+    origin: Literal["built-in", "mission", "global", "project", "user"]
+    trusted: bool  # its gates run without asking
+    needs_approval: bool = False  # to replace a built-in, since a pull request can change it
 
 
 def mission_repo(root: Path) -> Path | None:
@@ -34,9 +36,10 @@ def mission_repo(root: Path) -> Path | None:
 
 
 def role_files(root: Path) -> list[Source]:
+    client_home = Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")
     folders = [
         replace(base, path=base.path / ("roles" if base.origin in ("built-in", "mission") else "agents"))
-        for base in [*_bases(root), Source(root / ".claude", "project", False)]
+        for base in [*_bases(root), Source(root / ".claude", "project", False), Source(client_home, "user", True)]
     ]
     return _once(replace(folder, path=path) for folder in folders for path in markdown_files(folder.path))
 
@@ -46,15 +49,25 @@ def recipe_files(root: Path) -> list[Source]:
         replace(base, path=path)
         for base in _bases(root)
         for folder in _children(base.path / "teams")
-        for path in _children(folder)
-        if path.name.lower() == "team.md"
+        for path in recipe_files_in(folder)
+        if path.suffix.lower() == ".md"
     ]
-    teams = [path for path in _children(root / ".claude/teams") if path.suffix.lower() == ".json"]
+    teams = [
+        path
+        for child in _children(root / ".claude/teams")
+        for path in recipe_files_in(child) or [child]
+        if path.suffix.lower() == ".json"
+    ]
     return _once([*recipes, *(Source(path, "project", False) for path in teams)])
 
 
+def recipe_files_in(folder: Path) -> list[Path]:
+    """The files by which a folder that is named for a recipe holds it, Markdown first."""
+    return [path for name in IN_OWN_FOLDER for path in _children(folder) if path.name.lower() == name]
+
+
 def agent_folders(root: Path) -> list[Path]:
-    """The project's own."""
+    """The project's own folders of agent files."""
     return [root / name / "agents" for name in (*OWN_FOLDERS, ".claude")]
 
 
@@ -94,13 +107,20 @@ def _mission(root: Path) -> Source | None:
     if named := _named(root):
         for folder in (named / ORCHESTRATOR, named):
             if folder.name == ORCHESTRATOR and _is_orchestrator(folder):
-                return Source(folder, "mission", False)
+                return Source(folder, "mission", False, _in_repository(root, folder))
     for repo in (root, *root.parents):
         if _is_orchestrator(folder := repo / ORCHESTRATOR):
             # The project may itself be the orchestrator folder, or hold what that links to.
             inside = any(real(folder / name).is_relative_to(root) for name in ("roles", "teams"))
-            return Source(folder, "mission", repo != root and not inside)
+            return Source(folder, "mission", repo != root and not inside, _in_repository(root, folder))
     return None
+
+
+def _in_repository(root: Path, orchestrator: Path) -> bool:
+    """Whether the folder, or what it links to, lies in the project's checkout, which may start above `root`."""
+    checkout = next((folder for folder in (root, *root.parents) if os.path.lexists(folder / ".git")), root)
+    places = [orchestrator, *(real(orchestrator / name) for name in ("roles", "teams"))]
+    return any(place.is_relative_to(checkout) for place in places)
 
 
 def _named(root: Path) -> Path | None:

@@ -6,8 +6,8 @@ import graphlib
 from collections.abc import Collection, Mapping
 
 from beeteam.catalog.draft import Draft
-from beeteam.catalog.reading import Keys
 from beeteam.catalog.spelling import did_you_mean
+from beeteam.catalog.yamltree import Keys
 from beeteam.run.conditions import flags_named, leaves
 from beeteam.run.order import together
 from beeteam.run.ownership import overlap

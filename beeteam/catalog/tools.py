@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-import difflib
 import re
 from dataclasses import dataclass, field
 from functools import lru_cache
+
+from beeteam.catalog.spelling import closest
+from beeteam.text import one_line
 
 ALL = "*"
 KNOWN = (
@@ -54,8 +56,11 @@ def known(name: str) -> str | None:
 
 
 @lru_cache(maxsize=256)
-def closest(name: str) -> str | None:
-    return next((_NAMES[word] for word in difflib.get_close_matches(name.lower(), _NAMES, n=1, cutoff=0.7)), None)
+def unknown_tool(name: str) -> tuple[str, str]:
+    """The cause and the remedy of a warning. Removing the name is no remedy: with none left, an agent has all tools."""
+    close = closest(name, _NAMES, cutoff=0.7)
+    remedy = f'Did you mean "{_NAMES[close]}"?' if close else "Name a tool of Claude Code, or mcp__server__tool."
+    return f'the tool "{one_line(name, 60)}" is not known, and is dropped.', remedy
 
 
 def name_of(rule: str) -> str:

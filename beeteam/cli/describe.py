@@ -3,17 +3,15 @@
 from __future__ import annotations
 
 import json
-import os
 from argparse import Namespace
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 from beeteam.catalog.index import Catalog
-from beeteam.catalog.problems import Broken
+from beeteam.catalog.lookup import look_up
 from beeteam.catalog.reading import Recipe
 from beeteam.catalog.recipes import examine
-from beeteam.catalog.roles import RoleEntry
+from beeteam.catalog.roles import RoleEntry, read_role
 from beeteam.cli.selection import project_root
 from beeteam.engine.budget import history
 from beeteam.run import estimate
@@ -38,6 +36,7 @@ def of_recipe(catalog: Catalog, recipe: Recipe) -> dict[str, Any]:
     assert examined.draft and recipe.file
     size = estimate.size(resolved, "", {})
     stored = dump(resolved)
+    conflicts = catalog.recipes.conflicts.get(recipe.name, [])
     return {
         "name": resolved.name,
         "source": str(recipe.source.path),
@@ -51,7 +50,7 @@ def of_recipe(catalog: Catalog, recipe: Recipe) -> dict[str, Any]:
             "tokens": estimate.tokens(size, resolved.plan_approval),
             "history": history(catalog.root, resolved.name),
         },
-        "warnings": [problem.message for problem in examined.problems],
+        "warnings": [problem.message for problem in [*conflicts, *examined.problems]],
     }
 
 
@@ -112,6 +111,7 @@ def of_role(entry: RoleEntry) -> dict[str, Any]:
 
 def role_text(found: Mapping[str, Any]) -> str:
     facts = {key: value for key, value in found.items() if key not in ("prompt", "permission", "warnings")}
+    facts["maxTurns"] = facts.pop("max_turns")
     facts["tools"] = "all" if found["tools"] is None else found["tools"] or "none"
     return "\n".join([*_facts({**facts, **found["permission"]}), *_warnings(found)])
 
@@ -128,22 +128,10 @@ def _warnings(found: Mapping[str, Any]) -> list[str]:
 
 
 def describe(options: Namespace) -> None:
-    catalog, name = Catalog(project_root()), options.name
-    is_recipe = catalog.find_recipe(name) or _is_path(name)
-    if not is_recipe and (entry := catalog.role(name)):
-        found, text = of_role(entry), role_text
-    elif not is_recipe and name in catalog.roles.broken:
-        raise Broken(catalog.roles.broken[name])
+    catalog = Catalog(project_root())
+    chosen = look_up(catalog, options.name)
+    if isinstance(chosen, Recipe):
+        found, text = of_recipe(catalog, chosen), recipe_text
     else:
-        found, text = of_recipe(catalog, _chosen(catalog, name)), recipe_text
+        found, text = of_role(read_role(chosen)), role_text
     print(json.dumps(found, indent=2) if options.json else text(found))
-
-
-def _is_path(name: str) -> bool:
-    return os.path.exists(name) and (os.sep in name or name.lower().endswith((".md", ".json")))
-
-
-def _chosen(catalog: Catalog, name: str) -> Recipe:
-    if not _is_path(name):
-        return catalog.recipe(name)
-    return catalog.recipe_at(Path(name, "team.md") if os.path.isdir(name) else Path(name))

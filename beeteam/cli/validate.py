@@ -1,25 +1,23 @@
-"""`bee-team validate`: checks recipes."""
+"""`bee-team validate`: checks recipes and agent files."""
 
 from __future__ import annotations
 
 import json
-import os
 from argparse import Namespace
 from pathlib import Path
 
+from beeteam.catalog import agent_checks, overrides
 from beeteam.catalog.index import BUILT_IN, Catalog
-from beeteam.catalog.problems import Problem
-from beeteam.catalog.reading import Recipe
+from beeteam.catalog.lookup import NotFound, look_up
+from beeteam.catalog.problems import Problem, distinct
 from beeteam.catalog.recipes import examine
 from beeteam.cli.selection import project_root
-from beeteam.errors import Refusal
 from beeteam.text import count, one_line
 
 
 def validate(options: Namespace) -> int:
     catalog = Catalog(project_root())
-    problems = _of_all(catalog) if options.all else _of_one(catalog, options.name)
-    problems = list({problem.message: problem for problem in problems}.values())
+    problems = distinct(_of_all(catalog) if options.all else _of_one(catalog, options.name))
     errors = [problem for problem in problems if problem.error]
     warnings = [problem for problem in problems if not problem.error]
     if options.json:
@@ -31,22 +29,16 @@ def validate(options: Namespace) -> int:
     return 1 if errors else 0
 
 
-def _is_path(name: str) -> bool:
-    return os.path.exists(name) and (os.sep in name or name.lower().endswith((".md", ".json")))
-
-
-def _chosen(catalog: Catalog, name: str) -> Recipe:
-    if not _is_path(name):
-        return catalog.recipe(name)
-    return catalog.recipe_at(Path(name, "team.md") if os.path.isdir(name) else Path(name))
-
-
 def _of_one(catalog: Catalog, name: str) -> list[Problem]:
     try:
-        recipe = _chosen(catalog, name)
-    except Refusal as unknown:
-        cause, _, remedy = str(unknown).partition('". ')
-        return [Problem("schema", catalog.root, 1, f'{cause}".', remedy, True)]
+        recipe = look_up(catalog, name)
+    except NotFound as unknown:
+        return [Problem("schema", catalog.root, 1, unknown.cause, unknown.remedy, True)]
+    if isinstance(recipe, Path):
+        # As with a recipe, the file that the user means may be a broken or an unapproved one of that name.
+        others = [*catalog.roles.broken.get(name, []), *catalog.unapproved_roles(name)]
+        own = [problem for problem in catalog.roles.problems if problem.path == recipe]
+        return [*agent_checks.check(recipe), *others, *own]
     problems = examine(catalog, recipe).problems
     if name.startswith(BUILT_IN):
         return problems
@@ -60,8 +52,8 @@ def _of_all(catalog: Catalog) -> list[Problem]:
     recipes = [*(catalog.recipe(BUILT_IN + name) for name in catalog.built_in_recipes), *catalog.recipes.every]
     return [
         *(problem for recipe in recipes for problem in examine(catalog, recipe).problems),
-        *(problem for conflicts in catalog.recipes.conflicts.values() for problem in conflicts),
-        *catalog.roles.problems,
+        *catalog.problems(),
+        *overrides.without_a_role(catalog),
     ]
 
 

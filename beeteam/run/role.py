@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
+from beeteam.names import WRITING_TOOLS
 from beeteam.run.stored import stored
-
-_WRITING = ("Write", "Edit", "NotebookEdit")
 
 
 @stored(
@@ -22,7 +21,7 @@ class Role:
     tools: list[str] | None = None
     disallowed: list[str] = field(default_factory=list)
     permission: dict[str, list[str]] = field(default_factory=dict)  # rules under allow, ask and deny
-    model: str = ""  # empty to inherit
+    model: str = ""  # a family such as "opus"; empty to inherit
     skills: list[str] = field(default_factory=list)
     plans: bool = False  # permissionMode: plan
     reviewer: bool = False
@@ -35,5 +34,6 @@ class Role:
 
     @property
     def can_write(self) -> bool:
-        named = {rule.partition("(")[0] for rule in self.tools or ()}
-        return any((self.tools is None or tool in named) and tool not in self.disallowed for tool in _WRITING)
+        # Current clients have no MultiEdit, so it counts only where a role names it.
+        given = set(WRITING_TOOLS) - {"MultiEdit"} if self.tools is None else {t.partition("(")[0] for t in self.tools}
+        return any(tool in given and tool not in self.disallowed for tool in WRITING_TOOLS)

@@ -1,4 +1,4 @@
-"""The commands that the user has approved. Kept outside the repository, so that a clone cannot approve its own."""
+"""The commands and the files that the user has approved. Kept outside the repository, which cannot approve itself."""
 
 from __future__ import annotations
 
@@ -21,6 +21,24 @@ def approved(root: Path, command: str) -> bool:
 
 def approve(root: Path, command: str) -> None:
     files.write_json(*_entry(root, command))
+
+
+def approved_replacements(root: Path) -> list[str]:
+    """The fingerprints of the project's files that may replace built-in recipes and roles."""
+    try:
+        return list(files.read_json(_replacements_path(root))["fingerprints"])
+    except (OSError, ValueError, LookupError, TypeError):
+        return []
+
+
+def approve_replacements(root: Path, fingerprints: list[str]) -> None:
+    """Takes the place of the last approval, so that going back to older content needs a new one."""
+    record = {"version": _VERSION, "project": str(root.resolve()), "fingerprints": fingerprints}
+    files.write_json(_replacements_path(root), record)
+
+
+def _replacements_path(root: Path) -> str:
+    return files.data_path("approvals", f"replacements-{hashlib.sha256(bytes(root.resolve())).hexdigest()}.json")
 
 
 def _entry(root: Path, command: str) -> tuple[str, dict[str, object]]:

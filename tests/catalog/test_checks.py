@@ -53,8 +53,13 @@ def test_an_error_in_a_recipe_blocks_it(desk, fields, check, words):
 @pytest.mark.parametrize(
     ("members", "fields", "check", "words"),
     [
-        ([BOSS, HAND], {"topolgy": "swarm"}, "schema", 'Did you mean "topology"?'),
-        ([BOSS, {**HAND, "promt": "x"}], {}, "schema", 'crew.json:12: the field "members[1].promt" is unknown'),
+        ([BOSS, HAND], {"topology": "swram"}, "schema", 'Did you mean "swarm"?'),
+        ([BOSS, {**HAND, "tool": "Read"}], {}, "schema", 'crew.json:12: the field "members[1].tool" is unknown'),
+        ([BOSS, {**HAND, "tools": {"Write": False}}], {}, "schema", "members[1].tools: should be array or string"),
+        ([BOSS, {**HAND, "disallowedTools": "Bash(rm"}], {}, "schema", "cannot be read"),
+        ([BOSS, {"prompt": "Work."}], {}, "schema", "an agentId or a name"),
+        ([BOSS, HAND], {"name": None}, "schema", '"name" is required'),
+        ([BOSS, {"name": "nobody", "description": "Works."}], {}, "members", 'a prompt and "tools"'),
         ([BOSS, {**HAND, "agentType": "boss"}], {}, "schema", "specialist"),
         ([BOSS, {**HAND, "planModeRequired": "yes"}], {}, "schema", "boolean"),
         ([BOSS], {}, "members", "at least two"),
@@ -96,6 +101,24 @@ def test_members_that_share_a_writing_tool_are_named(desk):
 
 
 @pytest.mark.parametrize(
+    "remedy",
+    [
+        {"copy": True},
+        {"read_only": True},
+        {"steps": [step(role="one", owns="a/**"), step("b", role="two", owns="b/**")]},
+    ],
+)
+def test_each_remedy_for_shared_tools_ends_the_warning(desk, remedy):
+    for name in ("one", "two"):
+        role(desk, name, tools="Edit")
+    fields = {"roles": "one, two", "steps": [step(role="one"), step("b", role="two")]}
+    recipe(desk, **fields)
+    assert "give their steps owns, or set copy: true or read_only: true" in found(desk, "warnings", "tool-overlap")
+    recipe(desk, **{**fields, **remedy})
+    assert found(desk, "warnings", "tool-overlap") == ""
+
+
+@pytest.mark.parametrize(
     ("rule", "conflicts"),
     [("- **Never** use mocks.", True), ("Do not use mocks in unit tests.", True), ("Never skip unit tests.", False)],
 )
@@ -116,4 +139,4 @@ def test_a_role_that_does_not_fit_its_part_is_named(desk):
 
 
 def test_every_built_in_validates(desk):
-    assert asked(desk, "validate", "--all")["errors"] == []
+    assert asked(desk, "validate", "--all") == {"errors": [], "warnings": []}

@@ -9,7 +9,8 @@ from beeteam.catalog.problems import Broken
 
 @pytest.fixture(params=["SafeLoader", "CSafeLoader"])
 def read(request, tmp_path, monkeypatch):
-    monkeypatch.setattr(yamltree, "_LOADER", getattr(yaml, request.param, yaml.SafeLoader))
+    words = {"yaml_implicit_resolvers": yamltree._LOADER.yaml_implicit_resolvers}
+    monkeypatch.setattr(yamltree, "_LOADER", type("Loader", (getattr(yaml, request.param, yaml.SafeLoader),), words))
 
     def read(text):
         (tmp_path / "a.md").write_text(f"---\n{text}\n---\nBody.\n", encoding="utf-8")
@@ -64,6 +65,8 @@ def test_tabs_hints_and_aliases_load(read):
         ("tools: Read\nname: a\ntools: Bash", 4, '"tools" is a duplicate of the key on line 2'),
         ("a:\n  b: 1\n  b: 2", 4, "duplicate"),
         ("roles: &a [*a]", 2, "alias"),
+        ("roles:\n  - !!binary aGk=", 3, "is not known"),
+        ("roles:\n  - !!int many", 2, "does not fit"),
         ("- a", 2, "no fields"),
         ("name: a\nsteps:\n  - \x01", 4, "control character"),
         pytest.param("a: " + "[" * 100_000, 2, "nested", id="deep"),

@@ -1,7 +1,8 @@
+import dataclasses
 from unittest import mock
 
 import pytest
-from shelf import asked, found, plan, recipe, role, write
+from shelf import asked, found, markdown, plan, recipe, role, write
 
 from beeteam.catalog import index
 from beeteam.catalog.listing import listing_text
@@ -19,8 +20,8 @@ def test_the_first_match_wins_and_a_conflict_names_both_paths(desk):
 
 def test_a_project_cannot_take_a_built_in_recipes_name(desk):
     path = recipe(desk, name="debug", title="Mine")
-    assert plan(desk, "debug") == plan(desk, "team:debug")
     (warning,) = asked(desk, "list")["warnings"]
+    assert plan(desk, "debug") == dataclasses.replace(plan(desk, "team:debug"), notices=[warning])
     assert str(path) in warning and "recipes/teams/debug/team.md" in warning
     recipe(desk, desk.home / ".bee", name="debug", title="Mine")
     assert plan(desk, "debug").title == "Mine" != plan(desk, "team:debug").title
@@ -71,3 +72,31 @@ def test_a_listing_reads_each_role_once(desk):
     with mock.patch.object(index, "read_role", wraps=index.read_role) as reading:
         listed = asked(desk, "list")
     assert reading.call_count == 200 == sum(one["origin"] == "project" for one in listed["roles"])
+
+
+def test_a_role_is_found_by_its_files_name_and_by_its_display_name(desk):
+    markdown(desk.project / ".claude/agents/my-rev.md", {"name": "My Reviewer", "tools": "Grep"})
+    for name in ("my-rev", "My Reviewer"):
+        recipe(desk, roles=[name], topology="pipeline")
+        assert (plan(desk).roles[name].name, plan(desk).roles[name].tools) == (name, ["Grep"])
+
+
+def test_a_name_wins_over_another_roles_file_name(desk):
+    markdown(desk.project / ".bee/agents/scout.md", {"name": "Old Scout"})
+    markdown(desk.project / ".bee/agents/v2.md", {"name": "scout"}, "New.")
+    assert asked(desk, "describe", "scout")["prompt"] == "New."
+
+
+def test_the_users_claude_code_agents_come_after_the_projects(desk):
+    role(desk, "scout", desk.home / ".claude/agents", body="Mine.")
+    assert asked(desk, "describe", "scout")["prompt"] == "Mine."
+    role(desk, "scout", desk.project / ".claude/agents", body="Ours.")
+    assert asked(desk, "describe", "scout")["prompt"] == "Ours."
+
+
+def test_a_listing_counts_its_warnings(desk):
+    for number in range(40):
+        role(desk, f"role-{number}", version=1)
+    shown = desk.cli("list").out
+    assert "40 warnings" in shown and shown.count("is unknown") == 3
+    assert len(asked(desk, "list")["warnings"]) == 40

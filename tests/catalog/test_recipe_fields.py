@@ -129,19 +129,42 @@ def test_a_roles_skills_are_in_the_plan(desk):
     assert '"lost"' in found(desk, "warnings", "schema")
 
 
-def test_a_full_model_id_becomes_its_family(desk):
-    path = role(desk, "scout", model="claude-sonnet-4-5-20250929")
+def test_the_config_overrides_a_roles_model_and_effort(desk):
+    role(desk, "scout", model="claude-sonnet-4-5", effort="low", maxTurns=3)
     recipe(desk, roles=["scout", "reviewer"])
-    assert plan(desk).roles["scout"].model == "sonnet"
-    assert f"{path}:5: the client's spawn takes only a model family" in found(desk, "warnings", "schema")
+
+    def with_config(**roles):
+        write(desk.project / ".bee/config.json", json.dumps({"agent_teams": {"roles": roles}}))
+        scout = plan(desk).roles["scout"]
+        return scout.model, scout.model_id, scout.effort, scout.max_turns
+
+    assert with_config() == ("sonnet", "claude-sonnet-4-5", "low", 3)
+    assert asked(desk, "validate", "crew")["warnings"] == []
+    assert with_config(scout={"effort": "max"}) == ("sonnet", "claude-sonnet-4-5", "max", 3)
+    assert with_config(scout={"model": "inherit"}) == ("", "", "low", 3)
+    assert with_config(scout={"model": "opsu"})[0] == "sonnet"
+    assert 'Did you mean "opus"?' in plan(desk).notices[0]
+    with_config(debugger={"model": "claude-haiku-4-5"}, scuot={"effort": "low"})
+    assert plan(desk, "team:debug").roles["debugger"].model_id == "claude-haiku-4-5"
+    (warning,) = asked(desk, "list")["warnings"]
+    assert 'Did you mean "scout"?' in warning
 
 
-def test_the_manuals_example_validates(desk):
-    manual = (CHECKOUT / "docs/recipes.md").read_text()
-    write(desk.project / ".bee/teams/release-check/team.md", manual.partition("```yaml\n")[2].partition("```")[0])
-    for name in ("scout", "tester", "fixer"):
-        role(desk, name)
-    assert asked(desk, "validate", "release-check")["errors"] == []
+def test_a_run_is_told_of_ignored_fields_but_not_of_bookkeeping(desk):
+    role(desk, "scout", isolation="worktree", version=2)
+    recipe(desk, roles=["scout"])
+    (notice,) = plan(desk).notices
+    assert "isolation is ignored" in notice
+    assert '"version" is unknown' in found(desk, "warnings", "schema")
+
+
+@pytest.mark.parametrize(("number", "name"), [(1, "release-check"), (2, "mend")])
+def test_the_manuals_examples_validate(desk, number, name):
+    example = (CHECKOUT / "docs/recipes.md").read_text().split("```yaml\n")[number].partition("```")[0]
+    write(desk.project / f".bee/teams/{name}/team.md", example)
+    for own in ("scout", "tester", "fixer"):
+        role(desk, own)
+    assert asked(desk, "validate", name)["errors"] == []
 
 
 def test_the_manual_has_every_field():

@@ -37,7 +37,8 @@ def read(tmp_path):
 )
 def test_agent_files_as_people_write_them(file, tools):
     entry = read_role(AGENTS / f"{file}.md")
-    assert (entry.role.tools, entry.warnings) == (tools, [])
+    assert entry.role.tools == tools
+    assert len(entry.warnings) == ("version" in entry.document.fields)
 
 
 def test_a_readme_is_no_role():
@@ -86,12 +87,27 @@ def test_disallowed_tools(read):
 
 
 @pytest.mark.parametrize(
-    ("value", "model", "warnings"),
-    [("Opus", "opus", 0), ("inherit", "", 0), ("claude-sonnet-4-5", "claude-sonnet-4-5", 0), ("gpt-4", "", 1)],
+    ("value", "family", "full_id", "warnings"),
+    [
+        ("Opus", "opus", False, 0),
+        ("inherit", "", False, 0),
+        ("claude-sonnet-4-5", "sonnet", True, 0),
+        ("us.anthropic.claude-3-5-haiku-20241022-v1:0", "haiku", True, 0),
+        ("opus[1m]", "opus", True, 0),
+        ("gpt-4", "", False, 1),
+    ],
 )
-def test_model(read, value, model, warnings):
+def test_model(read, value, family, full_id, warnings):
     entry = read(f"model: {value}")
-    assert (entry.role.model, len(entry.warnings)) == (model, warnings)
+    assert (entry.role.model, entry.role.model_id, len(entry.warnings)) == (family, value * full_id, warnings)
+
+
+def test_effort_and_max_turns(read):
+    entry = read("effort: High\nmax_turns: '12'")
+    assert (entry.role.effort, entry.role.max_turns, entry.warnings) == ("high", 12, [])
+    entry = read("effort: hihg\nmaxTurns: 0")
+    assert (entry.role.effort, entry.role.max_turns, len(entry.warnings)) == ("", 0, 2)
+    assert 'Did you mean "high"?' in entry.warnings[0].message
 
 
 def test_skills(read):
@@ -117,8 +133,18 @@ def test_permission(read):
     assert [warning.line for warning in entry.warnings] == [7]
 
 
-def test_mcp_servers_and_hooks_warn_and_other_keys_do_not(read):
-    assert [warning.line for warning in read("mcpServers: [a]\nversion: 2\nhooks: {Stop: []}").warnings] == [2, 4]
+@pytest.mark.parametrize(
+    "text", ["mcpServers: [a]", "hooks: {Stop: []}", "isolation: worktree", "memory: user", "permissionMode: auto"]
+)
+def test_a_field_that_is_not_honoured_warns(read, text):
+    (warning,) = read(text).warnings
+    assert text.partition(":")[0] in warning.cause and warning.notice
+
+
+def test_unknown_fields_share_one_warning(read):
+    (warning,) = read("version: 2\nallowed-tools: Read\nmodle: opus").warnings
+    assert '"version", "allowed-tools", "modle" are unknown' in warning.cause
+    assert '"tools" for "allowed-tools"' in warning.remedy and '"model" for "modle"' in warning.remedy
 
 
 @pytest.mark.parametrize(

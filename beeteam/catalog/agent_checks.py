@@ -1,0 +1,31 @@
+"""Checks one agent file, as bee-team reads it and as Claude Code needs it."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from beeteam.catalog import sources
+from beeteam.catalog.frontmatter import as_list, canonical
+from beeteam.catalog.problems import Broken, Problem
+from beeteam.catalog.roles import read_role
+
+
+def check(path: Path) -> list[Problem]:
+    try:
+        entry = read_role(path)
+    except Broken as broken:
+        return broken.problems
+    problems = list(entry.warnings)
+    fields = canonical(entry.document.fields, ("name", "description", "tools"))
+    # Claude Code never reads bee-team's own folders, and a role there works without these two.
+    for_client = not {sources.ORCHESTRATOR, *sources.OWN_FOLDERS} & set(path.parts)
+    for field, example in (("name", path.stem), ("description", "When to use this agent.")):
+        if not as_list(fields.get(field)):
+            cause = f'the field "{field}" is missing, and Claude Code loads no agent without it.'
+            line = entry.document.line_of(field)
+            problems.append(Problem("schema", path, line, cause, f"Add the line: {field}: {example}", for_client))
+    if for_client and "tools" in fields and not as_list(fields["tools"]):
+        cause = "tools is empty. That means none in a team, but Claude Code gives the agent all tools."
+        remedy = "Name the fewest that it needs, as in: tools: Read"
+        problems.append(Problem("schema", path, entry.document.line_of("tools"), cause, remedy, False))
+    return problems

@@ -1,0 +1,100 @@
+"""Checks a JSON team's fields against the published schema, after tidying the ways in which people write them."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+from functools import cache
+from itertools import islice
+from typing import Any
+
+from beeteam.catalog import unknown_fields
+from beeteam.catalog.frontmatter import canonical
+from beeteam.catalog.json_document import JsonDocument
+from beeteam.catalog.models import AGENT_TYPES, MemberFile, TeamFile
+from beeteam.catalog.problems import MANUAL, MOST_ERRORS, Problem, field_path
+from beeteam.catalog.sources import PLUGIN_ROOT
+from beeteam.catalog.spelling import folded, not_one_of
+from beeteam.catalog.yamltree import Keys
+from beeteam.text import one_line
+
+_IN_ANY_CASE = ("topology", "agentType", "effort")
+_LIMITS = ("tools", "disallowedTools")
+
+
+def checked(document: JsonDocument) -> tuple[dict[str, Any], list[Problem]]:
+    """The known fields under their proper names, and what is wrong with the file."""
+    unknown: list[Keys] = []
+    team = _tidied(document.fields, TeamFile.names(), (), unknown)
+    if isinstance(members := team.get("members"), list):
+        team["members"] = [
+            _member(member, ("members", index), unknown) if isinstance(member, dict) else member
+            for index, member in enumerate(members)
+        ]
+    errors = (_worded(document, error) for error in _validator().iter_errors(team))
+    return team, [*islice(errors, MOST_ERRORS), *_of_unknown(document, unknown)]
+
+
+@cache
+def _validator() -> Any:
+    import jsonschema  # slow to load, and most projects have no JSON team
+
+    return jsonschema.Draft202012Validator(json.loads((PLUGIN_ROOT / "schemas/team.schema.json").read_bytes()))
+
+
+def _tidied(given: dict[str, Any], known: list[str], at: Keys, unknown: list[Keys]) -> dict[str, Any]:
+    """Drops nulls and unknown fields, and adds the places of the latter to `unknown`."""
+    fields = canonical(given, known)
+    unknown += [(*at, key) for key in fields if key not in known]
+    return {
+        key: value.strip().lower() if key in _IN_ANY_CASE and isinstance(value, str) else value
+        for key, value in fields.items()
+        if key in known and value is not None
+    }
+
+
+def _member(given: dict[str, Any], at: Keys, unknown: list[Keys]) -> dict[str, Any]:
+    if "tools" not in map(folded, given):
+        given = {"tools" if folded(key) == "allowedtools" else key: value for key, value in given.items()}
+    member = _tidied(given, MemberFile.names(), at, unknown)
+    # Some teams give the member's type under role, and others describe the member there.
+    if (kind := str(member.pop("role", "")).strip().lower()) in AGENT_TYPES:
+        member.setdefault("agentType", kind)
+    elif kind:
+        unknown.append((*at, "role"))
+    return member
+
+
+def _of_unknown(document: JsonDocument, places: list[Keys]) -> Iterator[Problem]:
+    """One warning for all of them, but an error for a misspelt limit: ignoring that would give a member more tools."""
+    first = {str(keys[-1]): keys for keys in reversed(places)}
+    ignored: dict[str, list[str]] = {}
+    for field in dict.fromkeys(str(keys[-1]) for keys in places):
+        keys = first[field]
+        known = [name for name in (MemberFile if keys[1:] else TeamFile).names() if name != field]
+        if keys[1:] and (limit := unknown_fields.meant(field, _LIMITS)):
+            cause = f'the field "{field_path(keys)}" is unknown, so it would not limit the member\'s tools.'
+            yield Problem("schema", document.path, document.line_of(*keys), cause, f'Did you mean "{limit}"?', True)
+        else:
+            ignored[field] = known
+    if ignored:
+        line = document.line_of(*first[next(iter(ignored))])
+        yield Problem("schema", document.path, line, *unknown_fields.worded(ignored), error=False)
+
+
+def _worded(document: JsonDocument, error: Any) -> Problem:
+    keys: Keys = tuple(error.absolute_path)
+    given = one_line(json.dumps(error.instance, ensure_ascii=False), 60)
+    if error.validator == "required":
+        missing = next(name for name in error.validator_value if repr(name) in error.message)
+        cause = f'the field "{field_path((*keys, missing))}" is required.'
+    elif error.validator == "anyOf":
+        cause = f"{field_path(keys)}: a member needs an agentId or a name."
+    elif error.validator == "enum":
+        cause = f"{field_path(keys)}: {not_one_of(str(error.instance), error.validator_value)}"
+    elif error.validator == "type":
+        kinds = error.validator_value
+        cause = f"{field_path(keys)}: should be {kinds if isinstance(kinds, str) else ' or '.join(kinds)}, not {given}."
+    else:
+        cause = f"{field_path(keys)}: {one_line(error.message, 200)}."
+    return Problem("schema", document.path, document.line_of(*keys), cause, MANUAL, True)
