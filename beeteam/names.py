@@ -11,8 +11,9 @@ BASELINE = "The suite, before any change"
 WRITING_TOOLS = {"Write": "file_path", "Edit": "file_path", "MultiEdit": "file_path", "NotebookEdit": "notebook_path"}
 # The tools that run the shell line in their `command` argument. A `Bash(…)` rule holds for all of them.
 SHELL_TOOLS = ("Bash", "Monitor", "PowerShell")
-# The tools through which a worker returns its handoff: the module driver's, and the client's own for subagents.
-HANDOFF_TOOLS = ("mcp__team__handoff", "SubagentHandback")
+MODULE_HANDOFF_TOOL = "mcp__team__handoff"
+# The tools through which a worker returns its handoff. The second is the client's own, for subagents.
+HANDOFF_TOOLS = (MODULE_HANDOFF_TOOL, "SubagentHandback")
 
 # Folders that hold version control, dependencies or caches, and that no walk of a project enters.
 SKIPPED_FOLDERS = frozenset(

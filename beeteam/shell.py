@@ -308,10 +308,10 @@ def absolute(path: str, cwd: str) -> str:
     return os.path.join(cwd, os.path.expanduser(path))
 
 
-def calls(line: str, cwd: str, depth: int = 0) -> Iterator[Call]:
-    """Every command of the line, following `cd`, and looking inside `sh -c`, `eval` and `find -exec`."""
+def calls(line: str, cwd: str, nested: bool = True, depth: int = 0) -> Iterator[Call]:
+    """Every command of the line, following `cd`. Those inside `sh -c`, `eval` and `find -exec` are the nested ones."""
     folders: dict[tuple[int, ...], str] = {(): cwd}
-    for command in Line(line).commands if depth < _MAX_DEPTH else ():
+    for command in Line(line).commands:
         inside = command.subshells
         while inside not in folders:
             inside = inside[:-1]
@@ -321,10 +321,13 @@ def calls(line: str, cwd: str, depth: int = 0) -> Iterator[Call]:
             folders[command.subshells] = cwd if target == "-" else absolute(target, call.cwd)
         elif call.words[:1] == ["popd"]:
             folders[command.subshells] = cwd
-        for each in (call, *(Call(command, action, call.cwd) for action in _find_actions(call.words))):
-            yield each
-            for script in _scripts(each):
-                yield from calls(script, each.cwd, depth + 1)
+        yield call
+        if nested and depth < _MAX_DEPTH:
+            actions = [Call(command, action, call.cwd) for action in _find_actions(call.words)]
+            yield from actions
+            for runner in (call, *actions):
+                for script in _scripts(runner):
+                    yield from calls(script, runner.cwd, depth=depth + 1)
 
 
 def _find_actions(words: list[str]) -> list[list[str]]:

@@ -13,10 +13,10 @@ from lab import bills
 from lab.client import CHECKOUT
 
 from beeteam.claude import client
+from beeteam.claude.hooks.dispatch import respond
 from beeteam.claude.slash import dispatch
 from beeteam.cli.main import main
 from beeteam.guard.event import HookEvent
-from beeteam.guard.main import respond
 
 SESSION = "lead-session"
 CONFIG = {"agent_teams": {"skill_injection": "broken", "skill_bridge_method": "inline", "offer_next_steps": False}}

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from beeteam import shell
 from beeteam.guard.permission_rules import first_hit
-from beeteam.guard.shell_writes import targets
+from beeteam.guard.shell_targets import of_line
 
 SEEDED = settings(derandomize=True, database=None, deadline=None, max_examples=300)
 LINES = st.lists(st.sampled_from([*"ab \t\n;&|()<>'\"`$\\{}#*~=-", "$(", "<<", "env ", "sh -c ", "cd "])).map("".join)
@@ -42,7 +42,7 @@ LINES = st.lists(st.sampled_from([*"ab \t\n;&|()<>'\"`$\\{}#*~=-", "$(", "<<", "
 def test_deny_rules_and_tracing_both_see_behind_a_wrapper(form):
     line = form.format("rm a.py")
     assert first_hit(["Bash(rm:*)"], "Bash", {"command": line}, "/project", "/project")
-    assert list(targets(line, "/project")) == ["/project/a.py"]
+    assert of_line(line, "/project") == ["/project/a.py"]
 
 
 @pytest.mark.parametrize("line", ["uv add rm", "command -v rm", "pnpm rm a", "echo uv run rm", "python a.py -m rm"])

@@ -1,1 +1,1 @@
-"""The hook path of every tool call. It imports only the standard library, so that it starts quickly."""
+"""The guards on every tool call. They import only the standard library, and little of it, to start quickly."""

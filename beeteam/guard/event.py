@@ -1,4 +1,4 @@
-"""A hook's input and its possible replies. Guards import this, so it stays light."""
+"""A hook's input and its possible replies."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""The guards on what a worker writes, with a tool or through the shell. They stay light."""
+"""Decides which files a worker may write, and holds its shell commands to the same."""
 
 from __future__ import annotations
 
@@ -7,43 +7,40 @@ import os
 from beeteam.guard.event import HookEvent, Reply, specific
 from beeteam.guard.identity import Caller
 from beeteam.guard.owned import owns
+from beeteam.guard.paths import is_inside
+from beeteam.names import SHELL_TOOLS, WRITING_TOOLS
 
-_WRITING = {"Write": "file_path", "Edit": "file_path", "MultiEdit": "file_path", "NotebookEdit": "notebook_path"}
-_PUBLISHING = ("commit", "push")
-_DISCARDING = (
-    "reset",
-    "checkout",
-    "switch",
-    "restore",
-    "stash",
-    "clean",
-    "rebase",
-    "merge",
-    "cherry-pick",
-    "revert",
-    "am",
-)
+_NEEDS_PLAN = "Your plan is not approved yet, so you cannot write. Hand off your `plan` first."
 
 
 def objection(event: HookEvent, caller: Caller) -> str:
-    if event.tool == "Bash":
-        return _git_objection(event, caller)
-    if event.tool not in _WRITING:
+    cwd = event.text("cwd") or caller.rules["base"]
+    if event.tool in SHELL_TOOLS and (caller.copies or "git" in event.argument("command")):
+        from beeteam.guard import shell_lines
+
+        return shell_lines.objection(event.argument("command"), cwd, caller)
+    if event.tool not in WRITING_TOOLS:
         return ""
-    try:
-        target = os.path.realpath(os.path.join(event.text("cwd"), event.argument(_WRITING[event.tool])))
-    except ValueError:
+    path = event.argument(WRITING_TOOLS[event.tool])
+    if "\0" in path:
         return "That is not a path."
-    scratch = caller.rules["workers"][caller.worker]["scratch"]
-    if scratch and not caller.subagent and target.startswith(os.path.realpath(scratch) + os.sep):
-        return ""
-    return _path_objection(caller, os.path.relpath(target, os.path.realpath(caller.rules["base"])))
+    return _write_objection(caller, os.path.join(cwd, os.path.expanduser(path)))
 
 
-def _path_objection(caller: Caller, path: str) -> str:
-    rules = caller.rules["workers"][caller.worker]
+def _write_objection(caller: Caller, target: str) -> str:
     if caller.subagent:
         return "A subagent only reads."
+    if caller.copies:
+        from beeteam.guard import copy_bounds
+
+        return _NEEDS_PLAN if caller.own["needs_plan"] else copy_bounds.objection(caller, target)
+    if any(is_inside(target, folder) for folder in caller.own_folders):
+        return ""
+    return _project_objection(caller, os.path.relpath(os.path.realpath(target), os.path.realpath(caller.rules["base"])))
+
+
+def _project_objection(caller: Caller, path: str) -> str:
+    rules = caller.own
     if not rules["writes"]:
         scratch = rules["scratch"]
         instead = (
@@ -51,7 +48,7 @@ def _path_objection(caller: Caller, path: str) -> str:
         )
         return f"This step is read-only: it does not edit the project. {instead}"
     if rules["needs_plan"]:
-        return "Your plan is not approved yet, so you cannot write. Hand off your `plan` first."
+        return _NEEDS_PLAN
     top = path.split(os.sep)[0].lower()
     if top in (".git", ".bee") or (top == ".." and rules["owns"]):
         return f"{path} is not among the project's files that a worker may write."
@@ -71,16 +68,8 @@ def _path_objection(caller: Caller, path: str) -> str:
     return f"{path} is outside the files that you own. Name the change in your handoff." if rules["owns"] else ""
 
 
-def _git_objection(event: HookEvent, caller: Caller) -> str:
-    if "git" not in event.argument("command"):
-        return ""
-    from beeteam.guard import permission_rules
-
-    verbs = (*_PUBLISHING, *(_DISCARDING if caller.rules["has_writers"] else ()))
-    rules = [f"Bash(git {verb}:*)" for verb in verbs]
-    if permission_rules.first_hit(rules, "Bash", event.input, caller.rules["base"], event.text("cwd")):
-        return "Workers do not commit, push, or let git change the working files: the user's uncommitted work is there."
-    return ""
+def _is_traced(event: HookEvent, caller: Caller) -> bool:
+    return event.tool in SHELL_TOOLS and bool(caller.worker) and (caller.rules["has_writers"] or bool(caller.copies))
 
 
 def _trace_folder(caller: Caller) -> str:
@@ -88,7 +77,7 @@ def _trace_folder(caller: Caller) -> str:
 
 
 def before_shell(event: HookEvent, caller: Caller) -> None:
-    if event.tool == "Bash" and caller.rules["has_writers"]:
+    if _is_traced(event, caller):
         from beeteam.guard import shell_writes
 
         command, call, base = event.argument("command"), event.text("tool_use_id"), caller.rules["base"]
@@ -98,12 +87,12 @@ def before_shell(event: HookEvent, caller: Caller) -> None:
             command,
             event.text("cwd"),
             base,
-            lambda path: not _path_objection(caller, path),
+            lambda path: not _write_objection(caller, os.path.join(base, path)),
         )
 
 
 def after_shell(event: HookEvent, caller: Caller) -> Reply | None:
-    if event.tool != "Bash" or not caller.worker or not caller.rules["has_writers"]:
+    if not _is_traced(event, caller):
         return None
     from beeteam.guard import shell_writes
 
@@ -111,5 +100,5 @@ def after_shell(event: HookEvent, caller: Caller) -> Reply | None:
     if shell_writes.after(folder, event.text("tool_use_id"), base) and (
         astray := shell_writes.outstanding(folder, base)
     ):
-        return specific(event, additionalContext=shell_writes.advice(astray))
+        return specific(event, additionalContext=shell_writes.advice(astray, base))
     return None

@@ -1,4 +1,4 @@
-"""Whose event is it? Guards import this, so it stays light."""
+"""Finds the open runs, and tells whether an event comes from the lead of one, or from which of its workers."""
 
 from __future__ import annotations
 
@@ -12,16 +12,18 @@ from beeteam.store.files import read_json
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from beeteam.guard.rules import RunRules, WorkerRules
 
 AGENT_TYPE_PREFIX = "team:"
 _TRANSCRIPT_LAG = 2.0
+# What is read of every open run, to find the one that an event belongs to.
+_IDENTIFYING = {"step", "team", "agent_id", "session", "subagents"}
 
 
 class Caller:
     """A run's worker, or its lead if `worker` is empty. `rules` is what the engine published for the guards."""
 
-    def __init__(self, root: str, rules: dict[str, Any], worker: str = "", subagent: bool = False) -> None:
+    def __init__(self, root: str, rules: RunRules, worker: str = "", subagent: bool = False) -> None:
         self.root, self.rules, self.worker = root, rules, worker
         self.subagent = subagent  # one that the worker started
 
@@ -29,18 +31,47 @@ class Caller:
     def folder(self) -> str:
         return os.path.join(self.root, ".bee", "runs", self.rules["run"])
 
+    @property
+    def own(self) -> WorkerRules:
+        return self.rules["workers"][self.worker]
+
+    @property
+    def copies(self) -> list[str]:
+        """The worker's copies of the project, the one that it works in first."""
+        return [folder for folder in (self.own.get("workdir"), self.own.get("basedir")) if folder]
+
+    @property
+    def own_folders(self) -> list[str]:
+        """Where the worker may write whatever its step is."""
+        return [*self.copies, self.own["scratch"]] if self.own["scratch"] else self.copies
+
 
 def open_runs(event: HookEvent) -> list[Caller]:
     found, visited = [], set()
     for folder in (event.text("cwd"), os.environ.get("CLAUDE_PROJECT_DIR", "")):
         while folder and folder not in visited:
             visited.add(folder)
-            markers = os.path.join(folder, ".bee", "runs", ".open")
-            for name in sorted(os.listdir(markers)) if os.path.isdir(markers) else ():
-                rules = name.endswith(".json") and read_json(os.path.join(markers, name))
-                if rules and f"{rules['run']}.json" == name:
-                    found.append(Caller(os.path.realpath(folder), rules))
+            found += [Caller(os.path.realpath(folder), rules) for rules in _published(folder)]
             folder = os.path.dirname(folder)
+    return found
+
+
+def _published(root: str) -> list[RunRules]:
+    """A marker that is damaged, or that has outlived its run, guards nothing and hides no other."""
+    runs = os.path.join(root, ".bee", "runs")
+    try:
+        names = sorted(os.listdir(os.path.join(runs, ".open")))
+    except (OSError, ValueError):
+        return []
+    found = []
+    for name in names:
+        try:
+            rules = read_json(os.path.join(runs, ".open", name))
+            sound = "session" in rules and all(worker.keys() >= _IDENTIFYING for worker in rules["workers"].values())
+            if sound and name == f"{rules['run']}.json" and os.path.getsize(f"{runs}/{rules['run']}/events.jsonl"):
+                found.append(rules)
+        except (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError):
+            continue
     return found
 
 
@@ -57,8 +88,8 @@ def identify(event: HookEvent) -> Caller | None:
     return _by_transcript(event, runs) if runs else None
 
 
-def _known_worker(event: HookEvent, rules: dict[str, Any]) -> str:
-    workers: dict[str, dict[str, Any]] = rules["workers"]
+def _known_worker(event: HookEvent, rules: RunRules) -> str:
+    workers = rules["workers"]
     for name, worker in workers.items():
         if (event.agent_id and event.agent_id == worker["agent_id"]) or (
             event.session and event.session == worker["session"]
@@ -66,7 +97,7 @@ def _known_worker(event: HookEvent, rules: dict[str, Any]) -> str:
             return name
     # Names are unique only within a session: another session may have a bee-debugger of its own.
     if rules["session"] in ("", event.session) or event.text("team_name") == rules["run"]:
-        for name in (event.text("teammate_name"), event.text("agent_type")):
+        for name in (event.text("teammate_name"), event.text("agent_type").removeprefix(AGENT_TYPE_PREFIX)):
             if name in workers:
                 return name
     return ""
@@ -77,7 +108,7 @@ def _by_transcript(event: HookEvent, runs: list[Caller]) -> Caller | None:
     opening = transcript.opening(path)
     deadline = time.monotonic() + _TRANSCRIPT_LAG
     fans_out = any(worker["subagents"] for run in runs for worker in run.rules["workers"].values())
-    maybe_ours = event.text("agent_type").startswith((AGENT_TYPE_PREFIX, *["Explore"] * fans_out))
+    maybe_ours = event.text("agent_type").startswith((AGENT_TYPE_PREFIX, "Explore") if fans_out else AGENT_TYPE_PREFIX)
     while not opening.text and maybe_ours and time.monotonic() < deadline:
         time.sleep(0.05)
         opening = transcript.opening(path)

@@ -1,4 +1,4 @@
-"""Whether a path is owned, from patterns that are already compiled. A guard imports it, so it stays light."""
+"""Whether a path is owned, from patterns that are already compiled."""
 
 from __future__ import annotations
 

@@ -1,7 +1,7 @@
 """Matches a tool call against rules in Claude Code's permission syntax.
 
 Doubt counts against the call: `covers`, for allow rules, takes a command as it is written, while `first_hit`, for deny
-rules, also looks behind its wrappers.
+rules, also looks behind its wrappers. A path in one of the `copies` of the project counts as that path in `root`.
 """
 
 from __future__ import annotations
@@ -11,11 +11,12 @@ import os
 import re
 
 from beeteam import shell
+from beeteam.guard.paths import is_inside
 from beeteam.names import SHELL_TOOLS, WRITING_TOOLS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Iterator, Sequence
     from typing import Any
 
 _PATH_ARGUMENT = {**WRITING_TOOLS, "Read": "file_path", "Grep": "path", "Glob": "path"}
@@ -31,7 +32,9 @@ _ACTING = {
 }
 
 
-def covers(rules: list[str], tool: str, arguments: dict[str, Any], root: str, cwd: str) -> bool:
+def covers(
+    rules: list[str], tool: str, arguments: dict[str, Any], root: str, cwd: str, copies: Sequence[str] = ()
+) -> bool:
     """Whether the whole call is within the rules."""
     parsed = [_parse(rule) for rule in rules]
     if any(not scope and _names(name, tool) for name, scope in parsed):
@@ -42,16 +45,20 @@ def covers(rules: list[str], tool: str, arguments: dict[str, Any], root: str, cw
         if line.opaque or not line.commands or any(command.writes for command in line.commands):
             return False
         return line.text.strip() in scopes or all(
-            any(_command_fits(scope, command.words) for scope in scopes) or _search_covered(rules, command, root, cwd)
-            for command in line.commands
+            any(_command_fits(scope, call.command.words) for scope in scopes)
+            or _search_covered(rules, call.command, root, call.shell_cwd, copies)
+            or _enters_copy(call, copies)
+            for call in shell.calls(line.text, cwd or root, nested=False)
         )
     if tool in _PATH_ARGUMENT:
-        path = os.path.realpath(_target(tool, arguments, cwd or root))
+        path = _in_project(os.path.realpath(_target(tool, arguments, cwd or root)), root, copies)
         return any(_path_fits(scope, path, root, root) for scope in scopes)
     return any(_argument_fits(scope, tool, arguments) for scope in scopes)
 
 
-def first_hit(rules: list[str], tool: str, arguments: dict[str, Any], root: str, cwd: str) -> str:
+def first_hit(
+    rules: list[str], tool: str, arguments: dict[str, Any], root: str, cwd: str, copies: Sequence[str] = ()
+) -> str:
     """The first rule that any part of the call matches, or ""."""
     cwd = cwd or root
     line = _text(arguments, "command") if rules and tool in SHELL_TOOLS else ""
@@ -70,11 +77,11 @@ def first_hit(rules: list[str], tool: str, arguments: dict[str, Any], root: str,
             hit = line.strip() == scope or any(_command_fits(scope, words) for words in commands)
         elif name in _PATH_ARGUMENT:
             hit = any(
-                _path_fits(scope, spelling, root, base)
+                _path_fits(scope, _in_project(spelling, root, copies), root, base)
                 for use, path in files
                 if _holds_for(name, use)
                 for spelling in {os.path.normpath(path), os.path.realpath(path)}
-                for base in {root, cwd}
+                for base in {root, _in_project(cwd, root, copies)}
             )
         else:
             hit = _holds_for(name, tool) and _argument_fits(scope, tool, arguments)
@@ -129,6 +136,13 @@ def _target(tool: str, arguments: dict[str, Any], cwd: str) -> str:
     return os.path.join(path, _text(arguments, "pattern")) if tool == "Glob" else path
 
 
+def _in_project(path: str, root: str, copies: Sequence[str]) -> str:
+    for copy in (*copies, *map(os.path.realpath, copies)):
+        if f"{path}/".startswith(f"{copy}/"):
+            return root + path[len(copy) :]
+    return path
+
+
 def _path_fits(scope: str, path: str, root: str, base: str) -> bool:
     """Whether a gitignore-style pattern matches the path or a folder above it. A relative one starts at `base`."""
     if scope.startswith("//"):
@@ -170,7 +184,15 @@ def _command_fits(scope: str, words: list[str]) -> bool:
     return _wildcard_fits(pattern, command) or _wildcard_fits(pattern.removesuffix("\0*"), command)
 
 
-def _search_covered(rules: list[str], command: shell.Command, root: str, cwd: str) -> bool:
+def _enters_copy(call: shell.Call, copies: Sequence[str]) -> bool:
+    """A worker may start in the project, and must then be able to reach its copy whatever its role's commands are."""
+    words = call.command.words
+    return (
+        len(words) == 2 and words[0] == "cd" and any(is_inside(shell.absolute(words[1], call.cwd), c) for c in copies)
+    )
+
+
+def _search_covered(rules: list[str], command: shell.Command, root: str, cwd: str, copies: Sequence[str]) -> bool:
     """The current client has no Grep or Glob tool: a role that has them searches through the shell."""
     program, *rest = command.words or [""]
     if program in _ACTING and any(re.match(_ACTING[program], word) for word in rest):
@@ -188,7 +210,7 @@ def _search_covered(rules: list[str], command: shell.Command, root: str, cwd: st
     paths = ["/" if re.search(r"[${]", path) else path for path in _read(command.words) + command.reads]
     if not paths and command.piped and tool == "Grep" and not any(re.match(r"-[a-zA-Z]*[rR]|--rec", w) for w in rest):
         return any(_holds_for(name, tool) if scope else _names(name, tool) for name, scope in map(_parse, rules))
-    return all(covers(rules, tool, {"path": path}, root, cwd) for path in paths or ["."])
+    return all(covers(rules, tool, {"path": path}, root, cwd, copies) for path in paths or ["."])
 
 
 def _read(words: list[str]) -> list[str]:

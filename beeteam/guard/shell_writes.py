@@ -8,32 +8,21 @@ from __future__ import annotations
 import os
 import re
 
-from beeteam import shell
-from beeteam.names import SKIPPED_FOLDERS
+from beeteam.guard import shell_targets
 from beeteam.store import files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
+    from collections.abc import Callable
 
 _MAX_COPY = 2 * 1024 * 1024
-_MAX_FILES = 200
-_FORMATTER = r"gofmt|gofumpt|goimports|shfmt|prettier|clang-format|yapf|autopep8|autoflake|yq"
-_SCRIPT_WRITES = (
-    r"""open\w*\s*\((?:[^\n]*?[,=])?\s*["'](?:[wax][bt+]*|r[bt]?\+b?|>[^"']*)["']|write_(?:text|bytes)|shutil\."""
-    r"|(?:write|append|copy)File|WriteStream|File\.write|inplace|os\.(?:remove|replace)|\b(?:unlink|rename|touch|rmSync)"
-)
-_SCRIPT_READS = (
-    r"""(?:open|readFileSync)\(\s*["'][^"']*["']\s*(?:,\s*(?:encoding=)?["'](?:r[bt]?|utf-?8)["']\s*)?\)"""
-    r"""|["'][^"']*["']\)\.read_"""
-)
 
 
 def before(folder: str, call: str, command: str, cwd: str, base: str, may_write: Callable[[str], bool]) -> None:
     """Notes how the files stand that the command could write and the worker may not."""
     base = os.path.realpath(base)
     noted: dict[str, list[str]] = {}
-    for target in targets(command, cwd or base):
+    for target in shell_targets.of_line(command, cwd or base):
         real = os.path.realpath(target)
         path = os.path.relpath(real, base)
         if path in noted or {"..", ".git", ".bee"} & set(path.split(os.sep)) or os.path.isdir(real) or may_write(path):
@@ -43,6 +32,8 @@ def before(folder: str, call: str, command: str, cwd: str, base: str, may_write:
         noted[path] = [_fingerprint(real, copy), copy]
     if noted:
         files.write_json(_notes(folder, call), noted)
+        with files.Lock(folder):  # An old checksum can be matched only while the file is as it was left.
+            files.write_json(_ledger(folder), _strays(folder, base))
 
 
 def after(folder: str, call: str, base: str) -> list[str]:
@@ -83,10 +74,10 @@ def outstanding(folder: str, base: str) -> dict[str, str]:
     }
 
 
-def advice(outstanding: dict[str, str]) -> str:
+def advice(outstanding: dict[str, str], base: str = "the top of the project") -> str:
     if not outstanding:
         return ""
-    lines = ["Your shell commands changed files that you do not own. Put them back, from the top of the project:"]
+    lines = [f"Your shell commands changed files that you do not own. Put them back, from {base}:"]
     for path, copy in outstanding.items():
         if not copy:
             lines.append(f"  rm {_quote(path)}")
@@ -146,91 +137,3 @@ def _fingerprint(path: str, copy: str = "") -> str:
         while chunk := file.read(1 << 16):
             digest.update(chunk)
     return digest.hexdigest()
-
-
-def targets(line: str, cwd: str) -> Iterator[str]:
-    """The files that the line could write, as far as its words tell."""
-    for call in shell.calls(line, cwd):
-        yield from _expand(call.command.writes, call.shell_cwd)
-        if call.words:
-            yield from _written(call)
-
-
-def _written(call: shell.Call) -> list[str]:
-    """The files that one program could write."""
-    (program, *words), text, cwd = call.words, call.command.input, call.cwd
-    if program == "git":
-        words = shell.after_options(call.words)
-        known = {"mv": "mv", "rm": "rm", "apply": "patch", "restore": "rm", "checkout": "rm"}
-        program, words = known.get("".join(words[:1]), ""), words[1:]
-    operands = [word for word in words if not word.startswith("-")]
-
-    def has(option: str) -> bool:
-        return any(re.fullmatch(option, word) for word in words)
-
-    if program in ("cp", "mv", "ln", "install"):
-        return _copied(program, words, cwd)
-    if program == "dd":
-        return _expand([word[3:] for word in words if word.startswith("of=")], cwd)
-    if program == "patch":
-        named = _expand(operands + call.command.reads, cwd)
-        for path in filter(os.path.isfile, named):
-            with open(path, errors="replace") as file:
-                text += "\n" + file.read(_MAX_COPY).replace("\0", "")
-        headers = re.findall(r"(?m)^(?:---|\+\+\+|rename from|rename to) (?:[ab]/)?([^\t\n]+)", text)
-        return [os.path.join(cwd, path) for path in headers] + (named[:1] if operands and len(named) > 1 else [])
-    if (
-        program in ("tee", "rm", "unlink", "touch", "truncate")
-        or (program in ("sed", "gsed", "perl", "ruby") and has(r"-[0-9Eanplrsuwz]*i.*|--in-place.*"))
-        or (re.fullmatch(_FORMATTER, program) and has("-[a-z]?[wi]|--in-?place"))
-        or (program and has("--write|--fix"))
-        or (program in ("black", "isort", "rustfmt") and not has("--check.*|--diff"))
-        or (operands[:1] in (["format"], ["fmt"]) and program in ("ruff", "deno") and not has("--check|--diff"))
-    ):
-        return [file for path in _expand(operands, cwd) for file in _under(path)]
-    if re.fullmatch(r"python[\d.]*|node|ruby|perl", program):
-        script = "\n".join([text, *(code for option, code in zip(words, words[1:]) if option in ("-c", "-e"))])
-        if re.search(_SCRIPT_WRITES, script):
-            strings = re.findall(r"""(?=["']>*([^"'\n]{1,200})["'])""", re.sub(_SCRIPT_READS, "", script))
-            return [os.path.join(cwd, name) for name in strings + operands if re.fullmatch(r"[\w./][\w./@+ -]*", name)]
-    return []
-
-
-def _copied(program: str, words: list[str], cwd: str) -> list[str]:
-    """Where each source lands. Only a move changes the source too."""
-    pairs = list(zip(["", *words], words))
-    operands = [word for option, word in pairs if not word.startswith("-") and option not in ("-t", "-m")]
-    paths = _expand(operands + [word for option, word in pairs if option == "-t"], cwd)
-    written = []
-    for source in paths[:-1]:
-        into = os.path.isdir(paths[-1]) and "-T" not in words
-        landing = os.path.join(paths[-1], os.path.basename(source.rstrip("/"))) if into else paths[-1]
-        for file in [source] if program == "ln" else _under(source):
-            written.append(os.path.normpath(os.path.join(landing, os.path.relpath(file, source))))
-            written += [file] if program == "mv" else []
-    return written
-
-
-def _expand(words: list[str], cwd: str) -> list[str]:
-    """The paths that the words name. As in the shell, a glob that matches nothing stands for itself."""
-    paths = []
-    for word in filter(None, words):
-        found = []
-        if re.search(r"[*?[]", word):
-            import glob  # Slow to load, and seldom needed.
-
-            found = sorted(glob.glob(shell.absolute(word, glob.escape(cwd))))[:_MAX_FILES]
-        paths += found or [shell.absolute(word, cwd)]
-    return paths
-
-
-def _under(path: str) -> list[str]:
-    if not os.path.isdir(path):
-        return [path]
-    found: list[str] = []
-    for folder, folders, names in os.walk(path):
-        folders[:] = sorted(name for name in folders if name not in SKIPPED_FOLDERS)
-        found += [os.path.join(folder, name) for name in sorted(names)]
-        if len(found) >= _MAX_FILES:
-            break
-    return found[:_MAX_FILES]

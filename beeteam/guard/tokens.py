@@ -1,4 +1,4 @@
-"""Measures tokens from transcripts, reading each byte once. Guards import this, so it stays light."""
+"""Measures tokens from transcripts, reading each byte once."""
 
 from __future__ import annotations
 
@@ -72,7 +72,8 @@ class Meter:
 
     def first_time(self, what: str, worker: str) -> bool:
         first = worker not in self._state[what]
-        self._state[what] += [worker] * first
+        if first:
+            self._state[what].append(worker)
         return first
 
 

@@ -1,18 +1,14 @@
-"""Decides on each tool call during a run, from the published rules alone. It stays light."""
+"""Decides on each tool call during a run, from the published rules alone."""
 
 from __future__ import annotations
 
-from beeteam.guard import file_writes
+from beeteam.guard import file_writes, turns
 from beeteam.guard.event import HookEvent, Reply, deny, rewrite, specific
 from beeteam.guard.identity import AGENT_TYPE_PREFIX, Caller
 from beeteam.guard.tokens import Meter
 from beeteam.guard.transcript import own_transcript
-from beeteam.names import PREFIX
+from beeteam.names import HANDOFF_TOOLS, PREFIX
 from beeteam.store import files
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 _WRAP_UP = 0.8
 _COORDINATING = {"SendMessage", "ToolSearch", "TaskCreate", "TaskGet", "TaskList", "TaskUpdate"}
@@ -22,13 +18,10 @@ _LEADING = _COORDINATING | {"AskUserQuestion", "TaskStop", "ListAgents", "TeamCr
 def guard(event: HookEvent, caller: Caller) -> Reply | None:
     """A denial or a warning, or None to let the call go on as it is."""
     if not caller.worker:
-        reason = _lead_objection(event, caller.rules)
-        # Where nothing can be stored, neither could the news that the user has prompted this turn.
-        return deny(event, reason) if reason and files.can_write(caller.folder) else None
-    if event.tool in _COORDINATING:
+        return _hold_lead(event, caller)
+    if event.tool in _COORDINATING or event.tool in HANDOFF_TOOLS:
         return None
-    rules = caller.rules["workers"][caller.worker]
-    if reason := _worker_objection(event, caller, rules):
+    if reason := _worker_objection(event, caller):
         return deny(event, reason)
     verdict = _check_budget(event, caller)
     if verdict and "permissionDecision" in verdict.output["hookSpecificOutput"]:
@@ -36,7 +29,7 @@ def guard(event: HookEvent, caller: Caller) -> Reply | None:
     file_writes.before_shell(event, caller)
     if event.tool == "Agent":
         return _read_only_subagent(event, caller)
-    if rule := _hit(rules["ask"], event, caller):
+    if rule := _hit(caller.own["ask"], event, caller):
         return specific(
             event, permissionDecision="ask", permissionDecisionReason=f"{caller.worker}'s role asks for {rule}"
         )
@@ -55,7 +48,9 @@ def _hit(patterns: list[str], event: HookEvent, caller: Caller) -> str:
         return ""
     from beeteam.guard import permission_rules
 
-    return permission_rules.first_hit(patterns, event.tool, event.input, caller.rules["base"], event.text("cwd"))
+    return permission_rules.first_hit(
+        patterns, event.tool, event.input, caller.rules["base"], event.text("cwd"), caller.copies
+    )
 
 
 def _check_budget(event: HookEvent, caller: Caller) -> Reply | None:
@@ -75,18 +70,21 @@ def is_our_spawn(event: HookEvent) -> bool:
     return event.tool == "Agent" and any(event.argument(key).startswith(start) for key, start in starts.items())
 
 
-def _lead_objection(event: HookEvent, rules: dict[str, Any]) -> str:
-    # A prompt typed while the lead is busy is announced in the turn that is ending, and served in a new one.
-    queued_prompt = rules["prompted_in"] not in ("", event.text("prompt_id"))
-    if not rules["lead_held"] or queued_prompt or event.tool in _LEADING or is_our_spawn(event):
-        return ""
-    return (
-        f"The workers of {rules['run']} do the investigating, and the lead only relays bee-next blocks. "
-        "End your turn now. The user can stop the run with /team:cancel."
+def _hold_lead(event: HookEvent, caller: Caller) -> Reply | None:
+    if not caller.rules["lead_held"] or event.tool in _LEADING or is_our_spawn(event):
+        return None
+    # A run that can store nothing cannot go on, so there is nothing to hold the lead for.
+    if turns.may_be_the_users(event) or not files.can_write(caller.folder):
+        return None
+    return deny(
+        event,
+        f"The workers of {caller.rules['run']} do the investigating, and the lead only relays bee-next blocks. "
+        "End your turn now. The user can stop the run with /team:cancel.",
     )
 
 
-def _worker_objection(event: HookEvent, caller: Caller, rules: dict[str, Any]) -> str:
+def _worker_objection(event: HookEvent, caller: Caller) -> str:
+    rules = caller.own
     if rules["finished"]:
         return "Your step is over. End your turn."
     if rule := _hit(rules["deny"], event, caller):
@@ -99,6 +97,7 @@ def _worker_objection(event: HookEvent, caller: Caller, rules: dict[str, Any]) -
         return ""
     from beeteam.guard import permission_rules
 
-    if permission_rules.covers(rules["tools"], event.tool, event.input, caller.rules["base"], event.text("cwd")):
+    base = caller.rules["base"]
+    if permission_rules.covers(rules["tools"], event.tool, event.input, base, event.text("cwd"), caller.copies):
         return ""
     return f"That {event.tool} call is not among your role's tools: {', '.join(rules['tools']) or 'it has none'}."

@@ -1,4 +1,4 @@
-"""Reads the client's transcripts. Guards import this, so it stays light."""
+"""Reads the client's transcripts."""
 
 from __future__ import annotations
 

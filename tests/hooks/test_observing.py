@@ -54,7 +54,7 @@ def test_a_session_is_recorded_without_its_secrets_and_without_site_packages(roo
         *calls(push),
         user([{**refusal, "content": "The user doesn't want to proceed with this tool use. hunter"}]),
     ]
-    hook = [sys.executable, "-S", "-c", "from beeteam.guard import main; main.main()", "observe"]
+    hook = [sys.executable, "-S", "hooks/enter.py", "observe"]
     subprocess.run(hook, input=json.dumps(record(root, rows).fields).encode(), cwd=CHECKOUT, check=True)
     [session], _ = sessions.read(root)
     assert (session.skills, session.files, session.corrections) == (["tdd", "sql"], ["a.py"], ["git push"])

@@ -6,6 +6,7 @@ import hashlib
 import time
 from pathlib import Path
 
+from beeteam.claude import team_folders
 from beeteam.evidence.block import Malformed, has_block, read_block
 from beeteam.guard import transcript
 from beeteam.guard.event import HookEvent, Reply
@@ -22,8 +23,7 @@ _HOW = (
 
 
 def validate(event: HookEvent) -> Reply:
-    ours = any(event.text(key).startswith(PREFIX) for key in ("team_name", "teammate_name", "task_subject"))
-    if not ours or is_probe(event):
+    if not _is_bee_team(event) or is_probe(event):
         return Reply()
     if event.name == "TaskCreated":
         return check_new_task(event)
@@ -33,6 +33,14 @@ def validate(event: HookEvent) -> Reply:
     if _handed_off(event) or not _may_nudge(event):
         return Reply()
     return Reply(objection=f"No handoff has come from you. {_HOW}")
+
+
+def _is_bee_team(event: HookEvent) -> bool:
+    names = [event.text("team_name"), event.text("teammate_name")]
+    if any(name.startswith(PREFIX) for name in names):
+        return True
+    # With no team, a task is the person's own, whatever they call it. The lead's events name no team.
+    return event.text("task_subject").startswith(PREFIX) and (any(names) or bool(team_folders.teammates(event.session)))
 
 
 def check_new_task(event: HookEvent) -> Reply:

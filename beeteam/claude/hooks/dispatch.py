@@ -1,0 +1,144 @@
+"""Sends each hook event to the guards, and on to the engine only if the engine has a use for it.
+
+A hook starts without site-packages, so everything beyond the guards is imported where it is needed.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from beeteam.guard import file_writes, identity, tool_calls, transcript, turns
+from beeteam.guard.event import HookEvent, Reply
+from beeteam.names import MODULE_HANDOFF_TOOL
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+_TEAM_EVENTS = ("TeammateIdle", "TaskCompleted", "TaskCreated")
+_TOOL_EVENTS = ("PreToolUse", "PostToolUse", "PostToolUseFailure")
+_ENGINE_TOOLS = {
+    "Agent",
+    "AskUserQuestion",
+    "SendMessage",
+    "TaskCreate",
+    "TaskStop",
+    "TaskUpdate",
+    "TeamCreate",
+    "TeamDelete",
+}
+
+
+def responder(argument: str) -> Callable[[HookEvent], Reply]:
+    """An event may have a second hook in hooks.json, which is told apart by its argument."""
+    return {"alarm": _alarm, "observe": _observe, "suggestion": _suggestion_answered}.get(argument, respond)
+
+
+def respond(event: HookEvent) -> Reply:
+    turns.follow(event)  # first, so that nothing which fails below can lose the user's prompt
+    if event.name == "SessionStart":
+        return _session_started(event)
+    if event.name == "UserPromptExpansion":
+        return _command_typed(event)
+    caller = identity.identify(event)
+    if caller is None:
+        return _outside_runs(event)
+    if (
+        not caller.worker
+        and caller.rules.get("driver") == "module"
+        and event.name not in ("Notification", "SessionEnd")
+    ):
+        return Reply()  # The module drives the run, and the conversation is the user's.
+    verdict = tool_calls.guard(event, caller) if event.name == "PreToolUse" else None
+    if event.name in ("PostToolUse", "PostToolUseFailure"):
+        verdict = file_writes.after_shell(event, caller)
+    if not _concerns_engine(event, caller, decided=verdict is not None):
+        return verdict or Reply()
+    try:
+        _load_libraries()
+        from beeteam.claude.hooks import routing
+
+        reply = routing.route(event, caller)
+    except Exception as error:
+        if verdict is None:
+            raise
+        from beeteam.guard import crashes
+
+        reply = crashes.record(event, error)  # The guard's verdict stands without the engine.
+    return verdict or reply
+
+
+def _concerns_engine(event: HookEvent, caller: identity.Caller, decided: bool) -> bool:
+    if caller.subagent or event.tool == MODULE_HANDOFF_TOOL:
+        return False
+    if event.name not in _TOOL_EVENTS:
+        return True
+    if event.tool in _ENGINE_TOOLS:
+        return not decided
+    if not caller.worker or not caller.rules["session"]:
+        return False
+    # An ordinary call is news if it shows that a permission was granted, or names a transcript to meter.
+    return caller.own["awaits_permission"] or transcript.own_transcript(event) not in caller.own["transcripts"]
+
+
+def _session_started(event: HookEvent) -> Reply:
+    from beeteam.claude import sessions
+
+    sessions.mark_started(event.session)
+    if not identity.open_runs(event):
+        return Reply()
+    _load_libraries()
+    from beeteam.claude import resuming
+    from beeteam.claude.hooks import worker
+
+    is_worker = event.text("agent_type").startswith(identity.AGENT_TYPE_PREFIX)
+    return worker.own_session_started(event) if is_worker else resuming.greet(event)
+
+
+def _command_typed(event: HookEvent) -> Reply:
+    from beeteam.claude.slash import stash
+
+    if event.text("command_name").startswith(stash.COMMAND_PREFIX) and not identity.open_runs(event):
+        turns.forget(event.session)
+    stash.put(event)
+    return Reply()
+
+
+def _outside_runs(event: HookEvent) -> Reply:
+    if event.name not in _TEAM_EVENTS:
+        return Reply()
+    from beeteam.claude.hooks import manual_team
+
+    return manual_team.validate(event)
+
+
+def _alarm(event: HookEvent) -> Reply:
+    from beeteam.claude.hooks import alarm
+
+    return alarm.wait(event)
+
+
+def _observe(event: HookEvent) -> Reply:
+    from beeteam.suggest import observing
+
+    observing.session_ended(event)
+    return Reply()
+
+
+def _suggestion_answered(event: HookEvent) -> Reply:
+    from beeteam.claude import sessions
+
+    if not os.path.isfile(sessions.file_for("suggestions", event.session)):
+        return Reply()
+    _load_libraries()
+    from beeteam.suggest import command
+
+    return command.take_answers(event)
+
+
+def _load_libraries() -> None:
+    if sys.flags.no_site:
+        import site
+
+        site.main()

@@ -1,0 +1,66 @@
+"""Knows whether the user prompted the lead's turn, with no help from the engine or from a run's files.
+
+One note for each session says so. Only a sound note that could still be changed holds the lead. A prompt empties the
+note before it writes to it, and that works on a full disk too.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import os
+
+from beeteam.guard.event import HookEvent
+from beeteam.store import files
+
+# How the prompts start that the client itself sends to the lead.
+NOTICES = ("<task-notification>", "<teammate-message", "Another Claude session sent a message")
+
+
+def follow(event: HookEvent) -> None:
+    """Keeps the note up to date, given any event of the session."""
+    if event.name not in ("UserPromptSubmit", "Stop") or event.agent_id:
+        return
+    by_user, typed_in = _read(event.session)
+    turn = event.text("prompt_id")
+    if event.name == "Stop":
+        _write(event.session, False, typed_in if typed_in == turn else "")
+    elif event.text("prompt").lstrip().startswith((*NOTICES, "/team:")):
+        _write(event.session, by_user, "")
+    else:
+        _write(event.session, True, turn)
+
+
+def forget(session: str) -> None:
+    """No `Stop` is seen while no run is open, so the note of an earlier run may be out of date."""
+    with contextlib.suppress(OSError):
+        os.unlink(_path(session))
+
+
+def may_be_the_users(event: HookEvent) -> bool:
+    if not os.path.exists(_path(event.session)):
+        _write(event.session, False, "")
+    by_user, typed_in = _read(event.session)
+    # A prompt typed while the lead is busy is announced in the turn that is ending, and served in the next one.
+    queued = typed_in not in ("", event.text("prompt_id"))
+    return by_user or queued or not os.access(_path(event.session), os.W_OK)
+
+
+def _path(session: str) -> str:
+    return files.data_path("turns", session.encode("utf-8", "replace").hex()[:200])
+
+
+def _read(session: str) -> tuple[bool, str]:
+    """Whether the user prompted this turn, and the id of the turn during which they last typed."""
+    try:
+        note = files.read_json(_path(session))
+        return (False, "") if note is None else (note["by_user"] is not False, note["typed_in"])
+    except (OSError, ValueError, LookupError, TypeError):
+        return True, ""
+
+
+def _write(session: str, by_user: bool, typed_in: str) -> None:
+    with contextlib.suppress(OSError):
+        os.makedirs(os.path.dirname(_path(session)), exist_ok=True)
+        with open(_path(session), "w", encoding="utf-8") as file:
+            json.dump({"format": 1, "by_user": by_user, "typed_in": typed_in}, file)
