@@ -101,6 +101,10 @@ class Desk:
     def report(self):
         return (self.folder() / "report.md").read_text(encoding="utf-8")
 
+    def marker(self):
+        """The file that holds the open run's rules for the guards."""
+        return next(self.project.glob(".bee/runs/.open/*.json"))
+
     # The client's events
 
     def fields(self, name, who=None, **more):

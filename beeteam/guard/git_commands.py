@@ -40,4 +40,9 @@ def _in_own_repository(call: shell.Call, caller: Caller) -> bool:
     """From a copy that has no repository of its own, git would find the project's."""
     if any(word.startswith(_OTHER_REPOSITORY) for word in call.readings[0]):
         return False
-    return any(is_inside(call.cwd, copy) and os.path.isdir(os.path.join(copy, ".git")) for copy in caller.copies)
+    top = os.path.realpath(call.cwd)
+    while top != "/" and not os.path.exists(os.path.join(top, ".git")):
+        top = os.path.dirname(top)
+    # A copy stands for the project's folder, so the top of its repository may lie above it.
+    ours = any(is_inside(top, copy) or is_inside(copy, top) for copy in caller.copies)
+    return ours and not is_inside(caller.root, top)

@@ -1,7 +1,9 @@
 """A bee- team that someone made by hand, with no run behind it."""
 
+import json
+
 import pytest
-from desk import block, silent
+from desk import SESSION, block, silent
 
 from beeteam.claude.hooks import manual_team
 from beeteam.names import PROBE_FRAGMENT
@@ -67,3 +69,21 @@ def test_a_worker_that_only_read_the_probes_words_is_no_probe(desk, turns):
 def test_the_probes_words_in_the_leads_transcript_make_no_probe(desk):
     desk.transcript("lead", ("user", PROBE_FRAGMENT))
     assert desk.idle({"agent_id": "a1", "agent_type": "bee-scout"}).objection
+
+
+@pytest.mark.parametrize("event", ["TaskCreated", "TaskCompleted"])
+def test_a_bee_subject_counts_only_while_the_session_has_a_team(desk, event):
+    def team(session, *members):
+        config = desk.home / ".claude/teams" / session / "config.json"
+        config.parent.mkdir(parents=True, exist_ok=True)
+        config.write_text(json.dumps({"leadSessionId": session, "members": [{"name": name} for name in members]}))
+
+    def refused():
+        return bool(desk.event(event, task_subject="bee-queue: raise the retry limit").objection)
+
+    assert not refused()
+    team("another", "team-lead", "scout")
+    team(SESSION, "team-lead")
+    assert not refused()
+    team(SESSION, "team-lead", "scout")
+    assert refused()

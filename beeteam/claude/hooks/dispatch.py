@@ -98,11 +98,12 @@ def _session_started(event: HookEvent) -> Reply:
 
 def _command_typed(event: HookEvent) -> Reply:
     from beeteam.claude.slash import stash
+    from beeteam.health import restrictions
 
     if event.text("command_name").startswith(stash.COMMAND_PREFIX) and not identity.open_runs(event):
         turns.forget(event.session)
     stash.put(event)
-    return Reply()
+    return restrictions.explain_skipped_command(event)
 
 
 def _outside_runs(event: HookEvent) -> Reply:
