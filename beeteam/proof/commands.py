@@ -2,74 +2,131 @@
 
 from __future__ import annotations
 
+import codecs
 import os
+import re
 import select
-import signal
 import subprocess
-import tempfile
 import time
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from beeteam.proof.runners.failures import failing_tests, plain
+from beeteam.proof import bytecode
+from beeteam.text import printable
 
-_KEPT = 4000
+KEPT = 4000
+NOT_STARTED = (126, 127)  # the shell's codes for a program that is missing or cannot be run
 _CHUNK = 65536
-_MOST_FAILING = 10_000
+_ESCAPE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\))")
+# Reads the command's process id, then waits for its input to close, which the system does even if we get SIGKILL.
+# It then ends the command's group and session, and those of their descendants that have left both.
+_WATCHDOG = """
+read leader || exit
+read _
+family=$(ps -A -o pid= -o ppid= -o pgid= | awk -v leader="$leader" '
+    { parent[$1] = $2; if ($3 == leader) found[$1] = 1 }
+    END {
+        do { more = 0; for (pid in parent) if (!(pid in found) && (parent[pid] in found)) more = found[pid] = 1 }
+        while (more)
+        for (pid in found) print pid
+    }')
+kill -s KILL -- "-$leader" $family
+pkill -KILL -s "$leader"
+"""
 
 
 @dataclass(frozen=True)
 class Ran:
     command: str
     code: int | None  # None: it timed out
-    output: str
-    failing: list[str]
+    output: str  # its end
     seconds: float
+    found: bool = False  # whether `look_for` was anywhere in the output
 
 
-def run(command: str, cwd: Path, timeout: int) -> Ran:
+def run(
+    command: str,
+    cwd: Path,
+    timeout: float,
+    *,
+    env: Mapping[str, str] | None = None,
+    look_for: str = "",
+    keep: int = KEPT,
+) -> Ran:
+    """`env` adds to this process's variables. The last `keep` characters of the output are returned."""
     started = time.monotonic()
-    output = ""
-    failing: set[str] = set()
-    # Python trusts a .pyc of the same size and second as its source, which would hide a quick edit.
-    with tempfile.TemporaryDirectory(prefix="bee-pyc-") as cache:
-        settings = {"CI": "1", "NO_COLOR": "1", "PYTHONDONTWRITEBYTECODE": "1", "PYTHONPYCACHEPREFIX": cache}
+    variables = {**os.environ, "CI": "1", "NO_COLOR": "1", **(env or {})}
+    variables.update(bytecode.prepare(cwd, variables))
+    output = _Output(keep, plain(look_for))
+    with subprocess.Popen(
+        ["/bin/sh", "-c", _WATCHDOG],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+        bufsize=0,
+    ) as watchdog:
+        assert watchdog.stdin is not None
         try:
             process = subprocess.Popen(
                 ["/bin/sh", "-c", command],
                 cwd=cwd,
-                env={**os.environ, **settings},
+                env=variables,
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT,
                 start_new_session=True,
             )
         except (OSError, ValueError) as error:
-            return Ran(command, 127, plain(str(error)), [], time.monotonic() - started)
-        with process:
-            try:
-                for lines in _whole_lines(_chunks(process, started + timeout)):
-                    # With the text before it, since some runners spread a name over several lines.
-                    text = output + plain(lines.decode("utf-8", "replace"))
-                    if len(failing) < _MOST_FAILING:
-                        failing.update(failing_tests(text if len(output) < _KEPT else text.partition("\n")[2]))
-                    output = text[-_KEPT:]
-                with suppress(subprocess.TimeoutExpired):
-                    process.wait(max(0, started + timeout - time.monotonic()))
-                code = process.returncode
-            finally:
-                _kill_group(process.pid)
-    return Ran(command, code, output, sorted(failing), time.monotonic() - started)
+            return Ran(command, 127, plain(str(error)), time.monotonic() - started)
+        with process, watchdog.stdin:
+            watchdog.stdin.write(b"%d\n" % process.pid)
+            deadline = time.monotonic() + timeout
+            for text in _whole_lines(_chunks(process, watchdog, deadline)):
+                output.add(plain(text))
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(max(0, deadline - time.monotonic()))
+            code = process.returncode
+    return Ran(command, code, output.end(), time.monotonic() - started, output.found)
 
 
-def _chunks(process: subprocess.Popen[bytes], deadline: float) -> Iterator[bytes]:
+def plain(output: str) -> str:
+    """Without colours and control characters."""
+    return printable(_ESCAPE.sub("", output).replace("\r\n", "\n").replace("\r", "\n"))
+
+
+class _Output:
+    """Keeps the end of a stream of text, and searches all of it."""
+
+    def __init__(self, keep: int, wanted: str) -> None:
+        self.found = False
+        self._keep, self._wanted = keep, wanted
+        self._parts: deque[str] = deque()
+        self._size = 0
+        self._overlap = ""
+
+    def add(self, text: str) -> None:
+        if self._wanted and not self.found:
+            searched = self._overlap + text
+            self.found, self._overlap = self._wanted in searched, searched[-len(self._wanted) :]
+        self._parts.append(text)
+        self._size += len(text)
+        while self._size - len(self._parts[0]) >= self._keep:
+            self._size -= len(self._parts.popleft())
+
+    def end(self) -> str:
+        return "".join(self._parts)[-self._keep :]
+
+
+def _chunks(process: subprocess.Popen[bytes], watchdog: subprocess.Popen[bytes], deadline: float) -> Iterator[bytes]:
     assert process.stdout is not None
     while time.monotonic() < deadline:
         ended = process.poll() is not None
-        if ended:
-            _kill_group(process.pid)  # a child left behind would hold the pipe open
+        if ended and watchdog.returncode is None:
+            watchdog.communicate()  # A child left behind would hold the pipe open.
         if select.select([process.stdout], [], [], 0.05)[0]:
             if not (chunk := os.read(process.stdout.fileno(), _CHUNK)):
                 return
@@ -78,17 +135,14 @@ def _chunks(process: subprocess.Popen[bytes], deadline: float) -> Iterator[bytes
             return
 
 
-def _whole_lines(chunks: Iterator[bytes]) -> Iterator[bytes]:
+def _whole_lines(chunks: Iterator[bytes]) -> Iterator[str]:
+    """Cuts only between lines, unless one is very long, so that no colour code is cut in two."""
+    decode = codecs.getincrementaldecoder("utf-8")("replace").decode
     pending = bytearray()
     for chunk in chunks:
         pending += chunk
         if len(pending) >= 16 * _CHUNK:
             end = pending.rfind(b"\n") + 1 or len(pending)
-            yield bytes(pending[:end])
+            yield decode(bytes(pending[:end]))
             del pending[:end]
-    yield bytes(pending)
-
-
-def _kill_group(leader: int) -> None:
-    with suppress(ProcessLookupError, PermissionError):
-        os.killpg(leader, signal.SIGKILL)
+    yield decode(bytes(pending), True)

@@ -1,7 +1,7 @@
 import pytest
 
 from beeteam.proof.commands import run
-from beeteam.proof.runners.manifests import command_for
+from beeteam.proof.manifests import command_for
 
 SCRIPTS = '{"scripts": {"test": "jest", "lint": "eslint ."}}'
 

@@ -11,9 +11,9 @@ from beeteam.engine import consent
 from beeteam.engine.transaction import LiveRun
 from beeteam.errors import Refusal
 from beeteam.names import BASELINE
-from beeteam.proof import commands
-from beeteam.proof.commands import Ran
-from beeteam.proof.runners import manifests
+from beeteam.proof import manifests
+from beeteam.proof.results import SuiteRun as Ran
+from beeteam.proof.suite import run_suite
 from beeteam.run import schedule
 from beeteam.run.recipe import Gate, ResolvedRecipe
 from beeteam.store import approvals, config
@@ -69,10 +69,17 @@ def run_command(live: LiveRun, label: str, command: str, timeout: int) -> Ran:
     """Runs it with the run unlocked, and keeps the result for the report."""
     if consent.allowed(live, command):
         with live.released():
-            ran = commands.run(command, live.base, timeout)
+            ran = run_suite(command, live.base, timeout)
     else:
-        ran = Ran(command, 126, "Not run: the user has not approved this command.", [], 0)
-    live.folder.save("checks", {**(live.folder.load("checks") or {}), label: dataclasses.asdict(ran)})
+        ran = Ran(command, 126, "Not run: the user has not approved this command.")
+    stored = {
+        "command": command,
+        "code": ran.code,
+        "output": ran.output,
+        "failing": ran.failing,
+        "seconds": ran.seconds,
+    }
+    live.folder.save("checks", {**(live.folder.load("checks") or {}), label: stored})
     return ran
 
 
@@ -86,7 +93,7 @@ def take_baseline(live: LiveRun) -> None:
 
 def baseline(live: LiveRun) -> Ran | None:
     stored = (live.folder.load("checks") or {}).get(BASELINE)
-    return Ran(**stored) if stored else None
+    return Ran.load(stored) if stored else None
 
 
 def newly_failing(live: LiveRun, ran: Ran) -> bool:

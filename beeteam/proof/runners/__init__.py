@@ -1,1 +1,29 @@
-"""Finds test runners, and reads their results."""
+"""The test runners that bee-team can read, a class for each."""
+
+from __future__ import annotations
+
+import re
+from typing import Protocol
+
+from beeteam.proof.results import Result
+from beeteam.proof.runners.cargo import Cargo
+from beeteam.proof.runners.go import Go
+from beeteam.proof.runners.javascript import Jest, NodeTest, Vitest
+from beeteam.proof.runners.python import Pytest, Unittest
+from beeteam.proof.runners.reporting import Reporting
+
+
+class Runner(Protocol):
+    name: str
+    call: re.Pattern[str]  # finds the runner in a shell line; the match ends where its arguments begin
+    takes_path: str  # a pattern for its options whose value, in the next word, may be a path
+    suffixes: tuple[str, ...]  # of its test files
+
+    def read(self, reporting: Reporting) -> list[Result]:
+        """The results, once the command has ended. None, if it did not start this runner."""
+
+    def select(self, tests: list[Result]) -> list[str]:
+        """The arguments that run these tests, and as few others as may be. No title means the whole file."""
+
+
+RUNNERS: tuple[Runner, ...] = (Pytest(), Unittest(), Jest(), Vitest(), Go(), Cargo(), NodeTest())

@@ -115,3 +115,11 @@ def _section(path: Path, key: str) -> dict[str, object]:
 
 def _text(path: Path) -> str:
     return path.read_text("utf-8-sig", "replace") if path.is_file() else ""
+
+
+def package_scripts(folder: Path) -> dict[str, str]:
+    """The scripts of the folder's package.json, if it can be read."""
+    try:
+        return {name: str(line) for name, line in _section(folder / "package.json", "scripts").items()}
+    except (OSError, ValueError, RecursionError):
+        return {}

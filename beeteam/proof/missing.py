@@ -1,0 +1,48 @@
+"""Tells a test that cannot load because its subject does not exist yet from one that is simply wrong."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+
+from beeteam.proof.results import Result
+
+_PYTHON_ERROR = re.compile(r"^(?:E +)?(\w+(?:Error|Exception)\b.*)", re.M)
+_MODULE = re.compile(
+    r"""(?:No module named|Cannot find (?:module|package)|Failed to (?:resolve import|load url)) ['"]?([^'"\s]+)"""
+)
+_NAME = re.compile(
+    r"cannot import name '\w+' from (?!.*(?:\(/|site-packages))|has no attribute|unexpected keyword argument"
+    r"|positional arguments? but|does not provide an export named|Named export '\w+' not found"
+    r"|TypeError: .* is not (?:a function|a constructor|iterable)|Cannot read properties of undefined"
+    r"|Class extends value undefined|\bTS(?:2305|2307|2339|2551|2554|2614|2724)\b"
+)
+_GO = re.compile(
+    r"undefined|undeclared name|not declared by package|unknown field|(?:too many|not enough) arguments"
+    r"|assignment mismatch|too many errors|no non-test Go files|\(no value\) used as value|cannot use .* as "
+)
+_GO_PACKAGE = re.compile(r"(?:provides package|cannot find package|package) \"?([^\s\";]+)")
+_RUST = {"0061", "0282", "0308", "0405", "0412", "0422", "0423", "0425", "0432", "0433", "0531", "0560", "0599", "0609"}
+
+
+def only_lacks_its_subject(test: Result, may_come: Callable[[str], bool]) -> bool:
+    """`may_come` says whether the work could create a module or a package of that name."""
+    message = test.message
+    if test.file.endswith(".go"):
+        errors = re.findall(r"^\S+\.go:\d+:\d+: (.*)", message, re.M)
+        return bool(errors) and all(_go_lacks(error, may_come) for error in errors)
+    if test.file.endswith(".rs"):
+        codes = re.findall(r"^error(?:\[E(\d+)\])?: ", message, re.M)
+        return bool(codes) and _RUST.issuperset(codes)
+    if test.file.endswith(".py"):
+        message = "".join(_PYTHON_ERROR.findall(message)[-1:])
+    if module := _MODULE.search(message):
+        name = module[1].partition(".")[0] if test.file.endswith(".py") else module[1]
+        is_own_path = not test.file.endswith(".py") and re.match(r"[.#~]|@/|.*\.[cm]?[jt]sx?$", name)
+        return bool(is_own_path) or may_come(name)
+    return bool(_NAME.search(message))
+
+
+def _go_lacks(error: str, may_come: Callable[[str], bool]) -> bool:
+    package = _GO_PACKAGE.search(error)
+    return bool(_GO.search(error) or (package and may_come(package[1].rpartition("/")[2])))

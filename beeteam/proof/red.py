@@ -1,0 +1,136 @@
+"""Decides whether a run shows new tests failing for want of the change."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+from beeteam.proof.commands import NOT_STARTED
+from beeteam.proof.missing import only_lacks_its_subject
+from beeteam.proof.results import BROKEN, FAILED, PASSED, SKIPPED, Result, SuiteRun
+from beeteam.proof.test_files import declares_tests
+from beeteam.proof.verdict import listed
+
+_NEVER_STARTED = re.compile(
+    r"^usage:|unrecognized (?:argument|option)|unknown (?:option|flag|command)|invalid option|bad option"
+    r"|Missing script|No rule to make target|No module named|can't open file|cannot open |command not found"
+    r"|: not found$|no tests? (?:were )?(?:found|ran)",
+    re.I | re.M,
+)
+
+
+@dataclass(frozen=True)
+class Edit:
+    """A file that the test writer has changed. The text is "" where the file does not exist."""
+
+    before: str
+    after: str
+
+
+@dataclass(frozen=True)
+class Red:
+    reason: str = ""  # why the run is not red
+    names: list[str] = field(default_factory=list)  # of the red tests, and of files that could not be loaded yet
+
+
+def red(
+    before: SuiteRun | None,
+    after: SuiteRun,
+    edits: Mapping[str, Edit],
+    *,
+    may_come: Callable[[str], bool],
+    rerun: Callable[[], SuiteRun],
+    runner_expected: bool = False,
+) -> Red:
+    """Red: a test that was added or changed ran and failed, or could not load only for want of what it tests."""
+    if after.code is None or (after.code in NOT_STARTED and not after.named):
+        return Red("The tests did not run.")
+    if not after.named:
+        return _by_exit_code(before, after, runner_expected)
+    was = {test.name: test for test in before.tests} if before else {}
+    own = [test for test in after.tests if test.bad and _is_own(test, was, edits)]
+    if unsound := [test for test in own if test.outcome == BROKEN and not only_lacks_its_subject(test, may_come)]:
+        return Red(f"{unsound[0].name} cannot be loaded, and not just for want of the change:\n{unsound[0].message}")
+    names = [name for test in own if test.outcome == BROKEN for name in _stands_for(test, edits)]
+    failed = [test for test in own if test.outcome == FAILED]
+    names += [test.name for test in failed if test.name not in was or _is_rewritten(test, edits)]
+    # These passed before and read the same, so either a helper or data of theirs has changed, or they are flaky.
+    doubtful = {test.name for test in failed if test.name not in names}
+    if doubtful and not names:
+        names += sorted(doubtful & set(rerun().failing))
+    if names:
+        return Red(names=sorted(set(names)))
+    others = f" These fail, but not through your change: {listed(after.failing)}." if after.failing else ""
+    return Red(f"No new test fails, so none would prove the change.{others}")
+
+
+def dropped(before: SuiteRun | None, after: SuiteRun, edits: Mapping[str, Edit]) -> list[Result]:
+    """The tests that passed before, and that the edits have removed, renamed or set to be skipped."""
+    now = {test.name: test for test in after.tests}
+    loaded = {test.file for test in after.tests if test.title}
+    found = []
+    for test in before.tests if before else ():
+        texts = [edit.after for path, edit in edits.items() if test.is_in(path) or _word_in(test, path, edit.before)]
+        if test.outcome != PASSED or not texts or (test.name in now and now[test.name].outcome != SKIPPED):
+            continue
+        if (test.file in loaded and after.command == (before and before.command)) or test.word not in "".join(texts):
+            found.append(test)
+    return found
+
+
+def _by_exit_code(before: SuiteRun | None, after: SuiteRun, runner_expected: bool) -> Red:
+    if after.code == 0:
+        return Red("No new test fails, so none would prove the change.")
+    compared = before is not None and before.command == after.command
+    if before and compared and before.code != 0:
+        return Red("The command names no tests and failed before too, so its failure shows nothing.")
+    was_nameless = before is not None and compared and not before.named
+    if not was_nameless and (runner_expected or compared or _NEVER_STARTED.search(after.output)):
+        return Red("The tests did not run.")
+    return Red()
+
+
+def _is_own(test: Result, was: Mapping[str, Result], edits: Mapping[str, Edit]) -> bool:
+    """Whether the failure is the test writer's doing."""
+    old = was.get(test.name)
+    if old and old.bad:
+        return _is_rewritten(test, edits)
+    if any(test.is_in(path) or _word_in(test, path, edit.after) for path, edit in edits.items()):
+        return True
+    if test.outcome == BROKEN:  # as when a test imports a helper that was written, or shares a package with one
+        return any(path in test.message or path.startswith(f"{test.file}/") for path in edits)
+    # A new case in a data file shows as a test of a file that has not changed.
+    only_data = not any(declares_tests(path, edit.after) for path, edit in edits.items())
+    if old:
+        return only_data
+    return not test.file or (only_data and any(known.file == test.file for known in was.values()))
+
+
+def _word_in(test: Result, path: str, text: str) -> bool:
+    """For a runner that gives no file, or only that of a whole crate."""
+    vague = not test.file or (test.file.endswith(".rs") and path.endswith(".rs"))
+    return vague and bool(test.word) and bool(_source(test, text))
+
+
+def _is_rewritten(test: Result, edits: Mapping[str, Edit]) -> bool:
+    own = (edit for path, edit in edits.items() if test.is_in(path) or _word_in(test, path, edit.after))
+    return any(_source(test, edit.before) != _source(test, edit.after) for edit in own)
+
+
+def _source(test: Result, text: str) -> list[str]:
+    """Each line that names the test, with the lines indented under it."""
+    if not test.word:
+        return [text]
+    return [
+        block[0].strip()
+        for block in re.finditer(rf"(?m)^([ \t]*).*(?<!\w){re.escape(test.word)}(?!\w).*(?:\n\s*?\n?\1[ \t].*)*", text)
+    ]
+
+
+def _stands_for(broken: Result, edits: Mapping[str, Edit]) -> list[str]:
+    """The files whose tests must pass in the end: the one that cannot load, or those that it holds up."""
+    with_tests = [path for path, edit in edits.items() if declares_tests(path, edit.after)]
+    if broken.runner in ("go", "cargo") or broken.file.endswith("conftest.py") or not broken.file:
+        return with_tests
+    return [broken.file]

@@ -1,0 +1,63 @@
+"""`cargo test`. Stable Rust has no machine-readable report, so this reads its fixed line for each test."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from pathlib import PurePosixPath
+
+from beeteam.proof.results import BROKEN, FAILED, PASSED, SKIPPED, Result
+from beeteam.proof.runners.reporting import Reporting
+
+_PROGRAM = re.compile(r"^ +(?:Running (?:unittests )?(\S+) \(\S*?([\w-]+)-[0-9a-f]+\)|Doc-tests (\S+))$", re.M)
+_TEST = re.compile(r"^test (.+?)(?: - should panic| - compile(?: fail)?)? \.\.\. (.*)", re.M)
+_FAILURE = re.compile(r"^---- (.+) stdout ----\n(.*?)(?=^---- .+ stdout ----$|^failures:$)", re.M | re.S)
+_COMPILER_ERROR = re.compile(r"^error(?:\[E\d+\])?: .*\n +--> (\S+?):\d+:\d+(?:\n.+)*", re.M)
+
+
+class Cargo:
+    name = "cargo"
+    call = re.compile(r"(?<![\w.=-])cargo(?: \+\S+)? (?:test|t)(?=\s|$)")
+    takes_path = r"-.*"
+    suffixes: tuple[str, ...] = (".rs",)
+
+    def read(self, reporting: Reporting) -> list[Result]:
+        parts = _PROGRAM.split(reporting.output)
+        tests = []
+        for file, program, documented, output in zip(*(parts[start::4] for start in (1, 2, 3, 4))):
+            # Each crate of a workspace has a src/lib.rs, so its tests are told apart by the crate's name.
+            prefix = f"{documented or program}::" if documented or file.startswith("src/") else ""
+            tests += _program_results(file or "", prefix, output)
+        if re.search(r"^error: could not compile ", reporting.output, re.M):
+            errors: defaultdict[str, list[str]] = defaultdict(list)
+            for error in _COMPILER_ERROR.finditer(reporting.output):
+                errors[error[1]].append(error[0])
+            for file, messages in errors.items() or [("", [reporting.output[-2000:]])]:
+                tests.append(Result(file, "", BROKEN, "\n".join(dict.fromkeys(messages))))
+        return tests
+
+    def select(self, tests: list[Result]) -> list[str]:
+        if all(test.title and test.file.endswith(".rs") and " - " not in test.title for test in tests):
+            titles = (test.title.partition("::")[2] if test.file.startswith("src/") else test.title for test in tests)
+            return ["--", "--exact", *(re.sub(r" \(\d+\)$", "", title) for title in titles)]
+        paths = [PurePosixPath(test.file) for test in tests]
+        return [f"--test={path.stem}" for path in paths] if all(path.parent.name == "tests" for path in paths) else []
+
+
+def _program_results(file: str, prefix: str, output: str) -> list[Result]:
+    messages = dict(_FAILURE.findall(output))
+    listed = re.findall(r"^failures:\n((?:    .+\n)+)\ntest result: ", output, re.M)
+    failed = {line.strip() for lines in listed for line in lines.splitlines()}
+    # What a failing test printed comes after this heading, and may look like a result.
+    lines = output.partition("\nfailures:\n")[0]
+    finished = "\ntest result: " in output
+    tests = []
+    for title, said in _TEST.findall(lines):
+        passed = title not in failed and not said.startswith("FAILED") and (finished or said.startswith("ok"))
+        outcome = SKIPPED if said.startswith("ignored") else PASSED if passed else FAILED
+        source, _, item = re.sub(r" ?\(line \d+\)", "", title).partition(" -")
+        path, name = (source, f"{prefix}doc -{item}") if not file else (file, prefix + title)
+        tests.append(Result(path, name, outcome, messages.get(title, "")))
+    if not finished and re.search(r"^running \d+ tests?$", output, re.M):
+        tests.append(Result(file, "", BROKEN, f"The test program ended before its last test.\n{output[-1500:]}"))
+    return tests

@@ -1,0 +1,124 @@
+"""`go test`, to which probes/wrapper.sh adds -json."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+from collections import defaultdict
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from beeteam.proof.commands import plain
+from beeteam.proof.folders import walk
+from beeteam.proof.results import BROKEN, FAILED, PASSED, SKIPPED, Result
+from beeteam.proof.runners.reporting import Reporting
+
+_OUTCOMES = {"run": FAILED, "fail": FAILED, "pass": PASSED, "skip": SKIPPED}  # A test that never ends has crashed.
+_NOT_BUILT = re.compile(r"^FAIL\t(\S+) \[(?:build|setup) failed\]", re.M)
+_COMPILER_ERROR = re.compile(r"^(?:vet: )?(\S+\.go):\d+:\d+: .*(?:\n\t.*)*", re.M)
+_NOISE = re.compile(r"^=== (?:RUN|PAUSE|CONT|NAME) .*\n|^ *--- PASS: .*\n", re.M)
+
+
+class Go:
+    name = "go"
+    call = re.compile(r"(?<![\w.=-])go test(?=\s|$)")
+    takes_path = r"-(run|skip|coverprofile|coverpkg|modfile|tags)"
+    suffixes: tuple[str, ...] = (".go",)
+
+    def read(self, reporting: Reporting) -> list[Result]:
+        if not reporting.starts(self.name) and '"Action":' not in reporting.output:
+            return []
+        events, reporting.output = _events(reporting.output)
+        outcomes: dict[tuple[str, str], str] = {}
+        printed: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
+        for event in events:
+            key = event.get("Package", ""), event.get("Test", "")
+            printed[key].append(event.get("Output", ""))
+            if event["Action"] in _OUTCOMES:
+                outcomes[key] = _OUTCOMES[event["Action"]]
+        # With -count, a test runs several times, and a later pass does not undo a failure.
+        outcomes.update({(e.get("Package", ""), e.get("Test", "")): FAILED for e in events if e["Action"] == "fail"})
+        packages = _Packages(reporting.root)
+        tests = [
+            Result(packages.file(package, title), title, outcome, _NOISE.sub("", "".join(printed[package, title])))
+            for (package, title), outcome in outcomes.items()
+            if title
+        ]
+        not_built = _NOT_BUILT.findall(reporting.output)
+        explained = {package for (package, title), outcome in outcomes.items() if title and outcome == FAILED}
+        for (package, title), outcome in outcomes.items():
+            if not title and outcome == FAILED and package not in {*explained, *not_built}:
+                tests.append(Result(packages.folder(package), "", BROKEN, "".join(printed[package, ""])))
+        return tests + _build_errors(reporting.output, [packages.folder(package) for package in not_built])
+
+    def select(self, tests: list[Result]) -> list[str]:
+        folders = (os.path.dirname(test.file) if test.file.endswith(".go") else test.file for test in tests)
+        packages = [f"./{folder}" for folder in dict.fromkeys(folders)]
+        if not all(test.title for test in tests):
+            return packages
+        return [f"-run=^({'|'.join(dict.fromkeys(test.word for test in tests))})$", *packages]
+
+
+def _events(output: str) -> tuple[list[dict[str, Any]], str]:
+    """The JSON events in the output, and the output as it would have been without -json."""
+    events, text = [], []
+    for line in output.splitlines(keepends=True):
+        if line.startswith(('{"Time":', '{"ImportPath":', '{"Action":')):
+            with suppress(ValueError):
+                event = json.loads(line)
+                if "Action" in event:
+                    events.append(event)
+                    line = plain(event.get("Output", ""))
+        text.append(line)
+    return events, _NOISE.sub("", "".join(text))
+
+
+def _build_errors(output: str, folders: list[str]) -> list[Result]:
+    """A result for each test file with errors, or for the package's folder where the errors are in other files."""
+    errors: defaultdict[str, list[str]] = defaultdict(list)
+    for error in _COMPILER_ERROR.finditer(output):
+        errors[os.path.normpath(error[1])].append(error[0])
+    everything = "\n".join(line for lines in errors.values() for line in lines)
+    found = []
+    # Before go 1.24, an import that cannot be found stops the command before it names any package.
+    for path, lines in errors.items() if not folders and not re.search(r"^(?:ok|FAIL)\b", output, re.M) else ():
+        found.append(Result(path, "", BROKEN, "\n".join(lines)))
+    for folder in folders:
+        own = [path for path in errors if f"{folder}/".endswith(f"/{os.path.dirname(path)}/".replace("//", "/"))]
+        own = [path for path in own if os.path.isfile(os.path.join(folder, os.path.basename(path)))]
+        for path in own:
+            found.append(Result(os.path.join(folder, os.path.basename(path)), "", BROKEN, "\n".join(errors[path])))
+        if not own:
+            found.append(Result(folder, "", BROKEN, everything or output[-2000:]))
+    return found
+
+
+class _Packages:
+    """Finds the folder of an import path, and the file that declares a test."""
+
+    def __init__(self, root: Path) -> None:
+        folders = [*reversed(root.parents), *(folder for folder, names in walk(root) if "go.mod" in names)]
+        declared = ((re.search(r'^module\s+"?([^\s"]+)', _text(path / "go.mod"), re.M), path) for path in folders)
+        self._modules = {module[1]: folder for module, folder in declared if module}
+        self._tests: dict[str, dict[str, str]] = {}
+        self._root = root
+
+    def folder(self, package: str) -> str:
+        module = max((name for name in self._modules if f"{package}/".startswith(f"{name}/")), key=len, default="")
+        if not module:  # The command named files, and not a package.
+            return str(self._root) if package == "command-line-arguments" else package
+        return str(self._modules[module] / package[len(module) + 1 :])
+
+    def file(self, package: str, title: str) -> str:
+        if package not in self._tests:
+            sources = Path(self.folder(package)).glob("*_test.go")
+            self._tests[package] = {
+                name: str(path) for path in sorted(sources) for name in re.findall(r"^func (\w+)\(", _text(path), re.M)
+            }
+        return self._tests[package].get(title.partition("/")[0]) or self.folder(package)
+
+
+def _text(path: Path) -> str:
+    return path.read_text("utf-8", "replace") if os.path.isfile(path) else ""

@@ -1,0 +1,17 @@
+// Node loads this before any program. If the program is jest or vitest, it gets one more reporter.
+const fs = require('fs')
+const path = require('path')
+
+const program = process.argv[1] || ''
+const runner = /(^|\/)jest(\.js)?$|react-scripts\/scripts\/test(\.js)?$/.test(program) ? 'jest'
+  : /(^|\/)vitest(\.mjs)?$/.test(program) ? 'vitest' : ''
+
+if (runner && process.env.BEE_TEAM_PROBES === __dirname) {
+  delete process.env.BEE_TEAM_PROBES // A runner that one of the tests starts is left alone.
+  fs.appendFileSync(path.join(__dirname, 'starts'), `${runner}\n`)
+  const [option, file] = runner === 'jest' ? ['--reporters', 'jest.cjs'] : ['--reporter', 'vitest.mjs']
+  const added = [`${option}=${path.join(__dirname, file)}`]
+  if (!process.argv.some((word) => word.startsWith('--reporter'))) added.unshift(`${option}=default`)
+  const end = process.argv.indexOf('--', 2)
+  process.argv.splice(end < 0 ? process.argv.length : end, 0, ...added)
+}

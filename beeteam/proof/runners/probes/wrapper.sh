@@ -1,0 +1,79 @@
+#!/bin/sh
+# Stands on PATH as node, go and cargo. Adds the options that make a test run name each test, and starts the real one.
+name=${0##*/}
+folder=${0%/*}
+folder=${folder%/bin}
+
+program=$BEE_TEAM_PROGRAM
+unset BEE_TEAM_PROGRAM
+# Only later entries are searched, so that two wrappers never start each other.
+rest=":$PATH:"
+rest=${rest#*":$folder/bin:"}
+while [ -z "$program" ] && [ -n "$rest" ]; do
+    [ -f "${rest%%:*}/$name" ] && [ -x "${rest%%:*}/$name" ] && program=${rest%%:*}/$name
+    rest=${rest#*:}
+done
+[ -n "$program" ] || { echo "$name: not found" >&2; exit 127; }
+# A runner clears this variable, so that a runner which one of its tests starts is left alone.
+[ "$BEE_TEAM_PROBES" = "$folder" ] || exec "$program" "$@"
+
+start() {
+    echo "$name" >>"$folder/starts"
+    unset BEE_TEAM_PROBES
+}
+
+case $name in
+go)
+    if [ "$1" = test ]; then
+        start
+        shift
+        set -- test -json "$@"
+    fi
+    ;;
+cargo)
+    # Some build scripts run again whenever one of these changes.
+    PATH=${PATH#"$folder/bin:"}
+    PYTHONPATH=${PYTHONPATH#"$folder/python"}
+    PYTHONPATH=${PYTHONPATH#:}
+    [ -n "$PYTHONPATH" ] || unset PYTHONPATH
+    testing= skip=
+    for word; do
+        shift
+        case $skip$testing:$word in
+        1*) skip= ;;
+        :test | :t) testing=yes; set -- "$@" "$word" --no-fail-fast ;;
+        yes:--format) skip=1 ;;
+        yes:-q | yes:--quiet | yes:-v | yes:-vv | yes:--verbose | yes:--format=*) ;;
+        yes:--no-fail-fast | yes:--nocapture | yes:--no-capture) ;;
+        *) set -- "$@" "$word" ;;
+        esac
+    done
+    if [ -n "$testing" ]; then
+        start
+        unset RUST_TEST_NOCAPTURE CARGO_TERM_QUIET CARGO_TERM_VERBOSE
+    fi
+    ;;
+node)
+    case $NODE_OPTIONS in
+    *"$folder/preload.cjs"*) ;;
+    *) export NODE_OPTIONS="--require \"$folder/preload.cjs\" $NODE_OPTIONS" ;;
+    esac
+    testing= reporters=0 destinations=0
+    set -f
+    for word in $NODE_OPTIONS "$@"; do
+        case $word in
+        --test) testing=yes ;;
+        --test-reporter | --test-reporter=*) reporters=$((reporters + 1)) ;;
+        --test-reporter-destination*) destinations=$((destinations + 1)) ;;
+        esac
+    done
+    if [ -n "$testing" ]; then
+        start
+        # Node wants a destination for each reporter as soon as there are two.
+        [ "$reporters" -gt 0 ] || set -- --test-reporter=spec "$@"
+        [ "$destinations" -gt 0 ] || set -- --test-reporter-destination=stdout "$@"
+        set -- "--test-reporter=$folder/node.cjs" --test-reporter-destination=stdout "$@"
+    fi
+    ;;
+esac
+exec "$program" "$@"

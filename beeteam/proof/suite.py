@@ -1,0 +1,70 @@
+"""Runs a test command as the user approved it, and gets a result for each test from the runners that it starts."""
+
+from __future__ import annotations
+
+import dataclasses
+import os
+import re
+import tempfile
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+
+from beeteam.proof import calls, commands
+from beeteam.proof.results import Result, SuiteRun
+from beeteam.proof.runners import RUNNERS
+from beeteam.proof.runners.junit import JUnitFile
+from beeteam.proof.runners.reporting import Reporting
+
+_MOST_OUTPUT = 64_000_000
+_MESSAGE = 3000
+
+
+def run_suite(
+    command: str, cwd: Path, timeout: float, *, env: Mapping[str, str] | None = None, junit: str = ""
+) -> SuiteRun:
+    """`junit` names a report that the command writes, as a path or a pattern. It then gives all the results."""
+    with tempfile.TemporaryDirectory(prefix="bee-results-") as folder:
+        reporting = Reporting(Path(folder), cwd.resolve(), {**os.environ, **(env or {})})
+        if junit:
+            report = JUnitFile(reporting, junit)
+            ran = commands.run(command, cwd, timeout, env=env)
+            tests = report.read()
+        else:
+            with reporting.installed():
+                ran = commands.run(reporting.routed(command), cwd, timeout, env=reporting.env, keep=_MOST_OUTPUT)
+            tests = _read(reporting, ran.output)
+            ran = dataclasses.replace(ran, output=reporting.output)
+        stopped = ran.code and any(test.bad for test in tests)
+        return SuiteRun(
+            command,
+            ran.code,
+            ran.output[-commands.KEPT :],
+            ran.seconds,
+            list(_named_apart(tests, cwd)),
+            reporting.unnamed_passes,
+            calls.never_reached(command, cwd, reporting.starts()) if stopped else "",
+        )
+
+
+def _read(reporting: Reporting, output: str) -> list[Result]:
+    reporting.output = output
+    return [dataclasses.replace(test, runner=runner.name) for runner in RUNNERS for test in runner.read(reporting)]
+
+
+def _named_apart(tests: Iterable[Result], cwd: Path) -> Iterator[Result]:
+    """Takes the folder out of each name, so that runs in two copies compare, and numbers tests of the same name."""
+    roots = sorted({str(cwd.resolve()), str(cwd.absolute())}, key=len, reverse=True)
+    folder = re.compile(f"(?:file://)?(?:{'|'.join(map(re.escape, roots))})(?:/|(?![\\w.-]))")
+    seen: Counter[tuple[str, str]] = Counter()
+    for test in tests:
+        file = os.path.relpath(os.path.realpath(test.file), cwd.resolve()) if os.path.isabs(test.file) else test.file
+        title = re.sub(r"(?<= at )0x[0-9a-f]+", "0x", commands.plain(folder.sub("", test.title)))
+        message = commands.plain(folder.sub("", test.message)).strip() if test.bad else ""
+        if len(message) > _MESSAGE:
+            message = f"{message[: _MESSAGE // 2]}\n…\n{message[-_MESSAGE // 2 :]}"
+        seen[file, title] += 1
+        if seen[file, title] == 1:
+            yield Result(file, title, test.outcome, message, test.runner)
+        elif title:
+            yield Result(file, f"{title} ({seen[file, title]})", test.outcome, message, test.runner)

@@ -1,0 +1,110 @@
+"""Tells tests from source, and sees an edit that could change which tests run."""
+
+from __future__ import annotations
+
+import json
+import posixpath
+import re
+from pathlib import Path, PurePosixPath
+
+from pathspec import GitIgnoreSpec
+
+from beeteam.proof import selection
+from beeteam.proof.folders import walk
+from beeteam.proof.results import SKIPPED, Result
+
+_TESTS = GitIgnoreSpec.from_lines(
+    """test/ tests/ Tests/ spec/ e2e/ __tests__/ __mocks__/ __snapshots__/ testdata/ androidTest/ integrationTest/
+    commonTest/ *.Tests/ *.Test/ /t/ test_*.* *_test.* *_tests.* *_unittest.* *.test.* *.spec.* *_spec.rb *.cy.*
+    *Test.java *Tests.java *Test.kt *Test.scala *Spec.scala *Spec.groovy *Test.php *Test.cs *Tests.cs *Tests.swift
+    *Spec.hs *_SUITE.erl *.bats *.tftest.hcl conftest.py tests.py tests.rs test.js test.mjs test.cjs
+    test-*.js *-test.js""".split()  # noqa: SIM905
+)
+# Any change to one of these counts. A module at the top with a runner's name would be imported in its place.
+_RUNNER_FILES = GitIgnoreSpec.from_lines(
+    """conftest.py pytest.ini .pytest.ini pytest.toml .pytest.toml noxfile.py sitecustomize.py usercustomize.py *.pth
+    /pytest.py /pytest/ /_pytest/ /unittest.py /unittest/ jest.config.* jest.setup.* jest-setup.* setupTests.*
+    vitest.config.* vitest.*.config.* vitest.workspace.* vitest.setup.* .mocharc* karma.conf.* playwright.config.*
+    node.config.json .npmrc __mocks__/ .rspec spec_helper.rb phpunit.xml* go.work **/.cargo/config*
+    **/.config/nextest.toml tox.ini run*tests.* test.sh""".split()  # noqa: SIM905
+)
+# In these, only a part is about tests.
+_SECTION = r"(?ms)^[ \t]*\[\[?[ \t]*(?:%s)\b.*?(?=^[ \t]*\[\[?[\w\"]|\Z)"
+_RUNNER_PARTS = {
+    r"pyproject\.toml": _SECTION
+    % r"tool\.(?:pytest|tox|hatch\.envs|pdm\.scripts|poe)|project\.entry-points\.\W?pytest11"
+    + r"|^[ \t]*(?:tool\.)?pytest\.[^\n]*",
+    r"setup\.cfg": _SECTION % "tool:pytest|tox|testenv",
+    r"Cargo\.toml": _SECTION % r"test|profile\.test"
+    + r"|^[ \t]*(?:test|doctest|harness|autotests|members|default-members|exclude)[ \t]*=[^\n]*",
+    r"(?:GNUm|[Mm])akefile|[Jj]ustfile": r"(?m)^[^\s#:=]*(?:test|check)[^\n]*(?:\n[ \t].*)*|^.*(?:TEST|SHELL|IGNORE).*",
+    r"vite\.config\..*": r"(?s)\btest\s*:.*",
+    r".*_test\.go": r"(?ms)^func (?:TestMain|init)\(.*?^}|^//go:build[^\n]*",
+    r"__init__\.py": r"(?ms)^def load_tests\(.*?(?=^\S|\Z)",
+}
+_DECLARES_TESTS = {
+    ".go": r"(?m)^func (?:Test|Example|Fuzz)",
+    ".rs": r"#\[[\w:]*test\b",
+    ".py": r"(?i)\b(?:def|class) \w*test",
+}
+_AFFIXES = re.compile(r"^test[_-]|[_.-](?:tests?|spec)$")
+_MOST_NEAR = 20
+
+
+def is_test_file(path: str) -> bool:
+    """A test, or a file that only tests use."""
+    return _TESTS.match_file(path)
+
+
+def declares_tests(path: str, text: str) -> bool:
+    """Whether a runner should find tests in the file, as it would not in fixtures or data."""
+    suffix = PurePosixPath(path).suffix
+    pattern = _DECLARES_TESTS.get(suffix, r"\b(?:test|it|describe)\b[.(]|@[Tt]est\b")
+    return not path.endswith("conftest.py") and bool(re.search(pattern, text))
+
+
+def changes_runner(path: str, before: bytes | None, after: bytes | None) -> bool:
+    """Whether the edit could change which tests run, or how. None stands for a file that does not exist."""
+    if _RUNNER_FILES.match_file(path):
+        return before != after
+    return _runner_part(posixpath.basename(path), before) != _runner_part(posixpath.basename(path), after)
+
+
+def _runner_part(name: str, content: bytes | None) -> object:
+    text = (content or b"").decode("utf-8-sig", "replace").replace("\r\n", "\n")
+    if name == "package.json":
+        try:
+            manifest = json.loads(text or "{}")
+            scripts = manifest.get("scripts", {})
+            called = " ".join(line for key, line in scripts.items() if "test" in key).split()
+            settings = [manifest.get(key) for key in ("jest", "vitest", "mocha", "ava", "tap", "workspaces")]
+            return settings, {key: line for key, line in scripts.items() if "test" in key or key in called}
+        except (ValueError, AttributeError, TypeError):
+            return text
+    pattern = next((part for names, part in _RUNNER_PARTS.items() if re.fullmatch(names, name)), None)
+    return [part.split() for part in re.findall(pattern, text)] if pattern else []
+
+
+def near(command: str, changed: list[str], cwd: Path) -> str:
+    """A command that runs only the tests that are among those files or named after them, or "" if there is none."""
+    subjects = {_subject(path) for path in changed}
+    go_packages = {posixpath.dirname(path) for path in changed if path.endswith(".go")}
+    tests = []
+    for folder, names in walk(cwd):
+        for path in ((folder / name).relative_to(cwd).as_posix() for name in sorted(names)):
+            close = posixpath.dirname(path) in go_packages if path.endswith(".go") else _subject(path) in subjects
+            is_code = path.endswith(selection.SUFFIXES)
+            if (
+                close
+                and is_code
+                and is_test_file(path)
+                and declares_tests(path, (cwd / path).read_text("utf-8", "replace"))
+            ):
+                tests.append(Result(path, "", SKIPPED))
+    return selection.only(command, tests, cwd) if 0 < len(tests) <= _MOST_NEAR else ""
+
+
+def _subject(path: str) -> str:
+    """What a file is about: `split` for src/split.js, split/__init__.py and tests/test_split.py alike."""
+    file = PurePosixPath(path)
+    return _AFFIXES.sub("", file.parent.name if file.stem in ("__init__", "index", "mod") else file.stem).lower()
