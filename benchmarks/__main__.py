@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
-import sys
-from collections.abc import Iterator
+import argparse
+import importlib
+import pkgutil
+from collections.abc import Callable, Iterable, Iterator
 
-from benchmarks import composition, context, hooks, listing, trees
+import benchmarks
+from benchmarks import context, trees
 from benchmarks.timing import Row
 
 
@@ -18,29 +21,42 @@ def lead_context() -> Iterator[Row]:
     for name, size in run.items():
         yield f"{name.capitalize()} (bytes)", size, None
     apart = context.six_step_run(staggered=True)
-    yield "Workers finishing seconds apart: growth (bytes)", apart["grew"], None
-    yield "Workers finishing seconds apart: requests", apart["requests"], None
+    yield "Workers finishing seconds apart: growth (bytes)", apart["grew"], 8192
+    yield "Workers finishing seconds apart: requests", apart["requests"], 14
 
 
-PARTS = {
-    "hooks": hooks.hook_costs,
-    "context": lead_context,
-    "listing": listing.listing,
-    "tree": trees.tree_comparison,
-    "composition": composition.composition,
-}
+def parts() -> dict[str, Callable[[], Iterable[Row]]]:
+    """A module of this package is a part if it has a function called `rows`, or called as the module is."""
+    found = {"context": lead_context, "trees": trees.tree_comparison}
+    for name in sorted(module.name for module in pkgutil.iter_modules(benchmarks.__path__) if module.name[0] != "_"):
+        module = importlib.import_module(f"benchmarks.{name}")
+        if rows := getattr(module, "rows", None) or getattr(module, name, None):
+            found[name] = rows
+    return found
 
 
-def main() -> int:
+def show(rows: Iterable[Row]) -> bool:
+    """Prints the rows, and returns whether all met their goals."""
+    all_met = True
+    for name, value, goal in rows:
+        met = goal is None or value <= goal
+        all_met = all_met and met
+        verdict = "" if goal is None else f"goal {goal:,}" + ("" if met else ": MISSED")
+        print(f"{name:<62}{round(value, 2):>8,}  {verdict}", flush=True)
+    return all_met
+
+
+def main(arguments: list[str] | None = None) -> int:
+    known = parts()
+    parser = argparse.ArgumentParser(prog="scripts/benchmark", description=__doc__)
+    parser.add_argument("part", nargs="*", help=f"any of {', '.join(known)}; all by default")
+    chosen = ["trees" if part == "tree" else part for part in parser.parse_args(arguments).part]  # its earlier name
+    if unknown := [part for part in chosen if part not in known]:
+        parser.error(f"there is no part {unknown[0]}. Choose from: {', '.join(known)}")
     print('Ratios are to python3 -I -S -c "import json". The model is scripted.')
-    missed = False
-    for part in sys.argv[1:] or PARTS:
-        for name, value, goal in PARTS[part]():
-            miss = goal is not None and value > goal
-            missed |= miss
-            verdict = "" if goal is None else f"goal {goal:,}" + ": MISSED" * miss
-            print(f"{name:<62}{round(value, 2):>8,}  {verdict}", flush=True)
-    return int(missed)
+    met = [show(known[part]()) for part in chosen or known]
+    return 0 if all(met) else 1
 
 
-raise SystemExit(main())
+if __name__ == "__main__":
+    raise SystemExit(main())

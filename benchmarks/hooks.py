@@ -50,11 +50,11 @@ class Session:
         self.hook("PostToolUse", **spawn, tool_response={"status": "teammate_spawned", "agentId": "a1"})()
         transcript = self.lead.with_suffix("") / "subagents/agent-a1.jsonl"
         transcript.parent.mkdir(parents=True)
-        rows = (
+        lines = (
             {"message": {"id": n, "usage": {"input_tokens": 1}, "content": "x" * 10_000}}
             for n in range(1000 * self.scale)
         )
-        transcript.write_text("".join(json.dumps(row) + "\n" for row in rows))
+        transcript.write_text("".join(json.dumps(row) + "\n" for row in lines))
         self.launch("status")  # reads the transcript, as the hooks would have while it grew
         with next(self.project.glob(".bee/runs/*/events.jsonl")).open("a") as log:
             log.write('[{"type": "notes_shown", "at": 0}]\n' * 100 * self.scale)
@@ -62,6 +62,11 @@ class Session:
     def guard(self) -> float:
         assert "read-only" in self.hook("PreToolUse", **_WORKER, tool_name="Write", tool_input={"file_path": "x"})()
         return timing.ratio(self.hook("PreToolUse", **_WORKER, **_READ), 60)
+
+    def shell_guard(self) -> float:
+        """The dearest common call: the line is read for the git guard."""
+        call = {"tool_name": "Bash", "tool_input": {"command": "cd bills && git log -3 | head"}}
+        return timing.ratio(self.hook("PreToolUse", **_WORKER, **call), 60)
 
     def handoff(self) -> float:
         findings = [bills.finding(f"Fault {number}") for number in range(10 * self.scale)]
@@ -76,7 +81,7 @@ class Session:
         return timing.ratio(checked, 15, before=lambda: shutil.copytree(saved, runs, dirs_exist_ok=True))
 
 
-def hook_costs() -> Iterator[Row]:
+def rows() -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as small, tempfile.TemporaryDirectory() as large:
         usual, tenfold = Session(Path(small).resolve()), Session(Path(large).resolve(), 10)
         yield "A per-tool hook with no open run (ratio)", timing.ratio(usual.hook("PreToolUse", **_READ), 100), 0.25
@@ -84,5 +89,6 @@ def hook_costs() -> Iterator[Row]:
         tenfold.start()
         yield "A guard during a run (ratio)", (guard := usual.guard()), 2
         yield "  with ten times the load (times that)", tenfold.guard() / guard, 10
+        yield "A guard on a shell line (ratio)", usual.shell_guard(), 2
         yield "Checking a handoff (ratio)", (check := usual.handoff()), 15
         yield "  with ten times the load (times that)", tenfold.handoff() / check, 10

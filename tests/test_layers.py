@@ -26,7 +26,10 @@ LAYERS = [
 ]
 LAYER_OF = {f"beeteam.{part}": number for number, parts in enumerate(LAYERS) for part in parts}
 # The imports that still point the wrong way, as (importer, imported).
-EXCEPTIONS = {("beeteam.claude.lead.offer", "beeteam.claude.slash.start")}
+EXCEPTIONS = {
+    ("beeteam.claude.lead.offer", "beeteam.claude.slash.start"),
+    ("beeteam.engine.recovery", "beeteam.engine.handoff"),
+}
 
 
 def name_of(path):

@@ -34,7 +34,7 @@ def objection(call: shell.Call, caller: Caller) -> str:
     names = next(filter(None, map(_changed_folders, call.readings)), ())
     if not names or _has_own_place(call, caller, names):
         return ""
-    for folder in caller.own.get("shared", []):
+    for folder in copy_bounds.shared_folders(caller):
         if os.path.basename(folder) in names or (names is _ENVIRONMENTS and _is_environment(folder)):
             return (
                 f"That would change {folder}, which your copy shares with the user's project. The project's "

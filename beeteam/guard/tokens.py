@@ -71,7 +71,7 @@ class Meter:
         )
 
     def first_time(self, what: str, worker: str) -> bool:
-        first = worker not in self._state[what]
+        first = worker not in self._state.setdefault(what, [])
         if first:
             self._state[what].append(worker)
         return first

@@ -7,7 +7,7 @@ from beeteam.guard.event import HookEvent, Reply, deny, rewrite, specific
 from beeteam.guard.identity import AGENT_TYPE_PREFIX, Caller
 from beeteam.guard.tokens import Meter
 from beeteam.guard.transcript import own_transcript
-from beeteam.names import HANDOFF_TOOLS, PREFIX
+from beeteam.names import HANDOFF_TOOLS, PREFIX, SHELL_TOOLS
 from beeteam.store import files
 
 _WRAP_UP = 0.8
@@ -33,6 +33,10 @@ def guard(event: HookEvent, caller: Caller) -> Reply | None:
         return specific(
             event, permissionDecision="ask", permissionDecisionReason=f"{caller.worker}'s role asks for {rule}"
         )
+    if verdict is None and event.tool in SHELL_TOOLS and caller.own.get("copy_env"):
+        from beeteam.guard import copy_env
+
+        return copy_env.provide(event, caller)
     return verdict
 
 

@@ -3,13 +3,18 @@
 import json
 import os
 import subprocess
+import venv
 
 import pytest
 from desk import denial, silent, specific
+from lab.bills import SYMPTOM
 
 from beeteam.claude.hooks.dispatch import respond
 from beeteam.guard.event import HookEvent
+from beeteam.guard.transcript import own_transcript
 from beeteam.names import HANDOFF_TOOLS, SHELL_TOOLS, WRITING_TOOLS
+from beeteam.repo import copies
+from beeteam.repo.snapshots import Snapshots
 
 WORKER = {
     **dict.fromkeys(("session", "scratch"), ""),
@@ -48,10 +53,10 @@ class Run:
         rules.update(workers=workers, budget=budget, has_writers=has_writers)
         (self.project / ".bee/runs/.open/bee-run.json").write_text(json.dumps(rules))
 
-    def event(self, name, tool, cwd=None, **arguments):
+    def event(self, name, tool, cwd=None, mode="default", **arguments):
         given = {key: value.format(**vars(self)) for key, value in arguments.items()}
         fields = {"hook_event_name": name, "agent_id": "a1", "tool_name": tool, "tool_input": given}
-        return respond(HookEvent({**fields, "cwd": str(cwd or self.copy)}))
+        return respond(HookEvent({**fields, "cwd": str(cwd or self.copy), "permission_mode": mode}))
 
     def use(self, tool, cwd=None, **arguments):
         return self.event("PreToolUse", tool, cwd, **arguments)
@@ -167,6 +172,15 @@ def test_a_roles_path_rules_are_relative_to_the_copy(run, stands_in):
     assert "not among" in denial(run.use("Bash", cwd, command="cd {other} && make test"))
 
 
+def test_a_command_gets_the_copys_variables_only_where_that_brings_no_prompt(run):
+    run.publish(copy_env={"PYTHONPATH": "it's $here"})
+    told = run.use("Bash", command="pytest")
+    assert ("export 'PYTHONPATH=" in specific(told, "additionalContext"), specific(told, "updatedInput")) == (True, "")
+    assert silent(run.use("Bash", command="pytest"))
+    rewritten = specific(run.use("Bash", mode="bypassPermissions", command="printenv PYTHONPATH"), "updatedInput")
+    assert subprocess.check_output(rewritten["command"], shell=True, text=True) == "it's $here\n"
+
+
 def test_a_scripts_write_to_the_project_is_traced(run):
     call = {"command": "python3 -c \"open('{project}/src/a.py', 'w')\""}
     assert silent(run.use("Bash", **call))
@@ -194,3 +208,22 @@ def test_a_worker_can_always_hand_off(run, tool, limit):
     run.publish(**limit)
     assert denial(run.use("Read", file_path=os.devnull))
     assert silent(run.use(tool))
+
+
+def test_the_guards_hold_in_real_copies(desk):
+    (desk.project / ".gitignore").write_text(".venv\n.bee\n")
+    venv.create(desk.project / ".venv", symlinks=True)
+    desk.type(f"/team:debug {SYMPTOM}")
+    worker, snapshots = desk.spawn("live-test"), Snapshots(desk.project, desk.root / "snapshots")
+    work, base = (
+        copies.make(snapshots, snapshots.take(), copies.worker_place(desk.project, "run", name)) for name in "ab"
+    )
+    rules = json.loads(desk.marker().read_text())
+    for own in rules["workers"].values():
+        own.update(workdir=str(work.path), basedir=str(base.path), shared=[str(work.path / p) for p in work.shared])
+        own.update(tools=None, deny=[], scratch="", transcripts=[own_transcript(HookEvent(desk.fields("", worker)))])
+    desk.marker().write_text(json.dumps(rules))
+    for copy in (work, base):
+        assert silent(desk.use("Bash", worker, command=f"cd {copy.path} && touch new.py && git commit -am x"))
+        for command in (".venv/bin/python -m pip install x", "touch .venv/new.py"):
+            assert "shares" in denial(desk.use("Bash", worker, command=f"cd {copy.path} && {command}"))
