@@ -2,13 +2,19 @@
 
 from __future__ import annotations
 
+import shutil
+from pathlib import Path
+
 from beeteam.engine.transaction import LiveRun
 from beeteam.guard.owned import owns
-from beeteam.repo import checkpoints, tree
+from beeteam.names import SKIPPED_FOLDERS
+from beeteam.repo import tree
 from beeteam.repo.git import git
+from beeteam.repo.snapshots import Snapshots
 from beeteam.run import ownership, schedule
 from beeteam.run.state import Run
 from beeteam.store import files
+from beeteam.store.runs import RunFolder
 
 _MAX_PATHS = 200
 
@@ -45,9 +51,38 @@ def note_changes(live: LiveRun, accepting: str = "") -> None:
         live.record("tree_changed", paths=fresh, steps=running)
 
 
+def snapshots_of(folder: RunFolder, base: Path) -> Snapshots:
+    """The one store of snapshots that a run has."""
+    return Snapshots(base, folder.path / "snapshots")
+
+
+def save_start(folder: RunFolder, base: Path) -> None:
+    """Records the project as a run that writes finds it. Without git, such a run has no diff."""
+    if shutil.which("git"):
+        folder.save("start", snapshots_of(folder, base).take())
+
+
 def save_diff(live: LiveRun) -> None:
     """For the reviewers: what has changed since the run began, without the user's earlier work."""
-    if before := live.folder.load("checkpoint"):
-        options = ("--no-color", "--no-ext-diff", "--no-textconv", "--relative")
-        diff = git(live.base, "diff", *options, before, checkpoints.take(live.base)) or ""
-        files.replace(live.folder.diff, diff.encode("utf-8", "replace"))
+    if found := _start_and_now(live):
+        snapshots, before, now = found
+        files.replace(live.folder.diff, snapshots.readable_diff(before, now).decode("utf-8", "replace").encode())
+
+
+def written(live: LiveRun) -> list[tuple[str, int, int]] | None:
+    """Path, lines added and lines removed, for each file changed since the run began; None if that is unknown."""
+    if found := _start_and_now(live):
+        snapshots, before, now = found
+        return snapshots.line_counts(before, now)
+    return None
+
+
+def _start_and_now(live: LiveRun) -> tuple[Snapshots, str, str] | None:
+    # A run that 0.1.0 opened has a checkpoint: a tree in the user's repository, which git may have pruned since.
+    start, checkpoint = live.folder.load("start"), live.folder.load("checkpoint")
+    if not start and not (checkpoint and git(live.base, "cat-file", "-e", checkpoint) is not None):
+        return None
+    snapshots = snapshots_of(live.folder, live.base)
+    before, now = start or snapshots.of_tree(checkpoint), snapshots.take()
+    littered = [path for path in snapshots.changed(before, now) if not SKIPPED_FOLDERS.isdisjoint(path.split("/"))]
+    return snapshots, before, snapshots.overlay(now, before, littered)

@@ -9,10 +9,10 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
+from beeteam.names import SKIPPED_FOLDERS
 from beeteam.repo.git import git
-from beeteam.repo.tree import _LITTER
 
-_LITTER_GLOBS = [f"**/{name}{inside}" for name in sorted(_LITTER - {".git"}) for inside in ("", "/**")]
+_LITTER_GLOBS = [f"**/{name}{inside}" for name in sorted(SKIPPED_FOLDERS - {".git"}) for inside in ("", "/**")]
 # A split index would leave a file in .git, and a hook is for the user's own changes to the index.
 _SETTINGS = ("-c", "core.splitIndex=false", "-c", "core.safecrlf=false", "-c", f"core.hooksPath={os.devnull}")
 

@@ -42,7 +42,11 @@ class Snapshots:
         found = git.commit_id(self.top, commit) if self.repository else ""
         if not self.repository or not found:
             raise Refusal(f'There is no commit "{commit}" in {self.top}. Check the name, or fetch it first.')
-        return self._note_head(self.objects.tree(self._committed(self.repository, "", found)), found)
+        return self._note_head(self.of_tree(found), found)
+
+    def of_tree(self, tree: str) -> str:
+        """Like `of_commit`, for the id of a tree in the user's repository."""
+        return self.objects.tree(self._committed(Repository(self.top), "", tree))
 
     def read(self, snapshot: str, path: str) -> bytes | None:
         """The file's content, a link's target, or None if the snapshot has no such file."""

@@ -6,31 +6,41 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from beeteam.repo.git import git
+from beeteam.names import SKIPPED_FOLDERS
+from beeteam.repo.git import git, line
+from beeteam.repo.repository import Repository
 
-Snapshot = dict[str, str]
-# Running a project's code leaves these behind, and they are not always ignored.
-_LITTER = {".bee", ".git", "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", "node_modules", ".venv"}
+Stamps = dict[str, str]
 
 
-def snapshot(root: Path) -> Snapshot:
+def snapshot(root: Path) -> Stamps:
     """Size and time of each file that differs from the last commit, or of every file where there is no git."""
-    status = git(root, "status", "--porcelain", "-z", "--untracked-files=all", "--no-renames", ".")
-    if status is None:
-        paths = list(_walk(root))
-    else:
-        prefix = "" if (root / ".git").exists() else (git(root, "rev-parse", "--show-prefix") or "").rstrip("\n")
-        paths = [entry[3:].removeprefix(prefix) for entry in status.split("\0") if entry]
-    return {path: _stamp(root / path) for path in paths if _LITTER.isdisjoint(path.split("/"))}
+    return {path: _stamp(root / path) for path in _uncommitted(root) if SKIPPED_FOLDERS.isdisjoint(path.split("/"))}
 
 
-def changed(before: Snapshot, after: Snapshot) -> list[str]:
+def changed(before: Stamps, after: Stamps) -> list[str]:
     return sorted(path for path in before.keys() | after.keys() if before.get(path) != after.get(path))
+
+
+def _uncommitted(root: Path) -> Iterator[str]:
+    options = ("--porcelain", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=none")
+    status = git(root, "status", *options, ".")
+    if status is None:
+        yield from _walk(root)
+        return
+    prefix = "" if (root / ".git").exists() else line(root, "rev-parse", "--show-prefix")
+    for path in (entry[3:].removeprefix(prefix).rstrip("/") for entry in status.split("\0") if entry):
+        if (root / path).is_symlink() or not Repository.at(root / path):
+            yield path
+            continue
+        pinned = line(root, "rev-parse", "--verify", "--quiet", f"HEAD:./{path}")
+        moved = git(root / path, "diff-tree", "-r", "-z", "--name-only", pinned, "HEAD", "--") if pinned else ""
+        yield from (f"{path}/{name}" for name in (*_uncommitted(root / path), *(moved or "").split("\0")) if name)
 
 
 def _walk(root: Path) -> Iterator[str]:
     for folder, folders, names in os.walk(root):
-        folders[:] = [name for name in folders if name not in _LITTER]
+        folders[:] = [name for name in folders if name not in SKIPPED_FOLDERS]
         yield from (os.path.relpath(os.path.join(folder, name), root) for name in names)
 
 
