@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Iterator
 from functools import cache
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 from beeteam.catalog import unknown_fields
@@ -19,7 +19,6 @@ from beeteam.catalog.yamltree import Keys
 from beeteam.text import one_line
 
 _IN_ANY_CASE = ("topology", "agentType", "effort")
-_LIMITS = ("tools", "disallowedTools")
 
 
 def checked(document: JsonDocument) -> tuple[dict[str, Any], list[Problem]]:
@@ -32,7 +31,7 @@ def checked(document: JsonDocument) -> tuple[dict[str, Any], list[Problem]]:
             for index, member in enumerate(members)
         ]
     errors = (_worded(document, error) for error in _validator().iter_errors(team))
-    return team, [*islice(errors, MOST_ERRORS), *_of_unknown(document, unknown)]
+    return team, list(islice(chain(errors, _of_unknown(document, team, unknown)), MOST_ERRORS))
 
 
 @cache
@@ -65,21 +64,27 @@ def _member(given: dict[str, Any], at: Keys, unknown: list[Keys]) -> dict[str, A
     return member
 
 
-def _of_unknown(document: JsonDocument, places: list[Keys]) -> Iterator[Problem]:
-    """One warning for all of them, but an error for a misspelt limit: ignoring that would give a member more tools."""
-    first = {str(keys[-1]): keys for keys in reversed(places)}
-    ignored: dict[str, list[str]] = {}
-    for field in dict.fromkeys(str(keys[-1]) for keys in places):
-        keys = first[field]
-        known = [name for name in (MemberFile if keys[1:] else TeamFile).names() if name != field]
-        if keys[1:] and (limit := unknown_fields.meant(field, _LIMITS)):
+def _of_unknown(document: JsonDocument, team: dict[str, Any], places: list[Keys]) -> Iterator[Problem]:
+    """An error for each misspelt limit, since ignoring it would give a member more tools. One warning for the rest."""
+    ignored: dict[str, Keys] = {}
+    for keys in places:
+        field = str(keys[-1])
+        limit = _limit_meant(field) if keys[1:] else ""
+        if limit and limit not in team["members"][keys[1]]:
             cause = f'the field "{field_path(keys)}" is unknown, so it would not limit the member\'s tools.'
             yield Problem("schema", document.path, document.line_of(*keys), cause, f'Did you mean "{limit}"?', True)
         else:
-            ignored[field] = known
+            ignored.setdefault(field, keys)
     if ignored:
-        line = document.line_of(*first[next(iter(ignored))])
-        yield Problem("schema", document.path, line, *unknown_fields.worded(ignored), error=False)
+        of_team, of_member = TeamFile.names(), [name for name in MemberFile.names() if name != "role"]
+        known = {field: of_member if keys[1:] else of_team for field, keys in ignored.items()}
+        line = document.line_of(*next(iter(ignored.values())))
+        yield Problem("schema", document.path, line, *unknown_fields.worded(known), error=False)
+
+
+@cache
+def _limit_meant(field: str) -> str:
+    return unknown_fields.meant(field, ("tools", "disallowedTools"))
 
 
 def _worded(document: JsonDocument, error: Any) -> Problem:

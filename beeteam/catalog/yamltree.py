@@ -42,15 +42,20 @@ class UnknownAlias(Broken):
     """Valid YAML so far, but for an alias with no anchor."""
 
 
+class _PastLimit(yaml.MarkedYAMLError):
+    """Nested too deeply, or with too many values."""
+
+
 def compose(text: str) -> yaml.Node | None:
     """The text's nodes, which know their lines. Raises yaml.YAMLError."""
-    # Composing recurses, and in C it would crash on deep nesting. Parsing does not.
-    depth = 0
+    # Composing recurses, and in C it would crash on deep nesting. Parsing does not, and can stop early.
+    depth = values = 0
     event: Any
     for event in yaml.parse(text, _LOADER):
         depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
-        if depth > MAX_DEPTH:
-            raise yaml.MarkedYAMLError(problem="nesting depth", problem_mark=event.start_mark)
+        values += isinstance(event, yaml.NodeEvent)
+        if depth > MAX_DEPTH or values > 2 * MAX_VALUES:  # these values include the keys
+            raise _PastLimit(problem_mark=event.start_mark)
     node: yaml.Node | None = yaml.compose(text, _LOADER)
     return node
 
@@ -106,11 +111,7 @@ class Tree:
             values += 1
             characters += len(node.value)
             if values > MAX_VALUES or characters > MAX_CHARACTERS or depth > MAX_DEPTH:
-                cause = (
-                    f"the frontmatter is too large with its aliases expanded: over {MAX_VALUES:,} values, 2 MB or "
-                    f"{MAX_DEPTH} levels."
-                )
-                raise TooBig.at(self._path, self._line(field.start_mark), cause, "Use fewer values and aliases.")
+                raise self._too_big(self._line(field.start_mark))
             if node.tag not in _TAGS:
                 cause = f"the tag {one_line(node.tag, 60)} is not known."
                 raise Broken.at(self._path, self._line(node.start_mark), cause, "If it is text, quote it.")
@@ -138,12 +139,16 @@ class Tree:
         opened = re.search("flow (sequence|mapping)|quoted|simple key", error.context or "")
         mark = error.context_mark if opened else error.problem_mark
         line, problem = self._line(mark) if mark else self._first_line, one_line(error.problem or "", 200)
-        if "nesting depth" in problem:  # ours, or that of a newer libyaml
-            return TooBig.at(self._path, line, f"values are nested over {MAX_DEPTH} deep.", "Flatten them.")
+        if isinstance(error, _PastLimit) or "nesting depth" in problem:  # a newer libyaml has a limit of its own
+            return self._too_big(line)
         if "undefined alias" in problem:
             return UnknownAlias.at(self._path, line, "an alias (*) is not defined above.", "If it is text, quote it.")
         remedy = 'Check the indentation, close each bracket and quote, and quote text that holds ": ".'
         return Broken.at(self._path, line, f"the frontmatter is not valid YAML ({problem}).", remedy)
+
+    def _too_big(self, line: int) -> Broken:
+        cause = f"the frontmatter is too large: over {MAX_VALUES:,} values, over 2 MB, or nested over {MAX_DEPTH} deep."
+        return TooBig.at(self._path, line, cause, "Use fewer values, levels and aliases.")
 
     def _line(self, mark: Any) -> int:
         return self._first_line + int(mark.line)

@@ -64,14 +64,16 @@ def test_tabs_hints_and_aliases_load(read):
         ("description: a\ntools Read\nname: a", 3, "not valid YAML"),
         ("tools: Read\nname: a\ntools: Bash", 4, '"tools" is a duplicate of the key on line 2'),
         ("a:\n  b: 1\n  b: 2", 4, "duplicate"),
-        ("roles: &a [*a]", 2, "alias"),
+        ("roles: &a [*a]", 2, "too large"),
+        ("roles: [*a]", 2, "alias"),
         ("roles:\n  - !!binary aGk=", 3, "is not known"),
         ("roles:\n  - !!int many", 2, "does not fit"),
         ("- a", 2, "no fields"),
         ("name: a\nsteps:\n  - \x01", 4, "control character"),
         pytest.param("a: " + "[" * 100_000, 2, "nested", id="deep"),
+        pytest.param("a: [" + "x," * 21_000 + "]", 2, "too large", id="wide"),
         pytest.param("a: " + "x" * 1_000_000, 1, "over 1 MB", id="large"),
-        ("a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n},' * 9}]\n" for n in range(9)), 7, "aliases"),
+        ("a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n},' * 9}]\n" for n in range(9)), 7, "too large"),
     ],
 )
 def test_what_is_really_broken_is_refused_with_its_line(read, text, line, cause):

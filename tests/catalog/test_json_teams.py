@@ -39,6 +39,7 @@ def test_a_team_in_a_folder_of_its_own_with_described_members_runs(desk):
         ({"tools": ["Ladder"]}, []),
         ({"tools": "*"}, None),
         ({"Tools": "read, Bash(git log:*)"}, ["Read", "Bash(git log:*)"]),
+        ({"tools": ["Read"], "mcpTools": ["wiki"]}, ["Read"]),
         ({"allowed-tools": ["Read"]}, ["Read"]),
         ({"tools": ["Read", "Write"], "disallowedTools": ["Write"]}, ["Read"]),
     ],
