@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import os
-import shlex
 import shutil
 import signal
 import subprocess
@@ -15,9 +14,10 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from beeteam.claude.lead import next_block
 from beeteam.claude.plugin import plugin_dir
-from beeteam.engine.opening import Request
+from beeteam.claude.witness import Transcripts
+from beeteam.engine import lifecycle
+from beeteam.engine.request import Request, flag_words
 from beeteam.engine.transaction import changing
 from beeteam.errors import Refusal
 from beeteam.guard.tokens import Meter
@@ -133,14 +133,7 @@ def slash_command(recipe: str, request: Request) -> str:
     """The arguments are parsed before and after the name is taken off, so the task is behind a `--` both times."""
     if len(recipe.split()) != 1:
         raise Refusal(f'"{recipe}" is not the name of a recipe. See: bee-team list')
-    switches = ("allow_main", "no_team", "accept_cost", "approve_plans")
-    words = [f"--{name.replace('_', '-')}" for name in switches if getattr(request, name)]
-    words += [f"--with {step}" for step in request.with_steps]
-    words += [f"--without {step}" for step in request.without_steps]
-    words += [f"--allow-command {shlex.quote(command)}" for command in request.allow_commands]
-    words += [f"--budget {request.budget}"] if request.budget else []
-    words += [f"--from {request.from_run}"] if request.from_run else []
-    return " ".join(["/team:run", *words, "--", recipe, "--", request.task])
+    return " ".join(["/team:run", *flag_words(request), "--", recipe, "--", request.task])
 
 
 class _Watch:
@@ -189,10 +182,5 @@ def _settle(folder: runs.RunFolder) -> str:
         stopped = "the budget was spent" if run.over_budget else ""
         if not run.result:
             stopped = stopped or ("the run was paused" if run.paused else "the client ended before the run did")
-            live.record("cancelled")
-        for worker in schedule.present(run):
-            live.record("ended", worker=worker.name)
-        next_block.conclude_if_settled(live)
-        if not run.closed:
-            live.record("closed")
+        lifecycle.abandon(live, Transcripts())
     return stopped

@@ -9,12 +9,12 @@ from beeteam.claude import client
 from beeteam.claude.lead import legacy_team
 from beeteam.engine import opening
 from beeteam.engine.cost import Cost, check_cost
-from beeteam.engine.opening import Request
+from beeteam.engine.opening import Proposal
+from beeteam.engine.request import Request
 from beeteam.errors import Refusal
 from beeteam.guard.event import HookEvent
 from beeteam.names import PROBE_PREFIX
 from beeteam.repo import project
-from beeteam.run.question import Question
 from beeteam.run.session import Session
 from beeteam.store import config as stored
 from beeteam.store.config import Config
@@ -23,28 +23,29 @@ from beeteam.store.config import Config
 @dataclass(frozen=True)
 class Clearance:
     session: Session
-    can_ask: bool
-    cost_question: Question | None
     team_forgone: str  # why an autonomous run goes without the team that it would have had
 
 
-def clear(root: Path, typed: HookEvent, request: Request, config: Config, cost: Cost) -> Clearance:
-    host = client.detect()
-    can_ask = not host.headless and not project.is_autonomous(root)
-    why_not = why_no_team(root, host, config, request.no_team) or _why_not_worth_it(config, cost)
+def can_ask(root: Path) -> bool:
+    return not client.detect().headless and not project.is_autonomous(root)
+
+
+def clear(typed: HookEvent, proposal: Proposal) -> Clearance:
+    root, request, config, host = proposal.root, proposal.request, proposal.config, client.detect()
+    why_not = why_no_team(root, host, config, request.no_team) or _why_not_worth_it(config, proposal.cost)
     check_permissions(typed, config)
-    question = check_cost(root, cost, request, config, can_ask=can_ask)
-    forgone = "" if why_not else _why_no_autonomous_team(root, config, cost, request)
+    check_cost(root, proposal.cost, request, config, can_ask=proposal.can_ask)
+    forgone = "" if why_not else _why_no_autonomous_team(root, config, proposal.cost, request)
     why_not = why_not or forgone
     opening.refuse_second_run(root, typed.session)
     members = legacy_team.teammates(typed.session)
     if not why_not:
         _refuse_second_team(members)
-        _refuse_lack_of_skills(config, can_ask)
-    return Clearance(seat_for(typed, host, why_not, members), can_ask, question, forgone)
+        _refuse_lack_of_skills(config, proposal.can_ask)
+    return Clearance(session_for(typed, host, why_not, members), forgone)
 
 
-def seat_for(typed: HookEvent, host: client.Client, why_not: str, taken: list[str]) -> Session:
+def session_for(typed: HookEvent, host: client.Client, why_not: str, taken: list[str]) -> Session:
     return Session(
         id=typed.session,
         transcript=typed.text("transcript_path"),
@@ -56,6 +57,7 @@ def seat_for(typed: HookEvent, host: client.Client, why_not: str, taken: list[st
         pid=typed.fields.get("pid", 0),
         why=why_not,
         taken=taken,
+        driver="module" if typed.text("driver") == "module" else "lead",
     )
 
 

@@ -35,8 +35,12 @@ def alive(pid: int) -> bool:
     return pid > 0 and not _ps(pid, "stat=").strip().startswith("Z")
 
 
+def command_line(pid: int) -> str:
+    return _ps(pid, "args=")
+
+
 def teammate_arguments() -> tuple[str, str]:
     """The name of a teammate that has its own process, and its lead's session. Its SessionStart holds neither."""
-    words = _ps(client_pid(), "args=").split()
+    words = command_line(client_pid()).split()
     options = dict(zip(words, words[1:]))
     return options.get("--agent-name", ""), options.get("--parent-session-id", "")

@@ -19,7 +19,7 @@ from beeteam.bench.scoring import Cause, score
 from beeteam.claude import headless
 from beeteam.claude.plugin import plugin_dir
 from beeteam.cli.run import INCOMPLETE, tell
-from beeteam.engine.opening import Request
+from beeteam.engine.request import Request
 from beeteam.errors import Refusal
 from beeteam.evidence.block import Malformed, read_block
 from beeteam.evidence.checks import check_citations

@@ -9,6 +9,7 @@ import sys
 from collections.abc import Sequence
 
 from beeteam import __version__
+from beeteam.engine.request import FLAGS
 from beeteam.errors import Refusal
 
 
@@ -19,30 +20,18 @@ def _seconds(given: str) -> float:
     return float(found[1]) * {"m": 60, "h": 3600}.get(found[2], 1)
 
 
+def _add_flags(sub: argparse.ArgumentParser, *names: str) -> None:
+    """Each flag collects what it is given, and `selection.requested` makes a request of that."""
+    for flag in map(FLAGS.__getitem__, names):
+        if flag.value:
+            sub.add_argument(flag.name, dest=flag.field, action="append", metavar=flag.value.name, help=flag.help)
+        else:
+            sub.add_argument(flag.name, dest=flag.field, action="append_const", const="", help=flag.help)
+
+
 def _add_request(sub: argparse.ArgumentParser) -> None:
     sub.add_argument("recipe")
-    for flag, verb in (("with", "run"), ("without", "skip")):
-        sub.add_argument(
-            f"--{flag}",
-            dest=f"{flag}_steps",
-            action="extend",
-            type=lambda steps: steps.split(","),
-            default=[],
-            metavar="STEP",
-            help=f"{verb} this step, whatever its condition says",
-        )
-    sub.add_argument("--allow-main", action="store_true", help="start on main or master")
-    sub.add_argument("--no-team", action="store_true", help="use subagents, not teammates")
-    sub.add_argument("--accept-cost", action="store_true", help="go on when the estimate is above the ceiling")
-    sub.add_argument("--from", dest="from_run", default="", metavar="RUN", help="make that run's critical fixes")
-    sub.add_argument(
-        "--allow-command",
-        dest="allow_commands",
-        action="append",
-        default=[],
-        metavar="COMMAND",
-        help="let the engine run this gate or test command in this run",
-    )
+    _add_flags(sub, *FLAGS)
 
 
 def _add_client(sub: argparse.ArgumentParser) -> None:
@@ -64,7 +53,7 @@ def build_parser() -> argparse.ArgumentParser:
             sub.add_argument("--run", help="the run to act on (default: the open one, else the latest)")
         return sub
 
-    start = command("start", "driving.start", "open a run; the task is on stdin")
+    start = command("start", "start.start", "open a run; the task is on stdin")
     _add_request(start)
     whole = command("run", "run.run", "run a team on claude -p; exit 0 if clean, 1 on findings, 3 if incomplete")
     _add_request(whole)
@@ -83,13 +72,19 @@ def build_parser() -> argparse.ArgumentParser:
     bench.add_argument("--json", action="store_true")
     for sub in (whole, bench):
         _add_client(sub)
-    command("next", "driving.next_actions", "print the actions that are due", run=True)
-    command("brief", "driving.brief", "print a step's brief", run=True).add_argument("step")
-    command("submit", "driving.submit", "check a worker's reply, read from stdin", run=True).add_argument("step")
-    command("cancel", "driving.cancel", "end a run and write a partial report", run=True)
-    resume = command("resume", "driving.resume", "go on with an unfinished run", run=True)
-    for sub in (start, whole, resume):
-        sub.add_argument("--budget", metavar="N", help="the most tokens that the run may use, such as 500k")
+    command("next", "next.next_effects", "print the actions that are due", run=True).add_argument(
+        "--json", action="store_true", help="print them as effects, with the briefs, for a program"
+    )
+    command("brief", "brief.brief", "print a step's brief", run=True).add_argument("step")
+    command("submit", "submit.submit", "check a worker's reply, read from stdin", run=True).add_argument("step")
+    command("cancel", "cancel.cancel", "end a run and write a partial report", run=True)
+    resume = command("resume", "resume.resume", "go on with an unfinished run", run=True)
+    _add_flags(resume, "--budget", "--allow-command", "--allow-prefix")
+    note = command("note", "note.note", "pass a hint to running workers and to every later brief", run=True)
+    note.add_argument("text", nargs="*", help="default: stdin")
+    redo = command("redo", "redo.redo", "run a step again, and what came after it", run=True)
+    redo.add_argument("step")
+    redo.add_argument("why", nargs="*")
     status = command("status", "status.status", "show each step's state", run=True)
     view = status.add_mutually_exclusive_group()
     view.add_argument("--json", action="store_true")
@@ -107,11 +102,20 @@ def build_parser() -> argparse.ArgumentParser:
     describe = command("describe", "describe.describe", "show a recipe's steps and estimate, or a role")
     describe.add_argument("name")
     describe.add_argument("--json", action="store_true")
-    validate = command("validate", "validate.validate", "run the six checks on a recipe")
+    validate = command("validate", "validate.validate", "check a recipe or an agent file")
     which = validate.add_mutually_exclusive_group(required=True)
-    which.add_argument("name", nargs="?", help="a recipe's name, or the path of its file")
+    which.add_argument("name", nargs="?", help="a recipe's or a role's name, or the path of its file")
     which.add_argument("--all", action="store_true")
     validate.add_argument("--json", action="store_true")
+    approve = command("approve", "approve.approve", "let this repository's recipes and roles replace built-in ones")
+    how = approve.add_mutually_exclusive_group()
+    how.add_argument("--check", action="store_true", help="approve nothing, and exit 1 if a file waits for approval")
+    how.add_argument("--revoke", action="store_true", help="withdraw the approval")
+    dismiss = command("dismiss", "dismiss.dismiss", "keep a finding from coming back")
+    dismiss.add_argument("id")
+    dismiss.add_argument("why", nargs="*")
+    dismiss.add_argument("--undo", action="store_true", help="let it come back")
+    command("comment", "comment.comment", "post a review's report on its pull request").add_argument("run", nargs="?")
     command("new", "new.new", "write a starter recipe").add_argument("name")
     migrate = command("migrate", "migrate.migrate", "rewrite agent files' tool lists as comma strings")
     migrate.add_argument("paths", nargs="*", help="files or folders (default: the project's agent folders)")
@@ -141,7 +145,7 @@ def build_parser() -> argparse.ArgumentParser:
     completion.add_argument("shell", choices=("bash", "zsh", "fish"))
 
     slash = commands.add_parser("slash")
-    slash.set_defaults(handler="driving.slash")
+    slash.set_defaults(handler="slash.slash")
     slash.add_argument("command")
     slash.add_argument("session")
     return parser
@@ -158,13 +162,17 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    if sys.platform in ("win32", "cygwin", "msys"):
+        how = "run wsl --install, then install Claude Code and bee-team inside it"
+        print(f"bee-team does not run on native Windows. Use WSL: {how}.", file=sys.stderr)
+        return 1
     options = _parse(list(sys.argv[1:] if arguments is None else arguments))
     module, function = options.handler.split(".")
     try:
         code: int | None = getattr(importlib.import_module(f"beeteam.cli.{module}"), function)(options)
     except (Refusal, OSError) as error:
         print(error, file=sys.stderr)
-        return 1
+        return getattr(error, "exit_code", 1)
     except KeyboardInterrupt:
         return 130
     return code or 0

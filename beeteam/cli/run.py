@@ -8,10 +8,11 @@ import traceback
 from argparse import Namespace
 from pathlib import Path
 
+from beeteam.catalog.recipes import load_recipe
 from beeteam.claude import headless
-from beeteam.cli.selection import project_root
+from beeteam.cli.selection import project_root, read_stdin, requested
 from beeteam.engine import opening
-from beeteam.engine.budget import parse_budget
+from beeteam.engine.request import MAX_TASK_BYTES
 from beeteam.errors import Refusal
 from beeteam.report.formats import formatted
 from beeteam.report.outcome import at_or_above, gaps
@@ -41,9 +42,13 @@ def run(options: Namespace) -> int:
 def _run(options: Namespace) -> int:
     if options.output:
         _make_way(Path(options.output))
-    root, request = project_root(), _request(options)
+    root, request = project_root(), requested(options)
+    request.task = (
+        options.task if options.task is not None else "" if sys.stdin.isatty() else read_stdin(MAX_TASK_BYTES)
+    )
     session = headless.Session(headless.find_client(options.claude), options.client_arguments, options.timeout)
-    opening.prepare(root, options.recipe, copy.deepcopy(request))  # What can be refused here costs no tokens.
+    # What can be refused here costs no tokens.
+    opening.propose(root, load_recipe(root, options.recipe), copy.deepcopy(request), can_ask=False, here=Path.cwd())
     report = headless.run_team(session, root, options.recipe, request, tell)
     text = formatted(report, options.format)
     if options.output:
@@ -66,13 +71,3 @@ def _make_way(output: Path) -> None:
         raise Refusal(f"--output takes a file in a folder that exists, not {output}.")
     if output.is_file() and not output.is_symlink():
         output.unlink()
-
-
-def _request(options: Namespace) -> opening.Request:
-    task = options.task
-    if task is None:
-        given = b"" if sys.stdin.isatty() else sys.stdin.buffer.read(opening.MAX_TASK_BYTES + 16)
-        task = given.decode("utf-8-sig", "replace").removesuffix("\n").removesuffix("\r")
-    flags = {name: value for name, value in vars(options).items() if name in vars(opening.Request())}
-    budget = 0 if options.budget is None else parse_budget(options.budget)
-    return opening.Request(**{**flags, "task": task, "budget": budget})

@@ -24,11 +24,13 @@ def list_runs(options: Namespace) -> None:
         }
         for run in found
     ]
+    damaged = sorted({folder.name for folder in runs.all_runs(project_root())} - {run.name for run in found})
     if options.json:
-        print(json.dumps({"runs": listed}, indent=2))
+        print(json.dumps({"runs": listed, "damaged": damaged}, indent=2))
         return
     rows: list[tuple[str, ...]] = [
         (run.name, time.strftime("%H:%M", time.localtime(run.opened)), run.result or run.state, one_line(run.task, 60))
         for run in found
     ]
+    rows += [(name, "", "damaged", "its log cannot be read") for name in damaged]
     print(table(rows) or "There is no run yet.")

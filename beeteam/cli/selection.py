@@ -1,10 +1,12 @@
-"""Which project and run a command means."""
+"""Which project, run and request a command means."""
 
 from __future__ import annotations
 
+import sys
 from argparse import Namespace
 from pathlib import Path
 
+from beeteam.engine.request import FLAGS, Request
 from beeteam.errors import Refusal
 from beeteam.repo.project import find_root
 from beeteam.store import runs
@@ -19,3 +21,17 @@ def chosen_run(options: Namespace) -> runs.RunFolder:
     if folder is None:
         raise Refusal("This project has no run yet. Start one: echo 'the symptom' | bee-team start debug")
     return folder
+
+
+def requested(options: Namespace) -> Request:
+    """The request that the command's flags make, with no task yet."""
+    request = Request()
+    for flag in FLAGS.values():
+        for given in getattr(options, flag.field, None) or []:
+            flag.set(request, given)
+    return request
+
+
+def read_stdin(limit: int) -> str:
+    """A little past the limit is enough to refuse the input, however long it is."""
+    return sys.stdin.buffer.read(limit + 16).decode("utf-8-sig", "replace").removesuffix("\n").removesuffix("\r")

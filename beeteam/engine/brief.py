@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from beeteam.engine import assignments
-from beeteam.names import LEAD
+from beeteam.names import LEAD, PROBE_FRAGMENT, PROBE_STEP
 from beeteam.run.conditions import to_confirm
 from beeteam.run.recipe import Step
 from beeteam.run.state import Run
@@ -39,6 +39,8 @@ _EXAMPLES: dict[str, Any] = {
 
 
 def write_brief(folder: RunFolder, run: Run, step_id: str) -> str:
+    if run.probe and step_id == PROBE_STEP:
+        return _probe_question(run.probe.name)
     progress = run.steps[step_id]
     step = progress.step
     if step.scratch:
@@ -65,6 +67,14 @@ def write_brief(folder: RunFolder, run: Run, step_id: str) -> str:
             if not run.steps[name].rounds
         ],
         example=json.dumps(_example(run, step, takers), indent=1),
+    )
+
+
+def _probe_question(name: str) -> str:
+    return (
+        f"Team: {name}\nStep: {PROBE_STEP}\n\n{PROBE_FRAGMENT} in what you already have in context. "
+        "Quote the one line in that section's code block, exactly and with nothing else. If you have no such "
+        f"section, say NONE, and do not guess. Send your answer to {LEAD} with SendMessage."
     )
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -12,6 +11,8 @@ from beeteam.engine.transaction import LiveRun
 from beeteam.errors import Refusal
 from beeteam.guard.tokens import HOOK_BYTES, Meter
 from beeteam.run import schedule
+from beeteam.run.events.course import BudgetSpent, Configured
+from beeteam.run.events.user import Say
 from beeteam.run.state import Run
 from beeteam.store import metrics
 from beeteam.store.runs import RunFolder
@@ -43,29 +44,32 @@ def count_lead_from_now(live: LiveRun) -> None:
         meter.skip_to_end(live.run.session.transcript)
 
 
-def enforce_budget(live: LiveRun) -> None:
+def enforce(live: LiveRun) -> None:
     run = live.run
     if run.over_budget or run.result or schedule.all_settled(run):
         return
     spent = measure(live.folder, run, HOOK_BYTES).tokens
     if spent >= run.settings.budget:
-        live.record("budget_spent")
+        live.record(BudgetSpent())
         live.record(
-            "say",
-            text=f"The budget is spent: {spent:,} of {run.settings.budget:,} tokens. Workers hand off what they have, "
-            f"and no step starts. Raise it with /team:resume --budget {2 * spent}, or end with /team:cancel.",
+            Say(
+                f"The budget is spent: {spent:,} of {run.settings.budget:,} tokens. Workers hand off what they have, "
+                f"and no step starts. Raise it with /team:resume --budget {2 * spent}, or end with /team:cancel."
+            )
         )
 
 
-def parse_budget(given: str) -> int:
-    found = re.fullmatch(r"(\d{1,3}(?:[,_]\d{3}){1,4}|\d{1,15})|(\d{1,9}(?:\.\d{1,2})?)([km])", given.lower())
-    if found and found[1]:
-        budget = int(re.sub("[,_]", "", found[1]))
-    else:
-        budget = round(float(found[2]) * {"k": 1e3, "m": 1e6}[found[3]]) if found else 0
-    if not budget:
-        raise Refusal(f'--budget takes a number of tokens above 0, such as 500000, 500k or 1.5m, not "{given[:40]}".')
-    return budget
+def raise_to(live: LiveRun, budget: int) -> None:
+    """Sets the budget with which a run goes on, or refuses one that is spent. With 0 it keeps the one it has."""
+    spent, budget = measure(live.folder, live.run).tokens, budget or live.run.settings.budget
+    if spent >= budget and not schedule.all_settled(live.run):
+        raise Refusal(
+            f"{spent:,} tokens are spent, of a budget of {budget:,}. Raise it: /team:resume --budget {2 * spent}"
+        )
+    if budget > live.run.settings.budget:
+        with Meter(str(live.folder.path)) as meter:
+            meter.forget_warnings()
+    live.record(Configured({"budget": budget}))
 
 
 def history(root: Path, recipe: str) -> str:

@@ -3,29 +3,31 @@
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Callable, Sequence
 
 from beeteam.engine.budget import measure
 from beeteam.engine.changes import note_changes
-from beeteam.engine.handoff import check_again
+from beeteam.engine.driver import Witness
+from beeteam.engine.stored_handoffs import check_again
 from beeteam.engine.transaction import LiveRun
 from beeteam.evidence.checks import check_observations
-from beeteam.evidence.observations import Call
 from beeteam.repo import checkpoints
 from beeteam.report import render
 from beeteam.report.excerpts import excerpts
 from beeteam.report.model import Check, Report, Usage, build
-from beeteam.run.state import Run
+from beeteam.run.events.course import Damaged
 from beeteam.store import files, metrics
 
 
-def conclude(live: LiveRun, worker_calls: Callable[[Run], Sequence[Call]]) -> Report:
-    """`worker_calls` reads the workers' transcripts, which is done only if a finding rests on one."""
-    note_changes(live)
+def write_report(live: LiveRun, witness: Witness) -> Report:
+    """A stored file that cannot be read is put aside, and the report says that it is incomplete."""
+    for name in live.folder.put_unreadable_aside():
+        live.record(Damaged(f"its file {name} could not be read"))
+    if live.folder.load("tree") is not None:
+        note_changes(live)
     handoffs = check_again(live)
     findings = [finding for handoff in handoffs.values() for finding in handoff.findings]
     needed = live.run.recipe.scope.shares or any(item.path is None for f in findings for item in f.evidence)
-    calls = worker_calls(live.run) if needed and live.run.workers else None
+    calls = witness.tool_calls(live.run) if needed and live.run.workers else None
     check_observations(findings, calls or [])
     spent = measure(live.folder, live.run)
     report = build(live.run, handoffs, Usage(budget=live.run.settings.budget, **dataclasses.asdict(spent)), calls)
@@ -34,10 +36,10 @@ def conclude(live: LiveRun, worker_calls: Callable[[Run], Sequence[Call]]) -> Re
         before = live.folder.load("checkpoint")
         report.written = checkpoints.summary(live.base, before) if before else None
         report.checks = {label: Check(**ran) for label, ran in (live.folder.load("checks") or {}).items()}
+    report.missing[:0] = live.run.damage
     live.folder.save("report", report.model_dump())
     files.replace(live.folder.report, render.markdown(report).encode("utf-8", "replace"))
     _log(live, report.result, spent.tokens)
-    live.record("finished", result=report.result)
     return report
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from beeteam.engine.transaction import LiveRun
+from beeteam.run.events.user import CommandsDeclined
 from beeteam.run.question import Question
 from beeteam.store import approvals
 
@@ -35,7 +36,7 @@ def question(commands: list[str], step: str = "", worker: str = "") -> Question:
 
 def take_answer(live: LiveRun, asked: Question, answer: str) -> bool:
     if answer != ALLOW:
-        live.record("command_declined", commands=asked.commands)
+        live.record(CommandsDeclined(asked.commands))
         return False
     for command in asked.commands:
         approvals.approve(live.root, command)

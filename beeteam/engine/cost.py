@@ -6,13 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from beeteam.engine.budget import history
-from beeteam.engine.opening import Request, forced_steps
+from beeteam.engine.request import Request
 from beeteam.errors import Refusal
 from beeteam.repo.project import is_autonomous
 from beeteam.run import estimate
 from beeteam.run.question import Question
 from beeteam.run.recipe import ResolvedRecipe
-from beeteam.run.settings import Settings
 from beeteam.store.config import Config
 from beeteam.text import count
 
@@ -37,10 +36,9 @@ class Cost:
         return f"the estimate of {self.tokens:,} tokens for {workers}{history} is above the ceiling of {self.ceiling:,}"
 
 
-def expected_cost(root: Path, recipe: ResolvedRecipe, request: Request, config: Config) -> Cost:
-    forced = forced_steps(recipe, request)
-    size = estimate.size(recipe, request.task, forced)
-    parallel = estimate.has_parallel_work(recipe, estimate.expected_steps(recipe, request.task, forced))
+def expected_cost(root: Path, recipe: ResolvedRecipe, task: str, forced: dict[str, bool], config: Config) -> Cost:
+    size = estimate.size(recipe, task, forced)
+    parallel = estimate.has_parallel_work(recipe, estimate.expected_steps(recipe, task, forced))
     return Cost(size, parallel, estimate.tokens(size, recipe.plan_approval), config.ceiling, history(root, recipe.name))
 
 
@@ -54,23 +52,3 @@ def check_cost(root: Path, cost: Cost, request: Request, config: Config, *, can_
         )
     options = {GO_ON: "Start the run at this cost.", "Cancel": "Start nothing."}
     return Question("cost", "Cost", f"Start this run? {str(cost).capitalize()}.", options)
-
-
-def settings_for(root: Path, cost: Cost, request: Request, config: Config, *, can_ask: bool) -> Settings:
-    """A run above the ceiling gets this far only if its estimate is accepted, or no one watches it."""
-    if request.approve_plans and not can_ask:
-        raise Refusal("--approve-plans needs someone to ask. Without it, the coordinator judges the plans.")
-    accepted = request.accept_cost or not is_autonomous(root)
-    return Settings(
-        max_workers=config.teams.max_team_size,
-        estimate=cost.tokens,
-        can_ask=can_ask,
-        probe_seconds=config.teams.probe_seconds,
-        budget=request.budget or max(cost.ceiling, cost.tokens * accepted),
-        history=cost.history,
-        approve_plans=request.approve_plans,
-        offer=can_ask and config.teams.offer_next_steps,
-        handshake=config.teams.shutdown == "handshake",
-        shutdown_seconds=config.teams.shutdown_seconds,
-        silence_seconds=config.teams.silence_seconds,
-    )

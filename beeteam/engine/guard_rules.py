@@ -9,7 +9,8 @@ import json
 from typing import Any
 
 from beeteam.run import ownership, schedule
-from beeteam.run.state import Run, Worker
+from beeteam.run.state import Run
+from beeteam.run.worker import Worker, WorkerState
 from beeteam.store import files
 from beeteam.store.runs import FORMAT, RunFolder
 
@@ -34,14 +35,19 @@ def metered(run: Run) -> list[str]:
 def _lead_held(run: Run) -> bool:
     # An old client may not say who calls, and then a worker's call would be taken for the lead's.
     known = any(worker.agent_id or worker.session for worker in run.workers.values())
-    return run.state == "running" and not run.lead.user_turn and (known or not run.session.makes_team)
+    return (
+        run.driver == "lead"
+        and run.state == "running"
+        and not run.lead.user_turn
+        and (known or not run.session.makes_team)
+    )
 
 
 def _deadline(run: Run) -> float:
     if run.result and not schedule.present(run) and not run.questions:
         return run.ended  # A teammate in tmux leaves without waking the lead, who has yet to close the run.
     deadlines = [schedule.probe_deadline(run), *(schedule.leave_deadline(run, w) for w in run.workers.values())]
-    return min(filter(None, deadlines), default=0)
+    return min(filter(None, [run.retry_at, *deadlines]), default=0)
 
 
 def _owners(run: Run) -> list[dict[str, Any]]:
@@ -64,10 +70,12 @@ def _rules(folder: RunFolder, run: Run) -> dict[str, Any]:
     workers = dict(run.workers)
     if not run.session.id:  # Driven by hand: workers start with no hook to see it.
         for step, progress in ((step, progress) for step, progress in run.steps.items() if progress.worker):
-            workers.setdefault(progress.worker, Worker(progress.worker, step, "", step, released=progress.settled))
+            state: WorkerState = "ended" if progress.settled else "working"
+            workers.setdefault(progress.worker, Worker(progress.worker, step, "", step, state=state))
     return {
         "format": FORMAT,
         "run": run.name,
+        "driver": run.driver,
         "session": run.session.id,
         "base": str(run.recipe.base(folder.root)),
         "has_writers": run.has_writers,
@@ -89,7 +97,7 @@ def _worker_rules(folder: RunFolder, run: Run, worker: Worker) -> dict[str, Any]
         "agent_id": worker.agent_id,
         "session": worker.session,
         "transcripts": worker.transcripts,
-        "finished": worker.released or worker.ended,
+        "finished": not (worker.needed and worker.present),
         "awaits_permission": bool(worker.awaits_permission),
         "tools": [],
         "deny": [],
@@ -112,6 +120,6 @@ def _worker_rules(folder: RunFolder, run: Run, worker: Worker) -> dict[str, Any]
         "subagents": role.subagents,
         "writes": run.writes(worker.step),
         "needs_plan": run.needs_plan(worker.step),
-        "owns": [] if worker.released else [ownership.compiled(patterns) for patterns in run.owns(worker.step)],
+        "owns": [] if not worker.needed else [ownership.compiled(patterns) for patterns in run.owns(worker.step)],
         "scratch": scratch,
     }

@@ -1,68 +1,68 @@
-"""Opens a run, or says why not."""
+"""Works out the run that a request asks for, or says why there can be none."""
 
 from __future__ import annotations
 
 import dataclasses
 import os
-import re
-import shlex
 import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
-from beeteam.engine import consent, review_tip
-from beeteam.engine.budget import count_lead_from_now
-from beeteam.engine.transaction import changing
+from beeteam.engine import branch, consent, cost, review_tip
+from beeteam.engine.request import FLAGS, MAX_TASK_BYTES, Request
+from beeteam.engine.writers import gates
 from beeteam.errors import Refusal
 from beeteam.names import PREFIX
 from beeteam.repo import checkpoints, project, tree
+from beeteam.run import events
+from beeteam.run.question import Question
 from beeteam.run.recipe import ResolvedRecipe
 from beeteam.run.session import Session
 from beeteam.run.settings import Settings
-from beeteam.run.stored import dump
-from beeteam.store import files, runs
+from beeteam.run.state import Run
+from beeteam.store import config, runs
+from beeteam.store.config import Config
 from beeteam.text import one_line
 
-MAX_TASK_BYTES = 64 * 1024
+_KEPT_FLAGS = ("--failing", "--good", "--quick", "--comment", "--fix", "--no-team")
 
 
-@dataclass
-class Request:
-    """What the user asked for."""
+@dataclass(frozen=True)
+class Proposal:
+    """A run that is worked out, and not yet started."""
 
-    task: str = ""
-    with_steps: list[str] = field(default_factory=list)
-    without_steps: list[str] = field(default_factory=list)
-    allow_main: bool = False
-    no_team: bool = False
-    accept_cost: bool = False
-    budget: int = 0
-    approve_plans: bool = False
-    allow_commands: list[str] = field(default_factory=list)
-    from_run: str = ""
+    root: Path
+    recipe: ResolvedRecipe
+    request: Request
+    forced: dict[str, bool]
+    config: Config
+    cost: cost.Cost
+    can_ask: bool
+    branch_question: Question | None
 
 
-def prepare(root: Path, recipe: str, request: Request) -> ResolvedRecipe:
-    # These are slow to load, and needed only here.
-    from beeteam.catalog.recipes import load_recipe
-    from beeteam.engine.writers import gates
-
-    resolved = load_recipe(root, recipe)
+def propose(root: Path, recipe: ResolvedRecipe, request: Request, *, can_ask: bool, here: Path) -> Proposal:
+    """`here` is the folder in which the user stands."""
     if request.from_run:
-        request.task = _fixes_of(root, request.from_run, request.task)
-    _check_request(root, resolved, request)
-    resolved, trusted = gates.with_gates(root, resolved)
+        _continue_from(root, request)
+    _check_request(root, recipe, request)
+    forced = _forced_steps(recipe, request)
+    question = branch.check(root, recipe, request, can_ask=can_ask)
+    recipe, trusted = gates.with_gates(root, recipe)
     request.allow_commands += trusted
-    return review_tip.with_subject(root, resolved, request.task)
+    recipe = review_tip.with_subject(root, recipe, request.task)
+    settings = config.ensure(root)
+    expected = cost.expected_cost(root, recipe, request.task, forced, settings)
+    return Proposal(root, recipe, request, forced, settings, expected, can_ask, question)
 
 
-def _fixes_of(root: Path, name: str, more: str) -> str:
-    """The task that a finished run's critical fixes make."""
-    folder = runs.choose(root, name)
+def _continue_from(root: Path, request: Request) -> None:
+    """Makes a finished run's critical fixes the task."""
+    folder = runs.choose(root, request.from_run)
     report = folder and folder.load("report")
-    if not report or not report["fixes"]:
-        raise Refusal(f"{name} has no report with a verified critical fix. Give the task in words instead.")
-    lines = [more, f"Make the critical fixes of {name}.", f"Symptom: {report['task'][:2000]}"]
+    if not folder or not report or not report["fixes"]:
+        raise Refusal(f"{request.from_run} has no report with a verified critical fix. Give the task in words instead.")
+    lines = [request.task, f"Make the critical fixes of {folder.name}.", f"Symptom: {report['task'][:2000]}"]
     lines += [
         f"{label}: {report[key][:4000]}"
         for label, key in (("Root cause", "root_cause"), ("Repro", "repro"))
@@ -71,42 +71,45 @@ def _fixes_of(root: Path, name: str, more: str) -> str:
     for fix in report["fixes"][:20]:
         places = ", ".join(f"{item['path']}:{item['line']}" for item in fix["evidence"] if item["path"])
         lines.append(one_line(f"- {fix['title']} ({places}). {fix['fix']}", 1000))
-    return "\n".join(lines).strip()
+    request.task = "\n".join(lines).strip()
+    request.allow_main |= folder.read().settings.allow_main
 
 
-def _check_request(root: Path, resolved: ResolvedRecipe, request: Request) -> None:
+def _check_request(root: Path, recipe: ResolvedRecipe, request: Request) -> None:
+    name = recipe.task_name
     if len(request.task.encode("utf-8", "replace")) > MAX_TASK_BYTES:
-        raise Refusal(
-            f"The {resolved.task_name} is over the limit of 64 KB. Put the details in a file, and name the file."
-        )
-    if not request.task.strip() and not resolved.about:
-        raise Refusal(f"What is the {resolved.task_name}? Run the command again with a sentence that describes it.")
-    forced_steps(resolved, request)
+        raise Refusal(f"The {name} is over the limit of 64 KB. Put the details in a file, and name the file.")
+    if not (request.task.strip() or request.failing or recipe.about in ("changes", "files")):
+        raise Refusal(f"What is the {name}? Run the command again with a sentence that describes it.")
+    for flag in FLAGS.values():
+        if getattr(request, flag.field) and not flag.applies(recipe):
+            raise Refusal(f"{recipe.name} has no use for {flag.name}. Leave it out.")
     project.require_project(root)
-    branch = project.branch(resolved.base(root))
-    if resolved.needs_branch and branch in ("main", "master") and not request.allow_main:
-        raise Refusal(
-            f"You are on {branch}, and this team works on a branch. Run: git switch -c "
-            f"{shlex.quote(_branch_name(resolved, request.task))}\nOr add --allow-main to stay on {branch}."
-        )
 
 
-def _branch_name(resolved: ResolvedRecipe, task: str) -> str:
-    return "/".join([_slug(resolved.name), "-".join(re.findall("[a-z0-9]+", task.lower())[:4])[:40] or "work"])
-
-
-def _slug(name: str) -> str:
-    return "-".join(re.findall("[a-z0-9]+", name.lower()))[:40] or "team"
-
-
-def forced_steps(resolved: ResolvedRecipe, request: Request) -> dict[str, bool]:
-    known = [step.id for step in resolved.steps]
+def _forced_steps(recipe: ResolvedRecipe, request: Request) -> dict[str, bool]:
+    known = [step.id for step in recipe.steps]
     for step in [*request.with_steps, *request.without_steps]:
         if step not in known:
-            raise Refusal(f'{resolved.name} has no step "{step}". Its steps: {", ".join(known)}.')
+            raise Refusal(f'{recipe.name} has no step "{step}". Its steps: {", ".join(known)}.')
         if step in request.with_steps and step in request.without_steps:
             raise Refusal(f"Both --with and --without name {step}. Give one of them.")
-    return {**dict.fromkeys(request.with_steps, True), **dict.fromkeys(request.without_steps, False)}
+    slow = [step.id for step in recipe.steps if request.quick and not step.action and step.id not in recipe.quick]
+    return {
+        **dict.fromkeys(slow, False),
+        **dict.fromkeys(request.with_steps, True),
+        **dict.fromkeys(request.without_steps, False),
+    }
+
+
+def questions(proposal: Proposal) -> list[Question]:
+    """What the user must agree to first. Refuses if there is something, and no one to ask."""
+    root, request, can_ask = proposal.root, proposal.request, proposal.can_ask
+    if request.approve_plans and not can_ask:
+        raise Refusal("--approve-plans needs someone to ask. Without it, the coordinator judges the plans.")
+    about_cost = cost.check_cost(root, proposal.cost, request, proposal.config, can_ask=can_ask)
+    commands = gates.unapproved(root, proposal.recipe, request.allow_commands, can_ask=can_ask)
+    return list(filter(None, [proposal.branch_question, about_cost, consent.question(commands) if commands else None]))
 
 
 def refuse_second_run(root: Path, session: str) -> None:
@@ -116,48 +119,47 @@ def refuse_second_run(root: Path, session: str) -> None:
             raise Refusal(f"The run {run.name} is still open. Wait for its report, or end it with {how}.")
 
 
-def names_taken(root: Path, session: str) -> list[str]:
-    """A reused name would shadow the older worker for the rest of the session."""
-    if not session:
-        return []
-    folders = [folder for folder in runs.all_runs(root) if session.encode() in folder.log.read_bytes()]
-    return sorted({name for _, run in runs.readable(folders) for name in run.workers})
+def store(proposal: Proposal, session: Session) -> runs.RunFolder:
+    """Makes the run's folder, with the state of the project and the first event."""
+    root, recipe = proposal.root, proposal.recipe
+    folder = _new_folder(root, recipe)
+    session = dataclasses.replace(session, taken=[*session.taken, *runs.worker_names(root, session.id)])
+    folder.save("tree", tree.snapshot(recipe.base(root)))
+    consent.allow_for_run(folder.path, proposal.request.allow_commands)
+    if recipe.may_write:
+        folder.save("checkpoint", checkpoints.take(recipe.base(root)))
+    review_tip.save_diff(folder, recipe.scope)
+    recipe = dataclasses.replace(recipe, scope=dataclasses.replace(recipe.scope, diff=""))
+    run = Run(folder.name, recipe, proposal.request.task, session, round(time.time(), 3))
+    run.forced, run.settings = proposal.forced, _settings(proposal)
+    folder.append([events.opening(run, runs.FORMAT)])
+    return folder
 
 
-def open_run(
-    root: Path, resolved: ResolvedRecipe, request: Request, lead: Session, settings: Settings
-) -> runs.RunFolder:
-    with files.Lock(runs.prepare(root)):
-        refuse_second_run(root, lead.id)
-        folder = _new_folder(root, resolved)
-        lead = dataclasses.replace(lead, taken=[*lead.taken, *names_taken(root, lead.id)])
-        folder.save("tree", tree.snapshot(resolved.base(root)))
-        consent.allow_for_run(folder.path, request.allow_commands)
-        if resolved.may_write:
-            folder.save("checkpoint", checkpoints.take(resolved.base(root)))
-        review_tip.save_diff(folder, resolved.scope)
-        resolved = dataclasses.replace(resolved, scope=dataclasses.replace(resolved.scope, diff=""))
-        opened = {
-            "type": "opened",
-            "format": runs.FORMAT,
-            "at": round(time.time(), 3),
-            "run": folder.name,
-            "task": request.task,
-            "plan": dump(resolved),
-            "seat": dump(lead),
-            "forced": forced_steps(resolved, request),
-            "settings": dump(settings),
-        }
-        folder.append([opened])
-        with changing(folder) as live:
-            count_lead_from_now(live)
-            return folder
+def _settings(proposal: Proposal) -> Settings:
+    request, teams, expected = proposal.request, proposal.config.teams, proposal.cost
+    # A run above the ceiling gets this far only if its estimate is accepted, or no one watches it.
+    accepted = request.accept_cost or not project.is_autonomous(proposal.root)
+    return Settings(
+        max_workers=teams.max_team_size,
+        estimate=expected.tokens,
+        can_ask=proposal.can_ask,
+        probe_seconds=teams.probe_seconds,
+        budget=request.budget or max(expected.ceiling, expected.tokens * accepted),
+        history=expected.history,
+        approve_plans=request.approve_plans,
+        offer=proposal.can_ask and teams.offer_next_steps,
+        handshake=teams.shutdown == "handshake",
+        shutdown_seconds=teams.shutdown_seconds,
+        silence_seconds=teams.silence_seconds,
+        allow_main=request.allow_main,
+        options={name: given for name in _KEPT_FLAGS if (given := getattr(request, FLAGS[name].field))},
+    )
 
 
-def _new_folder(root: Path, resolved: ResolvedRecipe) -> runs.RunFolder:
+def _new_folder(root: Path, recipe: ResolvedRecipe) -> runs.RunFolder:
     while True:
-        folder = runs.RunFolder(
-            root, f"{PREFIX}{_slug(resolved.name)}-{time.strftime('%Y-%m-%d')}-{os.urandom(2).hex()}"
-        )
+        purpose = branch.slug(recipe.name) or "team"
+        folder = runs.RunFolder(root, f"{PREFIX}{purpose}-{time.strftime('%Y-%m-%d')}-{os.urandom(2).hex()}")
         if not folder.path.exists():
             return folder

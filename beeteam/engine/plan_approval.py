@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from beeteam.engine import recovery
 from beeteam.engine.transaction import LiveRun
+from beeteam.run.events.steps import Added, Failed, Remarked
+from beeteam.run.events.user import Show
+from beeteam.run.events.workers import Mailed, Seen
+from beeteam.run.events.writers import PlanMoved
 from beeteam.run.question import Question
 from beeteam.run.recipe import Step
-from beeteam.run.stored import dump
-from beeteam.text import one_line, printable
+from beeteam.run.repeats import may_repeat
+from beeteam.text import count, one_line, printable
 
-MAX_REJECTIONS = 3
-APPROVE, REJECT = "Approve", "Reject"
+APPROVE, REJECT, SKIP = "Approve", "Reject", "Skip the step"
 _JUDGING = (
     "Approve or reject the plan below, before its worker may write. Check it against the task and the code: it should "
     "do what is asked, stay within its files, and say how it is tested. Reject it only for a reason that would change "
@@ -22,18 +24,18 @@ def take(live: LiveRun, step: str, plan: str) -> None:
     run, progress = live.run, live.run.steps[step]
     if progress.plan == "submitted":
         return
-    live.record("plan_moved", step=step, state="submitted")
-    live.record("remarked", step=step, text=f"The plan submitted for this step:\n{plan}")
+    live.record(PlanMoved(step, "submitted"))
+    live.record(Remarked(step, f"The plan submitted for this step:\n{plan}"))
     if progress.worker in run.workers:
-        live.record("seen", worker=progress.worker, facts={"parked": True})
+        live.record(Seen(progress.worker, {"parked": True}))
     if run.settings.approve_plans:
-        live.record("note", text=f"The plan of {progress.worker}:\n{printable(plan)[:6000]}")
+        live.record(Show(f"The plan of {progress.worker}:\n{printable(plan)[:6000]}"))
         _ask(live, step, f"Approve the plan of {progress.worker}? {one_line(plan, 600)}", REJECT)
         return
     task = f"{progress.step.do}\n{progress.step.task}\n\nThe plan of {progress.worker}:\n{plan}".strip()
-    name = f"{step}.approval{progress.rejections + 1}"
+    name = f"{step}.approval{progress.repeats['plan'] + 1}"
     judge = Step(name, run.recipe.coordinator, _JUDGING, progress.step.after, judges=step, task=task)
-    live.record("added", spec=dump(judge))
+    live.record(Added(judge))
 
 
 def _ask(live: LiveRun, step: str, text: str, no: str) -> None:
@@ -45,39 +47,40 @@ def decide(live: LiveRun, step: str, approved: bool, reasons: str, *, by_user: b
     progress = live.run.steps[step]
     if progress.plan != "submitted" or progress.settled:
         return
-    if not (approved or by_user) and progress.rejections + 1 >= MAX_REJECTIONS:
-        escalate(live, step, f"The plan of {progress.worker} was rejected three times: {one_line(reasons, 500)}")
+    if not (approved or by_user) and not may_repeat(progress, "plan"):
+        times = count(progress.repeats["plan"] + 1, "time")
+        escalate(live, step, f"The plan of {progress.worker} was rejected {times}: {one_line(reasons, 500)}")
         return
-    live.record("plan_moved", step=step, state="approved" if approved else "")
+    live.record(PlanMoved(step, "approved" if approved else ""))
     if approved:
         text = "Your plan is approved. Carry it out, then hand off your result, without `plan`."
     else:
         text = f"Your plan is rejected: {reasons}\nHand off a new `plan`."
-    live.record("remarked", step=step, text=text)
+    live.record(Remarked(step, text))
     if progress.state == "running":
-        recovery.tell(live, live.run.workers[progress.worker], text)
+        live.record(Mailed(progress.worker, text))
 
 
 def escalate(live: LiveRun, step: str, trouble: str) -> None:
     if live.run.settings.can_ask:
-        _ask(live, step, f"{trouble} What now?", recovery.SKIP)
+        _ask(live, step, f"{trouble} What now?", SKIP)
     else:
-        live.record("failed", step=step, reason=trouble)
+        live.record(Failed(step, trouble))
 
 
 def rescue_unjudged(live: LiveRun) -> None:
     """A judge that fails has approved nothing."""
     run = live.run
     for step, progress in list(run.steps.items()):
-        judge = run.steps.get(f"{step}.approval{progress.rejections + 1}")
+        judge = run.steps.get(f"{step}.approval{progress.repeats['plan'] + 1}")
         asked = any(question.step == step for question in run.questions)
         if progress.plan == "submitted" and not progress.settled and judge and judge.state == "failed" and not asked:
             escalate(live, step, f"No one judged the plan of {progress.worker}.")
 
 
 def take_answer(live: LiveRun, question: Question, answer: str) -> None:
-    if answer == recovery.SKIP:
-        live.record("failed", step=question.step, reason="its plan was not approved, and you skipped it")
+    if answer == SKIP:
+        live.record(Failed(question.step, "its plan was not approved, and you skipped it"))
     else:
         reasons = "the user gave no reason. Make it smaller and more exact." if answer == REJECT else answer
         decide(live, question.step, answer == APPROVE, reasons, by_user=True)

@@ -4,12 +4,34 @@ from __future__ import annotations
 
 from beeteam.engine.transaction import LiveRun
 from beeteam.run import schedule
+from beeteam.run.events.course import BackedOff, Paused
+from beeteam.run.events.steps import Failed
+from beeteam.run.events.user import Say, Show, UserAnswered
+from beeteam.run.events.workers import Mailed, Respawned, Seen
 from beeteam.run.question import Question
-from beeteam.run.state import Worker
-from beeteam.text import one_line
+from beeteam.run.worker import Worker
+from beeteam.text import duration, one_line
 
 RESPAWN, SKIP, WAIT, GUESS = "Respawn", "Skip the step", "Keep waiting", "Use your judgement"
+_BACK_OFF_SECONDS = (4, 8, 16, 32, 60, 120, 300, 300, 600, 600)
+_HEADLESS_BACK_OFFS = 4  # A build should fail within minutes, and can be resumed.
 _SKIPPING = "The run goes on, and the report is marked incomplete."
+
+
+def back_off(live: LiveRun, worker: Worker, error: str) -> None:
+    """A rate limit or an overload is no fault of the worker's. It keeps its work, and goes on after a pause."""
+    run = live.run
+    live.record(Mailed(worker.name, "The provider turned your last request away. Go on with your step."))
+    if run.retry_at or run.paused:
+        return
+    waits = _BACK_OFF_SECONDS if run.settings.can_ask else _BACK_OFF_SECONDS[:_HEADLESS_BACK_OFFS]
+    trouble = f"The provider turns requests away ({one_line(error, 120)})"
+    if run.back_offs < len(waits):
+        live.record(Show(f"{trouble}. Trying again in {duration(waits[run.back_offs])}."))
+        live.record(BackedOff(live.now() + waits[run.back_offs]))
+    else:
+        live.record(Say(f"{trouble}, so {run.name} is paused. Go on with: /team:resume {run.name}"))
+        live.record(Paused(trouble, quietly=True))
 
 
 def api_error(live: LiveRun, worker: Worker, error: str) -> None:
@@ -18,22 +40,22 @@ def api_error(live: LiveRun, worker: Worker, error: str) -> None:
 
 def retry_once(live: LiveRun, worker: Worker, trouble: str) -> None:
     progress = live.run.steps[worker.step]
-    if progress.retried:
-        _give_up(live, worker, trouble)
+    if progress.replaced:
+        give_up(live, worker.step, trouble)
         return
-    live.record("respawned", step=worker.step, worker=worker.name, unasked=True)
-    live.record("note", text=f"{trouble}. {progress.worker} takes over {worker.step}.")
+    live.record(Respawned(worker.step, worker.name, unasked=True))
+    live.record(Show(f"{trouble}. {progress.worker} takes over {worker.step}."))
 
 
 def turn_limit(live: LiveRun, worker: Worker) -> None:
     trouble = f"{worker.name} reached its turn limit twice"
-    if not worker.continued:
-        live.record("seen", worker=worker.name, facts={"continued": True})
-        live.record("mailed", worker=worker.name, text="You reached your turn limit. Continue, and hand off soon.")
+    if "turn limit" not in worker.told:
+        live.record(Seen(worker.name, {"continued": True}))
+        live.record(Mailed(worker.name, "You reached your turn limit. Continue, and hand off soon."))
     elif live.run.settings.can_ask:
         _offer(live, worker, trouble)
     else:
-        _give_up(live, worker, trouble)
+        give_up(live, worker.step, trouble)
 
 
 def gone(live: LiveRun, worker: Worker) -> None:
@@ -62,9 +84,9 @@ def _offer(live: LiveRun, worker: Worker, trouble: str, **more: str) -> None:
 def blocked(live: LiveRun, step: str, question: str) -> None:
     worker = live.run.workers.get(live.run.steps[step].worker)
     if not (worker and live.run.settings.can_ask):
-        live.record("failed", step=step, reason=f"it was blocked, with no one to ask: {one_line(question, 500)}")
-    elif not worker.parked:
-        live.record("seen", worker=worker.name, facts={"parked": True})
+        live.record(Failed(step, f"it was blocked, with no one to ask: {one_line(question, 500)}"))
+    elif worker.state != "parked":
+        live.record(Seen(worker.name, {"parked": True}))
         options = {GUESS: "The worker decides, and says what it assumed. Or type your answer.", SKIP: _SKIPPING}
         live.ask(
             Question(
@@ -76,26 +98,25 @@ def blocked(live: LiveRun, step: str, question: str) -> None:
 def take_answer(live: LiveRun, question: Question, answer: str) -> None:
     worker = live.run.workers[question.worker]
     if answer == SKIP:
-        live.record("failed", step=worker.step, reason=f"you skipped it ({one_line(question.text, 300)})")
+        live.record(Failed(worker.step, f"you skipped it ({one_line(question.text, 300)})"))
     elif question.kind == "blocked":
         told = f"{question.text}\nThe user answers: {answer}"
-        live.record("user_said", step=worker.step, text=told)
-        tell(live, worker, f"{told}\nGo on with your step, then hand off.")
+        live.record(UserAnswered(worker.step, told))
+        live.record(Mailed(worker.name, f"{told}\nGo on with your step, then hand off."))
     elif answer == RESPAWN:
-        live.record("respawned", step=worker.step, worker=worker.name, unasked=False)
+        live.record(Respawned(worker.step, worker.name, unasked=False))
     else:
-        live.record("seen", worker=worker.name, facts={"heard_of": live.now()})
+        live.record(Seen(worker.name, {"heard_of": live.now()}))
 
 
-def tell(live: LiveRun, worker: Worker, text: str) -> None:
-    """If the worker is no longer there, a new one starts, and its brief holds what was said."""
-    if worker.ended:
-        live.record("respawned", step=worker.step, worker=worker.name, unasked=False)
-    else:
-        live.record("mailed", worker=worker.name, text=text)
+def give_up(live: LiveRun, step: str, reason: str) -> None:
+    """Fails the step, unless a handoff went back only for its citations: that counts, with the false ones marked."""
+    progress = live.run.steps[step]
+    if progress.retries["citations"] and progress.commit == live.run.head:
+        # These load pydantic, which the other outcomes do without.
+        from beeteam.engine.acceptance import finish
+        from beeteam.evidence.handoff import Handoff
 
-
-def _give_up(live: LiveRun, worker: Worker, trouble: str) -> None:
-    from beeteam.engine.handoff import give_up  # loads pydantic, which the other outcomes do without
-
-    give_up(live, worker.step, trouble)
+        finish(live, step, Handoff.model_validate(live.folder.load(f"drafts/{step}")))
+    if not progress.settled:
+        live.record(Failed(step, reason))

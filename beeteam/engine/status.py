@@ -19,6 +19,7 @@ def status(folder: RunFolder, run: Run) -> dict[str, Any]:
         "run": run.name,
         "state": run.state,
         "recipe": run.recipe.name,
+        "driver": run.driver,
         "backend": run.session.backend,
         "result": run.result or None,
         "report": str(folder.report) if run.result else None,
@@ -29,6 +30,9 @@ def status(folder: RunFolder, run: Run) -> dict[str, Any]:
         "estimate": run.settings.estimate,
         "history": run.settings.history or None,
         "gates": review_gates(run),
+        "notes": run.notes,
+        "paused": run.paused or None,
+        "retry_at": run.retry_at or None,
         "questions": [question.text for question in run.questions],
         "steps": {name: _step(run, name, spent) for name in run.steps},
     }

@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
+import copy
 import functools
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from beeteam.engine import guard_rules
 from beeteam.evidence.citations import Sources
 from beeteam.run import events, schedule
+from beeteam.run.events.registry import Event, decode, encode
+from beeteam.run.events.user import Asked
+from beeteam.run.events.workers import Seen
 from beeteam.run.question import Question
-from beeteam.run.state import Event, Worker
-from beeteam.run.stored import dump
+from beeteam.run.worker import Facts, Worker
 from beeteam.store import files
 from beeteam.store.runs import RunFolder
 
@@ -21,33 +25,52 @@ class LiveRun:
     def __init__(self, folder: RunFolder, lock: files.Lock) -> None:
         self.folder, self.root, self._lock = folder, folder.root, lock
         stored = folder.events()
-        self.run, self._stored = events.replay(stored), len(stored)
+        self.run, self._stored = folder.replay(stored), len(stored)
         self.base = self.run.recipe.base(self.root)
-        self._unwritten: list[Event] = []
+        self._unwritten: list[dict[str, Any]] = []
+        self._settling = True
         self._settle()
 
     @functools.cached_property
     def sources(self) -> Sources:
         return Sources(self.base)
 
-    def record(self, kind: str, **fields: object) -> None:
-        self._add({"type": kind, **fields})
+    def record(self, event: Event | str, **fields: object) -> None:
+        """Adds the event, and all that follows from it."""
+        self._add(decode({"type": event, **fields}) if isinstance(event, str) else event)
+        self._settle()
+
+    @contextmanager
+    def at_once(self) -> Iterator[None]:
+        """What follows from the events that are recorded inside is worked out only after the last of them."""
+        before, self._settling = self._settling, False
+        try:
+            yield
+        finally:
+            self._settling = before
         self._settle()
 
     def ask(self, question: Question) -> None:
-        self.record("asked", question=dump(question))
+        self.record(Asked(question))
+
+    def learn(self, worker: Worker, facts: Facts) -> None:
+        """Records facts about a worker, if they are news."""
+        after = copy.deepcopy(worker)
+        after.learn(facts)
+        if after != worker:
+            self.record(Seen(worker.name, facts))
 
     @staticmethod
     def now() -> float:
         return round(time.time(), 3)
 
     def _add(self, event: Event) -> None:
-        event["at"] = self.now()
-        events.apply(self.run, event)
-        self._unwritten.append(event)
+        at = self.now()
+        self._unwritten.append(encode(event, at))
+        event.apply(self.run, at)
 
     def _settle(self) -> None:
-        while event := schedule.consequence(self.run):
+        while self._settling and (event := schedule.consequence(self.run)) is not None:
             self._add(event)
 
     def write(self) -> None:
@@ -58,27 +81,17 @@ class LiveRun:
 
     @contextmanager
     def released(self) -> Iterator[None]:
-        """Lets other hooks at the run during slow work. Afterwards it holds what they recorded."""
+        """Lets other processes at the run during slow work. Afterwards it holds what they recorded."""
         self.write()
         self._lock.__exit__()
         try:
             yield
         finally:
             self._lock.__enter__()
-            for event in self.folder.events()[self._stored :]:
-                events.apply(self.run, event)
-                self._stored += 1
+            stored = self.folder.events()
+            events.catch_up(self.run, stored[self._stored :])
+            self._stored = len(stored)
             vars(self).pop("sources", None)
-
-
-def learn(live: LiveRun, worker: Worker, **facts: object) -> None:
-    known = {
-        **vars(worker),
-        "transcript": facts.get("transcript") if facts.get("transcript") in worker.transcripts else "",
-    }
-    news = {key: value for key, value in facts.items() if known[key] != value}
-    if news or not worker.confirmed:
-        live.record("seen", worker=worker.name, facts=news)
 
 
 @contextmanager

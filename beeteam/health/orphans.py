@@ -10,7 +10,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from beeteam.claude.lead import legacy_team, next_block
+from beeteam.claude.lead import legacy_team
+from beeteam.claude.witness import Transcripts
+from beeteam.engine import lifecycle
 from beeteam.engine.transaction import changing
 from beeteam.names import PREFIX
 from beeteam.run.state import Run
@@ -49,9 +51,7 @@ def remove(root: Path, orphan: Orphan, session: str) -> bool:
     with changing(runs.RunFolder(root, orphan.path.name)) as live:
         if not _abandoned(live.folder, live.run, session):
             return False
-        live.record("cancelled")
-        next_block.conclude_if_settled(live)
-        live.record("closed")
+        lifecycle.abandon(live, Transcripts())
     return True
 
 

@@ -2,11 +2,18 @@
 
 from __future__ import annotations
 
+import contextlib
 import re
+import shlex
 from collections import Counter
 from pathlib import Path
 
+from beeteam import shell
 from beeteam.claude.lead import legacy_team
+from beeteam.names import SHELL_TOOLS
+from beeteam.run.events import UNREADABLE
+from beeteam.run.events.registry import decode
+from beeteam.run.events.workers import Seen
 from beeteam.store import files, runs
 
 _RECENT_RUNS = 10
@@ -19,8 +26,9 @@ def suggest(root: Path) -> list[str]:
     waits: Counter[str] = Counter()
     for folder, _ in runs.readable(runs.all_runs(root)[-_RECENT_RUNS:]):
         for event in folder.events():
-            if event["type"] == "seen":
-                waits.update(_rules(event["facts"].get("awaits_permission", "")))
+            with contextlib.suppress(*UNREADABLE):
+                if isinstance(seen := decode(event), Seen):
+                    waits.update(_rules(seen.facts.get("awaits_permission", "")))
     allowed = _allowed(root)
     return [rule for rule, _ in waits.most_common() if rule not in allowed][:_MAX_RULES]
 
@@ -34,11 +42,12 @@ def _rules(wait: str) -> list[str]:
         return []
     if tool in _FILE_RULES and subject.startswith("/"):
         return [f"{_FILE_RULES[tool]}(/{subject})"]  # In a rule, an absolute path starts with two slashes.
-    if tool != "Bash":
+    if tool not in SHELL_TOOLS:
         return []
-    # The client checks each command of a compound line by itself.
-    parts = [subject] if re.search(r"['\"\\]", subject) else re.split(r"&&|[;|]", subject)
-    return [f"Bash({command})" for command in map(str.strip, parts) if command and not command.startswith("cd ")]
+    line = shell.Line(subject)  # The client checks each command of a compound line by itself.
+    if line.opaque or len(line.commands) == 1:
+        return [f"Bash({subject.strip()})"]
+    return [f"Bash({shlex.join(command.words)})" for command in line.commands if command.words[:1] not in ([], ["cd"])]
 
 
 def _allowed(root: Path) -> set[str]:

@@ -5,11 +5,11 @@ from __future__ import annotations
 import dataclasses
 from typing import Any
 
+from beeteam.run.events.registry import Event
+from beeteam.run.events.steps import Claimed, Expanded, Joined, Skipped
 from beeteam.run.recipe import EACH_FILES, Step
-from beeteam.run.state import Event, Run, RunStep
-from beeteam.run.stored import dump
-
-MAX_ROUNDS = 3
+from beeteam.run.repeats import may_repeat
+from beeteam.run.state import Run, RunStep
 
 
 def advance(run: Run, parent: RunStep) -> Event:
@@ -17,10 +17,10 @@ def advance(run: Run, parent: RunStep) -> Event:
     name = parent.step.id
     steps = _next_round(run, parent) if parent.rounds else _first_round(run, parent.step)
     if steps:
-        return {"type": "expanded", "step": name, "steps": [dump(step) for step in steps]}
+        return Expanded(name, steps)
     if parent.rounds:
-        return {"type": "joined", "step": name}
-    return {"type": "skipped", "step": name, "reason": f"{parent.step.each} gave no assignment", "unassigned": True}
+        return Joined(name)
+    return Skipped(name, f"{parent.step.each} gave no assignment", unassigned=True)
 
 
 def _child(parent: Step, name: str, **fields: Any) -> Step:
@@ -45,7 +45,7 @@ def _first_round(run: Run, step: Step) -> list[Step]:
 
 def _next_round(run: Run, parent: RunStep) -> list[Step]:
     """A peer that was written to after it had started gets another turn, in which to read that."""
-    if parent.rounds >= MAX_ROUNDS:
+    if not may_repeat(parent, "messages"):
         return []
     return [
         dataclasses.replace(
@@ -74,7 +74,7 @@ def claim(run: Run, task: RunStep) -> Event | None:
     if not free:
         return None
     role = min(free, key=lambda role: sum(other.step.role == role for other in siblings))
-    return {"type": "claimed", "step": task.step.id, "role": role}
+    return Claimed(task.step.id, role)
 
 
 def _unblocked(run: Run, progress: RunStep) -> bool:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from beeteam.run.stored import stored
 
 
-@stored("kind header text options step worker commands")
+@stored("kind header text options step worker commands value")
 @dataclass(frozen=True)
 class Question:
     """For the user. One about no step in particular holds up the whole run."""
@@ -19,3 +19,4 @@ class Question:
     step: str = ""
     worker: str = ""
     commands: list[str] = field(default_factory=list)  # those that a yes approves
+    value: str = ""  # what else a yes acts on, such as a branch's name

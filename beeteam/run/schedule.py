@@ -4,7 +4,10 @@ from __future__ import annotations
 
 from beeteam.run import fanout
 from beeteam.run.conditions import judge
-from beeteam.run.state import Event, Run, RunStep, Worker
+from beeteam.run.events.registry import Event
+from beeteam.run.events.steps import Failed, Skipped, SwitchedOn
+from beeteam.run.state import Run, RunStep
+from beeteam.run.worker import Worker
 
 
 def consequence(run: Run) -> Event | None:
@@ -13,12 +16,12 @@ def consequence(run: Run) -> Event | None:
         return None
     if run.cancelled:
         left = (name for name, progress in run.steps.items() if not progress.settled)
-        return next(({"type": "failed", "step": name, "reason": "the run was cancelled"} for name in left), None)
+        return next((Failed(name, "the run was cancelled") for name in left), None)
     for name, progress in run.steps.items():
         if progress.state == "waiting" and _unblocked(run, progress):
             wanted, reason = _wanted(run, progress)
             if not wanted:
-                return {"type": "skipped", "step": name, "reason": reason}
+                return Skipped(name, reason)
             if progress.step.each:
                 return fanout.advance(run, progress)
             if not progress.step.role and (claim := fanout.claim(run, progress)):
@@ -26,7 +29,7 @@ def consequence(run: Run) -> Event | None:
         elif progress.state == "skipped" and progress.step.when and not progress.unassigned:
             wanted, reason = _wanted(run, progress)
             if wanted and not _overtaken(run, name):
-                return {"type": "switched_on", "step": name, "reason": reason}
+                return SwitchedOn(name, reason)
     return None
 
 
@@ -43,7 +46,7 @@ def _wanted(run: Run, progress: RunStep) -> tuple[bool, str]:
         return run.forced[step.id], f"you gave --without {step.id}"
     if step.when is None:
         return True, ""
-    holds, facts = judge(step.when, run.task, run.flags)
+    holds, facts = judge(step.when, run.task, run.flags_before(step.id))
     because = "; ".join(dict.fromkeys(facts))
     if holds:
         return True, because
@@ -86,19 +89,24 @@ def step_state(run: Run, step: str) -> str:
 
 def due(run: Run) -> list[str]:
     """The steps to start now: all that are ready, as far as there is room."""
-    if run.held or run.over_budget:
+    if run.held or run.over_budget or run.retry_at:
         return []
     room = run.settings.max_workers - sum(p.state == "running" and p.plan != "submitted" for p in run.steps.values())
     return [step for step in run.steps if step_state(run, step) == "ready"][: max(room, 0)]
 
 
 def present(run: Run) -> list[Worker]:
-    return [worker for worker in run.workers.values() if not worker.ended]
+    return [worker for worker in run.workers.values() if worker.present]
 
 
 def to_dismiss(run: Run) -> list[Worker]:
     """Workers who are still there, with nothing left to do."""
-    return [worker for worker in present(run) if worker.confirmed and worker.released]
+    return [worker for worker in present(run) if worker.kind != "unconfirmed" and not worker.needed]
+
+
+def at_work(run: Run) -> list[Worker]:
+    """The workers of the running steps, whether they are still there or not."""
+    return [run.workers[p.worker] for p in run.steps.values() if p.state == "running" and p.worker in run.workers]
 
 
 def all_settled(run: Run) -> bool:
@@ -109,7 +117,7 @@ def outcome(run: Run) -> str:
     if run.cancelled:
         return "abandoned"
     states = {progress.state for progress in run.steps.values()}
-    return "success" if "done" in states and "failed" not in states else "degraded"
+    return "success" if "done" in states and "failed" not in states and not run.damage else "degraded"
 
 
 def probe_deadline(run: Run) -> float:
@@ -119,7 +127,7 @@ def probe_deadline(run: Run) -> float:
 
 def leave_deadline(run: Run, worker: Worker) -> float:
     """When the user is told that a worker has not shut down, or 0 if it has not been asked to."""
-    waiting = worker.asked_to_leave and not (worker.ended or worker.forced_out or in_question(run, worker))
+    waiting = worker.asked_to_leave and worker.present and worker.activity != "stuck" and not in_question(run, worker)
     return worker.asked_to_leave + run.settings.shutdown_seconds if waiting else 0
 
 

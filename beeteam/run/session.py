@@ -10,7 +10,7 @@ from beeteam.run.stored import stored
 Backend = Literal["teammates", "subagents", "manual"]
 
 
-@stored("session transcript backend headless named_spawns task_tools makes_team pid why taken")
+@stored("session transcript backend headless named_spawns task_tools makes_team pid why taken driver")
 @dataclass(frozen=True)
 class Session:
     """The session that leads a run, and what its client can do. A run driven by hand has no session."""
@@ -25,6 +25,7 @@ class Session:
     pid: int = 0
     why: str = ""  # why it has this backend, for the user
     taken: list[str] = field(default_factory=list)  # worker names that the session has used before
+    driver: Literal["lead", "module"] = "lead"
 
 
 @dataclass
@@ -37,7 +38,8 @@ class Probe:
 
 @dataclass
 class LeadState:
-    announced: bool = False
+    """What the lead has been told, and has done."""
+
     repeats: int = 0  # blocks given since the lead last did what one said
     user_turn: bool = False
     prompted_in: str = ""  # the turn in which the user last typed; what they typed may get the turn after it
@@ -46,5 +48,3 @@ class LeadState:
     tasks: dict[str, dict[str, Any]] = field(default_factory=dict)  # the shared task list, by step
     tasks_offered: bool = False
     tasks_off: bool = False
-    says: list[str] = field(default_factory=list)  # for the lead to say
-    notes: list[str] = field(default_factory=list)  # for a hook to show

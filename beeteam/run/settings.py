@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, field
+from typing import Any, Literal
 
 from beeteam.run.stored import stored
 
 
 @stored(
     "max_workers estimate skills can_ask probe_seconds budget history approve_plans offer handshake "
-    "shutdown_seconds silence_seconds"
+    "shutdown_seconds silence_seconds "
+    "allow_main options"
 )
 @dataclass(frozen=True)
 class Settings:
@@ -28,3 +29,5 @@ class Settings:
     handshake: bool = False
     shutdown_seconds: int = 30
     silence_seconds: int = 600
+    allow_main: bool = False  # the user chose to stay on the default branch, which holds for what the run leads to
+    options: dict[str, Any] = field(default_factory=dict)  # the flags that matter after the start, by their names

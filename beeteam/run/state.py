@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 import re
+from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -14,8 +15,8 @@ from beeteam.run.recipe import ResolvedRecipe, Step
 from beeteam.run.role import Role
 from beeteam.run.session import LeadState, Probe, Session
 from beeteam.run.settings import Settings
+from beeteam.run.worker import Worker
 
-Event = dict[str, Any]
 StepState = Literal["waiting", "running", "done", "skipped", "failed"]
 
 
@@ -30,10 +31,10 @@ class RunStep:
     flags: list[str] = field(default_factory=list)
     started: float = 0
     ended: float = 0
-    nudges: int = 0
-    bounces: int = 0
-    malformed: int = 0
-    retried: bool = False
+    # How often its worker's handoff went back, by cause: "missing", "malformed" or "citations".
+    retries: Counter[str] = field(default_factory=Counter)
+    repeats: Counter[str] = field(default_factory=Counter)  # how often it was done again, by cause
+    replaced: bool = False  # a new worker has taken over after a fault
     assignments: list[dict[str, Any]] = field(default_factory=list)
     unassigned: bool = False  # a step with `each` that got no assignment, which no flag can change
     rounds: int = 0  # how often a step with `each` has made steps
@@ -42,7 +43,6 @@ class RunStep:
     commit: str = ""  # the one that it reviews
     approves: bool = False
     plan: Literal["", "submitted", "approved"] = ""
-    rejections: int = 0
     held: str = ""  # why the engine's own checks hold its handoff back
     holds: int = 0  # how often they have
     takes_over: bool = False  # as the last writer of its kind, it may mend its finished siblings' files
@@ -53,35 +53,6 @@ class RunStep:
     @property
     def settled(self) -> bool:
         return self.state in ("done", "skipped", "failed")
-
-
-@dataclass
-class Worker:
-    name: str
-    step: str
-    call: str  # the id of the tool call that spawned it
-    label: str
-    spawned: float = 0
-    confirmed: bool = False
-    teammate: bool = False
-    agent_id: str = ""
-    task_id: str = ""
-    session: str = ""
-    pid: int = 0
-    transcripts: list[str] = field(default_factory=list)  # an old client starts a new one for each turn
-    awaits_permission: str = ""
-    idle: bool = False
-    parked: bool = False  # it waits for the engine or the user, and owes nothing meanwhile
-    mail: list[str] = field(default_factory=list)  # for the lead to send it
-    continued: bool = False  # after a turn limit
-    told_of_tip: bool = False  # that it moved, after this worker had satisfied its gate
-    heard_of: float = 0  # when it last was spawned, sent mail, or granted more time
-    released: bool = False  # it has nothing left to do
-    asked_to_leave: float = 0
-    asked_twice: bool = False
-    forced_out: bool = False
-    left_running: bool = False
-    ended: bool = False
 
 
 @dataclass
@@ -99,6 +70,10 @@ class Run:
     steps: dict[str, RunStep] = field(default_factory=dict)
     workers: dict[str, Worker] = field(default_factory=dict)
     lead: LeadState = field(default_factory=LeadState)
+    announced: bool = False
+    to_say: list[str] = field(default_factory=list)  # what the user must hear, in a headless run too
+    to_show: list[str] = field(default_factory=list)  # progress lines
+    notes: list[str] = field(default_factory=list)  # from the user, for every worker
     calls: dict[str, str] = field(default_factory=dict)  # feedback by tool call, so that a repeat gets the same
     changes: dict[str, list[str]] = field(default_factory=dict)  # changed path: the steps running at the time
     head: str = ""  # the commit at which review gates must hold
@@ -106,20 +81,27 @@ class Run:
     frozen: list[str] = field(default_factory=list)  # test files that were seen to fail
     test_command: str = ""
     declined: list[str] = field(default_factory=list)  # commands that the user would not have run
-    reworks: int = 0
-    offer: Question | None = None  # asked once the workers have gone
+    closing_questions: list[Question] = field(default_factory=list)  # asked after the report
     paused: str = ""
+    retry_at: float = 0  # when the pause for a rate limit or an overload is over
+    back_offs: int = 0  # how many such pauses there were since the last accepted handoff
     over_budget: bool = False
     cancelled: bool = False
     result: str = ""  # set when the report is written
+    report_due: bool = False  # the report is written, and has yet to be shown
     ended: float = 0
     closed: bool = False
+    damage: list[str] = field(default_factory=list)  # what could not be read of the stored run
 
     @property
     def state(self) -> str:
         if self.cancelled:
             return "cancelled"
-        return "done" if self.result else "paused" if self.paused or self.over_budget else "running"
+        return "done" if self.result else "paused" if self.paused or self.retry_at or self.over_budget else "running"
+
+    @property
+    def driver(self) -> str:
+        return self.session.driver if self.session.id else "hand"
 
     @property
     def held(self) -> bool:
@@ -128,9 +110,9 @@ class Run:
             self.probe and self.probe.state != "judged"
         )
 
-    @property
-    def flags(self) -> set[str]:
-        return {flag for progress in self.steps.values() for flag in progress.flags}
+    def flags_before(self, step: str) -> set[str]:
+        """The flags of the steps that this one comes after. Any other step's would depend on who finishes first."""
+        return {flag for earlier in self.ancestors(step) for flag in self.steps[earlier].flags}
 
     @property
     def known_flags(self) -> list[str]:
@@ -150,6 +132,10 @@ class Run:
                 found.add(earlier)
                 todo += self.steps[earlier].step.after
         return [other for other in self.steps if other in found]
+
+    def descendants(self, step: str) -> list[str]:
+        """Every step that depends on this one, near or far, in the run's order."""
+        return [other for other in self.steps if step in self.ancestors(other)]
 
     def free_name(self, role: str) -> str:
         used = {*self.session.taken, *self.workers, *(progress.worker for progress in self.steps.values())}
@@ -187,7 +173,10 @@ class Run:
         return planning and self.steps[step].plan != "approved"
 
     def owns(self, step: str) -> list[list[str]]:
-        """Lists of patterns, of which a path must match one. None at all leaves it all that no one else owns."""
+        """Lists of patterns, of which a path must match one.
+
+        A writer with no patterns may write any file that no other writer owns.
+        """
         progress = self.steps[step]
         owners = self.children(progress.step.parent) if progress.takes_over and progress.step.parent else [progress]
         return [owner.step.owns for owner in owners if owner.step.owns] if progress.step.owns else []

@@ -7,11 +7,15 @@ from pathlib import Path
 from typing import Any
 
 from beeteam.errors import Refusal
-from beeteam.run.events import replay
-from beeteam.run.state import Event, Run
+from beeteam.run.events import UNREADABLE, replay
+from beeteam.run.state import Run
 from beeteam.store import files
 
-FORMAT = 1
+FORMAT = 2  # Format 2 adds events and fields to format 1, and changes none.
+
+
+class Unreadable(Refusal):
+    """A stored file is not as it was written."""
 
 
 class RunFolder:
@@ -23,32 +27,61 @@ class RunFolder:
         self.diff = self.path / "subject.diff"
         self.marker = runs_folder(root) / ".open" / f"{name}.json"
 
-    def events(self) -> list[Event]:
+    def events(self) -> list[dict[str, Any]]:
         """Each line of the log is the list of events of one change, so a torn line undoes that change whole."""
-        events: list[Event] = []
+        events: list[dict[str, Any]] = []
         for line in self.log.read_bytes().split(b"\n"):
             try:
-                events += json.loads(line)
-            except ValueError:
+                change = json.loads(line)
+            except (ValueError, RecursionError):
                 continue
-        if not events or events[0]["type"] != "opened":
-            raise Refusal(f"{self.log} has lost its first line, so the run cannot be read. Its handoffs lie beside it.")
+            events += change if isinstance(change, list) else [change]
+        if not (events and isinstance(events[0], dict) and isinstance(events[0].get("format"), int)):
+            raise self._lost_opening()
         if events[0]["format"] > FORMAT:
-            raise Refusal(f"{self.log} was written by a newer bee-team. Update the plugin to read it.")
+            raise Unreadable(f"{self.log} was written by a newer bee-team. Update the plugin to read it.")
         return events
 
-    def append(self, events: list[Event]) -> None:
+    def append(self, events: list[dict[str, Any]]) -> None:
         files.append_line(self.log, json.dumps(events))
 
     def read(self) -> Run:
-        return replay(self.events())
+        return self.replay(self.events())
+
+    def replay(self, events: list[dict[str, Any]]) -> Run:
+        try:
+            return replay(events)
+        except UNREADABLE:
+            raise self._lost_opening() from None
+
+    def _lost_opening(self) -> Unreadable:
+        return Unreadable(
+            f"{self.log} has lost its first line, so the run cannot be read. Its handoffs lie beside it. "
+            "To end it: bee-team cancel"
+        )
 
     def save(self, name: str, value: object) -> None:
         files.write_json(self.path / f"{name}.json", {"format": FORMAT, "data": value})
 
     def load(self, name: str) -> Any:
-        stored = files.read_json(self.path / f"{name}.json")
-        return stored and stored["data"]
+        """What was saved under that name, or None if nothing was."""
+        path = self.path / f"{name}.json"
+        try:
+            stored = files.read_json(path)
+            return None if stored is None else stored["data"]
+        except (*UNREADABLE, RecursionError, IsADirectoryError):
+            raise Unreadable(f"{path} is damaged. To end the run with a partial report: bee-team cancel") from None
+
+    def put_unreadable_aside(self) -> list[str]:
+        """Renames the run's own JSON files that cannot be read, and returns the names that they had."""
+        damaged = []
+        for path in sorted(self.path.glob("*.json")):
+            try:
+                self.load(path.stem)
+            except Unreadable:
+                path.rename(f"{path}.damaged")
+                damaged.append(path.name)
+        return damaged
 
     def shell(self, worker: str) -> Path:
         """Where the files that a worker's commands should not have written are noted."""
@@ -71,7 +104,9 @@ def prepare(root: Path) -> Path:
 
 def all_runs(root: Path) -> list[RunFolder]:
     """Oldest change first."""
-    logs = sorted(runs_folder(root).glob("*/events.jsonl"), key=lambda log: log.stat().st_mtime_ns)
+    logs = sorted(
+        filter(Path.is_file, runs_folder(root).glob("*/events.jsonl")), key=lambda log: log.stat().st_mtime_ns
+    )
     return [RunFolder(root, log.parent.name) for log in logs]
 
 
@@ -81,7 +116,7 @@ def readable(folders: list[RunFolder]) -> list[tuple[RunFolder, Run]]:
     for folder in folders:
         try:
             found.append((folder, folder.read()))
-        except Refusal:
+        except (Unreadable, OSError):
             continue
     return found
 
@@ -89,6 +124,20 @@ def readable(folders: list[RunFolder]) -> list[tuple[RunFolder, Run]]:
 def open_runs(root: Path) -> list[tuple[RunFolder, Run]]:
     found = readable([folder for folder in all_runs(root) if folder.marker.exists()])
     return [(folder, run) for folder, run in found if not run.closed]
+
+
+def unreadable_open_runs(root: Path) -> list[RunFolder]:
+    """The runs that are marked as open, though their logs are gone or cannot be read."""
+    marked = (RunFolder(root, marker.stem) for marker in sorted(runs_folder(root).glob(".open/*.json")))
+    return [folder for folder in marked if not readable([folder])]
+
+
+def worker_names(root: Path, session: str) -> list[str]:
+    """The names that a session's runs have used. One that is reused would shadow the older worker."""
+    if not session:
+        return []
+    folders = [folder for folder in all_runs(root) if session.encode() in folder.log.read_bytes()]
+    return sorted({name for _, run in readable(folders) for name in run.workers})
 
 
 def choose(root: Path, name: str | None = None) -> RunFolder | None:
@@ -102,4 +151,6 @@ def choose(root: Path, name: str | None = None) -> RunFolder | None:
     still_open = sorted(
         (found for found in open_runs(root) if not found[1].result), key=lambda found: not found[1].session.id
     )
-    return still_open[-1][0] if still_open else folders[-1] if folders else None
+    if still_open:
+        return still_open[-1][0]
+    return next((folder for folder in reversed(folders) if readable([folder])), folders[-1] if folders else None)

@@ -7,7 +7,8 @@ import pytest
 from desk import denial, said, silent, spawns, specific
 from lab import bills
 
-from beeteam.engine.budget import history, parse_budget
+from beeteam.engine.budget import history
+from beeteam.engine.request import parse_budget
 from beeteam.errors import Refusal
 from beeteam.guard.tokens import HOOK_BYTES
 from beeteam.store import metrics

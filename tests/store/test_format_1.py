@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 from lab.bills import finding, handoff
 
-from beeteam.run.events import REDUCERS
+from beeteam.run.events.registry import TYPES
 
 STORED = Path(__file__).parent / "format-1"
 PROJECTS = sorted(path.stem for path in (STORED / "projects").glob("*.json"))
@@ -52,7 +52,7 @@ def test_the_fixtures_hold_every_event_of_the_format():
     ]
     types = {event["type"] for log in logs for line in log.splitlines() for event in json.loads(line)}
     assert len(types) == EVENT_TYPES
-    assert types <= {"opened", *REDUCERS}
+    assert types <= {"opened", *TYPES}
 
 
 @pytest.mark.parametrize("name", PROJECTS)

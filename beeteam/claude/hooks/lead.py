@@ -3,39 +3,46 @@
 from __future__ import annotations
 
 import re
+import time
 from collections.abc import Callable
 
-from beeteam.claude.lead import (
+from beeteam.claude.lead import background_tasks, driver, legacy_team, messages, questions, shutdown, spawn, task_list
     legacy_team,
-    liveness,
     messages,
-    next_block,
-    offer,
     questions,
     shutdown,
     spawn,
     task_list,
 )
 from beeteam.claude.lead.actions import block
-from beeteam.engine.transaction import LiveRun, learn
+from beeteam.engine import steering
+from beeteam.engine.transaction import LiveRun
 from beeteam.guard.event import HookEvent, Reply, specific
+from beeteam.run import schedule
+from beeteam.run.events.lead import TurnChanged
+from beeteam.run.events.workers import Ended
+from beeteam.run.state import Run
 
+_POLL_SECONDS = 0.25
 _NOTICES = ("<task-notification>", "<teammate-message", "Another Claude session sent a message")
 
 
 def handle(live: LiveRun, event: HookEvent) -> Reply:
+    """The module's own calls fire the lead's tool hooks too, and it reports them itself."""
     handler = _HANDLERS.get((event.name, event.tool))
+    if live.run.driver == "module" and event.name != "Notification":
+        return Reply()
     return handler(live, event) if handler else Reply()
 
 
 def _set_turn(live: LiveRun, user: bool, prompted_in: str) -> None:
     if (user, prompted_in) != (live.run.lead.user_turn, live.run.lead.prompted_in):
-        live.record("turn", user=user, prompted_in=prompted_in)
+        live.record(TurnChanged(user, prompted_in))
 
 
 def _prompted(live: LiveRun, event: HookEvent) -> Reply:
     if not event.text("prompt").lstrip().startswith(_NOTICES):
-        offer.withdraw(live)
+        steering.move_on(live)
     if event.text("prompt").lstrip().startswith((*_NOTICES, "/team:")):
         _set_turn(live, live.run.lead.user_turn, "")
         if killed := re.search(
@@ -43,7 +50,7 @@ def _prompted(live: LiveRun, event: HookEvent) -> Reply:
         ):
             for worker in live.run.workers.values():
                 if worker.agent_id == killed[1]:
-                    live.record("ended", worker=worker.name)
+                    live.record(Ended(worker.name))
     else:
         _set_turn(live, True, event.text("prompt_id"))
     return Reply()
@@ -53,16 +60,27 @@ def _notified(live: LiveRun, event: HookEvent) -> Reply:
     """A teammate in tmux fires no PermissionRequest: its lead is told instead."""
     name, _, tool = event.text("message").partition(" needs permission for ")
     if event.text("notification_type") == "worker_permission_prompt" and name in live.run.workers:
-        learn(live, live.run.workers[name], awaits_permission=live.run.workers[name].awaits_permission or tool)
+        live.learn(live.run.workers[name], {"awaits_permission": live.run.workers[name].awaits_permission or tool})
     return Reply()
+
+
+def _must_wait(run: Run) -> bool:
+    """A headless session ends when its lead stops with no worker at work, so the hook itself waits for the engine."""
+    at_work = any(worker.state == "working" for worker in schedule.present(run))
+    return run.session.headless and not at_work and bool(run.retry_at)
 
 
 def _stopping(live: LiveRun, event: HookEvent) -> Reply:
     prompted_in = live.run.lead.prompted_in
     _set_turn(live, False, prompted_in if prompted_in == event.text("prompt_id") else "")
     if not live.run.paused:
-        liveness.take(live, event)
-    turn = next_block.next_turn(live)
+        background_tasks.compare(live, event)
+    turn = driver.next_turn(live)
+    while not turn.actions and _must_wait(live.run):
+        with live.released():
+            time.sleep(_POLL_SECONDS)
+        later = driver.next_turn(live)
+        turn = driver.Turn(later.actions, "\n".join(filter(None, [turn.shown, later.shown])))
     reply = specific(event, additionalContext=block(turn.actions)) if turn.actions else Reply()
     if turn.shown:
         reply.output["systemMessage"] = turn.shown

@@ -11,6 +11,7 @@ from beeteam.engine.transaction import LiveRun
 from beeteam.guard.event import HookEvent, Reply
 from beeteam.names import LEAD
 from beeteam.run import schedule
+from beeteam.run.events.lead import TeamChanged
 from beeteam.run.state import Run
 from beeteam.store import files
 
@@ -34,7 +35,7 @@ def teammates(session: str) -> list[str]:
     return names
 
 
-def lifecycle(run: Run) -> list[Action]:
+def changes(run: Run) -> list[Action]:
     """A client that has TeamCreate makes the team under the run's name, and deletes it at the end."""
     if not run.result and run.session.makes_team and not run.lead.team and (run.probe or not run.held):
         return [call("TeamCreate", team_name=run.name)]
@@ -52,9 +53,9 @@ def lingers(run: Run) -> bool:
 def after_change(live: LiveRun, event: HookEvent) -> Reply:
     """The folder is the proof: TeamDelete reports its failure as an ordinary result."""
     if (client_home() / "teams" / live.run.name / "config.json").exists():
-        live.record("team", state="made")
+        live.record(TeamChanged("made"))
     elif live.run.lead.team:
-        live.record("team", state="deleted")
+        live.record(TeamChanged("deleted"))
     return Reply()
 
 

@@ -3,17 +3,21 @@
 from __future__ import annotations
 
 from beeteam.claude.lead.actions import Action, call
-from beeteam.engine import recovery
+from beeteam.engine import effects, workers
+from beeteam.engine.effects import MessageWorker
 from beeteam.engine.transaction import LiveRun
 from beeteam.guard.event import HookEvent, Reply, rewrite
 from beeteam.run import schedule
-from beeteam.run.state import Run, Worker
+from beeteam.run.events.steps import Replied
+from beeteam.run.events.workers import AskedToLeave, Delivered, Ended
+from beeteam.run.state import Run
+from beeteam.run.worker import Worker
 from beeteam.text import one_line
 
 
-def due(run: Run) -> list[Action]:
-    waiting = [worker for worker in schedule.present(run) if worker.mail and not run.over_budget]
-    return [call("SendMessage", to=_address(w), summary=w.step, message=one_line(w.mail[0], 80)) for w in waiting]
+def to_call(message: MessageWorker) -> Action:
+    worker = message.worker
+    return call("SendMessage", to=_address(worker), summary=worker.step, message=one_line(message.text, 80))
 
 
 def _address(worker: Worker) -> str:
@@ -29,11 +33,11 @@ def before_sending(live: LiveRun, event: HookEvent) -> Reply:
     worker, call_id = _recipient(live.run, event), event.text("tool_use_id")
     if worker is None or not event.argument("message"):
         return Reply()
-    text = live.run.calls.get(call_id) or "\n\n".join(worker.mail)
-    if call_id and worker.mail:
-        live.record("replied", call=call_id, feedback=text)
+    text = live.run.calls.get(call_id) or effects.mail_for(live.run, worker)
+    if call_id and text and call_id not in live.run.calls:
+        live.record(Replied(call_id, text))
     # Recorded now, since a quick worker's next handoff can come before this call's PostToolUse.
-    live.record("delivered", worker=worker.name)
+    live.record(Delivered(worker.name))
     return rewrite(event, {"to": _address(worker), "summary": worker.step, "message": text}) if text else Reply()
 
 
@@ -42,9 +46,9 @@ def after_sending(live: LiveRun, event: HookEvent) -> Reply:
     if worker is None:
         return Reply()
     if event.name == "PostToolUseFailure" or event.mapping("tool_response").get("success") is False:
-        live.record("ended", worker=worker.name)
-        if not worker.released and event.text("tool_use_id") in live.run.calls:
-            recovery.tell(live, worker, "")
+        live.record(Ended(worker.name))
+        if event.text("tool_use_id") in live.run.calls:
+            workers.unreachable(live, worker)
     elif isinstance(message, dict) and message.get("type") == "shutdown_request":
-        live.record("asked_to_leave", worker=worker.name)
+        live.record(AskedToLeave(worker.name))
     return Reply()

@@ -11,6 +11,7 @@ from beeteam.engine.transaction import LiveRun
 from beeteam.guard.event import HookEvent, Reply, deny
 from beeteam.names import PREFIX
 from beeteam.run import schedule
+from beeteam.run.events.lead import TaskMirrored
 from beeteam.run.state import Run
 
 _STATUS = {"waiting": "pending", "running": "in_progress", "done": "completed", "skipped": "completed"}
@@ -93,11 +94,11 @@ def created(live: LiveRun, event: HookEvent) -> Reply:
     subject, task = event.argument("subject"), event.response.mapping("task").get("id")
     step = _step_of(live.run, "", subject)
     if step and task and step not in live.run.lead.tasks:
-        live.record("task_mirrored", step=step, fields={"id": task, "subject": subject, "status": "pending"})
+        live.record(TaskMirrored(step, {"id": task, "subject": subject, "status": "pending"}))
     return Reply()
 
 
 def updated(live: LiveRun, event: HookEvent) -> Reply:
     if step := _step_of(live.run, event.argument("taskId")):
-        live.record("task_mirrored", step=step, fields={k: event.input[k] for k in _MIRRORED if k in event.input})
+        live.record(TaskMirrored(step, {k: event.input[k] for k in _MIRRORED if k in event.input}))
     return Reply()

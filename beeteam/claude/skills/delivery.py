@@ -10,8 +10,10 @@ from beeteam.catalog.skills import all_excerpts
 from beeteam.claude import sessions
 from beeteam.engine.transaction import LiveRun
 from beeteam.names import PROBE_PREFIX
+from beeteam.run.events.course import Configured, SessionChanged
+from beeteam.run.events.user import Answered, AskLater, Say
+from beeteam.run.events.workers import ProbeJudged, ProbeWanted
 from beeteam.run.question import Question
-from beeteam.run.stored import dump
 from beeteam.store import config
 
 _ADD = "Add the block"
@@ -37,7 +39,8 @@ def provide(live: LiveRun) -> None:
     teams = config.load(live.root).teams
     method, tested = teams.skill_bridge_method, teams.skill_injection
     if live.run.session.backend == "subagents":
-        _use(live, "inline" if method == "inline" else "loaded")
+        # The module registers its own worker types, which load no skills.
+        _use(live, "inline" if method == "inline" or live.run.driver == "module" else "loaded")
     elif tested == "untested":
         # In-process teammates get the lead's cached CLAUDE.md, so a probe now would fail falsely.
         if not (method == "claude-md" and _block(live) != "absent" and not _lead_has_read_block(live)):
@@ -53,7 +56,7 @@ def provide(live: LiveRun) -> None:
 def judge_probe(live: LiveRun) -> None:
     probe, teams = live.run.probe, config.load(live.root).teams
     assert probe
-    live.record("probe_judged")
+    live.record(ProbeJudged())
     has_block = _block(live) != "absent"
     if not probe.answer:
         _say(live, f"The skill probe gave no answer, and will be tried again. {_inline()}")
@@ -76,9 +79,19 @@ def judge_probe(live: LiveRun) -> None:
     elif teams.bridge_consent == "yes":
         _write_block(live)
     elif live.run.settings.can_ask:
-        live.ask(_CONSENT)
+        _say(live, _inline())
+        live.record(AskLater(_CONSENT))
     else:
         _go_inline(live)
+
+
+def take_answer(live: LiveRun, question: Question, answer: str) -> bool:
+    """Returns whether the question was about the skills."""
+    act = {_CONSENT.kind: take_consent, _WITHOUT_SKILLS.kind: choose_without_skills}.get(question.kind)
+    if act:
+        live.record(Answered(question.text, answer))
+        act(live, answer)
+    return bool(act)
 
 
 def take_consent(live: LiveRun, answer: str) -> None:
@@ -95,8 +108,8 @@ def choose_without_skills(live: LiveRun, answer: str) -> None:
         return
     why = "teammates would lack the skills"
     session = dataclasses.replace(live.run.session, backend="subagents", named_spawns=False, makes_team=False, why=why)
-    live.record("seated", seat=dump(session))
-    _use(live, "loaded")
+    live.record(SessionChanged(session))
+    provide(live)
 
 
 def _write_block(live: LiveRun) -> None:
@@ -105,7 +118,7 @@ def _write_block(live: LiveRun) -> None:
     except (bridge.BridgeError, OSError) as error:
         _go_inline(live, f"{error} ")
         return
-    if _probe_was_in_tmux(live):
+    if _probe_was_in_tmux(live) and not live.run.result:
         _settle(live, "untested", "claude-md", added)
         _want_probe(live)
     else:
@@ -116,7 +129,7 @@ def _want_probe(live: LiveRun) -> None:
     second = int(time.time())
     while f"{PROBE_PREFIX}{second}" in (*live.run.workers, *live.run.session.taken):
         second += 1
-    live.record("probe_wanted", name=f"{PROBE_PREFIX}{second}")
+    live.record(ProbeWanted(f"{PROBE_PREFIX}{second}"))
 
 
 def _go_inline(live: LiveRun, cause: str = "") -> None:
@@ -133,11 +146,11 @@ def _settle(live: LiveRun, tested: str, method: str, line: str) -> None:
 
 
 def _say(live: LiveRun, line: str) -> None:
-    live.record("say", text=line)
+    live.record(Say(line))
 
 
 def _use(live: LiveRun, skills: str) -> None:
-    live.record("configured", settings={"skills": skills})
+    live.record(Configured({"skills": skills}))
 
 
 def _block(live: LiveRun) -> str:

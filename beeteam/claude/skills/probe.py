@@ -4,20 +4,13 @@ from __future__ import annotations
 
 import re
 
+from beeteam.engine import liveness
 from beeteam.engine.transaction import LiveRun
 from beeteam.guard.event import HookEvent, Reply, rewrite
-from beeteam.names import LEAD, PROBE_FRAGMENT, PROBE_STEP
-from beeteam.run.session import Probe
+from beeteam.names import LEAD
+from beeteam.run.events.workers import ProbeAnswered
 
 ANSWERED = "Answered."
-
-
-def brief(probe: Probe) -> str:
-    return (
-        f"Team: {probe.name}\nStep: {PROBE_STEP}\n\n{PROBE_FRAGMENT} in what you already have in context. "
-        "Quote the one line in that section's code block, exactly and with nothing else. If you have no such "
-        f"section, say NONE, and do not guess. Send your answer to {LEAD} with SendMessage."
-    )
 
 
 def grade(answer: str) -> str:
@@ -27,11 +20,22 @@ def grade(answer: str) -> str:
     return "right" if probe_line() in lines else "wrong"
 
 
+def judge_if_answered(live: LiveRun) -> None:
+    """A driver calls this before it advances the run."""
+    probe = live.run.probe
+    if probe and probe.state == "running":
+        liveness.check_probe(live)
+    if probe and probe.state == "answered":
+        from beeteam.claude.skills.delivery import judge_probe  # loads the config and the skills
+
+        judge_probe(live)
+
+
 def handle(live: LiveRun, event: HookEvent) -> Reply:
     """Validators let the probe pass: it owes an answer, not a handoff."""
     message, last = event.argument("message"), event.text("last_assistant_message")
     if (event.name, event.tool) == ("PreToolUse", "SendMessage") and message:
-        live.record("probe_answered", answer=grade(message))
+        live.record(ProbeAnswered(grade(message)))
         return rewrite(event, {"to": LEAD, "message": ANSWERED})
     shakes_hands = live.run.settings.handshake or live.run.session.makes_team
     if (event.name, message) == ("PostToolUse", ANSWERED) and not shakes_hands:
@@ -39,7 +43,7 @@ def handle(live: LiveRun, event: HookEvent) -> Reply:
     if event.name in ("Stop", "SubagentStop"):
         # A last word that is neither NONE nor a quoted rule, such as "Done.", is no answer.
         attempt = re.search(r"\bNONE\b|\b[A-Z]{2,} [A-Z]{2,}\b|(?i:\btests?\b)", last)
-        live.record("probe_answered", answer=grade(last) if attempt else "")
+        live.record(ProbeAnswered(grade(last) if attempt else ""))
     elif event.name in ("StopFailure", "TeammateIdle"):
-        live.record("probe_answered", answer="")
+        live.record(ProbeAnswered(""))
     return Reply()

@@ -51,7 +51,7 @@ def _reset_skills(root: Path, method: str, *, headless: bool) -> tuple[dict[str,
         elif exists:
             bridge.write(root, sections)
             told.append("Refreshed the skills block in CLAUDE.md.")
-    except bridge.TooLong as error:
+    except bridge.Unsuitable as error:
         keys = {"skill_injection": "broken", "skill_bridge_method": "inline"}
         return keys, [str(error), "Briefs carry the skills inline from now on, and the team works as well."]
     except (bridge.BridgeError, OSError) as error:

@@ -4,58 +4,40 @@ from __future__ import annotations
 
 import re
 
-from beeteam.engine.budget import parse_budget
-from beeteam.engine.opening import Request
+from beeteam.engine.request import FLAGS, Request
 from beeteam.errors import Refusal
+from beeteam.run.recipe import ResolvedRecipe
 
-_SWITCHES = {
-    "--allow-main": "allow_main",
-    "--no-team": "no_team",
-    "--accept-cost": "accept_cost",
-    "--approve-plans": "approve_plans",
-}
-_LISTS = {"--with": "with_steps", "--without": "without_steps"}
-_VALUED = {
-    **dict.fromkeys(_LISTS, "the name of a step"),
-    "--budget": "a number of tokens",
-    "--from": "the name of a run",
-    "--allow-command": "a command in quotes",
-}
 _VALUE = r"""(?:'[^']*'|"[^"]*")+|[^\s-]\S*"""
-_FLAG = rf"(?P<switch>{'|'.join(_SWITCHES)})|(?P<list>{'|'.join(_VALUED)})(?:=|[ \t]+)(?P<value>{_VALUE})"
-_LEADING = re.compile(rf"(?:{_FLAG})(?:\s+|\Z)")
-_TRAILING = re.compile(rf"(?<=\s)(?:{_FLAG})\Z")
 _LONGEST_FLAG = 1100
 
 
-def parse(typed: str, request: Request | None = None) -> Request:
-    """Flags count at the start and at the end. In between, and after a leading `--`, all is the task."""
+def parse(
+    typed: str, request: Request | None = None, recipe: ResolvedRecipe | None = None, *, trailing: bool = True
+) -> Request:
+    """Flags count at the start and at the end. In between, and after a leading `--`, all is the task.
+
+    So is a flag that the recipe has no use for, as in "ruff crashes with --fix".
+    """
     request, rest = request or Request(), typed.strip()
-    while flag := _LEADING.match(rest):
-        _apply(request, flag)
-        rest = rest[flag.end() :]
-    if rest in _VALUED:
-        raise Refusal(f"{rest} needs {_VALUED[rest]}.")
+    flags = [flag for flag in FLAGS.values() if recipe is None or flag.applies(recipe)]
+    switches, valued = ("|".join(f.name for f in flags if bool(f.value) == wanted) for wanted in (False, True))
+    pattern = rf"(?:(?P<switch>{switches})|(?P<valued>{valued})(?:=|[ \t]+)(?P<value>{_VALUE}))"
+    while found := re.match(rf"{pattern}(?:\s+|\Z)", rest):
+        _apply(request, found)
+        rest = rest[found.end() :]
+    if rest in FLAGS and (value := FLAGS[rest].value):
+        raise Refusal(f"{rest} needs {value.described}.")
     if escape := re.match(r"--(\s+|\Z)", rest):
         rest = rest[escape.end() :]
-    else:
-        while flag := _TRAILING.search(rest, max(0, len(rest) - _LONGEST_FLAG)):
-            _apply(request, flag)
-            rest = rest[: flag.start()].rstrip()
+    elif trailing:
+        while found := re.compile(rf"(?<=\s){pattern}\Z").search(rest, max(0, len(rest) - _LONGEST_FLAG)):
+            _apply(request, found)
+            rest = rest[: found.start()].rstrip()
     request.task = rest
     return request
 
 
-def _apply(request: Request, flag: re.Match[str]) -> None:
-    if flag["switch"]:
-        setattr(request, _SWITCHES[flag["switch"]], True)
-    elif flag["list"] == "--budget":
-        request.budget = parse_budget(flag["value"])
-    elif flag["list"] == "--from":
-        request.from_run = flag["value"]
-    elif flag["list"] == "--allow-command":
-        request.allow_commands.append(
-            re.sub(r"""'([^']*)'|"([^"]*)\"""", lambda part: part[1] or part[2] or "", flag["value"])
-        )
-    else:
-        getattr(request, _LISTS[flag["list"]]).extend(flag["value"].split(","))
+def _apply(request: Request, found: re.Match[str]) -> None:
+    value = re.sub(r"""'([^']*)'|"([^"]*)\"""", lambda part: part[1] or part[2] or "", found["value"] or "")
+    FLAGS[found["switch"] or found["valued"]].set(request, value)

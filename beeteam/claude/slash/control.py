@@ -1,63 +1,95 @@
-"""The slash commands that act on a run under way."""
+"""The slash commands that act on a run."""
 
 from __future__ import annotations
 
+import dataclasses
 from pathlib import Path
 
 from beeteam.claude import client, preflight, resuming
-from beeteam.claude.lead import legacy_team, next_block
-from beeteam.claude.lead.actions import Action, say
+from beeteam.claude.lead import legacy_team
 from beeteam.claude.slash import arguments
-from beeteam.engine import opening
-from beeteam.engine.opening import Request
+from beeteam.claude.slash.response import Response
+from beeteam.claude.witness import Transcripts
+from beeteam.engine import lifecycle, steering
 from beeteam.engine.status import status as run_status
 from beeteam.engine.status import status_text
 from beeteam.engine.transaction import LiveRun, changing
+from beeteam.errors import Refusal
 from beeteam.guard.event import HookEvent
-from beeteam.repo import project
+from beeteam.run.events.course import Configured
+from beeteam.run.events.user import Say
 from beeteam.store import config, runs
 from beeteam.text import fenced
 
 
-def status(root: Path, typed: HookEvent) -> list[Action]:
-    own = [folder for folder, run in runs.open_runs(root) if run.session.id == typed.session]
-    name = typed.text("command_args").strip()
-    folder = own[-1] if own and not name else runs.choose(root, name)
-    return [say(fenced(status_text(run_status(folder, folder.read()))) if folder else "There is no run yet.")]
+def status(root: Path, typed: HookEvent) -> Response:
+    folder = _own_or_latest(root, typed, typed.text("command_args").strip())
+    return Response([fenced(status_text(run_status(folder, folder.read()))) if folder else "There is no run yet."])
 
 
-def cancel(root: Path, typed: HookEvent) -> list[Action]:
-    request = arguments.parse(typed.text("command_args"))
-    with changing(_folder(root, typed, request)) as live:
-        if live.run.session.id != typed.session or live.run.session.pid != typed.fields["pid"]:
+def cancel(root: Path, typed: HookEvent) -> Response:
+    unreadable = lifecycle.cancel_unreadable(root)
+    try:
+        folder = resuming.find(root, typed.session, typed.fields["pid"], typed.text("command_args").strip())
+    except Refusal:
+        if unreadable:
+            return Response(unreadable)
+        raise
+    with changing(folder) as live:
+        if (live.run.session.id, live.run.session.pid) != (typed.session, typed.fields["pid"]):
             _take_over(live, typed, "the run is ending")
-        live.record("cancelled")
-        live.record("say", text=f"Cancelled {live.run.name}.")
-        return next_block.next_turn(live, can_show=False).actions
+        live.record(Say(f"Cancelled {live.run.name}."))
+        lifecycle.cancel(live, Transcripts())
+    return Response(unreadable, folder)
 
 
-def resume(root: Path, typed: HookEvent) -> list[Action]:
-    request, settings = arguments.parse(typed.text("command_args")), config.load(root)
-    preflight.check_permissions(typed, settings)
-    with changing(_folder(root, typed, request)) as live:
-        before = live.run.session
-        why_not = before.why or preflight.why_no_team(root, client.detect(), settings, request.no_team)
-        _take_over(live, typed, why_not)
-        can_ask = not live.run.session.headless and not project.is_autonomous(root)
-        moved = (
-            {"skills": "inline"} if before.pid != live.run.session.pid else {}
-        )  # It is right for any kind of worker.
-        live.record("configured", settings={"can_ask": can_ask, **moved})
-        resuming.go_on(live, request.budget)
+def resume(root: Path, typed: HookEvent) -> Response:
+    request = arguments.parse(typed.text("command_args"))
+    with changing(resuming.find(root, typed.session, typed.fields["pid"], request.task)) as live:
+        _lead(live, typed, no_team=request.no_team)
+        lifecycle.resume(live, request)
         done = sum(progress.state == "done" for progress in live.run.steps.values())
-        live.record("say", text=f"Resumed {live.run.name} on {live.run.session.backend}. Steps already done: {done}.")
-        return next_block.next_turn(live, can_show=False).actions
+        live.record(Say(f"Resumed {live.run.name} on {live.run.session.backend}. Steps already done: {done}."))
+    return Response(folder=live.folder)
 
 
-def _folder(root: Path, typed: HookEvent, request: Request) -> runs.RunFolder:
-    return resuming.find(root, typed.session, typed.fields["pid"], request.task)
+def note(root: Path, typed: HookEvent) -> Response:
+    with changing(resuming.find(root, typed.session, typed.fields["pid"], "")) as live:
+        told = steering.note(live, typed.text("command_args"))
+    return Response([told], live.folder if live.run.session.id == typed.session else None)
+
+
+def redo(root: Path, typed: HookEvent) -> Response:
+    step, *why = typed.text("command_args").split(maxsplit=1) or [""]
+    folder = _own_or_latest(root, typed)
+    if not (step and folder):
+        raise Refusal("Which step? Run /team:redo STEP [WHY]. To see the steps: /team:status")
+    with changing(folder) as live:
+        if not live.run.closed and resuming.led_elsewhere(live.run, typed.session, typed.fields["pid"]):
+            raise Refusal(f"Another session leads {folder.name}. To take it over: /team:resume {folder.name}")
+        _lead(live, typed)
+        return Response([steering.redo(live, step, "".join(why))], folder)
+
+
+def _own_or_latest(root: Path, typed: HookEvent, name: str = "") -> runs.RunFolder | None:
+    own = [folder for folder, run in runs.open_runs(root) if run.session.id == typed.session]
+    return own[-1] if own and not name else runs.choose(root, name)
+
+
+def _lead(live: LiveRun, typed: HookEvent, *, no_team: bool = False) -> None:
+    """Makes this session the one that leads the run, if it may spawn workers."""
+    settings, before = config.load(live.root), live.run.session
+    preflight.check_permissions(typed, settings)
+    _take_over(live, typed, before.why or preflight.why_no_team(live.root, client.detect(), settings, no_team))
+    moved = {"skills": "inline"} if before.pid != live.run.session.pid else {}  # It is right for any kind of worker.
+    live.record(Configured({"can_ask": preflight.can_ask(live.root), **moved}))
 
 
 def _take_over(live: LiveRun, typed: HookEvent, why_no_team: str) -> None:
-    taken = [*legacy_team.teammates(typed.session), *opening.names_taken(live.root, typed.session)]
-    resuming.take_over(live, preflight.seat_for(typed, client.detect(), why_no_team, taken))
+    taken = [*legacy_team.teammates(typed.session), *runs.worker_names(live.root, typed.session)]
+    session = preflight.session_for(typed, client.detect(), why_no_team, taken)
+    if session.pid == live.run.session.pid and live.run.session.id:  # After /clear, its workers are still there.
+        session = dataclasses.replace(
+            live.run.session, id=session.id, transcript=session.transcript, driver=session.driver
+        )
+    lifecycle.move_to(live, session, Transcripts())

@@ -1,4 +1,4 @@
-"""What a slash command's ! line prints: the lead's orders and its first block."""
+"""Serves the /team: commands."""
 
 from __future__ import annotations
 
@@ -13,7 +13,10 @@ from beeteam.errors import Refusal
 from beeteam.guard.event import HookEvent
 from beeteam.health import checks
 from beeteam.repo.project import find_root
-from beeteam.suggest import command
+from beeteam.suggest import command as suggest_command
+from beeteam.claude.slash.response import Response
+from beeteam.claude.lead.driver import next_turn
+from beeteam.engine.transaction import changing
 from beeteam.text import fenced
 
 
@@ -25,46 +28,62 @@ def _switches(typed: HookEvent | None, *known: str) -> dict[str, bool]:
     return {switch[2:].replace("-", "_"): switch in given for switch in known}
 
 
-def _update(root: Path, typed: HookEvent) -> list[Action]:
-    return [say(update.update(root, **_switches(typed, "--disable")))]
+def _update(root: Path, typed: HookEvent) -> Response:
+    return Response([update.update(root, **_switches(typed, "--disable"))])
 
 
-def _health(typed: HookEvent | None, session: str) -> list[Action]:
+def _health(typed: HookEvent | None, session: str) -> Response:
     """It must work when the hooks do not, and then the user's options are unknown."""
     switches = _switches(typed, "--json", "--remove-orphans", "--reset-team-bridge", "--link")
     switches["as_json"] = switches.pop("json")
     root = find_root(Path(typed.text("cwd")) if typed else Path.cwd())
-    return [say(checks.check(root, session=session, prompt_hook_fired=typed is not None, **switches)[0])]
+    return Response([checks.check(root, session=session, prompt_hook_fired=typed is not None, **switches)[0]])
 
 
-_COMMANDS: dict[str, Callable[[Path, HookEvent], list[Action]]] = {
+def _suggest(root: Path, typed: HookEvent) -> Response:
+    actions = suggest_command.command(root, typed)
+    return Response([action["say"] for action in actions if "say" in action], calls=[a for a in actions if "tool" in a])
+
+
+_COMMANDS: dict[str, Callable[[Path, HookEvent], Response]] = {
     "cancel": control.cancel,
+    "list": lambda root, _: Response([fenced(listing_text(root))]),
+    "note": control.note,
+    "redo": control.redo,
     "resume": control.resume,
-    "list": lambda root, _: [say(fenced(listing_text(root)))],
     "run": start.start_named,
-    "suggest": command.command,
     "status": control.status,
+    "suggest": _suggest,
     "update": _update,
 }
 
 
+def serve(command: str, typed: HookEvent) -> Response:
+    """For either driver. `typed` has the session's fields, its `pid`, `command_args` and `driver`. Raises Refusal."""
+    if command == "health":
+        return _health(typed, typed.session)
+    root = find_root(Path(typed.text("cwd")))
+    return _COMMANDS[command](root, typed) if command in _COMMANDS else start.start_built_in(root, typed, command)
+
+
 def respond(command: str, session: str) -> str:
+    """What a command's ! line prints under the lead driver: the lead's orders, and its first block."""
+    leads = False
     try:
-        actions = _actions(command, session)
+        response = _serve_stashed(command, session)
+        actions = [*map(say, response.told), *response.calls]
+        if response.folder:
+            with changing(response.folder) as live:
+                actions += next_turn(live, can_show=False).actions
+            leads = not live.run.result or any("tool" in action for action in actions)
     except (Refusal, OSError) as error:
         actions = [say(str(error))]
-    leads = command == "resume" or (command != "suggest" and any("tool" in action for action in actions))
-    orders = ORDERS if leads else f"{RELAY} Do nothing else."
-    return f"{orders}\n\n{block(actions)}"
+    return f"{ORDERS if leads else f'{RELAY} Do nothing else.'}\n\n{block(actions)}"
 
 
-def _actions(command: str, session: str) -> list[Action]:
-    typed = stash.take(session, command)
+def _serve_stashed(command: str, session: str) -> Response:
+    if typed := stash.take(session, command):
+        return serve(command, typed)
     if command == "health":
-        return _health(typed, session)
-    if typed is None:
-        raise Refusal("bee-team's hooks did not fire, and no run can work without them. See: /team:health")
-    root = find_root(Path(typed.text("cwd")))
-    if command in _COMMANDS:
-        return _COMMANDS[command](root, typed)
-    return start.start(root, typed, f"team:{command}", arguments.parse(typed.text("command_args")))
+        return _health(None, session)
+    raise Refusal("bee-team's hooks did not fire, and no run can work without them. See: /team:health")

@@ -1,33 +1,55 @@
-"""How each event changes a run. An event that does not fit the state, such as a repeat, changes nothing."""
+"""The events of a run's log, and how the run's state is derived from them."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import Any
 
-from beeteam.run.events import course, lead, steps, workers, writers  # noqa: F401  (they register their reducers)
-from beeteam.run.events.registry import REDUCERS
+from beeteam.run.events import course, lead, steps, user, workers, writers  # noqa: F401  (they register their events)
+from beeteam.run.events.registry import decode
 from beeteam.run.recipe import ResolvedRecipe
 from beeteam.run.session import Session
 from beeteam.run.settings import Settings
-from beeteam.run.state import Event, Run
-from beeteam.run.stored import load
+from beeteam.run.state import Run
+from beeteam.run.stored import dump, load
+
+# What stored data that is not as it was written can raise when it is used.
+UNREADABLE = (LookupError, TypeError, ValueError, AttributeError)
 
 
-def replay(events: Sequence[Event]) -> Run:
-    first = events[0]
-    run = Run(
-        first["run"], load(ResolvedRecipe, first["plan"]), first["task"], load(Session, first["seat"]), first["at"]
-    )
-    run.head = run.recipe.scope.head
-    run.forced = first["forced"]
+def opening(run: Run, log_format: int) -> dict[str, Any]:
+    """The first event of a log."""
+    return {
+        "type": "opened",
+        "format": log_format,
+        "at": run.opened,
+        "run": run.name,
+        "task": run.task,
+        "plan": dump(run.recipe),
+        "seat": dump(run.session),
+        "forced": run.forced,
+        "settings": dump(run.settings),
+    }
+
+
+def replay(stored: Sequence[dict[str, Any]]) -> Run:
+    first = stored[0]
+    recipe, session = load(ResolvedRecipe, first["plan"]), load(Session, first["seat"])
+    run = Run(first["run"], recipe, first["task"], session, first["at"])
+    run.head = recipe.scope.head
+    run.forced = dict(first["forced"])
     run.settings = load(Settings, first["settings"])
-    run.lead_transcripts = [run.session.transcript] if run.session.transcript else []
-    for step in run.recipe.steps:
+    run.lead_transcripts = [session.transcript] if session.transcript else []
+    for step in recipe.steps:
         run.add_step(step)
-    for event in events[1:]:
-        apply(run, event)
+    catch_up(run, stored[1:])
     return run
 
 
-def apply(run: Run, event: Event) -> None:
-    REDUCERS[event["type"]](run, event)
+def catch_up(run: Run, stored: Sequence[dict[str, Any]]) -> None:
+    """Applies stored events. One that cannot be read is passed over, and makes the report incomplete."""
+    for data in stored:
+        try:
+            decode(data).apply(run, data["at"])
+        except UNREADABLE:
+            run.damage.append(f"its log holds an event that cannot be read: {ascii(data)[:80]}")

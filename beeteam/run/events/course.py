@@ -2,72 +2,120 @@
 
 from __future__ import annotations
 
-import dataclasses
+from typing import Any, NamedTuple
 
-from beeteam.run.events.registry import reducer
-from beeteam.run.events.workers import probe_judged
+from beeteam.run.events.registry import event
+from beeteam.run.events.workers import ProbeJudged
 from beeteam.run.session import Session
-from beeteam.run.state import Event, Run
-from beeteam.run.stored import load
+from beeteam.run.settings import Settings
+from beeteam.run.state import Run
+from beeteam.run.stored import dump, load, one
 
 
-@reducer
-def configured(run: Run, event: Event) -> None:
-    run.settings = dataclasses.replace(run.settings, **event["settings"])
+@event("configured", "settings")
+class Configured(NamedTuple):
+    settings: dict[str, Any]  # those that change, by their stored names
+
+    def apply(self, run: Run, at: float) -> None:
+        run.settings = load(Settings, {**dump(run.settings), **self.settings})
 
 
-@reducer
-def seated(run: Run, event: Event) -> None:
-    old, run.session = run.session, load(Session, event["seat"])
-    if run.session.transcript not in run.lead_transcripts:
-        run.lead_transcripts.append(run.session.transcript)
-    run.lead.tools_loaded = []
-    if (old.id, old.pid) != (run.session.id, run.session.pid):
-        run.lead.tasks, run.lead.tasks_offered, run.lead.tasks_off = {}, False, False
-    if old.pid != run.session.pid:
-        run.lead.team = ""
-    for progress in run.steps.values():
-        if progress.state == "waiting" and progress.worker in run.session.taken:
-            progress.worker = run.free_name(progress.step.role)
+@event("seated", "seat", seat=one(Session))
+class SessionChanged(NamedTuple):
+    session: Session
+
+    def apply(self, run: Run, at: float) -> None:
+        old, run.session = run.session, self.session
+        if run.session.transcript not in run.lead_transcripts:
+            run.lead_transcripts.append(run.session.transcript)
+        run.lead.tools_loaded = []
+        if (old.id, old.pid) != (run.session.id, run.session.pid):
+            run.lead.tasks, run.lead.tasks_offered, run.lead.tasks_off = {}, False, False
+        if old.pid != run.session.pid:
+            run.lead.team = ""
+        for progress in run.steps.values():
+            if progress.state == "waiting" and progress.worker in run.session.taken:
+                progress.worker = run.free_name(progress.step.role)
 
 
-@reducer
-def team(run: Run, event: Event) -> None:
-    if run.lead.team != event["state"]:
-        run.lead.team, run.lead.repeats = event["state"], 0
+@event("budget_spent")
+class BudgetSpent(NamedTuple):
+    def apply(self, run: Run, at: float) -> None:
+        run.over_budget = True
 
 
-@reducer
-def budget_spent(run: Run, event: Event) -> None:
-    run.over_budget = True
+@event("paused", "reason quietly")
+class Paused(NamedTuple):
+    reason: str
+    quietly: bool = False
+
+    def apply(self, run: Run, at: float) -> None:
+        run.paused, run.retry_at = self.reason, 0
+        if not self.quietly:
+            run.to_show.append(self.reason)
 
 
-@reducer
-def paused(run: Run, event: Event) -> None:
-    run.paused = event["reason"]
-    if not event.get("quietly"):
-        run.lead.notes.append(event["reason"])
+@event("backed_off", "until")
+class BackedOff(NamedTuple):
+    """The provider turns requests away, so nothing starts or is sent until that time."""
+
+    until: float
+
+    def apply(self, run: Run, at: float) -> None:
+        run.retry_at, run.back_offs = self.until, run.back_offs + 1
 
 
-@reducer
-def resumed(run: Run, event: Event) -> None:
-    run.paused, run.over_budget, run.lead.repeats, run.lead.user_turn = "", False, 0, False
+@event("back_off_ended")
+class BackOffEnded(NamedTuple):
+    def apply(self, run: Run, at: float) -> None:
+        run.retry_at = 0
 
 
-@reducer
-def cancelled(run: Run, event: Event) -> None:
-    run.cancelled = not run.result or run.cancelled
-    run.questions = []
-    probe_judged(run, event)
-    run.paused, run.lead.repeats = "", 0
+@event("resumed")
+class Resumed(NamedTuple):
+    def apply(self, run: Run, at: float) -> None:
+        run.paused, run.over_budget, run.retry_at, run.back_offs = "", False, 0, 0
+        run.lead.repeats, run.lead.user_turn = 0, False
 
 
-@reducer
-def finished(run: Run, event: Event) -> None:
-    run.result, run.ended = event["result"], event["at"]
-    run.paused, run.lead.repeats = "", 0
+@event("cancelled")
+class Cancelled(NamedTuple):
+    def apply(self, run: Run, at: float) -> None:
+        run.cancelled = not run.result or run.cancelled
+        run.questions, run.closing_questions = [], []
+        ProbeJudged().apply(run, at)
+        run.paused, run.retry_at, run.lead.repeats = "", 0, 0
 
 
-@reducer
-def closed(run: Run, event: Event) -> None:
-    run.closed = True
+@event("finished", "result report_due")
+class Finished(NamedTuple):
+    result: str
+    report_due: bool = False
+
+    def apply(self, run: Run, at: float) -> None:
+        run.result, run.ended, run.report_due = self.result, at, self.report_due
+        run.paused, run.retry_at, run.lead.repeats = "", 0, 0
+
+
+@event("closed")
+class Closed(NamedTuple):
+    def apply(self, run: Run, at: float) -> None:
+        run.closed = True
+
+
+@event("restarted")
+class Restarted(NamedTuple):
+    """A run that has its report is under way again, to redo a step."""
+
+    def apply(self, run: Run, at: float) -> None:
+        run.result, run.ended, run.report_due, run.closed, run.cancelled = "", 0, False, False, False
+        run.questions, run.closing_questions = [], []
+
+
+@event("damaged", "what")
+class Damaged(NamedTuple):
+    what: str
+
+    def apply(self, run: Run, at: float) -> None:
+        if self.what not in run.damage:
+            run.damage.append(self.what)

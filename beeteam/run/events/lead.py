@@ -1,65 +1,56 @@
-"""Events about what the lead and the user have been told."""
+"""Events of the lead driver: what the lead was given, and has done."""
 
 from __future__ import annotations
 
-from beeteam.run.events.registry import reducer
-from beeteam.run.question import Question
-from beeteam.run.state import Event, Run
-from beeteam.run.stored import load
+from typing import Any, Literal, NamedTuple
+
+from beeteam.run.events.registry import event
+from beeteam.run.state import Run
 
 
-@reducer
-def asked(run: Run, event: Event) -> None:
-    run.questions.append(load(Question, event["question"]))
+@event("turn", "user prompted_in")
+class TurnChanged(NamedTuple):
+    user: bool
+    prompted_in: str
+
+    def apply(self, run: Run, at: float) -> None:
+        run.lead.user_turn, run.lead.prompted_in = self.user, self.prompted_in
 
 
-@reducer
-def answered(run: Run, event: Event) -> None:
-    run.questions = [question for question in run.questions if question.text != event["question"]]
-    run.lead.repeats = 0
+@event("block_given", "tools loaded")
+class BlockGiven(NamedTuple):
+    tools: list[str]
+    loaded: list[str]
+
+    def apply(self, run: Run, at: float) -> None:
+        run.to_say.clear()
+        run.lead.repeats += 1
+        run.lead.tools_loaded += self.loaded
+        run.lead.tasks_offered |= "TaskCreate" in self.tools
 
 
-@reducer
-def announced(run: Run, event: Event) -> None:
-    run.lead.announced = True
+@event("team", "state")
+class TeamChanged(NamedTuple):
+    state: Literal["made", "deleted"]
+
+    def apply(self, run: Run, at: float) -> None:
+        if run.lead.team != self.state:
+            run.lead.team, run.lead.repeats = self.state, 0
 
 
-@reducer
-def turn(run: Run, event: Event) -> None:
-    run.lead.user_turn, run.lead.prompted_in = event["user"], event["prompted_in"]
+@event("task_mirrored", "step fields")
+class TaskMirrored(NamedTuple):
+    step: str
+    fields: dict[str, Any]
+
+    def apply(self, run: Run, at: float) -> None:
+        task = run.lead.tasks.setdefault(self.step, {})
+        if any(task.get(key) != value for key, value in self.fields.items()):
+            task.update(self.fields)
+            run.lead.repeats = 0
 
 
-@reducer
-def say(run: Run, event: Event) -> None:
-    run.lead.says.append(event["text"])
-
-
-@reducer
-def note(run: Run, event: Event) -> None:
-    run.lead.notes.append(event["text"])
-
-
-@reducer
-def notes_shown(run: Run, event: Event) -> None:
-    run.lead.notes.clear()
-
-
-@reducer
-def block_given(run: Run, event: Event) -> None:
-    run.lead.says.clear()
-    run.lead.repeats += 1
-    run.lead.tools_loaded += event["loaded"]
-    run.lead.tasks_offered |= "TaskCreate" in event["tools"]
-
-
-@reducer
-def task_mirrored(run: Run, event: Event) -> None:
-    task = run.lead.tasks.setdefault(event["step"], {})
-    if any(task.get(key) != value for key, value in event["fields"].items()):
-        task.update(event["fields"])
-        run.lead.repeats = 0
-
-
-@reducer
-def tasks_off(run: Run, event: Event) -> None:
-    run.lead.tasks_off = True
+@event("tasks_off")
+class TasksOff(NamedTuple):
+    def apply(self, run: Run, at: float) -> None:
+        run.lead.tasks_off = True

@@ -1,22 +1,45 @@
-"""Maps an event's type to its reducer, which is the function of that name."""
+"""What an event is, and the names under which events are stored."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import Any, Protocol, TypeVar
 
-from beeteam.run.state import Event, Run
-
-Reducer = Callable[[Run, Event], None]
-REDUCERS: dict[str, Reducer] = {}
+from beeteam.run import stored
+from beeteam.run.state import Run
 
 
-def reducer(function: Reducer) -> Reducer:
-    REDUCERS[function.__name__] = function
-    return function
+class Event(Protocol):
+    def apply(self, run: Run, at: float) -> None:
+        """Changes the run. An event that does not fit the state, such as a repeated one, changes nothing."""
+
+
+E = TypeVar("E", bound=Event)
+TYPES: dict[str, type[Event]] = {}
+_NAMES: dict[type, str] = {}
+
+
+def event(name: str, fields: str = "", **nested: stored.Loader) -> Callable[[type[E]], type[E]]:
+    """Gives an event class its stored name, and its fields theirs, in order."""
+
+    def register(kind: type[E]) -> type[E]:
+        TYPES[name], _NAMES[kind] = kind, name
+        return stored.stored(fields, **nested)(kind)
+
+    return register
+
+
+def encode(given: Event, at: float) -> dict[str, Any]:
+    return {"type": _NAMES[type(given)], **stored.dump(given), "at": at}
+
+
+def decode(data: dict[str, Any]) -> Event:
+    return stored.load(TYPES[data["type"]], data)
 
 
 def release(run: Run, step: str) -> None:
+    """The step's workers have nothing left to do, and no question about it is open."""
     for worker in run.workers.values():
         if worker.step == step:
-            worker.released, worker.parked, worker.mail = True, False, []
+            worker.release()
     run.questions = [question for question in run.questions if question.step != step]

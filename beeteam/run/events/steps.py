@@ -3,127 +3,267 @@
 from __future__ import annotations
 
 import dataclasses
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
-from beeteam.run.events.registry import reducer, release
+from beeteam.run.events.registry import event, release
 from beeteam.run.recipe import Step
-from beeteam.run.state import Event, Run, RunStep, StepState
-from beeteam.run.stored import load
+from beeteam.run.state import Run, RunStep, StepState
+from beeteam.run.stored import list_of, one
 
 
-def _settle(run: Run, event: Event, state: StepState, note: str) -> RunStep | None:
-    progress = run.steps[event["step"]]
+def settle(run: Run, step: str, state: StepState, at: float, reason: str = "", line: str = "") -> RunStep | None:
+    """Ends a step, unless it has ended already."""
+    progress = run.steps[step]
     if progress.settled or run.result:
         return None
-    progress.state, progress.reason, progress.ended = state, event.get("reason", ""), event["at"]
-    run.lead.notes.append(f"{event['step']} {state}: {note}")
-    release(run, event["step"])
+    progress.state, progress.reason, progress.ended = state, reason, at
+    run.to_show.append(f"{step} {state}: {line or reason}")
+    release(run, step)
     return progress
 
 
-@reducer
-def accepted(run: Run, event: Event) -> None:
-    if progress := _settle(run, event, "done", event["summary"]):
-        progress.flags, progress.cut_short = event["flags"], event.get("cut_short", False)
-        progress.assignments, progress.approves = event.get("assignments", []), event.get("approves", False)
-        for recipient, text in event.get("messages", []):
-            run.steps[recipient].inbox.append(text)
+def reset(run: Run, progress: RunStep) -> None:
+    """Makes a step wait to be done again."""
+    progress.state, progress.reason, progress.ended, progress.commit = "waiting", "", 0, run.head
+    progress.retries, progress.holds, progress.held = Counter(), 0, ""
+    progress.approves = progress.takes_over = progress.unassigned = False
 
 
-@reducer
-def expanded(run: Run, event: Event) -> None:
-    parent, steps = run.steps[event["step"]], [load(Step, step) for step in event["steps"]]
-    parent.rounds += 1
-    parent.step = dataclasses.replace(parent.step, after=[*parent.step.after, *(step.id for step in steps)])
-    for progress in run.children(event["step"]):
-        progress.read = len(progress.inbox)
-    order = list(run.steps)
-    for step in steps:
-        run.add_step(step)
-    place = order.index(event["step"])
-    run.steps = {name: run.steps[name] for name in [*order[:place], *(step.id for step in steps), *order[place:]]}
+@event("accepted", "step summary flags cut_short approves assignments messages")
+class Accepted(NamedTuple):
+    step: str
+    summary: str
+    flags: Sequence[str] = ()
+    cut_short: bool = False
+    approves: bool = False
+    assignments: Sequence[dict[str, Any]] = ()
+    messages: Sequence[Sequence[str]] = ()  # each is a peer's step and the text for it
+
+    def apply(self, run: Run, at: float) -> None:
+        if progress := settle(run, self.step, "done", at, line=self.summary):
+            progress.flags, progress.cut_short = list(self.flags), self.cut_short
+            progress.assignments, progress.approves = list(self.assignments), self.approves
+            run.back_offs = 0
+            for recipient, text in self.messages:
+                run.steps[recipient].inbox.append(text)
 
 
-@reducer
-def claimed(run: Run, event: Event) -> None:
-    progress = run.steps[event["step"]]
-    if not progress.step.role:
-        progress.step = dataclasses.replace(progress.step, role=event["role"])
-        progress.worker = run.free_name(event["role"])
+@event("failed", "step reason")
+class Failed(NamedTuple):
+    step: str
+    reason: str
+
+    def apply(self, run: Run, at: float) -> None:
+        settle(run, self.step, "failed", at, self.reason)
 
 
-@reducer
-def joined(run: Run, event: Event) -> None:
-    run.steps[event["step"]].state = "done"
+@event("skipped", "step reason unassigned")
+class Skipped(NamedTuple):
+    step: str
+    reason: str
+    unassigned: bool = False
+
+    def apply(self, run: Run, at: float) -> None:
+        if progress := settle(run, self.step, "skipped", at, self.reason):
+            progress.unassigned = self.unassigned
 
 
-@reducer
-def reopened(run: Run, event: Event) -> None:
+@event("handoff_lost", "step")
+class HandoffLost(NamedTuple):
+    """The stored handoff of a finished step cannot be read."""
+
+    step: str
+
+    def apply(self, run: Run, at: float) -> None:
+        run.steps[self.step].state, run.steps[self.step].reason = "failed", "its stored handoff cannot be read"
+
+
+@event("expanded", "step steps", steps=list_of(Step))
+class Expanded(NamedTuple):
+    """A step with `each` gets a step for each of its workers."""
+
+    step: str
+    steps: list[Step]
+
+    def apply(self, run: Run, at: float) -> None:
+        parent, made = run.steps[self.step], [step.id for step in self.steps]
+        parent.repeats["messages"] = parent.rounds
+        parent.rounds += 1
+        parent.step = dataclasses.replace(parent.step, after=[*parent.step.after, *made])
+        for progress in run.children(self.step):
+            progress.read = len(progress.inbox)
+        order = list(run.steps)
+        for step in self.steps:
+            run.add_step(step)
+        place = order.index(self.step)
+        run.steps = {name: run.steps[name] for name in [*order[:place], *made, *order[place:]]}
+
+
+@event("collapsed", "step")
+class Collapsed(NamedTuple):
+    """The assignments of a step with `each` are being made anew, so the steps made from the old ones go."""
+
+    step: str
+
+    def apply(self, run: Run, at: float) -> None:
+        parent, made = run.steps[self.step], {child.step.id for child in run.children(self.step)}
+        made |= {name for name, progress in run.steps.items() if progress.step.judges in made}
+        for name in made:
+            release(run, name)
+            del run.steps[name]
+            run.lead.tasks.pop(name, None)
+        after = [name for name in parent.step.after if name not in made]
+        run.steps[self.step] = RunStep(dataclasses.replace(parent.step, after=after), "")
+
+
+@event("claimed", "step role")
+class Claimed(NamedTuple):
+    step: str
+    role: str
+
+    def apply(self, run: Run, at: float) -> None:
+        progress = run.steps[self.step]
+        if not progress.step.role:
+            progress.step = dataclasses.replace(progress.step, role=self.role)
+            progress.worker = run.free_name(self.role)
+
+
+@event("joined", "step")
+class Joined(NamedTuple):
+    step: str
+
+    def apply(self, run: Run, at: float) -> None:
+        run.steps[self.step].state = "done"
+
+
+@event("added", "spec", spec=one(Step))
+class Added(NamedTuple):
+    step: Step
+
+    def apply(self, run: Run, at: float) -> None:
+        run.add_step(self.step)
+
+
+@event("reopened", "step reason cause")
+class Reopened(NamedTuple):
     """The step's work no longer holds, and a new worker does it again."""
-    progress = run.steps[event["step"]]
-    release(run, event["step"])
-    if progress.worker in run.workers:
-        progress.worker = run.free_name(progress.step.role)
-    progress.state, progress.ended, progress.commit, progress.approves = "waiting", 0, run.head, False
-    progress.nudges = progress.bounces = progress.malformed = progress.holds = 0
-    progress.held, progress.takes_over = "", False
-    run.lead.notes.append(f"{event['step']} is open again: {event['reason']}")
+
+    step: str
+    reason: str
+    cause: str = ""  # the bounded repeat that this counts toward, if any
+
+    def apply(self, run: Run, at: float) -> None:
+        progress = run.steps[self.step]
+        if progress.state in ("running", "done", "failed"):
+            run.to_show.append(f"{self.step} is open again: {self.reason}")
+        release(run, self.step)
+        if progress.worker in run.workers:
+            progress.worker = run.free_name(progress.step.role)
+        reset(run, progress)
+        progress.repeats.update([self.cause] if self.cause else [])
 
 
-@reducer
-def tip_moved(run: Run, event: Event) -> None:
-    run.head, run.moves = event["head"], run.moves + 1
+@event("forced", "step")
+class Forced(NamedTuple):
+    """The user wants this step, whatever its condition says."""
+
+    step: str
+
+    def apply(self, run: Run, at: float) -> None:
+        run.forced[self.step] = True
 
 
-@reducer
-def told_of_tip(run: Run, event: Event) -> None:
-    run.steps[event["step"]].commit = run.head
+@event("remarked", "step text")
+class Remarked(NamedTuple):
+    """Something for the step's brief."""
+
+    step: str
+    text: str
+
+    def apply(self, run: Run, at: float) -> None:
+        run.steps[self.step].remarks.append(self.text)
 
 
-@reducer
-def failed(run: Run, event: Event) -> None:
-    _settle(run, event, "failed", event["reason"])
+@event("tip_moved", "head")
+class TipMoved(NamedTuple):
+    head: str
+
+    def apply(self, run: Run, at: float) -> None:
+        run.head, run.moves = self.head, run.moves + 1
 
 
-@reducer
-def skipped(run: Run, event: Event) -> None:
-    if progress := _settle(run, event, "skipped", event["reason"]):
-        progress.unassigned = event.get("unassigned", False)
+@event("told_of_tip", "step")
+class ToldOfTip(NamedTuple):
+    step: str
+
+    def apply(self, run: Run, at: float) -> None:
+        run.steps[self.step].commit = run.head
 
 
-@reducer
-def switched_on(run: Run, event: Event) -> None:
-    progress = run.steps[event["step"]]
-    if progress.state == "skipped":
-        progress.state, progress.reason, progress.ended = "waiting", "", 0
-        run.lead.notes.append(f"{event['step']} runs after all: {event['reason']}")
+@event("switched_on", "step reason")
+class SwitchedOn(NamedTuple):
+    step: str
+    reason: str
+
+    def apply(self, run: Run, at: float) -> None:
+        progress = run.steps[self.step]
+        if progress.state == "skipped":
+            progress.state, progress.reason, progress.ended = "waiting", "", 0
+            run.to_show.append(f"{self.step} runs after all: {self.reason}")
 
 
-@reducer
-def revived(run: Run, event: Event) -> None:
-    run.steps[event["step"]].state = "running"
+@event("revived", "step")
+class Revived(NamedTuple):
+    """A sound handoff came after its step had failed."""
+
+    step: str
+
+    def apply(self, run: Run, at: float) -> None:
+        run.steps[self.step].state = "running"
 
 
-@reducer
-def bounced(run: Run, event: Event) -> None:
-    run.steps[event["step"]].bounces += 1
+@event("bounced", "step")
+class CitationsRefused(NamedTuple):
+    step: str
+
+    def apply(self, run: Run, at: float) -> None:
+        run.steps[self.step].retries["citations"] += 1
 
 
-@reducer
-def malformed(run: Run, event: Event) -> None:
-    run.steps[event["step"]].malformed += 1
+@event("malformed", "step")
+class ShapeRefused(NamedTuple):
+    step: str
+
+    def apply(self, run: Run, at: float) -> None:
+        run.steps[self.step].retries["malformed"] += 1
 
 
-@reducer
-def nudged(run: Run, event: Event) -> None:
-    run.steps[event["step"]].nudges += 1
+@event("nudged", "step")
+class HandoffMissed(NamedTuple):
+    step: str
+
+    def apply(self, run: Run, at: float) -> None:
+        run.steps[self.step].retries["missing"] += 1
 
 
-@reducer
-def replied(run: Run, event: Event) -> None:
-    run.calls[event["call"]] = event["feedback"]
+@event("replied", "call feedback")
+class Replied(NamedTuple):
+    """What a call was answered, so that a repeated event gets the same answer."""
+
+    call: str
+    feedback: str
+
+    def apply(self, run: Run, at: float) -> None:
+        run.calls[self.call] = self.feedback
 
 
-@reducer
-def tree_changed(run: Run, event: Event) -> None:
-    for path in event["paths"]:
-        run.changes.setdefault(path, event["steps"])
+@event("tree_changed", "paths steps")
+class TreeChanged(NamedTuple):
+    paths: list[str]
+    steps: list[str]
+
+    def apply(self, run: Run, at: float) -> None:
+        for path in self.paths:
+            run.changes.setdefault(path, self.steps)

@@ -2,118 +2,160 @@
 
 from __future__ import annotations
 
+from collections import Counter
+from typing import NamedTuple
+
 from beeteam.names import PROBE_STEP
-from beeteam.run.events.registry import reducer, release
+from beeteam.run.events.registry import event, release
 from beeteam.run.session import Probe
-from beeteam.run.state import Event, Run, Worker
+from beeteam.run.state import Run
+from beeteam.run.worker import Facts, Worker
 
 
-@reducer
-def spawned(run: Run, event: Event) -> None:
-    progress = run.steps[event["step"]]
-    if progress.state == "waiting":
-        progress.state, progress.started = "running", progress.started or event["at"]
-        run.workers[progress.worker] = Worker(
-            progress.worker, event["step"], event["call"], event["label"], event["at"]
-        )
-        progress.commit, progress.read, run.paused = run.head, len(progress.inbox), ""
+@event("spawned", "step call label")
+class Spawned(NamedTuple):
+    step: str
+    call: str
+    label: str
+
+    def apply(self, run: Run, at: float) -> None:
+        progress = run.steps[self.step]
+        if progress.state == "waiting":
+            progress.state, progress.started = "running", progress.started or at
+            worker = Worker(progress.worker, self.step, self.call, self.label, at, notes_heard=len(run.notes))
+            run.workers[worker.name] = worker
+            progress.commit, progress.read, run.paused = run.head, len(progress.inbox), ""
 
 
-@reducer
-def spawn_lost(run: Run, event: Event) -> None:
-    worker = run.workers.get(event["worker"])
-    if worker and not worker.confirmed:
-        del run.workers[worker.name]
-        if run.probe and run.probe.name == worker.name:
-            run.probe.state = "due" if run.probe.state == "running" else run.probe.state
-        elif worker.step in run.steps and run.steps[worker.step].state == "running":
-            run.steps[worker.step].state = "waiting"
+@event("spawn_lost", "worker")
+class SpawnLost(NamedTuple):
+    """The client refused the spawn, or it failed."""
+
+    worker: str
+
+    def apply(self, run: Run, at: float) -> None:
+        worker = run.workers.get(self.worker)
+        if worker and worker.kind == "unconfirmed":
+            del run.workers[worker.name]
+            if run.probe and run.probe.name == worker.name:
+                run.probe.state = "due" if run.probe.state == "running" else run.probe.state
+            elif worker.step in run.steps and run.steps[worker.step].state == "running":
+                run.steps[worker.step].state = "waiting"
 
 
-@reducer
-def seen(run: Run, event: Event) -> None:
+@event("seen", "worker facts")
+class Seen(NamedTuple):
     """The client has shown that the worker exists, and told something about it."""
-    if worker := run.workers.get(event["worker"]):
-        if not worker.confirmed:
-            worker.confirmed, run.lead.repeats = True, 0
-        for key, value in event["facts"].items():
-            if key == "transcript":
-                worker.transcripts.append(value)
-            else:
-                setattr(worker, key, value)
+
+    worker: str
+    facts: Facts
+
+    def apply(self, run: Run, at: float) -> None:
+        if worker := run.workers.get(self.worker):
+            if worker.kind == "unconfirmed":
+                run.lead.repeats = 0
+            worker.learn(self.facts)
 
 
-@reducer
-def ended(run: Run, event: Event) -> None:
-    worker = run.workers.get(event["worker"])
-    if worker and not worker.ended:
-        worker.ended, worker.awaits_permission, run.lead.repeats = True, "", 0
-        run.questions = [q for q in run.questions if (q.kind, q.worker) != ("stays", worker.name)]
+@event("ended", "worker")
+class Ended(NamedTuple):
+    worker: str
+
+    def apply(self, run: Run, at: float) -> None:
+        if worker := run.workers.get(self.worker):
+            if worker.present:
+                run.lead.repeats = 0
+            worker.end()
+            run.questions = [q for q in run.questions if (q.kind, q.worker) != ("stays", worker.name)]
 
 
-@reducer
-def respawned(run: Run, event: Event) -> None:
+@event("respawned", "step worker unasked")
+class Respawned(NamedTuple):
     """The step goes back to waiting, for a worker with a new name and a clean record."""
-    progress = run.steps[event["step"]]
-    if progress.state == "running" and progress.worker == event["worker"]:
-        about_plan = [
-            question for question in run.questions if (question.kind, question.step) == ("plan", event["step"])
-        ]
-        release(run, event["step"])
-        run.questions += about_plan  # The plan stands, whoever carries it out.
-        progress.state, progress.worker = "waiting", run.free_name(progress.step.role)
-        progress.nudges = progress.bounces = progress.malformed = 0
-        progress.held = ""
-        progress.retried |= event["unasked"]
+
+    step: str
+    worker: str
+    unasked: bool = False
+
+    def apply(self, run: Run, at: float) -> None:
+        progress = run.steps[self.step]
+        if progress.state == "running" and progress.worker == self.worker:
+            about_plan = [q for q in run.questions if (q.kind, q.step) == ("plan", self.step)]
+            release(run, self.step)
+            run.questions += about_plan  # The plan stands, whoever carries it out.
+            progress.state, progress.worker = "waiting", run.free_name(progress.step.role)
+            progress.retries, progress.held = Counter(), ""
+            progress.replaced |= self.unasked
 
 
-@reducer
-def user_said(run: Run, event: Event) -> None:
-    run.steps[event["step"]].answers.append(event["text"])
+@event("mailed", "worker text")
+class Mailed(NamedTuple):
+    worker: str
+    text: str
+
+    def apply(self, run: Run, at: float) -> None:
+        worker = run.workers[self.worker]
+        if worker.needed:
+            worker.park()
+            worker.mail.append(self.text)
 
 
-@reducer
-def mailed(run: Run, event: Event) -> None:
-    worker = run.workers[event["worker"]]
-    if not worker.released:
-        worker.parked = True
-        worker.mail.append(event["text"])
+@event("delivered", "worker")
+class Delivered(NamedTuple):
+    """The worker's mail, and the user's notes that it had not heard, were sent."""
+
+    worker: str
+
+    def apply(self, run: Run, at: float) -> None:
+        worker = run.workers[self.worker]
+        if worker.mail or worker.notes_heard < len(run.notes):
+            if worker.mail and worker.state == "parked":
+                worker.state = "working"
+            worker.mail, worker.notes_heard, worker.activity, worker.heard_of = [], len(run.notes), "busy", at
+            run.lead.repeats = 0
 
 
-@reducer
-def delivered(run: Run, event: Event) -> None:
-    worker = run.workers[event["worker"]]
-    if worker.mail:
-        worker.mail, worker.parked, worker.idle, worker.heard_of = [], False, False, event["at"]
-        run.lead.repeats = 0
+@event("asked_to_leave", "worker")
+class AskedToLeave(NamedTuple):
+    worker: str
+
+    def apply(self, run: Run, at: float) -> None:
+        worker = run.workers[self.worker]
+        worker.asked_to_leave, worker.leave_requests, run.lead.repeats = at, worker.leave_requests + 1, 0
 
 
-@reducer
-def asked_to_leave(run: Run, event: Event) -> None:
-    run.workers[event["worker"]].asked_to_leave, run.lead.repeats = event["at"], 0
+@event("probe_wanted", "name")
+class ProbeWanted(NamedTuple):
+    name: str
+
+    def apply(self, run: Run, at: float) -> None:
+        run.probe = Probe(self.name)
 
 
-@reducer
-def probe_wanted(run: Run, event: Event) -> None:
-    run.probe = Probe(event["name"])
+@event("probe_spawned", "call label")
+class ProbeSpawned(NamedTuple):
+    call: str
+    label: str
+
+    def apply(self, run: Run, at: float) -> None:
+        if run.probe and run.probe.state == "due":
+            run.probe.state, run.probe.started = "running", at
+            run.workers[run.probe.name] = Worker(run.probe.name, PROBE_STEP, self.call, self.label, at)
 
 
-@reducer
-def probe_spawned(run: Run, event: Event) -> None:
-    if run.probe and run.probe.state == "due":
-        run.probe.state, run.probe.started = "running", event["at"]
-        run.workers[run.probe.name] = Worker(run.probe.name, PROBE_STEP, event["call"], event["label"], event["at"])
+@event("probe_answered", "answer")
+class ProbeAnswered(NamedTuple):
+    answer: str  # right, wrong, or empty for none
+
+    def apply(self, run: Run, at: float) -> None:
+        if run.probe and run.probe.state == "running":
+            run.probe.state, run.probe.answer = "answered", self.answer
+            release(run, PROBE_STEP)
 
 
-@reducer
-def probe_answered(run: Run, event: Event) -> None:
-    if run.probe and run.probe.state == "running":
-        run.probe.state, run.probe.answer = "answered", event["answer"]
-        release(run, PROBE_STEP)
-
-
-@reducer
-def probe_judged(run: Run, event: Event) -> None:
-    if run.probe and run.probe.state != "judged":
-        run.probe.state = "judged"
-        release(run, PROBE_STEP)
+@event("probe_judged")
+class ProbeJudged(NamedTuple):
+    def apply(self, run: Run, at: float) -> None:
+        if run.probe and run.probe.state != "judged":
+            run.probe.state = "judged"
+            release(run, PROBE_STEP)

@@ -1,57 +1,55 @@
-"""Events of runs that write: plans, held handoffs, proof and rework."""
+"""Events of runs that write into the project: plans, gates, red tests and review rounds."""
 
 from __future__ import annotations
 
-from beeteam.run.events.registry import reducer
-from beeteam.run.question import Question
-from beeteam.run.recipe import Step
-from beeteam.run.state import Event, Run
-from beeteam.run.stored import load
+from typing import Literal, NamedTuple
+
+from beeteam.run.events.registry import event
+from beeteam.run.state import Run
 
 
-@reducer
-def added(run: Run, event: Event) -> None:
-    run.add_step(load(Step, event["spec"]))
+@event("plan_moved", "step state")
+class PlanMoved(NamedTuple):
+    step: str
+    state: Literal["", "submitted", "approved"]  # empty after a rejection
+
+    def apply(self, run: Run, at: float) -> None:
+        progress = run.steps[self.step]
+        progress.repeats["plan"] += not self.state
+        progress.plan, progress.retries["missing"] = self.state, 0
 
 
-@reducer
-def plan_moved(run: Run, event: Event) -> None:
-    progress = run.steps[event["step"]]
-    progress.rejections += not event["state"]
-    progress.plan, progress.nudges = event["state"], 0
+@event("held_back", "step reason")
+class HeldBack(NamedTuple):
+    step: str
+    reason: str
+
+    def apply(self, run: Run, at: float) -> None:
+        progress = run.steps[self.step]
+        progress.held, progress.holds = self.reason, progress.holds + 1
 
 
-@reducer
-def remarked(run: Run, event: Event) -> None:
-    run.steps[event["step"]].remarks.append(event["text"])
+@event("took_over", "step")
+class TookOver(NamedTuple):
+    step: str
+
+    def apply(self, run: Run, at: float) -> None:
+        run.steps[self.step].takes_over = True
 
 
-@reducer
-def held_back(run: Run, event: Event) -> None:
-    progress = run.steps[event["step"]]
-    progress.held, progress.holds = event["reason"], progress.holds + 1
+@event("seen_red", "files command")
+class SeenRed(NamedTuple):
+    files: list[str]
+    command: str
+
+    def apply(self, run: Run, at: float) -> None:
+        run.frozen, run.test_command = sorted({*run.frozen, *self.files}), self.command
 
 
-@reducer
-def took_over(run: Run, event: Event) -> None:
-    run.steps[event["step"]].takes_over = True
+@event("reworked")
+class Reworked(NamedTuple):
+    """A review's findings go back to the writers, which counts as a repeat for them all."""
 
-
-@reducer
-def seen_red(run: Run, event: Event) -> None:
-    run.frozen, run.test_command = sorted({*run.frozen, *event["files"]}), event["command"]
-
-
-@reducer
-def command_declined(run: Run, event: Event) -> None:
-    run.declined += event["commands"]
-
-
-@reducer
-def reworked(run: Run, event: Event) -> None:
-    run.reworks += 1
-
-
-@reducer
-def offered(run: Run, event: Event) -> None:
-    run.offer = load(Question, event["question"]) if event["question"] else None
+    def apply(self, run: Run, at: float) -> None:
+        for progress in run.steps.values():
+            progress.repeats["review"] += 1

@@ -1,0 +1,52 @@
+"""Compares the run's workers with the background tasks that the client lists at the end of the lead's turn."""
+
+from __future__ import annotations
+
+from beeteam.claude import processes
+from beeteam.claude.witness import Transcripts
+from beeteam.engine import workers
+from beeteam.engine.transaction import LiveRun
+from beeteam.guard.event import HookEvent
+from beeteam.run import schedule
+from beeteam.run.events.workers import Ended, SpawnLost
+from beeteam.run.worker import Worker
+
+
+def compare(live: LiveRun, event: HookEvent) -> None:
+    run, listed = live.run, event.fields.get("background_tasks")
+    tasks = [task for task in listed if isinstance(task, dict)] if isinstance(listed, list) else []
+    for worker in schedule.present(run):
+        if worker.kind == "unconfirmed":
+            _confirm(live, worker, tasks)
+        elif isinstance(listed, list):
+            _look_for(live, worker, tasks)
+
+
+def _confirm(live: LiveRun, worker: Worker, listed: list[dict[str, object]]) -> None:
+    """The spawn was refused or failed, unless only the hook that follows it was lost."""
+    task = next((task for task in listed if _is(worker, task)), None)
+    if task is None:
+        live.record(SpawnLost(worker.name))
+    elif task.get("type") == "teammate":
+        live.learn(worker, {"teammate": True})
+    else:
+        live.learn(worker, {"agent_id": str(task.get("id"))})
+
+
+def _look_for(live: LiveRun, worker: Worker, listed: list[dict[str, object]]) -> None:
+    task = next((task for task in listed if _is(worker, task)), None)
+    if task and (not worker.pid or processes.alive(worker.pid)):
+        if live.run.session.makes_team:  # Its TaskStop knows no names.
+            live.learn(worker, {"task_id": str(task.get("id"))})
+    elif worker.teammate or not worker.needed:
+        live.record(Ended(worker.name))
+    elif worker.state == "working":
+        # A subagent that stops fires SubagentStop or StopFailure, unless it ran out of turns.
+        workers.out_of_turns(live, worker, Transcripts())
+
+
+def _is(worker: Worker, task: dict[str, object]) -> bool:
+    description = str(task.get("description"))
+    if worker.agent_id and not worker.teammate:
+        return task.get("id") == worker.agent_id
+    return description == worker.label or description.startswith(f"{worker.name}: ")

@@ -1,0 +1,131 @@
+"""Turns effects into the lead's next block of tool calls, and pauses a run whose lead does not make them."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass
+
+from beeteam.claude import client
+from beeteam.claude.lead import legacy_team, messages, questions, shutdown, spawn, task_list
+from beeteam.claude.lead.actions import Action, call, say
+from beeteam.claude.skills import probe
+from beeteam.claude.witness import Transcripts
+from beeteam.engine import lifecycle
+from beeteam.engine.effects import AskUser, Effect, MessageWorker, ShowReport, StartWorker, StopWorker
+from beeteam.engine.transaction import LiveRun
+from beeteam.run import schedule
+from beeteam.run.events.lead import BlockGiven, TasksOff
+from beeteam.run.events.user import ReportShown, Say, Show, Shown
+from beeteam.run.state import Run
+from beeteam.store import files
+
+MAX_REPEATS = 5  # The client stops continuing a turn after 8 blocks in a row.
+_TASK_REPEATS = 3
+_DEFERRED = ("TaskStop", "SendMessage", "TaskCreate", "TaskUpdate")
+_MAX_SHOWN = 9000  # The client cuts a hook's output at 10,000 characters.
+
+
+@dataclass(frozen=True)
+class Turn:
+    actions: list[Action]  # for the lead
+    shown: str  # for the user alone
+
+
+def next_turn(live: LiveRun, *, can_show: bool = True) -> Turn:
+    """A slash command's line cannot show anything to the user, so progress lines then wait for the Stop hook."""
+    probe.judge_if_answered(live)
+    turn = lifecycle.drive(live, LeadDriver(can_show))
+    if live.run.closed:
+        legacy_team.sweep(live.run)
+    return turn
+
+
+class LeadDriver(Transcripts):
+    def __init__(self, can_show: bool = True) -> None:
+        self._can_show = can_show
+
+    def has_loose_ends(self, run: Run) -> bool:
+        return legacy_team.lingers(run) or bool(task_list.to_update(run))
+
+    def carry_out(self, live: LiveRun, effects: list[Effect]) -> Turn:
+        run = live.run
+        if any(isinstance(effect, ShowReport) for effect in effects):
+            _show_report(live)
+        if run.lead.repeats >= _TASK_REPEATS and (task_list.to_create(run) or task_list.to_update(run)):
+            live.record(TasksOff())
+        calls = [] if run.paused else tool_calls(run, effects)
+        if calls and run.lead.repeats >= MAX_REPEATS:
+            lifecycle.pause(live, _why_paused(run))
+            calls = []
+        if calls:
+            _hint_at_tasks(live)
+        loading = _to_load(run, calls)
+        actions = [*([call("ToolSearch", query="select:" + ",".join(loading))] if loading else []), *calls]
+        actions += map(say, run.to_say)
+        if actions:
+            live.record(BlockGiven([action["tool"] for action in calls], loading))
+        shown = "\n".join(run.to_show)[-_MAX_SHOWN:] if self._can_show else ""
+        if shown:
+            live.record(Shown())
+        return Turn(actions, shown)
+
+
+def tool_calls(run: Run, effects: list[Effect]) -> list[Action]:
+    creations = task_list.to_create(run)
+    # A teammate claims an ownerless task as it starts, so the first spawns wait for the owners.
+    may_spawn = not creations or run.lead.tasks_offered
+    return [
+        *legacy_team.changes(run),
+        *creations,
+        *task_list.to_update(run),
+        *(shutdown.to_call(run, effect) for effect in effects if isinstance(effect, StopWorker)),
+        *(messages.to_call(effect) for effect in effects if isinstance(effect, MessageWorker)),
+        *(spawn.to_call(run, effect) for effect in effects if isinstance(effect, StartWorker) and may_spawn),
+        *questions.to_calls([effect.question for effect in effects if isinstance(effect, AskUser)]),
+    ]
+
+
+def _to_load(run: Run, calls: list[Action]) -> list[str]:
+    """Deferred tools. Those that every run needs are loaded with its first block, which saves requests later."""
+    if not calls or run.session.makes_team:
+        return []
+    wanted = {action["tool"] for action in calls}
+    if run.session.backend == "teammates":
+        wanted.add("SendMessage" if run.settings.handshake else "TaskStop")
+    if task_list.mirrored(run):
+        wanted.add("TaskUpdate")
+    return [tool for tool in _DEFERRED if tool in wanted and tool not in run.lead.tools_loaded]
+
+
+def _show_report(live: LiveRun) -> None:
+    # These load pydantic and Jinja, which only the last turn needs.
+    from beeteam.report import render
+    from beeteam.report.model import Report
+
+    report, path = Report.model_validate(live.folder.load("report")), str(live.folder.report.relative_to(live.root))
+    text = render.plain(report)
+    if len(text) > _MAX_SHOWN - 2000:
+        text = text[: _MAX_SHOWN - 2000] + "…\n(The rest is in the saved report.)\n"
+    live.record(Show(f"\n{text}Saved: {path}"))
+    live.record(Say(render.in_brief(report, path)))
+    live.record(ReportShown())
+
+
+def _why_paused(run: Run) -> str:
+    if run.result and not (schedule.present(run) or legacy_team.lingers(run)):
+        return f"To act on the report: /team:develop --from {run.name}, or bee-team file-issues"
+    if run.result:
+        left = [worker.name for worker in schedule.present(run)] or [f"the team {run.name}"]
+        return f"Left over from the run: {', '.join(left)}. Ask Claude to end that, or see /team:health."
+    return (
+        f"{run.name} is paused: the lead did not make the calls that are due. "
+        "Go on with /team:resume, or end it with /team:cancel."
+    )
+
+
+def _hint_at_tasks(live: LiveRun) -> None:
+    """Once for each user."""
+    run, told = live.run, files.data_path("told-of-task-tools")
+    if run.announced and not (run.session.task_tools or run.session.headless or os.path.exists(told)):
+        files.replace(told, b"")
+        live.record(Say(f"To see the steps in the task list, set {client.TASKS_FLAG}=1."))

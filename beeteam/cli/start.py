@@ -1,0 +1,27 @@
+"""`bee-team start`: opens a run that is driven by hand."""
+
+from __future__ import annotations
+
+import sys
+from argparse import Namespace
+from pathlib import Path
+
+from beeteam.catalog.recipes import load_recipe
+from beeteam.cli import hand
+from beeteam.cli.selection import project_root, read_stdin, requested
+from beeteam.engine import lifecycle, opening
+from beeteam.engine.request import MAX_TASK_BYTES
+from beeteam.engine.transaction import changing
+from beeteam.run.session import Session
+
+
+def start(options: Namespace) -> None:
+    root, request = project_root(), requested(options)
+    if not (sys.stdin.isatty() and (request.from_run or request.failing)):
+        if sys.stdin.isatty():
+            print("Type the task, then Ctrl-D:", file=sys.stderr)
+        request.task = read_stdin(MAX_TASK_BYTES)
+    proposal = opening.propose(root, load_recipe(root, options.recipe), request, can_ask=False, here=Path.cwd())
+    with changing(lifecycle.start(proposal, Session())) as live:
+        due = hand.drive(live)
+    print(hand.block(live.run, due))

@@ -1,0 +1,30 @@
+"""`bee-team submit`: checks a worker's reply, read from stdin."""
+
+from __future__ import annotations
+
+import sys
+from argparse import Namespace
+
+from beeteam.cli import hand
+from beeteam.cli.selection import chosen_run, read_stdin
+from beeteam.engine import handoff
+from beeteam.engine.transaction import changing
+from beeteam.errors import Refusal
+from beeteam.evidence.block import MAX_BYTES
+
+
+def submit(options: Namespace) -> None:
+    reply = read_stdin(MAX_BYTES)
+    with changing(chosen_run(options)) as live:
+        hand.require_step(live.run, options.step, ("ready", "running"))
+        outcome = handoff.submit(live, options.step, reply, by_hand=True)
+        due = hand.drive(live)
+    for text in hand.statements(due):
+        print(text, file=sys.stderr)
+    if outcome.feedback:
+        raise Refusal(outcome.feedback)
+    progress = live.run.steps[options.step]
+    state = "its plan awaits approval" if progress.plan == "submitted" else progress.state
+    print(f"{options.step}: {state}" + (f", {progress.reason}" if progress.reason else ""))
+    if live.run.result:
+        print(f"Report: {live.folder.report}")

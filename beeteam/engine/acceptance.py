@@ -1,0 +1,69 @@
+"""Accepts a sound handoff, unless the engine's own checks of the work hold it back."""
+
+from __future__ import annotations
+
+from beeteam.engine import assignments, changes, consent, plan_approval, review_rounds
+from beeteam.engine.outcomes import Ignored, Outcome, SentBack, Settled, Waiting
+from beeteam.engine.stored_handoffs import store
+from beeteam.engine.transaction import LiveRun
+from beeteam.evidence.handoff import Handoff
+from beeteam.guard import tokens
+from beeteam.run import fanout
+from beeteam.run.events.steps import Accepted, Failed
+from beeteam.run.events.workers import Seen
+from beeteam.run.events.writers import HeldBack
+from beeteam.text import one_line
+
+
+def finish(live: LiveRun, step: str, handoff: Handoff) -> Outcome:
+    if live.run.has_writers and (outcome := _held_back(live, step, handoff)) is not None:
+        return outcome
+    _accept(live, step, handoff)
+    return Settled("done")
+
+
+def _held_back(live: LiveRun, step: str, handoff: Handoff) -> Outcome | None:
+    from beeteam.engine.writers import red_green, work  # Runs that only read do without these.
+
+    progress, worker = live.run.steps[step], live.run.steps[step].worker
+    store(live, f"held/{step}", handoff)
+    if command := red_green.command_to_approve(live, step, handoff):
+        live.record(Seen(worker, {"parked": True}))
+        live.ask(consent.question([command], step, worker))
+        return Waiting()
+    reason = work.objection(live, step, handoff)
+    if progress.settled or progress.worker != worker:  # while a command ran
+        return Ignored()
+    if not reason:
+        return None
+    if progress.holds >= work.retries(live, step):
+        live.record(Failed(step, f"its work did not pass. {one_line(reason, 400)}"))
+        return Settled("failed")
+    live.record(HeldBack(step, reason))
+    return SentBack("gate", [reason])
+
+
+def _accept(live: LiveRun, step: str, handoff: Handoff) -> None:
+    store(live, f"handoffs/{step}", handoff)
+    changes.note_changes(live, accepting=step)
+    run, worker = live.run, live.run.steps[step].worker
+    messages = handoff.messages if run.steps[step].step.claim else []
+    live.record(
+        Accepted(
+            step,
+            one_line(handoff.summary, 160),
+            handoff.flags,
+            cut_short=tokens.was_cut_short(str(live.folder.path), worker),
+            approves=handoff.verdict != "fixes_required" and not any(finding.must_fix for finding in handoff.findings),
+            assignments=[
+                assignment.model_dump() for assignment in handoff.assignments if assignments.takers(run, step)
+            ],
+            messages=[[to, f"From {worker}: {m.text}"] for m in messages for to in fanout.recipients(run, step, m.to)],
+        )
+    )
+    if run.steps[step].step.judges:
+        plan_approval.decide(live, run.steps[step].step.judges, bool(handoff.approved), handoff.summary)
+    elif run.writes(step):
+        changes.save_diff(live)
+    elif run.review_gates(step):
+        review_rounds.after_review(live)

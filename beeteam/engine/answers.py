@@ -1,0 +1,38 @@
+"""Acts on the user's answer to one of a run's questions. Free text is never taken for a yes."""
+
+from __future__ import annotations
+
+from beeteam.engine import branch, consent, handoff, lifecycle, next_steps, plan_approval, recovery, shutdown
+from beeteam.engine.cost import GO_ON
+from beeteam.engine.driver import Witness
+from beeteam.engine.next_steps import Sequel
+from beeteam.engine.transaction import LiveRun
+from beeteam.run.events.user import Answered
+from beeteam.run.events.workers import Mailed
+from beeteam.run.question import Question
+
+
+def take(live: LiveRun, question: Question, answer: str, witness: Witness) -> Sequel:
+    """Returns what is left for the driver to tell, and to start."""
+    live.record(Answered(question.text, answer))
+    if question.kind == next_steps.KIND:
+        return next_steps.take_answer(live, answer)
+    if question.kind in ("blocked", "lost"):
+        recovery.take_answer(live, question, answer)
+    elif question.kind == "stays":
+        shutdown.take_answer(live, question, answer)
+    elif question.kind == "plan":
+        plan_approval.take_answer(live, question, answer)
+    elif question.kind == "command" and question.step:
+        consent.take_answer(live, question, answer)
+        if question.worker and (feedback := handoff.try_again(live, question.step).feedback):
+            live.record(Mailed(question.worker, feedback))
+    elif not _agrees_to_start(live, question, answer):
+        lifecycle.cancel(live, witness)
+    return Sequel()
+
+
+def _agrees_to_start(live: LiveRun, question: Question, answer: str) -> bool:
+    if question.kind == "branch":
+        return branch.take_answer(live, question, answer)
+    return answer == GO_ON if question.kind == "cost" else consent.take_answer(live, question, answer)

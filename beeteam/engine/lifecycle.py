@@ -1,0 +1,209 @@
+"""A run's life. Only this file starts, advances, cancels, resumes and closes one."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from beeteam.engine import budget, consent, effects, liveness, review_tip
+from beeteam.engine.driver import Driver, Output, Witness
+from beeteam.engine.effects import Effect
+from beeteam.engine.request import Request
+from beeteam.engine.transaction import LiveRun, changing
+from beeteam.errors import Refusal
+from beeteam.run import estimate, schedule
+from beeteam.run.events.course import (
+    BackOffEnded,
+    Cancelled,
+    Closed,
+    Finished,
+    Paused,
+    Restarted,
+    Resumed,
+    SessionChanged,
+)
+from beeteam.run.events.user import Announced, AskLater, Say, Shown
+from beeteam.run.events.workers import Ended, ProbeJudged, SpawnLost
+from beeteam.run.session import Session
+from beeteam.run.state import Run
+from beeteam.store import files, runs
+from beeteam.store.runs import RunFolder
+from beeteam.text import one_line
+
+if TYPE_CHECKING:
+    from beeteam.engine.opening import Proposal
+
+# Most hooks neither start nor end a run. What only those two need is slow to load, and is imported where it is used.
+
+
+def start(proposal: Proposal, session: Session) -> RunFolder:
+    """Opens a run, or refuses. No step starts until the user has answered the questions about it."""
+    from beeteam.engine import opening
+
+    questions = opening.questions(proposal)
+    cancel_unreadable(proposal.root)
+    for folder, run in runs.open_runs(proposal.root):
+        if run.session.id == session.id and run.result:  # Its last turn was interrupted.
+            with changing(folder) as live:
+                close(live)
+    with files.Lock(runs.prepare(proposal.root)):
+        opening.refuse_second_run(proposal.root, session.id)
+        folder = opening.store(proposal, session)
+        with changing(folder) as live:
+            budget.count_lead_from_now(live)
+            for question in questions:
+                live.ask(question)
+    return folder
+
+
+def drive(live: LiveRun, driver: Driver[Output]) -> Output:
+    """Has the driver do what is due, and closes the run when nothing of it is left."""
+    output = driver.carry_out(live, advance(live, driver))
+    close_if_over(live, driver)
+    return output
+
+
+def advance(live: LiveRun, driver: Driver[object]) -> list[Effect]:
+    """Does all that the engine can do by itself, and returns what it needs of the driver."""
+    run = live.run
+    if run.closed:
+        return []
+    if not (run.announced or run.held or run.cancelled):
+        _announce(live)
+    if 0 < run.retry_at <= live.now():
+        live.record(BackOffEnded())
+    if not run.paused:
+        liveness.check(live, driver)
+    budget.enforce(live)
+    _prepare_writers(live)
+    _finish_if_settled(live, driver)
+    if run.closing_questions and _is_quiet(run, driver) and not (run.to_say or run.report_due):
+        for question in run.closing_questions:
+            live.ask(question)
+        live.record(AskLater(None))
+    return effects.due(run)
+
+
+def cancel(live: LiveRun, witness: Witness) -> None:
+    """Fails the steps that are left and writes a partial report. The driver has yet to stop the workers."""
+    live.record(Cancelled())
+    _finish_if_settled(live, witness)
+
+
+def abandon(live: LiveRun, witness: Witness) -> None:
+    """Ends a run whose session has gone, and with it its workers."""
+    for worker in schedule.present(live.run):
+        live.record(Ended(worker.name))
+    cancel(live, witness)
+    close(live)
+
+
+def cancel_unreadable(root: Path) -> list[str]:
+    """Ends the open runs whose logs are gone or cannot be read, and returns a line about each."""
+    told = []
+    for folder in runs.unreadable_open_runs(root):
+        folder.marker.unlink(missing_ok=True)
+        told.append(f"Cancelled {folder.name}. Its log is gone or damaged, so it has no report.")
+    return told
+
+
+def pause(live: LiveRun, reason: str, *, quietly: bool = False) -> None:
+    live.record(Paused(reason, quietly))
+
+
+def resume(live: LiveRun, request: Request) -> None:
+    """Goes on with a run, with the budget and the approvals that the request adds."""
+    from beeteam.engine.stored_handoffs import check_again
+
+    budget.raise_to(live, request.budget)
+    consent.allow_for_run(live.folder.path, request.allow_commands)
+    live.record(Resumed())
+    check_again(live)
+
+
+def restart(live: LiveRun) -> None:
+    """Puts a run that has its report under way again, so that a step can be redone."""
+    if any(run.session.id == live.run.session.id for f, run in runs.open_runs(live.root) if f.name != live.run.name):
+        raise Refusal(f"Another run is open. Wait for its report, or cancel it, before {live.run.name} goes on.")
+    live.record(Restarted())
+    live.folder.report.unlink(missing_ok=True)
+    budget.count_lead_from_now(live)
+
+
+def move_to(live: LiveRun, session: Session, witness: Witness) -> None:
+    """Hands the run to a session. Workers of another process died with it, or are out of this session's reach."""
+    run = live.run
+    same_process = run.session.pid == session.pid
+    was_away = run.state == "paused" or run.session.id != session.id
+    live.record(SessionChanged(session))
+    if was_away:
+        budget.count_lead_from_now(live)
+    for worker in schedule.present(run):
+        if worker.kind == "unconfirmed":
+            live.record(SpawnLost(worker.name))
+        elif not same_process:
+            live.record(Ended(worker.name))
+    if run.probe and not same_process:
+        live.record(ProbeJudged())
+    liveness.replace_lost(live, witness)
+
+
+def close_if_over(live: LiveRun, driver: Driver[object]) -> None:
+    """A run closes once its report is shown, its workers have gone, and no question is left."""
+    run = live.run
+    if run.result and not (run.report_due or run.to_show):
+        waits = run.to_say or run.closing_questions or run.questions or not _is_quiet(run, driver)
+        if run.paused or not waits:
+            close(live)
+
+
+def close(live: LiveRun) -> None:
+    """After this, no hook acts on the run."""
+    if not live.run.closed:
+        live.record(Closed())
+
+
+def _is_quiet(run: Run, driver: Driver[object]) -> bool:
+    return bool(run.result) and not schedule.present(run) and not driver.has_loose_ends(run)
+
+
+def _announce(live: LiveRun) -> None:
+    """The first line says what will run, on what, and the estimate."""
+    run, session = live.run, live.run.session
+    where = f" on {session.backend}{f', since {session.why}' if session.why else ''}" if session.id else ""
+    steps = ", ".join(step.id for step in estimate.expected_steps(run.recipe, run.task, run.forced))
+    scope = f" on {one_line(run.recipe.scope.text)}" if run.recipe.scope.text else ""
+    history = f" ({run.settings.history})" if run.settings.history else ""
+    live.record(Announced())
+    live.record(
+        Say(f"Started {run.name}{where}. Runs {steps}{scope}. Estimate: {run.settings.estimate:,} tokens{history}.")
+    )
+    for notice in run.recipe.notices:
+        live.record(Say(notice))
+
+
+def _prepare_writers(live: LiveRun) -> None:
+    if live.run.recipe.may_write and not live.run.result:
+        from beeteam.engine import plan_approval, review_rounds
+        from beeteam.engine.writers import gates
+
+        plan_approval.rescue_unjudged(live)
+        review_rounds.after_review(live)
+        gates.take_baseline(live)
+
+
+def _finish_if_settled(live: LiveRun, witness: Witness) -> None:
+    run = live.run
+    review_tip.follow_tip(live, online=schedule.all_settled(run))
+    if run.result or not schedule.all_settled(run):
+        return
+    from beeteam.engine import concluding, next_steps
+
+    report = concluding.write_report(live, witness)
+    never_began = run.cancelled and bool(run.session.id) and not run.announced
+    live.record(Finished(report.result, report_due=not never_began))
+    if never_began:
+        live.record(Shown())
+        live.record(Say("Nothing was started."))
+    elif not run.cancelled:
+        next_steps.offer(live, report)

@@ -1,0 +1,71 @@
+"""What the user can do to a run that is under way: leave a note, have a step redone, or move on."""
+
+from __future__ import annotations
+
+from beeteam.engine import lifecycle
+from beeteam.engine.transaction import LiveRun
+from beeteam.errors import Refusal
+from beeteam.run.events.steps import Collapsed, Forced, Remarked, Reopened
+from beeteam.run.events.user import Answered, AskLater, Noted
+from beeteam.run.state import Run
+from beeteam.text import count, printable
+
+MAX_NOTE = 4000
+
+
+def note(live: LiveRun, text: str) -> str:
+    """Returns what to tell the user."""
+    run, text = live.run, printable(text).strip()
+    if not text:
+        raise Refusal("What is the note? Give a sentence for the workers.")
+    if len(text) > MAX_NOTE:
+        raise Refusal(f"A note has at most {MAX_NOTE:,} characters. Put the details in a file, and name the file.")
+    if run.result:
+        raise Refusal(
+            f"{run.name} has ended, so no worker would read the note. To run a step again: /team:redo STEP WHY"
+        )
+    live.record(Noted(text))
+    working = sum(worker.state == "working" for worker in run.workers.values())
+    return f"Noted, for {count(working, 'running worker') + ' and ' if working else ''}every later step."
+
+
+def redo(live: LiveRun, step: str, why: str) -> str:
+    """Runs a step again, and all that came after it. Returns what to tell the user."""
+    run = live.run
+    if step not in run.steps:
+        raise Refusal(f'{run.name} has no step "{step[:80]}". Its steps: {", ".join(run.steps)}.')
+    if run.steps[step].state == "waiting" and not run.children(step):
+        raise Refusal(f"{step} has not run yet. To tell its worker something: /team:note TEXT")
+    if len(why) > MAX_NOTE:
+        raise Refusal(f"The reason has at most {MAX_NOTE:,} characters. Put the details in a file, and name the file.")
+    redone = [*(child.step.id for child in run.children(step)), step]
+    later = run.descendants(step)
+    # In one go: a step must not be judged again while those that it waits for still seem to be settled.
+    with live.at_once():
+        if run.result:
+            lifecycle.restart(live)
+        if run.steps[step].state == "skipped":
+            live.record(Forced(step))
+        for name in redone:
+            if why:
+                live.record(Remarked(name, f"The user has asked for this step to be done again: {printable(why)}"))
+            live.record(Reopened(name, "you asked for that"))
+        for name in later:
+            if name in run.steps and _assigned_anew(run, name, [step, *later]):
+                live.record(Collapsed(name))
+        for name in (name for name in later if name in run.steps and run.steps[name].state != "waiting"):
+            live.record(Reopened(name, f"it comes after {step}"))
+    return f"{step} runs again" + (f", and so do the {count(len(later), 'step')} after it." if later[1:] else ".")
+
+
+def _assigned_anew(run: Run, step: str, reopened: list[str]) -> bool:
+    return bool(run.children(step)) and run.steps[step].step.each in reopened
+
+
+def move_on(live: LiveRun) -> None:
+    """The user has typed something else after the report, and is not asked about that run again."""
+    if live.run.result:
+        if live.run.closing_questions:
+            live.record(AskLater(None))
+        for question in [question for question in live.run.questions if not question.worker]:
+            live.record(Answered(question.text, ""))
