@@ -39,9 +39,14 @@ def statements(due: list[Effect]) -> list[str]:
     return [effect.text for effect in due if isinstance(effect, Tell) and not effect.progress]
 
 
-def block(run: Run, due: list[Effect]) -> str:
+def block(live: LiveRun, due: list[Effect]) -> str:
     """The effects as a bee-next block, or "" if there is nothing to do or to say."""
-    lines = [*tool_calls(run, due), *map(actions.say, statements(due))]
+    lines = [*tool_calls(live.run, due), *map(actions.say, statements(due))]
+    if live.run.result and not live.run.session.id:
+        from beeteam.engine.concluding import stored_report
+        from beeteam.report.render import in_brief
+
+        lines.append(actions.say(in_brief(stored_report(live.folder), str(live.folder.report.relative_to(live.root)))))
     return actions.block(lines) if lines else ""
 
 

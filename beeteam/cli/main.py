@@ -64,6 +64,7 @@ def build_parser() -> argparse.ArgumentParser:
         default="high",
         help="exit 1 for a verified finding this grave or graver (default: high)",
     )
+    whole.add_argument("--fail-on-proved", action="store_true", help="count only the findings that a check proved")
     whole.add_argument("--output", metavar="FILE", help="write the report here, not to stdout")
     bench = command("bench", "bench.bench", "score the debug team and a plain prompt on planted bugs")
     bench.add_argument("names", nargs="*", metavar="CASE", help="default: all")
@@ -93,7 +94,7 @@ def build_parser() -> argparse.ArgumentParser:
     report = command("report", "report.report", "print a run's report")
     report.add_argument("run", nargs="?")
     for sub in (whole, report):
-        sub.add_argument("--format", choices=("md", "json", "sarif", "html"), default="md", help="default: md")
+        sub.add_argument("--format", choices=("md", "json", "sarif", "html", "patch"), default="md", help="default: md")
 
     command("file-issues", "file_issues.file_issues", "file a report's follow-ups with gh").add_argument(
         "run", nargs="?"

@@ -23,7 +23,7 @@ def next_effects(options: Namespace) -> None:
             report = str(live.folder.report) if run.result else None
             about = {"run": run.name, "state": run.state, "driver": run.driver, "report": report}
             print(json.dumps({**about, "effects": effects}, indent=2))
-        elif block := hand.block(run, due):
+        elif block := hand.block(live, due):
             print(block)
         else:
             print(f"Nothing is due in {run.name}.", file=sys.stderr)

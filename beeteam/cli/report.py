@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from argparse import Namespace
 
-from beeteam.cli.selection import chosen_run, project_root
+from beeteam.cli.selection import chosen_run, project_root, write_out
 from beeteam.errors import Refusal
 from beeteam.store import runs
 
@@ -18,10 +18,7 @@ def report(options: Namespace) -> None:
         print(folder.report.read_text(encoding="utf-8"), end="")
         return
     # These load pydantic and Jinja, which the other views do without.
-    from beeteam.report.formats import formatted
-    from beeteam.report.model import Report
+    from beeteam.engine.concluding import stored_report
+    from beeteam.report.formats import encoded
 
-    stored = folder.load("report")
-    if not stored:
-        raise Refusal(f"{folder.path / 'report.json'} is gone, so this report can be had only with --format md.")
-    print(formatted(Report.model_validate(stored), options.format), end="")
+    write_out(encoded(stored_report(folder), options.format))

@@ -16,7 +16,7 @@ def resume(options: Namespace) -> None:
         hand.require_unfinished(live.run)
         lifecycle.resume(live, requested(options))
         due = hand.drive(live)
-    if block := hand.block(live.run, due):
+    if block := hand.block(live, due):
         print(block)
     else:
         print(f"Nothing is due in {live.run.name}.", file=sys.stderr)

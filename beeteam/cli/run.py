@@ -10,12 +10,12 @@ from pathlib import Path
 
 from beeteam.catalog.recipes import load_recipe
 from beeteam.claude import headless
-from beeteam.cli.selection import project_root, read_stdin, requested
+from beeteam.cli.selection import project_root, read_stdin, requested, write_out
 from beeteam.engine import opening
 from beeteam.engine.request import MAX_TASK_BYTES
 from beeteam.errors import Refusal
-from beeteam.report.formats import formatted
-from beeteam.report.outcome import at_or_above, gaps
+from beeteam.report.formats import encoded
+from beeteam.report.outcome import at_or_above, gaps, refused_gates
 from beeteam.report.render import verdict_line
 from beeteam.text import count, one_line
 
@@ -50,19 +50,19 @@ def _run(options: Namespace) -> int:
     # What can be refused here costs no tokens.
     opening.propose(root, load_recipe(root, options.recipe), copy.deepcopy(request), can_ask=False, here=Path.cwd())
     report = headless.run_team(session, root, options.recipe, request, tell)
-    text = formatted(report, options.format)
+    data = encoded(report, options.format)
     if options.output:
-        Path(options.output).write_bytes(text.encode("utf-8", "replace"))
+        Path(options.output).write_bytes(data)
     else:
-        print(text, end="", flush=True)
+        write_out(data)
     if missing := gaps(report):
         tell(one_line(f"Incomplete: {'; '.join(missing)}", 1000))
         return INCOMPLETE
     if verdict := verdict_line(report):
         tell(f"Verdict: {verdict}.")
-    if failing := at_or_above(report, options.fail_on):
+    if failing := at_or_above(report, options.fail_on, options.fail_on_proved):
         tell(f"{count(len(failing), 'verified finding')} at or above {options.fail_on}.")
-    return FINDINGS if failing else CLEAN
+    return FINDINGS if failing or refused_gates(report) else CLEAN
 
 
 def _make_way(output: Path) -> None:

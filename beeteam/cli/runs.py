@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import sys
 import time
 from argparse import Namespace
 
@@ -24,13 +25,13 @@ def list_runs(options: Namespace) -> None:
         }
         for run in found
     ]
-    damaged = sorted({folder.name for folder in runs.all_runs(project_root())} - {run.name for run in found})
+    for name in sorted({folder.name for folder in runs.all_runs(project_root())} - {run.name for run in found}):
+        print(f"{name} is left out, since its log cannot be read.", file=sys.stderr)
     if options.json:
-        print(json.dumps({"runs": listed, "damaged": damaged}, indent=2))
+        print(json.dumps({"runs": listed}, indent=2))
         return
     rows: list[tuple[str, ...]] = [
         (run.name, time.strftime("%H:%M", time.localtime(run.opened)), run.result or run.state, one_line(run.task, 60))
         for run in found
     ]
-    rows += [(name, "", "damaged", "its log cannot be read") for name in damaged]
     print(table(rows) or "There is no run yet.")

@@ -35,3 +35,13 @@ def requested(options: Namespace) -> Request:
 def read_stdin(limit: int) -> str:
     """A little past the limit is enough to refuse the input, however long it is."""
     return sys.stdin.buffer.read(limit + 16).decode("utf-8-sig", "replace").removesuffix("\n").removesuffix("\r")
+
+
+def write_out(data: bytes) -> None:
+    """A patch must reach stdout byte for byte, whatever the encoding of the files in it."""
+    sys.stdout.flush()
+    if hasattr(sys.stdout, "buffer"):
+        sys.stdout.buffer.write(data)
+    else:
+        sys.stdout.write(data.decode("utf-8", "surrogateescape"))
+    sys.stdout.flush()

@@ -24,4 +24,4 @@ def start(options: Namespace) -> None:
     proposal = opening.propose(root, load_recipe(root, options.recipe), request, can_ask=False, here=Path.cwd())
     with changing(lifecycle.start(proposal, Session())) as live:
         due = hand.drive(live)
-    print(hand.block(live.run, due))
+    print(hand.block(live, due))

@@ -15,6 +15,8 @@ from beeteam.report import render
 from beeteam.report.excerpts import excerpts
 from beeteam.report.model import Check, Report, Usage, build
 from beeteam.run.events.course import Damaged
+from beeteam.errors import Refusal
+from beeteam.store.runs import RunFolder
 from beeteam.store import files, metrics
 
 
@@ -59,3 +61,9 @@ def _log(live: LiveRun, result: str, measured: int) -> None:
             "tokens_measured": measured,
         },
     )
+
+
+def stored_report(folder: RunFolder) -> Report:
+    if not (stored := folder.load("report")):
+        raise Refusal(f"{folder.path / 'report.json'} is gone. If report.md is still there: bee-team report --format md")
+    return Report.model_validate(stored)

@@ -48,7 +48,8 @@ def decide(live: LiveRun, step: str, approved: bool, reasons: str, *, by_user: b
     if progress.plan != "submitted" or progress.settled:
         return
     if not (approved or by_user) and not may_repeat(progress, "plan"):
-        times = count(progress.repeats["plan"] + 1, "time")
+        rejections = progress.repeats["plan"] + 1
+        times = {1: "once", 2: "twice", 3: "three times"}.get(rejections, f"{rejections} times")
         escalate(live, step, f"The plan of {progress.worker} was rejected {times}: {one_line(reasons, 500)}")
         return
     live.record(PlanMoved(step, "approved" if approved else ""))

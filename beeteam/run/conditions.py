@@ -1,9 +1,9 @@
-"""A step's `when`: word lists over the task, and flags from handoffs."""
+"""A step's `when`: word lists over the task, flags from handoffs, and the outcomes of earlier steps."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 
 from beeteam.run.recipe import Condition
 
@@ -21,17 +21,29 @@ def _folded(text: str) -> str:
     return " ".join(text.casefold().replace("’", "'").replace("-", " ").split())
 
 
-def judge(when: Condition, task: str, flags: Collection[str]) -> tuple[bool, list[str]]:
-    """Whether the condition holds, and the facts that decided it."""
+def judge(
+    when: Condition,
+    task: str,
+    flags: Collection[str],
+    late_flags: Collection[str] = (),
+    outcomes: Callable[[str], Collection[str]] = lambda _: (),
+) -> tuple[bool, list[str]]:
+    """Whether the condition holds, and the facts that decided it.
+
+    `flags` are those of earlier steps. `late_flags` are those of all steps, and count only where `late` is set.
+    """
     if "not" in when:
-        holds, facts = judge(when["not"], task, flags)
+        holds, facts = judge(when["not"], task, flags, late_flags, outcomes)
         return not holds, facts
     if "any" in when or "all" in when:
-        parts = [judge(part, task, flags) for part in when.get("any") or when["all"]]
+        parts = [judge(part, task, flags, late_flags, outcomes) for part in when.get("any") or when["all"]]
         holds = (any if "any" in when else all)(held for held, _ in parts)
         return holds, [fact for held, facts in parts if held == holds for fact in facts]
+    if "outcome" in when:
+        missed = [step for step, words in when["outcome"].items() if not set(words) & set(outcomes(step))]
+        return not missed, [f"{step}: {', '.join(outcomes(step))}" for step in missed or when["outcome"]]
     if "flag" in when:
-        holds = when["flag"] in flags
+        holds = when["flag"] in (late_flags if when.get("late") else flags)
         return holds, [f"{'a' if holds else 'no'} handoff flags {when['flag']}"]
     phrase = mention(when["mentions"], task)
     if phrase is None:

@@ -46,7 +46,7 @@ def _wanted(run: Run, progress: RunStep) -> tuple[bool, str]:
         return run.forced[step.id], f"you gave --without {step.id}"
     if step.when is None:
         return True, ""
-    holds, facts = judge(step.when, run.task, run.flags_before(step.id))
+    holds, facts = judge(step.when, run.task, run.flags_before(step.id), run.flags)
     because = "; ".join(dict.fromkeys(facts))
     if holds:
         return True, because

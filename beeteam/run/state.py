@@ -110,8 +110,12 @@ class Run:
             self.probe and self.probe.state != "judged"
         )
 
+    @property
+    def flags(self) -> set[str]:
+        return {flag for progress in self.steps.values() for flag in progress.flags}
+
     def flags_before(self, step: str) -> set[str]:
-        """The flags of the steps that this one comes after. Any other step's would depend on who finishes first."""
+        """The flags of the steps that this one comes after."""
         return {flag for earlier in self.ancestors(step) for flag in self.steps[earlier].flags}
 
     @property

@@ -122,7 +122,7 @@ def test_a_bad_request_opens_no_run(desk, arguments, reason):
 @pytest.mark.parametrize("branch", ["main", "master"])
 def test_the_main_branch_is_refused_with_the_command_to_branch(desk, branch):
     git(desk.project, "branch", "-m", branch)
-    assert "git switch -c debug/splitting-100-cents-three" in desk.start().err
+    assert "git switch -c fix/splitting-100-cents-three" in desk.start().err
     assert desk.start(SYMPTOM, "--allow-main").code == 0
 
 

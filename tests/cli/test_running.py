@@ -112,7 +112,7 @@ def test_a_plain_prompt_gets_its_citations_checked(desk, cases):
 
 
 @pytest.mark.parametrize(
-    ("typed", "offered"), [("ru", "run runs"), ("run --fa", "--fail-on"), ("report --format s", "sarif"), ("sl", "")]
+    ("typed", "offered"), [("ru", "run runs"), ("run --fo", "--format"), ("report --format s", "sarif"), ("sl", "")]
 )
 def test_bash_completes_commands_flags_and_choices(desk, typed, offered):
     press_tab = f'COMP_WORDS=(bee-team {typed}); COMP_CWORD={len(typed.split())}; _bee_team; echo "${{COMPREPLY[@]}}"'

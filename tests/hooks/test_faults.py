@@ -72,13 +72,13 @@ def test_a_worker_with_no_handoff_is_nudged_twice_and_the_report_is_incomplete(d
 def test_an_api_error_is_shown_and_respawns_once(desk, env):
     first = begin(desk, env)
     for _ in range(2):
-        desk.event("StopFailure", first, error="rate_limit")
+        desk.event("StopFailure", first, error="server_error")
     assert spawns(desk.stop()) == ["bee-debugger-2"]
-    assert "rate_limit" in desk.shown
+    assert "server_error" in desk.shown
     call = {"tool_name": "Agent", "tool_use_id": "second"}
     desk.event("PreToolUse", **call, tool_input={"prompt": "Step: investigate"})
     desk.event("PostToolUse", **call, tool_response={"agentId": "second"})
-    desk.event("StopFailure", {"agent_id": "second"}, error="rate_limit")
+    desk.event("StopFailure", {"agent_id": "second"}, error="server_error")
     assert desk.states()["investigate"] == "failed"
 
 
@@ -170,8 +170,7 @@ def test_a_worker_that_the_client_lists_is_not_spawned_again_when_its_confirmati
 
 def test_a_final_message_that_is_delivered_three_times_goes_back_once(desk):
     who = begin(desk, HEADLESS)
-    for _ in range(3):
-        reply(desk, who, {"status": "done"})
+    assert [bool(reply(desk, who, {"status": "done"}).objection) for _ in range(3)] == [True, False, False]
     reply(desk, who, bills.handoff())
     assert desk.states()["investigate"] == "done"
 
@@ -195,6 +194,8 @@ def test_a_whole_runs_events_shuffled_and_repeated(desk, monkeypatch):
         desk.dismiss(who["agent_type"])
     monkeypatch.setattr(desk, "event", play)
 
+    reached = []
+
     @settings(max_examples=8, derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck))
     @given(st.randoms(use_true_random=True), st.sampled_from([1, 3, 20]))
     def check(random, reach):
@@ -209,6 +210,7 @@ def test_a_whole_runs_events_shuffled_and_repeated(desk, monkeypatch):
                 if progress.state == "done":
                     accepted.setdefault(step, folder.load(f"handoffs/{step}"))
         run = folder.read()
+        reached.append(len(accepted))
         for step, handoff in accepted.items():
             assert handoff
             assert (run.steps[step].state, folder.load(f"handoffs/{step}")) == ("done", handoff)
@@ -218,6 +220,7 @@ def test_a_whole_runs_events_shuffled_and_repeated(desk, monkeypatch):
         assert any(desk.stop() == [] for _ in range(8))  # even for a lead that makes none of the calls
 
     check()
+    assert max(reached) == len(bills.HANDOFFS)
 
 
 # A torn log

@@ -120,7 +120,7 @@ def test_a_plan_that_awaits_the_user_outlives_its_worker(desk):
     desk.type("/team:run mine look --approve-plans")
     worker = desk.spawn("one")
     desk.event("SubagentStop", worker, last_assistant_message=block(handoff(plan="Use divmod.")))
-    desk.event("StopFailure", worker, error="rate_limit")
+    desk.event("SessionEnd", worker)
     desk.answer(desk.stop(), "Approve")
     assert spawns(desk.stop()) == ["bee-ant-2"]
 

@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from beeteam.run import events, schedule
+from beeteam.run.events.registry import decode, encode
 from beeteam.run.recipe import ResolvedRecipe, Step
 from beeteam.run.role import Role
 from beeteam.run.stored import dump
@@ -57,12 +58,13 @@ class Play:
             self.move(*move)
 
     def add(self, event):
-        self.log.append({"at": len(self.log), **event})
-        events.apply(self.run, self.log[-1])
+        event = decode(event) if isinstance(event, dict) else event
+        self.log.append(encode(event, len(self.log)))
+        event.apply(self.run, self.log[-1]["at"])
 
     def settle(self):
         for _ in range(100):
-            if not (event := schedule.consequence(self.run)):
+            if (event := schedule.consequence(self.run)) is None:
                 return
             self.add(event)
         raise AssertionError("the consequences never end")
@@ -79,7 +81,7 @@ class Play:
                 self.add({"type": kind, "step": step, "call": "", "label": step})
         elif run.workers:
             worker = list(run.workers.values())[pick % len(run.workers)]
-            if kind == "spawn_lost" and not worker.confirmed and run.steps[worker.step].state == "running":
+            if kind == "spawn_lost" and worker.kind == "unconfirmed" and run.steps[worker.step].state == "running":
                 self.starts.remove(worker.step)
             facts = {"summary": "", "reason": "", "flags": flags, "facts": {}}
             self.add({"type": kind, "step": worker.step, "worker": worker.name, **facts})

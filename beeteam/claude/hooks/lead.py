@@ -7,13 +7,6 @@ import time
 from collections.abc import Callable
 
 from beeteam.claude.lead import background_tasks, driver, legacy_team, messages, questions, shutdown, spawn, task_list
-    legacy_team,
-    messages,
-    questions,
-    shutdown,
-    spawn,
-    task_list,
-)
 from beeteam.claude.lead.actions import block
 from beeteam.engine import steering
 from beeteam.engine.transaction import LiveRun

@@ -100,9 +100,9 @@ def _to_load(run: Run, calls: list[Action]) -> list[str]:
 def _show_report(live: LiveRun) -> None:
     # These load pydantic and Jinja, which only the last turn needs.
     from beeteam.report import render
-    from beeteam.report.model import Report
+    from beeteam.engine.concluding import stored_report
 
-    report, path = Report.model_validate(live.folder.load("report")), str(live.folder.report.relative_to(live.root))
+    report, path = stored_report(live.folder), str(live.folder.report.relative_to(live.root))
     text = render.plain(report)
     if len(text) > _MAX_SHOWN - 2000:
         text = text[: _MAX_SHOWN - 2000] + "…\n(The rest is in the saved report.)\n"

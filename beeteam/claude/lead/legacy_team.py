@@ -47,7 +47,7 @@ def changes(run: Run) -> list[Action]:
 
 def lingers(run: Run) -> bool:
     """Whether the team is still to be deleted. It cannot be while the user keeps one of its members."""
-    return run.lead.team == "made" and not any(worker.left_running for worker in run.workers.values())
+    return run.lead.team == "made" and not any(worker.state == "left" for worker in run.workers.values())
 
 
 def after_change(live: LiveRun, event: HookEvent) -> Reply:

@@ -6,17 +6,17 @@ from collections.abc import Callable
 from pathlib import Path
 
 from beeteam.catalog.listing import listing_text
-from beeteam.claude.lead.actions import ORDERS, RELAY, Action, block, say
+from beeteam.claude.lead.actions import ORDERS, RELAY, block, say
+from beeteam.claude.lead.driver import next_turn
 from beeteam.claude.skills import update
-from beeteam.claude.slash import arguments, control, start, stash
+from beeteam.claude.slash import control, start, stash
+from beeteam.claude.slash.response import Response
+from beeteam.engine.transaction import changing
 from beeteam.errors import Refusal
 from beeteam.guard.event import HookEvent
 from beeteam.health import checks
 from beeteam.repo.project import find_root
 from beeteam.suggest import command as suggest_command
-from beeteam.claude.slash.response import Response
-from beeteam.claude.lead.driver import next_turn
-from beeteam.engine.transaction import changing
 from beeteam.text import fenced
 
 
