@@ -9,15 +9,15 @@ from beeteam.engine.changes import note_changes
 from beeteam.engine.driver import Witness
 from beeteam.engine.stored_handoffs import check_again
 from beeteam.engine.transaction import LiveRun
+from beeteam.errors import Refusal
 from beeteam.evidence.checks import check_observations
 from beeteam.repo import checkpoints
 from beeteam.report import render
 from beeteam.report.excerpts import excerpts
 from beeteam.report.model import Check, Report, Usage, build
 from beeteam.run.events.course import Damaged
-from beeteam.errors import Refusal
-from beeteam.store.runs import RunFolder
 from beeteam.store import files, metrics
+from beeteam.store.runs import RunFolder
 
 
 def write_report(live: LiveRun, witness: Witness) -> Report:
@@ -65,5 +65,7 @@ def _log(live: LiveRun, result: str, measured: int) -> None:
 
 def stored_report(folder: RunFolder) -> Report:
     if not (stored := folder.load("report")):
-        raise Refusal(f"{folder.path / 'report.json'} is gone. If report.md is still there: bee-team report --format md")
+        raise Refusal(
+            f"{folder.path / 'report.json'} is gone. If report.md is still there: bee-team report --format md"
+        )
     return Report.model_validate(stored)

@@ -10,7 +10,7 @@ from beeteam.run.events.writers import PlanMoved
 from beeteam.run.question import Question
 from beeteam.run.recipe import Step
 from beeteam.run.repeats import may_repeat
-from beeteam.text import count, one_line, printable
+from beeteam.text import one_line, printable
 
 APPROVE, REJECT, SKIP = "Approve", "Reject", "Skip the step"
 _JUDGING = (
