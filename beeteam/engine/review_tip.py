@@ -3,35 +3,74 @@
 from __future__ import annotations
 
 import dataclasses
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from beeteam.engine.transaction import LiveRun
 from beeteam.errors import Refusal
-from beeteam.repo.scope import diffs, shares
+from beeteam.repo.scope import diffs, shares, targets
 from beeteam.run.recipe import ResolvedRecipe
 from beeteam.run.scope import Scope
-from beeteam.store import files
+from beeteam.store import dismissals, files
 from beeteam.store.runs import RunFolder
 
 MAX_MOVES = 3
 
 
 def with_subject(root: Path, recipe: ResolvedRecipe, task: str) -> ResolvedRecipe:
-    gated = any(gate.review for gate in recipe.gates.values())
+    return with_scope(root, recipe, task, cwd=Path.cwd())
+
+
+def with_scope(
+    root: Path,
+    recipe: ResolvedRecipe,
+    task: str,
+    *,
+    cwd: Path,
+    exclude: Sequence[str] = (),
+    full: bool = False,
+    skipped: Collection[str] = (),
+    comment: bool = False,
+) -> ResolvedRecipe:
+    """`cwd` is where the user stands, and `skipped` are the steps that they have turned off."""
+    base, gated = recipe.base(root), any(gate.review for gate in recipe.gates.values())
+    if recipe.about:
+        dismissals.read(root)  # A damaged file is refused now, and not when the report is due.
     if recipe.about == "changes":
-        scope = diffs.changes(recipe.base(root), task, committed=gated)
+        # These are slow to load, and hooks import this module.
+        from beeteam.report.pull_request import history, posting
+
+        target = targets.find(base, task, cwd=cwd, committed=gated)
+        if comment:
+            posting.pull_request_for(base, target.pull_request, target.tip, target.head)
+        earlier, trouble = ([], "") if full else history.reviews(root, base, target.pull_request)
+        target = dataclasses.replace(target, notes=(*target.notes, trouble) if trouble else target.notes)
+        readers = [f"{recipe.name}/{step.id}" for step in recipe.steps if step.id not in skipped]
+        # A gate approves a whole commit, so its reviewers read all of it each time.
+        scope = diffs.changes(base, target, cwd=cwd, exclude=exclude, readers=readers, earlier=earlier, whole=gated)
+        if last := next((review for review in earlier if review.run == scope.since), None):
+            scope = dataclasses.replace(scope, earlier=[one.model_dump() for one in last.findings])
     elif recipe.about == "files":
-        scope = shares.split_files(recipe.base(root), task)
+        scope = shares.split_files(base, task, cwd)
     elif gated and not recipe.may_write:
-        scope = Scope(head=diffs.tip(recipe.base(root), "HEAD"), tip="HEAD")
+        scope = Scope(head=targets.tip(base, "HEAD"), tip="HEAD")
     else:
         return recipe
     return dataclasses.replace(recipe, scope=scope)
 
 
-def save_diff(folder: RunFolder, scope: Scope) -> None:
+def share_diff(folder: RunFolder, number: int) -> Path:
+    """The diff of one share of a large change. They are numbered from 1."""
+    return folder.path / f"share-{number}.diff"
+
+
+def save_diff(folder: RunFolder, scope: Scope) -> Scope:
+    """Writes the diffs into the run's folder, and returns the scope without them."""
     if scope.diff:
         files.replace(folder.diff, scope.diff.encode("utf-8", "replace"))
+    for number, diff in enumerate(scope.share_diffs, 1):
+        files.replace(share_diff(folder, number), diff.encode("utf-8", "replace"))
+    return dataclasses.replace(scope, diff="", share_diffs=[])
 
 
 def follow_tip(live: LiveRun, *, online: bool = True) -> None:
@@ -40,7 +79,7 @@ def follow_tip(live: LiveRun, *, online: bool = True) -> None:
     gated = [step for step in run.steps if run.review_gates(step)]
     if run.result or run.cancelled or not (gated and run.head and ref) or (ref.startswith("pr:") and not online):
         return
-    head = diffs.tip(live.base, ref)
+    head = targets.tip(live.base, ref)
     if head == run.head:
         return
     if not head:
@@ -48,16 +87,29 @@ def follow_tip(live: LiveRun, *, online: bool = True) -> None:
         return
     live.record("tip_moved", head=head)
     if run.recipe.about == "changes":
-        try:
-            save_diff(live.folder, diffs.changes(live.base, run.task, committed=True))
-        except Refusal:
-            live.folder.diff.unlink(missing_ok=True)  # An old diff would mislead, and the brief names the commit.
+        _renew_diff(live)
     stale = [step for step in gated if run.steps[step].state == "done"]
     later = [s for s, p in run.steps.items() if p.state in ("running", "done") and set(stale) & set(run.ancestors(s))]
     for step in [*stale, *later]:
         live.record("reopened", step=step, reason=f"the tip has moved to {head[:12]}")
     for step in gated if run.moves > MAX_MOVES else ():
         live.record("failed", step=step, reason=f"the tip moved more than {MAX_MOVES} times during the review")
+
+
+def _renew_diff(live: LiveRun) -> None:
+    """The shares were cut for the old tip, so each of their readers now gets the whole diff."""
+    from beeteam.store import config
+
+    count = len(live.run.recipe.scope.shares)
+    try:
+        target = targets.find(live.base, live.run.task, cwd=live.base, committed=True)
+        exclude = config.load(live.root).teams.review.exclude
+        diff = diffs.changes(live.base, target, cwd=live.base, exclude=exclude).diff
+    except Refusal:  # An old diff would mislead, and the brief names the commit.
+        for path in [live.folder.diff, *(share_diff(live.folder, number + 1) for number in range(count))]:
+            path.unlink(missing_ok=True)
+    else:
+        save_diff(live.folder, Scope(diff=diff, share_diffs=[diff] * count))
 
 
 def moved_under(live: LiveRun, step: str) -> str:

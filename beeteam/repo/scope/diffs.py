@@ -1,240 +1,155 @@
-"""Works out which changes a review is about: a pull request, a range, a branch, a commit or the working changes."""
+"""Makes the scope of a change: its diff, who reads what, and what is new since an earlier review."""
 
 from __future__ import annotations
 
-import contextlib
-import json
-import os
-import re
-import shutil
-import subprocess
-import tempfile
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Protocol
 
 from beeteam.errors import Refusal
-from beeteam.repo.project import branch, git
+from beeteam.repo.git import commit_id, git, line
+from beeteam.repo.scope import hunks, paths, unread
+from beeteam.repo.scope.comparison import Change, Comparison, comparing
+from beeteam.repo.scope.diff_shares import split_change
+from beeteam.repo.scope.targets import NAME_ONE, Target
 from beeteam.run.scope import Scope
+from beeteam.text import count, one_line
 
-_MAX_BYTES = 5 * 1024 * 1024
-_NETWORK_SECONDS = 30
-_PULL_REQUEST = re.compile(
-    r"(?:(?:PR\s*)?#?|(?P<url>https?://[\w.:-]+/(?P<repo>[\w.-]+/[\w.-]+)/pull/))"
-    r"(?P<number>[0-9]+)(?(url)(?:[/?#]\S*)?)[,:;.]?(?:\s|$)",
-    re.IGNORECASE,
-)
-_RANGE = re.compile(r"(.*?)(\.\.\.?)(.*)")
-_DEFAULT_BRANCHES = ("origin/HEAD", "main", "master", "origin/main", "origin/master", "trunk", "develop")
-_PLAIN = ("--no-color", "--no-ext-diff", "--no-textconv", "--submodule=short", "--src-prefix=a/", "--dst-prefix=b/")
-_PROJECT = ("--", ".", ":(exclude).bee")
-_NAME_ONE = "Name a pull request, a range such as main..HEAD, a branch or a commit."
+_MAX_GUIDANCE = 16 * 1024
 
 
-def changes(root: Path, task: str, *, committed: bool) -> Scope:
-    """`committed` is for gates that hold at one commit: working changes are then never the subject."""
-    task = task.strip()
-    if git(root, "rev-parse", "--git-dir") is None:
-        raise Refusal(f"{root} is not a git repository, so it has no changes to review. For its files: /team:audit")
-    scope = _named(root, task) if task else None
-    if scope is None:
-        return _current(root, task, committed=committed)
-    if not scope.diff:
-        raise Refusal(f"Nothing to review in {scope.text}. {_NAME_ONE}")
-    return scope
+class Earlier(Protocol):
+    """What an earlier review read."""
+
+    run: str
+    series: str
+    base: str
+    head: str
+    readers: list[str]
+    fingerprints: dict[str, str]
 
 
-def tip(root: Path, ref: str) -> str:
-    """The commit that a subject's `tip` names now, or "" if that cannot be learned."""
-    if not ref.startswith("pr:"):
-        return _commit(root, ref)
-    try:
-        return _view(root, ref.removeprefix("pr:"))[1]
-    except Refusal:
-        return ""
+def changes(
+    root: Path,
+    target: Target,
+    *,
+    cwd: Path,
+    exclude: Sequence[str] = (),
+    readers: Sequence[str] = (),
+    earlier: Sequence[Earlier] = (),
+    whole: bool = False,
+) -> Scope:
+    """Unless `whole`, what the last of the `earlier` reviews of this series gave these readers is not read again."""
+    with comparing(root) as comparison:
+        base = target.base or comparison.empty_tree()
+        head, unreadable = (target.head, []) if target.head else comparison.working_tree()
+        changed, places, focus = _select(root, cwd, target.rest, comparison.changes(base, head))
+        name = f"{target.name} at {head[:7]}" if target.head and head[:7] not in target.name else target.name
+        name += f", under {', '.join(places)}" if places else ""
+        if not changed:
+            raise Refusal(f"Nothing to review in {name}. {NAME_ONE}")
+        left_out = unread.among(comparison, base, changed, exclude)
+        patches = comparison.patches(base, head, [change for change in changed if change.path not in left_out])
+        fingerprints = {path: hunks.fingerprint(patch) for path, patch in patches.items()}
+        notes = [count(len(changed), "file") + " changed", *target.notes]
+        if left_out:
+            notes[0] += f", {len(left_out):,} of them listed and not read"
+        if outside := comparison.outside(base, head):
+            notes.append(f"{count(outside, 'changed file')} outside {root.name}/ left out")
+
+        series = " ".join([target.series, *places])
+        readers = [*readers, *([f"for: {one_line(focus, 200)}"] if focus else [])]
+        last = _last_of(root, series, target.base, earlier)
+        if last and last.fingerprints and not whole and set(readers) <= set(last.readers):
+            since = f"the review of {last.head[:7]}" if last.head else "the last review"
+            if new := _new_since(comparison, last, (base, head), patches, fingerprints):
+                notes.append(f"only what is new since {since} is read, in {count(len(new), 'file')} (all: --full)")
+                patches = new
+            else:
+                notes.append(f"nothing is new since {since}, so all is read again")
+    shares = split_change(patches)
+    left_out.update({path: "unreadable" for path in unreadable if not places})
+    listing = "".join(f"Changed, and not shown: {one_line(path)} ({why})\n" for path, why in left_out.items())
+    return Scope(
+        text=one_line(f"{name}: {'; '.join(notes)}"),
+        diff="".join(patches.values()) or listing,
+        head=target.head,
+        tip=target.tip,
+        shares=[list(share) for share in shares],
+        share_diffs=["".join(share.values()) for share in shares],
+        left_out=left_out,
+        base=target.base,
+        untrusted=bool(target.pull_request and target.pull_request.fork),
+        guidance=_guidance(root, target.base),
+        pull_request=target.pull_request,
+        series=series,
+        readers=list(readers),
+        fingerprints=fingerprints,
+        since=last.run if last else "",
+    )
 
 
-def _named(root: Path, task: str) -> Scope | None:
-    first, *rest = task.split()
-    alone = "" if rest else _commit(root, first)
-    # A short SHA can be all digits.
-    if (match := _PULL_REQUEST.match(task)) and not (alone and len(first) >= 7):
-        return _pull_request(root, match)
-    if not alone:
-        return _range(root, first.rstrip(",:;"), in_sentence=bool(rest))
-    full_name = git(root, "rev-parse", "--symbolic-full-name", first) or ""
-    if first != "HEAD" and full_name.startswith(("refs/heads/", "refs/remotes/")):
-        return _since_default(root, f"branch {first}", alone, first) or _one_commit(root, alone, first)
-    return _one_commit(root, alone, first)
+def _select(root: Path, cwd: Path, rest: str, changed: list[Change]) -> tuple[list[Change], list[str], str]:
+    """The changes under the paths with which the text begins, those paths, and the words that are left."""
+    words = paths.words(rest)
+    only_paths = words[:1] == ["--"]
+    words = words[only_paths:]
+    known = [path for change in changed for path in (change.path, change.old_path)]
+    named: list[tuple[str, list[str]]] = []
+    for word in words:
+        if found := paths.lookup(root, cwd, word, known):
+            named.append(found)
+        elif only_paths or ("/" in word and "://" not in word and len(named) == len(words) - 1):
+            raise Refusal(f'"{word}" is no branch, and no path in {cwd}. {NAME_ONE}')
+        else:
+            break
+    # A sentence may begin with a word that is also a folder's name, as in "tests are flaky".
+    while named and len(named) < len(words) and not {"/", "."} & set(words[len(named) - 1].rstrip(".")):
+        named.pop()
+    focus = " ".join(words[len(named) :])
+    if not named or "." in dict(named):
+        return changed, [], focus
+    chosen = {path for _, found in named for path in found}
+    return [change for change in changed if {change.path, change.old_path} & chosen], sorted(dict(named)), focus
 
 
-def _current(root: Path, task: str, *, committed: bool) -> Scope:
-    head = _commit(root, "HEAD")
-    if not committed and (diff := _working_diff(root, head)):
-        return Scope(text=f"the working changes: {_count(diff)}", diff=diff, tip="HEAD")
-    if not head:
-        raise Refusal("Nothing to review: this repository has no commit yet. Commit your changes first.")
-    scope = _since_default(root, f"branch {branch(root) or 'HEAD'}", head, "HEAD")
-    if scope is None and not task and not committed:
-        raise Refusal(f"Nothing to review: there are no working changes, and the branch adds none. {_NAME_ONE}")
-    scope = scope or _one_commit(root, head, "HEAD")
-    if committed and git(root, "status", "--porcelain", "--untracked-files=normal", *_PROJECT):
-        return replace(scope, text=f"{scope.text}; uncommitted changes are left out")
-    return scope
+def _last_of(root: Path, series: str, base: str, earlier: Sequence[Earlier]) -> Earlier | None:
+    """A review whose commit the base has taken in was of an earlier change, though the branch has kept its name."""
+    last = next((review for review in reversed(earlier) if review.series == series), None)
+    merged = last and last.head and git(root, "merge-base", "--is-ancestor", "--", last.head, base) is not None
+    return None if merged else last
 
 
-def _range(root: Path, word: str, *, in_sentence: bool) -> Scope | None:
-    match = _RANGE.fullmatch(word)
-    if not match or ".." in word.split("/"):
-        return None
-    left, dots, right = match.groups()
-    known = any(_commit(root, side) for side in (left, right))
-    if not known and (not left or not right.strip(".?!") or (in_sentence and dots == "...")):
-        return None
-    left, right = left or "HEAD", right or "HEAD"
-    base, head = _commit(root, left), _commit(root, right)
-    if not base or not head:
-        raise Refusal(f'{word} is not a range here: git does not know "{right if base else left}". See: git branch -a')
-    if dots == "..." and not (base := _merge_base(root, base, head)):
-        raise Refusal(f"{left} and {right} have no commit in common. To compare them anyway: {left}..{right}")
-    return _subject(word, _diff(root, base, head), head, right)
+def _new_since(
+    comparison: Comparison,
+    earlier: Earlier,
+    ends: tuple[str, str],
+    patches: Mapping[str, str],
+    fingerprints: Mapping[str, str],
+) -> dict[str, str]:
+    """The patches that the earlier review did not see.
+
+    A file that it saw otherwise shows only what came since. It shows its whole change if the earlier commits are gone,
+    as after a force-push, or if a rebase has changed the file too.
+    """
+    base, head = ends
+    new = {path: patch for path, patch in patches.items() if earlier.fingerprints.get(path) != fingerprints[path]}
+    if all(commit and commit_id(comparison.root, commit) for commit in (earlier.base, earlier.head)):
+        rebased = {path for change in comparison.changes(earlier.base, base) for path in (change.path, change.old_path)}
+        since = [
+            change
+            for change in comparison.changes(earlier.head, head)
+            if change.old_path in earlier.fingerprints and rebased.isdisjoint((change.path, change.old_path))
+        ]
+        since = [change for change in since if change.path in new or change.path in earlier.fingerprints]
+        new.update(comparison.patches(earlier.head, head, since))
+    return dict(sorted(new.items()))
 
 
-def _since_default(root: Path, name: str, head: str, ref: str) -> Scope | None:
-    default = next((candidate for candidate in _DEFAULT_BRANCHES if _commit(root, candidate)), "")
-    base = default and _merge_base(root, default, head)
-    diff = base and _diff(root, base, head)
-    return _subject(f"{name} (since {base[:7]})", diff, head, ref) if diff else None
-
-
-def _one_commit(root: Path, head: str, ref: str) -> Scope:
-    diff = _diff(root, _commit(root, f"{head}^") or _empty_tree(root), head)
-    title = _one_line(git(root, "log", "-1", "--no-show-signature", "--format=%s", head, "--") or "")
-    return Scope(text=f"commit {head[:7]} ({title}): {_count(diff)}", diff=diff, head=head, tip=ref)
-
-
-def _pull_request(root: Path, match: re.Match[str]) -> Scope:
-    number = which = match["number"]
-    if match["url"]:
-        # A bare number would name this repository's pull request, and the URL may be of another.
-        ours = re.compile(rf"[:/]{re.escape(match['repo'])}(\.git)?/?\s", re.IGNORECASE)
-        if not all(ours.search(remote) for remote in (git(root, "remote", "-v") or "").splitlines()):
-            which = match["url"] + number
-    title, head = _view(root, which)
-    diff = _patch(_gh(root, "diff", which))
-    if not _commit(root, head):
-        _fetch(root, f"pull/{number}/head")
-    return _subject(f"pull request #{number} ({title})", diff, head, f"pr:{which}")
-
-
-def _view(root: Path, which: str) -> tuple[str, str]:
-    """A pull request's title and head commit."""
-    answer = _gh(root, "view", which, "--json", "number,title,headRefOid,baseRefName")
-    try:
-        fields = json.loads(answer)
-        if re.fullmatch(r"[0-9a-f]{40,64}", fields["headRefOid"]):
-            return _one_line(fields["title"]), fields["headRefOid"]
-    except (ValueError, KeyError, TypeError):
-        pass
-    raise Refusal(f"gh did not name the head commit of pull request {which}. See: gh pr view {which}")
-
-
-def _gh(root: Path, verb: str, which: str, *options: str) -> bytes:
-    if which.startswith("-"):
-        raise Refusal(f"{which} is not a pull request. {_NAME_ONE}")
-    env = {name: value for name, value in os.environ.items() if name not in ("CLICOLOR_FORCE", "GH_FORCE_TTY")}
-    try:
-        done = subprocess.run(
-            ["gh", "pr", verb, which, *options],
-            cwd=root,
-            env=env,
-            capture_output=True,
-            stdin=subprocess.DEVNULL,
-            timeout=_NETWORK_SECONDS,
-        )
-    except OSError:
-        raise Refusal(
-            f"Pull request {which} needs the GitHub CLI, gh, which is not on PATH. "
-            "Install it from https://cli.github.com, or name a branch or a range instead."
-        ) from None
-    except subprocess.TimeoutExpired:
-        raise Refusal(f"gh pr {verb} {which} gave no answer in {_NETWORK_SECONDS} seconds. Try again.") from None
-    if done.returncode:
-        reason = _one_line(done.stderr.decode("utf-8", "replace")) or f"exit {done.returncode}"
-        raise Refusal(f"gh pr {verb} {which} failed: {reason}\nCheck the number, and see: gh auth status")
-    return done.stdout
-
-
-def _fetch(root: Path, ref: str) -> None:
-    """Brings the commit here for citations. The review can go on without it."""
-    with contextlib.suppress(subprocess.TimeoutExpired):
-        subprocess.run(
-            ["git", "-C", str(root), "fetch", "--quiet", "--no-tags", "origin", ref],
-            env={**os.environ, "GIT_TERMINAL_PROMPT": "0"},
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            timeout=_NETWORK_SECONDS,
-            start_new_session=True,  # with no terminal, ssh cannot ask for a passphrase
-        )
-
-
-def _working_diff(root: Path, head: str) -> str:
-    """Untracked files are announced in a copy of the index, so that the user's own stays as it is."""
-    index = root / (git(root, "rev-parse", "--git-path", "index") or "").rstrip("\n")
-    with tempfile.TemporaryDirectory() as folder:
-        copy = os.path.join(folder, "index")
-        if index.is_file():
-            shutil.copy2(index, copy)
-        env = {**os.environ, "GIT_INDEX_FILE": copy}
-        add = ["git", "-C", str(root), "-c", "core.splitIndex=false", "add", "--intent-to-add", "--ignore-errors", "."]
-        subprocess.run(add, env=env, capture_output=True, stdin=subprocess.DEVNULL)
-        return _diff(root, head or _empty_tree(root), env=env)
-
-
-def _diff(root: Path, *commits: str, env: dict[str, str] | None = None) -> str:
-    command = ["git", "--no-optional-locks", "-C", str(root), "-c", "core.quotePath=false", "diff", "--relative"]
-    with subprocess.Popen(
-        [*command, *_PLAIN, *commits, *_PROJECT],
-        env=env,
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.DEVNULL,
-    ) as process:
-        assert process.stdout
-        diff = _patch(process.stdout.read(_MAX_BYTES + 1))
-    if process.returncode:
-        raise Refusal(f"git could not show the changes in {root}. See why with: git diff {' '.join(commits)}")
-    return diff
-
-
-def _patch(raw: bytes) -> str:
-    if len(raw) > _MAX_BYTES:
-        raise Refusal("The changes are over 5 MB, too much for one review. Name a smaller range, or use /team:audit.")
-    return raw.decode("utf-8", "replace")
-
-
-def _subject(name: str, diff: str, head: str, ref: str) -> Scope:
-    return Scope(text=f"{name} at {head[:7]}: {_count(diff)}", diff=diff, head=head, tip=ref)
-
-
-def _count(diff: str) -> str:
-    files = len(set(re.findall(r"^diff --git .*", diff, re.MULTILINE)))
-    return f"{files} file{'' if files == 1 else 's'} changed"
-
-
-def _one_line(text: str) -> str:
-    return " ".join("".join(letter if letter.isprintable() else " " for letter in text).split())[:200]
-
-
-def _commit(root: Path, ref: str) -> str:
-    if not ref or ref.startswith(("-", "^")) or "\0" in ref or len(ref) > 1000:
-        return ""
-    return (git(root, "rev-parse", "--verify", "--quiet", f"{ref}^{{commit}}") or "").strip()
-
-
-def _merge_base(root: Path, one: str, other: str) -> str:
-    return (git(root, "merge-base", one, other) or "").strip()
-
-
-def _empty_tree(root: Path) -> str:
-    return (git(root, "hash-object", "-t", "tree", "--stdin") or "").strip()
+def _guidance(root: Path, base: str) -> str:
+    """The repository's REVIEW.md, then the project's own if the project is a folder of it."""
+    names = dict.fromkeys(["REVIEW.md", line(root, "rev-parse", "--show-prefix") + "REVIEW.md"])
+    texts = (git(root, "cat-file", "blob", f"{base}:{name}") for name in names if base)
+    raw = "\n\n".join(filter(None, texts)).encode("utf-8", "surrogateescape")
+    text = "\n".join(raw[:_MAX_GUIDANCE].decode("utf-8-sig", "replace").splitlines()).strip()
+    return f"{text}\n\n(The rest of REVIEW.md is over the limit of 16 KB.)" if len(raw) > _MAX_GUIDANCE else text

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import math
 import os
-import re
 import stat
-from fnmatch import fnmatchcase
 from pathlib import Path
 
 from beeteam.errors import Refusal
-from beeteam.repo.project import git
+from beeteam.names import SKIPPED_FOLDERS
+from beeteam.repo.git import git
+from beeteam.repo.scope import paths, unread
 from beeteam.run.scope import Scope
 
 _KB = 1024
@@ -18,21 +18,15 @@ _MAX_FILE = 300 * _KB
 _USUAL_SHARE = 120 * _KB
 _MAX_SHARE = 400 * _KB
 _MAX_SHARES = 8
-# A quote counts only around a whole word, so that the apostrophe of "don't" opens none.
-_WORD = re.compile(r"""(["'`])(.+?)\1(?=[,;:.]?(?:\s|$))|(\S+)""")
-_LOCK = re.compile(r".*(\.lock|\.lockb|\.lockfile|[.-]lock\.(json|ya?ml|hcl))|go\.sum|npm-shrinkwrap\.json")
-_MINIFIED = re.compile(r".*([.-]min\.(m?js|css)|\.(m?js|css)\.map)")
-_MINIFIED_LINE = 1000
-_NOT_WALKED = {".git", ".hg", ".svn", ".bee", ".venv", "node_modules", "__pycache__"}
 
 
-def split_files(root: Path, task: str) -> Scope:
+def split_files(root: Path, task: str, cwd: Path | None = None) -> Scope:
     root = root.resolve()
-    paths, places = _select(root, task, _project_files(root))
+    chosen, places = _select(root, cwd or root, task, _project_files(root))
     where = f"under {', '.join(places)}" if places else "in the project"
     sizes: dict[str, int] = {}
     left_out: dict[str, str] = {}
-    for path in paths:
+    for path in chosen:
         size, reason = _inspect(root / path)
         if reason:
             left_out[path] = reason
@@ -52,99 +46,53 @@ def split_files(root: Path, task: str) -> Scope:
 
 def _project_files(root: Path) -> list[str]:
     listed = git(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
-    paths = _walk(root) if listed is None else listed.split("\0")
-    return sorted({path.rstrip("/") for path in paths if path and not path.startswith(".bee/")})
+    found = _walk(root) if listed is None else listed.split("\0")
+    return sorted({path.rstrip("/") for path in found if path and not path.startswith(".bee/")})
 
 
 def _walk(root: Path) -> list[str]:
-    paths = []
+    found = []
     for folder, folders, names in os.walk(root):
-        folders[:] = [name for name in folders if name not in _NOT_WALKED]
+        folders[:] = [name for name in folders if name not in SKIPPED_FOLDERS]
         links = [name for name in folders if os.path.islink(os.path.join(folder, name))]
-        paths += [os.path.relpath(os.path.join(folder, name), root) for name in names + links]
-    return paths
+        found += [os.path.relpath(os.path.join(folder, name), root) for name in names + links]
+    return found
 
 
-def _select(root: Path, task: str, paths: list[str]) -> tuple[list[str], list[str]]:
-    """The files that the task names, and the words that named them."""
+def _select(root: Path, cwd: Path, task: str, listed: list[str]) -> tuple[list[str], list[str]]:
+    """The files that the task names, and the places that it names them by."""
     named: dict[str, list[str]] = {}
-    for _, quoted, bare in _WORD.findall(task.replace("\0", " ")):
-        word = quoted or bare
-        # Punctuation may be the sentence's, or the name's.
-        spellings = [word] if quoted else [word, re.sub(r"(?<=[^.])[,;:.?!]$", "", word)]
-        if "://" in word or (bare and not word.strip(",;:?!")):
-            continue
-        for spelling in spellings:
-            place = _inside(root, spelling)
-            found = _matching(root, place, paths)
-            if found is not None:
-                named[place] = found
-                break
-        else:
-            if "/" in word:
-                raise Refusal(f'"{word}" matches no file in {root}. Name a path or a glob inside the project.')
+    for word in paths.words(task):
+        if found := paths.lookup(root, cwd, word, listed):
+            named.update([found])
+        elif "/" in word and "://" not in word:
+            raise Refusal(f'"{word}" matches no file in {root}. Name a path or a glob inside the project.')
     if not named or "." in named:
-        return paths, []
+        return listed, []
     return sorted({path for found in named.values() for path in found}), list(named)
-
-
-def _inside(root: Path, word: str) -> str:
-    path = os.path.join(root, os.path.expanduser(word) if word.startswith("~/") else word)
-    folder, name = os.path.split(os.path.normpath(path))
-    # The last name stays unresolved if it can: a symlink in the project is a file of the project.
-    for resolved in (Path(os.path.realpath(folder), name), Path(os.path.realpath(path))):
-        if resolved.is_relative_to(root):
-            return resolved.relative_to(root).as_posix()
-    raise Refusal(f'"{word}" lies outside the project, {root}. Name a path inside it.')
-
-
-def _matching(root: Path, place: str, paths: list[str]) -> list[str] | None:
-    """None if `place` is neither a path nor a glob that matches."""
-    if os.path.lexists(os.path.join(root, place)):
-        return [path for path in paths if f"{path}/".startswith(f"{place}/")]
-    if not re.search(r"[*?[]", place):
-        return None
-    pattern = place.split("/") if "/" in place else ["**", place]
-    return [path for path in paths if _fits(pattern, path.split("/"))] or None
-
-
-def _fits(pattern: list[str], names: list[str]) -> bool:
-    """Whether the pattern matches the path, or a folder above it."""
-    if not pattern:
-        return True
-    if pattern[0] == "**":
-        return any(_fits(pattern[1:], names[skipped:]) for skipped in range(len(names)))
-    return bool(names) and fnmatchcase(names[0], pattern[0]) and _fits(pattern[1:], names[1:])
 
 
 def _inspect(path: Path) -> tuple[int, str]:
     """The file's size, and why no worker should get it, if so."""
     try:
         status = path.lstat()
-        return status.st_size, _objection(path, status)
+        return status.st_size, _why_unread(path, status)
     except (FileNotFoundError, NotADirectoryError):  # tracked, but deleted
         return 0, ""
     except OSError:
         return 0, "unreadable"
 
 
-def _objection(path: Path, status: os.stat_result) -> str:
+def _why_unread(path: Path, status: os.stat_result) -> str:
     if stat.S_ISLNK(status.st_mode):
         return "symlink"
     if not stat.S_ISREG(status.st_mode):
         return "another repository" if stat.S_ISDIR(status.st_mode) else "not a regular file"
     if not status.st_size:
         return ""
-    if _LOCK.fullmatch(path.name):
-        return "lock file"
     with path.open("rb") as file:
-        start = file.read(8000)
-    if b"\0" in start:
-        return "binary"
-    long_lines = len(start) > _MINIFIED_LINE * (start.count(b"\n") + 1)
-    if _MINIFIED.fullmatch(path.name) or (long_lines and path.suffix in (".js", ".mjs", ".css")):
-        return "minified"
-    return f"over {_MAX_FILE // _KB} KB" if status.st_size > _MAX_FILE else ""
+        reason = unread.by_name(path.name) or unread.by_content(path.name, file.read(8000))
+    return reason or (f"over {_MAX_FILE // _KB} KB" if status.st_size > _MAX_FILE else "")
 
 
 def _balance(sizes: dict[str, int]) -> list[list[str]]:

@@ -1,0 +1,190 @@
+"""Finds the commit that a change starts from, and fetches what a partial clone lacks for that."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+from beeteam.errors import Refusal
+from beeteam.repo import github
+from beeteam.repo.git import GitError, commit_id, git, line, run
+from beeteam.run.scope import PullRequest
+from beeteam.text import one_line
+
+T = TypeVar("T")
+_MAIN_NAMES = ("main", "master", "trunk")
+_DEFAULT_NAMES = (*_MAIN_NAMES, "develop")
+_LIST_SECONDS, _FETCH_SECONDS = 30, 300
+
+
+class NoBase(Refusal):
+    """The change cannot be told from the history before it."""
+
+    exit_code = 3
+
+
+class Base(NamedTuple):
+    commit: str
+    branch: str
+
+
+class History:
+    """A repository's commits, with those that its remotes can add."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.remotes = github.remotes(root)
+        self.trouble = ""  # git's words about the last remote that could not be reached
+
+    @property
+    def shallow(self) -> bool:
+        return line(self.root, "rev-parse", "--is-shallow-repository") == "true"
+
+    def commit(self, revision: str) -> str:
+        """The commit that a user's word names here, or ""."""
+        if not revision or revision.startswith(("-", "^", ":")) or "\0" in revision or len(revision) > 1000:
+            return ""
+        return commit_id(self.root, revision)
+
+    def fetched_commit(self, revision: str) -> str:
+        """Like `commit`, but also finds a branch that only a remote has, and a commit below a shallow clone's edge."""
+        if found := self.commit(revision):
+            return found
+        name = re.split(r"[~^]", revision)[0]
+        for remote in () if self.commit(name) else self.remotes:
+            branch = name.removeprefix(f"{remote}/")
+            if self.commit(f"refs/remotes/{remote}/{branch}") or self._fetch_branches(remote, [branch]):
+                revision = f"refs/remotes/{remote}/{branch}{revision[len(name) :]}"
+                break
+        return self.deepened(lambda: self.commit(revision))
+
+    def merge_base(self, one: str, other: str, also: Sequence[str] = ()) -> str:
+        """`also` is a source and its refs, for commits that no remote's branches lead to."""
+        return self.deepened(lambda: line(self.root, "merge-base", one, other), also)
+
+    def parent(self, commit: str) -> str:
+        """The first parent, or "" for a commit that starts the history."""
+        header = (git(self.root, "cat-file", "commit", commit) or "").partition("\n\n")[0]
+        if "\nparent " not in header:
+            return ""
+        if found := self.deepened(lambda: self.commit(f"{commit}^")):
+            return found
+        raise self.no_base(f"the parent of {commit[:7]} is not in this shallow clone")
+
+    def default_base(self, head: str, branch: str) -> Base | None:
+        """Where `head`, the tip of `branch`, left the nearest of the default branches."""
+        found = self._nearest(head, branch)
+        if found is None:
+            for remote in self.remotes:
+                self._fetch_branches(remote, [self._default_name(remote), *_DEFAULT_NAMES])
+            found = self.deepened(lambda: self._nearest(head, branch))
+        return found or self._own_base(head, branch)
+
+    def fetch_pull_request(self, request: PullRequest) -> str:
+        """Brings its head here. Returns the remote or URL that has it, or "" if the head was here and none answers."""
+        ours = [name for name, found in self.remotes.items() if found.lower() == request.repository.lower()]
+        by_url = [f"https://{request.repository}.git"] if request.repository and not ours else []
+        # A remote's URL may hide the repository behind an alias, so the others are asked too, and the commit decides.
+        for source in dict.fromkeys([*ours, *self.remotes, *by_url]):
+            if source in by_url and self.commit(request.head):
+                break
+            if self._fetch(source, f"refs/pull/{request.number}/head") and self.commit(request.head):
+                return source
+        if not self.commit(request.head):
+            raise Refusal(
+                f"The head of pull request #{request.number}, {request.head[:12]}, could not be fetched{self._why()}. "
+                f"Add a remote for its repository, or run: gh pr checkout {request.number}"
+            )
+        return ""
+
+    def pull_request_base(self, request: PullRequest, head: str, source: str) -> str:
+        """Where `head` left the branch that the pull request is for, or "". `source` has the pull request."""
+        branch = f"refs/heads/{request.base_branch}"
+        if source and self._fetch(source, branch):
+            also = [source, branch, f"refs/pull/{request.number}/head"]
+            return self.merge_base(self.commit("FETCH_HEAD"), head, also)
+        known = [*(f"refs/remotes/{remote}/{request.base_branch}" for remote in self.remotes), branch]
+        tip = next(filter(None, map(self.commit, known)), "") or self.fetched_commit(request.base_branch)
+        return tip and self.merge_base(tip, head)
+
+    def deepened(self, find: Callable[[], T], also: Sequence[str] = ()) -> T:
+        """What `find` gives, if need be after a shallow clone has fetched some history, and then all of it."""
+        found = find()
+        for depth in ("--deepen=200", "--unshallow"):
+            for source, *refs in [*([also] if also else []), *([remote] for remote in self.remotes)]:
+                if not found and self.shallow and self._fetch(source, *refs, options=[depth]):
+                    found = find()
+        return found
+
+    def no_base(self, why: str) -> NoBase:
+        return NoBase(
+            f"No base was found, so nothing was reviewed: {why}{self._why()}. "
+            "Fetch the branch that the change is for, or name a range such as HEAD~3..HEAD, or one commit."
+        )
+
+    def _why(self) -> str:
+        return f" (git said: {self.trouble})" if self.trouble else ""
+
+    def _defaults(self) -> dict[str, str]:
+        """The ref of each default branch, with the branch's own name."""
+        refs = {f"refs/heads/{name}": name for name in _DEFAULT_NAMES}
+        for remote in self.remotes:
+            folder = f"refs/remotes/{remote}/"
+            chosen = line(self.root, "symbolic-ref", "--quiet", f"{folder}HEAD").removeprefix(folder)
+            for name in filter(None, (chosen, *_DEFAULT_NAMES)):
+                refs.update({f"refs/heads/{name}": name, folder + name: name})
+        present = (git(self.root, "for-each-ref", "--format=%(refname)", *refs) or "").split()
+        return {ref: name for ref, name in refs.items() if ref in present}
+
+    def _nearest(self, head: str, branch: str) -> Base | None:
+        """A main branch is compared with its remote copies, and any other branch with the other default branches."""
+        if branch in _MAIN_NAMES:
+            return self._own_base(head, branch) or Base(head, branch)
+        return self._best(head, [ref for ref, name in self._defaults().items() if name != branch])
+
+    def _own_base(self, head: str, branch: str) -> Base | None:
+        """A clone of a single branch takes that branch for the default, so there an unusual name does not count."""
+        whole = "*" in (git(self.root, "config", "--get-regexp", r"^remote\..*\.fetch$") or "")
+        if not whole and branch not in _DEFAULT_NAMES:
+            return None
+        copies = [ref for ref, name in self._defaults().items() if name == branch and ref.startswith("refs/remotes/")]
+        return self._best(head, copies)
+
+    def _best(self, head: str, refs: list[str]) -> Base | None:
+        def distance(base: Base) -> int:
+            return int(line(self.root, "rev-list", "--count", f"{base.commit}..{head}"))
+
+        bases = [Base(line(self.root, "merge-base", ref, head), ref.split("/", 2)[2]) for ref in refs]
+        return min((base for base in bases if base.commit), key=distance, default=None)
+
+    def _default_name(self, remote: str) -> str:
+        """Asks the remote for its default branch, and notes that as a clone does."""
+        named = re.search(r"(?m)^ref: refs/heads/(\S+)\tHEAD$", self._list("--symref", "--", remote, "HEAD"))
+        if not named:
+            return ""
+        folder = f"refs/remotes/{remote}"
+        git(self.root, "symbolic-ref", f"{folder}/HEAD", f"{folder}/{named[1]}")
+        return named[1]
+
+    def _fetch_branches(self, remote: str, names: list[str]) -> bool:
+        """Fetches those of the branches that the remote has."""
+        wanted = [f"refs/heads/{name}" for name in names]
+        there = [ref for ref in self._list("--", remote, *wanted).split() if ref in wanted]
+        refspecs = [f"+{ref}:refs/remotes/{remote}/{ref.removeprefix('refs/heads/')}" for ref in there]
+        return bool(refspecs) and self._fetch(remote, *refspecs)
+
+    def _list(self, *arguments: str) -> str:
+        return self._ask("ls-remote", *arguments, seconds=_LIST_SECONDS) or ""
+
+    def _fetch(self, source: str, *refs: str, options: Sequence[str] = ()) -> bool:
+        quiet = ("--quiet", "--no-tags", "--no-recurse-submodules")
+        return self._ask("fetch", *quiet, *options, "--", source, *refs, seconds=_FETCH_SECONDS) is not None
+
+    def _ask(self, *arguments: str, seconds: int) -> str | None:
+        try:
+            return run(self.root, *arguments, timeout=seconds).decode("utf-8", "replace")
+        except GitError as error:
+            self.trouble = one_line(error.said.partition("\n")[0], 200)
+            return None

@@ -1,0 +1,161 @@
+"""Compares two states of the project with git, file by file."""
+
+from __future__ import annotations
+
+import os
+import re
+import shutil
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import groupby
+from pathlib import Path
+from typing import NamedTuple
+
+from beeteam.errors import Refusal
+from beeteam.repo.git import GitError, line, run, split, start
+
+PROJECT = ("--", ".", ":(exclude).bee")
+MAX_BYTES = 5 * 1024 * 1024
+# These override the user's own settings. With --text, no attribute can hide a source file as binary.
+_PLAIN = (
+    "--patch --text --unified=3 --inter-hunk-context=0 --diff-algorithm=myers --no-color --no-ext-diff --no-textconv "
+    "--submodule=short --src-prefix=a/ --dst-prefix=b/"
+)
+_SETTINGS = ("-c", "core.quotePath=false", "-c", "diff.suppressBlankEmpty=false")
+_PATHS_AT_ONCE = 400
+_PEEK = 8000
+_SUBMODULE = "160000"
+
+
+class Change(NamedTuple):
+    """One changed file. A blob is "" on the side that has no such file."""
+
+    path: str
+    old_path: str
+    old_blob: str
+    blob: str
+
+
+class Comparison:
+    """`scratch` is an empty folder. What git has to write goes there, so the user's repository stays as it is."""
+
+    def __init__(self, root: Path, scratch: Path) -> None:
+        self.root, self._scratch = root, scratch
+        (scratch / "objects/info").mkdir(parents=True)
+        (scratch / "objects/info/alternates").write_bytes(os.fsencode(self._git_path("objects")) + b"\n")
+        self._env = {"GIT_OBJECT_DIRECTORY": str(scratch / "objects"), "GIT_INDEX_FILE": str(scratch / "index")}
+
+    def empty_tree(self) -> str:
+        return self._run("hash-object", "-t", "tree", "--stdin").decode().strip()
+
+    def working_tree(self) -> tuple[str, list[str]]:
+        """The working files as a tree, untracked ones included, and the paths that git could not add to it."""
+        if self._git_path("index").is_file():
+            shutil.copy2(self._git_path("index"), self._scratch / "index")
+        quick = ("-c", "core.splitIndex=false", "-c", "core.safecrlf=false", "-c", "core.looseCompression=1")
+        missed: list[str] = []
+        try:
+            self._run(*quick, "add", "--all", "--ignore-errors", "--", ".")
+        except GitError as error:
+            if error.code != 1:
+                raise
+            missed = split(self._run("ls-files", "-z", "--others", "--modified", "--exclude-standard", *PROJECT))
+        return self._run(*quick, "write-tree").decode().strip(), [path.rstrip("/") for path in missed]
+
+    def changes(self, old: str, new: str) -> list[Change]:
+        return _changes(self._run("diff", "--relative", "--raw", "-z", "--no-abbrev", "-M", old, new, *PROJECT))
+
+    def outside(self, old: str, new: str) -> int:
+        """How many changed files lie in the repository, but not in the project."""
+        if not line(self.root, "rev-parse", "--show-prefix"):
+            return 0
+        return len(split(self._run("diff", "--no-relative", "--name-only", "-z", old, new, "--", ":/", ":(exclude).")))
+
+    def patches(self, old: str, new: str, changes: Sequence[Change]) -> dict[str, str]:
+        """The patch of each of these files. Refuses more than 5 MB without reading it all."""
+        found: dict[str, str] = {}
+        room = MAX_BYTES
+        for first in range(0, len(changes), _PATHS_AT_ONCE):
+            batch = changes[first : first + _PATHS_AT_ONCE]
+            names = {f":(literal){path}" for change in batch for path in (change.path, change.old_path)}
+            options = ("--relative", "--raw", "-z", "--no-abbrev", "-M", *_PLAIN.split())
+            listed, _, text = self._read_up_to(room, *_SETTINGS, "diff", *options, old, new, "--", *names).partition(
+                b"\0\0"
+            )
+            room -= len(text)
+            # A file that became a symlink has two sections, under the same first line.
+            sections = re.split(r"(?m)^(?=diff --git )", text.decode("utf-8", "replace"))[1:]
+            joined = ("".join(parts) for _, parts in groupby(sections, lambda section: section.partition("\n")[0]))
+            found.update(zip((change.path for change in _changes(listed)), joined))
+        return {change.path: found[change.path] for change in changes if change.path in found}
+
+    def beginnings(self, blobs: Sequence[str]) -> dict[str, bytes]:
+        """The first bytes of each blob."""
+        found = {"": b""}
+        with start(self.root, "cat-file", "--batch", env=self._env) as process:
+            assert process.stdin and process.stdout
+            for blob in set(blobs) - {""}:
+                process.stdin.write(f"{blob}\n".encode())
+                process.stdin.flush()
+                size = process.stdout.readline().split()[2:]
+                left = int(size[0]) + 1 if size else 0
+                found[blob] = process.stdout.read(min(left, _PEEK))
+                for offset in range(_PEEK, left, 2**20):
+                    process.stdout.read(min(left - offset, 2**20))
+            process.stdin.close()
+        return found
+
+    def attributes(self, tree: str, paths: Sequence[str], names: Sequence[str]) -> dict[str, dict[str, str]]:
+        """What the .gitattributes files of that tree say about each path."""
+        index = {"GIT_INDEX_FILE": str(self._scratch / "attributes")}
+        run(self.root, "-c", "core.splitIndex=false", "read-tree", tree, env={**self._env, **index})
+        asked = b"".join(os.fsencode(path) + b"\0" for path in paths)
+        said = run(
+            self.root, "check-attr", "--cached", "-z", "--stdin", *names, stdin=asked, env={**self._env, **index}
+        )
+        found: dict[str, dict[str, str]] = {path: {} for path in paths}
+        fields = [os.fsdecode(field) for field in said.split(b"\0")]
+        for path, name, value in zip(fields[::3], fields[1::3], fields[2::3]):
+            found[path][name] = value
+        return found
+
+    def _git_path(self, name: str) -> Path:
+        return self.root.absolute() / line(self.root, "rev-parse", "--git-path", name)
+
+    def _run(self, *arguments: str) -> bytes:
+        return run(self.root, *arguments, env=self._env)
+
+    def _read_up_to(self, limit: int, *arguments: str) -> bytes:
+        with start(self.root, *arguments, env=self._env) as process:
+            assert process.stdout and process.stderr
+            output = process.stdout.read(limit + 1)
+            if len(output) > limit:
+                raise Refusal(
+                    "The changes are over 5 MB, too much for one review. Name some of their paths or a smaller range, "
+                    "or list what needs no reader under review.exclude in .bee/config.json."
+                )
+            said = process.stderr.read().decode("utf-8", "replace")
+        if process.returncode:
+            raise GitError(self.root, said, process.returncode)
+        return output
+
+
+@contextmanager
+def comparing(root: Path) -> Iterator[Comparison]:
+    with tempfile.TemporaryDirectory(prefix="bee-diff-") as scratch:
+        yield Comparison(root, Path(scratch))
+
+
+def _changes(raw: bytes) -> list[Change]:
+    """Reads the output of `git diff --raw -z`."""
+    found, fields = [], iter(split(raw))
+    for record in fields:
+        old_mode, mode, old_blob, blob, status = record.lstrip(":").split()
+        old_path = next(fields)
+        path = next(fields) if status[0] in "RC" else old_path
+        blobs = (
+            "" if kind == _SUBMODULE or not int(kind) else name for kind, name in ((old_mode, old_blob), (mode, blob))
+        )
+        found.append(Change(path, old_path, *blobs))
+    return found

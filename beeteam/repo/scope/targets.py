@@ -1,0 +1,198 @@
+"""Works out which change a task names: a pull request, a range, a branch, a commit, or the work in hand."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from beeteam.errors import Refusal
+from beeteam.repo import github
+from beeteam.repo.git import GitError, git, line, run
+from beeteam.repo.project import branch
+from beeteam.repo.scope import paths
+from beeteam.repo.scope.bases import Base, History
+from beeteam.repo.scope.comparison import PROJECT
+from beeteam.run.scope import PullRequest
+from beeteam.text import one_line
+
+NAME_ONE = "Name a pull request, a range such as main..HEAD, a branch or a commit."
+_PULL_REQUEST = re.compile(
+    r"(?:(?:PR\s*)?#?|(?P<url>https?://[\w.:-]+/(?P<repo>[\w.-]+/[\w.-]+)/pull/))"
+    r"(?P<number>[0-9]+)(?(url)(?:[/?#]\S*)?)[,:;.]?(?:\s|$)",
+    re.IGNORECASE,
+)
+_RANGE = re.compile(r"(.*?)(\.\.\.?)(.*)")
+
+
+@dataclass(frozen=True)
+class Target:
+    """The two ends of a change. `base`, `head`, `tip` and `series` are those of `Scope`."""
+
+    name: str
+    base: str
+    head: str
+    tip: str
+    series: str
+    pull_request: PullRequest | None = None
+    rest: str = ""  # what the task says besides: paths, and what to look for
+    notes: tuple[str, ...] = ()
+
+
+def find(root: Path, task: str, *, cwd: Path, committed: bool) -> Target:
+    """`committed` is for gates that hold at one commit, so it leaves uncommitted changes out."""
+    try:
+        run(root, "rev-parse", "--git-dir")
+    except GitError as error:
+        if "not a git repository" not in error.said:
+            raise
+        raise Refusal(
+            f"{root} is not a git repository, so it has no changes to review. For its files: /team:audit"
+        ) from None
+    history, task = History(root), task.strip()
+    return (_named(history, task, cwd) if task else None) or _current(history, task, cwd, committed=committed)
+
+
+def tip(root: Path, ref: str) -> str:
+    """The commit that a scope's `tip` names now, or "" if that cannot be learned."""
+    if not ref.startswith("pr:"):
+        return History(root).commit(ref)
+    try:
+        return github.read_pull_request(root, ref.removeprefix("pr:")).head
+    except Refusal:
+        return ""
+
+
+def _named(history: History, task: str, cwd: Path) -> Target | None:
+    first, *more = task.split(None, 1)
+    rest = "".join(more)
+    # In "main loop" the first word is no branch, and in "main src/" it is.
+    alone = not rest or rest.startswith("-- ") or _are_paths(history.root, cwd, rest)
+    commit = history.commit(first) if alone else ""
+    # A short SHA can be all digits.
+    if (match := _PULL_REQUEST.match(task)) and not (commit and len(first) >= 7):
+        return replace(_pull_request(history, match), rest=task[match.end() :].strip())
+    if not commit and alone and not _are_paths(history.root, cwd, first):
+        first = next((ref for remote in history.remotes if history.commit(ref := f"{remote}/{first}")), first)
+        commit = history.commit(first)
+    if not commit and alone and re.fullmatch(r"HEAD[~^][\d~^]*|[0-9a-f]{40}", first):
+        commit = history.fetched_commit(first)
+        if not commit:
+            raise Refusal(f'git does not know the commit "{first}". {NAME_ONE}')
+    found = (
+        _revision(history, first, commit) if commit else _range(history, first.rstrip(",:;"), in_sentence=bool(rest))
+    )
+    return found and replace(found, rest=rest)
+
+
+def _are_paths(root: Path, cwd: Path, text: str) -> bool:
+    return all((cwd / word).exists() or (root / word).exists() for word in paths.words(text[:250]))
+
+
+def _current(history: History, task: str, cwd: Path, *, committed: bool) -> Target:
+    root = history.root
+    head, name = history.commit("HEAD"), branch(root)
+    dirty = bool(run(root, "status", "--porcelain", "--untracked-files=normal", "--ignore-submodules=dirty", *PROJECT))
+    working = Target("the working changes", head, "", "HEAD", f"branch {name} at {head}", rest=task)
+    if not head:
+        if committed or not dirty:
+            raise Refusal("Nothing to review: this repository has no commit yet. Commit your changes first.")
+        return working
+    request = github.open_pull_request(root) if name else None
+    base = (request and _base_of(history, request, head)) or history.default_base(head, name)
+    if base is None:
+        if committed or not dirty:
+            raise history.no_base(f"{name or 'HEAD'} shares no commit with a default branch, such as main")
+        return replace(working, notes=("no base branch was found, so this is all: no commit is reviewed",))
+    target = replace(_since(base, name or "HEAD", head, "HEAD"), rest=task)
+    if request:
+        target = replace(target, pull_request=request, series=_series(request))
+    if dirty and not committed:
+        whole = working.name if base.commit == head else f"{target.name} with its uncommitted changes"
+        return replace(target, name=whole, head="")
+    if base.commit == head:
+        if not committed and (not task or _are_paths(root, cwd, task)):
+            raise Refusal(f"Nothing to review: there are no working changes, and none since {base.branch}. {NAME_ONE}")
+        target = replace(_one_commit(history, head, "HEAD"), rest=task)
+    return replace(target, notes=("uncommitted changes are left out",)) if dirty else target
+
+
+def _base_of(history: History, request: PullRequest, head: str) -> Base | None:
+    """For the branch that is checked out, which may be ahead of its pull request or behind it."""
+    try:
+        source = history.fetch_pull_request(request)
+    except Refusal:
+        source = ""
+    commit = history.pull_request_base(request, head, source)
+    return Base(commit, request.base_branch) if commit else None
+
+
+def _revision(history: History, word: str, commit: str) -> Target:
+    full_name = line(history.root, "rev-parse", "--symbolic-full-name", word)
+    named = re.fullmatch(r"refs/(?:heads|remotes/[^/]+)/(.+)", full_name)
+    if word == "HEAD" or not named:
+        return _one_commit(history, commit, word)
+    base = history.default_base(commit, named[1])
+    if base is None:
+        raise history.no_base(f"{word} shares no commit with a default branch, such as main")
+    return _one_commit(history, commit, word) if base.commit == commit else _since(base, word, commit, word)
+
+
+def _since(base: Base, name: str, head: str, ref: str) -> Target:
+    # A main branch lives on, so its reviews follow each other only while they have one base.
+    own = name in (base.branch, base.branch.partition("/")[2])
+    series = f"branch {name} at {base.commit}" if own else f"branch {name}"
+    return Target(f"branch {name} (since {base.branch}, {base.commit[:7]})", base.commit, head, ref, series)
+
+
+def _range(history: History, word: str, *, in_sentence: bool) -> Target | None:
+    """With two dots or three, a range is what its right side adds to its left."""
+    match = _RANGE.fullmatch(word)
+    if not match or ".." in word.split("/"):
+        return None
+    left, dots, right = match.groups()
+    known = any(history.commit(side) for side in (left, right))
+    if not known and ((not left or not right.strip(".?!") or dots == "...") if in_sentence else not left.strip(".")):
+        return None
+    left, right = left or "HEAD", right or "HEAD"
+    start, head = history.fetched_commit(left), history.fetched_commit(right)
+    if not start or not head:
+        raise Refusal(f'{word} is not a range here: git does not know "{right if start else left}". See: git branch -a')
+    base = history.merge_base(start, head)
+    if not base and history.shallow:
+        raise history.no_base(f"this shallow clone lacks the commit that {left} and {right} have in common")
+    if not base and dots == "...":
+        raise Refusal(f"{left} and {right} have no commit in common. To compare them anyway: {left}..{right}")
+    return Target(word, base or start, head, right, f"{word} on {branch(history.root)}")
+
+
+def _one_commit(history: History, head: str, ref: str) -> Target:
+    title = one_line(git(history.root, "log", "-1", "--no-show-signature", "--format=%s", head, "--") or "", 200)
+    return Target(f"commit {head[:7]} ({title})", history.parent(head), head, ref, f"commit {head}")
+
+
+def _pull_request(history: History, match: re.Match[str]) -> Target:
+    """Git makes the diff, since GitHub gives none past 300 files or 20,000 lines."""
+    which = (match["url"] or "") + match["number"]
+    request = github.read_pull_request(history.root, which)
+    request = replace(request, repository=request.repository or github.repository_at(match["url"] or ""))
+    base = history.pull_request_base(request, request.head, history.fetch_pull_request(request))
+    if base in ("", request.head):
+        base = _recorded_base(history, request)
+    if not base:
+        raise history.no_base(f"the branch {request.base_branch} of pull request #{request.number} cannot be had")
+    name = f"pull request #{request.number} ({request.title})"
+    return Target(name, base, request.head, f"pr:{which}", _series(request), request)
+
+
+def _recorded_base(history: History, request: PullRequest) -> str:
+    """Once a pull request is merged, its base branch holds its head, and only GitHub knows where that branch stood."""
+    try:
+        stood = github.Api(history.root, request.repository).get(f"pulls/{request.number}")["base"]["sha"]
+    except (Refusal, KeyError, TypeError):
+        return ""
+    return history.commit(stood) and history.merge_base(stood, request.head)
+
+
+def _series(request: PullRequest) -> str:
+    return f"pull request {request.repository}#{request.number}".lower()

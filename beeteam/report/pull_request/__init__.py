@@ -1,0 +1,1 @@
+"""Second reviews, and the review that is posted on a pull request."""

@@ -1,0 +1,107 @@
+"""What a review leaves for the next one: in its run's folder, and at the end of the review that it posts."""
+
+from __future__ import annotations
+
+import base64
+import contextlib
+import re
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+
+from pydantic import BaseModel, field_validator
+
+from beeteam.evidence.handoff import Finding
+from beeteam.repo import github
+from beeteam.run.scope import PullRequest
+from beeteam.store import runs
+from beeteam.text import one_line
+
+FILE = "review"
+# Only the very end of a body counts, since a model's words stand before it and may look the same.
+_MARKER = re.compile(r"<!-- bee-team review 1 ([A-Za-z0-9+/=]+) -->\s*\Z")
+_MAX_UNPACKED = 8 * 1024 * 1024
+
+
+class Remembered(BaseModel):
+    """A finding, with all that a fresh machine needs to test it again."""
+
+    finding: Finding
+    files: dict[str, str] = {}  # the text of its check's files
+    deleted: bool = False  # It cites code that the change removed.
+
+    @field_validator("files")
+    @classmethod
+    def _stay_in_the_project(cls, files: dict[str, str]) -> dict[str, str]:
+        if any("\0" in path or {"", "..", ".git"} & set(path.lower().split("/")) for path in files):
+            raise ValueError("a check's file lies outside the project")
+        return files
+
+
+class Review(BaseModel):
+    """`series`, `base`, `head`, `readers` and `fingerprints` are those of its `Scope`."""
+
+    run: str
+    at: float
+    series: str
+    base: str
+    head: str
+    readers: list[str]
+    fingerprints: dict[str, str]  # empty if the review was incomplete, so that the next one reads everything
+    findings: list[Remembered]
+    posted: list[str] = []  # the ids of the findings that were put on the pull request with it
+
+
+def saved(folder: runs.RunFolder) -> Review | None:
+    try:
+        return Review.model_validate(folder.load(FILE))
+    except (ValueError, KeyError, TypeError):
+        return None
+
+
+def reviews(root: Path, base: Path, request: PullRequest | None) -> tuple[list[Review], str]:
+    """The project's earlier reviews and the pull request's, oldest first, and a note if GitHub's could not be had."""
+    found, trouble = [review for review in map(saved, runs.all_runs(root)) if review], ""
+    try:
+        here = {review.run for review in found}  # These are whole, while a posted one may have been cut to fit.
+        found += [review for review in (on_github(base, request) if request else []) if review.run not in here]
+    except github.GhError as error:
+        trouble = f"earlier reviews on GitHub could not be read ({one_line(str(error), 150)})"
+    return sorted(found, key=lambda review: review.at), trouble
+
+
+def on_github(root: Path, request: PullRequest, also: str = "") -> list[Review]:
+    """The reviews that the account in use, or `also`, has posted, oldest first. Anyone else's could be forged."""
+    api = github.Api(root, request.repository)
+    found = [(item, _MARKER.search(item.get("body") or "")) for item in api.items(f"pulls/{request.number}/reviews")]
+    marked = [(github.author(item), marker[1]) for item, marker in found if marker]
+    account = api.account() if marked else ""
+    posted = []
+    for packed in (packed for login, packed in marked if login and login.lower() in (account.lower(), also)):
+        with contextlib.suppress(ValueError, zlib.error):
+            text = zlib.decompressobj().decompress(base64.b64decode(packed), _MAX_UNPACKED)
+            posted.append(Review.model_validate_json(text))
+    return posted
+
+
+def marker(review: Review, limit: int) -> str:
+    """The review as a hidden comment of at most `limit` characters."""
+    for smaller in _shrinking(review.model_copy(deep=True)):
+        packed = base64.b64encode(zlib.compress(smaller.model_dump_json(exclude_defaults=True).encode(), 9)).decode()
+        if len(text := f"<!-- bee-team review 1 {packed} -->") <= limit:
+            break
+    return text
+
+
+def _shrinking(review: Review) -> Iterator[Review]:
+    """The review, and then the same with less and less. Without fingerprints the next review reads everything."""
+    yield review
+    review.fingerprints = {}
+    yield review
+    for one in sorted(review.findings, key=lambda one: -sum(map(len, one.files.values()))):
+        if one.files:
+            one.files, one.finding.check = {}, None
+            yield review
+    while review.findings:
+        del review.findings[len(review.findings) * 3 // 4 :]
+        yield review
