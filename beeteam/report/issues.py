@@ -2,30 +2,30 @@
 
 from __future__ import annotations
 
+import base64
 import fcntl
 import hashlib
 import json
-import os
 import re
-import subprocess
-import time
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from beeteam.errors import Refusal
-from beeteam.evidence.handoff import Finding
+from beeteam.evidence.handoff import Finding, short_hash
 from beeteam.evidence.merge import related
+from beeteam.repo import github
+from beeteam.repo.github import GhError
 from beeteam.report.model import EPIC_SIZE, Report
+from beeteam.report.pull_request.comments import passage
+from beeteam.report.pull_request.follow_up import pair
 from beeteam.store import files
 from beeteam.store.runs import RunFolder
-from beeteam.text import code_span, count, fenced, one_line, printable
+from beeteam.text import code_span, count, one_line, printable
 
-GH_SECONDS = 60
-NOT_LOGGED_IN = 4
-CLOCK_SKEW = 24 * 3600
-# With these, a body stays under GitHub's 65,536 characters, even if its fences are as long as their text.
-MAX_PASSAGE, MAX_EVIDENCE = 2000, 6
+MAX_LISTED = 1000
+MAX_EVIDENCE = 6  # so that a body stays under GitHub's 65,536 characters, even if its fences are as long as their text
+_MARKER = re.compile(r"<!-- bee-team finding ([A-Za-z0-9+/=]+) -->\s*\Z")
 
 
 class Outcome(NamedTuple):
@@ -33,13 +33,10 @@ class Outcome(NamedTuple):
     complete: bool
 
 
-class GhFailed(Exception):
-    """Says why nothing more can be filed for now."""
-
-
 @dataclass
 class Issue:
     key: str
+    marker: str
     title: str
     text: str
     security: bool = False
@@ -56,13 +53,13 @@ def file_missing(folder: RunFolder) -> Outcome:
     stored = folder.load("report")
     if not stored:
         raise Refusal(f"Run {folder.name} has no report yet. See: bee-team status --run {folder.name}")
-    issues = _issues(Report.model_validate(stored).follow_ups)
-    if not issues:
+    follow_ups = Report.model_validate(stored).follow_ups
+    if not follow_ups:
         return Outcome("The report has no follow-ups to file.", True)
     (folder.path / "issues").mkdir(exist_ok=True)
     with open(folder.path / "issues.lock", "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        return Filing(folder, issues, lock.fileno()).run()
+        return Filing(folder, follow_ups, lock.fileno()).run()
 
 
 def _issues(follow_ups: list[Finding]) -> list[Issue]:
@@ -71,13 +68,30 @@ def _issues(follow_ups: list[Finding]) -> list[Issue]:
     if len(group) < EPIC_SIZE:
         group = []
     issues = [
-        Issue(_key(finding), _title(finding.title), _text(finding), finding.category == "security", finding in group)
-        for finding in follow_ups
+        Issue(_key(one), _marker(one), _title(one.title), _text(one), one.category == "security", one in group)
+        for one in follow_ups
     ]
     if not group:
         return issues
     children = [issue for issue in issues if issue.in_epic]
-    return [Issue("epic", _title(f"Epic: follow-ups {shared}"), "It is made of these:", children=children), *issues]
+    marker = f"<!-- bee-team epic {short_hash(sorted(finding.id for finding in group))} -->"
+    title = _title(f"Epic: follow-ups {shared}")
+    return [Issue("epic", marker, title, "It is made of these:", children=children), *issues]
+
+
+def _marker(finding: Finding) -> str:
+    """Ends an issue's body, and lets any machine know the finding again, also in other words or on other lines."""
+    cited = [{"path": item.path, "quote": item.quote[:500]} for item in finding.citations if not item.problem]
+    known = {"id": finding.id, "title": finding.title[:300], "severity": finding.severity, "evidence": cited[:1]}
+    return f"<!-- bee-team finding {base64.b64encode(json.dumps(known).encode()).decode()} -->"
+
+
+def _finding_in(body: str) -> Finding | None:
+    marker = _MARKER.search(body)
+    try:
+        return Finding.model_validate_json(base64.b64decode(marker[1])) if marker else None
+    except ValueError:
+        return None
 
 
 def _key(finding: Finding) -> str:
@@ -95,42 +109,63 @@ def _text(finding: Finding) -> str:
     """All that a model wrote stands in code, where GitHub pings no one and links nothing."""
     parts = [f"Severity: {finding.severity} · Category: {code_span(one_line(finding.category, 60))}"]
     if finding.detail:
-        parts.append(_passage(finding.detail))
+        parts.append(passage(finding.detail))
     for item in [item for item in finding.evidence if not item.problem][:MAX_EVIDENCE]:
         label, shown = ("Observed:", item.output) if item.path is None else ("In", item.quote)
-        parts += [f"{label} {code_span(one_line(item.where, 300))}", _passage(shown)]
+        parts += [f"{label} {code_span(one_line(item.where, 300))}", passage(shown)]
     if finding.fix:
-        parts += ["Suggested fix:", _passage(finding.fix)]
+        parts += ["Suggested fix:", passage(finding.fix)]
     return "\n\n".join(parts)
 
 
-def _passage(text: str) -> str:
-    return fenced(printable(text[:MAX_PASSAGE]) + "…" * (len(text) > MAX_PASSAGE))
-
-
 class Filing:
-    """The ledger has an entry for each issue that was begun. One with no URL may or may not be on GitHub."""
+    """The ledger has the URL of each issue that is known to be on GitHub. Any other is looked for there first."""
 
-    def __init__(self, folder: RunFolder, issues: list[Issue], lock: int) -> None:
-        self.folder, self.issues, self.lock = folder, issues, lock
+    def __init__(self, folder: RunFolder, follow_ups: list[Finding], lock: int) -> None:
+        self.folder, self.follow_ups, self.lock = folder, follow_ups, lock
         self.ledger: dict[str, dict[str, Any]] = folder.load("issues") or {}
+
+    @property
+    def issues(self) -> list[Issue]:
+        """Those that are this run's to file."""
+        return _issues([one for one in self.follow_ups if not self.ledger.get(_key(one), {}).get("earlier")])
 
     def run(self) -> Outcome:
         try:
-            missing = [issue for issue in self.issues if not self._url(issue.key)]
-            repo = self._repo() if missing else ""
-            for issue in missing:
-                self._record(issue, url=self._find(issue) or self._create(issue, repo))
-            self._list_children(self.issues[0])
-        except GhFailed as failure:
+            if any(not self._url(issue.key) for issue in self.issues):
+                self._file(self._repo())
+            for epic in self.issues[:1]:
+                self._list_children(epic)
+        except GhError as failure:
             return Outcome("\n".join([*self._filed(), str(failure), *self._drafts()]), False)
         return Outcome("\n".join(self._filed()), True)
+
+    def _file(self, repo: str) -> None:
+        listed = self._marked_issues(repo)
+        self._note_earlier(listed)
+        for issue in self.issues:
+            if not self._url(issue.key):
+                marker = self._marker_of(issue)
+                found = next((url for url, body in listed.items() if body.rstrip().endswith(marker)), "")
+                self._record(issue.key, url=found or self._create(issue, repo))
+
+    def _marker_of(self, issue: Issue) -> str:
+        """The first release marked each attempt at random, and noted that in the ledger."""
+        return str(self.ledger.get(issue.key, {}).get("marker", issue.marker))
+
+    def _note_earlier(self, listed: dict[str, str]) -> None:
+        """Notes the follow-ups that another run has filed, be the issue open or closed."""
+        filed = {url: finding for url, body in listed.items() if (finding := _finding_in(body))}
+        filed = {url: finding for url, finding in filed.items() if self.folder.name not in listed[url]}
+        waiting = [finding for finding in self.follow_ups if not self._url(_key(finding))]
+        for mine, theirs in pair(waiting, list(filed.values())).items():
+            self._record(_key(waiting[mine]), url=list(filed)[theirs], earlier=True)
 
     def _url(self, key: str) -> str:
         return str(self.ledger.get(key, {}).get("url", ""))
 
-    def _record(self, issue: Issue, **facts: object) -> None:
-        self.ledger.setdefault(issue.key, {}).update(facts)
+    def _record(self, key: str, **facts: object) -> None:
+        self.ledger.setdefault(key, {}).update(facts)
         self.folder.save("issues", self.ledger)
 
     def _repo(self) -> str:
@@ -138,34 +173,39 @@ class Filing:
         return _last_url(self._gh("repo", "view", "--json=url", "--jq=.url")).partition("://")[2]
 
     def _create(self, issue: Issue, repo: str) -> str:
-        marker = f"<!-- bee-team {os.urandom(12).hex()} -->"
-        self._record(issue, **{"marker": marker, "began": time.time(), **self.ledger.get(issue.key, {}), "repo": repo})
         body = self._write(issue)
         return _last_url(self._gh("issue", "create", f"--repo={repo}", f"--title={issue.title}", f"--body-file={body}"))
 
-    def _find(self, issue: Issue) -> str:
-        """The URL of an attempt that GitHub took and the ledger missed. A search would lag, so this lists."""
-        attempt, limit = self.ledger.get(issue.key), 100
-        while attempt:
-            flags = (f"--repo={attempt['repo']}", "--state=all", f"--limit={limit}", "--json=url,body,createdAt")
-            try:
-                listed = json.loads(self._gh("issue", "list", *flags))
-            except ValueError:
-                raise GhFailed("gh issue list printed no JSON, so an earlier attempt cannot be checked.") from None
-            for found in reversed(listed):
-                if attempt["marker"] in found["body"]:
-                    return str(found["url"])
-            since = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(attempt["began"] - CLOCK_SKEW))
-            if len(listed) < limit or listed[-1]["createdAt"] < since:
-                break
-            limit *= 10
-        return ""
+    def _marked_issues(self, repo: str) -> dict[str, str]:
+        """The body of each issue about these follow-ups, by URL. A search lags, so the newest are listed too."""
+        command = ("issue", "list", f"--repo={repo}", "--state=all", f"--limit={MAX_LISTED}", "--json=url,body")
+        listed = github.gh_json(self.folder.root, *command)
+        if len(listed) == MAX_LISTED:
+            listed += github.gh_json(self.folder.root, *command, '--search="From bee-team run" in:body')
+        bodies = {issue["url"]: issue["body"] or "" for issue in reversed(listed)}
+        return {url: body for url, body in bodies.items() if self._is_ours(body) and not self._by_a_stranger(repo, url)}
+
+    def _is_ours(self, body: str) -> bool:
+        if finding := _finding_in(body):
+            return bool(pair(self.follow_ups, [finding]))
+        return "<!-- bee-team " in body and body.rstrip().endswith(tuple(map(self._marker_of, self.issues)))
+
+    def _by_a_stranger(self, repo: str, url: str) -> bool:
+        """Anyone can copy a marker. One counts from the account in use, a workflow and the project's people."""
+        api = github.Api(self.folder.root, repo)
+        try:
+            issue = api.get(f"issues/{url.rpartition('/')[2]}")
+            if issue.get("author_association") in ("OWNER", "MEMBER", "COLLABORATOR"):
+                return False
+            return github.author(issue) not in (github.ACTIONS_ACCOUNT, api.account())
+        except GhError:
+            return False  # Filing twice cannot be undone, and the user is shown the issue that was found.
 
     def _list_children(self, epic: Issue) -> None:
         urls = [self._url(child.key) for child in epic.children]
         if urls and self.ledger[epic.key].get("listed") != urls:
             self._gh("issue", "edit", self._url(epic.key), f"--body-file={self._write(epic)}")
-            self._record(epic, listed=urls)
+            self._record(epic.key, listed=urls)
 
     def _write(self, issue: Issue) -> Path:
         parts = [
@@ -174,44 +214,26 @@ class Filing:
             "\n".join(f"- [ ] {self._url(child.key) or code_span(child.title)}" for child in issue.children),
             f"Part of {self._url('epic') or code_span(self.issues[0].title)}" if issue.in_epic else "",
             f"From bee-team run {code_span(self.folder.name)}.",
-            self.ledger.get(issue.key, {}).get("marker", ""),
+            self._marker_of(issue),
         ]
         path = self.folder.path.absolute() / "issues" / f"{issue.key}.md"
         files.replace(path, ("\n\n".join(filter(None, parts)) + "\n").encode("utf-8", "replace"))
         return path
 
     def _gh(self, *arguments: str) -> str:
-        command = " ".join(["gh", *arguments[:2]])
-        plain = {"GH_PROMPT_DISABLED": "1", "GH_NO_UPDATE_NOTIFIER": "1", "GH_FORCE_TTY": "", "CLICOLOR_FORCE": "0"}
-        try:
-            done = subprocess.run(
-                ["gh", *arguments],
-                cwd=self.folder.root,
-                env={**os.environ, **plain},
-                stdin=subprocess.DEVNULL,
-                capture_output=True,
-                encoding="utf-8",
-                errors="replace",
-                timeout=GH_SECONDS,
-                pass_fds=[self.lock],  # If this process dies, a retry waits for the gh that outlives it.
-            )
-        except FileNotFoundError:
-            raise GhFailed("gh is not installed. See: https://cli.github.com") from None
-        except subprocess.TimeoutExpired:
-            raise GhFailed(f"{command} gave no answer in {GH_SECONDS} seconds.") from None
-        except (OSError, UnicodeError) as error:
-            raise GhFailed(f"{command} could not start: {error}") from None
-        if done.returncode == NOT_LOGGED_IN:
-            raise GhFailed("gh is not logged in. Run: gh auth login")
-        if done.returncode:
-            raise GhFailed(f"{command} failed: {one_line(done.stderr, 300) or f'exit code {done.returncode}'}")
-        return done.stdout
+        # If this process dies, a retry waits for the gh that outlives it.
+        return github.gh(self.folder.root, *arguments, hold=[self.lock])
 
     def _filed(self) -> list[str]:
         filed = [issue for issue in self.issues if self._url(issue.key)]
         warning = " [security: filed in a tracker that may be public]"
         lines = [f"  {self._url(issue.key)}  {issue.title}{warning * issue.security}" for issue in filed]
-        return [f"Filed {count(len(filed), 'issue')}:", *lines] if filed else []
+        earlier = [one for one in self.follow_ups if self.ledger.get(_key(one), {}).get("earlier")]
+        before = [f"  {self._url(_key(one))}  {_title(one.title)}" for one in earlier]
+        return [
+            *([f"Filed {count(len(filed), 'issue')}:", *lines] if filed else []),
+            *(["Filed before, and not again:", *before] if before else []),
+        ]
 
     def _drafts(self) -> list[str]:
         drafts = [(self._write(issue), issue) for issue in self.issues if not self._url(issue.key)]
@@ -224,5 +246,5 @@ class Filing:
 def _last_url(output: str) -> str:
     urls: list[str] = re.findall(r"(?m)^https?://\S+$", printable(output))
     if not urls:
-        raise GhFailed("gh printed no URL.")
+        raise GhError("gh printed no URL.")
     return urls[-1]

@@ -16,12 +16,13 @@ from beeteam.report.outcome import gaps
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 _LEVELS = {"critical": "error", "high": "error", "medium": "warning", "low": "note"}
+_SECURITY_SCORES = {"critical": "9.5", "high": "8.0", "medium": "5.5", "low": "2.0"}
 _LINE_NUMBER = re.compile(r"^\s*\d+\s*[:|→\t]")
 
 
 def sarif(report: Report) -> str:
     """Only verified findings are results. What is unverified or was set aside is a note on the invocation."""
-    findings = [*report.fixes, *report.follow_ups]
+    findings = report.findings
     rules = sorted({_rule(finding) for finding in findings})
     missing = gaps(report)
     notices = [
@@ -34,7 +35,7 @@ def sarif(report: Report) -> str:
             "driver": {
                 "name": "bee-team",
                 "version": __version__,
-                "rules": [{"id": rule, "shortDescription": {"text": f"A verified {rule} finding"}} for rule in rules],
+                "rules": [_descriptor(rule, findings) for rule in rules],
             }
         },
         "automationDetails": {"id": f"bee-team/{report.recipe}/{report.run}"},
@@ -44,7 +45,7 @@ def sarif(report: Report) -> str:
                 "toolExecutionNotifications": [{"level": level, "message": {"text": text}} for level, text in notices],
             }
         ],
-        "results": [_result(finding, mark) for finding, mark in zip(findings, _fingerprints(findings))],
+        "results": [_result(report, finding, mark) for finding, mark in zip(findings, _fingerprints(findings))],
     }
     return json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}, indent=2) + "\n"
 
@@ -53,27 +54,64 @@ def _rule(finding: Finding) -> str:
     return "-".join(re.findall(r"\w+", finding.category))[:60] or "bug"
 
 
-def _result(finding: Finding, fingerprint: str) -> dict[str, Any]:
-    places = [_location(item) for item in finding.citations]
-    parts = (finding.title, finding.detail, finding.fix and f"Fix: {finding.fix}")
+def _descriptor(rule: str, findings: list[Finding]) -> dict[str, Any]:
+    properties: dict[str, Any] = {"tags": [rule]}
+    if rule == "security":
+        gravest = min((finding for finding in findings if _rule(finding) == rule), key=lambda finding: finding.rank)
+        properties["security-severity"] = _SECURITY_SCORES[gravest.severity]
     return {
-        "ruleId": _rule(finding),
-        "level": _LEVELS[finding.severity],
-        "message": {"text": "\n\n".join(filter(None, parts))},
-        # Code scanning wants a location, so a finding that rests on a command alone is about the whole project.
-        "locations": places[:1] or [{"physicalLocation": {"artifactLocation": {"uri": ".", "uriBaseId": "%SRCROOT%"}}}],
-        "relatedLocations": [{"id": number, **place} for number, place in enumerate(places[1:], 1)],
-        "partialFingerprints": {"citedCode/v1": fingerprint},
-        "properties": {"severity": finding.severity},
+        "id": rule,
+        "shortDescription": {"text": f"A verified {rule} finding"},
+        "fullDescription": {
+            "text": f"A model made a finding of the category {rule}, and bee-team ran its check or found its quote."
+        },
+        "help": {
+            "text": "The message says what is wrong and how to fix it. If it names a check, that command fails while "
+            "the fault exists. To keep a finding from coming back: bee-team dismiss ID"
+        },
+        "properties": properties,
     }
 
 
-def _location(item: Evidence) -> dict[str, Any]:
+def _result(report: Report, finding: Finding, fingerprint: str) -> dict[str, Any]:
+    cited = [item for item in finding.citations if not item.problem]
+    places = [_location(report.prefix, item) for item in cited]
+    # Code scanning wants a location, so a finding that rests on a command alone is about the whole project.
+    everywhere = {"artifactLocation": _artifact(report.prefix.rstrip("/") or "."), "region": {"startLine": 1}}
+    parts = (
+        finding.title,
+        finding.detail,
+        finding.fix and f"Fix: {finding.fix}",
+        finding.check and f"Check: {finding.check.command}",
+        f"Finding {finding.id}, {finding.standing}.",
+    )
+    return {
+        "ruleId": _rule(finding),
+        "level": "note" if finding.standing == "older" else _LEVELS[finding.severity],
+        # In a SARIF message, square brackets make a link.
+        "message": {"text": re.sub(r"\](?=\()", r"\\]", "\n\n".join(part for part in parts if part))},
+        "locations": places[:1] or [{"physicalLocation": everywhere}],
+        "relatedLocations": [{"id": number, **place} for number, place in enumerate(places[1:], 1)],
+        "partialFingerprints": {
+            "citedCode/v1": fingerprint,
+            "primaryLocationLineHash": report.line_hashes.get(cited[0].where if cited else "", fingerprint),
+        },
+        "properties": {"severity": finding.severity, "id": finding.id, "standing": finding.standing},
+    }
+
+
+def _artifact(path: str) -> dict[str, str]:
+    return {"uri": quote(path, errors="replace"), "uriBaseId": "%SRCROOT%"}
+
+
+def _location(prefix: str, item: Evidence) -> dict[str, Any]:
     first = max(item.line, 1)
+    region = {"startLine": first, "startColumn": 1, "endLine": max(first, item.end)}
+    end_column = len(item.quote.rpartition("\n")[2].encode("utf-16-le", "replace")) // 2 + 1
     return {
         "physicalLocation": {
-            "artifactLocation": {"uri": quote(item.path or "", errors="replace"), "uriBaseId": "%SRCROOT%"},
-            "region": {"startLine": first, "endLine": max(first, item.end), "snippet": {"text": item.quote}},
+            "artifactLocation": _artifact(prefix + (item.path or "")),
+            "region": {**region, "endColumn": end_column, "snippet": {"text": item.quote}},
         },
         **({"properties": {"revision": item.rev}} if item.rev else {}),
     }
