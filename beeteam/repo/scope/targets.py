@@ -100,6 +100,8 @@ def _current(history: History, task: str, cwd: Path, *, committed: bool) -> Targ
         return working
     request = github.open_pull_request(root) if name else None
     base = (request and _base_of(history, request, head)) or history.default_base(head, name)
+    if base is None and (committed or (task and not dirty)) and not history.parent(head):
+        base = Base(head, name)  # The only commit is the whole history, so nothing before it can be missed.
     if base is None:
         if committed or not dirty:
             raise history.no_base(f"{name or 'HEAD'} shares no commit with a default branch, such as main")
