@@ -101,6 +101,11 @@ class When(Format):
     all_: Optional[list[When]] = Field(None, alias="all", description="Holds if each of these does.")
     not_: Optional[When] = Field(None, alias="not", description="Holds if this does not.")
     flag: Optional[Name] = Field(None, description="Holds if an earlier handoff raised this flag.")
+    late: Optional[bool] = Field(
+        None,
+        description="With flag: a flag from a step that runs beside this one counts too, and switches it on unless a "
+        "later step has gone ahead.",
+    )
     mentions: Optional[Words] = Field(None, description="Holds if the task has one of these words or phrases.")
     confirm: Optional[Name] = Field(None, description="With mentions: a worker must also raise this flag.")
     outcome: Optional[dict[str, Outcomes]] = Field(
@@ -117,6 +122,8 @@ class When(Format):
             )
         if self.confirm and not self.mentions:
             raise ValueError("confirm goes only with mentions")
+        if self.late and not self.flag:
+            raise ValueError("late goes only with flag")
         return self
 
 

@@ -65,7 +65,8 @@ def _earlier(steps: Mapping[str, Step]) -> dict[str, set[str]]:
 def _check_condition(draft: Draft, index: int, step: Step, earlier: Mapping[str, set[str]]) -> None:
     at = ("steps", index, "when")
     _check_outcomes(draft, at, step.when, earlier[step.id], earlier)
-    if not step.after and (flags := flags_named(step.when)):
+    flags = {flag for leaf in leaves(step.when) if not leaf.get("late") for flag in flags_named(leaf)}
+    if flags and not step.after:
         cause = f'step "{step.id}" comes after no step, so it never sees the flag {" or ".join(sorted(flags))}.'
         draft.warn("topology", at, cause, "Under after, name the steps that may raise it.")
 

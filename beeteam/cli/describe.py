@@ -93,7 +93,7 @@ def _condition(when: Mapping[str, Any], *, nested: bool = False) -> str:
     if "outcome" in when:
         return " and ".join(f"{step} is {'/'.join(words)}" for step, words in when["outcome"].items())
     if "flag" in when:
-        return f"a handoff flags {one_line(when['flag'])}"
+        return f"a handoff flags {one_line(when['flag'])}{', even a late one' if when.get('late') else ''}"
     confirmed = ", confirmed by a worker" if "confirm" in when else ""
     return f"the task mentions {one_line('/'.join(when['mentions']), 30)}{confirmed}"
 

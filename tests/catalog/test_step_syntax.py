@@ -48,13 +48,14 @@ def test_copy_and_quick_hold_for_the_steps_of_a_topology(desk):
 
 
 def test_describe_says_what_each_step_does(desk):
-    recipe(desk, **{**FIELDS, "steps": STEPS[:3]})
+    recipe(desk, **FIELDS)
     shown = desk.cli("describe", "crew").out
     for words in (
         "quick: solve",
         "in a copy; for each bug; again up to 2 times after prove if prove is gap/regression",
         "(engine: checks)",
         "one for each finding of solve",
+        "if solve is done",
     ):
         assert words in shown
 
@@ -71,6 +72,7 @@ def test_the_published_schema_takes_the_syntax_and_refuses_an_unknown_action():
     [
         ([{"id": "a", "run": "check"}], "schema", 'Did you mean "checks"?'),
         ([step(run="bisect", copy=True)], "schema", "takes no role or copy"),
+        ([step(when={"mentions": "slow", "late": True})], "schema", "only with flag"),
         ([step(returns="chek")], "schema", 'Did you mean "check"?'),
         ([step(), step("b", each="a.finding")], "schema", '"a.findings"'),
         ([step(returns="findings"), {"id": "b", "each": "a.findings"}], "schema", "role is needed"),
@@ -109,6 +111,7 @@ def test_quick_names_only_workers_steps(desk):
 
 def test_a_flag_that_no_earlier_step_can_raise_warns(desk):
     when = {"flag": "performance"}
-    recipe(desk, steps=[step(when=when), step("b", after="a", when=when)])
+    recipe(desk, steps=[step(when=when), step("b", after="a", when=when), step("c", when={**when, "late": True})])
+    assert plan(desk).steps[2].when == {"flag": "performance", "late": True}
     (warning,) = found(desk, "warnings", "topology").splitlines()
     assert 'step "a" comes after no step' in warning
