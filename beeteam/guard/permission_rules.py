@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 _PATH_ARGUMENT = {**WRITING_TOOLS, "Read": "file_path", "Grep": "path", "Glob": "path"}
-_SCOPE_HOLDS_FOR = {"Edit": tuple(WRITING_TOOLS), "Read": ("Grep", "Glob"), "Bash": SHELL_TOOLS}
+_SCOPE_HOLDS_FOR = {"Edit": tuple(WRITING_TOOLS), "Read": ("Grep", "Glob")}
 _SEARCHES = {"grep": "Grep", "rg": "Grep", "find": "Glob", "ls": "Glob"}
 _FILTERS = ("head", "tail", "sort", "wc")
 # The options with which a search or a filter runs a program, or opens a file of its own.
@@ -72,7 +72,7 @@ def first_hit(
     for rule in rules:
         name, scope = _parse(rule)
         if not scope:
-            hit = _names(name, tool) or (name == "Bash" and tool in SHELL_TOOLS)
+            hit = _names(name, tool)
         elif tool in SHELL_TOOLS and _holds_for(name, tool):
             hit = line.strip() == scope or any(_command_fits(scope, words) for words in commands)
         elif name in _PATH_ARGUMENT:
@@ -100,7 +100,7 @@ def _parse(rule: str) -> tuple[str, str]:
 def _names(name: str, tool: str) -> bool:
     if name.startswith("mcp__") and tool.startswith(f"{name}__") and name.count("__") == 1:
         return True
-    return _wildcard_fits(name, tool) or {name, tool} == {"Agent", "Task"}
+    return _wildcard_fits(name, tool) or (name == "Bash" and tool in SHELL_TOOLS) or {name, tool} == {"Agent", "Task"}
 
 
 def _holds_for(name: str, tool: str) -> bool:

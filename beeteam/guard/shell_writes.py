@@ -32,6 +32,7 @@ def before(folder: str, call: str, command: str, cwd: str, base: str, may_write:
         noted[path] = [_fingerprint(real, copy), copy]
     if noted:
         files.write_json(_notes(folder, call), noted)
+    if noted and os.path.exists(_ledger(folder)):
         with files.Lock(folder):  # An old checksum can be matched only while the file is as it was left.
             files.write_json(_ledger(folder), _strays(folder, base))
 

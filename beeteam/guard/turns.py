@@ -15,6 +15,8 @@ from beeteam.store import files
 
 # How the prompts start that the client itself sends to the lead.
 NOTICES = ("<task-notification>", "<teammate-message", "Another Claude session sent a message")
+# Any other /team: command starts or resumes a run, and the lead relays that run from its first turn on.
+_BESIDE_RUNS = ("/team:cancel", "/team:health", "/team:list", "/team:status", "/team:suggest", "/team:update")
 
 
 def follow(event: HookEvent) -> None:
@@ -22,10 +24,10 @@ def follow(event: HookEvent) -> None:
     if event.name not in ("UserPromptSubmit", "Stop") or event.agent_id:
         return
     by_user, typed_in = _read(event.session)
-    turn = event.text("prompt_id")
+    turn, prompt = event.text("prompt_id"), event.text("prompt").lstrip()
     if event.name == "Stop":
         _write(event.session, False, typed_in if typed_in == turn else "")
-    elif event.text("prompt").lstrip().startswith((*NOTICES, "/team:")):
+    elif prompt.startswith((*NOTICES, "/team:")) and not prompt.startswith(_BESIDE_RUNS):
         _write(event.session, by_user, "")
     else:
         _write(event.session, True, turn)

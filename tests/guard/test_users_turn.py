@@ -69,6 +69,12 @@ def test_the_users_turn_is_known_without_the_engine_and_ends_at_stop(desk, held,
     assert denied(desk)
 
 
+@pytest.mark.parametrize(("typed", "still_held"), [("/team:resume", True), ("/team:health", False), ("/init", False)])
+def test_only_a_command_that_drives_a_run_keeps_the_lead_held(desk, held, typed, still_held):
+    desk.event("UserPromptSubmit", prompt=typed)
+    assert denied(desk) is still_held
+
+
 def test_a_prompt_on_a_full_disk_still_counts_once_there_is_room(desk, held):
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (0, limits[1]))
