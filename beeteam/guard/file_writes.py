@@ -54,7 +54,8 @@ def _project_objection(caller: Caller, path: str) -> str:
         return f"{path} is not among the project's files that a worker may write."
     if path in caller.rules["frozen"]:
         return (
-            f"{path} was seen to fail, and must pass as it is. If the test is wrong, hand off as blocked and say why."
+            f"{path} was seen to fail, and must pass as it is. If the test is wrong, "
+            "hand off with `dispute`: the reason. The test writer then looks at it again."
         )
     if any(owns(area, path) for area in rules["owns"]):
         return ""

@@ -58,9 +58,13 @@ class Meter:
     def forget_warnings(self) -> None:
         self._state.update(warned=[], denied=[])
 
+    def count(self, transcript: str, tokens: int, cached: int) -> None:
+        """Sets a transcript's totals to the client's own figures. From then on, the file is not read."""
+        self._reading(transcript).update(tokens=tokens, cached=cached, exact=True)
+
     def advance(self, transcripts: Iterable[str], limit: int | None = HOOK_BYTES) -> None:
         for transcript in transcripts:
-            if os.path.isfile(transcript):
+            if os.path.isfile(transcript) and not self._reading(transcript).get("exact"):
                 _read_on(transcript, self._reading(transcript), limit)
 
     def total(self, transcripts: Iterable[str] | None = None, kind: str = "tokens") -> int:
