@@ -25,11 +25,6 @@ LAYERS = [
     ("cli", "__main__"),
 ]
 LAYER_OF = {f"beeteam.{part}": number for number, parts in enumerate(LAYERS) for part in parts}
-# The imports that still point the wrong way, as (importer, imported).
-EXCEPTIONS = {
-    ("beeteam.claude.lead.offer", "beeteam.claude.slash.start"),
-    ("beeteam.engine.recovery", "beeteam.engine.handoff"),
-}
 
 
 def name_of(path):
@@ -82,11 +77,11 @@ def test_every_module_has_a_layer():
 
 def test_no_import_points_to_a_later_layer():
     upward = {(module, name) for module in MODULES for name in imports(module) if layer(name) > layer(module)}
-    assert sorted(upward - EXCEPTIONS) == []
+    assert sorted(upward) == []
 
 
 def test_imports_form_no_cycle():
-    graph = {module: {name for name in imports(module) if (module, name) not in EXCEPTIONS} for module in MODULES}
+    graph = {module: imports(module) for module in MODULES}
     TopologicalSorter(graph).prepare()  # Its error names the modules of a cycle.
 
 

@@ -93,7 +93,7 @@ def test_the_lead_is_not_held_where_a_prompt_could_not_be_noted(desk, held):
 
 def test_a_turn_of_an_earlier_run_does_not_free_the_lead_of_the_next(desk, held):
     prompt(desk)
-    desk.cli("cancel")
+    shutil.rmtree(held.parent)  # With no run open, the end of that turn reaches no hook.
     desk.type(f"/team:debug {SYMPTOM}")
     assert denied(desk)
 
