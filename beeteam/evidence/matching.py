@@ -32,7 +32,7 @@ _COMMENT_START = r"(?:\#+|//+|\{?/\*+|<!--|--|;+|%)"
 _ELISION = re.compile(
     rf"""^[ \t]* (?:
         {_COMMENT_START} [ \t]* [(\[]? (?:\.{{3}}|…) {_PROSE}                                # // ... the rest
-      | (?={_PROSE}<?{_PROSE}\b{_LEFT_OUT}\b | {_COMMENT_START}{_PROSE}\b{_LEFT_OUT}\b)
+      | (?=\S.{{0,120}}\b{_LEFT_OUT}\b)
         (?: {_COMMENT_START} | [(\[<…] | \.{{3}} ) {_PROSE} >?                               # [6 lines omitted]
       | (?:\.{{3}}|…) [ \t]* (?: {_COMMENT_START}{_PROSE} | [(\[]?\d+\ lines{_PROSE} )       # ... (6 lines)
       | ⋮

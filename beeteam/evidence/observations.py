@@ -4,20 +4,19 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from beeteam.evidence.matching import Text, between_elisions, plain, unwrapped
+from beeteam.shell import Command, Line
 
 _ANSI = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\)|\([0-B])")
 _SILENCE = re.compile(r"(?:\((?:\S+ (?:completed|ran) with(?: no|out) |no )(?:output|content)\.?\))?", re.IGNORECASE)
-_QUOTED = r"""'[^']*'?|"(?:\\.|[^"\\])*"?|\\."""
-_SHELL = re.compile(
-    rf"""(?P<comment>\#[^\n]*)
-    | (?P<redirect>\d?>&[\d-]|[\d&]?>>?|<<<|<<-?|<(?!\())
-    | (?P<operator>&&|\|[|&]?|[$<]?\(|[;&)\n])
-    | (?P<word>(?:{_QUOTED}|`[^`]*`?|\$(?!\()|[^\s;&|()<>$])+)""",
-    re.VERBOSE | re.DOTALL,
+# A here-document that its author has put on one line, as in `python - <<EOF ... EOF`.
+_FLATTENED = re.compile(
+    r"""(<<-?[ \t]*(['"]?)(\w+)\2)(?:[ \t]|\\n)+(?![ \t|&;>]|\d>)(.+?)(?:(?:[ \t]|\\n)+\3)?[ \t]*\Z"""
 )
+# What stands in for a script, such as `(calls split with 3 people)` or `# the repro`.
+_PLACEHOLDER = re.compile(r"^[ \t]*(?:\.{3}|…)?[ \t]*(?:#.*|\(.*\)|<.*>|\[.*\])[ \t]*(?:\.{3}|…)?[ \t]*$", re.MULTILINE)
 _PRELUDE = re.compile(r"\w+=.*|env|time|timeout|if|then|else|do|[{!]", re.DOTALL)
 
 
@@ -31,11 +30,11 @@ class Call:
     path: str = ""  # the file that it read
 
 
-@dataclass
+@dataclass(frozen=True)
 class _Command:
-    words: list[str] = field(default_factory=list)
-    # Variables, output redirections and here-documents: an author may leave them out, but not invent them.
-    extras: set[str] = field(default_factory=set)
+    words: list[str]
+    extras: set[str]  # variables and redirections, which an author may leave out but not invent
+    input: str  # its here-documents
 
 
 def why_unobserved(calls: Sequence[Call], *, command: str | None, tool: str | None, output: str) -> str:
@@ -45,8 +44,8 @@ def why_unobserved(calls: Sequence[Call], *, command: str | None, tool: str | No
         return "it names no command or tool"
     calls = [call for call in calls if not tool or call.tool == tool]
     if command:
-        claimed = _pipelines(command)
-        calls = [call for call in calls if _ran(claimed, _pipelines(call.command))]
+        ways = [_pipelines(way) for way in {command, _FLATTENED.sub(r"\1\n\4\n\3", command)}]
+        calls = [call for call in calls if any(_ran(claimed, _pipelines(call.command)) for claimed in ways)]
     if not calls:
         return f"no worker's transcript shows this {'command' if command else 'tool'}"
     return "" if any(_printed(output, call.output) for call in calls) else "it ran, but did not print this"
@@ -68,49 +67,44 @@ def _ran(claimed: list[list[_Command]], ran: list[list[_Command]]) -> bool:
 
 
 def _within(wanted: list[_Command], pipeline: list[_Command]) -> bool:
-    return any(
-        all(one.words == other.words and one.extras <= other.extras for one, other in zip(wanted, pipeline[start:]))
-        for start in range(len(pipeline) - len(wanted) + 1)
+    return any(all(map(_stands_for, wanted, pipeline[start:])) for start in range(len(pipeline) - len(wanted) + 1))
+
+
+def _stands_for(claimed: _Command, ran: _Command) -> bool:
+    """A script may be shortened, whether it is a here-document or an argument such as that of `python -c`."""
+
+    def same_word(mine: str, theirs: str) -> bool:
+        is_elided = between_elisions(mine) != [mine] and len(theirs.split()) > 1
+        return mine.split() == theirs.split() or (is_elided and _shortens(mine, theirs))
+
+    return (
+        len(claimed.words) == len(ran.words)
+        and all(map(same_word, claimed.words, ran.words))
+        and claimed.extras <= ran.extras
+        and _shortens(claimed.input, ran.input)
     )
+
+
+def _shortens(short: str, script: str) -> bool:
+    parts = between_elisions(_PLACEHOLDER.sub("", short))
+    rows = [row for part in parts for row in re.split(r"[;\n]|\\n", part) if row.strip()]
+    return not rows or Text([script.replace("\\n", "\n")]).holds(rows)
 
 
 def _pipelines(line: str) -> list[list[_Command]]:
     """The commands that a shell would run. Comments, quoted text and here-documents are never among them."""
-    line = plain(line).replace("\r\n", "\n").replace("\\\n", " ")
-    pipelines = [[_Command()]]
-    documents: list[tuple[_Command, str]] = []
-    at, depth, redirect, previous = 0, 0, "", ""
-    while token := _SHELL.search(line, at):
-        at, kind, text, command = token.end(), token.lastgroup, token[0], pipelines[-1][-1]
-        if kind == "comment":
-            continue
-        if depth or text in ("$(", "<("):  # a substitution is part of an argument
-            depth += (kind == "operator" and text.endswith("(")) - (text == ")")
-            command.words.append(text)
-        elif kind == "redirect":
-            redirect = "" if ">&" in text else text
-        elif kind == "word":
-            word = " ".join(re.sub(_QUOTED, _unquoted, text, flags=re.DOTALL).split())
-            if redirect in ("<<", "<<-"):
-                documents.append((command, word))
-            elif ">" in redirect or (not command.words and (previous == "timeout" or _PRELUDE.fullmatch(text))):
-                command.extras.add(redirect + word)
-            else:
-                command.words.append(redirect + word)
-            redirect = ""
-        elif text in ("|", "|&"):
-            pipelines[-1].append(_Command())
-        elif command.words or command.extras:
-            pipelines.append([_Command()])
-        while text == "\n" and documents:
-            reader, marker = documents.pop(0)
-            end = re.compile(rf"^[ \t]*{re.escape(marker)}$", re.MULTILINE).search(line, at)
-            reader.extras.add(" ".join(line[at : end.start() if end else None].split()))
-            at = end.end() if end else len(line)
-        previous = text
-    return [commands for pipeline in pipelines if (commands := [command for command in pipeline if command.words])]
+    pipelines: list[list[_Command]] = []
+    for command in Line(plain(line).replace("\r\n", "\n")).commands:
+        if (essence := _essence(command)).words:
+            if not (command.piped and pipelines):
+                pipelines.append([])
+            pipelines[-1].append(essence)
+    return pipelines
 
 
-def _unquoted(quoted: re.Match[str]) -> str:
-    mark, rest = quoted[0][0], quoted[0][1:]
-    return rest if mark == "\\" else rest.removesuffix(mark)
+def _essence(command: Command) -> _Command:
+    words, start = command.words, 0
+    while start < len(words) and _PRELUDE.fullmatch(words[start]):
+        start += 2 if words[start] == "timeout" else 1
+    redirections = [*(f"<{path}" for path in command.reads), *(f">{path}" for path in command.writes)]
+    return _Command(words[start:], {*words[:start], *redirections}, command.input)

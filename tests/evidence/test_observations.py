@@ -100,3 +100,41 @@ def test_a_faithful_copy_always_holds(arguments: str, output: str) -> None:
 @given(st.integers(), st.integers())
 def test_a_number_matches_only_itself(printed: int, claimed: int) -> None:
     assert (why(printed=f"total {printed}", output=str(claimed)) == "") == (printed == claimed)
+
+
+SCRIPT = "from bills import split\nshares = split(100, 3)\nprint(*shares)"
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "python3 - <<'EOF'\nfrom bills import split\n...\nprint(*shares)\nEOF",
+        "python3 - <<EOF\nshares = split(100, 3)\n# ... (1 line omitted)\nEOF",
+        "python3 - <<'PY'\n(calls split for three people)\nPY",
+        "python3 - <<'EOF' ... EOF",
+        "python3 - <<'EOF' (calls split(100, 3))",
+        "python3 - <<'EOF' shares = split(100, 3); print(*shares) EOF",
+        "python3 - <<'EOF'\\nshares = split(100, 3)\\nEOF",
+        "python3 - <<'EOF'",
+    ],
+)
+def test_a_here_document_may_be_shortened(command: str) -> None:
+    assert why(ran=f"cd app && python3 - <<'EOF' 2>&1 | tail\n{SCRIPT}\nEOF", command=command) == ""
+
+
+def test_a_script_in_an_argument_may_be_shortened() -> None:
+    assert why(ran=f"python3 -c '{SCRIPT}'", command='python3 -c "… split(100, 3) …"') == ""
+    assert why(ran=f"python3 -c '{SCRIPT}'", command='python3 -c "… split(90, 3) …"') == NOT_RUN
+    assert why(command="bills ... 3") == NOT_RUN
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "python3 - <<'EOF'\nshares = split(90, 3)\n...\nEOF",
+        "python3 - <<'EOF' print(*shares); shares = split(100, 3) EOF",
+        "node - <<'EOF' ... EOF",
+    ],
+)
+def test_a_here_document_may_not_be_changed(command: str) -> None:
+    assert why(ran=f"python3 - <<'EOF'\n{SCRIPT}\nEOF", command=command) == NOT_RUN
