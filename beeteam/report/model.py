@@ -50,7 +50,11 @@ class Check(BaseModel):
     command: str
     code: Optional[int]
     output: str
-    failing: list[str]
+    failing: list[str] = []
+    green: Optional[bool] = None  # the gate's verdict on a suite; None where it gave none, as for a baseline
+    reason: str = ""
+    flaky: list[str] = []
+    notes: list[str] = []
 
 
 class Report(BaseModel):
@@ -128,6 +132,9 @@ def build(
     found = sorting.sort(handoffs, last, results)
     asked = {name for progress in run.steps.values() for name in progress.step.returns}
     documents = [handoff.document for handoff in sources if handoff.document and (final or not run.has_writers)]
+    # A later attempt at a fix knows better than an earlier one.
+    solvers = sorted(reversed(list(handoffs)), key=lambda name: "root_cause" not in run.steps[name].step.returns)
+    causes = [handoffs[name] for name in solvers] if proof and proof.diff and not final else sources
     report = Report(
         run=run.name,
         recipe=run.recipe.name,
@@ -138,7 +145,7 @@ def build(
         verdict=None,
         missing=_missing(run),
         summary=final.summary if final else "",
-        root_cause=_first(sources, "root_cause"),
+        root_cause=_first(causes, "root_cause"),
         repro=_first([*sources, *reversed(list(handoffs.values()))], "repro"),
         cause_expected="root_cause" in asked,
         fixes=[finding for finding in found.standing if finding.must_fix],
@@ -244,7 +251,7 @@ def _recommend(report: Report) -> list[str]:
         caution = (
             "Apply the patch" if report.proof.state == "proved" else "The patch is not proved. To take it as it is"
         )
-        advice.append(f"{caution}: `bee-team apply {report.run}`")
+        advice.append(f"{caution}: bee-team apply {report.run}")
     if report.fixes:
         rest = ", unless the patch already does" if report.proof.state == "proved" and not report.proof.open else ""
         advice.append(f"Make {count(len(report.fixes), 'critical fix', 'critical fixes')}{rest}.")

@@ -4,81 +4,104 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from beeteam.names import BASELINE
+from beeteam.evidence.handoff import Finding
+from beeteam.report import wording
 from beeteam.report.model import Report
 from beeteam.templating import fill
 from beeteam.text import count, one_line, printable
 
 _TEMPLATES = Path(__file__).parent / "templates"
+_BRIEF_LENGTH = 1490
 _BRIEF_FIXES = 4
+_DIGEST_FINDINGS = 10
 
 
 def verdict_line(report: Report) -> str:
-    if report.verdict == "fixes_required":
-        return "fixes required" if report.fixes else "fixes required, but no critical fix is verified"
-    if report.result != "success":
-        return "none, since the run is incomplete"
-    return ("no further fixes needed" if report.written else "no fixes needed") if report.verdict else ""
+    return wording.verdict(report)
 
 
-def outcomes(report: Report) -> dict[str, str]:
-    """How each of the engine's own commands ended."""
-    before = report.checks[BASELINE].failing if BASELINE in report.checks else []
-    found = {}
-    for label, check in report.checks.items():
-        old = label != BASELINE and check.failing and set(check.failing) <= set(before)
-        failed = "only tests that failed before the run still fail" if old else "failed"
-        found[label] = "hit its time limit" if check.code is None else failed if check.code else "passed"
-    return found
-
-
-def _filled(template: str, report: Report) -> str:
-    return printable(
-        fill(_TEMPLATES / template, report=report, verdict=verdict_line(report), outcomes=outcomes(report))
-    )
+def filled(template: str, report: Report, **values: object) -> str:
+    text = fill(_TEMPLATES / template, report=report, proof=report.proof, words=wording, **values)
+    # JSON can carry half of a surrogate pair, which no UTF-8 file can.
+    return printable(text).encode("utf-8", "replace").decode()
 
 
 def markdown(report: Report) -> str:
-    return _filled("report.md.j2", report)
+    return filled("report.md.j2", report)
 
 
 def plain(report: Report) -> str:
-    return _filled("report.txt.j2", report)
+    return filled("report.txt.j2", report)
 
 
 def in_brief(report: Report, path: str) -> str:
     """What the lead says last, in under 1,500 characters."""
-    lines = []
+    fixes = [f"Fix: {one_line(f.fix or f.title, 120)} ({one_line(f.where, 60)})" for f in report.fixes[:_BRIEF_FIXES]]
+    return _fitted(report, fixes, len(report.fixes), ("more fix", "more fixes"), path)
+
+
+def digest(report: Report, path: str) -> str:
+    """What the session's model is told, in under 1,500 characters. The findings have their numbers from the report."""
+    shown = report.findings[:_DIGEST_FINDINGS]
+    room = _BRIEF_LENGTH - len(_fitted(report, [], len(report.findings), ("more finding", "more findings"), path))
+    width = max(130, room // max(1, len(shown)) - 1)
+    entries = [_entry(number, finding, width) for number, finding in enumerate(shown, 1)]
+    return _fitted(report, entries, len(report.findings), ("more finding", "more findings"), path)
+
+
+def _entry(number: int, finding: Finding, width: int) -> str:
+    about = ", ".join([finding.severity, finding.standing, one_line(finding.where, 60), f"id {finding.id}"])
+    head = f"{number}. {one_line(finding.title, max(50, width // 3))} ({about})"
+    room = width - len(head) - len(" Fix:  Why: ")
+    fix = one_line(finding.fix, max(40, room // 2) if finding.detail else room) if room >= 40 else ""
+    why = one_line(finding.detail, room - len(fix)) if room - len(fix) >= 40 else ""
+    return " ".join(filter(None, [head, fix and f"Fix: {fix}", why and f"Why: {why}"]))
+
+
+def _fitted(report: Report, entries: list[str], total: int, noun: tuple[str, str], path: str) -> str:
+    """The answer, as many entries as there is room for, and where to read on."""
+    closing = [
+        *([f"Refuted: {count(len(report.refuted), 'claim')}."] if report.refuted else []),
+        *([f"Unverified: {count(len(report.unverified), 'claim')}."] if report.unverified else []),
+        *([f"Not covered: {count(len(report.uncovered), 'file')}."] if report.uncovered else []),
+        f"Report: {path}",
+    ]
+    for kept in range(len(entries), -1, -1):
+        rest = [*entries[:kept], *([f"And {count(total - kept, *noun)}."] if total > kept else []), *closing]
+        text = "\n".join([*_answer(report), *rest])
+        if len(text) <= _BRIEF_LENGTH:
+            return text
+    end = "\n" + "\n".join(rest)
+    return text[: max(0, _BRIEF_LENGTH - len(end))] + end
+
+
+def _answer(report: Report) -> list[str]:
+    proof, lines = report.proof, []
+    if report.proof_expected:
+        lines.append(one_line(f"Result: {proof.state}. {wording.why(report)}", 200))
+    if proof.open:
+        lines.append(one_line("Still open: " + "; ".join(f"{one.title} ({one.kind})" for one in proof.open), 200))
     if report.missing:
         lines.append(one_line(f"Incomplete: {'; '.join(report.missing)}", 200))
-    if report.root_cause:
+    if proof.bugs:
+        lines.append(one_line("Bugs: " + "; ".join(f"{one_line(b.bug, 40)}: {b.state}" for b in proof.bugs), 600))
+    elif report.root_cause:
         lines.append(f"Root cause: {one_line(report.root_cause, 400)}")
     elif report.summary:
         lines.append(one_line(report.summary, 400))
-    elif report.written is None and (
-        done := [f"{step.id}: {step.note}" for step in report.steps if step.state == "done"]
-    ):
+    elif report.written is None and (done := [f"{s.id}: {s.note}" for s in report.steps if s.state == "done"]):
         lines.append(one_line(" ".join(done), 400))
+    if proof.introduced_by:
+        lines.append(f"Introduced by {one_line(proof.introduced_by)[:12]}.")
+    if proof.patch:
+        lines.append(f"To apply the patch: bee-team apply {report.run}")
     if report.written is not None:
-        lines.append(
-            f"Changed, not committed: {one_line(', '.join(path for path, _, _ in report.written), 200) or 'nothing'}"
-        )
+        changed = one_line(", ".join(path for path, _, _ in report.written), 200)
+        lines.append(f"Changed, not committed: {changed or 'nothing'}")
     if report.checks:
-        lines.append(one_line(". ".join(f"{label}: {outcome}" for label, outcome in outcomes(report).items()), 300))
+        lines.append(one_line(". ".join(f"{label}: {wording.outcome(c)}" for label, c in report.checks.items()), 300))
     if report.gates:
         lines.append(one_line("Gates: " + ", ".join(f"{name} {g['state']}" for name, g in report.gates.items()), 100))
     if not report.fixes and verdict_line(report):
         lines.append(f"Verdict: {verdict_line(report)}.")
-    for fix in report.fixes[:_BRIEF_FIXES]:
-        lines.append(f"Fix: {one_line(fix.title, 80)} ({one_line(fix.where, 60)})")
-    if len(report.fixes) > _BRIEF_FIXES:
-        lines.append(f"And {count(len(report.fixes) - _BRIEF_FIXES, 'more fix', 'more fixes')}.")
-    if report.unverified:
-        lines.append(f"Unverified: {count(len(report.unverified), 'claim')}.")
-    if report.uncovered:
-        lines.append(f"Not covered: {count(len(report.uncovered), 'file')}.")
-    return "\n".join(lines)[:1350] + f"\nReport: {path}"
-
-
-def digest(report: Report, path: str) -> str:
-    return in_brief(report, path)
+    return lines

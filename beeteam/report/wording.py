@@ -1,0 +1,102 @@
+"""The phrases that every format of a report shares."""
+
+from __future__ import annotations
+
+from beeteam.evidence.handoff import Evidence, Finding
+from beeteam.report.model import Check, Report
+from beeteam.report.proof import CheckResult, SuiteResult
+
+_DIFF_LINES = 80
+_QUOTE_LINES = 6  # at each end of a long quote
+_PROVED = {"regression": "proved regression", "gap": "proved gap", "new fault": "proved fault in new code"}
+_STANDINGS = {"older": "older than this change", "quoted": "quoted, not run"}
+
+
+def verdict(report: Report) -> str:
+    if report.verdict == "fixes_required":
+        return "fixes required" if report.fixes else "fixes required, but no critical fix is verified"
+    if report.proof_expected and not report.findings_expected:
+        return ""
+    if report.result != "success":
+        return "none, since the run is incomplete"
+    return ("no further fixes needed" if report.written else "no fixes needed") if report.verdict else ""
+
+
+def why(report: Report) -> str:
+    """The sentence that follows the proof's state."""
+    if report.proof.why:
+        return report.proof.why[0].upper() + report.proof.why[1:]
+    return {
+        "proved": "The check fails without the patch and passes with it.",
+        "reproduced": "A check shows the bug, but no patch is proved.",
+        "unproved": "No check has shown the bug.",
+    }[report.proof.state]
+
+
+def outcome(check: Check) -> str:
+    """How one of the engine's own commands ended. A suite's verdict is the gate's, and is never made again here."""
+    if check.green is None:
+        return "hit its time limit" if check.code is None else "failed" if check.code else "passed"
+    if not check.green:
+        return f"failed: {check.reason}" if check.reason else "failed"
+    return "passed" if check.code == 0 else check.reason or "no test that passed before fails"
+
+
+def standing(report: Report, finding: Finding) -> str:
+    """What a finding rests on, after its mark from a second review."""
+    kind = report.results[finding.id].kind if finding.id in report.results else ""
+    words = _STANDINGS.get(finding.standing, finding.standing)
+    if finding.standing == "proved":
+        words = _PROVED.get(kind, words)
+    elif finding.standing == "quoted" and not finding.citations:
+        words = "observed by a worker"
+    return f"{finding.status}, {words}" if finding.status else words
+
+
+def check_of(report: Report, finding: Finding) -> CheckResult | None:
+    result = report.results.get(finding.id)
+    if result and result.check:
+        return result.check
+    return CheckResult(command=finding.check.command, expect=finding.check.expect) if finding.check else None
+
+
+def before_and_after(check: CheckResult) -> str:
+    ran = [f"{result} {when}" for result, when in ((check.before, "before"), (check.after, "after"))]
+    if check.after == "not run":
+        ran = [check.before]
+    return ", ".join(ran) + (f" ({check.note})" if check.note else "")
+
+
+def suite(result: SuiteResult) -> str:
+    parts = ["green" if result.green else "not green", result.reason, *asides(result)]
+    return "; ".join(part.rstrip(".") for part in parts if part)
+
+
+def asides(result: SuiteResult | Check) -> list[str]:
+    return [*([f"Flaky: {', '.join(result.flaky[:30])}"] if result.flaky else []), *result.notes]
+
+
+def stretches(citation: Evidence) -> list[str]:
+    """The cited lines, or the two ends of a long passage."""
+    lines = citation.quote.split("\n")
+    if len(lines) <= 3 * _QUOTE_LINES:
+        return [citation.quote]
+    return ["\n".join(lines[:_QUOTE_LINES]), "\n".join(lines[-_QUOTE_LINES:])]
+
+
+def diff(report: Report) -> tuple[str, int]:
+    """The start of the patch without git's bookkeeping, and how many lines follow it."""
+    lines = [line for line in report.proof.diff.removesuffix("\n").split("\n") if not line.startswith("index ")]
+    return "\n".join(lines[:_DIFF_LINES]), max(0, len(lines) - _DIFF_LINES)
+
+
+def footnote(report: Report) -> str:
+    """What was checked, and what that does not show."""
+    ran = "The engine ran each check itself." if report.proof.checks or report.results else ""
+    if ran and not (report.findings or report.unverified):
+        return ran
+    commands = ", and each command in the workers' transcripts"
+    if report.by_hand:
+        commands = ". The run had no transcripts, so no worker's command could be confirmed"
+    limit = "That shows that the code is as quoted, not that the conclusions are right."
+    return f"{ran} Each quote was looked up in its file{commands}. {limit}".lstrip()
