@@ -9,11 +9,11 @@ from pathlib import Path
 
 from beeteam.evidence import quotes
 from beeteam.evidence.files import Files, Version, View
-from beeteam.evidence.matching import Match, between_elisions, offset_in, reach_of
+from beeteam.evidence.matching import Match, between_elisions, reach_of, stretch_around
 from beeteam.evidence.quotes import Reading
 
 _NEARBY = 10  # lines between the claimed place and a short quote that the file repeats
-_MAX_WIDTH = 2000  # of a line that is kept whole
+_MAX_WIDTH = 2000  # of a line that is kept whole; a minified file's may have megabytes
 # Words that stand all over a program, and so point to no place in it.
 _COMMONPLACE = re.compile(
     r"""and|as|assert|async|await|begin|break|case|catch|class|const|continue|def|default|defer|do|done|elif|else|end
@@ -113,7 +113,8 @@ def _find(version: Version, reading: Reading, line: int) -> Lookup | None:
     at = version.position(line)
     for match in _matches(version, reading.text, at):
         if reading.before.match(match.preceding) and (match.first == at or _identifies(version, match, at)):
-            shown = "\n".join(_clipped(row, reading.text) for row in version.lines[match.first - 1 : match.last])
+            rows = version.lines[match.first - 1 : match.last]
+            shown = stretch_around(rows[0], match) if len(rows) == 1 and len(rows[0]) > _MAX_WIDTH else "\n".join(rows)
             first, last = version.numbers[match.first - 1], version.numbers[match.last - 1]
             return Lookup(version.path, first, last, shown, "", version.rev)
     return None
@@ -128,14 +129,6 @@ def _identifies(version: Version, match: Match, claimed: int) -> bool:
     if match.whole and abs(match.first - claimed) <= _NEARBY:
         return True
     return (match.whole or letters >= 8 or len(match.tokens.split()) >= 3) and version.text.is_only(match)
-
-
-def _clipped(line: str, quote: str) -> str:
-    """A minified file's line is too long to keep, so the stretch around the quote stands for it."""
-    if len(line) <= _MAX_WIDTH:
-        return line
-    start = max(0, offset_in(line, quote) - 100)
-    return line[start : start + min(_MAX_WIDTH, len(quote) + 200)]
 
 
 def _why_not(version: Version, line: int, quote: str, claimed: str | None) -> str:

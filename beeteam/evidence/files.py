@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 from functools import cached_property, partial
 from pathlib import Path
 
+from beeteam.errors import Refusal
 from beeteam.evidence.matching import Text
 
 MAX_BYTES = 10 * 1024 * 1024
@@ -127,7 +128,7 @@ def _versions(name: str, rev: str, view: View) -> list[Version]:
         return [_unreadable(name, rev, str(reason))]
     except (FileNotFoundError, NotADirectoryError):
         return [_unreadable(name, rev, "does not exist")]
-    except (OSError, ValueError):
+    except (OSError, ValueError, Refusal):
         return [_unreadable(name, rev, "cannot be read")]
     lines = _split(text)
     whole = Version(name, rev, lines, range(1, len(lines) + 1))

@@ -12,6 +12,7 @@ from itertools import accumulate, islice
 
 _NEAR_LINES = 60  # how far an elision reaches, unless it says how many lines it stands for
 _CHARACTERS_A_LINE = 130  # turns that reach into one for minified files
+_STRETCH_TOKENS = 80
 _STARTS_TRIED = 500  # on each side of the claimed line; bounds the work in a repetitive file
 
 _PLAIN = str.maketrans("\u2018\u2019\u201a\u201b\u201c\u201d\u201e\u201f", "''''\"\"\"\"", "\ufeff")
@@ -68,10 +69,17 @@ def reach_of(text: str) -> int:
     return _NEAR_LINES + max(map(int, re.findall(r"\b(\d{1,4}) (?:more )?lines", text)), default=0)
 
 
-def offset_in(line: str, text: str) -> int:
-    """Where the text starts in the line, however it is spaced; 0 if it is not there."""
-    found = re.search(r"\s*".join(map(re.escape, _TOKEN.findall(between_elisions(f"{text}\n.")[0])[:30])), line)
-    return found.start() if found else 0
+def stretch_around(line: str, match: Match) -> str:
+    """The part of a very long line that a match starts in. It begins and ends with whole tokens."""
+    wanted = match.tokens.split()[:_STRETCH_TOKENS]
+    spans = list(_TOKEN.finditer(line))
+    tokens = [plain(span[0]) for span in spans]
+    start = next(
+        (at for at, first in enumerate(tokens) if first == wanted[0] and tokens[at : at + len(wanted)] == wanted), 0
+    )
+    # The stretch has a fixed length and starts with the quote, so looking it up again gives the same stretch.
+    shown = spans[start : start + _STRETCH_TOKENS]
+    return line[shown[0].start() : shown[-1].end()] if shown else ""
 
 
 @dataclass(frozen=True)

@@ -130,10 +130,12 @@ def build(
     final = handoffs[last] if last else None
     sources = [final] if final else list(handoffs.values())
     found = sorting.sort(handoffs, last, results)
-    asked = {name for progress in run.steps.values() for name in progress.step.returns}
+    # A patch that was made without the specialists needs none of their sections.
+    steps = [p.step for p in run.steps.values() if p.state != "skipped" or not (proof and proof.diff)]
+    asked = {name for step in steps for name in step.returns}
     documents = [handoff.document for handoff in sources if handoff.document and (final or not run.has_writers)]
     # A later attempt at a fix knows better than an earlier one.
-    solvers = sorted(reversed(list(handoffs)), key=lambda name: "root_cause" not in run.steps[name].step.returns)
+    solvers = sorted(list(handoffs)[::-1], key=lambda name: "root_cause" not in run.steps[name].step.returns)
     causes = [handoffs[name] for name in solvers] if proof and proof.diff and not final else sources
     report = Report(
         run=run.name,

@@ -50,7 +50,7 @@ def digest(report: Report, path: str) -> str:
 
 
 def _entry(number: int, finding: Finding, width: int) -> str:
-    about = ", ".join([finding.severity, finding.standing, one_line(finding.where, 60), f"id {finding.id}"])
+    about = ", ".join([finding.severity, finding.standing, one_line(finding.where, 60), f"id {one_line(finding.id)}"])
     head = f"{number}. {one_line(finding.title, max(50, width // 3))} ({about})"
     room = width - len(head) - len(" Fix:  Why: ")
     fix = one_line(finding.fix, max(40, room // 2) if finding.detail else room) if room >= 40 else ""
@@ -94,7 +94,7 @@ def _answer(report: Report) -> list[str]:
     if proof.introduced_by:
         lines.append(f"Introduced by {one_line(proof.introduced_by)[:12]}.")
     if proof.patch:
-        lines.append(f"To apply the patch: bee-team apply {report.run}")
+        lines.append(f"To apply the patch: bee-team apply {one_line(report.run)}")
     if report.written is not None:
         changed = one_line(", ".join(path for path, _, _ in report.written), 200)
         lines.append(f"Changed, not committed: {changed or 'nothing'}")

@@ -68,8 +68,8 @@ def before_and_after(check: CheckResult) -> str:
 
 
 def suite(result: SuiteResult) -> str:
-    parts = ["green" if result.green else "not green", result.reason, *asides(result)]
-    return "; ".join(part.rstrip(".") for part in parts if part)
+    state = ("green" if result.green else "not green") + (f": {result.reason}" if result.reason else "")
+    return ". ".join(part.rstrip(".") for part in (state, *asides(result)))
 
 
 def asides(result: SuiteResult | Check) -> list[str]:

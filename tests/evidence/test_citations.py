@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+import json
 import os
 import subprocess
 from pathlib import Path
@@ -195,3 +196,70 @@ def test_any_lines_are_found_however_they_are_spaced(
 def test_any_citation_gets_either_text_or_a_reason(project: Path, path: str, line: int, quote: str) -> None:
     found = Sources(project).look_up(path, line, quote)
     assert bool(found.text) != bool(found.problem)
+
+
+CODE = """def total(rows):
+    if not rows:
+        return
+    result = add(rows)  # in cents
+    /* checked
+       above */
+    save(result)
+    return result
+
+def other():
+    return result
+"""
+
+
+@pytest.mark.parametrize(("quote", "line"), [("return", 3), ("rows", 2), ("if not", 2), ("return result", 8)])
+def test_a_slight_quote_counts_only_at_the_claimed_line(tmp_path: Path, quote: str, line: int) -> None:
+    assert look_in(tmp_path, CODE, quote, line).line == line
+    assert "too slight" in look_in(tmp_path, CODE, quote, 900).problem
+
+
+@pytest.mark.parametrize(("quote", "line"), [("def other():", 10), ("save(result)", 7)])
+def test_a_short_quote_that_fits_one_place_is_moved_there(tmp_path: Path, quote: str, line: int) -> None:
+    assert look_in(tmp_path, CODE, quote, 900).line == line
+
+
+def test_comments_may_be_dropped_and_code_may_not(tmp_path: Path) -> None:
+    assert look_in(tmp_path, CODE, "result = add(rows)\nsave(result)  # <-- here").end == 7
+    assert look_in(tmp_path, CODE, "result = add(rows)\nreturn result").problem
+
+
+def test_an_elision_reaches_as_far_as_it_says(tmp_path: Path) -> None:
+    content = "open(path)\n" + "step()\n" * 150 + "close(path)"
+    assert look_in(tmp_path, content, "open(path)\n// ... (150 lines omitted)\nclose(path)").end == 152
+
+
+def test_a_real_folder_named_b_comes_before_the_prefix_of_a_diff(tmp_path: Path) -> None:
+    (tmp_path / "b").mkdir()
+    for path in ("b/x.py", "x.py"):
+        (tmp_path / path).write_text(f"{EACH}\nhome = '{path}'\n")
+    assert Sources(tmp_path).look_up("b/x.py", 1, EACH).path == "b/x.py"
+    assert Sources(tmp_path).look_up("b/x.py", 2, "home = 'x.py'").path == "x.py"
+
+
+def test_a_notebooks_line_is_the_one_that_holds_the_code_in_its_json(tmp_path: Path) -> None:
+    notebook = json.dumps({"cells": [{"source": ["import io\n", 'read("a.csv")']}]}, indent=1)
+    (tmp_path / "n.ipynb").write_text(notebook)
+    found = Sources(tmp_path).look_up("n.ipynb", 2, 'read("a.csv")')
+    assert (found.text, notebook.split("\n")[found.line - 1].strip()) == ('read("a.csv")', r'"read(\"a.csv\")"')
+
+
+def test_views_are_read_in_order_in_place_of_the_tree_and_a_copys_paths_are_the_projects(project: Path) -> None:
+    copy = project / ".bee/runs/one/copy"
+    views = [{PATH: b"share = divmod(total)"}.get, {PATH: b"\nshare = round(total)"}.get]
+    sources = Sources(project, views=views, aliases=[copy])
+    assert sources.look_up(str(copy / PATH), 1, "round(total)") == Lookup(PATH, 2, 2, "share = round(total)", "")
+    assert "line 1 reads: share = divmod" in sources.look_up(PATH, 1, EACH).problem
+
+
+def test_a_deleted_line_gets_the_revision_that_held_it(desk) -> None:
+    (desk.project / PATH).unlink()
+    sources = Sources(desk.project, deleted_in="HEAD")
+    assert sources.look_up(PATH, 3, EACH) == Lookup(PATH, 3, 3, f"    {EACH}", "", "HEAD")
+    assert sources.look_up(PATH, 3, EACH, deleted=False).problem
+    assert Sources(desk.project).look_up(PATH, 3, EACH).problem
+    assert Sources(desk.project).look_up(PATH, 3, f"-    {EACH}").rev == "HEAD"

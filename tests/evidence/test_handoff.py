@@ -1,9 +1,11 @@
+import jsonschema
 import pytest
 from desk import block
 from lab.bills import citation, finding, handoff
 
 from beeteam.evidence.block import Malformed
 from beeteam.evidence.handoff import parse
+from beeteam.evidence.schema import handoff_schema
 
 
 def read(reply, needs=()):
@@ -54,3 +56,38 @@ def test_json_nested_without_end_is_malformed_and_no_crash():
 
 def test_a_blocked_worker_owes_only_its_question():
     assert read(block({"status": "blocked", "summary": "Which currency?"}), ["root_cause"]).status == "blocked"
+
+
+CHECK = {"command": "python -m bills 100 3", "expect": "99"}
+
+
+def test_what_an_author_puts_in_the_engines_fields_is_ignored():
+    given = finding(
+        id=7, standing="proved", status={}, absorbed="x", evidence=[{**citation(), "end": "", "problem": 1}]
+    )
+    assert read(block(handoff(given))).findings == read(block(handoff(finding()))).findings
+
+
+def test_a_step_that_returns_a_check_gives_one_or_says_that_it_reproduced_nothing():
+    with pytest.raises(Malformed, match="check: this step must give it"):
+        read(block(handoff()), ["check"])
+    assert read(block(handoff(check=CHECK)), ["check"]).check.expect == "99"
+    assert read(block(handoff(reproduced=False)), ["check"]).check is None
+
+
+@pytest.mark.parametrize("given", [{"keep": ["f1"]}, {"merge": [{"ids": ["f1"]}]}, {"drop": []}])
+def test_ids_may_stand_in_for_findings(given):
+    bare = {"status": "done", "summary": "Done."}
+    assert read(block({**bare, **given}), ["findings"]).findings == []
+    with pytest.raises(Malformed, match="findings: this step must give it"):
+        read(block(bare), ["findings"])
+
+
+def test_a_steps_schema_has_only_its_own_fields_and_fits_its_handoff():
+    schema = handoff_schema(["findings", "verdict", "keep"], ["performance"], extras=["check"])
+    jsonschema.validate(handoff(finding(check=CHECK), keep=[{"id": "f1"}], flags=["performance"]), schema)
+    assert set(schema["properties"]) == {"status", "summary", "findings", "verdict", "keep", "flags"}
+    of_a_finding = schema["properties"]["findings"]["items"]["properties"]
+    assert set(of_a_finding) == {"title", "severity", "category", "detail", "fix", "evidence", "check"}
+    with pytest.raises(jsonschema.ValidationError):
+        jsonschema.validate(handoff(finding(severity="huge")), schema)

@@ -7,8 +7,9 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from lab import browser
 from lab.bills import CAUSE, UNTESTED, citation, finding, handoff
+from markdown_it import MarkdownIt
 
-from beeteam.report import graph
+from beeteam.report import graph, render
 from beeteam.report.model import Report, StepLine
 from beeteam.report.page import html
 
@@ -39,10 +40,12 @@ def full_report(text):
     """A report that has every part, with the text wherever a user or a model has a say."""
     cited, ran = {"path": text, "line": 1, "end": 1, "quote": text}, {"command": text, "output": text}
     found = finding(text, evidence=[cited, ran, {**cited, "problem": text}], detail=text, fix=text, category=text)
+    found["check"], found["id"] = {"command": text, "expect": text}, text
+    check = {"step": text, "command": text, "expect": text, "before": "fails", "after": "passes", "note": text}
     return Report(
         **dict.fromkeys(["run", "recipe", "title", "task", "task_name", "summary", "root_cause", "repro"], text),
         **dict.fromkeys(["subject", "document"], text),
-        **{name: [found] for name in ("fixes", "follow_ups", "set_aside")},
+        **{name: [found] for name in ("fixes", "follow_ups", "set_aside", "refuted", "mended", "fixed", "dismissed")},
         **dict.fromkeys(["cause_expected", "findings_expected", "by_hand"], True),
         result="failed",
         verdict="fixes_required",
@@ -60,6 +63,19 @@ def full_report(text):
         written=[(text, 1, 2)],
         checks={text: {"command": text, "code": 1, "output": text, "failing": [text]}},
         excerpts={f"{text}:1": [(1, text)]},
+        notes=[text],
+        dropped={text: text},
+        proof_expected=True,
+        proof={
+            **dict.fromkeys(["patch", "introduced_by", "why", "diff", "bisect_note"], text),
+            "checks": [check],
+            "suites": [{"command": text, "green": False, "reason": text, "flaky": [text], "notes": [text]}],
+            "rivals": [{"step": text, "checks": [check], "note": text}] * 2,
+            "tried": [text],
+            "open": [{"id": text, "title": text}],
+            "declined": [{"id": text, "title": text, "reason": text}],
+            "bugs": [dict.fromkeys(["bug", "state", "cause", "patch", "note"], text)],
+        },
     )
 
 
@@ -87,10 +103,10 @@ def test_a_false_quote_is_marked_and_gets_no_context(desk):
     assert "✗ not verified each = round(total) the quote is not in" in words(html(stored(desk)))
 
 
-def test_a_minified_line_is_shown_around_the_quote(desk):
-    (desk.project / "app.js").write_text("a=1;" * 500 + "eval(input)\n")
+def test_a_minified_line_is_shown_from_the_quote_on(desk):
+    (desk.project / "app.js").write_text("a=1;" * 500 + "eval( input );" + "b=2;" * 500)
     page = html(report_of(desk, finding(evidence=[citation("eval(input)", 1, "app.js")])))
-    assert f"app.js:1 ✓ verified {'a=1;' * 25}eval(input)" in words(page)
+    assert f"app.js:1 ✓ verified eval( input );{'b=2;' * 18}b=2 Fix" in words(page)
 
 
 def test_a_run_with_no_times_or_tokens_draws_no_bars(desk):
@@ -203,3 +219,14 @@ def test_dark_is_light_turned_over(seen):
 @pytest.mark.parametrize("name", ["light", "hostile", "long"])
 def test_a_phone_does_not_scroll_sideways(seen, name):
     assert seen[name]["overflow"] == 0
+
+
+def test_hostile_text_stays_text_in_every_part_of_the_markdown():
+    report = full_report("x\n## Forged\n```\n<script>x</script> ![a](b.png) [c](d) | \x1b[2J")
+    for line in report.steps:
+        line.id = "review"
+    report.run, report.gates, report.changes = "bee-run", {}, {}
+    report.unverified = [doubt.model_copy(update={"step": "review"}) for doubt in report.unverified]
+    page = MarkdownIt().enable("table").render(render.markdown(report))
+    assert not any(markup in page for markup in ("<script", "<img", "<a ", "\x1b", "<h2>Forged"))
+    assert "\x1b" not in render.plain(report) + render.digest(report, "report.md")

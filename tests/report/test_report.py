@@ -1,3 +1,5 @@
+import json
+
 import pytest
 from desk import said
 from lab.bills import CAUSE, COMMAND, OBSERVED, SYMPTOM, UNTESTED, citation, finding, handoff
@@ -124,3 +126,15 @@ def test_the_last_say_is_short_however_long_the_report(desk):
     assert last.endswith(f".bee/runs/{desk.status()['run']}/report.md")
     assert "Debug Investigation Complete" in desk.shown
     assert len(desk.shown) < 10_000
+
+
+def test_the_closing_line_shows_the_fix(desk):
+    assert "Fix: Use divmod, and give one more cent" in led_run(desk, {"consolidate": handoff(finding())})
+
+
+def test_every_format_shows_the_files_own_whole_lines(desk):
+    quote = "L3: total//people\nL4: return [each]"
+    report = report_of(desk, handoff(finding(evidence=[citation(quote, path="b/bills/split.py")])))
+    lines = "    each = total // people\n    return [each] * people"
+    assert f"`bills/split.py:3-4`\n\n```text\n{lines}\n```" in report
+    assert all(json.dumps(lines) in desk.cli("report", "--format", kind).out for kind in ("json", "sarif"))
