@@ -14,6 +14,7 @@ _NEAR_LINES = 60  # how far an elision reaches, unless it says how many lines it
 _CHARACTERS_A_LINE = 130  # turns that reach into one for minified files
 _STRETCH_TOKENS = 80
 _STARTS_TRIED = 500  # on each side of the claimed line; bounds the work in a repetitive file
+_ROWS_TRIED = 10_000  # the same, for a quote of many rows
 
 _PLAIN = str.maketrans("\u2018\u2019\u201a\u201b\u201c\u201d\u201e\u201f", "''''\"\"\"\"", "\ufeff")
 _TOKEN = re.compile(
@@ -38,7 +39,7 @@ _ELISION = re.compile(
       | (?:\.{{3}}|…) [ \t]* (?: {_COMMENT_START}{_PROSE} | [(\[]?\d+\ lines{_PROSE} )       # ... (6 lines)
       | ⋮
     ) [ \t]* (?:\*/\}}?|-->)? \r?$
-    | /\*\ ?(?:\.{{3}}|…)\ ?\*/ | (?:\#|//)\ ?(?:\.{{3}}|…)\r?$ | \[(?:\.{{3}}|…)\] | \.{{3,}} | …""",
+    | /\*\ ?(?:\.{{3}}|…)\ ?\*/ | (?:\#|//)\ ?(?:\.{{3}}|…){_PROSE}\r?$ | \[(?:\.{{3}}|…)\] | \.{{3,}} | …""",
     re.MULTILINE | re.VERBOSE | re.IGNORECASE,
 )
 # Among tokens: a comment or docstring with both its ends, and the start of a comment that ends with its line.
@@ -121,7 +122,8 @@ class Text:
             return
         tokens = " " + "".join(row[1:] for part in needles for row in part)
         origin = self._starts[min(max(line, 1), len(self._starts)) - 1]
-        sides = (islice(side(needles[0][0], origin), _STARTS_TRIED) for side in (self._onward, self._backward))
+        tries = min(_STARTS_TRIED, 1 + _ROWS_TRIED // sum(map(len, needles)))
+        sides = (islice(side(needles[0][0], origin), tries) for side in (self._onward, self._backward))
         for start in merge(*sides, key=lambda at: abs(self._line(at) - line)):
             end = self._rows_end(needles[0], start)
             if end is not None and (end := self._follow(needles[1:], end, reach)) is not None:

@@ -44,6 +44,8 @@ class Hunk:
 
 def is_blank(quote: str, line: int, claimed: str | None) -> bool:
     """`claimed` is what the cited line reads."""
+    if quote.strip() == claimed and any(map(str.isalpha, quote)):  # The file's own line may read like an elision.
+        return False
     for row in "\n".join(between_elisions(unwrapped(plain(quote)))).split("\n"):
         number = _LINE_NUMBER.match(row) if row.strip() != claimed else None
         # A bare number other than the claimed line's may be the file's own.

@@ -134,9 +134,9 @@ def build(
     steps = [p.step for p in run.steps.values() if p.state != "skipped" or not (proof and proof.diff)]
     asked = {name for step in steps for name in step.returns}
     documents = [handoff.document for handoff in sources if handoff.document and (final or not run.has_writers)]
-    # A later attempt at a fix knows better than an earlier one.
-    solvers = sorted(list(handoffs)[::-1], key=lambda name: "root_cause" not in run.steps[name].step.returns)
-    causes = [handoffs[name] for name in solvers] if proof and proof.diff and not final else sources
+    # A later attempt at a fix knows the cause better than an earlier one.
+    solvers = [handoffs[name] for name in reversed(list(handoffs)) if "root_cause" in run.steps[name].step.returns]
+    causes = [*solvers, *sources] if proof and proof.diff and not final else sources
     report = Report(
         run=run.name,
         recipe=run.recipe.name,

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from beeteam.evidence.handoff import Finding
 from beeteam.report import wording
-from beeteam.report.model import Report
+from beeteam.report.model import Check, Report
+from beeteam.report.proof import SuiteResult
 from beeteam.templating import fill
 from beeteam.text import count, one_line, printable
 
@@ -100,6 +101,9 @@ def _answer(report: Report) -> list[str]:
         lines.append(f"Changed, not committed: {changed or 'nothing'}")
     if report.checks:
         lines.append(one_line(". ".join(f"{label}: {wording.outcome(c)}" for label, c in report.checks.items()), 300))
+    suites: list[SuiteResult | Check] = [*proof.suites, *report.checks.values()]
+    if asides := dict.fromkeys(aside for suite in suites for aside in wording.asides(suite)):
+        lines.append(one_line(" ".join(asides), 300))
     if report.gates:
         lines.append(one_line("Gates: " + ", ".join(f"{name} {g['state']}" for name, g in report.gates.items()), 100))
     if not report.fixes and verdict_line(report):

@@ -36,7 +36,8 @@ def why(report: Report) -> str:
 def outcome(check: Check) -> str:
     """How one of the engine's own commands ended. A suite's verdict is the gate's, and is never made again here."""
     if check.green is None:
-        return "hit its time limit" if check.code is None else "failed" if check.code else "passed"
+        ended = "hit its time limit" if check.code is None else "failed" if check.code else "passed"
+        return f"{ended}: {check.reason}" if check.reason else ended
     if not check.green:
         return f"failed: {check.reason}" if check.reason else "failed"
     return "passed" if check.code == 0 else check.reason or "no test that passed before fails"
@@ -73,7 +74,9 @@ def suite(result: SuiteResult) -> str:
 
 
 def asides(result: SuiteResult | Check) -> list[str]:
-    return [*([f"Flaky: {', '.join(result.flaky[:30])}"] if result.flaky else []), *result.notes]
+    """The notes on a run of the suite, and its flaky tests unless a note is about them."""
+    told = any(test in note for test in result.flaky for note in result.notes)
+    return [*([f"Flaky: {', '.join(result.flaky[:30])}."] if result.flaky and not told else []), *result.notes]
 
 
 def stretches(citation: Evidence) -> list[str]:

@@ -56,6 +56,8 @@ def look_in(root: Path, content: str, quote: str, line: int = 1) -> Lookup:
         (f"```python\n{EACH}\n```", 3, 3),
         ("def split(...):\n    # ...\n    return share(", 1, 4),
         ("each = total …", 3, 3),
+        ("def split(total, people):  # ... (2 lines omitted)\n    return share(", 1, 4),
+        (f"L3: {EACH}\nL4: return share(", 3, 4),
     ],
 )
 @pytest.mark.parametrize("claimed", [3, 40])

@@ -160,11 +160,14 @@ def test_taking_out_the_only_fix_makes_a_report_clean_unless_a_gate_is_refused()
     assert (with_findings(report, []).verdict, refused_gates(report)) == (None, ["security"])
 
 
-@pytest.mark.parametrize(("code", "green", "said"), [(0, False, "failed: why"), (1, True, "why"), (1, None, "failed")])
+@pytest.mark.parametrize(
+    ("code", "green", "said"), [(0, False, "failed: why"), (1, True, "why"), (1, None, "failed: why")]
+)
 def test_a_suites_verdict_is_the_gates(code, green, said):
     report = report_of(REVIEW, [handoff()] * 2)
-    report.checks = {"suite": Check(command="pytest", code=code, output="", green=green, reason="why")}
+    report.checks = {"suite": Check(command="pytest", code=code, output="", green=green, reason="why", flaky=["t1"])}
     assert f"### suite: {said}\n" in render.markdown(report)
+    assert all("Flaky: t1." in text for text in [*every_format(report), render.in_brief(report, "report.md")])
 
 
 @pytest.mark.parametrize("number", [2, 40])
