@@ -8,7 +8,7 @@ import pkgutil
 from collections.abc import Callable, Iterable, Iterator
 
 import benchmarks
-from benchmarks import context, copies, trees
+from benchmarks import context
 from benchmarks.timing import Row
 
 
@@ -27,7 +27,7 @@ def lead_context() -> Iterator[Row]:
 
 def parts() -> dict[str, Callable[[], Iterable[Row]]]:
     """A module of this package is a part if it has a function called `rows`, or called as the module is."""
-    found = {"context": lead_context, "copies": copies.copy_cost, "trees": trees.tree_comparison}
+    found = {"context": lead_context}
     for name in sorted(module.name for module in pkgutil.iter_modules(benchmarks.__path__) if module.name[0] != "_"):
         module = importlib.import_module(f"benchmarks.{name}")
         if rows := getattr(module, "rows", None) or getattr(module, name, None):

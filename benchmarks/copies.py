@@ -31,7 +31,7 @@ def _copy(root: Path, run: str) -> None:
     copies.make(snapshots, snapshots.take(), copies.worker_place(root, run, "solve"))
 
 
-def copy_cost() -> Iterator[tuple[str, float, float | None]]:
+def rows() -> Iterator[tuple[str, float, float | None]]:
     with tempfile.TemporaryDirectory() as folder:
         root = Path(folder, "project")
         large_repository(root)

@@ -32,7 +32,7 @@ def large_repository(root: Path) -> None:
         path.write_text("changed = True\n")
 
 
-def tree_comparison() -> Iterator[tuple[str, float, float | None]]:
+def rows() -> Iterator[tuple[str, float, float | None]]:
     with tempfile.TemporaryDirectory() as folder:
         root = Path(folder, "project")
         large_repository(root)

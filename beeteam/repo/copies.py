@@ -72,6 +72,7 @@ def take(snapshots: Snapshots, place: Path) -> str:
         new += [nested + path for path in snapshots.untracked(top / nested)]
     lent = tuple(f"{path}/" for path in notes["lent"])
     paths = [path for path in new if not f"{path}/".startswith(lent) and not path.endswith("/")]
+    paths = [path for path in paths if os.path.basename(path) != "Cargo.lock"]  # Any cargo command writes one.
     paths += [path for path in edited if not litter.is_cache(path) and not _links_to(top / path, notes["links"])]
     own = [path.removeprefix(snapshots.prefix) for path in paths if path.startswith(snapshots.prefix)]
     return snapshots.edited(notes["snapshot"], snapshots.objects.read_files(root, own))

@@ -69,8 +69,13 @@ def _write(snapshots: Snapshots, changes: Mapping[str, Entry | None]) -> None:
             if entry:
                 _prepare(prepared[path], entry, snapshots.objects.read(entry.blob), root / path)
         for number, path in enumerate(sorted(changes, reverse=True)):  # a folder's files before the folder
-            if os.path.lexists(root / path):
-                _move(root / path, Path(folder, f"old-{number}"), undo)
+            target, old = root / path, Path(folder, f"old-{number}")
+            if path in prepared and target.is_file():  # One rename replaces it, so that no crash leaves it missing.
+                shutil.copy2(target, old, follow_symlinks=False)
+                os.rename(prepared.pop(path), target)
+                undo.callback(os.rename, old, target)
+            elif os.path.lexists(target):
+                _move(target, old, undo)
         for path, file in prepared.items():
             for parent in reversed((root / path).parents):
                 if not parent.exists():
@@ -78,7 +83,7 @@ def _write(snapshots: Snapshots, changes: Mapping[str, Entry | None]) -> None:
                     undo.callback(parent.rmdir)
             _move(file, root / path, undo)
         undo.pop_all()
-    for path in changes.keys() - prepared.keys():
+    for path in (path for path, entry in changes.items() if not entry):
         with suppress(OSError):  # The first folder that is not empty ends it.
             for parent in list(Path(path).parents)[:-1]:
                 (root / parent).rmdir()

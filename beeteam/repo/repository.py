@@ -53,6 +53,10 @@ class Repository:
             return Repository(folder)
         return None
 
+    def holds(self, nested: Repository) -> bool:
+        """Whether a nested repository is content. One that is a linked worktree of this one is someone's other work."""
+        return nested.file("objects") != self.file("objects")
+
     def head(self) -> str:
         return git.commit_id(self.top, "HEAD")
 

@@ -135,7 +135,7 @@ class Snapshots:
     def _working_files(self, under: str, paths: list[str]) -> _Entries:
         entries = self.objects.read_files(self.top, (under + path.rstrip("/") for path in paths))
         for path in [path for path, entry in entries.items() if not entry]:
-            if nested := Repository.at(self.top / path):
+            if (nested := Repository.at(self.top / path)) and (not self.repository or self.repository.holds(nested)):
                 entries.update(self._working_tree(nested, f"{path}/"))
         return entries
 

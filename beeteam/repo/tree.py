@@ -30,12 +30,13 @@ def _uncommitted(root: Path) -> Iterator[str]:
         return
     prefix = "" if (root / ".git").exists() else line(root, "rev-parse", "--show-prefix")
     for path in (entry[3:].removeprefix(prefix).rstrip("/") for entry in status.split("\0") if entry):
-        if (root / path).is_symlink() or not Repository.at(root / path):
+        nested = None if (root / path).is_symlink() else Repository.at(root / path)
+        if not nested:
             yield path
-            continue
-        pinned = line(root, "rev-parse", "--verify", "--quiet", f"HEAD:./{path}")
-        moved = git(root / path, "diff-tree", "-r", "-z", "--name-only", pinned, "HEAD", "--") if pinned else ""
-        yield from (f"{path}/{name}" for name in (*_uncommitted(root / path), *(moved or "").split("\0")) if name)
+        elif Repository(root).holds(nested):
+            pinned = line(root, "rev-parse", "--verify", "--quiet", f"HEAD:./{path}")
+            moved = git(nested.top, "diff-tree", "-r", "-z", "--name-only", pinned, "HEAD", "--") if pinned else ""
+            yield from (f"{path}/{name}" for name in (*_uncommitted(nested.top), *(moved or "").split("\0")) if name)
 
 
 def _walk(root: Path) -> Iterator[str]:

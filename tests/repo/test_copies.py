@@ -162,6 +162,12 @@ def test_a_project_in_a_subfolder_has_the_files_around_it(project):
     assert sh(project.copy().path, "head -1 ../../a.txt") == "0"
 
 
+def test_a_worktree_kept_inside_the_project_is_not_its_content(project):
+    before = project.snapshots.take()
+    project.sh("git worktree add -q .claude/worktrees/other")
+    assert project.snapshots.take() == before
+
+
 def test_links_lead_where_they_were_meant_to(project):
     write(project.root.parent, {"outside": "out"})
     project.sh("ln -s $PWD/a.txt absolute && ln -s ../outside relative")

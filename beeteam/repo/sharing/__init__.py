@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import shutil
 from collections.abc import Collection, Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from glob import escape, glob
@@ -15,7 +16,7 @@ from beeteam.repo.sharing import cargo, node, python
 from beeteam.repo.sharing.mirror import Mirror, children
 
 # Besides these, any folder that is a virtual environment.
-_DEPENDENCIES = "node_modules vendor bower_components Pods .bundle .yarn/cache .yarn/unplugged vendor/bundle"
+_DEPENDENCIES = "node_modules vendor bower_components Pods .bundle .yarn .yarn/cache .yarn/unplugged vendor/bundle"
 # Small ignored files that tools need, and may rewrite. Without go.work, go would use that of the project around it.
 _COPIED = "go.work go.work.sum Cargo.lock .pnp.* _version.py *.egg-info .python-version"
 _SEARCH_PATHS = ("PATH", "PYTHONPATH", "NODE_PATH", "VIRTUAL_ENV", "UV_PROJECT_ENVIRONMENT", "GOWORK")
@@ -44,10 +45,17 @@ def lend(
     ]
     copied = [path for path in absent if _matches(path, _COPIED)]
     copied += [path for path in named if cargo.is_target(mirror.project / path)]
+    # Composer's autoloader finds the project's classes from its own real path.
+    copied += [path for path in found if os.path.exists(mirror.project / path / "composer/autoload_real.php")]
     for path in dict.fromkeys(copied):
         _duplicate(mirror.project / path, mirror.copy / path)
     shared = sorted({*found, *named} - {*copied})
     problems = [_share(mirror, path) for path in shared]
+    shared = [link for path in shared for link in _borrowed(mirror, path, folders, files)]
+    for path in absent:  # A snapshot holds no empty folder, yet a project's code may count on one.
+        with suppress(OSError):
+            if not os.listdir(mirror.project / path):
+                (mirror.copy / path).mkdir()
 
     env = _search_paths(mirror)
     if any(path.endswith("Cargo.toml") for path in files):
@@ -121,6 +129,16 @@ def _share(mirror: Mirror, path: str) -> str:
         for child, _ in children(source, target):
             _share(mirror, f"{path}/{child.name}")
     return ""
+
+
+def _borrowed(mirror: Mirror, path: str, folders: set[str], files: Collection[str]) -> list[str]:
+    """The shared path; or where the project tracks some of it, the parts that it does not."""
+    if path in files:
+        return []
+    if path not in folders:
+        return [path]
+    inner = (f"{path}/{name}" for name in sorted(os.listdir(mirror.copy / path)))
+    return [link for part in inner for link in _borrowed(mirror, part, folders, files)]
 
 
 def _search_paths(mirror: Mirror) -> dict[str, str]:

@@ -13,12 +13,14 @@ _HERE = os.path.dirname(os.path.abspath(__file__))
 class _Redirect:
     def __init__(self, project, copy):
         self.project, self.copy = project + os.sep, copy + os.sep
+        homes = (os.path.realpath(home) + os.sep for home in (sys.prefix, sys.base_prefix))
+        self.untouched = (self.copy, *(home for home in homes if not self.project.startswith(home)))
 
     def moved(self, path):
         """The path in the copy, for one of the project's own files. Its installed packages stay where they are."""
         real = os.path.realpath(path) + os.sep
         relative = real[len(self.project) :]
-        if not os.path.isabs(path) or not real.startswith(self.project) or real.startswith(self.copy):
+        if not os.path.isabs(path) or not real.startswith(self.project) or real.startswith(self.untouched):
             return path
         first = relative.split(os.sep)[0]
         if first == ".bee" or "site-packages" in relative or not os.path.lexists(self.copy + first):

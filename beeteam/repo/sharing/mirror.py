@@ -40,9 +40,13 @@ class Mirror:
 
     def link(self, source: Path, target: Path) -> None:
         """Links to `source`, or where that is a link to the project's own files, to those of the copy."""
-        relative = self.inside(os.path.realpath(source)) if source.is_symlink() else None
-        own = relative and "node_modules" not in relative.parts and (self.copy / relative) != target
-        target.symlink_to(self.copy / relative if relative and own and (self.copy / relative).exists() else source)
+        own = self.linked_code(source)
+        target.symlink_to(self.copy / own if own else os.path.realpath(source))
+
+    def linked_code(self, path: Path) -> Path | None:
+        """For a link among the dependencies that leads to the project's own code, where that code is."""
+        relative = self.inside(os.path.realpath(path)) if path.is_symlink() else None
+        return relative if relative and {"node_modules", "site-packages"}.isdisjoint(relative.parts) else None
 
     def script(self, source: Path, target: Path, text: str) -> None:
         target.write_bytes(os.fsencode(text))

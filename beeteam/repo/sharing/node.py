@@ -17,7 +17,7 @@ _CACHES = (".cache", ".vite", ".vite-temp", ".vitest", ".tmp")
 def link_packages(mirror: Mirror, source: Path, target: Path) -> str:
     """Returns why the copy's code would not be what runs, or ""."""
     packages = dict(_packages(source))
-    own = {name for name, folder in packages.items() if _is_the_projects(mirror, folder)}
+    own = {name for name, folder in packages.items() if mirror.linked_code(folder)}
     # Node resolves imports from a package's real path, so one that imports the project's code must really be here.
     for name in _dependents(packages, own):
         shutil.copytree(packages[name], target / name, symlinks=True, dirs_exist_ok=True)
@@ -26,27 +26,17 @@ def link_packages(mirror: Mirror, source: Path, target: Path) -> str:
             _link_programs(mirror, child, twin)
         elif child.name.startswith("@") and child.is_dir():
             for package, link in children(child, twin):
-                _link_package(mirror, package, link)
+                mirror.link(package, link)
+        elif child.is_file():  # the package manager's notes, which it may rewrite
+            shutil.copy2(child, twin)
         elif child.name not in _CACHES:
-            _link_package(mirror, child, twin)
+            mirror.link(child, twin)
     return _pnpm_problem(mirror, source / ".pnpm")
 
 
 def _packages(folder: Path) -> Iterator[tuple[str, Path]]:
     for path in [*folder.glob("[!.@]*"), *folder.glob("@*/*")]:
         yield str(path.relative_to(folder)), path
-
-
-def _is_the_projects(mirror: Mirror, package: Path) -> bool:
-    relative = mirror.inside(os.path.realpath(package)) if package.is_symlink() else None
-    return relative is not None and "node_modules" not in relative.parts
-
-
-def _link_package(mirror: Mirror, package: Path, link: Path) -> None:
-    if package.is_symlink() and not _is_the_projects(mirror, package):
-        link.symlink_to(os.path.realpath(package))
-    else:
-        mirror.link(package, link)
 
 
 def _dependents(packages: dict[str, Path], own: set[str]) -> set[str]:
@@ -88,6 +78,6 @@ def _pnpm_problem(mirror: Mirror, store: Path) -> str:
                 f"pnpm installed {name[:-1]} as a copy of the project's files. Depend on it with workspace: or link:."
             )
         for name, package in _packages(installed / "node_modules"):
-            if _is_the_projects(mirror, package):
+            if mirror.linked_code(package):
                 return f"The installed package {installed.name} imports {name} from the project, and not from a copy."
     return ""

@@ -155,12 +155,17 @@ def _import_path(root: Path) -> list[Path]:
     ]
 
 
+def _is_extension(file: Path) -> bool:
+    tagged = re.search(r"\.(cpython-|abi3|pypy)", file.name)
+    return file.suffix == ".so" and bool(tagged or file.with_name("__init__.py").exists())
+
+
 def missing_extensions(mirror: Mirror, absent: Iterable[str], prefix: str) -> str:
     """Says so if the project has compiled modules that the copy lacks."""
     compiled = [
         os.path.relpath(mirror.project / path, mirror.project / prefix)
         for path in absent
-        if re.search(r"\.(cpython-[^/]*|abi3|pypy[^/]*)\.so$", path) and not os.path.lexists(mirror.copy / path)
+        if _is_extension(mirror.project / path) and not os.path.lexists(mirror.copy / path)
     ]
     if not compiled:
         return ""
