@@ -1,1 +1,1 @@
-"""Handoffs, citation checks, merging findings and reports."""
+"""Handoffs, the checks of their citations and commands, and the merging of findings."""

@@ -22,7 +22,6 @@ def check_citations(findings: Sequence[Finding], sources: Sources) -> list[str]:
             if item.path is None:
                 continue
             found = sources.look_up(item.path, item.line, item.quote, item.rev)
-            item.path, item.rev = found.path, found.rev or None
             _place(item, found, found.problem)
             if found.problem:
                 problems.append(f"findings[{number}].evidence[{index}]: {found.problem}")
@@ -44,7 +43,8 @@ def recheck_citations(findings: Sequence[Finding], sources: Sources) -> bool:
 
 def _place(item: Evidence, found: Lookup, problem: str) -> None:
     """From here on, the quote of a citation that holds is the file's own lines."""
-    item.line, item.end, item.quote, item.problem = found.line, found.end, found.text or item.quote, problem
+    item.path, item.rev, item.line, item.end = found.path, found.rev or None, found.line, found.end
+    item.quote, item.problem = found.text or item.quote, problem
 
 
 def check_observations(findings: Sequence[Finding], calls: Sequence[Call]) -> None:

@@ -48,7 +48,10 @@ class Sources:
         self._deleted_in = deleted_in
 
     def look_up(self, path: str, line: int, quote: str, rev: str | None = None, *, deleted: bool = True) -> Lookup:
-        """Finds the quote, nearest to the claimed line, and with `deleted` among deleted lines too. Never raises."""
+        """Finds the quote, nearest to the claimed line. Never raises.
+
+        Without `deleted`, a line that is gone is found only if the quote marks it with a diff's `-`.
+        """
         rev = rev or ""
         cited = self._files.versions(path, rev)[0]
         at = cited.position(line)
@@ -80,8 +83,6 @@ class Sources:
 
         readings = quotes.readings(quote, line)
         yield from (find(reading, rev) for reading in readings)
-        if not deleted:
-            return
         # Outside a review, a quoted diff is that of the working tree against the last commit.
         before = (self._deleted_in, rev) if self._deleted_in else (rev, f"{rev}^" if rev else "HEAD")
         for hunk in quotes.hunks(quote, line):
@@ -89,7 +90,7 @@ class Sources:
             new = find(hunk.new, rev, "") if hunk.new else None
             if (old or not hunk.old) and (new or not hunk.new):
                 yield old if old and (not new or old.rev == rev != new.rev) else new
-        if self._deleted_in:
+        if deleted and self._deleted_in:
             yield from (find(reading, self._deleted_in) for reading in readings)
 
 
