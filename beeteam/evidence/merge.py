@@ -86,7 +86,9 @@ def give_ids(findings: Sequence[Finding], earlier: Mapping[str, Finding]) -> Non
     marks = [identify(finding) for finding in findings]
     shared = Counter(mark for mark, _ in {(mark, frozenset(f.words)) for mark, f in zip(marks, findings)})
     for finding, mark in zip(findings, marks):
-        twins = [other for other in named.values() if repeats(finding, other)]
+        twins = [other for other in named.values() if _repeats(finding, other)]
+        # An author who lists two findings means two, even if one check shows both.
+        twins = [other for other in twins if other.id in earlier or _alike(finding, other)]
         if twin := max(twins, key=lambda other: len(finding.words & other.words), default=None):
             finding.id, finding.standing, finding.check = twin.id, twin.standing, twin.check or finding.check
             continue
@@ -99,7 +101,7 @@ def give_ids(findings: Sequence[Finding], earlier: Mapping[str, Finding]) -> Non
         named[finding.id] = finding
 
 
-def repeats(finding: Finding, other: Finding) -> bool:
+def _repeats(finding: Finding, other: Finding) -> bool:
     """Whether the finding clearly makes the other's claim again. With a check of its own, it is a new claim."""
     if finding.check and other.check:
         same_check = (finding.check.command, finding.check.expect) == (other.check.command, other.check.expect)

@@ -74,3 +74,7 @@ def test_an_unknown_id_goes_back_with_those_that_there_are(given):
     earlier = carried(LOST)
     with pytest.raises(Malformed, match=f'no earlier finding has the id "f0".\nThe ids are {earlier[0].id}'):
         carried(earlier=earlier, **given)
+
+
+def test_two_findings_of_one_handoff_may_share_a_check():
+    assert len({one.id for one in carried({**LOST, "check": CHECK}, {**ZERO, "check": CHECK})}) == 2
