@@ -12,8 +12,8 @@ from pathlib import Path
 from beeteam.suggest.patterns import find
 from beeteam.suggest.proposals import mine
 from beeteam.suggest.sessions import Session, extend
+from benchmarks.week import HOUR, week
 
-HOUR = 3600 * 1000
 HISTORIES = 50
 HUBS = ["hub-0", "hub-1"]
 STRAYS = [f"stray-{n}" for n in range(20)]
@@ -52,6 +52,23 @@ def recovery(length: int, dropped: float, histories: int = HISTORIES) -> tuple[f
     return right / max(offered, 1), right / wanted
 
 
+def weeks(count: int = HISTORIES) -> tuple[int, int, int]:
+    """Planted workflows that no proposal has whole, those that none has exactly, and the most proposals in a week."""
+    broken = inexact = most = 0
+    for seed in range(count):
+        sessions, planted = week(seed)
+        offered = [pattern.members for pattern in find(sessions)]
+        broken += sum(not any(_has_in_order(members, steps) for members in offered) for steps in planted)
+        inexact += sum(steps not in offered for steps in planted)
+        most = max(most, len(offered))
+    return broken, inexact, most
+
+
+def _has_in_order(members: list[str], steps: list[str]) -> bool:
+    rest = iter(members)
+    return all(step in rest for step in steps)
+
+
 def growth() -> float:
     """Processor time for 100,000 sessions against 10,000. Both take turns and equally long, so drift hits both."""
 
@@ -73,4 +90,8 @@ def composition() -> Iterator[tuple[str, float, float | None]]:
         name = f"Planted clusters, {length} sessions, {dropped:.0%} dropped"
         yield f"{name}: precision", precision, None
         yield f"{name}: recall", recall, None
+    broken, inexact, most = weeks()
+    yield f"{HISTORIES} weeks of 5 planted workflows: not proposed whole", broken, 0
+    yield f"{HISTORIES} weeks of 5 planted workflows: not proposed exactly", inexact, None
+    yield f"{HISTORIES} weeks of 5 planted workflows: most proposals", most, 7
     yield "Suggesting from 100,000 sessions (ratio to 10,000)", growth(), 13

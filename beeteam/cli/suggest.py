@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 import sys
 from argparse import Namespace
 
@@ -14,9 +15,8 @@ _BAR = 30
 
 def suggest(options: Namespace) -> None:
     root = project_root()
-    request = command.Request(
-        options.json, options.observe, options.backfill, options.forget, options.accept, options.dismiss
-    )
+    known = {field.name for field in dataclasses.fields(command.Request)}
+    request = command.Request(**{name: value for name, value in vars(options).items() if name in known})
     for told in command.carry_out(root, request, _progress):
         print(told, file=sys.stderr if request.json else sys.stdout)
     if request.json:

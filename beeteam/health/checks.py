@@ -35,6 +35,7 @@ def check(
     client_checks.commands(exam)
     client_checks.hook_crashes(exam)
     _config(exam)
+    client_checks.driver(exam, in_session=prompt_hook_fired is not None)
     _bridge(exam)
     _metrics(exam)
     _orphans(exam, remove=remove_orphans)

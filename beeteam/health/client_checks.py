@@ -64,6 +64,8 @@ def hooks(exam: Exam, prompt_hook_fired: bool | None) -> None:
         "SessionStart": sessions.started_at(exam.session) is not None if exam.session else None,
         "UserPromptExpansion": prompt_hook_fired,
     }
+    if client.driver_choice("auto")[0] == "module":  # It answers the command before that hook would fire.
+        del fired["UserPromptExpansion"]
     exam.facts["hooks"] = {"proved": all(fired.values()), "fired": fired}
     missing = " and ".join(name for name, seen in fired.items() if seen is False)
     known = restrictions.on_hooks(exam.settings)
@@ -85,8 +87,21 @@ def hooks(exam: Exam, prompt_hook_fired: bool | None) -> None:
 def commands(exam: Exam) -> None:
     if restriction := restrictions.on_shell_lines(exam.settings):
         exam.problem("commands", *restriction)
-    if restriction := restrictions.on_modules(exam.settings):
-        exam.notes.append(" ".join(restriction))
+
+
+def driver(exam: Exam, *, in_session: bool) -> None:
+    configured = (exam.facts["config"] or {}).get("driver", "auto")
+    name, why = client.driver_choice(configured, in_command=in_session)
+    policy = restrictions.on_modules(exam.settings)
+    if policy and configured != "lead" and not (in_session and name == "module"):
+        name, why = "lead", " ".join(policy)
+    elif name == "lead" and configured != "lead" and restrictions.on_hooks(exam.settings):
+        why = "What switches the hooks off also keeps the hooks module from loading."
+    exam.facts["driver"] = {"name": name, "why": why}
+    exam.lines.append(f"Driver: {name}" + (f". {why}" if why else "" if in_session else ", if the client loads it"))
+    if configured == "module" and name != "module":
+        remedy = 'Set agent_teams.driver to "auto" in .bee/config.json.'
+        exam.problem("driver", f"The config asks for the module driver. {why}", remedy)
 
 
 def hook_crashes(exam: Exam) -> None:

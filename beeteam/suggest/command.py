@@ -7,6 +7,7 @@ import json
 import os
 import re
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -17,18 +18,18 @@ from beeteam.guard.event import HookEvent, Reply, specific
 from beeteam.health import link
 from beeteam.repo import project
 from beeteam.store import files
-from beeteam.suggest import observing, proposals
+from beeteam.suggest import drafter, observing, proposals
 from beeteam.suggest import sessions as observations
 from beeteam.suggest.drafts import Draft, plain
 from beeteam.suggest.proposals import Proposal, Survey
 from beeteam.text import count, fenced, one_line
 
 ACCEPT, DISMISS, LATER = "Accept", "Dismiss", "Later"
-_OPTIONS = {ACCEPT: "Write the file", DISMISS: "Never offer it again", LATER: "Ask another time"}
+_OPTIONS = {ACCEPT: "Have it named and written", DISMISS: "Never offer it again", LATER: "Ask another time"}
 _AT_ONCE = 4  # the client's limit
 _MOST_SAID = 10  # the lead retypes each
 _PREVIEW_LINES, _QUESTION_LINES = 30, 6
-_USAGE = "Its options: --observe, --backfill, --json, and one of --accept ID, --dismiss ID and --forget."
+_USAGE = "Its options: --observe, --backfill, --json, --plain, and one of --accept ID, --dismiss ID and --forget."
 
 
 @dataclasses.dataclass(frozen=True)
@@ -39,6 +40,7 @@ class Request:
     forget: bool = False
     accept: str | None = None
     dismiss: str | None = None
+    plain: bool = False
 
     @property
     def lists(self) -> bool:
@@ -59,7 +61,8 @@ def carry_out(root: Path, request: Request, progress: Callable[[int, int], None]
     if request.backfill:
         told.append(f"Recorded {count(observing.backfill(root, progress), 'past session')}.")
     if request.accept is not None:
-        told.append(proposals.accept(root, request.accept, proposals.find(root, request.accept).draft))
+        draft = proposals.find(root, request.accept).draft
+        told.append(proposals.accept(root, request.accept, draft, None if request.plain else drafter.find_client()))
     if request.dismiss is not None:
         told.append(proposals.dismiss(root, proposals.find(root, request.dismiss).pattern.id))
     return told
@@ -99,7 +102,7 @@ def shown(proposal: Proposal, program: str = "") -> str:
     """With a program, it ends with the commands that decide."""
     key, draft = proposal.pattern.id, proposal.draft
     preview = _start(draft.text.splitlines(), _PREVIEW_LINES, 200)
-    lines = [f"{draft.kind.capitalize()} {draft.name} ({key})", proposal.evidence, f"Becomes {draft.path}:"]
+    lines = [f"{draft.kind.capitalize()} {draft.name} ({key})", proposal.evidence, f"Plain draft, {draft.path}:"]
     commands = [f"{ACCEPT}: {program} --accept {key}", f"{DISMISS}: {program} --dismiss {key}"] if program else []
     return "\n".join([*lines, fenced(preview), *commands])
 
@@ -124,7 +127,7 @@ def command(root: Path, typed: HookEvent) -> list[Action]:
     told += [shown(proposal, "" if proposal in asked else program) for proposal in survey.proposals[:_MOST_SAID]]
     if len(survey.proposals) > _MOST_SAID:
         told.append(f"For the other {len(survey.proposals) - _MOST_SAID}, see: {link.command()} suggest")
-    return [say("\n\n".join(told)), *([_ask(root, typed.session, asked)] if asked else [])]
+    return [say("\n\n".join(told)), *([_ask(root, typed.session, asked, request.plain)] if asked else [])]
 
 
 def _parse(typed: str) -> Request:
@@ -132,7 +135,7 @@ def _parse(typed: str) -> Request:
     words = iter(typed.split())
     for word in words:
         flag, _, key = word.partition("=")
-        if word in ("--json", "--observe", "--backfill", "--forget"):
+        if word in ("--json", "--observe", "--backfill", "--forget", "--plain"):
             given[word[2:]] = True
         elif flag not in ("--accept", "--dismiss"):
             raise Refusal(f'"{plain(word)}" is not an option of this command. {_USAGE}')
@@ -156,11 +159,14 @@ def _question(proposal: Proposal) -> str:
     return f"{proposal.evidence}\n{draft.path}\n{preview}\nCreate this {draft.kind}?"
 
 
-def _ask(root: Path, session: str, offered: list[Proposal]) -> Action:
+def _ask(root: Path, session: str, offered: list[Proposal], as_drafted: bool) -> Action:
     asked = {_question(proposal): proposal for proposal in offered}
-    # The draft is kept, so that a yes writes what was shown, whatever has been observed since.
+    # The draft is kept, so that a yes is to the steps that were shown, whatever has been observed since.
     kept = {text: {"id": one.pattern.id, "draft": dataclasses.asdict(one.draft)} for text, one in asked.items()}
-    files.write_json(sessions.file_for("suggestions", session), {"version": 1, "root": str(root), "questions": kept})
+    # The hook that gets the answers is not told which client it runs in.
+    claude = None if as_drafted else drafter.find_client()
+    record = {"version": 1, "root": str(root), "questions": kept, "claude": claude}
+    files.write_json(sessions.file_for("suggestions", session), record)
     options = [{"label": label, "description": text} for label, text in _OPTIONS.items()]
     questions = [
         {"question": text, "header": one.draft.kind.capitalize(), "multiSelect": False, "options": options}
@@ -181,7 +187,10 @@ def take_answers(event: HookEvent) -> Reply:
         files.write_json(path, asked)
     else:
         os.unlink(path)
-    told = "\n".join(_act(Path(asked["root"]), one["id"], Draft(**one["draft"]), given) for one, given in answered)
+    root, claude = Path(asked["root"]), asked.get("claude")
+    with ThreadPoolExecutor() as pool:  # The workers write side by side.
+        acts = [pool.submit(_act, root, one["id"], Draft(**one["draft"]), given, claude) for one, given in answered]
+    told = "\n".join(act.result() for act in acts)
     reply = specific(
         event, additionalContext=f"bee-team has acted on these answers, so write no file for them:\n{told}"
     )
@@ -189,10 +198,10 @@ def take_answers(event: HookEvent) -> Reply:
     return reply
 
 
-def _act(root: Path, key: str, draft: Draft, answer: object) -> str:
+def _act(root: Path, key: str, draft: Draft, answer: object, claude: str | None) -> str:
     try:
         if answer == ACCEPT:
-            return proposals.accept(root, key, draft)
+            return proposals.accept(root, key, draft, claude)
         return proposals.dismiss(root, key) if answer == DISMISS else proposals.put_off(root, key)
     except (Refusal, OSError) as error:
         return str(error)

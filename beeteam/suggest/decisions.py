@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,9 +15,12 @@ from beeteam.errors import Refusal
 from beeteam.store import files
 from beeteam.suggest import sessions
 from beeteam.suggest.patterns import Pattern
+from beeteam.suggest.programs import INTERPRETERS
+from beeteam.suggest.sequences import essence
 from beeteam.text import one_line
 
 Decision = Literal["open", "later", "accepted", "dismissed"]
+_SAME_SHARE = 0.75
 
 
 class Entry(BaseModel):
@@ -33,10 +37,29 @@ class Entry(BaseModel):
     decision: Decision = "open"
     decided: int = 0
     path: str = ""
+    naming: int = 1  # In 1, a step has no script and fewer subcommands: `bash`, `npx prisma`.
 
     @property
     def settled(self) -> bool:
         return self.decision in ("accepted", "dismissed")
+
+    def covers(self, pattern: Pattern) -> bool:
+        """Whether the pattern is this one, a slice of it, or this one with a little more."""
+        if pattern.kind != self.kind:
+            return False
+        decided, found = essence(self.members), essence(pattern.members)
+        if self.kind == "skill" and self.naming == 1:
+            found = {_as_first_named(step, decided) for step in found} - {""}
+        return bool(found) and (found <= decided or (decided <= found and len(decided) >= _SAME_SHARE * len(found)))
+
+
+def _as_first_named(step: str, known: set[str]) -> str:
+    """What naming 1 made of this step: one of the known names if it can be, and nothing for most scripts."""
+    short = re.sub(r"^\./(?:\S*/)?", "", step)
+    if same := [name for name in known if any(f"{form} ".startswith(f"{name} ") for form in (step, short))]:
+        return max(same, key=len)
+    program, script, *_ = [*step.split(), ""]
+    return "" if program in INTERPRETERS and script != "-m" else step
 
 
 class Ledger(BaseModel):
@@ -49,10 +72,13 @@ class Ledger(BaseModel):
         """A decision outlives its pattern, which may come back."""
         entries = {key: entry for key, entry in self.suggestions.items() if entry.decision != "open"}
         for pattern in patterns:
-            entry = entries.setdefault(pattern.id, Entry(kind=pattern.kind, members=[]))
+            entry = entries.setdefault(pattern.id, Entry(kind=pattern.kind, members=[], naming=2))
             entry.members, entry.form, entry.sessions = list(pattern.members), pattern.form, pattern.sessions
             entry.first, entry.last = pattern.first, pattern.last
         self.suggestions = entries
+
+    def has_settled(self, pattern: Pattern) -> bool:
+        return any(one.settled and (key == pattern.id or one.covers(pattern)) for key, one in self.suggestions.items())
 
 
 def path(root: Path) -> Path:

@@ -9,7 +9,7 @@ import re
 import sys
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -17,10 +17,13 @@ import yaml
 
 from beeteam.catalog import skills, tools
 from beeteam.catalog.frontmatter import Document
-from beeteam.catalog.index import BUILT_IN, Catalog
+from beeteam.catalog.index import Catalog
 from beeteam.catalog.problems import Broken
+from beeteam.claude.lead.legacy_team import client_home
+from beeteam.names import SHELL_TOOLS, WRITING_TOOLS
 from beeteam.suggest.patterns import Pattern
 from beeteam.suggest.sessions import Session
+from beeteam.suggest.specificity import is_routine
 from beeteam.text import one_line, printable
 
 _PATHS = {"skill": ".claude/skills/{}/SKILL.md", "agent": ".claude/agents/{}.md", "team": ".claude/teams/{}.json"}
@@ -29,7 +32,18 @@ _LONGEST_DESCRIPTION = 1024  # the client's limit
 _MOST_KNOWLEDGE = 4000  # characters of one skill
 _READING = ("Read", "Grep", "Glob")
 # The other tools steer a session, and are of no use to an agent.
-_WORKING = ("Write", "Edit", "MultiEdit", "NotebookEdit", "Bash", "PowerShell", "LSP", "WebFetch", "WebSearch")
+_WORKING = (*WRITING_TOOLS, *SHELL_TOOLS, "LSP", "WebFetch", "WebSearch")
+# The client's own agents. Its read-only ones also have a shell, which only their prompt keeps from writing.
+_CLIENT_AGENTS = {
+    **dict.fromkeys(("Explore", "Plan", "claude-code-guide"), (*_READING, "WebFetch", "WebSearch")),
+    **dict.fromkeys(("general-purpose", "claude"), (tools.ALL,)),
+    "statusline-setup": ("Read", "Edit"),
+}
+# Words of a command that do not tell one workflow from another.
+_FILLERS = re.compile(
+    r"\b(?:p?np[mx]|yarn|bunx?|uvx?|poetry|bundle|python|bash|node|make|just|gh|git|run|exec|m|bin|scripts?|tools)\b"
+    r"|\.\w+$"
+)
 # For each form of skill: when it applies, and what its list is.
 _FORMS = {
     "sequence": ("running {} in that order", "Run these in order. If one fails, find out why before you go on."),
@@ -44,6 +58,8 @@ class Draft:
     kind: str
     name: str
     text: str
+    members: Sequence[str] = ()  # what was observed, as the text has it
+    ordered: bool = False
 
     @property
     def path(self) -> str:
@@ -57,16 +73,19 @@ def draft_all(root: Path, patterns: Iterable[Pattern], sessions: Sequence[Sessio
     drafts: dict[tuple[str, str], Draft] = {}
     for pattern in patterns:
         kind = pattern.kind
-        names = _numbered(_stem(pattern))
-        name = next(name for name in names if (kind, name) not in drafts and not _in_use(catalog, kind, name))
+        name = next(name for name in free_names(catalog, kind, _stem(pattern)) if (kind, name) not in drafts)
         if kind == "skill":
             text = _skill(name, pattern)
         elif kind == "agent":
             text = _agent(name, pattern, root, sessions)
         else:
             text = _team(name, pattern, catalog)
-        drafts[kind, name] = Draft(kind, name, text)
+        drafts[kind, name] = Draft(kind, name, text, list(map(plain, pattern.members)), pattern.form == "sequence")
     return list(drafts.values())
+
+
+def free_names(catalog: Catalog, kind: str, stem: str) -> Iterator[str]:
+    return (name for name in _numbered(stem) if not _in_use(catalog, kind, name))
 
 
 def plain(observed: str) -> str:
@@ -91,8 +110,13 @@ def _slug(words: Iterable[str]) -> str:
 
 
 def _stem(pattern: Pattern) -> str:
-    ending = "workflow" if pattern.kind == "skill" else pattern.kind
-    return f"{_slug(pattern.members) or 'project'}-{ending}"
+    """A skill is named for its first and last steps: `npm test` … `bash scripts/deploy.sh` gives test-to-deploy."""
+    if pattern.kind != "skill":
+        return f"{_slug(pattern.members[:3]) or 'project'}-{pattern.kind}"
+    steps = [step for step in pattern.members if not is_routine(step)] or pattern.members
+    first, last = (_slug([_FILLERS.sub(" ", step)]).split("-")[:2] for step in (steps[0], steps[-1]))
+    link = "to" if pattern.form == "sequence" else "and"
+    return _slug([*first, link, *last] if any(first) and set(last) - {"", *first} else [*first, *last, "workflow"])
 
 
 def _numbered(stem: str) -> Iterable[str]:
@@ -113,7 +137,7 @@ def _find_skill(root: Path, name: str) -> Document | None:
         return None
 
 
-def _markdown(name: str, description: str, paragraphs: list[str], **more: object) -> str:
+def markdown(name: str, description: str, paragraphs: list[str], **more: object) -> str:
     fields = {"name": name, "description": one_line(description, _LONGEST_DESCRIPTION), **more}
     head = yaml.safe_dump(fields, sort_keys=False, allow_unicode=True, width=sys.maxsize)
     return f"---\n{head}---\n\n" + "\n\n".join(paragraphs) + "\n"
@@ -126,11 +150,11 @@ def _skill(name: str, pattern: Pattern) -> str:
     paragraphs = [f"# {name}", "## Triggers", f"Use when {when.format(_joined(pattern.members, _code))}."]
     paragraphs += ["## Method", method, "\n".join(steps)]
     if pattern.form != "files":
-        paragraphs.append("Arguments were not recorded: take them from the task and the project.")
+        paragraphs.append("Options and most arguments were not recorded: take them from the task and the project.")
     if files := [file for file in pattern.files if file not in pattern.members]:
         paragraphs += ["## Files usually involved", "\n".join(f"- {_code(file)}" for file in files)]
     paragraphs += _cautions(pattern)
-    return _markdown(name, f"Use when {when.format(_joined(pattern.members))}.", paragraphs)
+    return markdown(name, f"Use when {when.format(_joined(pattern.members))}.", paragraphs)
 
 
 def _cautions(pattern: Pattern) -> list[str]:
@@ -150,7 +174,7 @@ def _agent(name: str, pattern: Pattern, root: Path, sessions: Sequence[Session])
     paragraphs += _cautions(pattern)
     for skill in pattern.members:
         paragraphs += [f"## {_code(skill)}", *_expertise(_find_skill(root, skill))]
-    return _markdown(
+    return markdown(
         name,
         f"Use when a task needs {_joined(pattern.members)} together.",
         paragraphs,
@@ -187,13 +211,21 @@ def _tools(cluster: set[str], sessions: Sequence[Session]) -> list[str]:
     return [*_READING, *(tool for tool in _WORKING if tool in usual), *served]
 
 
+def _is_users_agent(catalog: Catalog, agent: str) -> bool:
+    """Whether the catalog's role of that name is the file that the client ran. A namesake may have more tools."""
+    entry = catalog.role(agent)
+    if entry is None or agent != plain(agent) or "@" in agent:  # An @ would be read as the start of a team's name.
+        return False
+    folders = (catalog.root / ".claude/agents", client_home() / "agents")
+    return entry.role.name == agent and any(map(entry.document.path.is_relative_to, folders))
+
+
 def _team(name: str, pattern: Pattern, catalog: Catalog) -> str:
-    members: dict[str, dict[str, str]] = {}
+    members: dict[str, dict[str, object]] = {}
     for agent in pattern.members:
-        # An @ would be read as the start of a team's name.
-        known = agent == plain(agent) and "@" not in agent and catalog.role(agent) is not None
+        known = _is_users_agent(catalog, agent)
         taken = {*members, *(() if known else (*catalog.role_names(), *catalog.roles.broken))}
-        stem = agent.removeprefix(BUILT_IN) if known else _slug([agent]) or "member"
+        stem = agent if known else _slug([agent]) or "member"
         key = next(key for key in _numbered(stem) if key not in taken)
         leads = not members and pattern.form != "pipeline"
         members[key] = {
@@ -202,6 +234,7 @@ def _team(name: str, pattern: Pattern, catalog: Catalog) -> str:
             "agentType": "coordinator" if leads else "worker",
         }
         if not known:
+            members[key]["tools"] = list(_CLIENT_AGENTS.get(agent, _READING))
             members[key]["prompt"] = (
                 f"Do the part of the task that the agent {_code(agent)} would be given. Change files only if your "
                 "part asks for that. Hand off what you did and found, with the evidence."

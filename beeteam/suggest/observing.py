@@ -17,13 +17,14 @@ from typing import Any
 from beeteam.guard import transcript
 from beeteam.guard.event import HookEvent
 from beeteam.guard.identity import AGENT_TYPE_PREFIX
+from beeteam.names import SHELL_TOOLS, WRITING_TOOLS
 from beeteam.suggest import commands, sessions
 
 _SECONDS = 0.6  # Of SessionEnd's 1.5 s. The rest is for starting Python and writing the log.
 _LONGEST_ROW = 2 << 20
 _TOP = 20
 _STEPS = 200
-_FILE_TOOLS = ("Read", "Edit", "MultiEdit", "Write", "NotebookEdit")
+_FILE_TOOLS = ("Read", *WRITING_TOOLS)
 _NAME = re.compile(r"\w[\w.:-]{0,99}")
 _TYPED = re.compile(r"(?:<command-message>[^<]*</command-message>\s*)?<command-name>/?([^<]+)</command-name>")
 _REFUSALS = ("The user doesn't want to", "[Request interrupted by user")
@@ -150,7 +151,8 @@ class _Activity:
             call.counts = False
         elif failed:
             # A test that fails is part of the work. A command that was denied or does not exist is not.
-            call.counts = call.tool == "Bash" and "toolDenialKind" not in row and not text.startswith("Exit code 127")
+            ran = call.tool in SHELL_TOOLS and "toolDenialKind" not in row
+            call.counts = ran and not text.startswith("Exit code 127")
 
     def session(self, session_id: str) -> sessions.Session | None:
         calls = [call for call in self._calls.values() if call.counts and call.tool]
@@ -184,7 +186,7 @@ class _Call:
         self.tool = tool = _users_own(str(block.get("name", "")))
         # Calls made together are separate rows with one message id.
         self.message = str(row["message"].get("id") or block.get("id"))
-        self.commands = commands.names_in(argument("command")) if tool == "Bash" else []
+        self.commands = commands.names_in(argument("command").replace(f"{root}/", "./")) if tool in SHELL_TOOLS else []
         self.skill = _users_own(argument("skill").removeprefix("/")) if tool == "Skill" else ""
         self.agent = _users_own(argument("subagent_type") or "general-purpose") if tool in ("Agent", "Task") else ""
         path = argument("file_path") or argument("notebook_path")

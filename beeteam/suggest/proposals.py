@@ -15,7 +15,7 @@ from beeteam.catalog.reading import Recipe
 from beeteam.catalog.recipes import examine
 from beeteam.catalog.sources import Source
 from beeteam.errors import Refusal
-from beeteam.suggest import decisions, patterns, sessions
+from beeteam.suggest import decisions, drafter, patterns, sessions
 from beeteam.suggest.decisions import Decision, Entry, Ledger
 from beeteam.suggest.drafts import Draft, draft_all, plain
 from beeteam.suggest.patterns import Pattern
@@ -61,7 +61,7 @@ def survey(root: Path) -> Survey:
     if found or decisions.path(root).exists():
         with decisions.editing(root) as ledger:
             ledger.take_in(found)
-        found = [pattern for pattern in found if not ledger.suggestions[pattern.id].settled]
+        found = [pattern for pattern in found if not ledger.has_settled(pattern)]
         found.sort(key=lambda pattern: ledger.suggestions[pattern.id].decided)
     proposals = [Proposal(*pair) for pair in zip(found, draft_all(root, found, seen))]
     return Survey(proposals, len(seen), skipped, sessions.is_on(root))
@@ -76,7 +76,13 @@ def find(root: Path, key: str) -> Proposal:
     raise _not_on_offer(key)
 
 
-def accept(root: Path, key: str, draft: Draft) -> str:
+def accept(root: Path, key: str, draft: Draft, claude: str | None) -> str:
+    """With `claude`, a worker of that client improves the draft first. None asks for the plain draft."""
+    origin = ""
+    if claude is not None and draft.members:  # A question asked by an earlier version kept no members.
+        with decisions.editing(root) as ledger:  # The lock is not held while the worker writes.
+            _unsettled(ledger, key)
+        draft, origin = drafter.improve(root, draft, claude)
     with decisions.editing(root) as ledger:
         entry = _unsettled(ledger, key)
         decisions.require_inside(root, root / draft.path)
@@ -85,7 +91,7 @@ def accept(root: Path, key: str, draft: Draft) -> str:
         _decide(entry, "accepted")
         entry.path = draft.path
     use = f"Run it: /team:run {draft.name} TASK" if draft.kind == "team" else "Your next session loads it."
-    return "\n".join([f"Wrote {draft.path}. {use}", *warnings])
+    return "\n".join(filter(None, [f"Wrote {draft.path}. {use}", origin, *warnings]))
 
 
 def dismiss(root: Path, key: str) -> str:

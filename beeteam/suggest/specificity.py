@@ -7,68 +7,39 @@ from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import PurePosixPath
 
+from beeteam.suggest.commands import names_in
+from beeteam.suggest.programs import INTERPRETERS, words
 
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-EVERYDAY_PROGRAMS = _words("""
-    awk basename bash bee-team cat cd chmod clear cp curl cut date df diff dirname do done du echo elif else env exit
-    export false fd fi file find for git grep head if jq kill less ln ls man mkdir more mv node open printf ps pwd
-    python python3 read rg rm rmdir sed set sh sleep sort source stat tail tee test then touch tr tree true uniq
-    unset wc which while whoami xargs
+EVERYDAY_PROGRAMS = words("""
+    awk basename bee-team cat cd chmod clear cp curl cut date df diff dirname do done du echo elif else env exit export
+    false fd fi file find for grep head if jq kill less ln ls lsof man mkdir more mv open printf ps pwd read rg rm rmdir
+    sed set sleep sort source stat tail tee test then touch tr tree true uniq unset wc which while whoami xargs
 """)
-EVERYDAY_GIT = _words("add blame branch checkout commit diff fetch grep log ls-files pull push remote rev-parse")
-EVERYDAY_GIT |= _words("restore show stash status switch")
-EVERYDAY_FILES = _words("""
+EVERYDAY_GIT = words("blame branch diff grep log ls-files remote restore rev-parse show stash status")
+ROUTINE_STEPS = {"curl", *(f"git {verb}" for verb in words("add checkout commit fetch pull push switch"))}
+EVERYDAY_FILES = words("""
     __init__.py agents.md cargo.lock cargo.toml changelog.md claude.md go.mod go.sum package-lock.json package.json
     pnpm-lock.yaml pyproject.toml readme.md requirements.txt tsconfig.json yarn.lock
 """)
-EVERYDAY_FOLDERS = _words(". .bee .claude .git .planning app lib node_modules src tmp")
-HAS_SUBCOMMANDS = _words("""
-    alembic aws az bun bundle cargo composer deno docker docker-compose dotnet flutter fly gcloud gh git go gradle
-    gradlew helm just kubectl make mix mvn npm npx pip pnpm poetry prisma rails rake ruff terraform uv yarn
-""")
-COMMAND_GROUPS = _words("compose issue pr prisma release run")
-INTERPRETERS = _words("bash node python python3 ruby sh")
-
-_QUOTED = re.compile(r"""\\.|'[^']*'?|"(?:\\.|[^"\\])*"?|`[^`]*`?|\$\([^)]*\)?""", re.DOTALL)
-_PROGRAM = re.compile(r"[a-z][a-z0-9_.+-]{0,39}")
-_SUBCOMMAND = re.compile(r"[a-z][a-z:_-]{0,23}(?:\d[a-z]?)?")
-_SCRIPT = re.compile(r"[\w./-]{1,60}\.(?:py|sh|js|mjs|ts|rb)")
+EVERYDAY_FOLDERS = words(". .bee .claude .git .planning app lib node_modules src tmp")
 
 
 @lru_cache(maxsize=4096)
-def commands(line: str) -> tuple[str, ...]:
-    """The commands of a line that are not everyday ones, without their arguments, which could be secrets."""
-    bare = _QUOTED.sub("?", line).partition("<<")[0]
-    named = (_name(part.split()) for part in re.split(r"&&|[;|\n]", bare))
-    return tuple(name for name in named if name and not _everyday(name))
+def steps_in(line: str) -> tuple[str, ...]:
+    """The commands that can be a step of a workflow. Another tool's log may hold whole lines, with their secrets."""
+    return tuple(name for name in names_in(line) if is_routine(name) or not _is_everyday(name))
 
 
-def _name(words: list[str]) -> str:
-    while words and ("=" in words[0] or words[0] in ("env", "sudo", "time")):
-        words = words[1:]
-    program, first, second = [*words, "", "", ""][:3]
-    if _SCRIPT.fullmatch(program):
-        return program
-    program = program.rpartition("/")[2]
-    if not _PROGRAM.fullmatch(program):
-        return ""
-    if program in INTERPRETERS and _SCRIPT.fullmatch(first):
-        return f"{program} {first}"
-    if program.startswith("python") and first == "-m" and _PROGRAM.fullmatch(second):
-        return f"{program} -m {second}"
-    if program not in HAS_SUBCOMMANDS or not _SUBCOMMAND.fullmatch(first):
-        return program
-    if first in COMMAND_GROUPS and _SUBCOMMAND.fullmatch(second):
-        return f"{program} {first} {second}"
-    return f"{program} {first}"
+def is_routine(step: str) -> bool:
+    """Whether this belongs to so many workflows that it makes none by itself."""
+    return step in ROUTINE_STEPS
 
 
-def _everyday(command: str) -> bool:
-    program, _, rest = command.partition(" ")
-    return command in EVERYDAY_PROGRAMS or (program == "git" and rest in EVERYDAY_GIT)
+def _is_everyday(command: str) -> bool:
+    program, subcommand, *_ = [*command.split(), ""]
+    if program in INTERPRETERS or program == "git":
+        return not subcommand or (program == "git" and subcommand in EVERYDAY_GIT)
+    return program in EVERYDAY_PROGRAMS
 
 
 def file_patterns(paths: Iterable[str]) -> set[str]:

@@ -122,10 +122,21 @@ def test_a_command_whose_shell_line_is_switched_off_is_explained_by_the_hook(des
         assert f"disableSkillShellExecution is set in {path}" in told and "Remove that setting" in told
 
 
-def test_a_policy_against_modules_is_told_and_is_no_problem(desk, managed):
+def test_a_policy_against_modules_is_a_problem_only_if_the_config_asks_for_the_module(desk, managed):
     settle(managed, pluginConfigs={"cc-plugin-sec-default@builtin": {"options": {"allowManagedModsOnly": True}}})
     found = examine(desk)
-    assert found["ok"] and any("allowManagedModsOnly" in note and "lead driver" in note for note in found["notes"])
+    assert found["ok"] and found["driver"]["name"] == "lead"
+    assert f"allowManagedModsOnly is set in {managed}" in found["driver"]["why"]
+    config.update(desk.project, driver="module")
+    assert "allowManagedModsOnly" in problems(examine(desk))["driver"]
+
+
+def test_under_the_module_the_prompt_hook_is_not_missed(desk, monkeypatch):
+    monkeypatch.setenv("BEE_MODULE", "1")
+    monkeypatch.setenv(client.TEAMS_FLAG, "1")
+    sessions.mark_started(SESSION)
+    text, ok = checks.check(desk.project, session=SESSION, prompt_hook_fired=False)
+    assert ok and "Driver: module\n" in text
 
 
 def test_without_a_client_there_is_a_problem(desk, monkeypatch):

@@ -5,7 +5,7 @@ import pytest
 
 from beeteam.suggest.patterns import MOST_OF_A_KIND, find
 from beeteam.suggest.sessions import Session
-from benchmarks.composition import history, recovery
+from benchmarks.composition import history, recovery, weeks
 
 DAY = 24 * 3600 * 1000
 RELEASE = ["npm run build", "npm test", "npm publish"]
@@ -47,6 +47,40 @@ def test_everyday_commands_and_files_are_no_skill():
 def test_a_specific_habit_outranks_a_frequent_one():
     seen = sessions(3, sequence=RELEASE) + sessions(40, sequence=["pytest"])
     assert offered(seen) == [("sequence", RELEASE), ("commands", ["pytest"])]
+
+
+CHECKS = ["npm test", "npx tsc", "npm run lint"]
+CHAIN = [*CHECKS, "git push", "gh pr create", "gh pr checks"]
+MIGRATE = ["npx prisma migrate dev", "npx prisma generate"]
+SHIP = ["npm run build", "git push", "bash scripts/deploy.sh"]
+LONG = [f"make {letter}" for letter in "abcdefghijklmn"]
+
+
+@pytest.mark.parametrize(
+    ("ran", "workflows"),
+    [
+        pytest.param([(5, CHAIN), (9, CHECKS), (4, CHAIN[:2]), (3, CHAIN[3:])], [CHAIN], id="slices"),
+        pytest.param([(3, CHAIN), *((4, CHAIN[at : at + 3]) for at in range(4))], [CHAIN], id="seldom whole"),
+        pytest.param([(3, LONG), (3, LONG[2:9])], [LONG], id="long"),
+        pytest.param([(8, CHAIN), (4, MIGRATE + CHAIN), (3, SHIP + CHAIN)], [CHAIN, MIGRATE, SHIP], id="shared ending"),
+        pytest.param([(6, CHAIN), (4, CHECKS + SHIP), (6, CHECKS)], [CHAIN, CHECKS + SHIP], id="shared opening"),
+        pytest.param([(9, CHAIN), (3, [*MIGRATE, "npm test"])], [CHAIN, [*MIGRATE, "npm test"]], id="shared step"),
+        pytest.param([(1, [SHIP[0], stray, *SHIP[1:]]) for stray in LONG[:3]], [SHIP], id="strays"),
+        pytest.param([(2, CHAIN), (2, CHAIN[:2] * 9 + CHAIN)], [CHAIN], id="retries"),
+        pytest.param(
+            [(3, ["pytest", "alembic upgrade", "pytest"])], [["pytest", "alembic upgrade", "pytest"]], id="twice"
+        ),
+        pytest.param([(9, ["git add", "git commit", "git push"])], [], id="routine"),
+    ],
+)
+def test_only_whole_workflows_are_offered(ran, workflows):
+    seen = [replace(sessions(2)[0], sequence=steps) for times, steps in ran for _ in range(times)]
+    assert sorted(members for _, members in offered(seen)) == sorted(workflows)
+
+
+def test_an_ordinary_week_gives_its_five_workflows_among_at_most_seven_proposals():
+    broken, _, most = weeks(20)
+    assert broken == 0 and most <= 7
 
 
 def test_a_sequence_carries_its_evidence():

@@ -2,9 +2,7 @@ import json
 import subprocess
 from dataclasses import replace
 
-import pytest
-
-from beeteam.suggest import commands, sessions
+from beeteam.suggest import sessions
 
 ONE = sessions.Session("one", 1, 2, ["make"], ["a.py"], ["Bash"], ["tdd"], ["make"], [["a", "b"], ["c"]], ["Edit"])
 
@@ -52,25 +50,3 @@ def test_the_users_rules_and_files_stay(tmp_path):
     assert rules[0] == "*.bak"
     assert rules.count("/sessions.jsonl") == 1
     assert sorted(path.name for path in folder.iterdir()) == [".gitignore", "notes.md"]
-
-
-@pytest.mark.parametrize(
-    ("line", "names"),
-    [
-        ("TOKEN=hunter npm run build -- hunter 2>&1 | tail", ["npm run build"]),
-        ("cd web && .venv/bin/python3 -m pytest -k hunter", ["python -m pytest"]),
-        ("git commit -m \"$(cat <<'EOF'\nit's \"a\nhunter )\nEOF\n)\" && git push hunter", ["git commit", "git push"]),
-        ("cat > .env <<EOF\nhunter\nEOF\nmake test", ["cat", "make test"]),
-        ("cat <<EOF\nhunter", ["cat"]),
-        ("echo 'a; hunter' \"b\nhunter\" $'c\\'; hunter' d\\;hunter # ; hunter", ["echo"]),
-        ('echo "open; hunter', ["echo"]),
-        ('make "hunter"; make KEY=hunter; make ghp_4hunter9', ["make"] * 3),
-        ("A='x hunter' B=$(echo hunter) C=(x hunter) mysql -p hunter", ["mysql"]),
-        ("curl https://example.com/hunter \\\n hunter; npx https://example.com/hunter", ["curl", "npx"]),
-        ("(cd a && git -C hunter status); sudo -u hunter ls", ["git status", "ls"]),
-        ("for x in hunter; do gh pr view hunter; done", ["gh pr view"]),
-        ("case $x in\nhunter) ls;; esac", []),
-    ],
-)
-def test_only_the_names_of_commands_are_kept(line, names):
-    assert commands.names_in(line) == names

@@ -18,6 +18,7 @@ from beeteam.suggest.sessions import Session, append
 DAY = 86_400_000
 LEDGER = ".planning/patterns/agent-suggestions.json"
 RELEASE = ("npm run build", "npm publish")
+MIGRATE = ("npx prisma migrate dev", "npx prisma generate")
 ODD = ("../../x: y\n---\ntools: Bash", "a !`touch owned` !", "\x1b[2J<b>@é\ud800")
 
 
@@ -124,6 +125,115 @@ def test_a_team_of_known_and_unknown_agents_passes_the_checks(desk):
     path = accept(desk, "team")
     assert ["prompt" in member for member in json.loads(path.read_text())["members"]] == [False, True]
     assert desk.cli("validate", path.stem).code == 0
+
+
+def test_no_member_of_a_team_gets_more_tools_than_it_had(desk):
+    write(desk, ".claude/agents/drafter.md", "---\nname: drafter\ndescription: Drafts.\ntools: Grep\n---\nDraft.")
+    record(desk, agents=[["Explore"], ["Plan"], ["drafter"], ["implementer"], ["general-purpose"]])
+    roles = json.loads(desk.cli("describe", accept(desk, "team").stem, "--json").out)["roles"]
+    reading, web = ["Read", "Grep", "Glob"], ["WebFetch", "WebSearch"]
+    assert [role["tools"] for role in roles] == [reading + web, reading + web, ["Grep"], reading, None]
+
+
+def test_a_skill_is_named_for_its_first_and_last_steps(desk):
+    record(desk, sequence=["npm test", "npx tsc", "npm run lint", "git push", "gh pr create", "gh pr checks"])
+    record(desk, "ship", sequence=["git pull", "npm run build", "bash scripts/deploy.sh"])
+    assert [one["name"] for one in offered(desk)] == ["test-to-pr-checks", "build-to-deploy"]
+
+
+@pytest.mark.parametrize("decision", ["--accept", "--dismiss"])
+def test_a_decision_retires_the_slices_of_its_workflow(desk, decision):
+    chain = ["npm test", "npx tsc", "npm run lint", "gh pr create"]
+    record(desk, sequence=chain)
+    assert desk.cli("suggest", decision, offered(desk)[0]["id"]).code == 0
+    record(desk, sequence=chain[1:3])  # These replace the sessions that had it whole.
+    record(desk, "other", sequence=["npm test", "npm publish"])
+    assert [one["members"] for one in offered(desk)] == [["npm test", "npm publish"]]
+
+
+@pytest.mark.parametrize("decision", ["accepted", "dismissed"])
+@pytest.mark.parametrize(
+    ("then", "now"),
+    [
+        (["npm run build", "gh release create"], ["npm run build", "git push", "bash ship.sh", "gh release create"]),
+        (["npx prisma", "npm test"], ["npx prisma migrate dev", "npx prisma generate", "npm test"]),
+        (["gradlew build", "deploy.sh"], ["./gradlew build", "./scripts/deploy.sh"]),
+    ],
+)
+def test_a_decision_of_the_first_release_holds_for_the_fuller_names_of_today(desk, decision, then, now):
+    entry = {"kind": "skill", "members": then, "form": "sequence", "decision": decision, "decided": 1}
+    write(desk, LEDGER, json.dumps({"version": 1, "suggestions": {"skill-old-1a2b3c": entry}}))
+    record(desk, sequence=now)
+    record(desk, "other", sequence=["python fetch.py", "python train.py"])
+    assert [one["members"] for one in offered(desk)] == [["python fetch.py", "python train.py"]]
+    assert f"already {decision}" in desk.cli("suggest", "--accept", "skill-old-1a2b3c").err
+
+
+@pytest.fixture
+def worker(desk):
+    """Puts a stand-in client in place. It prints the reply that it is given, and keeps its prompt."""
+
+    def replying(reply, code=0):
+        (desk.root / "reply").write_text(reply)
+        (desk.root / "claude").write_text(f"#!/bin/sh\ncd '{desk.root}'; cat > prompt; cat reply; exit {code}\n")
+        (desk.root / "claude").chmod(0o755)
+
+    return replying
+
+
+HEAD = "---\nname: ship-it\ndescription: Use when: releasing.\n---\n"
+GOOD = HEAD + "1. `npm run build` makes it.\n2. `npm publish` ships it."
+
+
+@pytest.mark.parametrize(
+    "reply", [GOOD, f"Here it is:\n\n````markdown\n{GOOD}\n````\nEnjoy.", GOOD.replace("\n", "\r\n")]
+)
+def test_on_accepting_a_worker_names_and_writes_the_skill(desk, skill, worker, reply):
+    worker(reply)
+    write(desk, ".claude/skills/ship-it/SKILL.md", "mine")
+    assert "ship-it-2/SKILL.md" in desk.cli("suggest", "--accept", skill["id"]).out
+    written = frontmatter.read(desk.project / ".claude/skills/ship-it-2/SKILL.md")
+    assert written.fields == {"name": "ship-it-2", "description": "Use when: releasing."}
+    assert written.body == GOOD.removeprefix(HEAD)
+    assert "```text\nnpm run build\nnpm publish\n```" in (desk.root / "prompt").read_text()
+    assert offered(desk) == []
+
+
+@pytest.mark.parametrize(
+    ("reply", "code", "why"),
+    [
+        (HEAD + "`npm run build`, then publish.", 0, 'left out "npm publish"'),
+        (HEAD + "`npm run build:all`, `npm publish`", 0, 'left out "npm run build"'),
+        (HEAD + "`npm publish`, `npm run build`", 0, "changed the order"),
+        (GOOD.replace("name:", "allowed-tools: Bash\nname:"), 0, "allowed-tools"),
+        (GOOD + " !`touch owned`", 0, "whenever the file is loaded"),
+        (GOOD.replace("ship-it", "../../x"), 0, "no short name"),
+        ("ok", 0, "not such a file"),
+        ("Not logged in", 1, "Not logged in"),
+    ],
+)
+def test_a_workers_draft_that_fails_a_check_gives_way_to_the_plain_one(desk, skill, worker, reply, code, why):
+    worker(reply, code)
+    told = desk.cli("suggest", "--accept", skill["id"]).out
+    assert "plain draft" in told and why in told
+    assert (desk.project / skill["path"]).read_text() == skill["preview"]
+
+
+def test_with_no_client_or_by_choice_the_plain_draft_is_written(desk, skill, worker):
+    assert "plain draft, since Claude Code was not found" in desk.cli("suggest", "--accept", skill["id"]).out
+    worker(GOOD)
+    record(desk, "other", sequence=MIGRATE)
+    assert "Wrote" in said(slash(desk, f"--plain --accept {offered(desk)[0]['id']}"))
+    assert not (desk.root / "prompt").exists()
+
+
+def test_a_worker_leaves_the_tools_of_an_agent_and_the_members_of_a_team_as_they_were(desk, worker):
+    record(desk, skills=("money", "rounding"), agents=[["Explore"], ["Plan"]])
+    worker(HEAD + "`money` `rounding` `Explore` `Plan`\ntools: Bash")
+    members = json.loads(offered(desk)[1]["preview"])["members"]
+    answer(dict.fromkeys(ask(desk), "Accept"))
+    assert frontmatter.read(desk.project / ".claude/agents/ship-it.md").fields["tools"] == "Read, Grep, Glob"
+    assert json.loads((desk.project / ".claude/teams/ship-it.json").read_text())["members"] == members
 
 
 def drafted(desk, kind, form, members):
