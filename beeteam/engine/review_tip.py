@@ -9,6 +9,8 @@ from pathlib import Path
 from beeteam.engine.transaction import LiveRun
 from beeteam.errors import Refusal
 from beeteam.repo.scope import diffs, shares, targets
+from beeteam.run.events.steps import Failed, Reopened, TipMoved, ToldOfTip
+from beeteam.run.events.user import Show
 from beeteam.run.recipe import ResolvedRecipe
 from beeteam.run.scope import Scope
 from beeteam.store import dismissals, files
@@ -83,17 +85,17 @@ def follow_tip(live: LiveRun, *, online: bool = True) -> None:
     if head == run.head:
         return
     if not head:
-        live.record("note", text=f"The tip of {ref} cannot be learned, so the gates hold for {run.head[:12]} only.")
+        live.record(Show(f"The tip of {ref} cannot be learned, so the gates hold for {run.head[:12]} only."))
         return
-    live.record("tip_moved", head=head)
+    live.record(TipMoved(head))
     if run.recipe.about == "changes":
         _renew_diff(live)
     stale = [step for step in gated if run.steps[step].state == "done"]
     later = [s for s, p in run.steps.items() if p.state in ("running", "done") and set(stale) & set(run.ancestors(s))]
     for step in [*stale, *later]:
-        live.record("reopened", step=step, reason=f"the tip has moved to {head[:12]}")
+        live.record(Reopened(step, f"the tip has moved to {head[:12]}"))
     for step in gated if run.moves > MAX_MOVES else ():
-        live.record("failed", step=step, reason=f"the tip moved more than {MAX_MOVES} times during the review")
+        live.record(Failed(step, f"the tip moved more than {MAX_MOVES} times during the review"))
 
 
 def _renew_diff(live: LiveRun) -> None:
@@ -118,5 +120,5 @@ def moved_under(live: LiveRun, step: str) -> str:
     if not live.run.review_gates(step) or progress.commit == head:
         return ""
     reviewed = progress.commit
-    live.record("told_of_tip", step=step)
+    live.record(ToldOfTip(step))
     return f"The tip has moved from {reviewed} to {head}, and a gate holds at one commit. Review what changed."

@@ -2,6 +2,7 @@ import json
 import multiprocessing
 import os
 import re
+import shutil
 import time
 from argparse import Namespace
 from concurrent.futures import ThreadPoolExecutor
@@ -11,7 +12,7 @@ from lab import bills, gh
 
 from beeteam.cli.file_issues import file_issues
 from beeteam.errors import Refusal
-from beeteam.report.issues import file_follow_ups
+from beeteam.report.issues import MAX_LISTED, file_follow_ups
 from beeteam.store import files, runs
 
 TITLES = ("Name the shares", "Document rounding", "Test uneven totals")
@@ -133,3 +134,20 @@ def test_an_unfinished_run_is_refused(desk):
     desk.start()
     with pytest.raises(Refusal, match="no report yet"):
         file_issues(Namespace(run=None))
+
+
+def test_a_later_run_files_only_what_is_new_even_with_no_ledger(reported, tracker):
+    file_follow_ups(first := reported(*TITLES))
+    shutil.rmtree(first.path)
+    buried = [{**issue, "state": "CLOSED"} for issue in gh.issues(tracker)]
+    (tracker / "issues.json").write_text(json.dumps(buried + [{**buried[0], "body": "", "url": "other"}] * MAX_LISTED))
+    told = file_follow_ups(reported(*TITLES, "Warn of negative sums"))
+    assert [issue["title"] for issue in gh.issues(tracker)[4 + MAX_LISTED :]] == ["Warn of negative sums"]
+    assert buried[1]["url"] in told.partition("Filed before")[2]
+
+
+def test_a_strangers_copy_of_a_marker_keeps_nothing_from_being_filed(reported, tracker):
+    file_follow_ups(reported(TITLES[0]))
+    (tracker / "issues.json").write_text(json.dumps([{**gh.issues(tracker)[0], "user": {"login": "stranger"}}]))
+    file_follow_ups(reported(TITLES[0]))
+    assert len(gh.issues(tracker)) == 2

@@ -6,6 +6,7 @@ import pytest
 from lab import bills
 
 from beeteam.evidence.handoff import Finding
+from beeteam.report.line_hashes import line_hash
 from beeteam.report.model import Doubt, Report
 from beeteam.report.sarif import sarif
 
@@ -69,3 +70,23 @@ def test_equal_code_in_two_places_keeps_two_fingerprints_in_any_order(report):
 def test_only_source_that_no_one_read_makes_an_audit_incomplete(report, reason, complete):
     report.uncovered = {"some/file": reason}
     assert run_of(report)["invocations"][0]["executionSuccessful"] is complete
+
+
+def test_it_has_what_code_scanning_requires_with_uris_from_the_repositorys_root(desk):
+    (desk.project / ".git").rename(desk.root / ".git")
+    desk.start()
+    desk.finish({"consolidate": bills.handoff(bills.finding(category="security"))})
+    run = json.loads(desk.cli("report", "--format", "sarif").out)["runs"][0]
+    [rule], [result] = run["tool"]["driver"]["rules"], run["results"]
+    place = result["locations"][0]["physicalLocation"]
+    assert all(rule[name]["text"] for name in ("shortDescription", "fullDescription", "help"))
+    assert float(rule["properties"]["security-severity"]) > 9
+    assert place["artifactLocation"]["uri"] == "project/bills/split.py"
+    assert (place["region"]["startColumn"], place["region"]["endColumn"]) == (1, len("    each = total // people") + 1)
+    source = (desk.project / "bills/split.py").read_bytes()
+    assert result["partialFingerprints"]["primaryLocationLineHash"] == line_hash(source, 3)
+
+
+def test_a_line_hash_is_githubs_whatever_the_line_ends_and_indents():
+    assert line_hash(b"a\nb\nc\nd", 1) == line_hash(b"\ta\r\nb \r\nc\r\nd", 1) == "271789c17abda88f:1"
+    assert [line_hash(b"same\n" * 40, line)[-2:] for line in (1, 2)] == [":1", ":2"]
