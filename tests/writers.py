@@ -10,7 +10,7 @@ from lab import bills
 from beeteam.store.runs import RunFolder
 
 PYTHON = shlex.quote(sys.executable)
-SUITE = f"{PYTHON} -S -m unittest discover -s tests"
+SUITE = f"{PYTHON} -m unittest discover -s tests"
 HEADLESS = {"CLAUDE_CODE_ENTRYPOINT": "sdk-cli"}
 DONE = {"status": "done", "summary": "All tests pass."}
 FIXED = """def split(total, people):

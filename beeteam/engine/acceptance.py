@@ -23,7 +23,7 @@ def finish(live: LiveRun, step: str, handoff: Handoff) -> Outcome:
 
 
 def _held_back(live: LiveRun, step: str, handoff: Handoff) -> Outcome | None:
-    from beeteam.engine.writers import red_green, work  # Runs that only read do without these.
+    from beeteam.engine.writers import disputes, red_green, work  # Runs that only read do without these.
 
     progress, worker = live.run.steps[step], live.run.steps[step].worker
     store(live, f"held/{step}", handoff)
@@ -31,7 +31,13 @@ def _held_back(live: LiveRun, step: str, handoff: Handoff) -> Outcome | None:
         live.record(Seen(worker, {"parked": True}))
         live.ask(consent.question([command], step, worker))
         return Waiting()
-    reason = work.objection(live, step, handoff)
+    if disputes.is_dispute(live, step, handoff):
+        if not (reason := disputes.take(live, step, handoff)):
+            return Waiting()
+    elif handoff.status == "blocked":  # Its dispute is about no test that it rests on.
+        reason = "`dispute` is only for a frozen test that this step must make pass."
+    else:
+        reason = work.objection(live, step, handoff)
     if progress.settled or progress.worker != worker:  # while a command ran
         return Ignored()
     if not reason:

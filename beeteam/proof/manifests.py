@@ -4,8 +4,11 @@ from __future__ import annotations
 
 import json
 import re
+import shlex
 from itertools import chain, islice
 from pathlib import Path
+
+from beeteam.proof.folders import walk
 
 _GATES = ("tests", "lint", "build")
 _LOCKS = {"pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun", "bun.lockb": "bun"}
@@ -24,37 +27,57 @@ _FIXED = {
     "*.csproj": ("dotnet test", "", "dotnet build"),
     "Package.swift": ("swift test", "", "swift build"),
 }
+_MANIFESTS = (*_PYTHON, *_FIXED, "package.json", "Gemfile", "composer.json", "*[Mm]akefile")
 
 
-def command_for(root: Path, gate: str) -> str:
-    """The command for "tests", "lint" or "build", or "" if no readable manifest gives one."""
+def nearest_command(root: Path, here: Path, gate: str) -> str:
+    """The command of the package in which `here` lies, or else of the project. It is to be run in `root`."""
+    root, here = root.resolve(), here.resolve()
+    for folder in (folder for folder in (here, *here.parents) if root in folder.parents):
+        # A folder such as docs/ or tests/ may have a requirements.txt, and is no package for that.
+        is_package = any(name != "requirements*.txt" and any(folder.glob(name)) for name in _MANIFESTS) or any(
+            (folder / name).is_dir() for name in ("tests", "test")
+        )
+        if is_package and (command := command_for(folder, gate, root)):
+            return f"cd {shlex.quote(str(folder.relative_to(root)))} && {command}"
+    return command_for(root, gate)
+
+
+def command_for(root: Path, gate: str, top: Path | None = None) -> str:
+    """The command for "tests", "lint" or "build", or "" if no readable manifest gives one.
+
+    A package shares the lock file and the virtual environment of the folders above it, up to `top`.
+    """
     if gate not in _GATES:
         return ""
     try:
-        return next(filter(None, (find(root, gate) for find in (_node, _python, _fixed, _ruby, _php, _make))), "")
+        above = [root, *(folder for folder in root.parents if top and (folder == top or top in folder.parents))]
+        found = _node(root, gate, above) or _python(root, gate, above)
+        return found or next(filter(None, (find(root, gate) for find in (_fixed, _ruby, _php, _make))), "")
     except (OSError, ValueError, RecursionError):
         return ""
 
 
-def _node(root: Path, gate: str) -> str:
+def _node(root: Path, gate: str, above: list[Path]) -> str:
     name = gate.removesuffix("s")
     script = _section(root / "package.json", "scripts").get(name)
     if not isinstance(script, str) or not script.strip() or "no test specified" in script:
         return ""
-    tool = next((tool for lock, tool in _LOCKS.items() if (root / lock).exists()), "npm")
+    tool = next((tool for folder in above for lock, tool in _LOCKS.items() if (folder / lock).exists()), "npm")
     # `bun test` is bun's own runner, not the script.
     return f"{tool} test" if name == "test" and tool != "bun" else f"{tool} run {name}"
 
 
-def _python(root: Path, gate: str) -> str:
+def _python(root: Path, gate: str, above: list[Path]) -> str:
     manifests = [path for pattern in _PYTHON for path in root.glob(pattern)]
     if not manifests:
         return ""
     if re.search(r"^\[[\w.-]+\s*$", _text(root / "pyproject.toml"), re.MULTILINE):
         raise ValueError("a table's header is not closed")
     settings = re.sub(r"(?m)(^|\s)#.*", "", "\n".join(map(_text, manifests)))
-    python = "uv run python" if (root / "uv.lock").exists() else "python3"
-    python = ".venv/bin/python" if (root / ".venv/bin/python").exists() else python
+    python = "uv run python" if any((folder / "uv.lock").exists() for folder in above) else "python3"
+    venvs = (f"{'../' * up}.venv/bin/python" for up in range(len(above)))
+    python = next((venv for venv in venvs if (root / venv).exists()), python)
     if gate == "lint":
         if re.search(r"\bruff\b", settings) or any(root.glob("*ruff.toml")):
             return _linter(root, python, "ruff check .")
@@ -62,7 +85,10 @@ def _python(root: Path, gate: str) -> str:
     if gate == "build":
         return ""
     folder = next((name for name in ("tests", "test") if (root / name).is_dir()), "")
-    tests = chain(root.glob("test*.py"), root.glob(f"{folder or 'tests'}/**/*test*.py"))
+    found = (
+        path / name for path, names in walk(root) for name in names if re.fullmatch(r"test.*\.py|.*_test\.py", name)
+    )
+    tests = chain(root.glob("test*.py"), root.glob(f"{folder}/**/*test*.py")) if folder else found
     sources = list(map(_text, islice(tests, 200)))
     configured = any((root / name).exists() for name in ("pytest.ini", "conftest.py", f"{folder or '.'}/conftest.py"))
     style = re.compile(r"^(?:(?:import|from) pytest\b|(?:async )?def test|class Test\w*:)", re.MULTILINE)
@@ -74,8 +100,8 @@ def _python(root: Path, gate: str) -> str:
 
 
 def _linter(root: Path, python: str, command: str) -> str:
-    if (root / ".venv/bin" / command.split()[0]).exists():
-        return f".venv/bin/{command}"
+    if "/" in python and (root / python).with_name(command.split()[0]).exists():
+        return f"{python.removesuffix('python')}{command}"
     return f"uv run {command}" if python.startswith("uv") else command
 
 

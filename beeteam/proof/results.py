@@ -69,6 +69,4 @@ class SuiteRun:
 
     @staticmethod
     def load(data: dict[str, Any]) -> SuiteRun:
-        # The first release stored the names of failures, in each runner's own words, and nothing of passes.
-        old = [{"file": "", "title": name, "outcome": FAILED} for name in data.get("failing", ())]
-        return stored.load(SuiteRun, {"tests": old, **data})
+        return stored.load(SuiteRun, data)

@@ -2,17 +2,33 @@
 
 from __future__ import annotations
 
-from pathlib import Path
+import dataclasses
+import re
+import shutil
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from beeteam.engine import changes, consent
 from beeteam.engine.transaction import LiveRun
-from beeteam.engine.writers import gates
+from beeteam.engine.writers import frozen, proofs, suites
+from beeteam.engine.writers.proofs import RedProof
 from beeteam.evidence.handoff import Handoff
+from beeteam.guard.owned import owns
+from beeteam.proof import calls
+from beeteam.proof.red import Edit, dropped, red
+from beeteam.proof.results import PASSED, SuiteRun
+from beeteam.proof.test_files import changes_runner, declares_tests, is_test_file
+from beeteam.proof.verdict import listed
+from beeteam.repo import copies
+from beeteam.run import ownership
+from beeteam.run.events.writers import SeenRed
 from beeteam.run.recipe import Gate
-from beeteam.store import files
+from beeteam.run.state import Run
+from beeteam.store import config
 
 RED, GREEN = "The new tests, before the change", "The new tests, after it"
-_NOT_RUN = (None, 126, 127)
+_WHOLE = "The whole suite with the new tests, after it"
 
 
 def command_to_approve(live: LiveRun, step: str, handoff: Handoff) -> str:
@@ -23,45 +39,184 @@ def command_to_approve(live: LiveRun, step: str, handoff: Handoff) -> str:
 
 
 def see_red(live: LiveRun, step: str, handoff: Handoff) -> str:
-    """Returns why the tests do not count."""
-    suite = live.run.recipe.gates.get(gates.SUITE, Gate())
+    """Freezes the step's tests if they are red. Otherwise returns why they do not count."""
+    earlier = proofs.by_step(live).get(step)
     own = handoff.tests.command if handoff.tests else ""
-    command = own if own and consent.allowed(live, own) else suite.run
+    usual = earlier.command if earlier else live.run.recipe.gates.get(suites.SUITE, Gate()).run
+    command = own if own and consent.allowed(live, own) else usual
     if not command:
         return "tests.command: no approved command can run the tests. The user allows one with --allow-command."
-    written = [path for path in changes.by_step(live, step) if (live.base / path).is_file()]
-    if not written:
+    written = changes.by_step(live, step)
+    if earlier and not live.run.owns(step):  # By now the project holds other writers' work too.
+        written = [path for path in written if path in earlier.files or is_test_file(path)]
+    if not any((live.base / path).is_file() for path in _without_output(live, written)):
         return "No test file has changed. Write a test that fails for want of the change."
-    ran = gates.run_command(live, RED, command, suite.timeout)
-    if ran.code in _NOT_RUN:
-        return f"The tests did not run: {gates.ending(ran)}"
-    if not gates.newly_failing(live, ran):
-        return f"No new test fails, so none would prove the change: {gates.ending(ran)}"
-    for path in written:
-        files.replace(_copy(live, path), (live.base / path).read_bytes())
-    live.record("seen_red", files=written, command=command)
+    proof = dataclasses.replace(earlier, command=command, files=written) if earlier else RedProof(command, "", written)
+    if reason := _prove(live, proof, again=bool(earlier)):
+        return reason
+    if (reason := _unreplaced(proof, earlier)) and live.run.steps[step].held != reason:
+        return reason
+    if not earlier and shutil.which("git"):
+        proof.source = changes.snapshots_of(live.folder, live.base).take()
+    _freeze(live, step, proof)
     return ""
 
 
-def _copy(live: LiveRun, path: str) -> Path:
-    return live.folder.path / "red" / path
-
-
-def tampering(live: LiveRun) -> str:
-    for path in live.run.frozen:
-        now = live.base / path
-        if not now.is_file() or now.read_bytes() != _copy(live, path).read_bytes():
-            return (
-                f"The test {path} was changed or removed after it was seen to fail, so it proves nothing. "
-                f"Put it back from {_copy(live, path)}. If the test is wrong, hand off as blocked and say why."
-            )
+def take_corrections(live: LiveRun) -> str:
+    """A frozen test that the user has changed stays as it is now, and is proved again. Returns why it is not red."""
+    changed = frozen.changed(live)
+    for step, proof in proofs.by_step(live).items():
+        if own := [path for path in changed if path in proof.files]:
+            proof.corrected = sorted({*proof.corrected, *own})
+            if reason := _prove(live, proof, again=True):
+                return (
+                    f"{listed(own)} changed after it was seen to fail. No worker is traced to that, so it counts as "
+                    "the user's correction, and stays. But the tests no longer prove the change: say so in `dispute`, "
+                    f"and the test writer adds one that does. On the source as it was: {reason}"
+                )
+            _freeze(live, step, proof)
     return ""
 
 
 def see_green(live: LiveRun) -> str:
-    command, suite = live.run.test_command, live.run.recipe.gates.get(gates.SUITE, Gate())
-    if not command:
+    """Runs each command that has shown red tests. Returns why they do not count as passed."""
+    found = list(proofs.by_step(live).values())
+    for command in dict.fromkeys(proof.command for proof in found):
+        gate, own = _gate(live, command), [proof for proof in found if proof.command == command]
+        ran = suites.run(live, gate)
+        before = must_hold(live, ran)
+        known = {test.name for test in before.tests}
+        before.tests.extend(test for proof in own for test in proof.passed if test.name not in known)
+        red_names = [name for proof in own for name in proof.names]
+        label = _WHOLE if gate == live.run.recipe.gates.get(suites.SUITE) else GREEN
+        if reason := suites.judge(live, label, gate, ran, before, red_names, _notes(live, own)):
+            return f"The new tests still fail, or the suite does not hold: {reason}"
+    return ""
+
+
+def must_hold(live: LiveRun, later: SuiteRun) -> SuiteRun:
+    """The baseline, without the passes that `later` need not have: retired tests, and those of another command."""
+    before = suites.baseline(live, later) or SuiteRun(later.command, 0, "")
+    if before.command != later.command:
+        return SuiteRun(later.command, before.code, "", tests=[test for test in before.tests if test.outcome != PASSED])
+    retired = {name for proof in proofs.by_step(live).values() for name in proof.retired}
+    return dataclasses.replace(before, tests=[test for test in before.tests if test.name not in retired])
+
+
+def _gate(live: LiveRun, command: str) -> Gate:
+    suite = live.run.recipe.gates.get(suites.SUITE, Gate())
+    return suite if command == suite.run else Gate(run=command, timeout=suite.timeout, junit=suite.junit)
+
+
+def _prove(live: LiveRun, proof: RedProof, *, again: bool) -> str:
+    """Runs the tests on the source without the change, and fills in the proof. Returns why they are not red."""
+    gate = _gate(live, proof.command)
+    with _without_the_change(live, proof, again) as (copy, problem):
+        if problem:
+            proof.names = [
+                path
+                for path, edit in _edits(live, proof.files).items()
+                if proof.names and declares_tests(path, edit.after)
+            ]
+            proof.passed, proof.notes = [], [f"The changed tests were not seen to fail. {problem}"]
+            return ""
+        ran = suites.run(live, gate, copy)
+        proof.files = _without_output(live, proof.files)
+        before, edits = suites.baseline(live, ran), _edits(live, proof.files)
+        seen = red(
+            before,
+            ran,
+            edits,
+            may_come=lambda name: _is_planned(live.run, name),
+            rerun=lambda: suites.run(live, gate, copy),
+            runner_expected=any(call.runner for call in calls.calls(gate.run, live.base)),
+        )
+    suites.keep(live, RED, ran, reason=seen.reason.partition("\n")[0])
+    if seen.reason:
+        return f"{seen.reason}\n{suites.ending(ran)}"
+    known = {test.name for test in before.tests} if before else set()
+    proof.names, proof.notes = seen.names, []
+    proof.passed = [t for t in ran.tests if t.outcome == PASSED and t.name not in known and any(map(t.is_in, edits))]
+    proof.retired = [test.name for test in dropped(before, ran, edits)]
+    return ""
+
+
+@contextmanager
+def _without_the_change(live: LiveRun, proof: RedProof, again: bool) -> Iterator[tuple[copies.Copy | None, str]]:
+    """A copy with today's tests on the old source (None if the project is just that), and why it cannot be used."""
+    if not (again and proof.source):
+        yield None, "The source as it was before the change is not stored." if again else ""
+        return
+    snapshots = changes.snapshots_of(live.folder, live.base)
+    now = snapshots.take()
+    wanted = snapshots.overlay(proof.source, now, [*proof.files, *suites.output_files(live)])
+    if wanted == now:
+        yield None, ""
+        return
+    with copies.disposable(snapshots, wanted, config.load(live.root).teams.copies.share) as copy:
+        yield copy, copy.problem
+
+
+def _freeze(live: LiveRun, step: str, proof: RedProof) -> None:
+    frozen.save(live, proof.files)
+    proofs.save(live, step, proof)
+    live.record(SeenRed([path for path in proof.files if (live.base / path).is_file()], proof.command))
+
+
+def _edits(live: LiveRun, paths: list[str]) -> dict[str, Edit]:
+    start, snapshots = live.folder.load("start"), changes.snapshots_of(live.folder, live.base)
+    edits = {}
+    for path in paths:
+        before = start and snapshots.read(start, path)
+        after = (live.base / path).read_bytes() if (live.base / path).is_file() else b""
+        edits[path] = Edit((before or b"").decode("utf-8", "replace"), after.decode("utf-8", "replace"))
+    return edits
+
+
+def _without_output(live: LiveRun, paths: list[str]) -> list[str]:
+    """A file that the suite itself writes is no test, unless it holds some, as after a formatter has run."""
+    output = _edits(live, sorted(set(suites.output_files(live)) & set(paths)))
+    return [path for path in paths if path not in output or declares_tests(path, output[path].after)]
+
+
+def _is_planned(run: Run, module: str) -> bool:
+    """Whether a later writer could create a module of that name: its task names it, or it owns the place."""
+    planned = [(a["task"], a.get("owns", [])) for progress in run.steps.values() for a in progress.assignments]
+    planned += [(p.step.do, p.step.owns) for p in run.steps.values() if p.step.proof == "green" and not p.step.each]
+    places = [f"{top}{module}{end}" for top in ("", "src/", "lib/") for end in (".py", "/__init__.py")]
+    return any(
+        not patterns
+        or re.search(rf"(?<!\w){re.escape(module)}(?!\w)", " ".join([task, *patterns]))
+        or any(owns(ownership.compiled(patterns), place) for place in places)
+        for task, patterns in planned
+    )
+
+
+def _unreplaced(proof: RedProof, earlier: RedProof | None) -> str:
+    """Asks about tests that are gone, unless their file has as many new ones, as after a change of name."""
+    spare = Counter(name.partition("::")[0] for name in [*proof.names, *(test.name for test in proof.passed)])
+    gone = [name for name in proof.retired if not (earlier and name in earlier.retired)]
+    short = Counter(name.partition("::")[0] for name in gone) - spare
+    if not (gone := [name for name in gone if name.partition("::")[0] in short]):
         return ""
-    label = "The whole suite with the new tests, after it" if command == suite.run else GREEN
-    ran = gates.run_command(live, label, command, suite.timeout)
-    return "" if gates.passes(live, ran) else f"The new tests still fail, or did not run: {gates.ending(ran)}"
+    return (
+        f"These tests passed before, and are now gone or skipped: {listed(gone)}. "
+        "Put them back. If the task does take their behaviour away, hand off again as it is."
+    )
+
+
+def _notes(live: LiveRun, found: list[RedProof]) -> list[str]:
+    """What a reader must know to trust the verdict."""
+    notes = [note for proof in found for note in proof.notes]
+    if corrected := [path for proof in found for path in proof.corrected]:
+        notes.append(
+            f"Changed while frozen, by no worker that is known, and taken as your correction: {listed(corrected)}"
+        )
+    if retired := [name for proof in found for name in proof.retired]:
+        notes.append(f"Passed before, and removed, renamed or skipped with the new tests: {listed(retired)}")
+    edits = _edits(live, [path for path in changes.since_start(live) if path not in live.run.frozen][:200])
+    if settings := [
+        path for path, edit in edits.items() if changes_runner(path, edit.before.encode(), edit.after.encode())
+    ]:
+        notes.append(f"The change also affects how tests are run: {listed(settings)}")
+    return notes

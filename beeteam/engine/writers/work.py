@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from beeteam.engine.transaction import LiveRun
-from beeteam.engine.writers import gates, red_green
+from beeteam.engine.writers import frozen, gates, proofs, red_green
 from beeteam.evidence.handoff import Handoff
 from beeteam.guard import shell_writes
 from beeteam.run import schedule
+from beeteam.run.events.steps import TreeChanged
+from beeteam.run.events.writers import TookOver
 from beeteam.run.recipe import Gate
 
 _STRAY_RETURNS = 2
@@ -17,22 +19,26 @@ def objection(live: LiveRun, step: str, handoff: Handoff) -> str:
     if astray := shell_writes.outstanding(str(live.folder.shell(progress.worker)), str(live.base)):
         if progress.holds < _STRAY_RETURNS:
             return shell_writes.advice(astray)
-        live.record("tree_changed", paths=list(astray), steps=[step])
+        live.record(TreeChanged(list(astray), [step]))
     if not run.writes(step):  # A reader is never held by a writer's red tests.
         return ""
     if progress.step.proof == "red":
         return gates.failure(live, gates.gates_of(live, step, general=False)) or red_green.see_red(live, step, handoff)
-    if reason := red_green.tampering(live) or gates.failure(live, gates.gates_of(live, step, general=False)):
+    if reason := frozen.tampering(live) or red_green.take_corrections(live):
+        return reason
+    if reason := gates.failure(live, gates.gates_of(live, step, general=False)):
         return reason
     # Until the last writer hands off, the project as a whole may well be broken through no fault of this one.
     if not _is_last(live, step):
         return ""
     general = {n: gate for n, gate in gates.gates_of(live, step, general=True).items() if n not in progress.step.gates}
-    if gates.SUITE in general and general[gates.SUITE].run == run.test_command:
+    if gates.SUITE in general and general[gates.SUITE].run in (
+        proof.command for proof in proofs.by_step(live).values()
+    ):
         del general[gates.SUITE]  # The new tests are run by the suite's own command, and once is enough.
     reason = red_green.see_green(live) or gates.failure(live, general)
     if reason and not progress.takes_over and len(run.children(progress.step.parent)) > 1 and progress.step.parent:
-        live.record("took_over", step=step)
+        live.record(TookOver(step))
         return f"{reason}\nYour fellow writers have finished, so you may now edit their files too."
     return reason
 

@@ -46,6 +46,16 @@ class SeenRed(NamedTuple):
         run.frozen, run.test_command = sorted({*run.frozen, *self.files}), self.command
 
 
+@event("thawed", "files")
+class Thawed(NamedTuple):
+    """These tests are disputed, so their author may change them again."""
+
+    files: list[str]
+
+    def apply(self, run: Run, at: float) -> None:
+        run.frozen = [path for path in run.frozen if path not in self.files]
+
+
 @event("reworked")
 class Reworked(NamedTuple):
     """A review's findings go back to the writers, which counts as a repeat for them all."""

@@ -1,0 +1,62 @@
+"""A writer who finds a frozen test wrong sends it back to its author, and goes on once red is proved again."""
+
+from __future__ import annotations
+
+from beeteam.engine.transaction import LiveRun
+from beeteam.engine.writers import frozen, proofs, suites
+from beeteam.evidence.handoff import Handoff
+from beeteam.run.events.steps import Remarked, Reopened
+from beeteam.run.events.writers import Thawed
+from beeteam.text import one_line
+
+MOST_DISPUTES = 2
+
+
+def is_dispute(live: LiveRun, step: str, handoff: Handoff) -> bool:
+    return bool(handoff.dispute.strip() and live.run.writes(step) and _open_to(live, step))
+
+
+def take(live: LiveRun, step: str, handoff: Handoff) -> str:
+    """Reopens the tests' author, and makes the step wait for it. Otherwise returns why the dispute is refused."""
+    run, found = live.run, _open_to(live, step)
+    named = [author for author, proof in found.items() if any(path in handoff.dispute for path in proof.files)]
+    author = (named or list(found))[-1]
+    if refusal := frozen.tampering(live) or _spent(live, author):
+        return refusal
+    proof = found[author]
+    proof.corrected = sorted({*proof.corrected, *(path for path in frozen.changed(live) if path in proof.files)})
+    proofs.save(live, author, proof)
+    suites.forget_verdicts(live)
+    live.record(Remarked(author, _request(step, handoff.dispute, proof.corrected)))
+    if run.steps[author].settled:  # Another writer's dispute may have reopened it already.
+        live.record(Thawed([path for path in proof.files if path not in proof.corrected]))
+        live.record(Reopened(author, f"{step} disputes a test: {one_line(handoff.dispute, 200)}", "dispute"))
+    resumed = f"This step's work so far is in the files. It stopped to dispute a test: {handoff.dispute}"
+    live.record(Remarked(step, f"{resumed}\nThe handoff of {author} has the answer. Go on from there."))
+    live.record(Reopened(step, f"it goes on when {author} has answered"))
+    return ""
+
+
+def _open_to(live: LiveRun, step: str) -> dict[str, proofs.RedProof]:
+    """The red tests that the step must make pass, by the step that wrote them."""
+    return {author: proof for author, proof in proofs.by_step(live).items() if author in live.run.ancestors(step)}
+
+
+def _spent(live: LiveRun, author: str) -> str:
+    progress = live.run.steps[author]
+    if not progress.settled or progress.repeats["dispute"] < MOST_DISPUTES:
+        return ""
+    return (
+        f"The tests were disputed {MOST_DISPUTES} times already, and stand. Make them pass, and hand off without "
+        "`dispute`. If that cannot be right, hand off as blocked instead, so that the user can correct them."
+    )
+
+
+def _request(step: str, reason: str, corrected: list[str]) -> str:
+    users = f"\nThe user has corrected {', '.join(corrected)}. Leave that as it is." if corrected else ""
+    return (
+        f"This step's tests are already in the files, and {step} disputes them:\n{reason}\n"
+        "Judge that by the task, not by the code. Mend the test if it is wrong; otherwise leave it, and say why "
+        "in your summary. Part of the change may be written by now, so the engine runs the tests on the source "
+        f"as it was.{users}"
+    )

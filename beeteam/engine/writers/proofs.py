@@ -1,0 +1,34 @@
+"""What the engine has seen of each step's red tests. It is stored beside the log, since it can be large."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from beeteam.engine.transaction import LiveRun
+from beeteam.proof.results import Result
+from beeteam.run.stored import dump, list_of, load, stored
+
+
+@stored("command source files names passed retired corrected notes", passed=list_of(Result))
+@dataclass
+class RedProof:
+    command: str
+    source: str  # a snapshot of the project when the tests first failed; "" if there is none
+    files: list[str]
+    names: list[str] = field(default_factory=list)  # of the red tests
+    passed: list[Result] = field(default_factory=list)  # new tests that pass already, and must go on passing
+    retired: list[str] = field(default_factory=list)  # tests that passed before, and that the step took away
+    corrected: list[str] = field(default_factory=list)  # files that the user has changed since
+    notes: list[str] = field(default_factory=list)
+
+
+def by_step(live: LiveRun) -> dict[str, RedProof]:
+    run, found = live.run, {step: load(RedProof, data) for step, data in (live.folder.load("red-proofs") or {}).items()}
+    if run.test_command and not found:  # 0.1.0 stored only the command and the files.
+        step = next(name for name, progress in run.steps.items() if progress.step.proof == "red")
+        return {step: RedProof(run.test_command, "", run.frozen)}
+    return found
+
+
+def save(live: LiveRun, step: str, proof: RedProof) -> None:
+    live.folder.save("red-proofs", dump({**by_step(live), step: proof}))
