@@ -7,7 +7,6 @@ import statistics
 import subprocess
 import tempfile
 from collections.abc import Callable, Iterator
-from functools import partial
 from pathlib import Path
 
 from beeteam.repo import copies
@@ -25,26 +24,24 @@ def _cost(action: Callable[[], object]) -> tuple[float, float]:
     return after.elapsed - before.elapsed, sum(after[:4]) - sum(before[:4])
 
 
-def _copy(root: Path, run: str) -> None:
-    """All that a run's first copy needs: a new store, a snapshot and the copy itself."""
-    snapshots = Snapshots(root, root / ".bee/runs" / run)
-    copies.make(snapshots, snapshots.take(), copies.worker_place(root, run, "solve"))
+def _round(root: Path, run: str) -> dict[str, tuple[float, float]]:
+    snapshots, taken = Snapshots(root, root / ".bee/runs" / run), []
+    add = ["git", "-C", str(root), "worktree", "add", "-q", "--detach", f"../{run}"]
+    place = copies.worker_place(root, run, "solve")
+    return {
+        "git": _cost(lambda: subprocess.run(add, check=True)),
+        "snapshot": _cost(lambda: taken.append(snapshots.take())),
+        "copy": _cost(lambda: copies.make(snapshots, taken[0], place)),
+    }
 
 
 def rows() -> Iterator[tuple[str, float, float | None]]:
     with tempfile.TemporaryDirectory() as folder:
         root = Path(folder, "project")
         large_repository(root)
-        ours, gits = [], []
-        for number in range(ROUNDS):
-            add = ["git", "-C", str(root), "worktree", "add", "-q", "--detach", f"../worktree{number}"]
-            gits.append(_cost(partial(subprocess.run, add, check=True)))
-            ours.append(_cost(partial(_copy, root, f"run{number}")))
-        for kind, mine, theirs in zip(("time", "processor time"), zip(*ours), zip(*gits)):
-            median = statistics.median(theirs)
-            yield f"git worktree add, {FILES:,} files: {kind} (ms)", median * 1000, None
-            yield (
-                f"A snapshot and a copy: {kind}, as a ratio to that",
-                statistics.median(mine) / median,
-                1.5 if kind == "time" else None,
-            )
+        rounds = [_round(root, f"run{number}") for number in range(ROUNDS)]
+    for column, (kind, goal) in enumerate((("time", 1.5), ("processor time", None))):
+        git, snapshot, copy = (statistics.median(costs[part][column] for costs in rounds) for part in rounds[0])
+        yield f"git worktree add, {FILES:,} files: {kind} (ms)", git * 1000, None
+        yield f"A copy: {kind}, as a ratio to that", copy / git, goal
+        yield f"A run's first copy, with its snapshot: {kind}", (snapshot + copy) / git, goal

@@ -12,6 +12,7 @@ from beeteam.repo import tree
 from beeteam.repo.git import git
 from beeteam.repo.snapshots import Snapshots
 from beeteam.run import ownership, schedule
+from beeteam.run.events.steps import TreeChanged
 from beeteam.run.state import Run
 from beeteam.store import files
 from beeteam.store.runs import RunFolder
@@ -48,7 +49,7 @@ def note_changes(live: LiveRun, accepting: str = "") -> None:
     fresh = [path for path in changed if path not in accounted and path not in run.changes][:_MAX_PATHS]
     if fresh:
         running = [name for name, progress in run.steps.items() if progress.state == "running"]
-        live.record("tree_changed", paths=fresh, steps=running)
+        live.record(TreeChanged(fresh, running))
 
 
 def snapshots_of(folder: RunFolder, base: Path) -> Snapshots:

@@ -12,15 +12,15 @@ import shutil
 import stat
 import tempfile
 from collections.abc import Collection, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from urllib.parse import quote
 
 from beeteam.errors import Refusal
 from beeteam.repo import git, history, litter, sharing
 from beeteam.repo.project import COPIES
-from beeteam.repo.repository import LINK, Repository
+from beeteam.repo.repository import LINK, Entry, Repository
 from beeteam.repo.sharing.mirror import Mirror
 from beeteam.repo.snapshots import Snapshots
 from beeteam.store import files
@@ -40,7 +40,7 @@ class Copy:
 
 def worker_place(root: Path, run: str, name: str) -> Path:
     """A place inside the project, since a worker would have to ask for each write anywhere else."""
-    return _inside(root) / run / quote(name, safe="").replace("%", "_")
+    return _inside(root) / run / re.sub(r"^\.|[^\w.-]", lambda found: f"_{ord(found[0]):x}", name)
 
 
 def make(snapshots: Snapshots, snapshot: str, place: Path, share: Iterable[str] = (), *, setup: bool = False) -> Copy:
@@ -138,13 +138,18 @@ def _fill(
         notes.mkdir(parents=True)
         top.mkdir()
         checkout = ("-c", "checkout.workers=0", "read-tree", "--reset", "-u", snapshot)
-        snapshots.objects.run(*checkout, index=notes / "index", folder=top)
-        root.mkdir(parents=True, exist_ok=True)
-        entries = snapshots.objects.files_of(snapshot)
-        mirror = Mirror(snapshots.top, top, notes)
-        links = mirror.mend_links(path for path, entry in entries.items() if entry.mode == LINK)
-        _add_repositories(snapshots, snapshot, top, notes / "index")
-        lent = sharing.lend(mirror, snapshots.prefix, entries, share, setup=setup, for_worker=for_worker)
+        with ThreadPoolExecutor() as pool:  # In a large project, each of these takes a while.
+            writing = pool.submit(snapshots.objects.run, *checkout, index=notes / "index", folder=top)
+            entries = snapshots.objects.files_of(snapshot)
+            _add_history(snapshots, snapshot, top, entries)
+            writing.result()
+            root.mkdir(parents=True, exist_ok=True)
+            indexing = pool.submit(history.fill_index, top, snapshots.repository, notes / "index")
+            _add_nested_history(snapshots, top)
+            mirror = Mirror(snapshots.top, top, notes)
+            links = mirror.mend_links(path for path, entry in entries.items() if entry.mode == LINK)
+            lent = sharing.lend(mirror, snapshots.prefix, entries, share, setup=setup, for_worker=for_worker)
+            indexing.result()
         _exclude(snapshots, top, notes, lent.paths)
         files.write_json(notes / "copy.json", {"snapshot": snapshot, "lent": lent.paths, "links": links})
     except OSError as error:
@@ -153,17 +158,20 @@ def _fill(
     return Copy(root, lent.env, [os.path.relpath(top / path, root) for path in lent.shared], lent.problem)
 
 
-def _add_repositories(snapshots: Snapshots, snapshot: str, top: Path, index: Path) -> None:
+def _add_history(snapshots: Snapshots, snapshot: str, top: Path, entries: dict[str, Entry]) -> None:
     if snapshots.repository:
         history.lend(snapshots.repository, top, snapshots.head(snapshot))
     else:
-        snapshots.objects.keep([entry.blob for entry in snapshots.objects.files_of(snapshot).values()])
+        snapshots.objects.keep([entry.blob for entry in entries.values()])
         history.invent(top, snapshots.objects.path / "objects", snapshot)
-    for name in filter(None, snapshots.objects.lenders()) if snapshots.repository else ():
-        if (top / name).is_dir() and not (top / name).is_symlink() and (source := Repository.at(snapshots.top / name)):
+
+
+def _add_nested_history(snapshots: Snapshots, top: Path) -> None:
+    for name in snapshots.objects.nested():
+        is_folder = (top / name).is_dir() and (top / name).resolve() == top / name
+        if is_folder and (source := Repository.at(snapshots.top / name)):
             history.lend(source, top / name)
             history.fill_index(top / name, source)
-    history.fill_index(top, snapshots.repository, index)
 
 
 def _exclude(snapshots: Snapshots, top: Path, notes: Path, lent: list[str]) -> None:

@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from beeteam.repo import git
-from beeteam.repo.repository import QUIETLY, SUBMODULE, Repository
+from beeteam.repo.repository import QUIETLY, Repository
 
 # How files are read and who commits. Remotes are left out, so that nothing can be pushed.
 _KEPT_SETTINGS = r"^(core\.(autocrlf|eol|filemode|excludesfile|attributesfile)|user\..*|filter\..*\.(clean|smudge))$"
@@ -53,13 +53,8 @@ def fill_index(folder: Path, source: Repository | None, known: Path | None = Non
     if known:
         shutil.copy2(known, folder / ".git/index")
     git.run(folder, *QUIETLY, "read-tree", "--reset", "HEAD")
-    staged = own.paths("ls-files", "-z", "--stage")
-    for row in staged:
-        if row.startswith(SUBMODULE):  # Without its folder, git would call a submodule deleted.
-            with suppress(OSError):
-                (folder / row.partition("\t")[2]).mkdir(parents=True)
     if source and (left_out := set(source.left_out())):
-        paths = left_out.intersection(row.partition("\t")[2] for row in staged)
+        paths = left_out.intersection(own.paths("ls-files", "-z"))
         git.run(folder, "update-index", "--skip-worktree", "-z", "--stdin", stdin=git.joined(paths))
 
 

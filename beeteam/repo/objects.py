@@ -53,6 +53,10 @@ class Objects:
         stored = files.read_json(self.path / "lenders.json") or {}
         return {name: (self.path / relative).resolve() for name, relative in stored.items()}
 
+    def nested(self) -> list[str]:
+        """The folders of the submodules and nested repositories, each with a slash at its end."""
+        return [name for name in self.lenders() if name]
+
     def borrow_from(self, name: str, objects: Path) -> None:
         with files.Lock(self.path):
             stored = files.read_json(self.path / "lenders.json") or {}
@@ -131,11 +135,15 @@ def index_rows(entries: Mapping[str, Entry | None], id_length: int) -> bytes:
     return git.joined([*gone, *(f"{entry.mode} {entry.blob}\t{path}" for path, entry in entries.items() if entry)])
 
 
-def mode_of(status: os.stat_result) -> str:
-    """Git's mode for a file, or "" for what git cannot hold."""
+def mode_and_size(path: str) -> tuple[str, int] | None:
+    """As git would record them, or None if no file or link is there."""
+    try:
+        status = os.lstat(path)
+    except OSError:
+        return None
     if stat.S_ISREG(status.st_mode):
-        return PROGRAM if status.st_mode & stat.S_IXUSR else FILE
-    return LINK if stat.S_ISLNK(status.st_mode) else ""
+        return PROGRAM if status.st_mode & stat.S_IXUSR else FILE, status.st_size
+    return (LINK, status.st_size) if stat.S_ISLNK(status.st_mode) else None
 
 
 def _is_readable(path: str) -> bool:

@@ -137,7 +137,7 @@ def _without_uncommitted(
 ) -> dict[str, Entry | None]:
     """The entries that make the change from `before` to `after`, and no other, in the parent commit."""
     changes = {snapshots.prefix + path: pair for path, pair in snapshots.differences(before, after).items()}
-    nested = tuple(filter(None, snapshots.objects.lenders()))
+    nested = tuple(snapshots.objects.nested())
     if inner := [path for path in changes if path.startswith(nested)]:
         raise Refusal(
             f"The patch changes {listed(inner)} in a submodule or a nested repository, which a commit of this "

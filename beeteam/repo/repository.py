@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -71,27 +73,28 @@ class Repository:
         return git.split(git.run(self.top, *arguments))
 
     def listing(self) -> Listing:
+        differing = ("diff-index", "-z", "--name-only", "--ignore-submodules", "HEAD", "--")
         committed, others = {}, []
-        for row in self.paths("ls-files", "-z", "--stage", "-v"):
-            about, _, path = row.partition("\t")
-            tag, mode, blob, _ = about.split()
-            if tag == "H" and mode != SUBMODULE:  # With any other tag, git does not look at the file.
-                committed[path] = Entry(mode, blob)
-            else:
-                others.append(path)
-        edited = ("diff-index", "-z", "--name-only", "--ignore-submodules", "HEAD", "--")
-        for path in self.paths(*edited) if self.head() else list(committed):
-            if committed.pop(path, None):
-                others.append(path)
-        untracked = self.paths("ls-files", "-z", "--others", "--exclude-standard", *litter.EXCLUDES)
-        return Listing(committed, [*dict.fromkeys(others), *litter.outside_marked_folders(self.top, untracked)])
+        with ThreadPoolExecutor() as pool:
+            edited = pool.submit(self.paths, *differing) if self.head() else None
+            untracked = pool.submit(self.paths, "ls-files", "-z", "--others", "--exclude-standard", *litter.EXCLUDES)
+            for row in self.paths("ls-files", "-z", "--stage", "-v"):
+                about, _, path = row.partition("\t")
+                tag, mode, blob, _ = about.split()
+                if tag == "H" and mode != SUBMODULE:  # With any other tag, git does not look at the file.
+                    committed[path] = Entry(mode, blob)
+                else:
+                    others.append(path)
+        others += [path for path in (edited.result() if edited else list(committed)) if committed.pop(path, None)]
+        new = litter.outside_marked_folders(self.top, untracked.result())
+        return Listing(committed, [*dict.fromkeys(others), *new])
 
     def files_of(self, commit: str) -> dict[str, Entry]:
         return parse_tree(git.run(self.top, "ls-tree", "-r", "-z", commit))
 
     def left_out(self) -> list[str]:
         """The files that a sparse checkout does not have."""
-        hidden = (row[2:] for row in self.paths("ls-files", "-z", "-t") if row.startswith("S"))
+        hidden = map(os.fsdecode, re.findall(rb"\0S ([^\0]+)", b"\0" + git.run(self.top, "ls-files", "-z", "-t")))
         return [path for path in hidden if not os.path.lexists(self.top / path)]
 
     def filtered(self, paths: Iterable[str], *, line_ends: bool = False) -> set[str]:

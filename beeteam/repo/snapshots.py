@@ -9,14 +9,14 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path, PurePosixPath
 
 from beeteam.errors import Refusal
 from beeteam.repo import git, litter
 from beeteam.repo.merging import Conflict as Conflict
 from beeteam.repo.merging import merge_trees
-from beeteam.repo.objects import Objects, mode_of
+from beeteam.repo.objects import Objects, mode_and_size
 from beeteam.repo.repository import SUBMODULE, Entry, Repository
 from beeteam.store import files
 
@@ -120,16 +120,18 @@ class Snapshots:
         """A committed file is not read again if its size shows that git has not changed its line ends."""
         self.objects.borrow_from(under, repository.file("objects"))
         committed, others = repository.listing()
-        filtered = repository.filtered(committed)
-        sizes = self.objects.sizes(entry.blob for entry in committed.values())
+        with ThreadPoolExecutor() as pool:
+            filtering = pool.submit(repository.filtered, committed)
+            sizing = pool.submit(self.objects.sizes, [entry.blob for entry in committed.values()])
+            top = f"{repository.top}/"
+            on_disk = [mode_and_size(top + path) for path in committed]
+        filtered, sizes = filtering.result(), sizing.result()
         entries: _Entries = {}
-        for path, entry in committed.items():
-            with suppress(OSError):
-                status = os.lstat(f"{repository.top}/{path}")
-                if (mode_of(status), status.st_size) == (entry.mode, sizes.get(entry.blob)) and path not in filtered:
-                    entries[under + path] = entry
-                    continue
-            others.append(path)
+        for (path, entry), found in zip(committed.items(), on_disk):
+            if found == (entry.mode, sizes.get(entry.blob)) and path not in filtered:
+                entries[under + path] = entry
+            else:
+                others.append(path)
         return {**entries, **self._working_files(under, others)}
 
     def _working_files(self, under: str, paths: list[str]) -> _Entries:

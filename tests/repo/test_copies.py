@@ -50,8 +50,8 @@ def submodule(project):
 
 
 def uninitialised_submodule(project):
-    submodule(project)
-    project.sh("git submodule deinit -f lib")
+    project.sh("git clone -q . ../library && git submodule add -q ../library libs/one && git commit -qm Library")
+    project.sh("git submodule deinit -f libs/one")
 
 
 def nested(project):

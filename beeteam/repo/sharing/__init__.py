@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import shutil
 from collections.abc import Collection, Iterable
-from contextlib import suppress
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from glob import escape, glob
@@ -52,10 +51,8 @@ def lend(
     shared = sorted({*found, *named} - {*copied})
     problems = [_share(mirror, path) for path in shared]
     shared = [link for path in shared for link in _borrowed(mirror, path, folders, files)]
-    for path in absent:  # A snapshot holds no empty folder, yet a project's code may count on one.
-        with suppress(OSError):
-            if not os.listdir(mirror.project / path):
-                (mirror.copy / path).mkdir()
+    for path in absent:
+        _add_if_empty(mirror, path)
 
     env = _search_paths(mirror)
     if any(path.endswith("Cargo.toml") for path in files):
@@ -83,7 +80,8 @@ def _absent(mirror: Mirror, folders: set[str], files: Collection[str]) -> list[s
     found: list[str] = []
     for folder in folders:
         if os.path.isdir(mirror.project / folder):
-            paths = (f"{folder}/{name}" if folder else name for name in os.listdir(mirror.project / folder))
+            under = f"{folder}/" if folder else ""
+            paths = [under + name for name in os.listdir(mirror.project / folder)]
             found += [path for path in paths if path not in files and path not in folders]
     return sorted(found)
 
@@ -111,6 +109,16 @@ def _duplicate(source: Path, target: Path) -> None:
         shutil.copytree(source, target, symlinks=True, dirs_exist_ok=True)
     elif source.is_file():
         shutil.copy2(source, target)
+
+
+def _add_if_empty(mirror: Mirror, path: str) -> None:
+    """A snapshot holds no empty folder, yet code may count on one, as git does for a submodule that is not set up."""
+    source = mirror.project / path
+    if path == ".bee" or source.is_symlink() or os.path.lexists(mirror.copy / path):
+        return
+    if not any(names for _, _, names in os.walk(source)):
+        for folder, _, _ in os.walk(source):
+            os.mkdir(mirror.moved(folder))
 
 
 def _share(mirror: Mirror, path: str) -> str:
