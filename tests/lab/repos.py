@@ -47,7 +47,7 @@ class Repo:
 
 def isolated(folder, monkeypatch):
     """A repository with one commit on main, a scratch home, and the stand-in on PATH."""
-    for name in [name for name in os.environ if name.startswith(("GIT_", "GH_", "XDG_", "CLAUDE", "BEE_"))]:
+    for name in [name for name in os.environ if name.startswith(("GIT_", "GH_", "GITHUB_", "XDG_", "CLAUDE", "BEE_"))]:
         monkeypatch.delenv(name)
     (folder / "home").mkdir()
     monkeypatch.setenv("HOME", str(folder / "home"))

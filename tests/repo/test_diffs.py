@@ -47,6 +47,8 @@ def test_the_task_names_the_commits(repo, feature):
         ("HEAD", BOTH[1:], "HEAD"),
         ("", BOTH, "HEAD"),
         ("wait... is it safe?", BOTH, "HEAD"),
+        ("HEAD^0 for leaks", BOTH[1:], "HEAD^0"),
+        ("/api/users is slow", BOTH, "HEAD"),
         ("main loop", BOTH, "HEAD"),
         ("--output=x", BOTH, "HEAD"),
     ]:
@@ -95,11 +97,24 @@ def test_on_main_the_change_is_what_is_not_pushed(repo):
     assert read(mine) == ["mine.py"]
 
 
-def test_the_base_of_a_branch_with_a_pull_request_is_that_ones(repo, feature):
+def test_the_base_of_a_branch_with_a_pull_request_is_that_ones(repo, feature, monkeypatch):
     repo.git("checkout", "-qb", "stacked")
     repo.commit("three.py")
     repo.open_pull_request(base="feature", branch="stacked")
-    assert read(repo.clone("mine")) == ["three.py"]
+    mine = repo.clone("mine")
+    assert read(mine) == ["three.py"]
+    mine.git("checkout", "-q", "--detach")
+    monkeypatch.setenv("GITHUB_BASE_REF", "feature")
+    assert read(mine) == ["three.py"]
+
+
+def test_a_fork_is_untrusted_also_when_it_is_checked_out_and_named_by_a_range(repo, feature):
+    repo.open_pull_request(branch="feature", fork=True)
+    assert scope(repo).untrusted and scope(repo, "main..HEAD").untrusted
+
+
+def test_a_branch_that_a_clone_lacks_is_fetched(repo, feature):
+    assert read(repo.clone("partial", "--depth=1", "--branch=main"), "feature") == BOTH
 
 
 @pytest.mark.parametrize("options", [["--single-branch"], ["--depth=1"], ["--depth=1", "--no-single-branch"]])

@@ -22,10 +22,11 @@ def test_a_small_change_has_no_shares():
 def test_a_folder_and_its_tests_go_to_one_reader():
     paths = [f"src/part{part}/m{part}_{n}.py" for part in range(10) for n in range(5)]
     paths += [f"tests/test_m{part}_{n}.py" for part in range(10) for n in range(5)]
-    shares = split_change({path: patch(path, 100) for path in paths})
+    patches = {path: patch(path, 100) for path in paths}
+    shares = split_change({**patches, **{f"docs/m{part}_0.md": patch("docs", 1) for part in range(10)}})
     assert len(shares) > 4
     for part in range(10):
-        assert [sum(f"m{part}_" in path for path in share) for share in shares].count(10) == 1
+        assert [sum(f"m{part}_" in path and path in patches for path in share) for share in shares].count(10) == 1
 
 
 @settings(derandomize=True, database=None, deadline=None, max_examples=20)

@@ -88,3 +88,10 @@ def test_what_exceeds_the_capacity_is_named(tmp_path):
     subject = split_files(tmp_path, "")
     assert [len(share) for share in subject.shares] == [2] * 8
     assert subject.left_out == {"16.py": "beyond the run's capacity of 8 shares of 400 KB"}
+
+
+def test_a_path_starts_where_the_user_stands(tmp_path):
+    for path in ("a.py", "sub/a.py"):
+        (tmp_path / path).parent.mkdir(exist_ok=True)
+        (tmp_path / path).write_text("x = 1\n")
+    assert split_files(tmp_path, "a.py", tmp_path / "sub").shares == [["sub/a.py"]]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
@@ -36,6 +37,7 @@ class History:
     def __init__(self, root: Path) -> None:
         self.root = root
         self.remotes = github.remotes(root)
+        self._told: dict[str, str] = {}  # remote: the default branch that it named when asked
         self.trouble = ""  # git's words about the last remote that could not be reached
 
     @property
@@ -53,16 +55,24 @@ class History:
         if found := self.commit(revision):
             return found
         name = re.split(r"[~^]", revision)[0]
-        for remote in () if self.commit(name) else self.remotes:
-            branch = name.removeprefix(f"{remote}/")
-            if self.commit(f"refs/remotes/{remote}/{branch}") or self._fetch_branches(remote, [branch]):
-                revision = f"refs/remotes/{remote}/{branch}{revision[len(name) :]}"
-                break
+        if not self.commit(name) and (remote := self.remote_branch(name)):
+            revision = remote + revision[len(name) :]
         return self.deepened(lambda: self.commit(revision))
+
+    def remote_branch(self, name: str) -> str:
+        """REMOTE/BRANCH for a branch that only a remote has, which is fetched if need be; else nothing."""
+        branches = {remote: name.removeprefix(f"{remote}/") for remote in self.remotes}
+        here = (remote for remote, branch in branches.items() if self.commit(f"refs/remotes/{remote}/{branch}"))
+        fetched = (remote for remote, branch in branches.items() if self._fetch_branches(remote, [branch]))
+        return next((f"{remote}/{branches[remote]}" for remote in chain(here, fetched)), "")
 
     def merge_base(self, one: str, other: str, also: Sequence[str] = ()) -> str:
         """`also` is a source and its refs, for commits that no remote's branches lead to."""
         return self.deepened(lambda: line(self.root, "merge-base", one, other), also)
+
+    def holds(self, revision: str, commit: str) -> bool:
+        """Whether the commit is the revision or one before it."""
+        return git(self.root, "merge-base", "--is-ancestor", "--", commit, revision) is not None
 
     def parent(self, commit: str) -> str:
         """The first parent, or "" for a commit that starts the history."""
@@ -90,7 +100,7 @@ class History:
         for source in dict.fromkeys([*ours, *self.remotes, *by_url]):
             if source in by_url and self.commit(request.head):
                 break
-            if self._fetch(source, f"refs/pull/{request.number}/head") and self.commit(request.head):
+            if self._fetch(source, f"refs/pull/{request.number}/head") and self.holds("FETCH_HEAD", request.head):
                 return source
         if not self.commit(request.head):
             raise Refusal(
@@ -132,8 +142,8 @@ class History:
         refs = {f"refs/heads/{name}": name for name in _DEFAULT_NAMES}
         for remote in self.remotes:
             folder = f"refs/remotes/{remote}/"
-            chosen = line(self.root, "symbolic-ref", "--quiet", f"{folder}HEAD").removeprefix(folder)
-            for name in filter(None, (chosen, *_DEFAULT_NAMES)):
+            noted = line(self.root, "symbolic-ref", "--quiet", f"{folder}HEAD").removeprefix(folder)
+            for name in filter(None, (noted, self._told.get(remote), *_DEFAULT_NAMES)):
                 refs.update({f"refs/heads/{name}": name, folder + name: name})
         present = (git(self.root, "for-each-ref", "--format=%(refname)", *refs) or "").split()
         return {ref: name for ref, name in refs.items() if ref in present}
@@ -160,13 +170,8 @@ class History:
         return min((base for base in bases if base.commit), key=distance, default=None)
 
     def _default_name(self, remote: str) -> str:
-        """Asks the remote for its default branch, and notes that as a clone does."""
         named = re.search(r"(?m)^ref: refs/heads/(\S+)\tHEAD$", self._list("--symref", "--", remote, "HEAD"))
-        if not named:
-            return ""
-        folder = f"refs/remotes/{remote}"
-        git(self.root, "symbolic-ref", f"{folder}/HEAD", f"{folder}/{named[1]}")
-        return named[1]
+        return self._told.setdefault(remote, named[1] if named else "")
 
     def _fetch_branches(self, remote: str, names: list[str]) -> bool:
         """Fetches those of the branches that the remote has."""

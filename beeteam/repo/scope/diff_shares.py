@@ -37,14 +37,14 @@ def _related(patches: Mapping[str, str]) -> list[list[list[Piece]]]:
     """For each folder, its families: files of one name, such as a source file, its header and its tests."""
     stems = {path: PurePosixPath(path).stem for path in patches}
     tested = {path: "".join(m.groups("")) for path, stem in stems.items() if (m := _TEST_NAME.fullmatch(stem))}
-    homes: dict[str, list[PurePosixPath]] = {}
+    homes: dict[tuple[str, str], list[PurePosixPath]] = {}
     for path in patches.keys() - tested.keys():
-        homes.setdefault(stems[path], []).append(PurePosixPath(path).parent)
+        homes.setdefault((stems[path], _language(path)), []).append(PurePosixPath(path).parent)
     folders: dict[PurePosixPath, dict[tuple[str, int], list[Piece]]] = {}
     for path in sorted(patches):
         stem, folder = tested.get(path, stems[path]), PurePosixPath(path).parent
-        if path in tested and stem in homes:
-            folder = max(sorted(homes[stem]), key=lambda home: len(set(home.parts) & set(path.split("/"))))
+        if path in tested and (sources := homes.get((stem, _language(path)))):
+            folder = max(sorted(sources), key=lambda home: len(set(home.parts) & set(path.split("/"))))
         weight = _weight([(path, patches[path])])
         parts = (
             hunks.cut(patches[path], math.ceil(weight / _ONE_READER)) if weight > _LONGEST_PATCH else [patches[path]]
@@ -52,6 +52,11 @@ def _related(patches: Mapping[str, str]) -> list[list[list[Piece]]]:
         for number, part in enumerate(parts):
             folders.setdefault(folder, {}).setdefault((stem, number), []).append((path, part))
     return [[families[key] for key in sorted(families)] for _, families in sorted(folders.items())]
+
+
+def _language(path: str) -> str:
+    """Enough to keep test_options.py from options.md, and to let a.test.ts go with a.tsx."""
+    return PurePosixPath(path).suffix.removesuffix("x")
 
 
 def _pack(folders: list[list[list[Piece]]], room: float) -> list[dict[str, str]]:

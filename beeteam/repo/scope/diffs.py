@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Protocol
@@ -9,6 +10,7 @@ from typing import Protocol
 from beeteam.errors import Refusal
 from beeteam.repo.git import commit_id, git, line
 from beeteam.repo.scope import hunks, paths, unread
+from beeteam.repo.scope.bases import History
 from beeteam.repo.scope.comparison import Change, Comparison, comparing
 from beeteam.repo.scope.diff_shares import split_change
 from beeteam.repo.scope.targets import NAME_ONE, Target
@@ -97,6 +99,9 @@ def _select(root: Path, cwd: Path, rest: str, changed: list[Change]) -> tuple[li
     known = [path for change in changed for path in (change.path, change.old_path)]
     named: list[tuple[str, list[str]]] = []
     for word in words:
+        # In a sentence, "/api/users" is a thing to look at, and no path.
+        if word.startswith("/") and len(words) > 1 and not only_paths and not os.path.lexists(word):
+            break
         if found := paths.lookup(root, cwd, word, known):
             named.append(found)
         elif only_paths or ("/" in word and "://" not in word and len(named) == len(words) - 1):
@@ -116,7 +121,7 @@ def _select(root: Path, cwd: Path, rest: str, changed: list[Change]) -> tuple[li
 def _last_of(root: Path, series: str, base: str, earlier: Sequence[Earlier]) -> Earlier | None:
     """A review whose commit the base has taken in was of an earlier change, though the branch has kept its name."""
     last = next((review for review in reversed(earlier) if review.series == series), None)
-    merged = last and last.head and git(root, "merge-base", "--is-ancestor", "--", last.head, base) is not None
+    merged = last and last.head and History(root).holds(base, last.head)
     return None if merged else last
 
 

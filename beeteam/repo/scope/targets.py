@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -66,27 +67,30 @@ def tip(root: Path, ref: str) -> str:
 def _named(history: History, task: str, cwd: Path) -> Target | None:
     first, *more = task.split(None, 1)
     rest = "".join(more)
-    # In "main loop" the first word is no branch, and in "main src/" it is.
-    alone = not rest or rest.startswith("-- ") or _are_paths(history.root, cwd, rest)
-    commit = history.commit(first) if alone else ""
+    # In "main loop" the first word is no branch. In "main src/" it is, and "HEAD~2" or "fix/cents" always is.
+    alone = not rest or rest.startswith("-- ") or all(_is_path(history.root, cwd, word) for word in paths.words(rest))
+    commit = history.commit(first) if alone or first == "HEAD" or not first.isalpha() else ""
     # A short SHA can be all digits.
     if (match := _PULL_REQUEST.match(task)) and not (commit and len(first) >= 7):
         return replace(_pull_request(history, match), rest=task[match.end() :].strip())
-    if not commit and alone and not _are_paths(history.root, cwd, first):
-        first = next((ref for remote in history.remotes if history.commit(ref := f"{remote}/{first}")), first)
-        commit = history.commit(first)
-    if not commit and alone and re.fullmatch(r"HEAD[~^][\d~^]*|[0-9a-f]{40}", first):
-        commit = history.fetched_commit(first)
-        if not commit:
+    if not commit and re.fullmatch(r"HEAD[~^][\d~^]*|[0-9a-f]{40}", first):
+        if not (commit := history.fetched_commit(first)):
             raise Refusal(f'git does not know the commit "{first}". {NAME_ONE}')
+    elif not commit and alone and ".." not in first and not _is_path(history.root, cwd, first):
+        first = history.remote_branch(first) or first
+        commit = history.commit(first)
     found = (
         _revision(history, first, commit) if commit else _range(history, first.rstrip(",:;"), in_sentence=bool(rest))
     )
-    return found and replace(found, rest=rest)
+    if found is None:
+        return None
+    # The commit may be the head of this branch's pull request, and so come from a fork.
+    request = github.open_pull_request(history.root) if branch(history.root) else None
+    return replace(found, rest=rest, pull_request=request if request and request.head == found.head else None)
 
 
-def _are_paths(root: Path, cwd: Path, text: str) -> bool:
-    return all((cwd / word).exists() or (root / word).exists() for word in paths.words(text[:250]))
+def _is_path(root: Path, cwd: Path, word: str) -> bool:
+    return "*" in word or os.path.lexists(cwd / word) or os.path.lexists(root / word)
 
 
 def _current(history: History, task: str, cwd: Path, *, committed: bool) -> Target:
@@ -99,7 +103,8 @@ def _current(history: History, task: str, cwd: Path, *, committed: bool) -> Targ
             raise Refusal("Nothing to review: this repository has no commit yet. Commit your changes first.")
         return working
     request = github.open_pull_request(root) if name else None
-    base = (request and _base_of(history, request, head)) or history.default_base(head, name)
+    base = _base_of(history, request, head) if request else None if name else _base_in_workflow(history, head)
+    base = base or history.default_base(head, name)
     if base is None and (committed or (task and not dirty)) and not history.parent(head):
         base = Base(head, name)  # The only commit is the whole history, so nothing before it can be missed.
     if base is None:
@@ -113,7 +118,7 @@ def _current(history: History, task: str, cwd: Path, *, committed: bool) -> Targ
         whole = working.name if base.commit == head else f"{target.name} with its uncommitted changes"
         return replace(target, name=whole, head="")
     if base.commit == head:
-        if not committed and (not task or _are_paths(root, cwd, task)):
+        if not committed and all(_is_path(root, cwd, word) for word in paths.words(task)):
             raise Refusal(f"Nothing to review: there are no working changes, and none since {base.branch}. {NAME_ONE}")
         target = replace(_one_commit(history, head, "HEAD"), rest=task)
     return replace(target, notes=("uncommitted changes are left out",)) if dirty else target
@@ -127,6 +132,14 @@ def _base_of(history: History, request: PullRequest, head: str) -> Base | None:
         source = ""
     commit = history.pull_request_base(request, head, source)
     return Base(commit, request.base_branch) if commit else None
+
+
+def _base_in_workflow(history: History, head: str) -> Base | None:
+    """GitHub Actions checks out no branch for a pull request, and names its base in a variable."""
+    name = os.environ.get("GITHUB_BASE_REF", "")
+    start = name and history.commit(history.remote_branch(name))
+    commit = start and history.merge_base(start, head)
+    return Base(commit, name) if commit else None
 
 
 def _revision(history: History, word: str, commit: str) -> Target:
@@ -143,7 +156,7 @@ def _revision(history: History, word: str, commit: str) -> Target:
 def _since(base: Base, name: str, head: str, ref: str) -> Target:
     # A main branch lives on, so its reviews follow each other only while they have one base.
     own = name in (base.branch, base.branch.partition("/")[2])
-    series = f"branch {name} at {base.commit}" if own else f"branch {name}"
+    series = f"branch {name} at {base.commit}" if own else f"commit {head}" if name == "HEAD" else f"branch {name}"
     return Target(f"branch {name} (since {base.branch}, {base.commit[:7]})", base.commit, head, ref, series)
 
 
