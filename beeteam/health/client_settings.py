@@ -52,7 +52,7 @@ class ClientSettings:
 def _client_arguments() -> str:
     """The options of the client that we run in, as one line. Empty in a plain terminal."""
     pid = os.environ.get("CLAUDE_PID", "")
-    return processes._ps(int(pid), "args=").partition(" -- ")[0] if pid.isdigit() else ""
+    return processes.command_line(int(pid)).partition(" -- ")[0] if pid.isdigit() else ""
 
 
 def _given(arguments: str, option: str) -> Iterator[tuple[str, dict[str, Any]]]:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from beeteam.suggest.specificity import is_routine
 
 MIN_SESSIONS = 3
+MIN_LINK = 5  # sessions. In fewer, one step may follow another by chance.
 LONGEST = 30
 # Between two steps of a workflow, a session may run this many other commands, each any number of times.
 MOST_STRAYS = 3
@@ -155,7 +156,7 @@ class _Miner:
         for order in (self._orders[session] for session in self._by_step[first] & self._by_step[second]):
             starts = (range(place + 1, len(order)) for place, one in enumerate(order) if one == first)
             linked += any(order[at] == second for places in starts for at in self._within_reach(order, places, 0))
-        return linked >= HALF * max(len(self._by_step[first]), len(self._by_step[second]))
+        return linked >= max(MIN_LINK, HALF * len(self._by_step[first]), HALF * len(self._by_step[second]))
 
     def _belongs(self, steps: Steps, slot: int, step: str, kept: int, total: int) -> bool:
         share = kept / total

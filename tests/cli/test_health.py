@@ -14,6 +14,7 @@ from beeteam.engine.transaction import changing
 from beeteam.guard import crashes
 from beeteam.guard.event import HookEvent
 from beeteam.health import checks, client_settings, link, restrictions
+from beeteam.run.events.workers import Seen
 from beeteam.store import config, runs
 
 
@@ -262,7 +263,7 @@ def test_waits_become_rules_that_allow_no_more_than_was_asked(desk, wait, rules)
     (desk.project / ".claude/settings.json").write_text('{"permissions": {"allow": ["Bash(git status)"]}}')
     desk.start()
     with changing(runs.choose(desk.project)) as live:
-        live.record("seen", worker="bee-debugger", facts={"awaits_permission": wait})
+        live.record(Seen("bee-debugger", {"awaits_permission": wait}))
     assert examine(desk)["allow_rules"] == rules
 
 
