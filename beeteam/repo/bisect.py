@@ -54,6 +54,8 @@ def find_culprit(
             except Refusal:  # A submodule's commit is missing, or a filter failed.
                 return known.setdefault(commit, "skip")
             with copies.disposable(snapshots, snapshot, shared, setup=setup, inside=inside) as copy:
+                if copy.problem and commit == head:
+                    raise Refusal(copy.problem)
                 known[commit] = "skip" if copy.problem else test(copy)
         return known[commit]
 

@@ -177,6 +177,8 @@ def _add_nested_history(snapshots: Snapshots, top: Path) -> None:
 def _exclude(snapshots: Snapshots, top: Path, notes: Path, lent: list[str]) -> None:
     """Git in the copy, and `take`, ignore what the user's git ignores and what the copy was lent."""
     patterns = [*litter.NAMES, *("/" + re.sub(r"[][*?\\ ]", r"\\\g<0>", path).replace("\n", "?") for path in lent)]
+    if snapshots.repository and not (top / ".gitignore").exists() and ".gitignore" in snapshots.repository.left_out():
+        patterns.insert(0, git.line(snapshots.top, "cat-file", "blob", ":.gitignore"))  # A sparse checkout obeys it.
     with open(top / ".git/info/exclude", "ab") as exclude:
         exclude.write(os.fsencode("".join(f"\n{pattern}" for pattern in patterns) + "\n"))
     personal = snapshots.top / git.line(snapshots.top, "config", "--path", "core.excludesFile")

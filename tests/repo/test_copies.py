@@ -71,6 +71,7 @@ def sparse(project):
     project.commit({"in/x": "1", "out/y": "2"})
     project.sh("git config uploadpack.allowFilter true")
     project.sh("git clone -q --sparse --filter=blob:none file://$PWD ../thin && git -C ../thin sparse-checkout set in")
+    project.sh("cd ../thin && git config --worktree core.sparseCheckoutCone false && git sparse-checkout set in")
     project.root = project.root.parent / "thin"
 
 
