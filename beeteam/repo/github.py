@@ -43,14 +43,16 @@ class Issue(NamedTuple):
     body: str
 
 
-def gh(root: Path, *arguments: str, stdin: str = "", seconds: int = _SECONDS, hold: Sequence[int] = ()) -> str:
+def gh(
+    root: Path, *arguments: str, stdin: str = "", host: str = "", seconds: int = _SECONDS, hold: Sequence[int] = ()
+) -> str:
     """What gh printed. It inherits the locks in `hold`, so that they last as long as it does."""
     command = " ".join(["gh", *arguments[:2]])
     try:
         done = subprocess.run(
             ["gh", *arguments],
             cwd=root,
-            env={**os.environ, **_PLAIN},
+            env={**os.environ, **_PLAIN, **({"GH_HOST": host} if host else {})},
             input=stdin,
             capture_output=True,
             encoding="utf-8",
@@ -101,9 +103,8 @@ class Api:
     """The REST API of one repository. Paths start below repos/OWNER/NAME."""
 
     def __init__(self, root: Path, repository: str, hold: Sequence[int] = ()) -> None:
-        host, _, name = repository.partition("/")
+        self._host, _, name = repository.partition("/")
         self._root, self._hold, self._below = root, hold, f"repos/{name or '{owner}/{repo}'}"
-        self._host = ["--hostname", host] if host not in ("", "github.com") or os.environ.get("GH_HOST") else []
 
     def get(self, path: str) -> dict[str, Any]:
         return self._object(f"{self._below}/{path}")
@@ -139,7 +140,7 @@ class Api:
         return value
 
     def _call(self, *arguments: str, stdin: str = "") -> list[Any]:
-        return _parse(gh(self._root, "api", *arguments, *self._host, stdin=stdin, hold=self._hold))
+        return _parse(gh(self._root, "api", *arguments, stdin=stdin, host=self._host, hold=self._hold))
 
 
 def author(item: dict[str, Any]) -> str:

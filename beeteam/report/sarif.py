@@ -30,6 +30,7 @@ def sarif(report: Report) -> str:
         *(("note", f"Unverified: {doubt.finding.title}") for doubt in report.unverified if not doubt.finding_stands),
         *(("note", f"Left out by the last step: {finding.title} ({finding.where})") for finding in report.set_aside),
     ]
+    unused = dict(report.line_hashes)
     run = {
         "tool": {
             "driver": {
@@ -45,7 +46,9 @@ def sarif(report: Report) -> str:
                 "toolExecutionNotifications": [{"level": level, "message": {"text": text}} for level, text in notices],
             }
         ],
-        "results": [_result(report, finding, mark) for finding, mark in zip(findings, _fingerprints(findings))],
+        "results": [
+            _result(report.prefix, finding, mark, unused) for finding, mark in zip(findings, _fingerprints(findings))
+        ],
     }
     return json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}, indent=2) + "\n"
 
@@ -73,11 +76,12 @@ def _descriptor(rule: str, findings: list[Finding]) -> dict[str, Any]:
     }
 
 
-def _result(report: Report, finding: Finding, fingerprint: str) -> dict[str, Any]:
+def _result(prefix: str, finding: Finding, fingerprint: str, line_hashes: dict[str, str]) -> dict[str, Any]:
+    """Takes its line's hash out of `line_hashes`, since GitHub would show two results with one hash as one alert."""
     cited = [item for item in finding.citations if not item.problem]
-    places = [_location(report.prefix, item) for item in cited]
+    places = [_location(prefix, item) for item in cited]
     # Code scanning wants a location, so a finding that rests on a command alone is about the whole project.
-    everywhere = {"artifactLocation": _artifact(report.prefix.rstrip("/") or "."), "region": {"startLine": 1}}
+    everywhere = {"artifactLocation": _artifact(prefix.rstrip("/") or "."), "region": {"startLine": 1}}
     parts = (
         finding.title,
         finding.detail,
@@ -94,7 +98,7 @@ def _result(report: Report, finding: Finding, fingerprint: str) -> dict[str, Any
         "relatedLocations": [{"id": number, **place} for number, place in enumerate(places[1:], 1)],
         "partialFingerprints": {
             "citedCode/v1": fingerprint,
-            "primaryLocationLineHash": report.line_hashes.get(cited[0].where if cited else "", fingerprint),
+            "primaryLocationLineHash": line_hashes.pop(cited[0].where if cited else "", fingerprint),
         },
         "properties": {"severity": finding.severity, "id": finding.id, "standing": finding.standing},
     }

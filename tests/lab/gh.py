@@ -7,6 +7,7 @@ that was made. A pull request's commits are those of a real repository. `faults.
 
 import argparse
 import json
+import os
 import re
 import subprocess
 import sys
@@ -35,7 +36,7 @@ FLAGS = {
     "issue view": ["which", "-R --repo", "--json"],
     "pr view": ["which", "--json"],
     "pr diff": ["which"],
-    "api": ["which", "-X --method", "--input", "--hostname", "-f --raw-field", "--paginate"],
+    "api": ["which", "-X --method", "--input", "-f --raw-field", "--paginate"],
 }
 
 
@@ -219,7 +220,7 @@ def resource(path, options, state, kept):
 
 
 def api(options, state, kept):
-    if options.hostname != HOST:
+    if os.environ.get("GH_HOST") != HOST:
         http(404, "Not Found")
     path, _, query = options.which.partition("?")
     found, asked = resource(path, options, state, kept), dict(parse_qsl(query))

@@ -156,7 +156,7 @@ def test_paths_start_where_the_user_stands(repo, feature):
 def test_a_project_in_a_folder_says_what_lies_outside_it(repo, feature):
     found = scope(Repo(repo.root / "src"))
     assert list(found.fingerprints) == ["two.py"]
-    assert "1 changed file outside src/ left out" in found.text
+    assert "1 changed file in .bee/ or outside src/ left out" in found.text
 
 
 @pytest.mark.parametrize("task", ["7", "#7", "pr #7, for leaks", f"https://{gh.REPO}/pull/7/files"])
@@ -215,6 +215,13 @@ def test_each_file_gets_its_own_patch_whatever_its_name_or_kind(repo):
     assert list(scope(repo).fingerprints) == ['[a]*"\n.py', "link", "new.py", "z.py"]
     assert "rename from old.py" in scope(repo, "new.py").diff
     assert scope(repo, "z.py").diff.endswith("+last\n")
+
+
+def test_an_ignored_bee_folder_and_a_nested_repository_do_not_stop_a_review(repo):
+    repo.write({".gitignore": ".bee\n", ".bee/config.json": "{}"})
+    assert (read(repo), scope(repo).left_out) == ([".gitignore"], {})
+    Repo.new(repo.root / "nested").write("inner.py")
+    assert (read(repo), scope(repo).left_out) == ([".gitignore"], {"nested": "another repository"})
 
 
 def test_a_repository_without_commits_has_working_changes(repo, tmp_path):

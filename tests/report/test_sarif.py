@@ -24,7 +24,7 @@ def run_of(report, *findings):
 
 
 def fingerprints(report, *findings):
-    return [result["partialFingerprints"] for result in run_of(report, *findings)["results"]]
+    return [result["partialFingerprints"]["citedCode/v1"] for result in run_of(report, *findings)["results"]]
 
 
 def test_it_fits_the_official_schema(report):

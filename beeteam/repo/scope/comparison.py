@@ -49,28 +49,27 @@ class Comparison:
     def empty_tree(self) -> str:
         return self._run("hash-object", "-t", "tree", "--stdin").decode().strip()
 
-    def working_tree(self) -> tuple[str, list[str]]:
-        """The working files as a tree, untracked ones included, and the paths that git could not add to it."""
+    def working_tree(self) -> tuple[str, dict[str, str]]:
+        """The working files as a tree, untracked ones included, and the paths that git could not add, with why."""
         if self._git_path("index").is_file():
             shutil.copy2(self._git_path("index"), self._scratch / "index")
         quick = ("-c", "core.splitIndex=false", "-c", "core.safecrlf=false", "-c", "core.looseCompression=1")
         missed: list[str] = []
         try:
-            self._run(*quick, "add", "--all", "--ignore-errors", "--", ".")
+            self._run(*quick, "add", "--all", "--ignore-errors", *PROJECT)
         except GitError as error:
             if error.code != 1:
                 raise
             missed = split(self._run("ls-files", "-z", "--others", "--modified", "--exclude-standard", *PROJECT))
-        return self._run(*quick, "write-tree").decode().strip(), [path.rstrip("/") for path in missed]
+        why = {path.rstrip("/"): "another repository" if path.endswith("/") else "unreadable" for path in missed}
+        return self._run(*quick, "write-tree").decode().strip(), why
 
     def changes(self, old: str, new: str) -> list[Change]:
         return _changes(self._run("diff", "--relative", "--raw", "-z", "--no-abbrev", "-M", old, new, *PROJECT))
 
-    def outside(self, old: str, new: str) -> int:
-        """How many changed files lie in the repository, but not in the project."""
-        if not line(self.root, "rev-parse", "--show-prefix"):
-            return 0
-        return len(split(self._run("diff", "--no-relative", "--name-only", "-z", old, new, "--", ":/", ":(exclude).")))
+    def count_all(self, old: str, new: str) -> int:
+        """How many files have changed in the whole repository, .bee included."""
+        return len(split(self._run("diff", "--no-relative", "--name-only", "-z", "-M", old, new)))
 
     def patches(self, old: str, new: str, changes: Sequence[Change]) -> dict[str, str]:
         """The patch of each of these files. Refuses more than 5 MB without reading it all."""

@@ -44,8 +44,9 @@ def changes(
     """Unless `whole`, what the last of the `earlier` reviews of this series gave these readers is not read again."""
     with comparing(root) as comparison:
         base = target.base or comparison.empty_tree()
-        head, unreadable = (target.head, []) if target.head else comparison.working_tree()
-        changed, places, focus = _select(root, cwd, target.rest, comparison.changes(base, head))
+        head, missed = (target.head, {}) if target.head else comparison.working_tree()
+        in_project = comparison.changes(base, head)
+        changed, places, focus = _select(root, cwd, target.rest, in_project)
         name = f"{target.name} at {head[:7]}" if target.head and head[:7] not in target.name else target.name
         name += f", under {', '.join(places)}" if places else ""
         if not changed:
@@ -56,8 +57,8 @@ def changes(
         notes = [count(len(changed), "file") + " changed", *target.notes]
         if left_out:
             notes[0] += f", {len(left_out):,} of them listed and not read"
-        if outside := comparison.outside(base, head):
-            notes.append(f"{count(outside, 'changed file')} outside {root.name}/ left out")
+        if not places and (others := comparison.count_all(base, head) - len(in_project)) > 0:
+            notes.append(f"{count(others, 'changed file')} in .bee/ or outside {root.name}/ left out")
 
         series = " ".join([target.series, *places])
         readers = [*readers, *([f"for: {one_line(focus, 200)}"] if focus else [])]
@@ -70,7 +71,7 @@ def changes(
             else:
                 notes.append(f"nothing is new since {since}, so all is read again")
     shares = split_change(patches)
-    left_out.update({path: "unreadable" for path in unreadable if not places})
+    left_out.update({} if places else missed)
     listing = "".join(f"Changed, and not shown: {one_line(path)} ({why})\n" for path, why in left_out.items())
     return Scope(
         text=one_line(f"{name}: {'; '.join(notes)}"),

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
+from pathlib import Path
 from typing import Optional
 
+from beeteam.errors import Refusal
 from beeteam.evidence.handoff import Evidence, Finding
 from beeteam.evidence.merge import same_fault
 from beeteam.repo.git import git, line
@@ -36,7 +38,7 @@ def settle(
     """
     scope = run.recipe.scope
     now = [_remember(finding, read, check_files) for finding in report.findings]
-    earlier = [Remembered.model_validate(one) for one in scope.earlier]
+    earlier = [_renamed(Remembered.model_validate(one), read, scope.fingerprints) for one in scope.earlier]
     standing, fixed, untested = _compare(now, earlier, report, read, reruns) if scope.since else (now, [], [])
     # A bug that the user asks about is wanted, whatever they once said of it in a review or an audit.
     silenced = _dismissed(folder, run) if run.recipe.about else []
@@ -89,6 +91,15 @@ def _remember(finding: Finding, read: Read, check_files: Callable[[Finding], Map
         return Remembered(finding=finding, deleted=remembered.deleted, files=files)
     except ValueError:  # A check with a binary file is kept without it, and then gives no answer.
         return remembered
+
+
+def _renamed(one: Remembered, read: Read, changed: Collection[str]) -> Remembered:
+    """Follows the code of a file that is gone into the changed file that has it now."""
+    for item in one.finding.citations:
+        if not item.rev and read(item.path or "") is None:
+            found = (path for path in changed if _line_now(item.model_copy(update={"path": path}), read))
+            item.path = next(found, item.path)
+    return one
 
 
 def _compare(
@@ -157,13 +168,8 @@ def _dismissed(folder: RunFolder, run: Run) -> list[Finding]:
     """A fork may be checked out, so the dismissals that its own change adds do not count."""
     entries, scope = dismissals.read(folder.root), run.recipe.scope
     if scope.untrusted and scope.pull_request:
-        theirs, ours = (
-            git(folder.root, "cat-file", "blob", f"{commit}:./{dismissals.PATH}") or ""
-            for commit in (run.head or "HEAD", scope.base)
-        )
-        entries = [
-            entry for entry in entries if entry in dismissals.parse(ours) or entry not in dismissals.parse(theirs)
-        ]
+        theirs, ours = (_dismissed_in(folder.root, commit) for commit in (run.head or "HEAD", scope.base))
+        entries = [entry for entry in entries if entry in ours or entry not in theirs]
     return [
         Finding(
             id=entry.id,
@@ -173,3 +179,10 @@ def _dismissed(folder: RunFolder, run: Run) -> list[Finding]:
         )
         for entry in entries
     ]
+
+
+def _dismissed_in(root: Path, commit: str) -> list[dismissals.Dismissal]:
+    try:
+        return dismissals.parse(git(root, "cat-file", "blob", f"{commit}:./{dismissals.PATH}") or "")
+    except Refusal:  # A fork's damaged file must not cost the user the report.
+        return []
