@@ -14,9 +14,10 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from beeteam.claude.exit_codes import FINDINGS, INCOMPLETE
 from beeteam.claude.plugin import plugin_dir
 from beeteam.claude.witness import Transcripts
-from beeteam.engine import lifecycle
+from beeteam.engine import concluding, lifecycle
 from beeteam.engine.request import Request, flag_words
 from beeteam.engine.transaction import changing
 from beeteam.errors import Refusal
@@ -54,6 +55,7 @@ class Session:
     printed: str = ""
     complaints: str = ""
     fault: str = ""
+    exit_code: int = 0  # if the client ended by itself
     interrupted: bool = False
 
     def ask(self, folder: Path, prompt: str, own: Sequence[str], meanwhile: Callable[[], None] = lambda: None) -> None:
@@ -78,9 +80,9 @@ class Session:
             out.seek(0)
             err.seek(0)
             self.printed, self.complaints = (file.read().decode("utf-8", "replace") for file in (out, err))
-        if code := client.returncode:
+        if (code := client.returncode) and not self.fault:
             how = f"was killed by signal {-code}" if code < 0 else f"exited with {code}"
-            self.fault = self.fault or f"the client {how}"
+            self.fault, self.exit_code = f"the client {how}", code
 
     @contextlib.contextmanager
     def catching_signals(self) -> Iterator[None]:
@@ -166,6 +168,9 @@ def run_team(session: Session, root: Path, recipe: str, request: Request, tell: 
     with session.catching_signals():
         session.ask(root, slash_command(recipe, request), ["--plugin-dir", str(plugin_dir())], watch.look)
         watch.look()
+        # Under the module, these exit codes are the command's own verdict. The client's own errors exit 1 too.
+        if session.exit_code == INCOMPLETE or (session.exit_code == FINDINGS and _has_verdict(watch.folder)):
+            session.fault = ""
         if not watch.folder:
             raise Refusal(f"No run was started: {session.fault or 'it was refused'}.\n{session.last_words()}".strip())
         stopped = _settle(watch.folder)
@@ -175,10 +180,18 @@ def run_team(session: Session, root: Path, recipe: str, request: Request, tell: 
     return with_gaps(Report.model_validate(watch.folder.load("report")), reasons)
 
 
+def _has_verdict(folder: runs.RunFolder | None) -> bool:
+    run = folder.read() if folder else None
+    return bool(run and run.driver == "module" and run.closed)
+
+
 def _settle(folder: runs.RunFolder) -> str:
     """Closes a run whose client has gone, and says why it had stopped, if it had."""
     with changing(folder) as live:
         run = live.run
+        if run.back_offs and (run.paused or run.retry_at) and not run.result:  # It stays open, to be resumed.
+            concluding.write_report(live, Transcripts())
+            return f"the provider turned requests away; go on with: claude -p '/team:resume {run.name}'"
         stopped = "the budget was spent" if run.over_budget else ""
         if not run.result:
             stopped = stopped or ("the run was paused" if run.paused else "the client ended before the run did")

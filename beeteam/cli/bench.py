@@ -17,8 +17,9 @@ from pydantic import BaseModel, ValidationError
 
 from beeteam.bench.scoring import Cause, score
 from beeteam.claude import headless
+from beeteam.claude.exit_codes import INCOMPLETE
 from beeteam.claude.plugin import plugin_dir
-from beeteam.cli.run import INCOMPLETE, tell
+from beeteam.cli.run import tell
 from beeteam.engine.request import Request
 from beeteam.errors import Refusal
 from beeteam.evidence.block import Malformed, read_block

@@ -145,6 +145,7 @@ def build_parser() -> argparse.ArgumentParser:
     completion = command("completion", "completion.completion", "print a shell's completion script")
     completion.add_argument("shell", choices=("bash", "zsh", "fish"))
 
+    commands.add_parser("module").set_defaults(handler="module.module")
     slash = commands.add_parser("slash")
     slash.set_defaults(handler="slash.slash")
     slash.add_argument("command")

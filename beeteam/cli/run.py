@@ -10,16 +10,15 @@ from pathlib import Path
 
 from beeteam.catalog.recipes import load_recipe
 from beeteam.claude import headless
+from beeteam.claude.exit_codes import INCOMPLETE, exit_code
 from beeteam.cli.selection import project_root, read_stdin, requested, write_out
 from beeteam.engine import opening
 from beeteam.engine.request import MAX_TASK_BYTES
 from beeteam.errors import Refusal
 from beeteam.report.formats import encoded
-from beeteam.report.outcome import at_or_above, gaps, refused_gates
+from beeteam.report.outcome import at_or_above, gaps
 from beeteam.report.render import verdict_line
 from beeteam.text import count, one_line
-
-CLEAN, FINDINGS, INCOMPLETE = 0, 1, 3
 
 
 def tell(line: str) -> None:
@@ -57,12 +56,11 @@ def _run(options: Namespace) -> int:
         write_out(data)
     if missing := gaps(report):
         tell(one_line(f"Incomplete: {'; '.join(missing)}", 1000))
-        return INCOMPLETE
-    if verdict := verdict_line(report):
+    elif verdict := verdict_line(report):
         tell(f"Verdict: {verdict}.")
-    if failing := at_or_above(report, options.fail_on, options.fail_on_proved):
+    if not missing and (failing := at_or_above(report, options.fail_on, options.fail_on_proved)):
         tell(f"{count(len(failing), 'verified finding')} at or above {options.fail_on}.")
-    return FINDINGS if failing or refused_gates(report) else CLEAN
+    return exit_code(report, options.fail_on, options.fail_on_proved)
 
 
 def _make_way(output: Path) -> None:

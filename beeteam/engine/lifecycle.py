@@ -68,8 +68,7 @@ def advance(live: LiveRun, driver: Driver[object]) -> list[Effect]:
     run = live.run
     if run.closed:
         return []
-    if not (run.announced or run.held or run.cancelled):
-        _announce(live)
+    announce(live)
     if 0 < run.retry_at <= live.now():
         live.record(BackOffEnded())
     if not run.paused:
@@ -167,9 +166,11 @@ def _is_quiet(run: Run, driver: Driver[object]) -> bool:
     return bool(run.result) and not schedule.present(run) and not driver.has_loose_ends(run)
 
 
-def _announce(live: LiveRun) -> None:
+def announce(live: LiveRun) -> None:
     """The first line says what will run, on what, and the estimate."""
     run, session = live.run, live.run.session
+    if run.announced or run.held or run.cancelled:
+        return
     where = f" on {session.backend}{f', since {session.why}' if session.why else ''}" if session.id else ""
     steps = ", ".join(step.id for step in estimate.expected_steps(run.recipe, run.task, run.forced))
     scope = f" on {one_line(run.recipe.scope.text)}" if run.recipe.scope.text else ""

@@ -1,0 +1,1 @@
+"""The Python side of the module driver. module/protocol.ts lists the messages."""

@@ -1,0 +1,70 @@
+"""JSON lines to and from the hooks module: orders go out, and reports come in."""
+
+from __future__ import annotations
+
+import itertools
+import json
+import queue
+import threading
+from collections.abc import Callable, Iterable
+from typing import Any, BinaryIO
+
+Message = dict[str, Any]
+
+
+class Gone(Exception):
+    """The client has ended, or has unloaded the module."""
+
+
+class Channel:
+    def __init__(self, lines: Iterable[bytes], out: BinaryIO) -> None:
+        self._out, self._writing = out, threading.Lock()
+        self._reports: queue.SimpleQueue[Message | None] = queue.SimpleQueue()
+        self._ids = itertools.count(1)
+        threading.Thread(target=self._read, args=(lines,), daemon=True).start()
+
+    def _read(self, lines: Iterable[bytes]) -> None:
+        try:
+            for line in lines:
+                self.post(json.loads(line))
+        finally:
+            self._reports.put(None)
+
+    def post(self, report: Message) -> None:
+        self._reports.put(report)
+
+    def receive(self, seconds: float | None = None) -> Message | None:
+        """The next report, or None if there is none in that time."""
+        try:
+            report = self._reports.get(timeout=seconds)
+        except queue.Empty:
+            return None
+        if report is None:
+            raise Gone
+        return report
+
+    def new_id(self) -> int:
+        return next(self._ids)
+
+    def order(self, do: str, **fields: object) -> None:
+        with self._writing:
+            self._out.write(json.dumps({"do": do, **fields}).encode() + b"\n")
+            self._out.flush()
+
+    def request(self, do: str, **fields: object) -> Message:
+        """Gives an order and waits until it is done. For a process that drives no run, and so gets no other report."""
+        self.order(do, id=self.new_id(), **fields)
+        while not (report := self.receive()) or report["on"] != "done":
+            continue
+        return report
+
+    def in_background(self, work: Callable[[], object]) -> None:
+        """An error in the work is raised again by whoever handles the report that it leaves."""
+
+        def run() -> None:
+            try:
+                work()
+            except Exception as error:
+                self.post({"on": "error", "error": error})
+
+        threading.Thread(target=run, daemon=True).start()

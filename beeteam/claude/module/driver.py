@@ -1,0 +1,216 @@
+"""Turns effects into orders for the module, and its reports into calls of the engine."""
+
+from __future__ import annotations
+
+import functools
+import time
+from collections.abc import Callable, Sequence
+
+from beeteam.claude import answering
+from beeteam.claude.lead import questions, shutdown
+from beeteam.claude.module import counts, handoffs, roster, spawning, view
+from beeteam.claude.module.channel import Channel, Message
+from beeteam.claude.module.screen import Screen
+from beeteam.claude.witness import Transcripts
+from beeteam.engine import lifecycle, workers
+from beeteam.engine.effects import AskUser, Effect, MessageWorker, StartWorker, StopWorker
+from beeteam.engine.transaction import LiveRun
+from beeteam.evidence.block import has_block
+from beeteam.evidence.observations import Call
+from beeteam.guard import transcript
+from beeteam.guard.event import HookEvent
+from beeteam.run.events.user import Say
+from beeteam.run.events.workers import AskedToLeave, Delivered, Ended
+from beeteam.run.question import Question
+from beeteam.run.state import Run
+from beeteam.run.worker import Worker
+from beeteam.store.runs import RunFolder
+
+Then = Callable[[LiveRun, Message], None]
+_LAST_WORD_SECONDS = 10
+_TRANSCRIPT_LAG_SECONDS = 2
+
+
+class ModuleDriver(Transcripts):
+    """Orders wait until `flush`, so that the hooks that they set off find the run's events stored."""
+
+    def __init__(self, channel: Channel, folder: RunFolder, session: HookEvent, screen: Screen) -> None:
+        self._channel, self._folder, self._session, self._screen = channel, folder, session, screen
+        self._outbox: list[Callable[[], None]] = []
+        self._awaited: dict[int, Then] = {}
+        self._roster = roster.Roster()
+        self._stopping: set[str] = set()
+        self._handing_off: dict[str, float] = {}  # worker: until when its turn is left to end by itself
+        self._last_handoffs: dict[str, str] = {}  # worker: the id of its call
+        self._asking: tuple[Question, int] | None = None
+        self._warned: set[str] = set()
+        self._in_panes = False
+        self._early: list[Message] = []  # reports from agents whose spawns have yet to be confirmed
+        self.activities: dict[str, str] = {}
+
+    def has_loose_ends(self, run: Run) -> bool:
+        return False
+
+    def tool_calls(self, run: Run) -> Sequence[Call]:
+        """Transcripts lag. One that shows its worker's handoff shows all that came before."""
+        deadline = time.monotonic() + _TRANSCRIPT_LAG_SECONDS
+        for name, call in self._last_handoffs.items():
+            while time.monotonic() < deadline and not any(
+                row for path in run.workers[name].transcripts for row in transcript.rows(path, call.encode())
+            ):
+                time.sleep(0.05)
+        return super().tool_calls(run)
+
+    def carry_out(self, live: LiveRun, effects: list[Effect]) -> None:
+        self._outbox += self._screen.take(live)
+        for effect in effects:
+            if isinstance(effect, StartWorker):
+                self._start(live, effect)
+            elif isinstance(effect, MessageWorker) and not self._is_handing_off(live, effect.worker):
+                self._message(live, effect)
+            elif isinstance(effect, StopWorker) and not self._is_handing_off(live, effect.worker):
+                self._stop(live, effect)
+        self._ask([effect.question for effect in effects if isinstance(effect, AskUser)])
+
+    def flush(self) -> None:
+        outbox, self._outbox = self._outbox, []
+        for send in outbox:
+            send()
+
+    def look_at_agents(self) -> None:
+        self._order("list", lambda live, done: self._roster.compare(live, done["value"]) if "value" in done else None)
+
+    def hear(self, live: LiveRun, report: Message) -> None:
+        if report["on"] == "error":
+            raise report["error"]
+        if report["on"] == "done":
+            self._awaited.pop(report["id"])(live, report)
+        elif report["on"] == "judged":
+            self._judged(live, report)
+        elif worker := _worker(live.run, report):
+            self._hear_worker(live, worker, report)
+        elif self._roster.spawning:
+            self._early.append(report)
+        elif report["on"] == "handoff":
+            self._order("judge", call=report["call"], verdict={"isRefused": True, "text": "You have no step to end."})
+
+    def _order(self, do: str, then: Then | None = None, **fields: object) -> int:
+        key = self._channel.new_id()
+        if then:
+            self._awaited[key], fields["id"] = then, key
+        self._outbox.append(functools.partial(self._channel.order, do, **fields))
+        return key
+
+    def _hear_worker(self, live: LiveRun, worker: Worker, report: Message) -> None:
+        if report["on"] == "response":
+            self._count(live, worker, report)
+        elif report["on"] == "handoff":
+            self._handing_off[worker.name], self._last_handoffs[worker.name] = float("inf"), report["call"]
+            self._outbox.append(lambda: self._channel.in_background(lambda: self._judge(worker.name, report)))
+        elif report["on"] == "turn":
+            self._handing_off.pop(worker.name, None)
+        elif report["on"] == "report" and worker.state == "working" and has_block(report["text"]):
+            workers.hand_off(live, worker, report["text"], maybe_repeated=True)
+
+    def _count(self, live: LiveRun, worker: Worker, response: Message) -> None:
+        counts.add(live, worker, response["usage"] or {})
+        if response["calls"] and response["agent"] == worker.agent_id:
+            self.activities[worker.name] = view.activity(response["calls"][-1], live.base)
+
+    def _judge(self, name: str, call: Message) -> None:
+        ends_turn = handoffs.judge(self._channel, self._folder, name, call)
+        self._channel.post({"on": "judged", "worker": name, "ends_turn": ends_turn})
+
+    def _judged(self, live: LiveRun, report: Message) -> None:
+        if report["worker"] in self._handing_off:
+            self._handing_off[report["worker"]] = live.now() + _LAST_WORD_SECONDS * report["ends_turn"]
+
+    def _is_handing_off(self, live: LiveRun, worker: Worker) -> bool:
+        """A message would be lost as its turn ends, and stopping it would cut its last call short."""
+        return live.now() < self._handing_off.get(worker.name, 0) and not live.run.cancelled
+
+    def _start(self, live: LiveRun, start: StartWorker) -> None:
+        self._roster.spawning.add(start.worker)
+        self._spawn(live, start, workers.start(live, start.step))
+
+    def _spawn(self, live: LiveRun, start: StartWorker, brief: str) -> None:
+        own_type = start.kind != "probe" and not (self._in_panes and not start.cwd)
+        order = (spawning.with_own_type if own_type else spawning.with_shipped_type)(live.run, start, brief)
+        self._order("spawn", lambda live, done: self._spawned(live, start, brief, own_type, done), **order)
+
+    def _spawned(self, live: LiveRun, start: StartWorker, brief: str, own_type: bool, done: Message) -> None:
+        worker, started, refusal = live.run.workers[start.worker], done.get("value", {}), _refusal(done)
+        if own_type and "pane-based teammate" in refusal and not start.cwd:
+            self._in_panes = True
+            self._spawn(live, start, brief)
+            return
+        self._roster.spawning.discard(worker.name)
+        if refusal:
+            workers.start_failed(live, worker, refusal)
+        else:
+            roster.confirm(live, worker, started["agentId"], teammate="teammateId" in started)
+            self._warn(live, start, spawning.not_applied(start.role, teammate=worker.teammate, own_type=own_type))
+        early, self._early = self._early, []
+        for report in early:
+            self.hear(live, report)
+
+    def _warn(self, live: LiveRun, start: StartWorker, ignored: list[str]) -> None:
+        if ignored and start.role.name not in self._warned:
+            self._warned.add(start.role.name)
+            fields = " or ".join(ignored)
+            live.record(Say(f"Claude Code cannot apply {start.role.name}'s {fields} to this teammate. --no-team can."))
+
+    def _message(self, live: LiveRun, message: MessageWorker) -> None:
+        worker, is_mail = message.worker, bool(message.worker.mail)
+
+        def sent(live: LiveRun, done: Message) -> None:
+            if is_mail and not done.get("value", {}).get("isDelivered"):
+                workers.unreachable(live, live.run.workers[worker.name])
+
+        live.record(Delivered(worker.name))
+        self._order("send", sent, to=worker.name if worker.teammate else worker.agent_id, text=message.text)
+
+    def _stop(self, live: LiveRun, stop: StopWorker) -> None:
+        name = stop.worker.name
+
+        def stopped(live: LiveRun, done: Message) -> None:
+            self._stopping.discard(name)
+            live.record(AskedToLeave(name) if stop.handshake and not _refusal(done) else Ended(name))
+
+        if name not in self._stopping:
+            self._stopping.add(name)
+            call = shutdown.to_call(live.run, stop)
+            self._order("call", stopped, input={"tool": call["tool"], **call["input"]})
+
+    def _ask(self, due: list[Question]) -> None:
+        """One at a time. A question that is no longer due is taken off the screen."""
+        if self._asking and self._asking[0] not in due:
+            self._order("withdraw", ask=self._asking[1])
+            self._asking = None
+        if due and not self._asking:
+            question = due[0]
+            given = questions.to_calls([question])[0]["input"]
+            self._asking = question, self._order("ask", lambda *reply: self._answered(question, *reply), input=given)
+
+    def _answered(self, question: Question, live: LiveRun, done: Message) -> None:
+        if self._asking != (question, done["id"]):
+            return
+        self._asking, answer = None, done.get("value", {}).get(question.text, "")
+        if question not in live.run.questions:
+            return
+        if not answer and question.step and not live.run.result:
+            lifecycle.pause(live, f"{live.run.name} is paused until you answer. /team:resume asks again.")
+            return
+        for text in answering.take(live, question, answer, self._session):
+            self._outbox.append(functools.partial(self._screen.tell, text))
+
+
+def _worker(run: Run, report: Message) -> Worker | None:
+    """The worker that the report is about, or that started the subagent that it is about."""
+    ids = {report["agent"], report.get("parent")}
+    return next((worker for worker in run.workers.values() if worker.agent_id and worker.agent_id in ids), None)
+
+
+def _refusal(done: Message) -> str:
+    value = done.get("value", {})
+    return str(done.get("error") or value.get("deny") or (value.get("isError") and value.get("text")) or "")

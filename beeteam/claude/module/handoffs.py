@@ -1,0 +1,27 @@
+"""Serves the handoff tool."""
+
+from __future__ import annotations
+
+import json
+
+from beeteam.claude.module.channel import Channel, Message
+from beeteam.engine import workers
+from beeteam.engine.outcomes import Ignored, Waiting
+from beeteam.engine.transaction import changing
+from beeteam.store.runs import RunFolder
+from beeteam.text import fenced
+
+
+def judge(channel: Channel, folder: RunFolder, name: str, call: Message) -> bool:
+    """Answers the worker's call, and returns whether that ends its turn. The step's gates may take minutes."""
+    with changing(folder) as live:
+        worker, block = live.run.workers[name], fenced(json.dumps(call["fields"], ensure_ascii=False), "bee-handoff")
+        outcome = workers.hand_off(live, worker, block)
+        if isinstance(outcome, Ignored):
+            folder.save(f"late/{name}", block)
+        if worker.teammate and not outcome.feedback:  # No TeammateIdle follows a turn that a tool has ended.
+            live.learn(worker, {"idle": True})
+    ending = {Ignored: "Your step is over, and this handoff was not used.", Waiting: "Wait for a message."}
+    text = outcome.feedback or ending.get(type(outcome), "Handed off.")
+    channel.order("judge", call=call["call"], verdict={"isRefused": bool(outcome.feedback), "text": text})
+    return not outcome.feedback

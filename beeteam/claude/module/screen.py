@@ -1,0 +1,59 @@
+"""What the user is told. The first lines are the command's own answer, and in a headless session all of them are."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable
+
+from beeteam.claude.exit_codes import CLEAN, exit_code
+from beeteam.claude.module.channel import Channel
+from beeteam.engine.concluding import stored_report
+from beeteam.engine.transaction import LiveRun
+from beeteam.report import render
+from beeteam.run.events.user import ReportShown, Said, Shown
+from beeteam.text import code_span, printable
+
+
+class Screen:
+    def __init__(self, channel: Channel, *, headless: bool) -> None:
+        self._channel, self.headless = channel, headless
+        self._answer: list[str] | None = []  # None once the command has been answered
+        self.exit_code = CLEAN
+
+    def tell(self, text: str) -> None:
+        if self._answer is None:
+            self._channel.order("log", text=printable(text))
+        else:
+            self._answer.append(printable(text))
+
+    def answer(self) -> None:
+        """Ends the command. A headless client then exits."""
+        if self._answer is not None:
+            self._channel.order("reply", reply={"text": "\n".join(self._answer), "exitCode": self.exit_code})
+            self._answer = None
+
+    def take(self, live: LiveRun) -> list[Callable[[], None]]:
+        """Records all that is due as told, and returns what tells it. The view stands in for progress lines."""
+        run = live.run
+        telling: list[Callable[[], None]] = [functools.partial(self.tell, text) for text in run.to_say]
+        if run.to_show:
+            live.record(Shown())
+        if run.to_say:
+            live.record(Said())
+        if run.report_due:
+            telling.append(self._report(live))
+            live.record(ReportShown())
+        return telling
+
+    def _report(self, live: LiveRun) -> Callable[[], None]:
+        report, path = stored_report(live.folder), str(live.folder.report.relative_to(live.root))
+        self.exit_code = exit_code(report)
+        if self.headless:
+            return functools.partial(self.tell, render.in_brief(report, path))
+        markdown = f"{render.markdown(report).rstrip()}\n\nReport: {code_span(path)}"
+
+        def show() -> None:
+            self.answer()
+            self._channel.order("show", markdown=markdown, digest=render.digest(report, path))
+
+        return show

@@ -1,0 +1,94 @@
+"""What a process that the module has started does: it answers a command, or picks up its session's part in a run."""
+
+from __future__ import annotations
+
+import contextlib
+from pathlib import Path
+
+from beeteam.claude import client, processes
+from beeteam.claude.exit_codes import CLEAN, INCOMPLETE
+from beeteam.claude.module import driving, handoffs, spawning
+from beeteam.claude.module.channel import Channel, Gone, Message
+from beeteam.claude.module.screen import Screen
+from beeteam.claude.slash import dispatch
+from beeteam.errors import Refusal
+from beeteam.guard.event import HookEvent
+from beeteam.names import PROBE_STEP
+from beeteam.repo.project import find_root
+from beeteam.run.state import Run
+from beeteam.store import config, runs
+from beeteam.store.runs import RunFolder
+from beeteam.suggest import command as suggest_command
+
+
+def serve(channel: Channel) -> None:
+    with contextlib.suppress(Gone, BrokenPipeError):
+        opening = channel.receive()
+        assert opening
+        own = {"pid": processes.client_pid(), "driver": "module", "command_args": opening.get("args", "")}
+        session = HookEvent({**opening["session"], **own})
+        if opening["on"] == "command":
+            _command(channel, opening["command"], session)
+        else:
+            _loaded(channel, session)
+
+
+def _command(channel: Channel, command: str, typed: HookEvent) -> None:
+    screen = Screen(channel, headless=client.detect().headless)
+    if _wants_lead(find_root(Path(typed.text("cwd")))):
+        channel.order("pass")
+        return
+    try:
+        response = dispatch.serve(command, typed)
+        for text in response.told:
+            screen.tell(text)
+        for call in response.calls:
+            screen.answer()
+            screen.tell(_ask_about_suggestions(channel, typed, call))
+        if response.folder:
+            driving.drive(channel, response.folder, typed, screen)
+        if command == "cancel":  # Its report is incomplete, as the user wished.
+            screen.exit_code = CLEAN
+    except (Refusal, OSError) as error:
+        screen.tell(str(error))
+        screen.exit_code = INCOMPLETE
+    screen.answer()
+
+
+def _wants_lead(root: Path) -> bool:
+    try:
+        return config.load(root).teams.driver == "lead"
+    except Refusal:  # The command meets the same fault, and says what it is.
+        return False
+
+
+def _ask_about_suggestions(channel: Channel, typed: HookEvent, call: Message) -> str:
+    answers = channel.request("ask", input=call["input"]).get("value", {})
+    event = HookEvent({**typed.fields, "hook_event_name": "PostToolUse", "tool_response": {"answers": answers}})
+    return str(suggest_command.take_answers(event).output.get("systemMessage", ""))
+
+
+def _loaded(channel: Channel, session: HookEvent) -> None:
+    name, lead_session = processes.teammate_arguments()
+    screen = Screen(channel, headless=False)
+    for folder, run in runs.open_runs(find_root(Path(session.text("cwd")))):
+        if driving.is_own(run, session):
+            driving.drive(channel, folder, session, screen)
+        elif run.driver == "lead" and run.session.id == session.session:
+            channel.order("pass")
+            return
+        elif run.driver == "module" and run.session.id == lead_session and name in run.workers:
+            _serve_pane(channel, folder, run, name, screen)
+    screen.answer()
+
+
+def _serve_pane(channel: Channel, folder: RunFolder, run: Run, name: str, screen: Screen) -> None:
+    """A teammate in a terminal pane has a client of its own, which needs the handoff tool and nothing else."""
+    if (step := run.workers[name].step) == PROBE_STEP:
+        return
+    channel.request("offer", tool=spawning.handoff_tool(run, step))
+    channel.order("drive", workers=[])
+    screen.answer()
+    while True:
+        if (report := channel.receive()) and report["on"] == "handoff":
+            handoffs.judge(channel, folder, name, report)

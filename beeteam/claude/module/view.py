@@ -1,0 +1,95 @@
+"""The words and numbers of the live view. module/view.tsx lays them out."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from beeteam.claude.module.channel import Message
+from beeteam.engine.status import status
+from beeteam.run.state import Run
+from beeteam.store.runs import RunFolder
+from beeteam.text import duration, one_line
+
+_MARKS = {
+    "waiting": ("○", "inactive"),
+    "ready": ("○", "inactive"),
+    "running": ("●", "claude"),
+    "done": ("✓", "success"),
+    "skipped": ("-", "inactive"),
+    "failed": ("✗", "error"),
+}
+_NEEDS_USER = ("!", "warning")
+_SUBJECTS = ("command", "file_path", "notebook_path", "pattern", "url", "query", "description")
+_BAND_LINES = 3
+
+
+def activity(call: Mapping[str, Any], *folders: Path | str) -> str:
+    """A tool call in a few words, with paths given from the first of the folders that they lie in."""
+    given = call["input"] if isinstance(call.get("input"), dict) else {}
+    subject = next((str(given[key]) for key in _SUBJECTS if key in given), "")
+    for folder in filter(None, folders):
+        subject = subject.replace(f"{folder}/", "")
+    return one_line(f"{call['name'].rpartition('__')[2]} {subject}", 120)
+
+
+def view(folder: RunFolder, run: Run, activities: Mapping[str, str]) -> Message | None:
+    """`activities` has what each worker did last. There is no view before the run starts, or after its report."""
+    if run.result or not run.announced:
+        return None
+    found = status(folder, run)
+    steps = {name: step for name, step in found["steps"].items() if not run.children(name)}
+    rows = {name: _row(run, name, step, activities) for name, step in steps.items()}
+    states = [step["state"] for step in steps.values() if step["state"] != "skipped"]
+    totals = [
+        f"{states.count('done')} of {len(states)} done",
+        duration(time.time() - run.opened),
+        f"{_short(found['tokens'])} of {_short(found['budget'])} tokens",
+    ]
+    busy = [f"{name}: {rows[name]['doing']}" for name, step in steps.items() if step["state"] == "running"]
+    if len(busy) > _BAND_LINES:
+        busy[_BAND_LINES - 1 :] = [f"and {len(busy) - _BAND_LINES + 1} more"]
+    pause = _pause(run)
+    return {
+        "title": one_line(f"{run.recipe.name}: {run.task}" if run.task else run.recipe.name, 200),
+        "rows": list(rows.values()),
+        "totals": " · ".join(totals),
+        "footer": pause or "/team:note TEXT to steer · /team:cancel to stop",
+        "now": [pause] if pause else busy,
+    }
+
+
+def _row(run: Run, name: str, step: Mapping[str, Any], activities: Mapping[str, str]) -> Message:
+    mark, color = _MARKS[step["state"]]
+    doing = {"skipped": "skipped", "failed": step["reason"] or "failed"}.get(step["state"], "")
+    if step["state"] == "running":
+        worker = run.workers.get(step["worker"])
+        doing = "waits" if worker and worker.state == "parked" else activities.get(step["worker"], "working")
+    if step["awaits_permission"]:
+        (mark, color), doing = _NEEDS_USER, f"needs your permission: {step['awaits_permission']}"
+    elif any(question.step == name for question in run.questions):
+        (mark, color), doing = _NEEDS_USER, "needs your answer"
+    return {
+        "mark": mark,
+        "color": color,
+        "step": name,
+        "doing": one_line(doing, 200),
+        "time": "" if step["seconds"] is None else duration(step["seconds"]),
+        "tokens": _short(step["tokens"]) if step["tokens"] else "",
+    }
+
+
+def _pause(run: Run) -> str:
+    if run.retry_at:
+        return f"Paused: the provider is busy. Trying again in {duration(max(0, run.retry_at - time.time()))}."
+    if run.over_budget:
+        return "The budget is spent. /team:resume --budget N goes on, /team:cancel ends it."
+    return "Paused. /team:resume goes on, /team:cancel ends it." if run.paused else ""
+
+
+def _short(tokens: int) -> str:
+    if tokens >= 999_500:
+        return f"{tokens / 1e6:.3g}m"
+    return f"{tokens / 1e3:.3g}k" if tokens >= 1000 else str(tokens)

@@ -1,0 +1,33 @@
+// Runs a command that a model wrote, under the user's permission rules and in the session's sandbox.
+import type { EngineInterface, On } from 'claude-code'
+import type { Run } from './protocol'
+
+const DESCRIPTION = "Run a team's check, in a copy of the project"
+const permitting = new Set<string>()
+
+/** Puts the command to the client as it was written, so that rules, hooks and the usual dialog all see it so. */
+export async function permit($: EngineInterface, command: string): Promise<string> {
+  permitting.add(command)
+  try {
+    const called = await $.agent.call({ tool: 'Bash', input: { command, description: DESCRIPTION } })
+    return called.deny ?? (called.isError ? called.text || 'it was not allowed' : '')
+  } finally {
+    permitting.delete(command)
+  }
+}
+
+/** The Bash tool has no folder, no variables and no plain exit code, so a permitted command is run here instead. */
+export async function run($: EngineInterface, { argv, cwd, env, timeoutMs }: Run) {
+  const sandbox = await $.process.run(['true'], { sandbox: true }).then(
+    () => ({ sandbox: true as const }),
+    error => (/sandbox is off/.test(String(error)) ? {} : Promise.reject(error)),
+  )
+  return $.process.run(argv, { cwd, env, timeoutMs, ...sandbox })
+}
+
+export function registerChecks(on: On): void {
+  // `tool.run` comes once a call is allowed. Answering it keeps the command from running in the user's own tree.
+  on('tool.run', { tool: 'Bash', description: DESCRIPTION }, (_, e, next) =>
+    permitting.size && !e.agentId ? { result: { stdout: '', stderr: '', interrupted: false } } : next(e),
+  ).catch(() => ({ deny: 'bee-team could not ask for this check.' }))
+}

@@ -1,0 +1,114 @@
+// The module driver's hooks. They relay and draw, and `bee-team module` decides everything.
+import type { EngineInterface, Register } from 'claude-code'
+import { registerChecks } from './checks'
+import { judge, open, relay, report } from './relay'
+import { registerView, screen } from './view'
+import { noteRequest, workers } from './workers'
+
+const HANDOFF = 'mcp__team__handoff'
+const COMMANDS =
+  /^team:(apply|audit|cancel|debug|develop|fix|health|list|note|plan|redo|resume|review|run|status|suggest|update)$/
+const OWN_TYPES = /^team:bee-/
+const CONSUMED = { consumed: 'the run has it' }
+
+/** Makes each kind of call that a run needs, so that a client that lacks one is found before anything starts. */
+async function tryClient($: EngineInterface): Promise<void> {
+  await $.agent.list()
+  await (await $.agent.register({ name: 'trial', description: 'A trial', prompt: 'A trial' })).dispose()
+  await $.tool.list()
+  await $.clock.now()
+}
+
+/** Most sessions have no open run, and start no Python. */
+async function hasOpenRun($: EngineInterface, cwd: string): Promise<boolean> {
+  for (let folder = cwd; folder.includes('/'); folder = folder.slice(0, folder.lastIndexOf('/'))) {
+    const markers = await $.fs.list(`${folder}/.bee/runs/.open`).catch(() => [])
+    if (markers.some(marker => marker.name.endsWith('.json'))) return true
+  }
+  return false
+}
+
+export const register: Register = on => {
+  registerView(on)
+  registerChecks(on)
+
+  // A reload ends the process that drove the run. A teammate in a terminal pane loads the module too.
+  on('session.start', async ($, e, next) => {
+    relay.loading = hasOpenRun($, e.cwd)
+      .then(isOpen => (isOpen ? open($, { on: 'loaded' }) : undefined))
+      .catch(() => {})
+    if ((await $.session.info()).agentType) await relay.loading
+    return next(e)
+  })
+
+  on('command.run', { command: COMMANDS }, async ($, e, next) => {
+    screen.columns = e.presentation.columns
+    await tryClient($)
+    const command = e.command.slice('team:'.length)
+    return (await open($, { on: 'command', command, args: e.args })) ?? next(e)
+  }).catch(async ($, e, next) => {
+    relay.isLed = true
+    if (!next.called) await $.env.set('BEE_MODULE_FAULT', next.error.message).catch(() => {})
+    return next(e)
+  })
+
+  on('agent.offer', { agent: /^team:/ }, (_, e, next) =>
+    e.agentId || (relay.isLed && !OWN_TYPES.test(e.agent)) ? next(e) : { isOffered: false },
+  )
+
+  // A teammate's type reads as its name. One in a terminal pane is its own client's main conversation.
+  on('tool.offer', { tool: HANDOFF }, async ($, e) => {
+    await relay.loading
+    const isWorker = e.agentId
+      ? workers.has(e.subagentType?.replace('team:', '') ?? '')
+      : (await $.session.info()).agentType
+    return { isOffered: Boolean(isWorker) }
+  })
+
+  // In auto mode the client would go on prompting a worker until it had also reported through this tool.
+  on('tool.offer', { tool: 'SubagentHandback', subagentType: OWN_TYPES }, () => ({ isOffered: false }))
+
+  on('tool.check', { tool: HANDOFF }, () => ({ decision: 'allow' }))
+
+  on('tool.run', { tool: HANDOFF }, async ($, e) => {
+    const { tool: _, tool_use_id: call, agentId: agent = '', ...fields } = e
+    const verdict = await judge($, { on: 'handoff', agent, call, fields })
+    if (!verdict) return { deny: 'Nothing took this handoff. Call once more, or end with it as a bee-handoff block.' }
+    return verdict.isRefused ? { deny: verdict.text } : { result: verdict.text, isEnd: true }
+  })
+
+  on('turn.step', { agentId: /./ }, async function* ($, e, next) {
+    const agent = e.agentId ?? ''
+    noteRequest(agent)
+    const response = yield* next(e)
+    if (relay.driver) {
+      const parent = workers.has(agent) ? undefined : (await $.agent.list()).find(({ id }) => id === agent)?.parentId
+      void report($, {
+        on: 'response',
+        agent,
+        parent,
+
+        usage: response.usage,
+        calls: response.toolUses,
+      })
+    }
+    return response
+  })
+
+  on('turn.complete', { agentId: /./ }, ($, e, next) => {
+    void report($, { on: 'turn', agent: e.agentId ?? '' })
+    return next(e)
+  })
+
+  // Without these two, each worker's end would wake the session's model.
+  on('agent.report', { subagentType: OWN_TYPES }, ($, e) => {
+    void report($, { on: 'report', agent: e.agentId, text: e.text })
+    return CONSUMED
+  })
+
+  on('session.receive', async (_, e, next) => {
+    if (e.agentId || !('teammate' in e.origin)) return next(e)
+    await relay.loading
+    return workers.has(e.origin.teammate) ? CONSUMED : next(e)
+  })
+}

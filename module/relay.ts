@@ -1,0 +1,128 @@
+// Holds a Python process open, passes it reports, and carries out its orders.
+import type { Child, EngineInterface } from 'claude-code'
+import { permit, run } from './checks'
+import type { Order, Reply, Report, Verdict } from './protocol'
+import { ask, showReport, showView, withdraw } from './view'
+import { offerTool, spawn, workers } from './workers'
+
+type Opening = Extract<Report, { on: 'command' | 'loaded' }>
+
+/** `driver` is the process that hears of the workers. `isLed` says that a run was left to the session's model. */
+export const relay: { driver?: Child; isLed: boolean; loading?: Promise<unknown> } = { isLed: false }
+const judging = new Map<string, (verdict: Verdict | undefined) => void>()
+
+/** Starts a process, and resolves with its reply. There is none if the command is left to the lead driver. */
+export async function open($: EngineInterface, opening: Opening): Promise<Reply | undefined> {
+  const env = await $.process.hookEnv()
+  const argv = [`${$.plugin.root}/bin/bee-team`, '--data', env.CLAUDE_PLUGIN_DATA ?? '', 'module']
+  const session = {
+    session_id: await $.session.id(),
+    cwd: await $.session.cwd(),
+    transcript_path: (await $.session.info()).transcriptPath,
+    permission_mode: (await $.state.get({ plugin: 'engine', key: 'mode' })).value,
+  }
+  const { token } = await $.process.open({ argv, env: { ...env, BEE_MODULE: '1' } })
+  void send($, token, { ...opening, session })
+  return new Promise((answer, fail) => void listen($, token, answer).catch(fail))
+}
+
+export async function report($: EngineInterface, event: Report): Promise<void> {
+  await relay.loading
+  if (relay.driver) await send($, relay.driver, event)
+}
+
+/** Resolves with no verdict if no process is there to give one. */
+export async function judge($: EngineInterface, handoff: Extract<Report, { on: 'handoff' }>) {
+  await relay.loading
+  if (!relay.driver) return undefined
+  const verdict = new Promise<Verdict | undefined>(resolve => judging.set(handoff.call, resolve))
+  await report($, handoff)
+  return verdict.finally(() => judging.delete(handoff.call))
+}
+
+async function send($: EngineInterface, token: Child, message: object): Promise<void> {
+  // A process that has ended cannot be written to. `listen` says why it ended.
+  await $.process.send({ token, text: `${JSON.stringify(message)}\n` }).catch(() => {})
+}
+
+async function listen($: EngineInterface, token: Child, answer: (reply: Reply | undefined) => void): Promise<void> {
+  let [unread, complaints, hasAnswered] = ['', '', false]
+  for (;;) {
+    const piece = await $.process.read({ token })
+    if ('exit' in piece) {
+      if (relay.driver === token) letGo($)
+      const text = complaints.trim() || 'bee-team ended without an answer. See: /team:health'
+      if (!hasAnswered) answer({ text, exitCode: 3 })
+      else if (piece.exit.code !== 0) $.ui.log(`${text}\nTo go on with the run: /team:resume`)
+      return
+    }
+    if (!('text' in piece)) continue
+    if (piece.stream === 'stderr') {
+      complaints = (complaints + piece.text).slice(-1500)
+      continue
+    }
+    const lines = (unread + piece.text).split('\n')
+    unread = lines.pop() ?? ''
+    for (const line of lines) {
+      const order: Order = JSON.parse(line)
+      if (order.do === 'reply' || order.do === 'pass') {
+        hasAnswered = true
+        relay.isLed ||= order.do === 'pass'
+        answer(order.do === 'reply' ? { ...order.reply, text: order.reply.text || undefined } : undefined)
+      } else if (order.do === 'view') {
+        await obey($, token, order) // A pane is placed at any width only while the user's command still runs.
+      } else {
+        void obey($, token, order)
+      }
+    }
+  }
+}
+
+function letGo($: EngineInterface): void {
+  relay.driver = undefined
+  for (const resolve of judging.values()) resolve(undefined)
+  void showView($, null)
+}
+
+async function obey($: EngineInterface, token: Child, order: Order): Promise<void> {
+  const outcome = await carryOut($, token, order).then(
+    value => ({ value }),
+    error => ({ error: String(error?.message ?? error) }),
+  )
+  if (order.id !== undefined) await send($, token, { on: 'done', id: order.id, ...outcome })
+}
+
+async function carryOut($: EngineInterface, token: Child, order: Order): Promise<unknown> {
+  switch (order.do) {
+    case 'drive':
+      relay.driver = token
+      for (const name of order.workers) workers.add(name)
+      return
+    case 'offer':
+      return offerTool($, order.tool)
+    case 'spawn':
+      return spawn($, order)
+    case 'send':
+      return $.session.send({ to: order.to, text: order.text })
+    case 'call':
+      return $.tool.call(order.input)
+    case 'list':
+      return $.agent.list()
+    case 'ask':
+      return ask($, order.id, order.input)
+    case 'withdraw':
+      return withdraw(order.ask)
+    case 'permit':
+      return permit($, order.command)
+    case 'run':
+      return run($, order)
+    case 'judge':
+      return judging.get(order.call)?.(order.verdict)
+    case 'log':
+      return $.ui.log(order.text)
+    case 'show':
+      return showReport($, order.markdown, order.digest)
+    case 'view':
+      return relay.driver === token && showView($, order.view)
+  }
+}
