@@ -8,7 +8,7 @@ from pathlib import Path
 
 from beeteam.engine.transaction import LiveRun
 from beeteam.errors import Refusal
-from beeteam.repo.scope import diffs, shares, targets
+from beeteam.repo.scope import targets
 from beeteam.run.events.steps import Failed, Reopened, TipMoved, ToldOfTip
 from beeteam.run.events.user import Show
 from beeteam.run.recipe import ResolvedRecipe
@@ -35,13 +35,13 @@ def with_scope(
     comment: bool = False,
 ) -> ResolvedRecipe:
     """`cwd` is where the user stands, and `skipped` are the steps that they have turned off."""
-    base, gated = recipe.base(root), any(gate.review for gate in recipe.gates.values())
-    if recipe.about:
-        dismissals.read(root)  # A damaged file is refused now, and not when the report is due.
-    if recipe.about == "changes":
-        # These are slow to load, and hooks import this module.
-        from beeteam.report.pull_request import history, posting
+    # These are slow to load, and hooks import this module.
+    from beeteam.repo.scope import diffs, shares
+    from beeteam.report.pull_request import history, posting
 
+    base, gated = recipe.base(root), any(gate.review for gate in recipe.gates.values())
+    dismissals.read(root)  # A damaged file is refused now, and not when the report is due.
+    if recipe.about == "changes":
         target = targets.find(base, task, cwd=cwd, committed=gated)
         if comment:
             posting.pull_request_for(base, target.pull_request, target.tip, target.head)
@@ -100,6 +100,7 @@ def follow_tip(live: LiveRun, *, online: bool = True) -> None:
 
 def _renew_diff(live: LiveRun) -> None:
     """The shares were cut for the old tip, so each of their readers now gets the whole diff."""
+    from beeteam.repo.scope import diffs
     from beeteam.store import config
 
     count = len(live.run.recipe.scope.shares)

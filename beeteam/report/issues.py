@@ -26,6 +26,7 @@ from beeteam.text import code_span, count, one_line, printable
 MAX_LISTED = 1000
 MAX_EVIDENCE = 6  # so that a body stays under GitHub's 65,536 characters, even if its fences are as long as their text
 _MARKER = re.compile(r"<!-- bee-team finding ([A-Za-z0-9+/=]+) -->\s*\Z")
+_RANDOM_MARKER = re.compile(r"<!-- bee-team [0-9a-f]{24} -->\s*\Z")
 
 
 class Outcome(NamedTuple):
@@ -86,7 +87,10 @@ def _marker(finding: Finding) -> str:
     return f"<!-- bee-team finding {base64.b64encode(json.dumps(known).encode()).decode()} -->"
 
 
-def _finding_in(body: str) -> Finding | None:
+def _finding_in(body: str, ours: list[Finding]) -> Finding | None:
+    """The finding that an issue is about. Those of the first release tell only its title, in their first line."""
+    if _RANDOM_MARKER.search(body):
+        return next((one for one in ours if body.startswith(code_span(_title(one.title)))), None)
     marker = _MARKER.search(body)
     try:
         return Finding.model_validate_json(base64.b64decode(marker[1])) if marker else None
@@ -155,8 +159,9 @@ class Filing:
 
     def _note_earlier(self, listed: dict[str, str]) -> None:
         """Notes the follow-ups that another run has filed, be the issue open or closed."""
-        filed = {url: finding for url, body in listed.items() if (finding := _finding_in(body))}
-        filed = {url: finding for url, finding in filed.items() if self.folder.name not in listed[url]}
+        filed = {url: finding for url, body in listed.items() if (finding := _finding_in(body, self.follow_ups))}
+        taken = {self._url(key) for key in self.ledger} | {url for url in filed if self.folder.name in listed[url]}
+        filed = {url: finding for url, finding in filed.items() if url not in taken}
         waiting = [finding for finding in self.follow_ups if not self._url(_key(finding))]
         for mine, theirs in pair(waiting, list(filed.values())).items():
             self._record(_key(waiting[mine]), url=list(filed)[theirs], earlier=True)
@@ -186,7 +191,7 @@ class Filing:
         return {url: body for url, body in bodies.items() if self._is_ours(body) and not self._by_a_stranger(repo, url)}
 
     def _is_ours(self, body: str) -> bool:
-        if finding := _finding_in(body):
+        if finding := _finding_in(body, self.follow_ups):
             return bool(pair(self.follow_ups, [finding]))
         return "<!-- bee-team " in body and body.rstrip().endswith(tuple(map(self._marker_of, self.issues)))
 
@@ -197,7 +202,7 @@ class Filing:
             issue = api.get(f"issues/{url.rpartition('/')[2]}")
             if issue.get("author_association") in ("OWNER", "MEMBER", "COLLABORATOR"):
                 return False
-            return github.author(issue) not in (github.ACTIONS_ACCOUNT, api.account())
+            return github.author(issue) not in ("", github.ACTIONS_ACCOUNT, api.account())
         except GhError:
             return False  # Filing twice cannot be undone, and the user is shown the issue that was found.
 

@@ -151,3 +151,11 @@ def test_a_strangers_copy_of_a_marker_keeps_nothing_from_being_filed(reported, t
     (tracker / "issues.json").write_text(json.dumps([{**gh.issues(tracker)[0], "user": {"login": "stranger"}}]))
     file_follow_ups(reported(TITLES[0]))
     assert len(gh.issues(tracker)) == 2
+
+
+def test_an_issue_of_the_first_release_is_known_by_its_title(reported, tracker):
+    file_follow_ups(reported(TITLES[0]))
+    [issue] = gh.issues(tracker)
+    issue["body"] = re.sub("<!--.*-->", f"<!-- bee-team {'a' * 24} -->", issue["body"])
+    (tracker / "issues.json").write_text(json.dumps([issue]))
+    assert "Filed before" in file_follow_ups(reported(TITLES[0]))

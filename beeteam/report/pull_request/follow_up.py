@@ -40,9 +40,10 @@ def settle(
     now = [_remember(finding, read, check_files) for finding in report.findings]
     earlier = [_renamed(Remembered.model_validate(one), read, scope.fingerprints) for one in scope.earlier]
     standing, fixed, untested = _compare(now, earlier, report, read, reruns) if scope.since else (now, [], [])
-    # A bug that the user asks about is wanted, whatever they once said of it in a review or an audit.
-    silenced = _dismissed(folder, run) if run.recipe.about else []
-    dismissed = [one.finding for one in standing if any(same_fault(one.finding, other) for other in silenced)]
+    silenced = _dismissed(folder, run)
+    # The cause of a bug that the user asks about is wanted, whatever they once said of it.
+    optional = [one.finding for one in standing if run.recipe.about or not one.finding.must_fix]
+    dismissed = [finding for finding in optional if any(same_fault(finding, other) for other in silenced)]
     standing = [one for one in standing if one.finding not in dismissed]
     if scope.since or dismissed:
         report = with_findings(report, [one.finding for one in standing])
