@@ -1,7 +1,7 @@
 // The module driver's hooks. They relay and draw, and `bee-team module` decides everything.
 import type { EngineInterface, Register } from 'claude-code'
 import { registerChecks } from './checks'
-import { judge, open, relay, report } from './relay'
+import { judge, loaded, loading, open, relay, report } from './relay'
 import { registerView, screen } from './view'
 import { noteRequest, workers } from './workers'
 
@@ -28,16 +28,19 @@ async function hasOpenRun($: EngineInterface, cwd: string): Promise<boolean> {
   return false
 }
 
+async function pickUp($: EngineInterface, cwd: string): Promise<void> {
+  await hasOpenRun($, cwd)
+    .then(isOpen => (isOpen ? open($, { on: 'loaded' }) : undefined))
+    .then(loaded, loaded)
+}
+
 export const register: Register = on => {
   registerView(on)
   registerChecks(on)
 
   // A reload ends the process that drove the run. A teammate in a terminal pane loads the module too.
   on('session.start', async ($, e, next) => {
-    relay.loading = hasOpenRun($, e.cwd)
-      .then(isOpen => (isOpen ? open($, { on: 'loaded' }) : undefined))
-      .catch(() => {})
-    if ((await $.session.info()).agentType) await relay.loading
+    void pickUp($, e.cwd)
     return next(e)
   })
 
@@ -58,7 +61,7 @@ export const register: Register = on => {
 
   // A teammate's type reads as its name. One in a terminal pane is its own client's main conversation.
   on('tool.offer', { tool: HANDOFF }, async ($, e) => {
-    await relay.loading
+    await loading
     const isWorker = e.agentId
       ? workers.has(e.subagentType?.replace('team:', '') ?? '')
       : (await $.session.info()).agentType
@@ -106,9 +109,10 @@ export const register: Register = on => {
     return CONSUMED
   })
 
+  // The wait also holds a pane's brief back until its handoff tool is there.
   on('session.receive', async (_, e, next) => {
     if (e.agentId || !('teammate' in e.origin)) return next(e)
-    await relay.loading
+    await loading
     return workers.has(e.origin.teammate) ? CONSUMED : next(e)
   })
 }

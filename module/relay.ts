@@ -8,7 +8,12 @@ import { offerTool, spawn, workers } from './workers'
 type Opening = Extract<Report, { on: 'command' | 'loaded' }>
 
 /** `driver` is the process that hears of the workers. `isLed` says that a run was left to the session's model. */
-export const relay: { driver?: Child; isLed: boolean; loading?: Promise<unknown> } = { isLed: false }
+export const relay: { driver?: Child; isLed: boolean } = { isLed: false }
+export let loaded: () => void
+/** Resolves once a run that was under way when the module loaded has its process again. */
+export const loading = new Promise<void>(resolve => {
+  loaded = resolve
+})
 const judging = new Map<string, (verdict: Verdict | undefined) => void>()
 
 /** Starts a process, and resolves with its reply. There is none if the command is left to the lead driver. */
@@ -27,13 +32,13 @@ export async function open($: EngineInterface, opening: Opening): Promise<Reply 
 }
 
 export async function report($: EngineInterface, event: Report): Promise<void> {
-  await relay.loading
+  await loading
   if (relay.driver) await send($, relay.driver, event)
 }
 
 /** Resolves with no verdict if no process is there to give one. */
 export async function judge($: EngineInterface, handoff: Extract<Report, { on: 'handoff' }>) {
-  await relay.loading
+  await loading
   if (!relay.driver) return undefined
   const verdict = new Promise<Verdict | undefined>(resolve => judging.set(handoff.call, resolve))
   await report($, handoff)
