@@ -28,7 +28,7 @@ _WITHOUT_TOOLS = (
 )
 _BODIES = {
     "skill": "The method in at most 25 lines. Give every recorded item{order}, each in backticks and spelled as "
-    "recorded, with what it is for and what to check. Options were not recorded: invent no option and no step.",
+    "recorded, with what it is for and what to check. Keep the draft's cautions. Invent no option and no step.",
     "agent": "The agent's instructions in at most 30 lines. Its skills are loaded for it. Name each recorded skill in "
     "backticks, and say how they work together.",
     "team": "One line for each recorded member, with its name in backticks and its part.",

@@ -1,6 +1,7 @@
 """The whole ladder, from transcripts that the real client wrote."""
 
 import json
+import re
 
 from lab.bills import handoff
 from lab.model import say, text_of, use
@@ -27,6 +28,20 @@ def spread_over_days(team):
 
 def test_sessions_become_a_skill_an_agent_and_a_team_that_the_client_loads(make_team):
     team = make_team(settings={"permissions": {"allow": ["Bash", "Skill"]}})
+    team.client.env["CLAUDE_CODE_EXECPATH"] = team.client.claude
+    drafting = []
+
+    def draft(request):
+        """Only a request with no tools comes here. It answers for the skill and the agent, and fails the team."""
+        asked = text_of(request["messages"])
+        if not (kind := re.search(r"Make it a Claude Code (skill|agent)", asked)):
+            return [say("ok")]
+        drafting.append(kind[1])
+        recorded = asked.partition("Recorded:\n```text\n")[2].partition("\n```")[0].splitlines()
+        steps = "".join(f"- `{step}`\n" for step in recorded)
+        return [say(f"---\nname: bill-{kind[1]}\ndescription: Use when checking a bill.\n---\n{steps}")]
+
+    team.model.plain = draft
     for name in ("money", "rounding"):
         team.write(
             f".claude/skills/{name}/SKILL.md", f"---\nname: {name}\ndescription: On {name}.\n---\nMind the {name}."
@@ -60,19 +75,20 @@ def test_sessions_become_a_skill_an_agent_and_a_team_that_the_client_loads(make_
         proposal["kind"]: proposal for proposal in json.loads(team.cli("suggest", "--json").stdout)["suggestions"][::-1]
     }
     assert (found["agent"]["members"], found["team"]["members"]) == (["money", "rounding"], ["drafter", "checker"])
-    for kind in ("skill", "team"):
-        assert team.cli("suggest", "--accept", found[kind]["id"]).returncode == 0
+    assert "A model named" in team.cli("suggest", "--accept", found["skill"]["id"]).stdout
+    assert "plain draft" in team.cli("suggest", "--accept", found["team"]["id"]).stdout
     for other in json.loads(team.cli("suggest", "--json").stdout)["suggestions"]:
         if other["kind"] != "agent":
             team.cli("suggest", "--dismiss", other["id"])
     team.type("/team:suggest")
     team.choose(found["agent"]["path"], 1)
-    team.wait((team.project / found["agent"]["path"]).exists)
+    team.wait((team.project / ".claude/agents/bill-agent.md").exists)
+    assert drafting == ["skill", "agent"]
 
     team.client.headless("hello")
     loaded = text_of(team.lead.requests[-1]["messages"]) + json.dumps(team.lead.requests[-1]["tools"])
-    assert f"- {(team.project / found['skill']['path']).parent.name}:" in loaded
-    assert f"- {(team.project / found['agent']['path']).stem}: Use when" in loaded
+    assert "- bill-skill:" in loaded
+    assert "- bill-agent: Use when" in loaded
     team.hands_off("drafter", handoff(summary="Drafted."))
     team.client.headless(f"/team:run {(team.project / found['team']['path']).stem} check the bill")
     assert "Drafted." in team.worker("checker").brief
