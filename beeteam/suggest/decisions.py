@@ -16,7 +16,7 @@ from beeteam.store import files
 from beeteam.suggest import sessions
 from beeteam.suggest.patterns import Pattern
 from beeteam.suggest.programs import INTERPRETERS
-from beeteam.suggest.sequences import essence
+from beeteam.suggest.sequences import essence, stands_for
 from beeteam.text import one_line
 
 Decision = Literal["open", "later", "accepted", "dismissed"]
@@ -48,18 +48,23 @@ class Entry(BaseModel):
         if pattern.kind != self.kind:
             return False
         decided, found = essence(self.members), essence(pattern.members)
+        # Sessions that were recorded in naming 1 stay in the log, so a later decision may have its names too.
+        if self.kind == "skill" and (self.naming == 1 or len(decided) > 1):
+            found = {_as_known(step, decided) for step in found}
         if self.kind == "skill" and self.naming == 1:
-            found = {_as_first_named(step, decided) for step in found} - {""}
+            found = {step for step in found if step in decided or not _runs_a_script(step)}
         return bool(found) and (found <= decided or (decided <= found and len(decided) >= _SAME_SHARE * len(found)))
 
 
-def _as_first_named(step: str, known: set[str]) -> str:
-    """What naming 1 made of this step: one of the known names if it can be, and nothing for most scripts."""
-    short = re.sub(r"^\./(?:\S*/)?", "", step)
-    if same := [name for name in known if any(f"{form} ".startswith(f"{name} ") for form in (step, short))]:
-        return max(same, key=len)
-    program, script, *_ = [*step.split(), ""]
-    return "" if program in INTERPRETERS and script != "-m" else step
+def _as_known(step: str, known: set[str]) -> str:
+    """The known name that is a shorter form of this step, else the step itself."""
+    forms = (step, re.sub(r"^\./(?:\S*/)?", "", step))
+    return max((name for name in known if any(stands_for(name, form) for form in forms)), key=len, default=step)
+
+
+def _runs_a_script(step: str) -> bool:
+    program, *rest = step.split() or [""]
+    return program in INTERPRETERS and rest[:1] != ["-m"]
 
 
 class Ledger(BaseModel):

@@ -57,8 +57,13 @@ def essence(steps: Iterable[str]) -> set[str]:
 
 
 def is_slice(part: Iterable[str], whole: Sequence[str]) -> bool:
-    """Order does not count. Earlier versions recorded `npx prisma`, which stands for `npx prisma generate`."""
-    return all(any(f"{other} ".startswith(f"{step} ") for other in whole) for step in essence(part))
+    """Order does not count."""
+    return all(any(stands_for(step, other) for other in whole) for step in essence(part))
+
+
+def stands_for(name: str, step: str) -> bool:
+    """Earlier versions recorded `npx prisma`, which stands for `npx prisma generate`."""
+    return f"{step} ".startswith(f"{name} ")
 
 
 class _Miner:
@@ -111,8 +116,8 @@ class _Miner:
         )
         for *_, slot, step in ranked:
             where = options[slot, step]
-            fits = self._belongs(steps, slot, step, kept[slot, step], total) or self._is_linked(steps, slot, step)
-            if fits and (0 < slot < len(steps) or self._is_free(slot, where)):
+            is_inside = 0 < slot < len(steps)
+            if self._belongs(steps, slot, step, kept[slot, step], total) and (is_inside or self._is_free(slot, where)):
                 longer = (Sighting(one.session, (*one.places[:slot], at, *one.places[slot:])) for one, at in where)
                 # A session that loops has the workflow in many ways. One for each start and end is enough.
                 spans = {(one.session, one.places[0], one.places[-1]): one for one in longer}
@@ -145,7 +150,7 @@ class _Miner:
 
         This joins a workflow that many sessions have a slice of, and few have whole.
         """
-        if step in steps or 0 < slot < len(steps):
+        if 0 < slot < len(steps):
             return False
         own = [one for one in steps if not is_routine(one)]
         pairs = {(own[-1], step), (steps[-1], step)} if slot else {(step, own[0]), (step, steps[0])}
@@ -163,7 +168,7 @@ class _Miner:
         if step in steps:  # Mostly a retry. It is a step only if every session has it, with other work in between.
             beside = steps[max(slot - 1, 0) : slot + 1]
             return share == 1 and len(set(steps)) == len(steps) and step not in beside
-        if share >= NEARLY_ALWAYS:
+        if share >= NEARLY_ALWAYS or (share >= FAIR_SHARE and self._is_linked(steps, slot, step)):
             return True
         if len(essence(steps)) == 1 and share < OWN_SHARE:
             return False

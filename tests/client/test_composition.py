@@ -27,7 +27,7 @@ def spread_over_days(team):
 
 
 def test_sessions_become_a_skill_an_agent_and_a_team_that_the_client_loads(make_team):
-    team = make_team(settings={"permissions": {"allow": ["Bash", "Skill"]}})
+    team = make_team(driver=None, settings={"permissions": {"allow": ["Bash", "Skill"]}})
     team.client.env["CLAUDE_CODE_EXECPATH"] = team.client.claude
     drafting = []
 

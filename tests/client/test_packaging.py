@@ -23,7 +23,7 @@ WHEELHOUSE = {"PIP_NO_INDEX": "1", "PIP_FIND_LINKS": (CHECKOUT / ".clients/wheel
 
 @pytest.fixture
 def team(make_team):
-    return make_team("headless", plugin=None, env=WHEELHOUSE)
+    return make_team("headless", driver=None, plugin=None, env=WHEELHOUSE)
 
 
 def call(team, *command, cwd=None):
@@ -150,7 +150,7 @@ def test_an_upgrade_from_the_first_release_finishes_its_open_run(make_team, monk
     release = subprocess.run(["git", "archive", FIRST_RELEASE], cwd=CHECKOUT, capture_output=True)
     if release.returncode:
         pytest.skip(f"this clone does not have commit {FIRST_RELEASE}")
-    team = make_team("flag-off", plugin=None, env=WHEELHOUSE)
+    team = make_team("flag-off", driver=None, plugin=None, env=WHEELHOUSE)
     source, data = team.root / "source", team.client.home / ".claude/plugins/data/team-bee-team"
     source.mkdir()
     subprocess.run(["tar", "-x"], cwd=source, input=release.stdout, check=True)
