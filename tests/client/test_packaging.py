@@ -157,10 +157,11 @@ def test_an_upgrade_from_the_first_release_finishes_its_open_run(make_team, monk
     with_a_bare_python_first_on_path(team)
     install_from_git(team, commit(team, source))
     team.configure(max_team_size=3)
-    team.hold("investigate")
+    held = team.hold("investigate")
     team.type(f"/team:debug {SYMPTOM}")
     team.wait(lambda: "investigate" in team.script.steps_run)
     team.client.close()
+    held.set()
     monkeypatch.setenv("BEE_DATA", str(data))
     approvals.approve(team.project, "make lint")
 
