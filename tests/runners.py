@@ -11,7 +11,7 @@ import pytest
 
 PYTHON = shlex.quote(sys.executable)
 PYTEST = f"{PYTHON} -m pytest -p no:cacheprovider"
-MODULES = Path(os.environ.get("BEE_TEST_MODULES") or Path(__file__).parent.parent / ".clients/runners/node_modules")
+MODULES = Path(__file__).parent.parent / ".clients/runners/node_modules"
 # Tests move HOME, where the toolchains and their caches are.
 ENV = {
     "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",

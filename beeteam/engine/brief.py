@@ -59,6 +59,7 @@ def write_brief(folder: RunFolder, run: Run, step_id: str) -> str:
         bounds=assignments.bounds(takers) if takers else None,
         required=["status", "summary", *step.returns],
         lead=LEAD,
+        checks=folder.load("checks") or {},
         scratch=folder.scratch(step_id) if step.scratch else None,
         questions=_questions(run, step_id),
         earlier=[

@@ -35,7 +35,7 @@ def submit(live: LiveRun, step: str, reply: str, *, by_hand: bool = False) -> Ou
         if not by_hand:
             live.record(ShapeRefused(step))
         return SentBack("malformed", [str(error)])
-    if handoff.status == "blocked":
+    if handoff.status == "blocked" and not (handoff.dispute.strip() and live.run.test_command):
         recovery.blocked(live, step, handoff.summary)
         return Settled(progress.state) if progress.settled else Waiting()
     if live.run.needs_plan(step):

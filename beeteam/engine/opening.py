@@ -48,7 +48,7 @@ def propose(root: Path, recipe: ResolvedRecipe, request: Request, *, can_ask: bo
     _check_request(root, recipe, request)
     forced = _forced_steps(recipe, request)
     question = branch.check(root, recipe, request, can_ask=can_ask)
-    recipe, trusted = gates.with_gates(root, recipe)
+    recipe, trusted = gates.with_gates(root, recipe, here)
     request.allow_commands += trusted
     recipe = review_tip.with_subject(root, recipe, request.task)
     settings = config.ensure(root)

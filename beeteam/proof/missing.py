@@ -11,12 +11,18 @@ _PYTHON_ERROR = re.compile(r"^(?:E +)?(\w+(?:Error|Exception)\b.*)", re.M)
 _MODULE = re.compile(
     r"""(?:No module named|Cannot find (?:module|package)|Failed to (?:resolve import|load url)) ['"]?([^'"\s]+)"""
 )
+_TYPESCRIPT = r"\bTS(?:2305|2307|2339|2551|2554|2614|2724)\b"
 _NAME = re.compile(
     r"cannot import name '\w+' from (?!.*(?:\(/|site-packages))|has no attribute|unexpected keyword argument"
     r"|positional arguments? but|does not provide an export named|Named export '\w+' not found"
     r"|TypeError: .* is not (?:a function|a constructor|iterable)|Cannot read properties of undefined"
-    r"|Class extends value undefined|\bTS(?:2305|2307|2339|2551|2554|2614|2724)\b"
+    rf"|Class extends value undefined|{_TYPESCRIPT}"
 )
+_UNKNOWN_NAME = re.compile(
+    rf"{_TYPESCRIPT}|cannot find symbol|Unresolved reference|\bCS(?:0103|0117|0246|1061)\b|undefined reference to"
+    r"|implicit declaration of|: undefined: |undeclared name|has no attribute"
+)
+_NOT_THE_PROJECT = {"pytest", "unittest", "mock", "os", "sys", "re", "json", "pathlib", "typing", "datetime"}
 _GO = re.compile(
     r"undefined|undeclared name|not declared by package|unknown field|(?:too many|not enough) arguments"
     r"|assignment mismatch|too many errors|no non-test Go files|\(no value\) used as value|cannot use .* as "
@@ -37,10 +43,17 @@ def only_lacks_its_subject(test: Result, may_come: Callable[[str], bool]) -> boo
     if test.file.endswith(".py"):
         message = "".join(_PYTHON_ERROR.findall(message)[-1:])
     if module := _MODULE.search(message):
-        name = module[1].partition(".")[0] if test.file.endswith(".py") else module[1]
+        name = module[1]
         is_own_path = not test.file.endswith(".py") and re.match(r"[.#~]|@/|.*\.[cm]?[jt]sx?$", name)
         return bool(is_own_path) or may_come(name)
+    if (owner := re.search(r"module '(\w+)[\w.]*' has no attribute", message)) and owner[1] in _NOT_THE_PROJECT:
+        return False
     return bool(_NAME.search(message))
+
+
+def compiler_misses_a_name(output: str) -> bool:
+    """For a build that failed before any runner started: tsc, javac, kotlinc, dotnet, go vet or a C compiler."""
+    return bool(_UNKNOWN_NAME.search(output))
 
 
 def _go_lacks(error: str, may_come: Callable[[str], bool]) -> bool:

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import posixpath
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 from beeteam.proof.commands import NOT_STARTED
-from beeteam.proof.missing import only_lacks_its_subject
+from beeteam.proof.missing import compiler_misses_a_name, only_lacks_its_subject
 from beeteam.proof.results import BROKEN, FAILED, PASSED, SKIPPED, Result, SuiteRun
 from beeteam.proof.test_files import declares_tests
 from beeteam.proof.verdict import listed
@@ -46,13 +47,19 @@ def red(
     """Red: a test that was added or changed ran and failed, or could not load only for want of what it tests."""
     if after.code is None or (after.code in NOT_STARTED and not after.named):
         return Red("The tests did not run.")
-    if not after.named:
-        return _by_exit_code(before, after, runner_expected)
     was = {test.name: test for test in before.tests} if before else {}
+    if not after.named:
+        with_tests = [path for path, edit in edits.items() if declares_tests(path, edit.after)]
+        blamed = any(posixpath.basename(path) in after.output for path in with_tests)
+        if was and after.code and blamed and compiler_misses_a_name(after.output):
+            has_files = all(test.file for test in was.values())
+            return Red(names=[name for path in with_tests if has_files for name in _to_pass(path, was, edits)])
+        return _by_exit_code(before, after, runner_expected)
     own = [test for test in after.tests if test.bad and _is_own(test, was, edits)]
     if unsound := [test for test in own if test.outcome == BROKEN and not only_lacks_its_subject(test, may_come)]:
         return Red(f"{unsound[0].name} cannot be loaded, and not just for want of the change:\n{unsound[0].message}")
-    names = [name for test in own if test.outcome == BROKEN for name in _stands_for(test, edits)]
+    unloaded = {path for test in own if test.outcome == BROKEN for path in _stands_for(test, edits)}
+    names = [name for path in unloaded for name in _to_pass(path, was, edits)]
     failed = [test for test in own if test.outcome == FAILED]
     names += [test.name for test in failed if test.name not in was or _is_rewritten(test, edits)]
     # These passed before and read the same, so either a helper or data of theirs has changed, or they are flaky.
@@ -134,3 +141,13 @@ def _stands_for(broken: Result, edits: Mapping[str, Edit]) -> list[str]:
     if broken.runner in ("go", "cargo") or broken.file.endswith("conftest.py") or not broken.file:
         return with_tests
     return [broken.file]
+
+
+def _to_pass(path: str, was: Mapping[str, Result], edits: Mapping[str, Edit]) -> list[str]:
+    """For a file that cannot load yet: the file, and those of its old tests that may stand for a new one."""
+    old = [test for test in was.values() if test.is_in(path) and test.outcome == PASSED]
+    edit = edits.get(path, Edit("", ""))
+    added = set(edit.after.splitlines()) - set(edit.before.splitlines())
+    claims_more = any(re.search(r"assert|expect|\bt\.(?:Fatal|Error)", line) for line in added)
+    kept = [test for test in old if path not in edits or _source(test, edit.after)]
+    return [path, *(test.name for test in kept if not claims_more or _is_rewritten(test, edits))]

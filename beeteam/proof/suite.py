@@ -43,7 +43,7 @@ def run_suite(
             ran.seconds,
             list(_named_apart(tests, cwd)),
             reporting.unnamed_passes,
-            calls.never_reached(command, cwd, reporting.starts()) if stopped else "",
+            calls.never_reached(command, cwd, reporting.starts() + reporting.unprobed_starts) if stopped else "",
         )
 
 

@@ -92,9 +92,10 @@ def _faults(before: SuiteRun, after: SuiteRun, red: Collection[str]) -> dict[str
             faults[test.name] = _WORDS[SKIPPED]
     if after.unnamed_passes:
         return faults
+    proving = [t for t in after.tests if t.outcome == PASSED and (t.name in red or was.get(t.name) != PASSED)]
     for name in red:
-        if name not in now and not any(test.is_in(name) and test.outcome == PASSED for test in after.tests):
-            faults[name] = "did not run"
+        if name not in now and not any(test.is_in(name) for test in proving):
+            faults[name] = "has no new test that passed" if any(t.is_in(name) for t in after.tests) else "did not run"
     # A title may hold a time or a random number, so a new test of the same shape stands in for one that is gone.
     fresh = Counter(_shape(name) for name in after.passing if name not in was and name not in red)
     for name in before.passing:

@@ -35,7 +35,7 @@ def project_gate(root: Path, here: Path, name: str = SUITE, base: Path | None = 
     return Gate(run=command, timeout=teams.gate_seconds) if command else None
 
 
-def with_gates(root: Path, recipe: ResolvedRecipe, here: Path | None = None) -> tuple[ResolvedRecipe, list[str]]:
+def with_gates(root: Path, recipe: ResolvedRecipe, here: Path) -> tuple[ResolvedRecipe, list[str]]:
     """Adds the gates of the config, and of the manifest nearest to `here`, the folder in which the user stands.
 
     Also returns the commands that need no approval.
@@ -49,7 +49,7 @@ def with_gates(root: Path, recipe: ResolvedRecipe, here: Path | None = None) -> 
     general = [name for name, gate in gates.items() if name not in named and not gate.review]
     notices = list(recipe.notices)
     for name in sorted((named | {SUITE for step in recipe.steps if step.proof or recipe.run_tests}) - gates.keys()):
-        if found := project_gate(root, here or root, name, recipe.base(root)):
+        if found := project_gate(root, here, name, recipe.base(root)):
             gates[name] = found
         elif name in named:
             raise Refusal(

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
+from beeteam.engine import changes
 from beeteam.engine.transaction import LiveRun
 from beeteam.proof.results import Result
+from beeteam.repo.git import git
 from beeteam.run.stored import dump, list_of, load, stored
 
 
-@stored("command source files names passed retired corrected notes", passed=list_of(Result))
+@stored("command source files names passed retired corrected notes unnamed_passes", passed=list_of(Result))
 @dataclass
 class RedProof:
     command: str
@@ -20,13 +22,17 @@ class RedProof:
     retired: list[str] = field(default_factory=list)  # tests that passed before, and that the step took away
     corrected: list[str] = field(default_factory=list)  # files that the user has changed since
     notes: list[str] = field(default_factory=list)
+    unnamed_passes: int | None = None  # beside the red tests, where the runner only counts its passes
 
 
 def by_step(live: LiveRun) -> dict[str, RedProof]:
     run, found = live.run, {step: load(RedProof, data) for step, data in (live.folder.load("red-proofs") or {}).items()}
     if run.test_command and not found:  # 0.1.0 stored only the command and the files.
         step = next(name for name, progress in run.steps.items() if progress.step.proof == "red")
-        return {step: RedProof(run.test_command, "", run.frozen)}
+        tree = live.folder.load("checkpoint")
+        kept = tree and git(live.base, "cat-file", "-e", tree) is not None
+        source = changes.snapshots_of(live.folder, live.base).of_tree(tree) if kept else ""
+        return {step: RedProof(run.test_command, source, run.frozen)}
     return found
 
 

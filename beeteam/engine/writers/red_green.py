@@ -24,7 +24,6 @@ from beeteam.repo import copies
 from beeteam.run import ownership
 from beeteam.run.events.writers import SeenRed
 from beeteam.run.recipe import Gate
-from beeteam.run.state import Run
 from beeteam.store import config
 
 RED, GREEN = "The new tests, before the change", "The new tests, after it"
@@ -99,8 +98,11 @@ def must_hold(live: LiveRun, later: SuiteRun) -> SuiteRun:
     before = suites.baseline(live, later) or SuiteRun(later.command, 0, "")
     if before.command != later.command:
         return SuiteRun(later.command, before.code, "", tests=[test for test in before.tests if test.outcome != PASSED])
+    found = [proof for proof in proofs.by_step(live).values() if proof.command == later.command]
     retired = {name for proof in proofs.by_step(live).values() for name in proof.retired}
-    return dataclasses.replace(before, tests=[test for test in before.tests if test.name not in retired])
+    counts = [before.unnamed_passes, *(proof.unnamed_passes for proof in found if proof.unnamed_passes is not None)]
+    kept = [test for test in before.tests if test.name not in retired]
+    return dataclasses.replace(before, tests=kept, unnamed_passes=counts[-1])
 
 
 def _gate(live: LiveRun, command: str) -> Gate:
@@ -127,7 +129,7 @@ def _prove(live: LiveRun, proof: RedProof, *, again: bool) -> str:
             before,
             ran,
             edits,
-            may_come=lambda name: _is_planned(live.run, name),
+            may_come=lambda name: _may_come(live, name),
             rerun=lambda: suites.run(live, gate, copy),
             runner_expected=any(call.runner for call in calls.calls(gate.run, live.base)),
         )
@@ -138,6 +140,8 @@ def _prove(live: LiveRun, proof: RedProof, *, again: bool) -> str:
     proof.names, proof.notes = seen.names, []
     proof.passed = [t for t in ran.tests if t.outcome == PASSED and t.name not in known and any(map(t.is_in, edits))]
     proof.retired = [test.name for test in dropped(before, ran, edits)]
+    all_loaded = not any(name in edits for name in seen.names)
+    proof.unnamed_passes = ran.unnamed_passes if all_loaded and before and before.unnamed_passes else None
     return ""
 
 
@@ -179,11 +183,14 @@ def _without_output(live: LiveRun, paths: list[str]) -> list[str]:
     return [path for path in paths if path not in output or declares_tests(path, output[path].after)]
 
 
-def _is_planned(run: Run, module: str) -> bool:
+def _may_come(live: LiveRun, name: str) -> bool:
     """Whether a later writer could create a module of that name: its task names it, or it owns the place."""
+    places = [f"{top}{name.replace('.', '/')}{end}" for top in ("", "src/", "lib/") for end in (".py", "/__init__.py")]
+    if any((live.base / place).exists() for place in places):  # It is there, and the test looks in the wrong place.
+        return False
+    run, module = live.run, name.partition(".")[0]
     planned = [(a["task"], a.get("owns", [])) for progress in run.steps.values() for a in progress.assignments]
     planned += [(p.step.do, p.step.owns) for p in run.steps.values() if p.step.proof == "green" and not p.step.each]
-    places = [f"{top}{module}{end}" for top in ("", "src/", "lib/") for end in (".py", "/__init__.py")]
     return any(
         not patterns
         or re.search(rf"(?<!\w){re.escape(module)}(?!\w)", " ".join([task, *patterns]))

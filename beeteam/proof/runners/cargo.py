@@ -6,6 +6,7 @@ import re
 from collections import defaultdict
 from pathlib import PurePosixPath
 
+from beeteam.proof.folders import walk
 from beeteam.proof.results import BROKEN, FAILED, PASSED, SKIPPED, Result
 from beeteam.proof.runners.reporting import Reporting
 
@@ -23,11 +24,16 @@ class Cargo:
 
     def read(self, reporting: Reporting) -> list[Result]:
         parts = _PROGRAM.split(reporting.output)
+        sources = (
+            [f"{folder}/{name}" for folder, names in walk(reporting.root) for name in names if name.endswith(".rs")]
+            if parts[1:]
+            else []
+        )
         tests = []
         for file, program, documented, output in zip(*(parts[start::4] for start in (1, 2, 3, 4))):
             # Each crate of a workspace has a src/lib.rs, so its tests are told apart by the crate's name.
             prefix = f"{documented or program}::" if documented or file.startswith("src/") else ""
-            tests += _program_results(file or "", prefix, output)
+            tests += _program_results(file or "", prefix, output, sources)
         if re.search(r"^error: could not compile ", reporting.output, re.M):
             errors: defaultdict[str, list[str]] = defaultdict(list)
             for error in _COMPILER_ERROR.finditer(reporting.output):
@@ -44,7 +50,7 @@ class Cargo:
         return [f"--test={path.stem}" for path in paths] if all(path.parent.name == "tests" for path in paths) else []
 
 
-def _program_results(file: str, prefix: str, output: str) -> list[Result]:
+def _program_results(file: str, prefix: str, output: str, sources: list[str]) -> list[Result]:
     messages = dict(_FAILURE.findall(output))
     listed = re.findall(r"^failures:\n((?:    .+\n)+)\ntest result: ", output, re.M)
     failed = {line.strip() for lines in listed for line in lines.splitlines()}
@@ -52,12 +58,23 @@ def _program_results(file: str, prefix: str, output: str) -> list[Result]:
     lines = output.partition("\nfailures:\n")[0]
     finished = "\ntest result: " in output
     tests = []
-    for title, said in _TEST.findall(lines):
+    overflowed = re.findall(r"^thread '(.+)' .*has overflowed its stack", output, re.M)
+    for title, said in {**dict(_TEST.findall(lines)), **dict.fromkeys(overflowed, "FAILED")}.items():
         passed = title not in failed and not said.startswith("FAILED") and (finished or said.startswith("ok"))
         outcome = SKIPPED if said.startswith("ignored") else PASSED if passed else FAILED
         source, _, item = re.sub(r" ?\(line \d+\)", "", title).partition(" -")
-        path, name = (source, f"{prefix}doc -{item}") if not file else (file, prefix + title)
+        path, name = (
+            (source, f"{prefix}doc -{item}") if not file else (_module_file(file, title, sources), prefix + title)
+        )
         tests.append(Result(path, name, outcome, messages.get(title, "")))
-    if not finished and re.search(r"^running \d+ tests?$", output, re.M):
+    if not (finished or overflowed) and re.search(r"^running \d+ tests?$", output, re.M):
         tests.append(Result(file, "", BROKEN, f"The test program ended before its last test.\n{output[-1500:]}"))
     return tests
+
+
+def _module_file(top: str, title: str, sources: list[str]) -> str:
+    """The file of the test's module, as a path in its crate. cargo names only the file at the top of the program."""
+    modules = title.split("::")[:-1]
+    stems = (str(PurePosixPath(top).parent.joinpath(*modules[:end])) for end in range(len(modules), 0, -1))
+    paths = (stem + ending for stem in stems for ending in (".rs", "/mod.rs"))
+    return next((path for path in paths if any(source.endswith(f"/{path}") for source in sources)), top)

@@ -30,7 +30,7 @@ class Go:
     def read(self, reporting: Reporting) -> list[Result]:
         if not reporting.starts(self.name) and '"Action":' not in reporting.output:
             return []
-        events, reporting.output = _events(reporting.output)
+        events, building, reporting.output = _events(reporting.output)
         outcomes: dict[tuple[str, str], str] = {}
         printed: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
         for event in events:
@@ -51,7 +51,7 @@ class Go:
         for (package, title), outcome in outcomes.items():
             if not title and outcome == FAILED and package not in {*explained, *not_built}:
                 tests.append(Result(packages.folder(package), "", BROKEN, "".join(printed[package, ""])))
-        return tests + _build_errors(reporting.output, [packages.folder(package) for package in not_built])
+        return tests + _build_errors(building, list(map(packages.folder, not_built)), packages.module_folders)
 
     def select(self, tests: list[Result]) -> list[str]:
         folders = (os.path.dirname(test.file) if test.file.endswith(".go") else test.file for test in tests)
@@ -61,38 +61,33 @@ class Go:
         return [f"-run=^({'|'.join(dict.fromkeys(test.word for test in tests))})$", *packages]
 
 
-def _events(output: str) -> tuple[list[dict[str, Any]], str]:
-    """The JSON events in the output, and the output as it would have been without -json."""
-    events, text = [], []
+def _events(output: str) -> tuple[list[dict[str, Any]], str, str]:
+    """The JSON events in the output, what the compiler printed, and the output as it would be without -json."""
+    events, building, text = [], [], []
     for line in output.splitlines(keepends=True):
+        event: dict[str, Any] = {}
         if line.startswith(('{"Time":', '{"ImportPath":', '{"Action":')):
             with suppress(ValueError):
                 event = json.loads(line)
-                if "Action" in event:
-                    events.append(event)
-                    line = plain(event.get("Output", ""))
+        if "Action" in event:
+            events.append(event)
+            line = plain(event.get("Output", ""))
+        if "Package" not in event:
+            building.append(line)
         text.append(line)
-    return events, _NOISE.sub("", "".join(text))
+    return events, "".join(building), _NOISE.sub("", "".join(text))
 
 
-def _build_errors(output: str, folders: list[str]) -> list[Result]:
-    """A result for each test file with errors, or for the package's folder where the errors are in other files."""
+def _build_errors(building: str, not_built: list[str], folders: list[str]) -> list[Result]:
+    """A result for each file with errors, and for each package that was not built because of another."""
     errors: defaultdict[str, list[str]] = defaultdict(list)
-    for error in _COMPILER_ERROR.finditer(output):
-        errors[os.path.normpath(error[1])].append(error[0])
-    everything = "\n".join(line for lines in errors.values() for line in lines)
-    found = []
-    # Before go 1.24, an import that cannot be found stops the command before it names any package.
-    for path, lines in errors.items() if not folders and not re.search(r"^(?:ok|FAIL)\b", output, re.M) else ():
-        found.append(Result(path, "", BROKEN, "\n".join(lines)))
-    for folder in folders:
-        own = [path for path in errors if f"{folder}/".endswith(f"/{os.path.dirname(path)}/".replace("//", "/"))]
-        own = [path for path in own if os.path.isfile(os.path.join(folder, os.path.basename(path)))]
-        for path in own:
-            found.append(Result(os.path.join(folder, os.path.basename(path)), "", BROKEN, "\n".join(errors[path])))
-        if not own:
-            found.append(Result(folder, "", BROKEN, everything or output[-2000:]))
-    return found
+    for error in _COMPILER_ERROR.finditer(building):
+        # The compiler's paths start from wherever go was started, which is one of these folders.
+        paths = (os.path.normpath(os.path.join(folder, error[1])) for folder in [*folders, *not_built])
+        errors[next(filter(os.path.isfile, paths), os.path.normpath(error[1]))].append(error[0])
+    blamed = set(map(os.path.dirname, errors))
+    found = [Result(path, "", BROKEN, "\n".join(lines)) for path, lines in errors.items()]
+    return found + [Result(folder, "", BROKEN, building[-2000:]) for folder in not_built if folder not in blamed]
 
 
 class _Packages:
@@ -102,6 +97,7 @@ class _Packages:
         folders = [*reversed(root.parents), *(folder for folder, names in walk(root) if "go.mod" in names)]
         declared = ((re.search(r'^module\s+"?([^\s"]+)', _text(path / "go.mod"), re.M), path) for path in folders)
         self._modules = {module[1]: folder for module, folder in declared if module}
+        self.module_folders = [str(root), *map(str, self._modules.values())]
         self._tests: dict[str, dict[str, str]] = {}
         self._root = root
 

@@ -35,6 +35,9 @@ class Jest(_WithReporter):
     name = "jest"
     call = re.compile(r"(?<![\w.=-])(?:jest(?:\.js)?|react-scripts test)(?=\s|$)")
 
+    def select(self, tests: list[Result]) -> list[str]:
+        return ["--runTestsByPath", *super().select(tests)]
+
 
 class Vitest(_WithReporter):
     name = "vitest"

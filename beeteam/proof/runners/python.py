@@ -24,8 +24,12 @@ class Pytest:
     suffixes: tuple[str, ...] = (".py",)
 
     def read(self, reporting: Reporting) -> list[Result]:
-        unprobed = [test for xml in reporting.pytest_xml for test in junit.parse(b"<?xml" + xml, reporting.root)]
-        return reporting.records(self.name) + unprobed
+        reports = [b"<?xml" + xml for xml in reporting.pytest_xml]
+        if not (reports or reporting.starts()):  # The command's own --junitxml has taken the place of ours.
+            own = map(Path, re.findall(r"^-+ generated xml file: (.+) -+$", reporting.output, re.M))
+            reports = [path.read_bytes() for path in own if path.is_file()]
+        reporting.unprobed_starts += len(reports)
+        return reporting.records(self.name) + [test for xml in reports for test in junit.parse(xml, reporting.root)]
 
     def select(self, tests: list[Result]) -> list[str]:
         return [re.sub(r" \(\d+\)$", "", test.name) for test in tests]
@@ -58,6 +62,7 @@ class Unittest:
             file = min((path for path in files if path.endswith(ending)), key=len, default="")
             title = "" if unloaded and file else f"{group}::{method}"
             faults[owner + method] = Result(file, title, BROKEN if unloaded else FAILED, message)
+        reporting.unprobed_starts += len(totals)
         for ran, ending in totals:
             skipped = sum(map(int, re.findall(r"(?:skipped|expected failures)=(\d+)", ending)))
             reporting.unnamed_passes += int(ran) - skipped

@@ -32,6 +32,7 @@ class Reporting:
     env: dict[str, str]
     output: str = ""  # A runner that reads its results here leaves in their place what a person would want to read.
     unnamed_passes: int = 0
+    unprobed_starts: int = 0
     pytest_xml: list[bytes] = field(default_factory=list)
 
     @contextmanager
@@ -85,9 +86,11 @@ class Reporting:
         That goes to a pipe, so that a second pytest does not overwrite it. A pytest that a test starts has
         PYTEST_CURRENT_TEST set, and so writes to another name.
         """
-        pipe = self.folder / "junit-${PYTEST_CURRENT_TEST}"
+        pipe = named = self.folder / "junit-${PYTEST_CURRENT_TEST}"
+        if "PYTEST_CURRENT_TEST" in self.env:  # bee-team itself was started by a test.
+            self.env["PYTEST_CURRENT_TEST"], pipe = "outer", self.folder / "junit-outer"
         os.mkfifo(pipe)
-        options = ["--continue-on-collection-errors", f"--junitxml={pipe}", "-o", "junit_family=xunit1"]
+        options = ["--continue-on-collection-errors", f"--junitxml={named}", "-o", "junit_family=xunit1"]
         self.env["BEE_TEAM_PYTEST_OPTIONS"] = shlex.join(options)
         self._put_first("PYTEST_ADDOPTS", shlex.join(options), " ")
         with open(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK), "rb") as reading:

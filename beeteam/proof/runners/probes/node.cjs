@@ -16,7 +16,7 @@ module.exports = async function* (events) {
     const file = data.file?.startsWith('file:') ? require('url').fileURLToPath(data.file) : data.file
     const whole = path.resolve(data.name)
     const name = [...titles.slice(0, data.nesting), data.name]
-    if (data.nesting === 0 && (!file || whole === file) && fs.existsSync(whole)) {
+    if (data.nesting === 0 && !(data.line > 1) && (!file || whole === file) && fs.existsSync(whole)) {
       wholeFile(whole, error && `${printed[whole] ?? ''}${message}`)
     } else if (data.details?.type !== 'suite') {
       record('node', file, name, data.skip || data.todo ? 'skipped' : error ? 'failed' : 'passed', message)

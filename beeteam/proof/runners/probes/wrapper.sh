@@ -4,16 +4,15 @@ name=${0##*/}
 folder=${0%/*}
 folder=${folder%/bin}
 
-program=$BEE_TEAM_PROGRAM
+program=${BEE_TEAM_PROGRAM:-$name}
 unset BEE_TEAM_PROGRAM
-# Only later entries are searched, so that two wrappers never start each other.
-rest=":$PATH:"
-rest=${rest#*":$folder/bin:"}
-while [ -z "$program" ] && [ -n "$rest" ]; do
-    [ -f "${rest%%:*}/$name" ] && [ -x "${rest%%:*}/$name" ] && program=${rest%%:*}/$name
-    rest=${rest#*:}
+# A version manager looks the program up again, and must not find this script. preload.cjs puts the folder back.
+while case :$PATH: in *":$folder/bin:"*) true ;; *) false ;; esac do
+    PATH=:$PATH:
+    PATH=${PATH%%":$folder/bin:"*}:${PATH#*":$folder/bin:"}
+    PATH=${PATH#:}
+    PATH=${PATH%:}
 done
-[ -n "$program" ] || { echo "$name: not found" >&2; exit 127; }
 # A runner clears this variable, so that a runner which one of its tests starts is left alone.
 [ "$BEE_TEAM_PROBES" = "$folder" ] || exec "$program" "$@"
 
@@ -31,8 +30,7 @@ go)
     fi
     ;;
 cargo)
-    # Some build scripts run again whenever one of these changes.
-    PATH=${PATH#"$folder/bin:"}
+    # Some build scripts run again whenever this changes.
     PYTHONPATH=${PYTHONPATH#"$folder/python"}
     PYTHONPATH=${PYTHONPATH#:}
     [ -n "$PYTHONPATH" ] || unset PYTHONPATH

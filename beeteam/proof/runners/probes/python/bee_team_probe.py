@@ -5,12 +5,21 @@ It runs in the project's own Python, which may be older than bee-team's.
 
 import os
 import sys
-from json import dumps
 
-FOLDER = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
+FOLDER = globals().get("FOLDER")  # sitecustomize.py sets it
 # Tests replace these with fakes, so the real ones are taken now.
 open_file, write, getpid = os.open, os.write, os.getpid
 state = {}
+
+
+class Watcher:
+    """An import hook that finds nothing itself. It sees which runner is being loaded."""
+
+    def find_spec(self, name, path=None, target=None):
+        if name == "_pytest.config":
+            join_pytest()
+        elif name == "unittest.signals" and "unittest.result" in sys.modules:
+            join_unittest(sys.modules["unittest.result"].TestResult)
 
 
 def start(runner):
@@ -21,14 +30,14 @@ def start(runner):
     with open(os.path.join(FOLDER, "starts"), "a") as starts:
         starts.write(runner + "\n")
     state["log"] = open_file(os.path.join(FOLDER, runner + ".jsonl"), os.O_WRONLY | os.O_APPEND | os.O_CREAT)
-    state["pid"] = getpid()
+    state["pid"], state["dumps"] = getpid(), __import__("json").dumps
     return True
 
 
 def record(file, title, outcome, message=""):
     if getpid() == state["pid"]:
         key = f"{state['pid']} {file} {title}"
-        line = dumps({"id": key, "file": file, "title": title, "outcome": outcome, "message": message})
+        line = state["dumps"]({"id": key, "file": file, "title": title, "outcome": outcome, "message": message})
         write(state["log"], line.encode() + b"\n")
 
 
@@ -143,7 +152,7 @@ def note_case(test, outcome, message=""):
         fixture, _, owner = case.id().rstrip(")").partition(" (")
         module, _, group = (owner, "", "") if owner in sys.modules else owner.rpartition(".")
         record(file_of(module), "::".join(filter(None, (group, fixture))), outcome.replace("failed", "broken"), message)
-    elif kind.__module__ in ("doctest", "unittest.case"):
+    elif kind.__module__ in ("doctest", "unittest.case") or not hasattr(case, "_testMethodName"):
         record("", case.id(), outcome, message)
     else:
         title = f"{kind.__name__}::{case._testMethodName}"

@@ -9,18 +9,13 @@ import sys
 HERE = os.path.dirname(os.path.abspath(__file__))
 
 
-class Watcher:
-    """An import hook that finds nothing itself. It sees which runner is being loaded."""
-
-    def find_spec(self, name, path=None, target=None):
-        if name == "_pytest.config":
-            import bee_team_probe
-
-            bee_team_probe.join_pytest()
-        elif name == "unittest.signals" and "unittest.result" in sys.modules:
-            import bee_team_probe
-
-            bee_team_probe.join_unittest(sys.modules["unittest.result"].TestResult)
+def load_the_probe():
+    """Under a name that is no file's, so that a coverage report does not count the probe as the project's code."""
+    probe = sys.modules["bee_team_probe"] = type(sys)("bee_team_probe")
+    probe.FOLDER = os.path.dirname(HERE)
+    with open(os.path.join(HERE, "bee_team_probe.py"), "rb") as source:
+        exec(compile(source.read(), "<bee-team probe>", "exec"), vars(probe))
+    sys.meta_path.insert(0, probe.Watcher())
 
 
 def run_the_hidden_sitecustomize():
@@ -36,5 +31,5 @@ def run_the_hidden_sitecustomize():
 
 if sys.version_info[0] > 2:  # noqa: UP036
     if os.environ.get("BEE_TEAM_PROBES") == os.path.dirname(HERE):
-        sys.meta_path.insert(0, Watcher())
+        load_the_probe()
     run_the_hidden_sitecustomize()
