@@ -108,7 +108,8 @@ def _by_transcript(event: HookEvent, runs: list[Caller]) -> Caller | None:
     opening = transcript.opening(path)
     deadline = time.monotonic() + _TRANSCRIPT_LAG
     fans_out = any(worker["subagents"] for run in runs for worker in run.rules["workers"].values())
-    maybe_ours = event.text("agent_type").startswith((AGENT_TYPE_PREFIX, "Explore") if fans_out else AGENT_TYPE_PREFIX)
+    typed_as_ours = event.text("agent_type").startswith(AGENT_TYPE_PREFIX)
+    maybe_ours = typed_as_ours or (fans_out and event.text("agent_type").startswith("Explore"))
     while not opening.text and maybe_ours and time.monotonic() < deadline:
         time.sleep(0.05)
         opening = transcript.opening(path)
@@ -117,6 +118,8 @@ def _by_transcript(event: HookEvent, runs: list[Caller]) -> Caller | None:
         names = [
             name for name in workers if (workers[name]["team"], workers[name]["step"]) == (opening.team, opening.step)
         ]
+        if not names and run.rules["session"] == event.session and typed_as_ours:
+            names = [name for name in workers if workers[name]["step"] == opening.bare_step]
         for name in workers:
             if opening.text.rstrip().endswith(f"Read-only subagent of {name} in {run.rules['run']}."):
                 return Caller(run.root, run.rules, name, subagent=True)

@@ -70,6 +70,12 @@ class Opening:
         header = re.match(r"\s*(?:<teammate-message[^>]*>\s*)?Team: (\S+)\r?\nStep: (\S+)", text)
         self.team, self.step = header.groups() if header else ("", "")
 
+    @property
+    def bare_step(self) -> str:
+        """The step that the lead's call named, if that call arrived with no brief in it."""
+        line = re.search(r"^Step: (\S+)", self.text, re.MULTILINE)
+        return line[1] if line and not re.search(r"^Team: ", self.text, re.MULTILINE) else ""
+
 
 def opening(path: str) -> Opening:
     for _, row in zip(range(_ROWS_BEFORE_OPENING), rows(path)):
@@ -83,6 +89,6 @@ def said_by_worker(path: str, holding: bytes) -> list[str]:
     texts = []
     for row in rows(path, holding, _TAIL):
         for block in blocks(row) if row.get("type") == "assistant" else ():
-            sent = block.get("input") if block.get("name") == "SendMessage" else None
+            sent = block.get("input") if block.get("name") in ("SendMessage", "SubagentHandback") else None
             texts.append(str(sent.get("message") if isinstance(sent, dict) else block.get("text", "")))
     return texts

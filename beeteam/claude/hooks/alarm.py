@@ -1,30 +1,108 @@
-"""Wakes the lead when a probe or a shutdown needs a look, and no other event would. It runs in the background."""
+"""Wakes a waiting lead when the engine has work for it that no worker's notice would announce.
+
+`Stop` has two hooks, which start together. The first gives the lead its block, and leaves a note that says whether the
+lead now waits. The second is `wait`, which takes that note and then keeps the run moving until something is due.
+
+An interactive client runs `wait` in the background. `claude -p` runs it before it lets the turn end, and that is put to
+use: the client stops subagents ten minutes after the last turn, and a turn that has not ended starts no such clock.
+"""
 
 from __future__ import annotations
 
+import contextlib
+import os
 import time
 
-from beeteam.claude import processes
-from beeteam.guard import identity
+from beeteam.claude import processes, sessions
 from beeteam.guard.event import HookEvent, Reply
-from beeteam.names import PROBE_PREFIX
+from beeteam.guard.identity import Caller
+from beeteam.store import files
 
-_PUBLISHING = 15  # seconds that the hook beside this one may take to publish the deadline
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+WAKE_UP = "bee-team has news. End your turn."
+_POLL_SECONDS = 0.2
+_QUIET_SECONDS = 2.0  # A worker's notice wakes the lead within this time, and then the alarm is not needed.
+_START_SECONDS = 20  # how long the first hook may take to start
+_LIFE_SECONDS = 3300  # The client ends a hook after an hour. Waking the lead before that starts a new alarm.
 
 
-def wait(event: HookEvent) -> Reply:
-    message = event.input.get("message")
-    shutdown = isinstance(message, dict) and message.get("type") == "shutdown_request"
-    client, patience = processes.client_pid(), time.time() + _PUBLISHING
-    while shutdown or event.argument("name").startswith(PROBE_PREFIX):
-        time.sleep(2)
-        caller = identity.identify(event)
-        if caller is None or not processes.alive(client):
-            break
-        if not caller.rules["deadline"]:
-            if time.time() > patience:
+def set_by(event: HookEvent, respond: Callable[[HookEvent], Reply]) -> Reply:
+    """Gives the first hook's reply to `Stop`, and leaves the note for the second."""
+    silence(event.session)
+    _leave_note(event.session, str(os.getpid()))
+    note = "busy"
+    try:
+        reply = respond(event)
+        note = "busy" if "hookSpecificOutput" in reply.output else "waits"
+        return reply
+    finally:
+        _leave_note(event.session, note)
+
+
+def silence(session: str) -> None:
+    """The lead is awake."""
+    for kind in ("stops", "alarms"):
+        with contextlib.suppress(OSError):
+            os.unlink(sessions.file_for(kind, session))
+
+
+def wait(event: HookEvent, lead: Caller) -> Reply:
+    from pathlib import Path
+
+    from beeteam.claude.lead import driver
+    from beeteam.engine.transaction import changing
+    from beeteam.store.runs import RunFolder
+
+    if _take_note(event.session) != "waits":
+        return Reply()
+    own, client, began = os.urandom(8).hex(), processes.client_pid(), time.monotonic()
+    files.replace(sessions.file_for("alarms", event.session), own.encode(), durable=False)
+    folder = RunFolder(Path(lead.root), lead.rules["run"])
+    size, at_work, look_at = 0, set[str](), 0.0
+    while folder.marker.exists() and _read("alarms", event.session) == own:
+        if size != (size := folder.log.stat().st_size):
+            run, before = folder.read(), at_work
+            at_work = {worker.name for worker in run.workers.values() if worker.state == "working"}
+            # Under `claude -p`, the notice of a worker that has stopped is delivered only when this hook has ended.
+            if run.paused or (run.session.headless and (before - at_work or not at_work)):
                 break
-            continue
-        if time.time() > caller.rules["deadline"]:
-            return Reply(objection="bee-team needs to check on its workers. End your turn.")
+            look_at = time.monotonic() + _QUIET_SECONDS
+        elif time.monotonic() > look_at:
+            if not processes.alive(client):
+                break
+            with changing(folder) as live:
+                due = driver.has_work(live)
+            if (due or time.monotonic() > began + _LIFE_SECONDS) and _read("alarms", event.session) == own:
+                return Reply(objection=WAKE_UP)
+            look_at = time.monotonic() + _QUIET_SECONDS
+        time.sleep(_POLL_SECONDS)
     return Reply()
+
+
+def _leave_note(session: str, note: str) -> None:
+    with contextlib.suppress(OSError):
+        files.replace(sessions.file_for("stops", session), note.encode(), durable=False)
+
+
+def _take_note(session: str) -> str:
+    """Until the first hook has its reply, the note is its process id."""
+    patience = time.monotonic() + _START_SECONDS
+    while True:
+        note = _read("stops", session)
+        if note in ("waits", "busy"):
+            silence(session)
+            return note
+        if not (processes.alive(int(note)) if note.isdigit() else time.monotonic() < patience):
+            return _read("stops", session)
+        time.sleep(_POLL_SECONDS)
+
+
+def _read(kind: str, session: str) -> str:
+    try:
+        with open(sessions.file_for(kind, session), encoding="utf-8", errors="replace") as file:
+            return file.read()
+    except OSError:
+        return ""

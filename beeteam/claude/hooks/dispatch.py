@@ -9,7 +9,7 @@ import os
 import sys
 
 from beeteam.guard import file_writes, identity, tool_calls, transcript, turns
-from beeteam.guard.event import HookEvent, Reply
+from beeteam.guard.event import HookEvent, Reply, specific
 from beeteam.names import MODULE_HANDOFF_TOOL
 
 TYPE_CHECKING = False
@@ -22,6 +22,7 @@ _ENGINE_TOOLS = {
     "Agent",
     "AskUserQuestion",
     "SendMessage",
+    "SubagentHandback",
     "TaskCreate",
     "TaskStop",
     "TaskUpdate",
@@ -41,6 +42,36 @@ def respond(event: HookEvent) -> Reply:
         return _session_started(event)
     if event.name == "UserPromptExpansion":
         return _command_typed(event)
+    if event.name == "UserPromptSubmit":
+        _prompted(event)
+    if event.name == "Stop":
+        from beeteam.claude.hooks import alarm
+
+        return alarm.set_by(event, _stopping)
+    return _in_a_run(event)
+
+
+def _prompted(event: HookEvent) -> None:
+    from beeteam.claude.hooks import alarm, sandbox
+
+    alarm.silence(event.session)
+    sandbox.forget_stale()
+    if not event.text("prompt").lstrip().startswith(("/", *turns.NOTICES)):  # The user interrupted it, and moved on.
+        sandbox.forget(event.session)
+
+
+def _stopping(event: HookEvent) -> Reply:
+    from beeteam.claude.hooks import sandbox
+
+    if not (command := sandbox.postponed(event)):
+        return _in_a_run(event)
+    _load_libraries()
+    from beeteam.claude.slash import dispatch
+
+    return specific(event, additionalContext=dispatch.respond(command, event.session))
+
+
+def _in_a_run(event: HookEvent) -> Reply:
     caller = identity.identify(event)
     if caller is None:
         return _outside_runs(event)
@@ -78,7 +109,7 @@ def _concerns_engine(event: HookEvent, caller: identity.Caller, decided: bool) -
         return not decided
     if not caller.worker or not caller.rules["session"]:
         return False
-    # An ordinary call is news if it shows that a permission was granted, or names a transcript to meter.
+    # Any other call matters only if it shows that a permission was granted, or names a new transcript to meter.
     return caller.own["awaits_permission"] or transcript.own_transcript(event) not in caller.own["transcripts"]
 
 
@@ -115,9 +146,13 @@ def _outside_runs(event: HookEvent) -> Reply:
 
 
 def _alarm(event: HookEvent) -> Reply:
+    caller = identity.identify(event) if event.name == "Stop" else None
+    if caller is None or caller.worker or caller.rules.get("driver") == "module":
+        return Reply()
+    _load_libraries()
     from beeteam.claude.hooks import alarm
 
-    return alarm.wait(event)
+    return alarm.wait(event, caller)
 
 
 def _observe(event: HookEvent) -> Reply:

@@ -11,46 +11,36 @@ from beeteam.claude.lead.actions import block
 from beeteam.engine import steering
 from beeteam.engine.transaction import LiveRun
 from beeteam.guard.event import HookEvent, Reply, specific
+from beeteam.guard.turns import NOTICES
 from beeteam.run import schedule
-from beeteam.run.events.lead import TurnChanged
 from beeteam.run.events.workers import Ended
 from beeteam.run.state import Run
 
 _POLL_SECONDS = 0.25
-_NOTICES = ("<task-notification>", "<teammate-message", "Another Claude session sent a message")
 
 
 def handle(live: LiveRun, event: HookEvent) -> Reply:
-    """The module's own calls fire the lead's tool hooks too, and it reports them itself."""
+    """Under the module driver, the module's own calls fire these hooks too, and it reports those calls itself."""
     handler = _HANDLERS.get((event.name, event.tool))
     if live.run.driver == "module" and event.name != "Notification":
         return Reply()
     return handler(live, event) if handler else Reply()
 
 
-def _set_turn(live: LiveRun, user: bool, prompted_in: str) -> None:
-    if (user, prompted_in) != (live.run.lead.user_turn, live.run.lead.prompted_in):
-        live.record(TurnChanged(user, prompted_in))
-
-
 def _prompted(live: LiveRun, event: HookEvent) -> Reply:
-    if not event.text("prompt").lstrip().startswith(_NOTICES):
+    """The prompt is the user's, or the client's notice that a worker has stopped or written."""
+    prompt = event.text("prompt").lstrip()
+    if not prompt.startswith(NOTICES):
         steering.move_on(live)
-    if event.text("prompt").lstrip().startswith((*_NOTICES, "/team:")):
-        _set_turn(live, live.run.lead.user_turn, "")
-        if killed := re.search(
-            r"<task-id>(\w+)</task-id>.*?<status>(?:killed|stopped)<", event.text("prompt"), re.DOTALL
-        ):
-            for worker in live.run.workers.values():
-                if worker.agent_id == killed[1]:
-                    live.record(Ended(worker.name))
-    else:
-        _set_turn(live, True, event.text("prompt_id"))
+    elif killed := re.search(r"<task-id>(\w+)</task-id>.*?<status>(?:killed|stopped)<", prompt, re.DOTALL):
+        for worker in live.run.workers.values():
+            if worker.agent_id == killed[1]:
+                live.record(Ended(worker.name))
     return Reply()
 
 
 def _notified(live: LiveRun, event: HookEvent) -> Reply:
-    """A teammate in tmux fires no PermissionRequest: its lead is told instead."""
+    """A teammate in tmux that waits for permission fires no PermissionRequest. Its lead gets a notification."""
     name, _, tool = event.text("message").partition(" needs permission for ")
     if event.text("notification_type") == "worker_permission_prompt" and name in live.run.workers:
         live.learn(live.run.workers[name], {"awaits_permission": live.run.workers[name].awaits_permission or tool})
@@ -60,12 +50,11 @@ def _notified(live: LiveRun, event: HookEvent) -> Reply:
 def _must_wait(run: Run) -> bool:
     """A headless session ends when its lead stops with no worker at work, so the hook itself waits for the engine."""
     at_work = any(worker.state == "working" for worker in schedule.present(run))
-    return run.session.headless and not at_work and bool(run.retry_at)
+    engine_at_work = any(progress.step.action and progress.state == "running" for progress in run.steps.values())
+    return run.session.headless and not (at_work or run.paused) and bool(run.retry_at or engine_at_work)
 
 
 def _stopping(live: LiveRun, event: HookEvent) -> Reply:
-    prompted_in = live.run.lead.prompted_in
-    _set_turn(live, False, prompted_in if prompted_in == event.text("prompt_id") else "")
     if not live.run.paused:
         background_tasks.compare(live, event)
     turn = driver.next_turn(live)

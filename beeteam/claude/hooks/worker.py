@@ -7,7 +7,7 @@ from pathlib import Path
 
 from beeteam.claude import processes
 from beeteam.claude.hooks.manual_team import check_new_task
-from beeteam.claude.lead import task_list
+from beeteam.claude.lead import lost_briefs, task_list
 from beeteam.claude.lead.driver import LeadDriver
 from beeteam.claude.skills import probe
 from beeteam.claude.witness import Transcripts
@@ -40,6 +40,8 @@ def handle(live: LiveRun, event: HookEvent, name: str) -> Reply:
         if answer.get("approve") is False and not worker.needed:
             shutdown.stays(live, worker, str(answer.get("reason", "")))
         return Reply()
+    if event.name in ("Stop", "SubagentStop") and (brief := lost_briefs.make_up(live, event, worker)):
+        return Reply(objection=brief)
     if worker.step == PROBE_STEP:
         return probe.handle(live, event)
     handler = _HANDLERS.get((event.name, event.tool)) or _HANDLERS.get((event.name, ""))
@@ -47,7 +49,7 @@ def handle(live: LiveRun, event: HookEvent, name: str) -> Reply:
 
 
 def own_session_started(event: HookEvent) -> Reply:
-    """A teammate in tmux. The client goes on listing one that was killed, so its process is remembered."""
+    """Notes the process of a teammate in tmux, since the client goes on listing a teammate that was killed."""
     name, lead_session = processes.teammate_arguments()
     for run in open_runs(event):
         if run.rules["session"] == lead_session and name in run.rules["workers"]:
@@ -90,14 +92,27 @@ def _before_message(live: LiveRun, event: HookEvent, worker: Worker) -> Reply:
     unused = not worker.needed and not (progress and (progress.worker, progress.state) == (worker.name, "done"))
     if unused:
         live.folder.save(f"late/{worker.name}", message)
-    return rewrite(event, {"to": event.argument("to") or LEAD, "message": _UNUSED if unused else HANDED_OFF})
+    address = {"to": event.argument("to") or LEAD} if event.tool == "SendMessage" else event.input
+    return rewrite(event, {**address, "message": _UNUSED if unused else HANDED_OFF})
+
+
+def _before_handback(live: LiveRun, event: HookEvent, worker: Worker) -> Reply:
+    """In auto mode a subagent reports through this tool, and only once. So a report with no handoff is refused."""
+    if has_block(event.argument("message")):
+        return _before_message(live, event, worker)
+    how = "Call this tool again, with the bee-handoff block that your brief shows as the message."
+    reason = lost_briefs.make_up(live, event, worker) or workers.stopped_without_handoff(
+        live, worker, Transcripts(), how
+    )
+    return deny(event, reason) if reason else Reply()
 
 
 def _after_message(live: LiveRun, event: HookEvent, worker: Worker) -> Reply:
     """Ending the turn here saves the worker a request, and its idle notice reaches the lead with its message."""
     if event.argument("message") != HANDED_OFF or not worker.teammate or worker.owes_handoff:
         return Reply()
-    if not worker.needed and shutdown.needs_handshake(live.run, worker):  # A request just now would be lost.
+    # A request to shut down is about to come, and one that arrives as a hook ends the turn is never read.
+    if not worker.needed and shutdown.needs_handshake(live.run, worker):
         return Reply()
     return Reply({"continue": False, "stopReason": HANDED_OFF})
 
@@ -109,7 +124,7 @@ def _turn_ended(live: LiveRun, event: HookEvent, worker: Worker) -> Reply:
         outcome = workers.hand_off(live, worker, text, maybe_repeated=not event.fields.get("stop_hook_active"))
         if outcome.feedback or (isinstance(outcome, Ignored) and outcome.repeated):
             return Reply(objection=outcome.feedback)
-    if worker.teammate:  # TeammateIdle comes next, and nudges if need be
+    if worker.teammate:  # TeammateIdle comes next, and reminds it if it owes a handoff.
         live.learn(worker, {"idle": not worker.owes_handoff})
         return Reply()
     if nudge := workers.stopped_without_handoff(live, worker, Transcripts(), _how(live, worker)):
@@ -156,8 +171,8 @@ def _completing_task(live: LiveRun, event: HookEvent, worker: Worker) -> Reply:
     if live.run.review_gates(worker.step) and not worker.needed and not progress.settled and "tip" not in worker.told:
         live.learn(worker, {"told_of_tip": True})  # once, or it could never end its turn
         return Reply(objection="The tip has moved, so the gate is open again and its task cannot be completed.")
-    # This also fires at the end of each turn, so it must let go when the nudges are spent. By then a real
-    # attempt to complete the task is still refused, before the tool runs.
+    # TaskCompleted also fires at the end of each turn, so it must stop objecting when the reminders are spent.
+    # A call that completes the task is still refused after that, by task_list.before_update.
     if worker.owes_handoff:
         spent = live.run.steps[worker.step].retries["missing"] >= workers.MAX_REMINDERS
         return Reply() if spent else Reply(objection=progress.held or workers.reminder(worker, _how(live, worker)))
@@ -172,6 +187,7 @@ def _asking_permission(live: LiveRun, event: HookEvent, worker: Worker) -> Reply
 
 _HANDLERS: dict[tuple[str, str], Callable[[LiveRun, HookEvent, Worker], Reply]] = {
     ("PreToolUse", "SendMessage"): _before_message,
+    ("PreToolUse", "SubagentHandback"): _before_handback,
     ("PostToolUse", "SendMessage"): _after_message,
     ("PreToolUse", "TaskUpdate"): lambda live, event, _: task_list.before_update(live, event),
     ("PermissionRequest", ""): _asking_permission,

@@ -40,6 +40,13 @@ def next_turn(live: LiveRun, *, can_show: bool = True) -> Turn:
     return turn
 
 
+def has_work(live: LiveRun) -> bool:
+    """Lets the engine do what it can by itself, and tells whether the lead must then take a turn."""
+    probe.judge_if_answered(live)
+    run, effects = live.run, lifecycle.advance(live, LeadDriver())
+    return not run.paused and bool(run.to_say or run.report_due or tool_calls(run, effects))
+
+
 class LeadDriver(Transcripts):
     def __init__(self, can_show: bool = True) -> None:
         self._can_show = can_show
@@ -51,6 +58,9 @@ class LeadDriver(Transcripts):
         run = live.run
         if any(isinstance(effect, ShowReport) for effect in effects):
             _show_report(live)
+        if any(text.startswith(f"Started {run.name}") for text in run.to_say):
+            for warning in spawn.not_applied(run):
+                live.record(Say(warning))
         if run.lead.repeats >= _TASK_REPEATS and (task_list.to_create(run) or task_list.to_update(run)):
             live.record(TasksOff())
         calls = [] if run.paused else tool_calls(run, effects)
@@ -79,14 +89,14 @@ def tool_calls(run: Run, effects: list[Effect]) -> list[Action]:
         *creations,
         *task_list.to_update(run),
         *(shutdown.to_call(run, effect) for effect in effects if isinstance(effect, StopWorker)),
-        *(messages.to_call(effect) for effect in effects if isinstance(effect, MessageWorker)),
+        *(messages.to_call(run, effect) for effect in effects if isinstance(effect, MessageWorker)),
         *(spawn.to_call(run, effect) for effect in effects if isinstance(effect, StartWorker) and may_spawn),
         *questions.to_calls([effect.question for effect in effects if isinstance(effect, AskUser)]),
     ]
 
 
 def _to_load(run: Run, calls: list[Action]) -> list[str]:
-    """Deferred tools. Those that every run needs are loaded with its first block, which saves requests later."""
+    """The deferred tools that the lead must load first. Those that it will need later come too, to save requests."""
     if not calls or run.session.makes_team:
         return []
     wanted = {action["tool"] for action in calls}
@@ -124,7 +134,7 @@ def _why_paused(run: Run) -> str:
 
 
 def _hint_at_tasks(live: LiveRun) -> None:
-    """Once for each user."""
+    """Tells a user, once ever, how to see the steps in the client's task list."""
     run, told = live.run, files.data_path("told-of-task-tools")
     if run.announced and not (run.session.task_tools or run.session.headless or os.path.exists(told)):
         files.replace(told, b"")

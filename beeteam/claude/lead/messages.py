@@ -1,4 +1,4 @@
-"""The engine's messages to workers. The lead sends a placeholder, and a hook puts in the text."""
+"""The engine's messages to workers. For a long one the lead sends a placeholder, and a hook puts in the text."""
 
 from __future__ import annotations
 
@@ -12,12 +12,22 @@ from beeteam.run.events.steps import Replied
 from beeteam.run.events.workers import AskedToLeave, Delivered, Ended
 from beeteam.run.state import Run
 from beeteam.run.worker import Worker
+from beeteam.store import files
 from beeteam.text import one_line
 
+_SHORT = 200
 
-def to_call(message: MessageWorker) -> Action:
-    worker = message.worker
-    return call("SendMessage", to=_address(worker), summary=worker.step, message=one_line(message.text, 80))
+
+def to_call(run: Run, message: MessageWorker) -> Action:
+    """Another plugin's hook can undo the rewriting of this call, so the placeholder says where the whole text is."""
+    worker, text = message.worker, message.text
+    if len(text) > _SHORT:
+        text = f"{one_line(text, 80)} (All of it is in the project's .bee/runs/{run.name}/{_copy(worker)})"
+    return call("SendMessage", to=_address(worker), summary=worker.step, message=text)
+
+
+def _copy(worker: Worker) -> str:
+    return f"mail/{worker.name}.md"
 
 
 def _address(worker: Worker) -> str:
@@ -36,6 +46,8 @@ def before_sending(live: LiveRun, event: HookEvent) -> Reply:
     text = live.run.calls.get(call_id) or effects.mail_for(live.run, worker)
     if call_id and text and call_id not in live.run.calls:
         live.record(Replied(call_id, text))
+    if len(text) > _SHORT:
+        files.replace(live.folder.path / _copy(worker), text.encode("utf-8", "replace"))
     # Recorded now, since a quick worker's next handoff can come before this call's PostToolUse.
     live.record(Delivered(worker.name))
     return rewrite(event, {"to": _address(worker), "summary": worker.step, "message": text}) if text else Reply()

@@ -15,6 +15,7 @@ from beeteam.guard.tool_calls import is_our_spawn
 from beeteam.names import PROBE_STEP
 from beeteam.run.state import Run
 from beeteam.run.worker import Facts, Worker
+from beeteam.text import one_line
 
 
 def to_call(run: Run, start: StartWorker) -> Action:
@@ -26,6 +27,21 @@ def to_call(run: Run, start: StartWorker) -> Action:
     return call(
         "Agent", **named, **team, **model, subagent_type=kind, description=start.label, prompt=f"Step: {start.step}"
     )
+
+
+def not_applied(run: Run) -> list[str]:
+    """A warning for each role with settings that the lead's `Agent` call has no argument for."""
+    warnings = []
+    for name, role in run.recipe.roles.items():
+        instead = f"it gets {role.model}" if role.model else "it gets the session's model"
+        given = {
+            f"model {one_line(role.model_id, 80)} ({instead})": role.model_id,
+            f"effort {role.effort}": role.effort,
+            f"maxTurns {role.max_turns}": role.max_turns,
+        }
+        if lost := [setting for setting, value in given.items() if value]:
+            warnings.append(f"The lead driver cannot apply these settings of the role {name}: {', '.join(lost)}.")
+    return warnings
 
 
 def _step_asked_for(run: Run, event: HookEvent) -> str | None:

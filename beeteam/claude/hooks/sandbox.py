@@ -1,0 +1,65 @@
+"""Serves a /team: command from the `Stop` hook when the Bash sandbox confines the command's own ! line.
+
+In the sandbox that line cannot write to the plugin's data folder, see the client's process or reach GitHub. Hooks run
+outside it. So the line only prints a ticket, and the hook serves the command if it finds the ticket in the transcript.
+A command whose line did not run, because a setting or the user forbade it, has no ticket and is not served.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import time
+
+from beeteam.claude import sessions
+from beeteam.claude.slash import stash
+from beeteam.guard import transcript
+from beeteam.guard.event import HookEvent
+from beeteam.store import files
+
+_TRANSCRIPT_LAG = 2.0
+_TAIL = 1 << 20
+_STALE_SECONDS = 900
+
+
+def postpone(session: str) -> str:
+    """What the ! line prints in place of serving the command, or "" if nothing confines it."""
+    path = _stash(session)
+    if not os.path.isfile(path) or files.can_write(os.path.dirname(path)):
+        return ""
+    return f'bee-team answers this command from its Stop hook ({_ticket(path)}). Answer "." and end your turn.'
+
+
+def postponed(event: HookEvent) -> str:
+    """At `Stop`: the name of the command that is still to be served, or ""."""
+    path = _stash(event.session)
+    if not os.path.isfile(path):
+        return ""
+    ticket, deadline = _ticket(path).encode(), time.monotonic() + _TRANSCRIPT_LAG
+    while not any(transcript.rows(event.text("transcript_path"), ticket, _TAIL)):
+        if time.monotonic() > deadline:
+            forget(event.session)
+            return ""
+        time.sleep(0.1)
+    return str(files.read_json(path)["command_name"]).removeprefix(stash.COMMAND_PREFIX)
+
+
+def forget(session: str) -> None:
+    with contextlib.suppress(OSError):
+        os.unlink(_stash(session))
+
+
+def forget_stale() -> None:
+    """While any session has a command waiting, every hook starts Python."""
+    with contextlib.suppress(OSError), os.scandir(files.data_path("stash")) as waiting:
+        for entry in waiting:
+            if entry.stat().st_mtime < time.time() - _STALE_SECONDS:
+                os.unlink(entry.path)
+
+
+def _stash(session: str) -> str:
+    return sessions.file_for("stash", session)
+
+
+def _ticket(path: str) -> str:
+    return f"ticket {os.stat(path).st_mtime_ns:x}"
