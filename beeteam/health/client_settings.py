@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from beeteam.claude import processes
+from beeteam.claude.team_folders import client_home
 
 MANAGED_FOLDER = Path("/Library/Application Support/ClaudeCode" if sys.platform == "darwin" else "/etc/claude-code")
 
@@ -25,7 +26,7 @@ class ClientSettings:
     """Policies that arrive as a macOS profile or through the Windows registry are not seen."""
 
     def __init__(self, project: Path) -> None:
-        home = Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")
+        home = client_home()
         arguments = _client_arguments()
         drop_ins = sorted(MANAGED_FOLDER.glob("managed-settings.d/*.json"), reverse=True)
         policies = (home / "remote-settings.json", *drop_ins, MANAGED_FOLDER / "managed-settings.json")

@@ -19,7 +19,7 @@ from beeteam.catalog import skills, tools
 from beeteam.catalog.frontmatter import Document
 from beeteam.catalog.index import Catalog
 from beeteam.catalog.problems import Broken
-from beeteam.claude.lead.legacy_team import client_home
+from beeteam.claude.team_folders import client_home
 from beeteam.names import SHELL_TOOLS, WRITING_TOOLS
 from beeteam.suggest.patterns import Pattern
 from beeteam.suggest.sessions import Session

@@ -14,6 +14,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from beeteam.claude.team_folders import client_home
 from beeteam.guard import transcript
 from beeteam.guard.event import HookEvent
 from beeteam.guard.identity import AGENT_TYPE_PREFIX
@@ -61,8 +62,6 @@ def backfill(root: Path, progress: Callable[[int, int], None]) -> int:
 
 
 def _transcripts(root: Path) -> list[Path]:
-    from beeteam.claude.lead.legacy_team import client_home  # It loads the engine, which the hook does without.
-
     # The client counts UTF-16 units, so a character beyond them makes two hyphens.
     name = re.sub(r"[^A-Za-z0-9]", lambda other: "-" * (1 + (ord(other[0]) > 0xFFFF)), str(root))
     return sorted(client_home().glob(f"projects/{name[:_LONGEST_FOLDER_NAME]}*/*.jsonl"))
