@@ -138,6 +138,12 @@ def refuse(message: str, arguments: list[str]) -> NoReturn:
     sys.exit(message)
 
 
+def terminal_command(data: Path) -> str:
+    import shlex
+
+    return shlex.join([str(ROOT / "bin" / "bee-team"), "--data", str(data), "health"])
+
+
 def restart_in(venv: Venv, arguments: list[str]) -> NoReturn:
     try:
         venv.ensure()
@@ -151,7 +157,8 @@ def restart_in(venv: Venv, arguments: list[str]) -> NoReturn:
     except OSError as error:
         refuse(
             f"bee-team could not set up {venv.folder}: {error}. "
-            f"Make sure that {venv.data} is a folder you can write to, remove any venv in it, then try again.",
+            f"Make sure that {venv.data} is a folder you can write to, remove any venv in it, then try again. "
+            f"If Claude Code's sandbox is on, run this once in a terminal: {terminal_command(venv.data)}",
             arguments,
         )
 

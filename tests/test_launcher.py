@@ -335,6 +335,7 @@ def test_a_clone_that_converts_line_endings_can_run(ready):
 def test_an_install_with_nowhere_to_go_is_refused(bare):
     bare.data.touch()
     assert_refuses(bare, "a folder you can write to")
+    assert_refuses(bare, shlex.join([str(bare.launcher), "--data", str(bare.data), "health"]))
 
 
 @pytest.mark.parametrize("missing", ["launcher/launch.py", "pyproject.toml"])
