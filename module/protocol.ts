@@ -27,7 +27,7 @@ export type Order = { id?: number } & (
   | { do: 'offer'; tool: ToolSpec }
   | ({ do: 'spawn' } & Spawn)
   | { do: 'send'; to: string; text: string }
-  | { do: 'call'; input: ToolCallArgs }
+  | { do: 'stop'; input: ToolCallArgs }
   | { do: 'list' }
   | { do: 'ask'; id: number; input: Record<string, unknown> }
   | { do: 'withdraw'; ask: number }

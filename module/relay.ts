@@ -3,7 +3,7 @@ import type { Child, EngineInterface } from 'claude-code'
 import { permit, run } from './checks'
 import type { Order, Reply, Report, Verdict } from './protocol'
 import { ask, showReport, showView, withdraw } from './view'
-import { offerTool, spawn, workers } from './workers'
+import { inTurn, offerTool, spawn, workers } from './workers'
 
 type Opening = Extract<Report, { on: 'command' | 'loaded' }>
 
@@ -106,11 +106,11 @@ async function carryOut($: EngineInterface, token: Child, order: Order): Promise
     case 'offer':
       return offerTool($, order.tool)
     case 'spawn':
-      return spawn($, order)
+      return inTurn(() => spawn($, order))
     case 'send':
       return $.session.send({ to: order.to, text: order.text })
-    case 'call':
-      return $.tool.call(order.input)
+    case 'stop':
+      return inTurn(() => $.tool.call(order.input))
     case 'list':
       return $.agent.list()
     case 'ask':

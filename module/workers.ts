@@ -12,17 +12,18 @@ let queue: Promise<unknown> = Promise.resolve()
 const settingUp = new Set<string>()
 const underWay = new Set<string>()
 
-/** One at a time, since the one tool name has one schema at a time. A worker keeps the schema that it starts with. */
-export function spawn($: EngineInterface, order: Spawn) {
-  const started = queue.then(() => start($, order))
-  queue = started.catch(() => {})
-  return started
+/** The one tool name has one schema at a time, and a terminal pane cannot be split while it closes. */
+export function inTurn<T>(startOrStop: () => Promise<T>): Promise<T> {
+  const done = queue.then(startOrStop)
+  queue = done.catch(() => {})
+  return done
 }
 
 export function noteRequest(agentId: string): void {
   underWay.add(agentId)
 }
 
+/** A worker keeps the schema that it starts with. */
 export async function offerTool($: EngineInterface, tool: ToolSpec): Promise<void> {
   if (JSON.stringify(tool) === offered) return
   // A worker takes its tools a moment after its spawn has resolved, and before its first request.
@@ -34,7 +35,7 @@ export async function offerTool($: EngineInterface, tool: ToolSpec): Promise<voi
   offered = JSON.stringify(tool)
 }
 
-async function start($: EngineInterface, order: Spawn) {
+export async function spawn($: EngineInterface, order: Spawn) {
   workers.add(order.worker)
   if (order.tool) await offerTool($, order.tool)
   if (order.agent) await $.agent.register(order.agent)

@@ -63,10 +63,10 @@ class ModuleDriver(Transcripts):
 
     def carry_out(self, live: LiveRun, effects: list[Effect]) -> None:
         self._outbox += self._screen.take(live)
+        for start in (effect for effect in effects if isinstance(effect, StartWorker)):
+            self._start(live, start)
         for effect in effects:
-            if isinstance(effect, StartWorker):
-                self._start(live, effect)
-            elif isinstance(effect, MessageWorker) and not self._is_handing_off(live, effect.worker):
+            if isinstance(effect, MessageWorker) and not self._is_handing_off(live, effect.worker):
                 self._message(live, effect)
             elif isinstance(effect, StopWorker) and not self._is_handing_off(live, effect.worker):
                 self._stop(live, effect)
@@ -180,7 +180,7 @@ class ModuleDriver(Transcripts):
         if name not in self._stopping:
             self._stopping.add(name)
             call = shutdown.to_call(live.run, stop)
-            self._order("call", stopped, input={"tool": call["tool"], **call["input"]})
+            self._order("stop", stopped, input={"tool": call["tool"], **call["input"]})
 
     def _ask(self, due: list[Question]) -> None:
         """One at a time. A question that is no longer due is taken off the screen."""

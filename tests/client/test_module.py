@@ -1,0 +1,116 @@
+"""Whole runs under the module driver, and what their user sees and can do."""
+
+import json
+import shutil
+
+import pytest
+from lab import bills
+from lab.client import until
+from lab.install import copy_plugin, install
+from lab.model import text_of, use
+from lab.script import HANDOFF, latest
+
+TWO_STEPS = f"--without review-security,consolidate {bills.SYMPTOM}"
+
+
+def chat(team, line):
+    """Returns the request that the user's own words lead to."""
+    before = len(team.lead.requests)
+    team.type(line)
+    team.wait(lambda: len(team.lead.requests) > before)
+    return team.lead.requests[before]
+
+
+def offered_to(request):
+    return json.dumps([request["tools"], request["messages"], request["system"]])
+
+
+def test_an_installed_plugin_runs_teammates_in_auto_mode_with_no_request_from_the_session(make_team):
+    team = make_team(driver=None, plugin=None, mode="auto", config=None, size=(150, 200))
+    install(team.client, team.root / "installed")
+    go = team.hold("review-security")
+    team.type(f"/team:debug {bills.SYMPTOM}")
+    team.wait(lambda: team.shows("✓ investigate") and team.shows("● review-security"))
+    assert team.shows("Estimate:") and team.shows("tokens") and not team.shows("CLAUDE.md as a marked block")
+    go.set()
+    team.choose("CLAUDE.md", 2)
+    team.wait_for_screen("What next?")
+    team.client.press("Escape")
+    team.wait_for_end()
+
+    assert team.lead.requests == [] and team.teammates() == []
+    assert team.worker("probe").teammate and HANDOFF in team.worker("consolidate").tools
+    assert team.screen().count("Root Cause") == 1 and "## Root Cause" not in team.screen()
+    assert (team.status()["driver"], team.status()["steps"]["live-test"]["tokens"]) == ("module", 2000)
+    assert "33 33 33" in team.section("Critical Fixes") and "Unverified" not in team.report()
+    asked = chat(team, "why?")
+    assert f"{team.runs()[-1].name}/report.md" in text_of(asked["messages"])
+    assert not any(name in offered_to(asked) for name in (HANDOFF, "team:bee-", "team:investigator"))
+
+
+def test_teammates_in_terminal_panes_get_the_tool_and_the_user_hears_what_they_do_not_get(make_team):
+    team = make_team("tmux", driver=None)
+    team.configure(roles={"debugger": {"effort": "low"}})
+    team.debug(TWO_STEPS)
+    assert HANDOFF in team.worker("investigate").tools
+    assert team.shows("cannot apply debugger's effort")
+    assert team.status()["result"] == "success" and team.lead.requests == []
+
+
+@pytest.mark.skipif(not (shutil.which("bwrap") and shutil.which("socat")), reason="the sandbox needs bwrap and socat")
+def test_a_headless_run_in_the_sandbox_prints_its_answer_and_exits_1_on_a_finding(make_team):
+    team = make_team("headless", driver=None, settings={"sandbox": {"enabled": True, "failIfUnavailable": True}})
+    team.debug()
+    assert (team.exit_code, team.lead.requests) == (1, [])
+    assert "Fix: Use divmod" in team.printed
+    team.type("/team:debug")
+    assert team.exit_code == 3 and len(team.runs()) == 1
+
+
+def test_the_user_chats_leaves_a_note_reloads_and_redoes_a_step_in_a_narrow_terminal(make_team, tmp_path):
+    team = make_team("flag-off", driver=None, plugin=copy_plugin(tmp_path / "plugin"), size=(70, 200))
+    bills.git(team.project, "branch", "-m", "main")
+
+    @team.on("investigate")
+    def _(worker):
+        while "mind the rounding" not in "".join([worker.brief, *worker.heard]):
+            yield [use("Read", file_path=str(team.project / "bills/split.py"))]
+            until(lambda: False, 0.5)
+        yield worker.hand_off(bills.handoff(bills.finding()))
+
+    team.type(f"/team:debug {TWO_STEPS}")
+    team.choose("stay", 1)
+    team.wait_for_screen("investigate: Read bills/split.py")
+    assert HANDOFF not in offered_to(chat(team, "hello"))
+
+    with (tmp_path / "plugin/module/workers.ts").open("a") as source:
+        source.write("// An edit makes the client load the module again.\n")
+    team.wait_for_screen("reloaded")
+    team.type("/team:note mind the rounding")
+    team.wait_for_end()
+    assert team.script.steps_run == ["investigate", "live-test"] and "mind the rounding" in team.report()
+
+    team.type("/team:redo live-test try seven people")
+    team.wait(lambda: len(team.script.workers) == 3)
+    team.wait_for_end()
+    assert "try seven people" in team.worker("live-test").brief
+    for command, shown in (("status", "cache reads"), ("list", "incident-response"), ("health", "module")):
+        team.type(f"/team:{command}")
+        team.wait_for_screen(shown)
+    assert [latest(request).count("hello") for request in team.lead.requests] == [1]
+
+
+def test_a_run_goes_on_after_a_restart_and_can_be_cancelled(make_team):
+    team = make_team(driver=None)
+    team.hold("investigate")
+    team.hold("consolidate")
+    team.type(f"/team:debug --without review-security {bills.SYMPTOM}")
+    team.wait(lambda: team.runs() and team.states()["live-test"] == "done")
+    team.restart()
+    team.type("/team:resume")
+    team.wait(lambda: "consolidate" in team.script.steps_run)
+    team.type("/team:cancel")
+    team.wait(lambda: team.shows("incomplete") and not team.teammates())
+    team.wait_for_end()
+    assert team.script.steps_run == ["consolidate", "investigate", "investigate", "live-test"]
+    assert team.lead.requests == []
