@@ -6,7 +6,7 @@ export type Row = { mark: string; color: string; step: string; doing: string; ti
 /** The live view, with every word and number already chosen. */
 export type View = { title: string; rows: Row[]; totals: string; footer: string; now: string[] }
 
-export type Reply = { text?: string; exitCode?: number }
+export type Reply = { text: string; exitCode?: number }
 
 export type Verdict = { isRefused: boolean; text: string }
 

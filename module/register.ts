@@ -109,6 +109,13 @@ export const register: Register = on => {
     return CONSUMED
   })
 
+  // The client passes a worker's yes to a shutdown request on as a prompt, with no `session.receive`.
+  on('prompt.submit', { text: /<teammate-message/ }, (_, e, next) => {
+    const senders = [...e.text.matchAll(/<teammate-message teammate_id="([^"]*)"/g)].map(found => found[1] ?? '')
+    const isOwn = e.origin.kind !== 'composer' && senders.every(name => workers.has(name))
+    return isOwn ? { drop: `${senders.join(', ')} left` } : next(e)
+  })
+
   // The wait also holds a pane's brief back until its handoff tool is there.
   on('session.receive', async (_, e, next) => {
     if (e.agentId || !('teammate' in e.origin)) return next(e)

@@ -73,7 +73,7 @@ async function listen($: EngineInterface, token: Child, answer: (reply: Reply | 
       if (order.do === 'reply' || order.do === 'pass') {
         hasAnswered = true
         relay.isLed ||= order.do === 'pass'
-        answer(order.do === 'reply' ? { ...order.reply, text: order.reply.text || undefined } : undefined)
+        answer(order.do === 'reply' ? order.reply : undefined)
       } else if (order.do === 'view') {
         await obey($, token, order) // A pane is placed at any width only while the user's command still runs.
       } else {

@@ -33,7 +33,7 @@ def test_an_installed_plugin_runs_teammates_in_auto_mode_with_no_request_from_th
     team.wait(lambda: team.shows("✓ investigate") and team.shows("● review-security"))
     assert team.shows("Estimate:") and team.shows("tokens") and not team.shows("CLAUDE.md as a marked block")
     go.set()
-    team.choose("CLAUDE.md", 2)
+    team.choose("as a marked block", 2)
     team.wait_for_screen("What next?")
     team.client.press("Escape")
     team.wait_for_end()
@@ -42,7 +42,7 @@ def test_an_installed_plugin_runs_teammates_in_auto_mode_with_no_request_from_th
     assert team.worker("probe").teammate and HANDOFF in team.worker("consolidate").tools
     assert team.screen().count("Root Cause") == 1 and "## Root Cause" not in team.screen()
     assert (team.status()["driver"], team.status()["steps"]["live-test"]["tokens"]) == ("module", 2000)
-    assert "33 33 33" in team.section("Critical Fixes") and "Unverified" not in team.report()
+    assert "33 33 33" in team.section("Critical Fixes Required") and "Unverified" not in team.report()
     asked = chat(team, "why?")
     assert f"{team.runs()[-1].name}/report.md" in text_of(asked["messages"])
     assert not any(name in offered_to(asked) for name in (HANDOFF, "team:bee-", "team:investigator"))
@@ -83,9 +83,9 @@ def test_the_user_chats_leaves_a_note_reloads_and_redoes_a_step_in_a_narrow_term
     team.wait_for_screen("investigate: Read bills/split.py")
     assert HANDOFF not in offered_to(chat(team, "hello"))
 
-    with (tmp_path / "plugin/module/workers.ts").open("a") as source:
-        source.write("// An edit makes the client load the module again.\n")
-    team.wait_for_screen("reloaded")
+    view = tmp_path / "plugin/module/view.tsx"  # An edit makes the client load the module again.
+    view.write_text(view.read_text().replace("${view.totals}", "${view.totals} anew"))
+    team.wait_for_screen("tokens anew")
     team.type("/team:note mind the rounding")
     team.wait_for_end()
     assert team.script.steps_run == ["investigate", "live-test"] and "mind the rounding" in team.report()
@@ -103,14 +103,15 @@ def test_the_user_chats_leaves_a_note_reloads_and_redoes_a_step_in_a_narrow_term
 def test_a_run_goes_on_after_a_restart_and_can_be_cancelled(make_team):
     team = make_team(driver=None)
     team.hold("investigate")
-    team.hold("consolidate")
+    go = team.hold("consolidate")
     team.type(f"/team:debug --without review-security {bills.SYMPTOM}")
     team.wait(lambda: team.runs() and team.states()["live-test"] == "done")
     team.restart()
     team.type("/team:resume")
     team.wait(lambda: "consolidate" in team.script.steps_run)
     team.type("/team:cancel")
-    team.wait(lambda: team.shows("incomplete") and not team.teammates())
+    team.wait_for_screen("incomplete")
+    go.set()
     team.wait_for_end()
     assert team.script.steps_run == ["consolidate", "investigate", "investigate", "live-test"]
-    assert team.lead.requests == []
+    assert team.lead.requests == [] and team.teammates() == []

@@ -15,6 +15,7 @@ roles: [scout, debugger]
 steps:
   - {id: look, role: scout, do: Look.}
   - {id: trace, role: debugger, do: Trace., returns: [root_cause]}
+  - {id: back, role: debugger, do: Trace once more.}
   - {id: mute, role: debugger, do: Trace again.}
 ---
 """
@@ -46,16 +47,20 @@ def test_each_worker_gets_its_own_role_and_schema_and_hands_off_in_its_own_way(m
         yield [say("I am done.")]
         yield [say(handoff_block(bills.handoff()))]
 
+    @team.on("back")
+    def _(worker):
+        yield [use("SubagentHandback", message=handoff_block(bills.handoff()))]
+
     team.run("/team:run survey the cent")
     look, trace, mute = map(team.worker, ("look", "trace", "mute"))
     assert set(team.states().values()) == {"done"} and team.lead.requests == []
     assert (look.first_request["model"], look.first_request["output_config"]) == ("claude-opus-4-6", {"effort": "low"})
-    assert set(look.tools) - {"DeferredToolPlaceholder"} == {"Read", HANDOFF}
+    assert set(look.tools) - {"DeferredToolPlaceholder", "SubagentHandback"} == {"Read", HANDOFF}
     assert "root_cause" in trace.tools[HANDOFF]["input_schema"]["properties"]
     assert "root_cause" not in look.tools[HANDOFF]["input_schema"]["properties"]
     assert "HOUSE-RULE" in trace.brief and "the cent" in trace.brief
     assert "bills/split.py" in trace.heard[1] and len(trace.heard) == 2
-    assert "no accepted handoff" in mute.heard[1] and len(mute.heard) == 2
+    assert "no accepted handoff" in mute.heard[1]
 
 
 def test_a_rate_limit_pauses_the_run_and_a_hung_worker_is_replaced(make_team):

@@ -101,7 +101,7 @@ class Team:
         self.wait(lambda: self.shows(question) and self.shows("nter to select"))
         time.sleep(0.7)
         self.client.press(str(option))
-        self.wait(lambda: not self.shows("nter to select"))
+        self.wait(lambda: not (self.shows(question) and self.shows("nter to select")))
 
     def answer(self, question, text):
         """Types an answer in place of the two options."""

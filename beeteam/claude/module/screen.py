@@ -15,13 +15,13 @@ from beeteam.text import code_span, printable
 
 
 class Screen:
-    def __init__(self, channel: Channel, *, headless: bool) -> None:
-        self._channel, self.headless = channel, headless
-        self._answer: list[str] | None = []  # None once the command has been answered
+    def __init__(self, channel: Channel, *, headless: bool, in_command: bool = True) -> None:
+        self._channel, self.headless, self._in_command = channel, headless, in_command
+        self._answer: list[str] | None = []  # None once it has been given
         self.exit_code = CLEAN
 
     def tell(self, text: str) -> None:
-        if self._answer is None:
+        if self._answer is None or not self._in_command:
             self._channel.order("log", text=printable(text))
         else:
             self._answer.append(printable(text))
@@ -29,7 +29,9 @@ class Screen:
     def answer(self) -> None:
         """Ends the command. A headless client then exits."""
         if self._answer is not None:
-            self._channel.order("reply", reply={"text": "\n".join(self._answer), "exitCode": self.exit_code})
+            text = "\n".join(self._answer)
+            # The client puts the plugin's name before the text, and a code fence must open a line.
+            self._channel.order("reply", reply={"text": "\n" + text if text.startswith("```") else text, "exitCode": self.exit_code})
             self._answer = None
 
     def take(self, live: LiveRun) -> list[Callable[[], None]]:

@@ -70,7 +70,7 @@ def _ask_about_suggestions(channel: Channel, typed: HookEvent, call: Message) ->
 
 def _loaded(channel: Channel, session: HookEvent) -> None:
     name, lead_session = processes.teammate_arguments()
-    screen = Screen(channel, headless=False)
+    screen = Screen(channel, headless=False, in_command=False)
     for folder, run in runs.open_runs(find_root(Path(session.text("cwd")))):
         if driving.is_own(run, session):
             driving.drive(channel, folder, session, screen)

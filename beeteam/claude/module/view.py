@@ -9,6 +9,7 @@ from typing import Any
 
 from beeteam.claude.module.channel import Message
 from beeteam.engine.status import status
+from beeteam.run import estimate
 from beeteam.run.state import Run
 from beeteam.store.runs import RunFolder
 from beeteam.text import duration, one_line
@@ -16,6 +17,7 @@ from beeteam.text import duration, one_line
 _MARKS = {
     "waiting": ("○", "inactive"),
     "ready": ("○", "inactive"),
+    "if needed": ("·", "inactive"),
     "running": ("●", "claude"),
     "done": ("✓", "success"),
     "skipped": ("-", "inactive"),
@@ -41,8 +43,14 @@ def view(folder: RunFolder, run: Run, activities: Mapping[str, str]) -> Message 
         return None
     found = status(folder, run)
     steps = {name: step for name, step in found["steps"].items() if not run.children(name)}
+    unlikely = {step.id for step in run.recipe.steps} - {
+        step.id for step in estimate.expected_steps(run.recipe, run.task, run.forced)
+    }
+    for name in unlikely & steps.keys():
+        if steps[name]["state"] == "waiting":
+            steps[name]["state"] = "skipped" if name in run.forced else "if needed"
     rows = {name: _row(run, name, step, activities) for name, step in steps.items()}
-    states = [step["state"] for step in steps.values() if step["state"] != "skipped"]
+    states = [step["state"] for step in steps.values() if step["state"] not in ("skipped", "if needed")]
     totals = [
         f"{states.count('done')} of {len(states)} done",
         duration(time.time() - run.opened),
@@ -63,7 +71,9 @@ def view(folder: RunFolder, run: Run, activities: Mapping[str, str]) -> Message 
 
 def _row(run: Run, name: str, step: Mapping[str, Any], activities: Mapping[str, str]) -> Message:
     mark, color = _MARKS[step["state"]]
-    doing = {"skipped": "skipped", "failed": step["reason"] or "failed"}.get(step["state"], "")
+    doing = step["state"] if step["state"] in ("skipped", "if needed", "failed") else ""
+    if step["state"] == "failed":
+        doing = step["reason"] or doing
     if step["state"] == "running":
         worker = run.workers.get(step["worker"])
         doing = "waits" if worker and worker.state == "parked" else activities.get(step["worker"], "working")
