@@ -46,5 +46,5 @@ export type Report =
   | { on: 'done'; id: number; value?: unknown; error?: string }
   | { on: 'handoff'; agent: string; call: string; fields: unknown }
   | { on: 'response'; agent: string; parent?: string; usage: unknown; calls: unknown }
-  | { on: 'turn'; agent: string }
+  | { on: 'turn' | 'leaving'; agent: string }
   | { on: 'report'; agent: string; text: string }

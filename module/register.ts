@@ -109,11 +109,12 @@ export const register: Register = on => {
     return CONSUMED
   })
 
-  // The client passes a worker's yes to a shutdown request on as a prompt, with no `session.receive`.
-  on('prompt.submit', { text: /<teammate-message/ }, (_, e, next) => {
-    const senders = [...e.text.matchAll(/<teammate-message teammate_id="([^"]*)"/g)].map(found => found[1] ?? '')
-    const isOwn = e.origin.kind !== 'composer' && senders.every(name => workers.has(name))
-    return isOwn ? { drop: `${senders.join(', ')} left` } : next(e)
+  // The client would pass a yes to a shutdown request on to the session's model. The worker is stopped instead.
+  on('tool.run', { tool: 'SendMessage', message: { type: 'shutdown_response', approve: true } }, async ($, e, next) => {
+    const isWorker = e.agentId ? workers.has(e.agentId) : (await $.session.info()).agentType
+    if (!isWorker || !relay.driver) return next(e)
+    await report($, { on: 'leaving', agent: e.agentId ?? '' })
+    return { result: { success: true, message: 'You are being shut down.' }, isEnd: true }
   })
 
   // The wait also holds a pane's brief back until its handoff tool is there.

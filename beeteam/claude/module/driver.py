@@ -107,6 +107,8 @@ class ModuleDriver(Transcripts):
         elif report["on"] == "handoff":
             self._handing_off[worker.name], self._last_handoffs[worker.name] = float("inf"), report["call"]
             self._outbox.append(lambda: self._channel.in_background(lambda: self._judge(worker.name, report)))
+        elif report["on"] == "leaving":
+            roster.agreed_to_leave(live, worker)
         elif report["on"] == "turn":
             self._handing_off.pop(worker.name, None)
         elif report["on"] == "report" and worker.state == "working" and has_block(report["text"]):

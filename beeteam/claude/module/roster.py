@@ -50,6 +50,11 @@ def confirm(live: LiveRun, worker: Worker, agent_id: str, *, teammate: bool) -> 
         counts.begin(live, worker)
 
 
+def agreed_to_leave(live: LiveRun, worker: Worker) -> None:
+    """From now on it may be stopped with no further handshake."""
+    live.learn(worker, {"forced_out": True})
+
+
 def _is(worker: Worker, agent: Message) -> bool:
     if worker.agent_id:
         return bool(agent["id"] == worker.agent_id)

@@ -7,10 +7,11 @@ from pathlib import Path
 
 from beeteam.claude import client, processes
 from beeteam.claude.exit_codes import CLEAN, INCOMPLETE
-from beeteam.claude.module import driving, handoffs, spawning
+from beeteam.claude.module import driving, handoffs, roster, spawning
 from beeteam.claude.module.channel import Channel, Gone, Message
 from beeteam.claude.module.screen import Screen
 from beeteam.claude.slash import dispatch
+from beeteam.engine.transaction import changing
 from beeteam.errors import Refusal
 from beeteam.guard.event import HookEvent
 from beeteam.names import PROBE_STEP
@@ -90,5 +91,9 @@ def _serve_pane(channel: Channel, folder: RunFolder, run: Run, name: str, screen
     channel.order("drive", workers=[])
     screen.answer()
     while True:
-        if (report := channel.receive()) and report["on"] == "handoff":
+        report = channel.receive() or {}
+        if report["on"] == "handoff":
             handoffs.judge(channel, folder, name, report)
+        elif report["on"] == "leaving":
+            with changing(folder) as live:
+                roster.agreed_to_leave(live, live.run.workers[name])
