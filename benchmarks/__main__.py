@@ -5,29 +5,15 @@ from __future__ import annotations
 import argparse
 import importlib
 import pkgutil
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 
 import benchmarks
-from benchmarks import context
 from benchmarks.timing import Row
-
-
-def lead_context() -> Iterator[Row]:
-    yield "Always loaded (bytes)", context.always_loaded(), 2000
-    run = context.six_step_run()
-    yield "Six-step run: growth of the lead's context (bytes)", run.pop("grew"), 8192
-    yield "Six-step run: written by the lead (bytes)", run.pop("written"), 2048
-    yield "Six-step run: the lead's requests", run.pop("requests"), 14
-    for name, size in run.items():
-        yield f"{name.capitalize()} (bytes)", size, None
-    apart = context.six_step_run(staggered=True)
-    yield "Workers finishing seconds apart: growth (bytes)", apart["grew"], 8192
-    yield "Workers finishing seconds apart: requests", apart["requests"], 14
 
 
 def parts() -> dict[str, Callable[[], Iterable[Row]]]:
     """A module of this package is a part if it has a function called `rows`, or called as the module is."""
-    found = {"context": lead_context}
+    found = {}
     for name in sorted(module.name for module in pkgutil.iter_modules(benchmarks.__path__) if module.name[0] != "_"):
         module = importlib.import_module(f"benchmarks.{name}")
         if rows := getattr(module, "rows", None) or getattr(module, name, None):

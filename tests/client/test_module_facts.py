@@ -7,7 +7,9 @@ from lab.model import say, use
 from lab.script import HANDOFF, handoff_block
 
 ONE_STEP = f"--without live-test,review-security,consolidate {bills.SYMPTOM}"
-ROLE = "---\nname: scout\ndescription: Looks.\ntools: Read\nmodel: claude-opus-4-6\neffort: low\nmaxTurns: 2\n---\nLook.\n"
+ROLE = (
+    "---\nname: scout\ndescription: Looks.\ntools: Read\nmodel: claude-opus-4-6\neffort: low\nmaxTurns: 2\n---\nLook.\n"
+)
 RECIPE = """---
 name: survey
 description: Looks around.
@@ -100,7 +102,9 @@ def test_the_lead_takes_over_where_a_call_is_denied_to_the_module(make_team):
     team = make_team("headless", driver=None)
     team.write("../policy/.claude-plugin/plugin.json", '{"name": "policy"}')
     team.write("../policy/hooks/hooks.json", '{"modules": ["./policy.js"]}')
-    team.write("../policy/hooks/policy.js", "export const register = on => on('agent.register', () => ({ deny: 'No' }))")
+    team.write(
+        "../policy/hooks/policy.js", "export const register = on => on('agent.register', () => ({ deny: 'No' }))"
+    )
     team.client.arguments += ["--plugin-dir", str(team.root / "policy")]
     team.debug(ONE_STEP)
     team.type("/team:health")

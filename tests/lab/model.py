@@ -64,12 +64,14 @@ class _Handler(BaseHTTPRequestHandler):
     do_HEAD = do_GET
 
     def do_POST(self):
-        request = json.loads(self.rfile.read(int(self.headers["content-length"])))
+        body = self.rfile.read(int(self.headers["content-length"]))
+        request = json.loads(body)
         if "count_tokens" in self.path:
             return self.reply(200, '{"input_tokens": 100}')
         if "/v1/messages" not in self.path:
             return self.reply(404, "{}")
         model = self.server.model
+        model.bytes_received += len(body)
         blocks = model.brain(request) if request.get("tools") else model.plain(request)
         if isinstance(blocks, int):
             kind = {429: "rate_limit_error", 529: "overloaded_error"}.get(blocks, "invalid_request_error")
@@ -90,7 +92,7 @@ class Model:
     def __init__(self, brain):
         self.brain = brain
         self.plain = lambda request: [say("ok")]  # for a request that offers no tools
-        self.errors = []
+        self.errors, self.bytes_received = [], 0
         self.usage = {"input_tokens": 900, "output_tokens": 100, "cache_read_input_tokens": 5000}
         self.server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self.server.model = self

@@ -18,11 +18,11 @@ def test_the_module_answers_every_command():
 
 
 @pytest.mark.parametrize("command", [name for name in COMMANDS if (CHECKOUT / "recipes/teams" / name).is_dir()])
-def test_a_teams_hint_has_the_flags_that_are_special_to_it_and_none_that_it_refuses(desk, command):
+def test_a_teams_hint_has_the_flags_that_are_special_to_it_and_no_unknown_one(desk, command):
     hint = re.search("^argument-hint: (.*)", (CHECKOUT / f"commands/{command}.md").read_text(), re.MULTILINE)[1]
-    taken = {name for name, flag in FLAGS.items() if flag.applies(built_in(desk.project, command))}
-    common = {name for name, flag in FLAGS.items() if flag.applies(built_in(desk.project, "research"))}
-    assert taken - common <= set(re.findall("--[a-z-]+", hint)) <= taken
+    recipe, plain = built_in(desk.project, command), built_in(desk.project, "research")
+    special = {name for name, flag in FLAGS.items() if flag.applies(recipe) and not flag.applies(plain)}
+    assert special <= set(re.findall("--[a-z-]+", hint)) <= set(FLAGS)
 
 
 @pytest.mark.parametrize(

@@ -31,7 +31,9 @@ class Screen:
         if self._answer is not None:
             text = "\n".join(self._answer)
             # The client puts the plugin's name before the text, and a code fence must open a line.
-            self._channel.order("reply", reply={"text": "\n" + text if text.startswith("```") else text, "exitCode": self.exit_code})
+            self._channel.order(
+                "reply", reply={"text": "\n" + text if text.startswith("```") else text, "exitCode": self.exit_code}
+            )
             self._answer = None
 
     def take(self, live: LiveRun) -> list[Callable[[], None]]:
