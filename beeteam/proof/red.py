@@ -61,7 +61,7 @@ def red(
     unloaded = {path for test in own if test.outcome == BROKEN for path in _stands_for(test, edits)}
     names = [name for path in unloaded for name in _to_pass(path, was, edits)]
     failed = [test for test in own if test.outcome == FAILED]
-    names += [test.name for test in failed if test.name not in was or _is_rewritten(test, edits)]
+    names += [t.name for t in failed if t.name not in was or was[t.name].outcome == SKIPPED or _is_rewritten(t, edits)]
     # These passed before and read the same, so either a helper or data of theirs has changed, or they are flaky.
     doubtful = {test.name for test in failed if test.name not in names}
     if doubtful and not names:
@@ -102,7 +102,9 @@ def _is_own(test: Result, was: Mapping[str, Result], edits: Mapping[str, Edit]) 
     """Whether the failure is the test writer's doing."""
     old = was.get(test.name)
     if old and old.bad:
-        return _is_rewritten(test, edits)
+        # A new row in a table of cases changes the source of the old rows too, and makes none of them new.
+        is_table = any(re.search(rf"{re.escape(test.word)}[/\[]", name) for name in was)
+        return not is_table and _is_rewritten(test, edits)
     if any(test.is_in(path) or _word_in(test, path, edit.after) for path, edit in edits.items()):
         return True
     if test.outcome == BROKEN:  # as when a test imports a helper that was written, or shares a package with one
@@ -122,17 +124,18 @@ def _word_in(test: Result, path: str, text: str) -> bool:
 
 def _is_rewritten(test: Result, edits: Mapping[str, Edit]) -> bool:
     own = (edit for path, edit in edits.items() if test.is_in(path) or _word_in(test, path, edit.after))
-    return any(_source(test, edit.before) != _source(test, edit.after) for edit in own)
+    return any(set(_source(test, edit.before)) - set(_source(test, edit.after)) for edit in own)
 
 
 def _source(test: Result, text: str) -> list[str]:
-    """Each line that names the test, with the lines indented under it."""
+    """Each line that declares a test of this title, with the lines indented under it."""
     if not test.word:
         return [text]
-    return [
-        block[0].strip()
-        for block in re.finditer(rf"(?m)^([ \t]*).*(?<!\w){re.escape(test.word)}(?!\w).*(?:\n\s*?\n?\1[ \t].*)*", text)
-    ]
+    if test.word not in text:
+        return []
+    word = re.escape(test.word)
+    declared = rf"""['"`]{word}['"`]|\b(?:def|fn|fun|func|function|void) {word}\b"""
+    return [block[0].strip() for block in re.finditer(rf"(?m)^([ \t]*).*(?:{declared}).*(?:\n+\1[ \t].*)*", text)]
 
 
 def _stands_for(broken: Result, edits: Mapping[str, Edit]) -> list[str]:

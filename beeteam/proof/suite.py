@@ -25,7 +25,7 @@ def run_suite(
 ) -> SuiteRun:
     """`junit` names a report that the command writes, as a path or a pattern. It then gives all the results."""
     with tempfile.TemporaryDirectory(prefix="bee-results-") as folder:
-        reporting = Reporting(Path(folder), cwd.resolve(), {**os.environ, **(env or {})})
+        reporting = Reporting(Path(folder).resolve(), cwd.resolve(), {**os.environ, **(env or {})})
         if junit:
             report = JUnitFile(reporting, junit)
             ran = commands.run(command, cwd, timeout, env=env)

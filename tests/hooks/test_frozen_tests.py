@@ -1,6 +1,5 @@
 """What becomes of a frozen test: disputes, the user's corrections, and its saved copy."""
 
-import json
 import subprocess
 
 import pytest
@@ -117,8 +116,9 @@ def test_a_worker_s_own_change_to_a_frozen_test_is_no_correction(desk):
     write_test(desk)
     desk.event("PostToolUse", implementer, **call)
     write(desk, "bills/split.py", FIXED)
-    assert all(hand_off(desk, implementer) for _ in range(3))
-    assert "A worker changed" in hand_off(desk, implementer, **DISPUTE) or desk.states()["implement.fix"] == "failed"
+    refusals = [hand_off(desk, implementer) for _ in range(3)]
+    assert "files that you do not own" in refusals[0]
+    assert f"A worker changed or removed the test {TEST}" in refusals[2]
 
 
 def test_a_file_that_the_suite_writes_is_not_frozen(desk):
@@ -149,4 +149,4 @@ def test_no_runner_collects_the_saved_copy(desk, first_release):
     accept(desk, "implement.fix")
     assert subprocess.run(["node", "--test"], cwd=desk.project, capture_output=True).returncode == 0
     desk.finish()
-    assert "correction" not in json.dumps(desk.report())
+    assert "correction" not in desk.report()

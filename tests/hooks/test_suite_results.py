@@ -48,6 +48,19 @@ def test_a_usage_error_and_a_missing_package_are_not_red(desk):
     assert "not just for want of the change" in desk.submit("failing-tests").err
 
 
+def test_an_old_failure_in_the_file_that_gets_the_new_test_is_neither_red_nor_in_the_way(desk):
+    old = "from bills.split import split\ndef test_sum():\n    assert False\n"
+    write(desk, "tests/test_old.py", old)
+    start(desk, "develop", PYTEST)
+    accept(desk, "plan", bills.handoff(assignments=[FIX]))
+    write(desk, "tests/test_old.py", old + "def test_sum_of_all():  # as test_sum\n    assert split(1, 1)\n")
+    assert "No new test fails" in desk.submit("failing-tests").err
+    write(desk, "tests/test_old.py", old + "def test_rest():\n    assert sum(split(100, 3)) == 100\n")
+    accept(desk, "failing-tests")
+    write(desk, "bills/split.py", FIXED)
+    accept(desk, "implement.fix")
+
+
 def test_a_test_writer_is_asked_once_about_tests_that_it_took_away(desk):
     start(desk, "develop")
     accept(desk, "plan", bills.handoff(assignments=[FIX]))

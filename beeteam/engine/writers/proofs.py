@@ -29,12 +29,17 @@ def by_step(live: LiveRun) -> dict[str, RedProof]:
     run, found = live.run, {step: load(RedProof, data) for step, data in (live.folder.load("red-proofs") or {}).items()}
     if run.test_command and not found:  # 0.1.0 stored only the command and the files.
         step = next(name for name, progress in run.steps.items() if progress.step.proof == "red")
-        tree = live.folder.load("checkpoint")
-        kept = tree and git(live.base, "cat-file", "-e", tree) is not None
-        source = changes.snapshots_of(live.folder, live.base).of_tree(tree) if kept else ""
-        return {step: RedProof(run.test_command, source, run.frozen)}
+        return {step: RedProof(run.test_command, start(live), run.frozen)}
     return found
 
 
 def save(live: LiveRun, step: str, proof: RedProof) -> None:
     live.folder.save("red-proofs", dump({**by_step(live), step: proof}))
+
+
+def start(live: LiveRun) -> str:
+    """The snapshot of the project as the run found it, or "". 0.1.0 kept a tree in git, which may be pruned by now."""
+    snapshot, tree = live.folder.load("start"), live.folder.load("checkpoint")
+    if not snapshot and tree and git(live.base, "cat-file", "-e", tree) is not None:
+        return changes.snapshots_of(live.folder, live.base).of_tree(tree)
+    return str(snapshot or "")
