@@ -5,8 +5,15 @@ import type { Run } from './protocol'
 const DESCRIPTION = "Run a team's check, in a copy of the project"
 const permitting = new Set<string>()
 
-/** Puts the command to the client as it was written, so that rules, hooks and the usual dialog all see it so. */
-export async function permit($: EngineInterface, command: string): Promise<string> {
+/**
+ * Resolves with why the command may not run, or with ''. It is put to the client as it was written, so that rules,
+ * hooks and the usual dialog all see it so. One that the user has approved meets only the rules that deny.
+ */
+export async function permit($: EngineInterface, command: string, isApproved: boolean): Promise<string> {
+  if (isApproved) {
+    const { decision, reason } = await $.tool.check({ tool: 'Bash', input: { command } })
+    return decision === 'deny' ? reason || 'a rule denies it' : ''
+  }
   permitting.add(command)
   try {
     const called = await $.agent.call({ tool: 'Bash', input: { command, description: DESCRIPTION } })

@@ -31,7 +31,7 @@ export type Order = { id?: number } & (
   | { do: 'list' }
   | { do: 'ask'; id: number; input: Record<string, unknown> }
   | { do: 'withdraw'; ask: number }
-  | { do: 'permit'; command: string }
+  | { do: 'permit'; command: string; isApproved: boolean }
   | ({ do: 'run' } & Run)
   | { do: 'judge'; call: string; verdict: Verdict }
   | { do: 'log'; text: string }

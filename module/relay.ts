@@ -118,7 +118,7 @@ async function carryOut($: EngineInterface, token: Child, order: Order): Promise
     case 'withdraw':
       return withdraw(order.ask)
     case 'permit':
-      return permit($, order.command)
+      return permit($, order.command, order.isApproved)
     case 'run':
       return run($, order)
     case 'judge':

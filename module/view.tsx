@@ -58,12 +58,15 @@ export function registerView(on: On): void {
   on('ui.render', { component: 'Pane', requestId: PANE }, ($, e, next) => {
     if (!view) return next(e)
     const { Box, Text } = $.ui.resolve(e)
+    const gap = e.props.placement === 'inline' ? 0 : 1
     const width = Math.max(...view.rows.map(row => row.step.length))
     return (
       <Box flexDirection="column" paddingX={1}>
-        <Text weight="bold" wrap="truncate">
-          {view.title}
-        </Text>
+        <Box marginBottom={gap}>
+          <Text weight="bold" wrap="truncate">
+            {view.title}
+          </Text>
+        </Box>
         {view.rows.map(row => (
           <Box key={row.step} gap={1}>
             <Box flexShrink={0}>
@@ -79,7 +82,9 @@ export function registerView(on: On): void {
             </Box>
           </Box>
         ))}
-        <Text wrap="truncate">{view.totals}</Text>
+        <Box marginTop={gap}>
+          <Text wrap="truncate">{view.totals}</Text>
+        </Box>
         <Text dimColor>{view.footer}</Text>
       </Box>
     )

@@ -27,8 +27,9 @@ def filled(template: str, report: Report, **values: object) -> str:
     return printable(text).encode("utf-8", "replace").decode()
 
 
-def markdown(report: Report) -> str:
-    return filled("report.md.j2", report)
+def markdown(report: Report, *, on_screen: bool = False) -> str:
+    """On screen it leaves out the account of the run, which would push the answer out of sight."""
+    return filled("report.md.j2", report, on_screen=on_screen)
 
 
 def plain(report: Report) -> str:

@@ -1,28 +1,60 @@
 """What scripts/try runs."""
 
+import itertools
 import os
+import re
 import shutil
 import sys
 import tempfile
+import threading
 from pathlib import Path
 
 from lab import bills
 from lab.client import CHECKOUT
 from lab.install import install
-from lab.team import Team
+from lab.model import use
+from lab.team import INLINE, Team
+
+STYLE = re.compile(r"\x1b\[([\d;]*)m|\x1b\]8;[^\x1b]*\x1b\\")  # a colour or weight, or a link
+
+
+def screens(*capture):
+    """Two captures of a scripted /team:debug with the plugin installed: while it runs, and at its end."""
+    config = {**INLINE, "offer_next_steps": True}
+    with Team(plugin=None, config=config, size=(132, 58)) as team:
+        install(team.client, team.root / "bee-team")
+        (team.client.home / ".tmux.conf").write_text("set -g focus-events on\n")  # or the client asks for it
+        seen = threading.Event()
+
+        def read_first(worker):
+            yield [use("Read", file_path=str(team.project / "bills/split.py"))]
+            if worker.step == "review-security":
+                seen.wait(60)
+            yield from bills.investigate(worker)
+
+        team.script.default = read_first
+        team.type(f"/team:debug {bills.SYMPTOM}")
+        team.wait(lambda: re.search(r"● review-security +Read", team.screen()))
+        during = team.client.tmux("capture-pane", "-p", *capture)
+        seen.set()
+        team.wait_for_screen("nter to select")
+        return [_without_gaps(screen) for screen in (during, team.client.tmux("capture-pane", "-p", *capture))]
+
+
+def _without_gaps(screen):
+    """Each run of empty rows becomes one."""
+    rows = itertools.groupby(screen.splitlines(), lambda row: not STYLE.sub("", row).strip(" │"))
+    return "\n".join(row for is_empty, same in rows for row in list(same)[: 1 if is_empty else None])
 
 
 def scripted():
     print("This run is scripted: the Claude Code, the plugin and its checks are real, and the model is a script.")
     print("For a real model, run: scripts/try --live\n")
-    with Team(plugin=None, config={"bridge_consent": "no"}) as team:
-        print("Installing the plugin from its marketplace into a scratch home ...", flush=True)
-        install(team.client, team.root / "bee-team")
-        print(f"Typing: /team:debug {bills.SYMPTOM}\n", flush=True)
-        team.debug()
-        team.wait_for_screen("Report: .bee/runs/")
-        print("\n".join(line.rstrip() for line in team.screen().splitlines() if line.strip(" ─")))
-    print("\nThat was the screen of a scripted run.")
+    print(f"Installing the plugin into a scratch home, and typing: /team:debug {bills.SYMPTOM}", flush=True)
+    during, after = screens(*["-e"] * sys.stdout.isatty())
+    plain = "\x1b[0m" * sys.stdout.isatty()
+    print(f"\nThe screen while the team works:\n{during}{plain}\n\nAnd at the end:\n{after}{plain}")
+    print("\nThose were the screens of a scripted run.")
 
 
 def live():

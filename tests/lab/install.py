@@ -4,7 +4,7 @@ import shutil
 
 from lab.client import CHECKOUT
 
-_NOT_SHIPPED = shutil.ignore_patterns(".git", ".venv", ".clients", ".hypothesis", ".*_cache", "__pycache__")
+_NOT_SHIPPED = shutil.ignore_patterns(".git", ".venv", ".clients", ".hypothesis", ".*_cache", "__pycache__", "types")
 
 
 def copy_plugin(folder):

@@ -11,7 +11,7 @@ from beeteam.engine.concluding import stored_report
 from beeteam.engine.transaction import LiveRun
 from beeteam.report import render
 from beeteam.run.events.user import ReportShown, Said, Shown
-from beeteam.text import code_span, printable
+from beeteam.text import code_span, count, printable
 
 
 class Screen:
@@ -56,7 +56,8 @@ class Screen:
         self.exit_code = exit_code(report)
         if self.headless:
             return functools.partial(self.tell, render.in_brief(report, path))
-        markdown = f"{render.markdown(report).rstrip()}\n\nReport: {code_span(path)}"
+        spent = count(report.usage.tokens, "token")
+        markdown = f"{render.markdown(report, on_screen=True).rstrip()}\n\nReport: {code_span(path)} ({spent})"
 
         def show() -> None:
             self.answer()
