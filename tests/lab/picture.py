@@ -15,7 +15,8 @@ from lab.team import Team
 FLAGS = ["--force-device-scale-factor=0.8", "--hide-scrollbars", "--disable-lcd-text"]
 TERMINAL = """<meta charset="utf-8"><style>
 body { margin: 16px; background: #fff; font: 15px/18px "DejaVu Sans Mono", monospace }
-p { margin: 0 0 6px; line-height: 24px } pre { font: inherit; margin: 0 0 16px; padding: 8px; background: #161616; color: #ddd }
+p { margin: 0 0 6px; line-height: 24px }
+pre { font: inherit; margin: 0 0 16px; padding: 8px; background: #161616; color: #ddd }
 </style>"""
 IN_FONT = str.maketrans("⎿⏸", "└‖")  # the font lacks these two
 BASIC = ["000", "c55", "5b5", "cb5", "69e", "b6b", "5bb", "ddd"]

@@ -146,7 +146,7 @@ class Team:
         return self.printed if self.kind == "headless" else self.client.screen()
 
     def shows(self, text):
-        return "".join(text.split()) in "".join(self.screen().split())
+        return "".join(text.split()) in "".join(self.screen().replace("│", "").split())
 
     def faults(self):
         logs = [] if self.expects_crashes else self.client.home.glob(".claude/plugins/data/*/hook-crashes.jsonl")

@@ -61,6 +61,8 @@ def _drive_one(channel: Channel, folder: RunFolder, session: HookEvent, screen: 
         probe.judge_if_answered(live)
         lifecycle.announce(live)
         driver.carry_out(live, [])
+    if live.run.questions and not live.run.announced:
+        screen.tell("Nothing starts until you have answered.")
     channel.order("drive", workers=list(live.run.workers))
     driver.flush()
     if screen.headless:
