@@ -2,7 +2,7 @@
 import type { EngineInterface, ToolSpec } from 'claude-code'
 import type { Spawn } from './protocol'
 
-const SET_UP_MS = 3000
+const SET_UP_MS = 5000
 
 /** The names and ids of the workers that this session's runs have started. */
 export const workers = new Set<string>()
@@ -27,12 +27,19 @@ export function noteRequest(agentId: string): void {
 export async function offerTool($: EngineInterface, tool: ToolSpec): Promise<void> {
   if (JSON.stringify(tool) === offered) return
   // A worker takes its tools a moment after its spawn has resolved, and before its first request.
-  for (let waited = 0; waited < SET_UP_MS && [...settingUp].some(id => !underWay.has(id)); waited += 10) {
-    await $.clock.sleep(10)
-  }
+  await until($, () => [...settingUp].every(id => underWay.has(id)))
   settingUp.clear()
-  await $.tool.register(tool)
+  // A tool that is registered again is replaced some time later, and only its description tells when.
+  const description = `${tool.description} Form ${crypto.randomUUID().slice(0, 4)}.`
+  await $.tool.register({ ...tool, description })
+  await until($, async () => (await $.tool.list()).some(listed => listed.description === description))
   offered = JSON.stringify(tool)
+}
+
+/** Gives up in the end, since a worker without its tool can still hand off in its last message. */
+async function until($: EngineInterface, holds: () => boolean | Promise<boolean>): Promise<void> {
+  const deadline = (await $.clock.now()) + SET_UP_MS
+  while (!(await holds()) && (await $.clock.now()) < deadline) await $.clock.sleep(10)
 }
 
 export async function spawn($: EngineInterface, order: Spawn) {

@@ -109,3 +109,13 @@ def test_the_lead_takes_over_where_a_call_is_denied_to_the_module(make_team):
     team.debug(ONE_STEP)
     team.type("/team:health")
     assert team.status()["driver"] == "lead" and team.shows("lacks a call")
+
+
+def test_workers_that_start_one_after_another_each_get_their_own_steps_schema(make_team):
+    """The one tool name is registered again for each schema, which an interactive client takes in late."""
+    team, fields = make_team(driver=None), ("root_cause", "verdict", "repro", "root_cause", "verdict")
+    steps = "".join(f"  - {{id: s{n}, role: debugger, returns: [{field}]}}\n" for n, field in enumerate(fields))
+    team.write(".bee/teams/survey/team.md", RECIPE.partition("  - ")[0].replace("scout, ", "") + steps + "---\n")
+    team.run("/team:run survey the cent")
+    schemas = [team.worker(f"s{n}").tools[HANDOFF]["input_schema"] for n in range(len(fields))]
+    assert [set(schema["properties"]) & set(fields) for schema in schemas] == [{field} for field in fields]
