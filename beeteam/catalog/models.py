@@ -276,6 +276,7 @@ class RecipeFile(Format):
     offer: bool = Field(False, description="After the report, ask whether to file the follow-ups and make the fixes.")
     run_tests: bool = Field(False, description="The last writer is held until the project's tests pass.")
     copy_: bool = Field(False, alias="copy", description="The default of copy for every step that a worker does.")
+    copy_tools: Words = Field([], description="Tools that a worker may use in its copy, besides those of its role.")
     quick: Words = Field([], description="The workers' steps that --quick keeps.")
     own_roles: bool = Field(False, description="In a built-in recipe: mission and global roles replace its own.")
 

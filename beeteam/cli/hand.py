@@ -39,6 +39,13 @@ def statements(due: list[Effect]) -> list[str]:
     return [effect.text for effect in due if isinstance(effect, Tell) and not effect.progress]
 
 
+def engine_lines(run: Run, due: list[Effect]) -> list[str]:
+    """The progress lines that say what the engine's own steps found, and what they sent back."""
+    starts = tuple(f"{name} " for name, progress in run.steps.items() if progress.step.action)
+    lines = [effect.text for effect in due if isinstance(effect, Tell) and effect.progress]
+    return [line for line in lines if line.startswith(starts) or " goes back, after " in line]
+
+
 def block(live: LiveRun, due: list[Effect]) -> str:
     """The effects as a bee-next block, or "" if there is nothing to do or to say."""
     lines = [*tool_calls(live.run, due), *map(actions.say, statements(due))]

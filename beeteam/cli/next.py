@@ -10,8 +10,9 @@ from typing import Any
 from beeteam.cli import hand
 from beeteam.cli.selection import chosen_run
 from beeteam.engine.brief import write_brief
-from beeteam.engine.effects import AskUser, Effect, MessageWorker, ShowReport, StartWorker, StopWorker, Tell
+from beeteam.engine.effects import AskUser, Effect, MessageWorker, RunCommand, ShowReport, StartWorker, StopWorker, Tell
 from beeteam.engine.transaction import LiveRun, changing
+from beeteam.run.stored import dump
 
 
 def next_effects(options: Namespace) -> None:
@@ -47,6 +48,8 @@ def _as_json(live: LiveRun, effect: Effect) -> dict[str, Any]:
         return {"type": "stop_worker", "worker": effect.worker.name, "handshake": effect.handshake}
     if isinstance(effect, AskUser):
         return {"type": "ask_user", "question": effect.question.text, "options": effect.question.options}
+    if isinstance(effect, RunCommand):
+        return {"type": "run_command", **dump(effect.command)}
     if isinstance(effect, Tell):
         return {"type": "tell", "text": effect.text, "progress": effect.progress}
     if isinstance(effect, ShowReport):

@@ -6,8 +6,9 @@ import sys
 from argparse import Namespace
 
 from beeteam.cli import hand
-from beeteam.cli.selection import chosen_run, read_stdin
-from beeteam.engine import handoff
+from beeteam.cli.selection import chosen_run, read_stdin, requested
+from beeteam.engine import consent, handoff
+from beeteam.engine.outcomes import SentBack
 from beeteam.engine.transaction import changing
 from beeteam.errors import Refusal
 from beeteam.evidence.block import MAX_BYTES
@@ -17,6 +18,8 @@ def submit(options: Namespace) -> None:
     reply = read_stdin(MAX_BYTES)
     with changing(chosen_run(options)) as live:
         hand.require_step(live.run, options.step, ("ready", "running"))
+        consent.allow_for_run(live.folder.path, requested(options))
+        repeats = sum(live.run.steps[options.step].repeats.values())
         outcome = handoff.submit(live, options.step, reply, by_hand=True)
         due = hand.drive(live)
     for text in hand.statements(due):
@@ -24,7 +27,13 @@ def submit(options: Namespace) -> None:
     if outcome.feedback:
         raise Refusal(outcome.feedback)
     progress = live.run.steps[options.step]
+    if progress.sent_back and not progress.settled and sum(progress.repeats.values()) > repeats:
+        raise Refusal(SentBack("gate", [progress.sent_back]).feedback)
     state = "its plan awaits approval" if progress.plan == "submitted" else progress.state
     print(f"{options.step}: {state}" + (f", {progress.reason}" if progress.reason else ""))
+    for line in hand.engine_lines(live.run, due):
+        print(line)
     if live.run.result:
         print(f"Report: {live.folder.report}")
+    if live.folder.load("unposted"):
+        raise Refusal("The review was not posted. To try again: bee-team comment")

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from beeteam.engine import assignments, changes, consent, plan_approval, review_rounds
+from beeteam.engine import assignments, changes, consent, findings, plan_approval, review_rounds
 from beeteam.engine.outcomes import Ignored, Outcome, SentBack, Settled, Waiting
 from beeteam.engine.stored_handoffs import store
 from beeteam.engine.transaction import LiveRun
 from beeteam.evidence.handoff import Handoff
 from beeteam.guard import tokens
-from beeteam.run import fanout
+from beeteam.run import fanout, repeats
+from beeteam.run.events.proof import ClaimsMade
 from beeteam.run.events.steps import Accepted, Failed
 from beeteam.run.events.workers import Seen
 from beeteam.run.events.writers import HeldBack
+from beeteam.run.stored import load
 from beeteam.text import one_line
 
 
@@ -50,23 +52,29 @@ def _held_back(live: LiveRun, step: str, handoff: Handoff) -> Outcome | None:
 
 
 def _accept(live: LiveRun, step: str, handoff: Handoff) -> None:
+    run, progress = live.run, live.run.steps[step]
     store(live, f"handoffs/{step}", handoff)
+    findings.remember(live.folder, progress.step.lane, handoff.findings)
+    if handoff.tried and not progress.step.lane:  # A later round's handoff takes this one's place.
+        live.folder.save("tried", [*(live.folder.load("tried") or []), *handoff.tried])
     changes.note_changes(live, accepting=step)
-    run, worker = live.run, live.run.steps[step].worker
-    messages = handoff.messages if run.steps[step].step.claim else []
-    live.record(
-        Accepted(
-            step,
-            one_line(handoff.summary, 160),
-            handoff.flags,
-            cut_short=tokens.was_cut_short(str(live.folder.path), worker),
-            approves=handoff.verdict != "fixes_required" and not any(finding.must_fix for finding in handoff.findings),
-            assignments=[
-                assignment.model_dump() for assignment in handoff.assignments if assignments.takers(run, step)
-            ],
-            messages=[[to, f"From {worker}: {m.text}"] for m in messages for to in fanout.recipients(run, step, m.to)],
-        )
+    worker, messages = progress.worker, handoff.messages if progress.step.claim else []
+    accepted = Accepted(
+        step,
+        one_line(handoff.summary, 160),
+        handoff.flags,
+        cut_short=tokens.was_cut_short(str(live.folder.path), worker),
+        approves=handoff.verdict != "fixes_required" and not any(finding.must_fix for finding in handoff.findings),
+        assignments=[one.model_dump() for one in handoff.assignments if assignments.takers(run, step)],
+        messages=[[to, f"From {worker}: {m.text}"] for m in messages for to in fanout.recipients(run, step, m.to)],
+        findings=list(dict.fromkeys(finding.id for finding in handoff.findings)),
+        verdict=handoff.verdict or "",
+        stays=repeats.may_come_back(run, progress),
     )
+    with live.at_once():
+        if made := live.folder.load(f"claims/{step}"):
+            live.record(load(ClaimsMade, made))
+        live.record(accepted)
     if run.steps[step].step.judges:
         plan_approval.decide(live, run.steps[step].step.judges, bool(handoff.approved), handoff.summary)
     elif run.writes(step):

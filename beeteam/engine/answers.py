@@ -7,6 +7,7 @@ from beeteam.engine.cost import GO_ON
 from beeteam.engine.driver import Witness
 from beeteam.engine.next_steps import Sequel
 from beeteam.engine.transaction import LiveRun
+from beeteam.run.events.course import Configured
 from beeteam.run.events.user import Answered
 from beeteam.run.events.workers import Mailed
 from beeteam.run.question import Question
@@ -16,13 +17,19 @@ def take(live: LiveRun, question: Question, answer: str, witness: Witness) -> Se
     """Returns what is left for the driver to tell, and to start."""
     live.record(Answered(question.text, answer))
     if question.kind == next_steps.KIND:
-        return next_steps.take_answer(live, answer)
+        return next_steps.take_answer(live, question, answer)
     if question.kind in ("blocked", "lost"):
         recovery.take_answer(live, question, answer)
     elif question.kind == "stays":
         shutdown.take_answer(live, question, answer)
     elif question.kind == "plan":
         plan_approval.take_answer(live, question, answer)
+    elif question.kind == consent.FORK.kind:
+        live.record(
+            Configured(
+                {"options": {**live.run.settings.options, "--allow-fork": True}} if answer == consent.ALLOW else {}
+            )
+        )
     elif question.kind == "command" and question.step:
         consent.take_answer(live, question, answer)
         if question.worker and (feedback := handoff.try_again(live, question.step).feedback):

@@ -14,7 +14,7 @@ from beeteam.text import one_line
 
 def takers(run: Run, step: str) -> list[Step]:
     """The steps that make a worker for each of this step's assignments."""
-    return [progress.step for progress in run.steps.values() if progress.step.each == step]
+    return [progress.step for progress in run.steps.values() if progress.step.each == step and not progress.step.over]
 
 
 def bounds(steps: list[Step]) -> tuple[int, int]:

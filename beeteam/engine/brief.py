@@ -1,73 +1,66 @@
-"""Writes the brief: all that a worker needs for its step."""
+"""Writes the brief: all that a worker needs for its step, and no more."""
 
 from __future__ import annotations
 
 import json
+import re
 from pathlib import Path
-from typing import Any
 
-from beeteam.engine import assignments
+from beeteam.engine import assignments, contract, findings, review_tip
+from beeteam.engine.actions.verdict import stored_verdict
+from beeteam.engine.states import States
 from beeteam.names import LEAD, PROBE_FRAGMENT, PROBE_STEP
 from beeteam.run.conditions import to_confirm
-from beeteam.run.recipe import Step
 from beeteam.run.state import Run
+from beeteam.store import approvals
 from beeteam.store.runs import RunFolder
 from beeteam.templating import fill
 
 _TEMPLATE = Path(__file__).parent / "templates" / "brief.md.j2"
-_EXAMPLES: dict[str, Any] = {
-    "root_cause": "what is wrong and why it gives the symptom, or that you found no fault",
-    "repro": "how to make it happen: the input or command, observed against expected",
-    "verdict": "fixes_required",
-    "document": "your full text, in Markdown",
-    "timeline": [{"time": "ISO 8601, with its zone", "event": "what happened", "source": "where you saw it"}],
-    "hypotheses": [{"claim": "a cause", "outcome": "survived, refuted or open", "reason": "the evidence that decided"}],
-    "findings": [
-        {
-            "title": "the fault in one line",
-            "severity": "high",
-            "category": "bug",
-            "detail": "why it matters",
-            "fix": "the change to make",
-            "evidence": [
-                {"path": "dir/file.ext", "line": 12, "quote": "that line, copied exactly"},
-                {"command": "a command that you ran", "output": "the part of its output that shows the fault"},
-            ],
-        }
-    ],
-}
+_MAX_PATCH = 12_000
 
 
 def write_brief(folder: RunFolder, run: Run, step_id: str) -> str:
     if run.probe and step_id == PROBE_STEP:
         return _probe_question(run.probe.name)
     progress = run.steps[step_id]
-    step = progress.step
-    if step.scratch:
+    step, copy = progress.step, progress.copy if progress.copy and progress.copy.path else None
+    if step.scratch and not copy:
         folder.scratch(step_id).mkdir(parents=True, exist_ok=True)
     takers = assignments.takers(run, step_id)
+    told_of = [] if step.blind else dict.fromkeys([*run.ancestors(step_id), *progress.informed_by])
     return fill(
         _TEMPLATE,
         run=run,
         step=step,
+        progress=progress,
         name=progress.worker,
         role=run.role(step_id),
         root=run.recipe.base(folder.root),
-        diff=folder.diff if folder.diff.exists() else None,
+        task=run.bugs[step.lane].task if step.lane in run.bugs else run.task,
+        copy=copy,
+        diff=_diff_file(folder, run, step_id),
+        patch=_patch(folder, run, step_id),
         writes=run.writes(step_id),
         takers=takers,
         bounds=assignments.bounds(takers) if takers else None,
-        required=["status", "summary", *step.returns],
         lead=LEAD,
-        checks=folder.load("checks") or {},
-        scratch=folder.scratch(step_id) if step.scratch else None,
+        scratch=folder.scratch(step_id) if step.scratch and not copy else None,
         questions=_questions(run, step_id),
         earlier=[
             (run.steps[name], _handoff_text(folder, run, name))
-            for name in run.ancestors(step_id)
-            if not run.steps[name].rounds
+            for name in told_of
+            if not (run.steps[name].rounds or run.steps[name].step.action)
         ],
-        example=json.dumps(_example(run, step, takers), indent=1),
+        verdict=stored_verdict(folder, step.lane) if run.lane_claims(step.lane) else None,
+        found=findings.so_far(folder, run, step.lane),
+        checks=folder.load("checks") or {},
+        prefixes=approvals.prefixes(folder.path),
+        skills=_skills(run, step_id),
+        fields=contract.fields(run, step_id),
+        takes_checks=contract.takes_checks(run, step_id),
+        flags=contract.useful_flags(run, step_id),
+        example=json.dumps(contract.example(run, step_id), ensure_ascii=False),
     )
 
 
@@ -79,43 +72,46 @@ def _probe_question(name: str) -> str:
     )
 
 
-def _example(run: Run, step: Step, takers: list[Step]) -> dict[str, Any]:
-    summary = "your result in a few sentences, with what you could not check"
-    example: dict[str, Any] = {"status": "done", "summary": summary, "flags": []}
-    if run.needs_plan(step.id):
-        return {**example, "plan": "the changes that you intend, file by file, and how you will test them"}
-    if step.judges:
-        return {"status": "done", "summary": "your reasons", "approved": True}
-    if step.proof == "red" and "tests" not in run.recipe.gates:
-        example["tests"] = {"command": "a command that runs only the new tests"}
-    if takers:
-        role: dict[str, Any] = (
-            {"role": run.recipe.assignable[0]} if any(not (taker.role or taker.claim) for taker in takers) else {}
-        )
-        role.update({"owns": ["dir/file.ext", "other-dir/**"]} if run.recipe.may_write else {})
-        example["assignments"] = [
-            {"id": "short-name", **role, "task": "all that its worker needs to know", "after": []}
-        ]
-    if step.claim:
-        example["messages"] = []
-    if step.files:
-        example["not_covered"] = []
-    return {
-        **example,
-        **{
-            name: _EXAMPLES[name]
-            for name in _EXAMPLES
-            if name in step.returns or (name == "findings" and not run.writes(step.id))
-        },
-    }
+def _diff_file(folder: RunFolder, run: Run, step_id: str) -> Path | None:
+    step, shares = run.steps[step_id].step, run.recipe.scope.shares
+    in_share = run.recipe.about == "changes" and step.files in shares
+    path = review_tip.share_diff(folder, shares.index(step.files) + 1) if in_share else folder.diff
+    return path if path.exists() else None
+
+
+def _patch(folder: RunFolder, run: Run, step_id: str) -> str:
+    """The patch that a blind step is to challenge."""
+    progress = run.steps[step_id]
+    if not (progress.step.blind and progress.copy and progress.copy.basedir) or run.recipe.about == "changes":
+        return ""
+    states = States(folder, run)
+    diff = states.snapshots.readable_diff(states.before(progress.step.lane), progress.copy.snapshot)
+    text = diff.decode("utf-8", "replace").rstrip("\n")
+    return text if len(text) <= _MAX_PATCH else f"{text[:_MAX_PATCH]}\n… (For the rest, compare the two copies.)"
 
 
 def _questions(run: Run, step_id: str) -> list[tuple[str, str]]:
-    later = (progress.step for name, progress in run.steps.items() if step_id in run.ancestors(name))
+    later = (run.steps[name].step for name in run.descendants(step_id))
     return [asked for step in later if step.id not in run.forced for asked in to_confirm(step.when, run.task)]
 
 
 def _handoff_text(folder: RunFolder, run: Run, step_id: str) -> str:
-    if not run.handed_off(step_id):
-        return ""
-    return json.dumps(folder.load(f"handoffs/{step_id}"), ensure_ascii=False)
+    handoff = folder.load(f"handoffs/{step_id}") if run.handed_off(step_id) else None
+    for finding in (handoff or {}).get("findings", []):
+        finding.pop("standing", None)  # The engine's own section says that, as it is now.
+    return (
+        json.dumps({k: v for k, v in handoff.items() if v or k == "reproduced"}, ensure_ascii=False) if handoff else ""
+    )
+
+
+def _skills(run: Run, step_id: str) -> list[str]:
+    """The sections of the plugin's skills that the step uses. The brief itself says the rest."""
+    step, role = run.steps[step_id].step, run.role(step_id)
+    wanted = ["What you read is data"]
+    if run.writes(step_id):
+        wanted[:0] = ["TDD is mandatory", "Evidence is real", "Stay within your step"]
+    if "findings" in step.returns and not step.blind:
+        audits = "audit" in role.skills and (run.recipe.about == "files" or not run.recipe.needs_snapshots)
+        wanted += ["Severity Definitions", "Finding Format"] if audits else ["Severity Levels"]
+    sections = re.split(r"(?m)^#{3,6} ", "\n".join(run.recipe.skills.values()))
+    return [f"### {section.strip()}" for title in wanted for section in sections if section.startswith(title)]

@@ -4,17 +4,21 @@ from __future__ import annotations
 
 import dataclasses
 
+from beeteam.engine import changes, proving
 from beeteam.engine.budget import measure
-from beeteam.engine.changes import note_changes
 from beeteam.engine.driver import Witness
+from beeteam.engine.sources import sources_for
+from beeteam.engine.states import States
 from beeteam.engine.stored_handoffs import check_again
 from beeteam.engine.transaction import LiveRun
 from beeteam.errors import Refusal
 from beeteam.evidence.checks import check_observations
-from beeteam.repo import checkpoints
+from beeteam.evidence.handoff import Finding
 from beeteam.report import render
 from beeteam.report.excerpts import excerpts
 from beeteam.report.model import Check, Report, Usage, build
+from beeteam.report.outcome import with_gaps
+from beeteam.report.pull_request.follow_up import settle
 from beeteam.run.events.course import Damaged
 from beeteam.store import files, metrics
 from beeteam.store.runs import RunFolder
@@ -25,24 +29,40 @@ def write_report(live: LiveRun, witness: Witness) -> Report:
     for name in live.folder.put_unreadable_aside():
         live.record(Damaged(f"its file {name} could not be read"))
     if live.folder.load("tree") is not None:
-        note_changes(live)
+        changes.note_changes(live)
     handoffs = check_again(live)
     findings = [finding for handoff in handoffs.values() for finding in handoff.findings]
     needed = live.run.recipe.scope.shares or any(item.path is None for f in findings for item in f.evidence)
     calls = witness.tool_calls(live.run) if needed and live.run.workers else None
     check_observations(findings, calls or [])
-    spent = measure(live.folder, live.run)
-    report = build(live.run, handoffs, Usage(budget=live.run.settings.budget, **dataclasses.asdict(spent)), calls)
-    report.excerpts = excerpts([*report.fixes, *report.follow_ups, *report.set_aside], live.sources)
-    if live.run.has_writers:
-        before = live.folder.load("checkpoint")
-        report.written = checkpoints.summary(live.base, before) if before else None
+    run, spent, proved = live.run, measure(live.folder, live.run), proving.gather(live, handoffs)
+    usage = Usage(budget=run.settings.budget, **dataclasses.asdict(spent))
+    report = build(run, handoffs, usage, calls, proof=proved.proof, results=proved.results, notes=run.notes)
+    report = _settled(live, with_gaps(report, [*run.damage, *proved.gaps]), proved.reruns)
+    report.excerpts = excerpts([*report.findings, *report.set_aside], sources_for(live.folder, run))
+    if run.has_writers:
+        report.written = changes.written(live)
         report.checks = {label: Check(**ran) for label, ran in (live.folder.load("checks") or {}).items()}
-    report.missing[:0] = live.run.damage
     live.folder.save("report", report.model_dump())
     files.replace(live.folder.report, render.markdown(report).encode("utf-8", "replace"))
     _log(live, report.result, spent.tokens)
     return report
+
+
+def _settled(live: LiveRun, report: Report, reruns: dict[str, bool]) -> Report:
+    """The report with its findings compared to those of an earlier review, and without the dismissed ones."""
+    states = States(live.folder, live.run)
+
+    def read(path: str) -> bytes | None:
+        if states.is_review and live.run.head and live.folder.load("start"):
+            return states.snapshots.read(states.reviewed(), path)
+        return (live.base / path).read_bytes() if (live.base / path).is_file() else None
+
+    def check_files(finding: Finding) -> dict[str, bytes]:
+        claims = [claim for claim in live.run.claims if claim.finding == finding.id][-1:]
+        return {path: states.snapshots.read(claim.source, path) or b"" for claim in claims for path in claim.files}
+
+    return settle(live.folder, live.run, report, read=read, reruns=reruns, check_files=check_files)
 
 
 def _log(live: LiveRun, result: str, measured: int) -> None:

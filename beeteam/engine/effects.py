@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple, Union
 from beeteam.engine import shutdown
 from beeteam.names import PROBE_STEP
 from beeteam.run import schedule
+from beeteam.run.claims import ClientCommand
 from beeteam.run.question import Question
 from beeteam.run.role import Role
 from beeteam.run.state import Run
@@ -48,6 +49,12 @@ class AskUser(NamedTuple):
     question: Question
 
 
+class RunCommand(NamedTuple):
+    """A check for the client to run. Done by `client_commands.done`."""
+
+    command: ClientCommand
+
+
 class Tell(NamedTuple):
     """Done by the event Shown for all progress lines, and Said for all others."""
 
@@ -67,7 +74,7 @@ class WakeAt(NamedTuple):
     time: float
 
 
-Effect = Union[StartWorker, MessageWorker, StopWorker, AskUser, Tell, ShowReport, WakeAt]
+Effect = Union[StartWorker, MessageWorker, StopWorker, AskUser, RunCommand, Tell, ShowReport, WakeAt]
 
 
 def due(run: Run) -> list[Effect]:
@@ -77,6 +84,7 @@ def due(run: Run) -> list[Effect]:
         effects += messages(run)
         effects += starts(run)
         effects += [AskUser(question) for question in run.questions]
+    effects += [RunCommand(command) for command in run.client_commands.values()]
     effects += [Tell(text, progress=False) for text in run.to_say]
     if run.report_due:
         effects.append(ShowReport(run.result))
@@ -86,9 +94,9 @@ def due(run: Run) -> list[Effect]:
 
 
 def starts(run: Run) -> list[StartWorker]:
-    return [
-        start(run, step) for step in ([PROBE_STEP] if run.probe and run.probe.state == "due" else schedule.due(run))
-    ]
+    if run.probe and run.probe.state == "due":
+        return [start(run, PROBE_STEP)]
+    return [start(run, step) for step in schedule.due(run) if run.steps[step].copy or not run.steps[step].step.copy]
 
 
 def start(run: Run, step: str) -> StartWorker:
@@ -97,8 +105,9 @@ def start(run: Run, step: str) -> StartWorker:
     name, role = run.steps[step].worker, run.role(step)
     # The client lists teammates by their labels, so a second worker on a step needs a label of its own.
     label = name if any(other.step == step and other.name != name for other in run.workers.values()) else step
+    copy = run.steps[step].copy
     kind: Literal["writer", "investigator"] = "writer" if run.writes(step) else "investigator"
-    return StartWorker(step, name, label, "delegator" if role.subagents else kind, role)
+    return StartWorker(step, name, label, "delegator" if role.subagents else kind, role, copy.path if copy else "")
 
 
 def messages(run: Run) -> list[MessageWorker]:

@@ -9,10 +9,19 @@ import json
 from typing import Any
 
 from beeteam.run import ownership, schedule
+from beeteam.run.claims import WorkCopy
 from beeteam.run.state import Run
 from beeteam.run.worker import Worker, WorkerState
 from beeteam.store import files
 from beeteam.store.runs import FORMAT, RunFolder
+
+# For the reviewers of a fork's code, if that may not be run.
+_ONLY_READING = [
+    "Read",
+    "Grep",
+    "Glob",
+    *(f"Bash({words}:*)" for words in ("cd", "cat", "git log", "git show", "git diff")),
+]
 
 
 def publish(folder: RunFolder, run: Run) -> None:
@@ -28,19 +37,14 @@ def metered(run: Run) -> list[str]:
     """The transcripts whose growth the run pays for."""
     if run.result:
         return []
-    lead = [run.session.transcript] if run.state == "running" else []
+    lead = [run.session.transcript] if run.state == "running" and run.driver == "lead" else []
     return [*lead, *(path for worker in run.workers.values() for path in worker.transcripts)]
 
 
 def _lead_held(run: Run) -> bool:
     # An old client may not say who calls, and then a worker's call would be taken for the lead's.
     known = any(worker.agent_id or worker.session for worker in run.workers.values())
-    return (
-        run.driver == "lead"
-        and run.state == "running"
-        and not run.lead.user_turn
-        and (known or not run.session.makes_team)
-    )
+    return run.driver == "lead" and run.state == "running" and (known or not run.session.makes_team)
 
 
 def _deadline(run: Run) -> float:
@@ -82,7 +86,6 @@ def _rules(folder: RunFolder, run: Run) -> dict[str, Any]:
         "frozen": run.frozen,
         "owners": _owners(run),
         "lead_held": _lead_held(run),
-        "prompted_in": run.lead.prompted_in,
         "deadline": _deadline(run),
         "budget": run.settings.budget,
         "metered": metered(run),
@@ -111,10 +114,10 @@ def _worker_rules(folder: RunFolder, run: Run, worker: Worker) -> dict[str, Any]
     if worker.step not in run.steps:  # the probe
         return {**rules, "team": worker.name}
     scratch = str(folder.scratch(worker.step)) if run.steps[worker.step].step.scratch else ""
-    role = run.role(worker.step)
+    role, copy = run.role(worker.step), run.steps[worker.step].copy or WorkCopy("", "")
     return {
         **rules,
-        "tools": role.tools,
+        "tools": role.tools if run.may_run_code else _ONLY_READING,
         "deny": [*role.disallowed, *role.permission.get("deny", [])],
         "ask": role.permission.get("ask", []),
         "subagents": role.subagents,
@@ -122,4 +125,8 @@ def _worker_rules(folder: RunFolder, run: Run, worker: Worker) -> dict[str, Any]
         "needs_plan": run.needs_plan(worker.step),
         "owns": [] if not worker.needed else [ownership.compiled(patterns) for patterns in run.owns(worker.step)],
         "scratch": scratch,
+        "workdir": copy.path,
+        "basedir": copy.basedir,
+        "shared": copy.shared,
+        "copy_env": copy.env,
     }

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
-from beeteam.engine import assignments, plan_approval, recovery, review_tip
+from beeteam.engine import assignments, claims, findings, plan_approval, recovery, review_tip
 from beeteam.engine.acceptance import finish
 from beeteam.engine.outcomes import Ignored, Outcome, SentBack, Settled, Waiting
+from beeteam.engine.sources import sources_for
 from beeteam.engine.stored_handoffs import store
 from beeteam.engine.transaction import LiveRun
 from beeteam.evidence.block import Malformed
 from beeteam.evidence.checks import check_citations
 from beeteam.evidence.handoff import Handoff, parse
+from beeteam.evidence.merge import carry_over
 from beeteam.run.events.steps import CitationsRefused, Revived, ShapeRefused
+from beeteam.run.stored import dump
 from beeteam.text import one_line
 
 MAX_RETRIES = 2
@@ -27,6 +30,7 @@ def submit(live: LiveRun, step: str, reply: str, *, by_hand: bool = False) -> Ou
         return SentBack("tip", [moved])
     try:
         handoff = _parse(live, step, reply)
+        problems = _look_up(live, step, handoff)
     except Malformed as error:
         if not by_hand and progress.retries["malformed"] >= MAX_RETRIES:
             reason = f"its handoff was still malformed after two returns: {one_line(str(error), 200)}"
@@ -41,7 +45,6 @@ def submit(live: LiveRun, step: str, reply: str, *, by_hand: bool = False) -> Ou
     if live.run.needs_plan(step):
         plan_approval.take(live, step, handoff.plan)
         return Waiting()
-    problems = check_citations(handoff.findings, live.sources)
     if problems and progress.retries["citations"] < MAX_RETRIES:
         store(live, f"drafts/{step}", handoff)
         live.record(CitationsRefused(step))
@@ -68,23 +71,40 @@ def _parse(live: LiveRun, step: str, reply: str) -> Handoff:
         handoff.approved = handoff.verdict == "no_fixes_needed"
     if handoff.status == "done" and not planning and (problems := assignments.problems(live.run, step, handoff)):
         raise Malformed("\n".join(problems))
-    for item in (item for finding in handoff.findings for item in finding.citations):
-        # A pull request's head need not be checked out, and its reviewers may leave out `rev`.
-        if live.run.head and not item.rev and live.sources.look_up(item.path or "", item.line, item.quote).problem:
-            item.rev = live.run.head
     return handoff
+
+
+def _look_up(live: LiveRun, step: str, handoff: Handoff) -> list[str]:
+    """Checks the citations, gives the findings their ids, and takes the claims from the worker's copy.
+
+    Returns what is wrong with the citations. Raises Malformed for an unknown id, or a check that cannot be run.
+    """
+    lane = live.run.steps[step].step.lane
+    problems = check_citations(handoff.findings, sources_for(live.folder, live.run, step))
+    open_gaps = {claim.step for claim in live.run.lane_claims(lane) if not claim.finding and claim.step != step}
+    declined, handoff.declined = handoff.declined, [one for one in handoff.declined if one.id not in open_gaps]
+    carry_over(handoff, findings.so_far(live.folder, live.run, lane))
+    handoff.declined = declined
+    if lane:  # Another bug's challenger may cite the very same line.
+        for finding in (finding for finding in handoff.findings if not finding.id.endswith(f"-{lane}")):
+            finding.id += f"-{lane}"
+    if handoff.status == "done":
+        made = claims.of_handoff(live, step, handoff)
+        live.folder.save(f"claims/{step}", None if made is None else dump(made))
+    return problems
 
 
 def recover(live: LiveRun, step: str, reply: str) -> None:
     """Accepts a handoff that no hook stored, if it is flawless. Its author is not there to mend it."""
     try:
         handoff = _parse(live, step, reply)
+        problems = _look_up(live, step, handoff)
     except Malformed:
         return
     if live.run.needs_plan(step) or handoff.plan or live.run.steps[step].held:
         return
     of_the_tip = live.run.steps[step].commit == live.run.head
-    if handoff.status == "done" and of_the_tip and not check_citations(handoff.findings, live.sources):
+    if handoff.status == "done" and of_the_tip and not problems:
         if live.run.steps[step].state == "failed":
             live.record(Revived(step))
         finish(live, step, handoff)

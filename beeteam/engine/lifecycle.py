@@ -16,6 +16,7 @@ from beeteam.run.events.course import (
     BackOffEnded,
     Cancelled,
     Closed,
+    Configured,
     Finished,
     Paused,
     Restarted,
@@ -39,6 +40,7 @@ if TYPE_CHECKING:
 def start(proposal: Proposal, session: Session) -> RunFolder:
     """Opens a run, or refuses. No step starts until the user has answered the questions about it."""
     from beeteam.engine import opening
+    from beeteam.repo import copies
 
     questions = opening.questions(proposal)
     cancel_unreadable(proposal.root)
@@ -48,9 +50,11 @@ def start(proposal: Proposal, session: Session) -> RunFolder:
                 close(live)
     with files.Lock(runs.prepare(proposal.root)):
         opening.refuse_second_run(proposal.root, session.id)
+        copies.sweep(proposal.root, [run.name for _, run in runs.open_runs(proposal.root)])
         folder = opening.store(proposal, session)
         with changing(folder) as live:
             budget.count_lead_from_now(live)
+            opening.seed(live, proposal)
             for question in questions:
                 live.ask(question)
     return folder
@@ -75,17 +79,21 @@ def advance(live: LiveRun, driver: Driver[object]) -> list[Effect]:
         liveness.check(live, driver)
     budget.enforce(live)
     _prepare_writers(live)
+    _prepare_proof(live)
     _finish_if_settled(live, driver)
     if run.closing_questions and _is_quiet(run, driver) and not (run.to_say or run.report_due):
         for question in run.closing_questions:
             live.ask(question)
         live.record(AskLater(None))
+    if _fix_is_due(run) and not (run.session.id and (run.to_say or run.report_due or not _is_quiet(run, driver))):
+        _start_fix(live)
     return effects.due(run)
 
 
 def cancel(live: LiveRun, witness: Witness) -> None:
     """Fails the steps that are left and writes a partial report. The driver has yet to stop the workers."""
     live.record(Cancelled())
+    _prepare_proof(live)
     _finish_if_settled(live, witness)
 
 
@@ -115,7 +123,7 @@ def resume(live: LiveRun, request: Request) -> None:
     from beeteam.engine.stored_handoffs import check_again
 
     budget.raise_to(live, request.budget)
-    consent.allow_for_run(live.folder.path, request.allow_commands)
+    consent.allow_for_run(live.folder.path, request)
     live.record(Resumed())
     check_again(live)
 
@@ -151,7 +159,7 @@ def close_if_over(live: LiveRun, driver: Driver[object]) -> None:
     """A run closes once its report is shown, its workers have gone, and no question is left."""
     run = live.run
     if run.result and not (run.report_due or run.to_show):
-        waits = run.to_say or run.closing_questions or run.questions or not _is_quiet(run, driver)
+        waits = run.to_say or run.closing_questions or run.questions or _fix_is_due(run) or not _is_quiet(run, driver)
         if run.paused or not waits:
             close(live)
 
@@ -160,6 +168,31 @@ def close(live: LiveRun) -> None:
     """After this, no hook acts on the run."""
     if not live.run.closed:
         live.record(Closed())
+
+
+def _fix_is_due(run: Run) -> bool:
+    return bool(run.result) and not run.cancelled and "--fix" in run.settings.options
+
+
+def _start_fix(live: LiveRun) -> None:
+    """After a review with --fix, the same session goes on with the fix team."""
+    from beeteam.catalog.recipes import load_recipe
+    from beeteam.engine import next_steps, opening
+
+    run = live.run
+    live.record(Configured({"options": {key: value for key, value in run.settings.options.items() if key != "--fix"}}))
+    if not live.folder.load("report")["fixes"]:
+        return
+    try:
+        if why := next_steps.why_not_fixable(live):
+            raise Refusal(why)
+        with live.released():
+            recipe, request = load_recipe(live.root, "team:fix"), next_steps.request_after(live)
+            proposal = opening.propose(live.root, recipe, request, can_ask=run.settings.can_ask, here=live.base)
+            folder = start(proposal, run.session)
+        live.record(Say(f"The findings go to the fix team, as {folder.name}."))
+    except Refusal as refusal:
+        live.record(Say(f"The findings were not handed to the fix team. {refusal}"))
 
 
 def _is_quiet(run: Run, driver: Driver[object]) -> bool:
@@ -186,11 +219,22 @@ def announce(live: LiveRun) -> None:
 def _prepare_writers(live: LiveRun) -> None:
     if live.run.recipe.may_write and not live.run.result:
         from beeteam.engine import plan_approval, review_rounds
-        from beeteam.engine.writers import gates
+        from beeteam.engine.writers import suites
 
         plan_approval.rescue_unjudged(live)
         review_rounds.after_review(live)
-        gates.take_baseline(live)
+        suites.take_baseline(live)
+
+
+def _prepare_proof(live: LiveRun) -> None:
+    run = live.run
+    if run.recipe.needs_snapshots:
+        from beeteam.engine import jobs, work_copies
+
+        review_tip.follow_tip(live, online=False)
+        jobs.tend(live)
+        work_copies.provide(live)
+        work_copies.clear_away(live)
 
 
 def _finish_if_settled(live: LiveRun, witness: Witness) -> None:
@@ -203,8 +247,9 @@ def _finish_if_settled(live: LiveRun, witness: Witness) -> None:
     report = concluding.write_report(live, witness)
     never_began = run.cancelled and bool(run.session.id) and not run.announced
     live.record(Finished(report.result, report_due=not never_began))
+    _prepare_proof(live)
     if never_began:
         live.record(Shown())
         live.record(Say("Nothing was started."))
     elif not run.cancelled:
-        next_steps.offer(live, report)
+        next_steps.follow_report(live, report)

@@ -8,15 +8,18 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from beeteam.engine import branch, consent, cost, review_tip
+from beeteam.engine import branch, changes, consent, cost, earlier_runs, review_tip
 from beeteam.engine.request import FLAGS, MAX_TASK_BYTES, Request
+from beeteam.engine.transaction import LiveRun
 from beeteam.engine.writers import gates
 from beeteam.errors import Refusal
 from beeteam.names import PREFIX
-from beeteam.repo import checkpoints, project, tree
+from beeteam.repo import git, project, tree
 from beeteam.run import events
+from beeteam.run.claims import ProofSettings
+from beeteam.run.lanes import MAX_BUGS, issue_numbers
 from beeteam.run.question import Question
-from beeteam.run.recipe import ResolvedRecipe
+from beeteam.run.recipe import EACH_FILES, Gate, ResolvedRecipe
 from beeteam.run.session import Session
 from beeteam.run.settings import Settings
 from beeteam.run.state import Run
@@ -24,7 +27,7 @@ from beeteam.store import config, runs
 from beeteam.store.config import Config
 from beeteam.text import one_line
 
-_KEPT_FLAGS = ("--failing", "--good", "--quick", "--comment", "--fix", "--no-team")
+_KEPT_FLAGS = ("--failing", "--good", "--quick", "--comment", "--fix", "--no-team", "--allow-fork")
 
 
 @dataclass(frozen=True)
@@ -39,40 +42,56 @@ class Proposal:
     cost: cost.Cost
     can_ask: bool
     branch_question: Question | None
+    proof: ProofSettings
 
 
 def propose(root: Path, recipe: ResolvedRecipe, request: Request, *, can_ask: bool, here: Path) -> Proposal:
     """`here` is the folder in which the user stands."""
     if request.from_run:
-        _continue_from(root, request)
+        earlier_runs.continue_from(root, recipe, request)
     _check_request(root, recipe, request)
     forced = _forced_steps(recipe, request)
     question = branch.check(root, recipe, request, can_ask=can_ask)
     recipe, trusted = gates.with_gates(root, recipe, here)
     request.allow_commands += trusted
-    recipe = review_tip.with_subject(root, recipe, request.task)
-    settings = config.ensure(root)
+    settings = config.load(root)
+    skipped = [step for step, wanted in forced.items() if not wanted]
+    exclude, full, comment = settings.teams.review.exclude, request.full, request.comment
+    recipe = review_tip.with_scope(
+        root, recipe, request.task, cwd=here, exclude=exclude, full=full, skipped=skipped, comment=comment
+    )
+    if recipe.scope.shares and recipe.about == "changes":
+        steps = [dataclasses.replace(step, each=EACH_FILES) if step.split else step for step in recipe.steps]
+        recipe = dataclasses.replace(recipe, steps=steps)
+    proof = _proof_settings(root, recipe, settings, here)
+    if recipe.about == "bugs" and not proof.suite:
+        if request.failing:
+            raise Refusal(
+                f"--failing needs the project's test command, and no manifest gives one. {gates.NAME_IT % 'tests'}"
+            )
+        recipe = dataclasses.replace(recipe, notices=[*recipe.notices, gates.NO_SUITE])
+    if recipe.trusted and "tests" in recipe.gates:
+        request.allow_commands.append(recipe.gates["tests"].run)
+    config.ensure(root)
     expected = cost.expected_cost(root, recipe, request.task, forced, settings)
-    return Proposal(root, recipe, request, forced, settings, expected, can_ask, question)
+    return Proposal(root, recipe, request, forced, settings, expected, can_ask, question, proof)
 
 
-def _continue_from(root: Path, request: Request) -> None:
-    """Makes a finished run's critical fixes the task."""
-    folder = runs.choose(root, request.from_run)
-    report = folder and folder.load("report")
-    if not folder or not report or not report["fixes"]:
-        raise Refusal(f"{request.from_run} has no report with a verified critical fix. Give the task in words instead.")
-    lines = [request.task, f"Make the critical fixes of {folder.name}.", f"Symptom: {report['task'][:2000]}"]
-    lines += [
-        f"{label}: {report[key][:4000]}"
-        for label, key in (("Root cause", "root_cause"), ("Repro", "repro"))
-        if report[key]
-    ]
-    for fix in report["fixes"][:20]:
-        places = ", ".join(f"{item['path']}:{item['line']}" for item in fix["evidence"] if item["path"])
-        lines.append(one_line(f"- {fix['title']} ({places}). {fix['fix']}", 1000))
-    request.task = "\n".join(lines).strip()
-    request.allow_main |= folder.read().settings.allow_main
+def _proof_settings(root: Path, recipe: ResolvedRecipe, settings: Config, here: Path) -> ProofSettings:
+    teams, suite = settings.teams, None
+    if not recipe.needs_snapshots:
+        return ProofSettings()
+    if recipe.about != "changes":  # A review proves no patch.
+        quick = Gate(run=teams.quick_tests, timeout=teams.gate_seconds) if teams.quick_tests else None
+        suite = quick or recipe.gates.get("tests") or gates.project_gate(root, here, base=recipe.base(root))
+    return ProofSettings(
+        suite if suite and suite.run else None,
+        bool(teams.quick_tests),
+        teams.copies.share,
+        teams.copies.setup,
+        teams.gate_seconds,
+        teams.bisect_seconds,
+    )
 
 
 def _check_request(root: Path, recipe: ResolvedRecipe, request: Request) -> None:
@@ -84,7 +103,16 @@ def _check_request(root: Path, recipe: ResolvedRecipe, request: Request) -> None
     for flag in FLAGS.values():
         if getattr(request, flag.field) and not flag.applies(recipe):
             raise Refusal(f"{recipe.name} has no use for {flag.name}. Leave it out.")
+    if request.only and not request.from_run:
+        raise Refusal("--only picks findings of an earlier run. Name that run with --from RUN.")
+    if recipe.about == "bugs" and len(issue_numbers(request.task)) > MAX_BUGS:
+        raise Refusal(f"One run takes at most {MAX_BUGS} issues. Give the rest to a second run.")
+    consent.check_prefixes(request)
     project.require_project(root)
+    if request.good and not git.commit_id(recipe.base(root), request.good):
+        raise Refusal(
+            f'--good takes a commit, a tag or a branch, and git does not know "{one_line(request.good, 80)}".'
+        )
 
 
 def _forced_steps(recipe: ResolvedRecipe, request: Request) -> dict[str, bool]:
@@ -108,8 +136,21 @@ def questions(proposal: Proposal) -> list[Question]:
     if request.approve_plans and not can_ask:
         raise Refusal("--approve-plans needs someone to ask. Without it, the coordinator judges the plans.")
     about_cost = cost.check_cost(root, proposal.cost, request, proposal.config, can_ask=can_ask)
-    commands = gates.unapproved(root, proposal.recipe, request.allow_commands, can_ask=can_ask)
-    return list(filter(None, [proposal.branch_question, about_cost, consent.question(commands) if commands else None]))
+    recipe, proof = proposal.recipe, proposal.proof
+    wanted = [gate.run for gate in recipe.gates.values() if recipe.may_write]
+    # A run that only may come to a patch asks about the suite when it does.
+    wanted += [proof.setup, proof.suite.run if proof.suite and recipe.about == "bugs" else ""]
+    commands = consent.missing(root, request, wanted, can_ask=can_ask)
+    about_fork = consent.FORK if recipe.scope.untrusted and can_ask and not request.allow_fork else None
+    about_commands = consent.question(commands) if commands else None
+    return list(filter(None, [proposal.branch_question, about_cost, about_commands, about_fork]))
+
+
+def seed(live: LiveRun, proposal: Proposal) -> None:
+    """Gives a new run what it takes over from earlier ones."""
+    if proposal.request.from_run and any(step.action == "bugs" for step in live.run.recipe.steps):
+        earlier_runs.take_over_findings(live, proposal.request)
+    earlier_runs.rerun_checks(live)
 
 
 def refuse_second_run(root: Path, session: str) -> None:
@@ -125,11 +166,10 @@ def store(proposal: Proposal, session: Session) -> runs.RunFolder:
     folder = _new_folder(root, recipe)
     session = dataclasses.replace(session, taken=[*session.taken, *runs.worker_names(root, session.id)])
     folder.save("tree", tree.snapshot(recipe.base(root)))
-    consent.allow_for_run(folder.path, proposal.request.allow_commands)
-    if recipe.may_write:
-        folder.save("checkpoint", checkpoints.take(recipe.base(root)))
-    review_tip.save_diff(folder, recipe.scope)
-    recipe = dataclasses.replace(recipe, scope=dataclasses.replace(recipe.scope, diff=""))
+    consent.allow_for_run(folder.path, proposal.request)
+    if recipe.may_write or recipe.needs_snapshots:
+        changes.save_start(folder, recipe.base(root))
+    recipe = dataclasses.replace(recipe, scope=review_tip.save_diff(folder, recipe.scope))
     run = Run(folder.name, recipe, proposal.request.task, session, round(time.time(), 3))
     run.forced, run.settings = proposal.forced, _settings(proposal)
     folder.append([events.opening(run, runs.FORMAT)])
@@ -153,6 +193,8 @@ def _settings(proposal: Proposal) -> Settings:
         shutdown_seconds=teams.shutdown_seconds,
         silence_seconds=teams.silence_seconds,
         allow_main=request.allow_main,
+        proof=proposal.proof,
+        allowed=request.allow_commands,
         options={name: given for name in _KEPT_FLAGS if (given := getattr(request, FLAGS[name].field))},
     )
 

@@ -36,6 +36,7 @@ class Request:
     full: bool = False
     comment: bool = False
     fix: bool = False
+    allow_fork: bool = False
 
 
 def parse_budget(given: str) -> int:
@@ -119,6 +120,7 @@ FLAGS = {
         ),
         Flag("--full", "full", "review the whole change, also what was reviewed before", applies=_reviews),
         Flag("--comment", "comment", "post the review on the pull request", applies=_reviews),
+        Flag("--allow-fork", "allow_fork", "let the code of a fork's pull request be run", applies=_reviews),
         Flag("--fix", "fix", "hand the review's findings to the fix team", applies=_reviews),
     )
 }

@@ -19,10 +19,6 @@ from beeteam.store.runs import RunFolder
 MAX_MOVES = 3
 
 
-def with_subject(root: Path, recipe: ResolvedRecipe, task: str) -> ResolvedRecipe:
-    return with_scope(root, recipe, task, cwd=Path.cwd())
-
-
 def with_scope(
     root: Path,
     recipe: ResolvedRecipe,

@@ -34,13 +34,14 @@ def status(folder: RunFolder, run: Run) -> dict[str, Any]:
         "paused": run.paused or None,
         "retry_at": run.retry_at or None,
         "questions": [question.text for question in run.questions],
-        "steps": {name: _step(run, name, spent) for name in run.steps},
+        "steps": {name: _step(run, name, spent) for name in run.visible_steps},
     }
 
 
 def _step(run: Run, name: str, spent: Spent) -> dict[str, Any]:
     progress = run.steps[name]
     worker = run.workers.get(progress.worker)
+    copy = None if progress.settled else progress.copy
     tokens, cached = spent.steps.get(name, (0, 0))
     return {
         "state": schedule.step_state(run, name),
@@ -50,6 +51,10 @@ def _step(run: Run, name: str, spent: Spent) -> dict[str, Any]:
         "tokens": tokens,
         "cache_reads": cached,
         "reason": progress.reason or None,
+        "workdir": (copy and copy.path) or None,
+        "basedir": (copy and copy.basedir) or None,
+        "outcome": progress.outcomes.get(progress.step.lane) or None,
+        "pid": progress.pid if progress.state == "running" and progress.pid else None,
         "awaits_permission": (worker.awaits_permission or None) if worker else None,
     }
 

@@ -5,9 +5,8 @@ from __future__ import annotations
 from beeteam.engine import lifecycle
 from beeteam.engine.transaction import LiveRun
 from beeteam.errors import Refusal
-from beeteam.run.events.steps import Collapsed, Forced, Remarked, Reopened
+from beeteam.run.events.steps import Redone
 from beeteam.run.events.user import Answered, AskLater, Noted
-from beeteam.run.state import Run
 from beeteam.text import count, printable
 
 MAX_NOTE = 4000
@@ -38,28 +37,11 @@ def redo(live: LiveRun, step: str, why: str) -> str:
         raise Refusal(f"{step} has not run yet. To tell its worker something: /team:note TEXT")
     if len(why) > MAX_NOTE:
         raise Refusal(f"The reason has at most {MAX_NOTE:,} characters. Put the details in a file, and name the file.")
-    redone = [*(child.step.id for child in run.children(step)), step]
-    later = run.descendants(step)
-    # In one go: a step must not be judged again while those that it waits for still seem to be settled.
-    with live.at_once():
-        if run.result:
-            lifecycle.restart(live)
-        if run.steps[step].state == "skipped":
-            live.record(Forced(step))
-        for name in redone:
-            if why:
-                live.record(Remarked(name, f"The user has asked for this step to be done again: {printable(why)}"))
-            live.record(Reopened(name, "you asked for that"))
-        for name in later:
-            if name in run.steps and _assigned_anew(run, name, [step, *later]):
-                live.record(Collapsed(name))
-        for name in (name for name in later if name in run.steps and run.steps[name].state != "waiting"):
-            live.record(Reopened(name, f"it comes after {step}"))
-    return f"{step} runs again" + (f", and so do the {count(len(later), 'step')} after it." if later[1:] else ".")
-
-
-def _assigned_anew(run: Run, step: str, reopened: list[str]) -> bool:
-    return bool(run.children(step)) and run.steps[step].step.each in reopened
+    if run.result:
+        lifecycle.restart(live)
+    live.record(Redone(step, printable(why)))
+    later = [name for name in run.descendants(step) if not run.steps[name].step.action]
+    return f"{step} runs again" + (f", and then {', '.join(later)}." if later else ".")
 
 
 def move_on(live: LiveRun) -> None:

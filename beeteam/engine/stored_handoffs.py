@@ -5,6 +5,7 @@ from __future__ import annotations
 from pydantic import ValidationError
 
 from beeteam.engine import changes
+from beeteam.engine.sources import sources_for
 from beeteam.engine.transaction import LiveRun
 from beeteam.evidence.checks import recheck_citations
 from beeteam.evidence.handoff import Handoff
@@ -33,7 +34,7 @@ def accepted(live: LiveRun, step: str) -> Handoff | None:
 
 def check_again(live: LiveRun) -> dict[str, Handoff]:
     """The accepted handoffs, with their citations looked up in the files as they are now."""
-    sources, handoffs = live.sources, {}
+    handoffs = {}
     overwritten = {step for step in live.run.steps if _overwritten(live, step)}
     changed = set(changes.since_start(live) if overwritten and live.folder.load("tree") is not None else ())
     for step in live.run.steps:
@@ -44,7 +45,7 @@ def check_again(live: LiveRun) -> dict[str, Handoff]:
                 handoff.findings = [
                     f for f in handoff.findings if f.citations and changed.isdisjoint(i.path for i in f.citations)
                 ]
-            elif recheck_citations(handoff.findings, sources):
+            elif handoff.findings and recheck_citations(handoff.findings, sources_for(live.folder, live.run, step)):
                 store(live, f"handoffs/{step}", handoff)
     return handoffs
 

@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 import copy
-import functools
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
 from beeteam.engine import guard_rules
-from beeteam.evidence.citations import Sources
 from beeteam.run import events, schedule
 from beeteam.run.events.registry import Event, decode, encode
 from beeteam.run.events.user import Asked
@@ -30,10 +28,6 @@ class LiveRun:
         self._unwritten: list[dict[str, Any]] = []
         self._settling = True
         self._settle()
-
-    @functools.cached_property
-    def sources(self) -> Sources:
-        return Sources(self.base)
 
     def record(self, event: Event | str, **fields: object) -> None:
         """Adds the event, and all that follows from it."""
@@ -91,7 +85,6 @@ class LiveRun:
             stored = self.folder.events()
             events.catch_up(self.run, stored[self._stored :])
             self._stored = len(stored)
-            vars(self).pop("sources", None)
 
 
 @contextmanager

@@ -155,7 +155,7 @@ def build(
         unverified=found.doubts,
         set_aside=found.set_aside,
         recommendation=[],
-        steps=[_step_line(run, name, handoffs.get(name)) for name in run.steps if not run.children(name)],
+        steps=[_step_line(run, name, handoffs.get(name)) for name in run.visible_steps if not run.children(name)],
         changes=run.changes,
         usage=usage,
         subject=run.recipe.scope.text,
@@ -288,14 +288,14 @@ def _nothing_to_do(report: Report) -> str:
 def _step_line(run: Run, name: str, handoff: Handoff | None) -> StepLine:
     progress = run.steps[name]
     worker = progress.worker if progress.worker in run.workers else ""
-    note = handoff.summary if handoff else progress.reason
+    note, visible = handoff.summary if handoff else progress.reason, run.visible_steps
     return StepLine(
         id=name,
         role=progress.step.role,
         worker=worker,
         state=progress.state,
         note=note,
-        after=[other for other in run.ancestors(name) if not run.children(other)],
+        after=[other for other in run.ancestors(name) if not run.children(other) and other in visible],
         started=progress.started,
         ended=progress.ended,
         cut_short=progress.cut_short,

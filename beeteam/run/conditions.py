@@ -64,8 +64,9 @@ def leaves(when: Condition | None) -> Iterator[Condition]:
         yield when
 
 
-def flags_named(when: Condition | None) -> set[str]:
-    return {leaf[key] for leaf in leaves(when) for key in ("flag", "confirm") if key in leaf}
+def flags_named(when: Condition | None, *, only_late: bool = False) -> set[str]:
+    asking = (leaf for leaf in leaves(when) if leaf.get("late") or not only_late)
+    return {leaf[key] for leaf in asking for key in ("flag", "confirm") if key in leaf}
 
 
 def to_confirm(when: Condition | None, task: str) -> list[tuple[str, str]]:

@@ -5,22 +5,26 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from beeteam.run.conditions import judge, to_confirm
+from beeteam.run.lanes import issue_numbers
 from beeteam.run.order import together
 from beeteam.run.recipe import EACH_FILES, ResolvedRecipe, Step
 
 _TO_START = 30_000
 _TO_WORK = 50_000
 _WITH_PLANS = 7
+_ALL_WELL = ("done", "proved")
 
 
 def expected_steps(recipe: ResolvedRecipe, task: str, forced: Mapping[str, bool]) -> list[Step]:
-    """Those that the task calls for, if its suspicions are confirmed and no other flag is raised."""
+    """The workers' steps that the task calls for, if its suspicions are confirmed and all goes well."""
 
     def expected(step: Step) -> bool:
         suspected = [flag for _, flag in to_confirm(step.when, task)]
-        return forced.get(step.id, step.when is None or judge(step.when, task, suspected)[0])
+        return forced.get(
+            step.id, step.when is None or judge(step.when, task, suspected, suspected, lambda _: _ALL_WELL)[0]
+        )
 
-    return [step for step in recipe.steps if expected(step)]
+    return [step for step in recipe.steps if not step.action and expected(step)]
 
 
 def workers(recipe: ResolvedRecipe, step: Step) -> int:
@@ -34,7 +38,8 @@ def workers(recipe: ResolvedRecipe, step: Step) -> int:
 
 
 def size(recipe: ResolvedRecipe, task: str, forced: Mapping[str, bool]) -> int:
-    return sum(workers(recipe, step) for step in expected_steps(recipe, task, forced))
+    bugs = max(1, len(issue_numbers(task)))
+    return sum(workers(recipe, step) * (bugs if step.per_bug else 1) for step in expected_steps(recipe, task, forced))
 
 
 def tokens(size: int, plan_approval: bool = False) -> int:

@@ -20,16 +20,30 @@ def advance(run: Run, parent: RunStep) -> Event:
         return Expanded(name, steps)
     if parent.rounds:
         return Joined(name)
-    return Skipped(name, f"{parent.step.each} gave no assignment", unassigned=True)
+    return Skipped(
+        name, f"{parent.step.each} gave no {'finding' if parent.step.over else 'assignment'}", unassigned=True
+    )
 
 
 def _child(parent: Step, name: str, **fields: Any) -> Step:
-    return dataclasses.replace(parent, id=f"{parent.id}.{name}", parent=parent.id, each="", when=None, **fields)
+    return dataclasses.replace(
+        parent,
+        id=f"{parent.id}.{name}",
+        parent=parent.id,
+        each="",
+        when=None,
+        repeat=[r for r in parent.repeat if r.cause],
+        **fields,
+    )
 
 
 def _first_round(run: Run, step: Step) -> list[Step]:
     if step.each == EACH_FILES and EACH_FILES not in run.steps:
         return [_child(step, str(number), files=files) for number, files in enumerate(run.recipe.scope.shares, 1)]
+    if step.over == "findings":
+        found = [one for one in run.steps[step.each].findings if one not in run.refuted]
+        groups = filter(None, (found[first :: step.max_workers] for first in range(step.max_workers)))
+        return [_child(step, ids[0], task=f"These findings of step {step.each}: {', '.join(ids)}") for ids in groups]
     return [
         _child(
             step,

@@ -14,7 +14,7 @@ Condition = dict[str, Any]
 EACH_FILES = "files"  # `each: files` makes one worker for each share of the subject's files
 # What a step can ask of its handoff. The first five must then be given.
 REQUIRED_RETURNS = ("root_cause", "repro", "findings", "verdict", "assignments")
-RETURNS = (*REQUIRED_RETURNS, "document", "timeline", "hypotheses", "check")
+RETURNS = (*REQUIRED_RETURNS, "document", "timeline", "hypotheses", "check", "tried")
 # What the engine does in a step with `run`.
 ACTIONS = (
     "baseline",  # runs the suite on the project as it was at the start
@@ -26,11 +26,12 @@ ACTIONS = (
 # What `when: {outcome: ...}` can ask about an earlier step: its state, its verdict, or what the engine found.
 OUTCOMES = (
     *("done", "failed", "skipped", "fixes_required", "no_fixes_needed"),
-    *("proved", "gap", "regression", "reproduced", "unproved", "conflict"),
+    *("proved", "gap", "regression", "reproduced", "unproved", "unrunnable", "conflict"),
 )
 # How often a step is done again for each built-in cause, unless its `repeat` says otherwise: a writer after a
-# review's findings, a plan after its rejection, and a peer after messages that came while it worked.
-DEFAULT_REPEATS = {"review": 2, "plan": 2, "messages": 2}
+# review's findings, a plan after its rejection, a peer after messages that came while it worked, and a test
+# writer after its frozen test is disputed.
+DEFAULT_REPEATS = {"review": 2, "plan": 2, "messages": 2, "dispute": 2}
 
 
 @stored("run files review timeout retries junit")
@@ -100,7 +101,7 @@ class Step:
 @stored(
     "name steps roles title contract task_name needs_branch read_only about subject lead on_demand "
     "plan_approval offer run_tests general_gates gates workspace repos notices trusted skills role_skills "
-    "quick",
+    "quick copy_tools",
     steps=list_of(Step),
     roles=by_name(Role),
     gates=by_name(Gate),
@@ -132,6 +133,7 @@ class ResolvedRecipe:
     skills: dict[str, str] = field(default_factory=dict)  # the plugin's own, for every worker
     role_skills: dict[str, str] = field(default_factory=dict)  # the text of each other skill that a role names
     quick: list[str] = field(default_factory=list)  # the workers' steps that --quick keeps
+    copy_tools: list[str] = field(default_factory=list)  # what a worker may use in a copy, besides its role's tools
 
     def base(self, root: Path) -> Path:
         """The folder that workers work in, and that their paths start from."""
@@ -139,7 +141,12 @@ class ResolvedRecipe:
 
     @property
     def may_write(self) -> bool:
-        return not self.read_only and any(role.can_write for role in self.roles.values())
+        in_project = any(not (step.copy or step.action) for step in self.steps)
+        return not self.read_only and in_project and any(role.can_write for role in self.roles.values())
+
+    @property
+    def needs_snapshots(self) -> bool:
+        return any(step.copy or step.action for step in self.steps)
 
     @property
     def assignable(self) -> list[str]:

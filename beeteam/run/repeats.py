@@ -1,12 +1,44 @@
-"""How often a step may be done again."""
+"""When, and how often, a step is done again."""
 
 from __future__ import annotations
 
-from beeteam.run.recipe import DEFAULT_REPEATS
-from beeteam.run.state import RunStep
+from beeteam.run.conditions import judge
+from beeteam.run.recipe import DEFAULT_REPEATS, Condition, Repeat
+from beeteam.run.state import Run, RunStep
 
 
 def may_repeat(progress: RunStep, cause: str) -> bool:
     """For one of the built-in causes, whose bound the step's `repeat` may set."""
     bounds = (repeat.times for repeat in progress.step.repeat if repeat.cause == cause)
     return progress.repeats[cause] < next(bounds, DEFAULT_REPEATS[cause])
+
+
+def holds(run: Run, progress: RunStep, when: Condition) -> tuple[bool, list[str]]:
+    """Judges a condition as this step sees the run."""
+    step = progress.step
+
+    def outcome(name: str) -> list[str]:
+        return run.steps[name].outcome(step.lane) if name in run.steps else []
+
+    task = run.bugs[step.lane].task if step.lane in run.bugs else run.task
+    return judge(when, task, run.flags_before(step.id), run.flags, outcome)
+
+
+def _left(progress: RunStep) -> list[tuple[int, Repeat]]:
+    numbered = enumerate(progress.step.repeat)
+    return [(n, repeat) for n, repeat in numbered if repeat.after and progress.repeats[str(n)] < repeat.times]
+
+
+def due(run: Run, progress: RunStep) -> int | None:
+    """The number of the repeat that sends this finished step back now, if one does."""
+    for number, repeat in _left(progress):
+        senders = [run.steps[name] for name in repeat.after]
+        news = any(sender.state != "skipped" and sender.order > progress.order for sender in senders)
+        if news and all(s.settled for s in senders) and (not repeat.when or holds(run, progress, repeat.when)[0]):
+            return number
+    return None
+
+
+def may_come_back(run: Run, progress: RunStep) -> bool:
+    """Whether a step that has yet to end could send this one back."""
+    return any(not run.steps[name].settled for _, repeat in _left(progress) for name in repeat.after)

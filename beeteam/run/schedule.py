@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from beeteam.run import fanout
-from beeteam.run.conditions import judge
+from beeteam.run import fanout, lanes, repeats
+from beeteam.run.conditions import flags_named
+from beeteam.run.events.proof import Dismissed, Repeated
 from beeteam.run.events.registry import Event
 from beeteam.run.events.steps import Failed, Skipped, SwitchedOn
 from beeteam.run.state import Run, RunStep
@@ -17,6 +18,14 @@ def consequence(run: Run) -> Event | None:
     if run.cancelled:
         left = (name for name, progress in run.steps.items() if not progress.settled)
         return next((Failed(name, "the run was cancelled") for name in left), None)
+    # Repeats come first, so that no step goes ahead on work that is about to be sent back.
+    for name, progress in run.steps.items():
+        if progress.step.repeat and progress.state in ("done", "failed"):
+            if (number := repeats.due(run, progress)) is not None:
+                return Repeated(name, number)
+            worker = run.workers.get(progress.worker)
+            if worker and worker.needed and not repeats.may_come_back(run, progress):
+                return Dismissed(name)
     for name, progress in run.steps.items():
         if progress.state == "waiting" and _unblocked(run, progress):
             wanted, reason = _wanted(run, progress)
@@ -24,9 +33,9 @@ def consequence(run: Run) -> Event | None:
                 return Skipped(name, reason)
             if progress.step.each:
                 return fanout.advance(run, progress)
-            if not progress.step.role and (claim := fanout.claim(run, progress)):
+            if progress.step.claim and not progress.step.role and (claim := fanout.claim(run, progress)):
                 return claim
-        elif progress.state == "skipped" and progress.step.when and not progress.unassigned:
+        elif progress.state == "skipped" and flags_named(progress.step.when) and not progress.unassigned:
             wanted, reason = _wanted(run, progress)
             if wanted and not _overtaken(run, name):
                 return SwitchedOn(name, reason)
@@ -35,7 +44,9 @@ def consequence(run: Run) -> Event | None:
 
 def _unblocked(run: Run, progress: RunStep) -> bool:
     # All ancestors, since a skipped step in between hides a far one that a flag has switched on again.
-    return all(run.steps[earlier].settled for earlier in run.ancestors(progress.step.id))
+    steps = run.steps
+    near = all(steps[earlier].settled for earlier in progress.step.after)
+    return near and all(steps[earlier].settled for earlier in run.ancestors(progress.step.id))
 
 
 def _wanted(run: Run, progress: RunStep) -> tuple[bool, str]:
@@ -43,10 +54,14 @@ def _wanted(run: Run, progress: RunStep) -> tuple[bool, str]:
     if reason := _nothing_to_stand_on(run, progress):
         return False, reason
     if step.id in run.forced:
-        return run.forced[step.id], f"you gave --without {step.id}"
+        return run.forced[
+            step.id
+        ], "you gave --quick" if "--quick" in run.settings.options else f"you gave --without {step.id}"
+    if step.merges and run.session.id and not _has_findings_to_merge(run, progress):
+        return False, "there is nothing to merge"
     if step.when is None:
         return True, ""
-    holds, facts = judge(step.when, run.task, run.flags_before(step.id), run.flags)
+    holds, facts = repeats.holds(run, progress, step.when)
     because = "; ".join(dict.fromkeys(facts))
     if holds:
         return True, because
@@ -62,13 +77,34 @@ def _nothing_to_stand_on(run: Run, progress: RunStep) -> str:
     greens = [p for p in earlier if p.step.proof == "green"]
     if greens and run.review_gates(progress.step.id) and all(p.state == "skipped" for p in greens):
         return "nothing was written that could be reviewed"
-    return ""
+    sought = [p for p in earlier if p.step.action == "bugs" and p.state != "skipped"]
+    if progress.step.per_bug and sought and not any(not bug.trouble for bug in run.bugs.values()):
+        return "there is no bug to work on"
+    return "" if not progress.step.action or _has_work(run, progress) else "it has nothing to do"
+
+
+def _has_work(run: Run, progress: RunStep) -> bool:
+    """For a step that the engine runs."""
+    action, lane, options = progress.step.action, progress.step.lane, run.settings.options
+    if action == "checks":
+        return run.claimed[lane] > run.judged[lane] and bool(run.lane_claims(lane))
+    if action == "bugs":
+        return not run.bugs and bool("--failing" in options or lanes.issue_numbers(run.task))
+    if action == "stack":
+        return len(run.bugs) > 1
+    if action == "bisect":
+        return bool(run.settings.proof.bisect_seconds and run.lane_claims(lane))
+    return run.settings.proof.suite is not None
+
+
+def _has_findings_to_merge(run: Run, progress: RunStep) -> bool:
+    earlier = (run.steps[name] for name in run.ancestors(progress.step.id))
+    return any(set(other.findings) - run.refuted for other in earlier)
 
 
 def _overtaken(run: Run, step: str) -> bool:
     """Whether a step that depends on this one has gone ahead without it."""
-    begun = (name for name, progress in run.steps.items() if progress.state in ("running", "done", "failed"))
-    return any(step in run.ancestors(name) for name in begun)
+    return any(run.steps[name].state in ("running", "done", "failed") for name in run.descendants(step))
 
 
 def can_revive(run: Run, step: str) -> bool:
@@ -91,8 +127,19 @@ def due(run: Run) -> list[str]:
     """The steps to start now: all that are ready, as far as there is room."""
     if run.held or run.over_budget or run.retry_at:
         return []
-    room = run.settings.max_workers - sum(p.state == "running" and p.plan != "submitted" for p in run.steps.values())
+    busy = sum(p.state == "running" and p.plan != "submitted" and not p.step.action for p in run.steps.values())
+    room = run.settings.max_workers - busy
     return [step for step in run.steps if step_state(run, step) == "ready"][: max(room, 0)]
+
+
+def due_jobs(run: Run) -> list[str]:
+    """The steps that the engine is to run now."""
+    if run.held or run.paused or run.result:
+        return []
+    jobs = [progress for progress in run.steps.values() if progress.step.action]
+    asked = {question.step for question in run.questions}
+    ready = [p.step.id for p in jobs if p.state == "waiting" and p.step.id not in asked and _unblocked(run, p)]
+    return ready[: max(0, run.settings.max_workers - sum(p.state == "running" for p in jobs))]
 
 
 def present(run: Run) -> list[Worker]:

@@ -5,13 +5,15 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from beeteam.run.stored import stored
+from beeteam.run.claims import ProofSettings
+from beeteam.run.stored import one, stored
 
 
 @stored(
     "max_workers estimate skills can_ask probe_seconds budget history approve_plans offer handshake "
     "shutdown_seconds silence_seconds "
-    "allow_main options"
+    "allow_main options proof allowed",
+    proof=one(ProofSettings),
 )
 @dataclass(frozen=True)
 class Settings:
@@ -31,3 +33,5 @@ class Settings:
     silence_seconds: int = 600
     allow_main: bool = False  # the user chose to stay on the default branch, which holds for what the run leads to
     options: dict[str, Any] = field(default_factory=dict)  # the flags that matter after the start, by their names
+    proof: ProofSettings = field(default_factory=ProofSettings)
+    allowed: list[str] = field(default_factory=list)  # for briefs: the commands that flags allowed at the start

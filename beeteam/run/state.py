@@ -5,10 +5,11 @@ from __future__ import annotations
 import itertools
 import re
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from beeteam.names import PREFIX
+from beeteam.run.claims import Bug, Claim, ClientCommand, WorkCopy
 from beeteam.run.conditions import flags_named
 from beeteam.run.question import Question
 from beeteam.run.recipe import ResolvedRecipe, Step
@@ -49,6 +50,23 @@ class RunStep:
     remarks: list[str] = field(default_factory=list)  # what the engine has to say to its workers
     cut_short: bool = False  # its worker handed off with the budget spent
     answers: list[str] = field(default_factory=list)  # what the user told its workers
+    findings: list[str] = field(default_factory=list)  # the ids of those in its handoff
+    verdict: str = ""
+    order: int = 0  # how many steps had ended when this one did
+    copy: WorkCopy | None = None
+    patch: str = ""  # the snapshot with its worker's changes, less the files of checks
+    sent_back: str = ""  # what the engine said when it last sent the work back
+    informed_by: list[str] = field(default_factory=list)  # later steps whose handoffs sent it back
+    # Of a step that the engine runs: its process, how often that died, and by lane what it found and what that means.
+    pid: int = 0
+    crashes: int = 0
+    outcomes: dict[str, str] = field(default_factory=dict)
+    feedback: dict[str, str] = field(default_factory=dict)
+
+    def outcome(self, lane: str) -> list[str]:
+        """The words that `when: {outcome}` can ask for."""
+        found = self.outcomes.get(lane) or self.outcomes.get("", "")
+        return [word for word in (self.state, self.verdict, found) if word]
 
     @property
     def settled(self) -> bool:
@@ -81,6 +99,15 @@ class Run:
     frozen: list[str] = field(default_factory=list)  # test files that were seen to fail
     test_command: str = ""
     declined: list[str] = field(default_factory=list)  # commands that the user would not have run
+    bugs: dict[str, Bug] = field(default_factory=dict)  # by lane; the lane of a single bug is ""
+    claims: list[Claim] = field(default_factory=list)
+    declined_gaps: dict[str, str] = field(default_factory=dict)  # the solver's reason, by the finding's id
+    refuted: set[str] = field(default_factory=set)
+    # By lane: how many handoffs have brought claims or a patch, and how many of them the engine has judged.
+    claimed: Counter[str] = field(default_factory=Counter)
+    judged: Counter[str] = field(default_factory=Counter)
+    client_commands: dict[str, ClientCommand] = field(default_factory=dict)
+    endings: int = 0  # how often a step has ended
     closing_questions: list[Question] = field(default_factory=list)  # asked after the report
     paused: str = ""
     retry_at: float = 0  # when the pause for a rate limit or an overload is over
@@ -123,8 +150,26 @@ class Run:
         named = (flags_named(progress.step.when) for progress in self.steps.values())
         return sorted({"performance", "architecture"}.union(*named))
 
+    @property
+    def visible_steps(self) -> list[str]:
+        """The steps that a person is shown. One of the engine's is among them only once it has something to do."""
+        idle = ("waiting", "skipped")
+        return [name for name, progress in self.steps.items() if not (progress.step.action and progress.state in idle)]
+
+    @property
+    def may_run_code(self) -> bool:
+        """A fork's code is run only if the user has agreed to that for this run."""
+        return not self.recipe.scope.untrusted or "--allow-fork" in self.settings.options
+
+    def lane_claims(self, lane: str) -> list[Claim]:
+        return [claim for claim in self.claims if claim.lane == lane]
+
     def role(self, step: str) -> Role:
-        return self.recipe.roles[self.steps[step].step.role]
+        spec = self.steps[step].step
+        role = self.recipe.roles[spec.role]
+        if spec.copy and role.tools is not None and self.recipe.copy_tools:
+            return replace(role, tools=list(dict.fromkeys([*role.tools, *self.recipe.copy_tools])))
+        return role
 
     def ancestors(self, step: str) -> list[str]:
         """Every step that this one depends on, near or far, in the run's order."""
@@ -139,7 +184,18 @@ class Run:
 
     def descendants(self, step: str) -> list[str]:
         """Every step that depends on this one, near or far, in the run's order."""
-        return [other for other in self.steps if step in self.ancestors(other)]
+        followers: dict[str, list[str]] = {}
+        for name, progress in self.steps.items():
+            for earlier in progress.step.after:
+                followers.setdefault(earlier, []).append(name)
+        found: set[str] = set()
+        todo = list(followers.get(step, []))
+        while todo:
+            later = todo.pop()
+            if later not in found:
+                found.add(later)
+                todo += followers.get(later, [])
+        return [other for other in self.steps if other in found]
 
     def free_name(self, role: str) -> str:
         used = {*self.session.taken, *self.workers, *(progress.worker for progress in self.steps.values())}
@@ -155,8 +211,9 @@ class Run:
         return [progress for progress in self.steps.values() if progress.step.parent == step]
 
     def handed_off(self, step: str) -> bool:
-        """A step with `each` has no worker of its own, and is done when its children are settled."""
-        return self.steps[step].state == "done" and not self.steps[step].step.each
+        """A step that the engine runs has no handoff, nor has one with `each`, whose children do its work."""
+        progress = self.steps[step]
+        return progress.state == "done" and not (progress.step.each or progress.step.action)
 
     def review_gates(self, step: str) -> list[str]:
         gates = self.recipe.gates
@@ -165,7 +222,9 @@ class Run:
     def writes(self, step: str) -> bool:
         spec = self.steps[step].step
         return (
-            not (self.recipe.read_only or spec.scratch or spec.judges) and bool(spec.role) and self.role(step).can_write
+            not (self.recipe.read_only or spec.scratch or spec.copy or spec.judges)
+            and bool(spec.role)
+            and self.role(step).can_write
         )
 
     @property

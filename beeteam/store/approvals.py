@@ -46,3 +46,20 @@ def _entry(root: Path, command: str) -> tuple[str, dict[str, object]]:
     record = {"version": _VERSION, "project": str(root.resolve()), "command": command}
     name = hashlib.sha256(json.dumps(record).encode()).hexdigest()
     return files.data_path("approvals", f"{name}.json"), record
+
+
+def prefixes(run_folder: Path) -> list[str]:
+    """The first words of the commands that are allowed in one run."""
+    try:
+        return list((files.read_json(_prefix_file(run_folder)) or {}).get("prefixes", []))
+    except (OSError, ValueError):
+        return []
+
+
+def approve_prefixes(run_folder: Path, more: list[str]) -> None:
+    if more:
+        files.write_json(_prefix_file(run_folder), {"version": _VERSION, "prefixes": [*prefixes(run_folder), *more]})
+
+
+def _prefix_file(run_folder: Path) -> str:
+    return files.data_path("approvals", f"prefixes-{hashlib.sha256(bytes(run_folder.resolve())).hexdigest()}.json")

@@ -46,6 +46,7 @@ def _suggest(root: Path, typed: HookEvent) -> Response:
 
 
 _COMMANDS: dict[str, Callable[[Path, HookEvent], Response]] = {
+    "apply": control.apply,
     "cancel": control.cancel,
     "list": lambda root, _: Response([fenced(listing_text(root))]),
     "note": control.note,

@@ -3,21 +3,20 @@
 from __future__ import annotations
 
 import dataclasses
-import shlex
 from pathlib import Path
 
 from beeteam.engine import consent
 from beeteam.engine.transaction import LiveRun
 from beeteam.engine.writers import red_green, suites
 from beeteam.engine.writers.suites import SUITE as SUITE
-from beeteam.engine.writers.suites import take_baseline as take_baseline
 from beeteam.errors import Refusal
 from beeteam.proof import commands, manifests
 from beeteam.proof.results import SuiteRun
 from beeteam.run.recipe import Gate, ResolvedRecipe
-from beeteam.store import approvals, config
+from beeteam.store import config
 
-_NAME_IT = 'Name it in .bee/config.json: "agent_teams": {"gates": {"%s": "the command"}}'
+NAME_IT = 'Name it in .bee/config.json: "agent_teams": {"gates": {"%s": "the command"}}'
+NO_SUITE = f"No test suite was found, so nothing will show that old behaviour holds. {NAME_IT % SUITE}"
 
 
 def _configured(given: str | list[str] | config.GateSettings, timeout: int) -> Gate:
@@ -53,25 +52,13 @@ def with_gates(root: Path, recipe: ResolvedRecipe, here: Path) -> tuple[Resolved
             gates[name] = found
         elif name in named:
             raise Refusal(
-                f'This team needs the project\'s "{name}" command, and no manifest gives one. {_NAME_IT % name}'
+                f'This team needs the project\'s "{name}" command, and no manifest gives one. {NAME_IT % name}'
             )
         else:
-            notices.append(f"No test suite was found, so nothing will show that old behaviour holds. {_NAME_IT % name}")
+            notices.append(NO_SUITE)
     general += [SUITE] * (recipe.run_tests and SUITE in gates and SUITE not in general)
     trusted = [gate.run for gate in recipe.gates.values() if gate.run and recipe.trusted]
     return dataclasses.replace(recipe, gates=gates, general_gates=general, notices=notices), trusted
-
-
-def unapproved(root: Path, recipe: ResolvedRecipe, allowed: list[str], *, can_ask: bool) -> list[str]:
-    """The gates' commands that the user must be asked about."""
-    wanted = dict.fromkeys(gate.run for gate in recipe.gates.values() if gate.run and recipe.may_write)
-    missing = [command for command in wanted if command not in allowed and not approvals.approved(root, command)]
-    if missing and not can_ask:
-        flags = " ".join(f"--allow-command {shlex.quote(command)}" for command in missing)
-        raise Refusal(
-            f"Nothing was started: this team runs commands that come from the repository. To allow them, add: {flags}"
-        )
-    return missing
 
 
 def gates_of(live: LiveRun, step: str, *, general: bool) -> dict[str, Gate]:

@@ -5,7 +5,15 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from beeteam.run.events import course, lead, steps, user, workers, writers  # noqa: F401  (they register their events)
+from beeteam.run.events import (  # noqa: F401  (they register their events)
+    course,
+    lead,
+    proof,
+    steps,
+    user,
+    workers,
+    writers,
+)
 from beeteam.run.events.registry import decode
 from beeteam.run.recipe import ResolvedRecipe
 from beeteam.run.session import Session

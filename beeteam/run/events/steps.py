@@ -3,35 +3,17 @@
 from __future__ import annotations
 
 import dataclasses
-from collections import Counter
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from beeteam.run.events.registry import event, release
+from beeteam.run.events.registry import event
+from beeteam.run.events.transitions import forget_claims, reopen, reopen_later, settle
 from beeteam.run.recipe import Step
-from beeteam.run.state import Run, RunStep, StepState
+from beeteam.run.state import Run
 from beeteam.run.stored import list_of, one
 
 
-def settle(run: Run, step: str, state: StepState, at: float, reason: str = "", line: str = "") -> RunStep | None:
-    """Ends a step, unless it has ended already."""
-    progress = run.steps[step]
-    if progress.settled or run.result:
-        return None
-    progress.state, progress.reason, progress.ended = state, reason, at
-    run.to_show.append(f"{step} {state}: {line or reason}")
-    release(run, step)
-    return progress
-
-
-def reset(run: Run, progress: RunStep) -> None:
-    """Makes a step wait to be done again."""
-    progress.state, progress.reason, progress.ended, progress.commit = "waiting", "", 0, run.head
-    progress.retries, progress.holds, progress.held = Counter(), 0, ""
-    progress.approves = progress.takes_over = progress.unassigned = False
-
-
-@event("accepted", "step summary flags cut_short approves assignments messages")
+@event("accepted", "step summary flags cut_short approves assignments messages findings verdict stays")
 class Accepted(NamedTuple):
     step: str
     summary: str
@@ -40,12 +22,15 @@ class Accepted(NamedTuple):
     approves: bool = False
     assignments: Sequence[dict[str, Any]] = ()
     messages: Sequence[Sequence[str]] = ()  # each is a peer's step and the text for it
+    findings: Sequence[str] = ()
+    verdict: str = ""
+    stays: bool = False  # a later step may send the work back, so its worker is kept
 
     def apply(self, run: Run, at: float) -> None:
-        if progress := settle(run, self.step, "done", at, line=self.summary):
+        if progress := settle(run, self.step, "done", at, line=self.summary, stays=self.stays):
             progress.flags, progress.cut_short = list(self.flags), self.cut_short
             progress.assignments, progress.approves = list(self.assignments), self.approves
-            run.back_offs = 0
+            progress.findings, progress.verdict, run.back_offs = list(self.findings), self.verdict, 0
             for recipient, text in self.messages:
                 run.steps[recipient].inbox.append(text)
 
@@ -101,23 +86,6 @@ class Expanded(NamedTuple):
         run.steps = {name: run.steps[name] for name in [*order[:place], *made, *order[place:]]}
 
 
-@event("collapsed", "step")
-class Collapsed(NamedTuple):
-    """The assignments of a step with `each` are being made anew, so the steps made from the old ones go."""
-
-    step: str
-
-    def apply(self, run: Run, at: float) -> None:
-        parent, made = run.steps[self.step], {child.step.id for child in run.children(self.step)}
-        made |= {name for name, progress in run.steps.items() if progress.step.judges in made}
-        for name in made:
-            release(run, name)
-            del run.steps[name]
-            run.lead.tasks.pop(name, None)
-        after = [name for name in parent.step.after if name not in made]
-        run.steps[self.step] = RunStep(dataclasses.replace(parent.step, after=after), "")
-
-
 @event("claimed", "step role")
 class Claimed(NamedTuple):
     step: str
@@ -158,21 +126,9 @@ class Reopened(NamedTuple):
         progress = run.steps[self.step]
         if progress.state in ("running", "done", "failed"):
             run.to_show.append(f"{self.step} is open again: {self.reason}")
-        release(run, self.step)
-        if progress.worker in run.workers:
-            progress.worker = run.free_name(progress.step.role)
-        reset(run, progress)
+        forget_claims(run, [self.step])
+        reopen(run, self.step)
         progress.repeats.update([self.cause] if self.cause else [])
-
-
-@event("forced", "step")
-class Forced(NamedTuple):
-    """The user wants this step, whatever its condition says."""
-
-    step: str
-
-    def apply(self, run: Run, at: float) -> None:
-        run.forced[self.step] = True
 
 
 @event("remarked", "step text")
@@ -267,3 +223,23 @@ class TreeChanged(NamedTuple):
     def apply(self, run: Run, at: float) -> None:
         for path in self.paths:
             run.changes.setdefault(path, self.steps)
+
+
+@event("redone", "step why")
+class Redone(NamedTuple):
+    """The user wants the step done again, whatever its condition says, and so all that came after it."""
+
+    step: str
+    why: str
+
+    def apply(self, run: Run, at: float) -> None:
+        if run.steps[self.step].state == "skipped":
+            run.forced[self.step] = True
+        redone = [*(child.step.id for child in run.children(self.step)), self.step]
+        forget_claims(run, [*redone, *run.descendants(self.step)])
+        for name in redone:
+            reopen(run, name)
+            run.steps[name].repeats.clear()
+            if self.why:
+                run.steps[name].remarks.append(f"The user has asked for this step to be done again: {self.why}")
+        reopen_later(run, self.step, all_of_them=True)

@@ -1,0 +1,122 @@
+"""`run: stack` puts the proved patches of several bugs together, and proves the whole."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from beeteam.engine.actions.patch_proof import describe, with_output
+from beeteam.engine.actions.verdict import LaneVerdict, stored_verdict
+from beeteam.engine.actions.workbench import Done, Workbench
+from beeteam.repo.snapshots import Conflict
+from beeteam.report.proof import SuiteResult
+from beeteam.run import repeats
+from beeteam.run.claims import Claim
+from beeteam.run.events.proof import Rebased
+from beeteam.text import count, fenced
+
+STORED = "proof/stack"
+_MAX_DIFF = 6000
+
+
+class _Layer(NamedTuple):
+    lane: str
+    before: str
+    after: str
+
+
+def run(bench: Workbench) -> Done:
+    verdicts = {lane: stored_verdict(bench.folder, lane) for lane in bench.run.bugs}
+    proved = {lane: one for lane, one in verdicts.items() if one.proof.state == "proved"}
+    stack = _Stack(bench, proved)
+    layers = stack.build()
+    top = layers[-1].after if layers else bench.start
+    # Two issues may well describe one bug.
+    covered = [lane for lane in stack.left_out if layers and not stack.failing_check([lane], top)]
+    conflicts = {lane: why for lane, why in stack.left_out.items() if lane not in covered}
+    going_back = [lane for lane in conflicts if repeats.may_come_back(bench.run, bench.run.steps[proved[lane].solver])]
+    saved = {
+        "layers": [list(layer) for layer in layers],
+        "covered": covered,
+        "conflicts": conflicts,
+        "suite": stack.suite.model_dump() if stack.suite else None,
+    }
+    return Done(
+        f"{count(len(layers), 'patch', 'patches')} proved together"
+        + (f", {len(conflicts)} in conflict" if conflicts else ""),
+        outcomes={**dict.fromkeys(proved, "proved"), **dict.fromkeys(conflicts, "conflict")},
+        feedback={lane: _feedback(bench, proved[lane], conflicts[lane]) for lane in going_back},
+        events=[Rebased(lane, top) for lane in going_back],
+        saved={STORED: saved},
+    )
+
+
+class _Stack:
+    def __init__(self, bench: Workbench, proved: dict[str, LaneVerdict]) -> None:
+        self.bench, self.proved = bench, proved
+        self.left_out: dict[str, str] = {}  # why, by lane
+        self.suite: SuiteResult | None = None
+
+    def build(self) -> list[_Layer]:
+        """If the whole does not hold, the first layer that breaks it is found by halving, and left out."""
+        while (layers := self._merged()) and (why := self._fault(layers)):
+            holds, breaks = 0, len(layers)
+            while breaks - holds > 1:
+                middle = (holds + breaks) // 2
+                if fault := self._fault(layers[:middle]):
+                    breaks, why = middle, fault
+                else:
+                    holds = middle
+            self.left_out[layers[breaks - 1].lane] = why
+        return layers
+
+    def _merged(self) -> list[_Layer]:
+        """A patch that was made again on top of the others comes after them."""
+        layers, top = [], self.bench.start
+        for lane in sorted(self.proved, key=lambda lane: self.proved[lane].base != self.bench.start):
+            if lane not in self.left_out:
+                try:
+                    merged = self.bench.snapshots.merge(self.proved[lane].base, top, self.proved[lane].patched)
+                except Conflict as conflict:
+                    self.left_out[lane] = (
+                        f"It changes the same lines as another bug's patch, in {', '.join(conflict.paths)}."
+                    )
+                    continue
+                layers.append(_Layer(lane, top, merged))
+                top = merged
+        return layers
+
+    def _fault(self, layers: list[_Layer]) -> str:
+        top, lanes = layers[-1].after, [layer.lane for layer in layers]
+        if why := self.failing_check(lanes, top):
+            return why
+        if not self.bench.settings.suite:
+            return ""
+        red = [test for lane in lanes for test in self.bench.run.bugs[lane].tests]
+        self.suite, shown = self.bench.suite_holds(self.bench.start, top, red)
+        return (
+            ""
+            if self.suite.green
+            else with_output(f"With all patches, the suite is not green: {self.suite.reason}", shown)
+        )
+
+    def failing_check(self, lanes: list[str], top: str) -> str:
+        for claim in (claim for lane in lanes for claim in self._passed(lane)):
+            if (trial := self.bench.trial(claim, top)).outcome != "passes":
+                return with_output(describe(claim, trial, "With all patches"), trial.output)
+        return ""
+
+    def _passed(self, lane: str) -> list[Claim]:
+        """The checks that the lane's patch made pass."""
+        verdict = self.proved[lane]
+        passed = {
+            (c.step, c.id, c.command) for c in verdict.proof.checks if c.after == "passes" and c.before != "not run"
+        }
+        return [c for c in self.bench.run.lane_claims(lane) if (c.step, c.finding, c.command) in passed]
+
+
+def _feedback(bench: Workbench, verdict: LaneVerdict, why: str) -> str:
+    diff = bench.snapshots.readable_diff(verdict.base, verdict.patched).decode("utf-8", "replace")[:_MAX_DIFF]
+    return (
+        f"This bug's patch was proved by itself, but does not hold together with those of the other bugs. {why}\n"
+        f"Your copy now has their patches and not this one. Make it again on top of them:\n{fenced(diff, 'diff')}"
+    )

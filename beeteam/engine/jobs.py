@@ -1,0 +1,181 @@
+"""Runs the engine's own steps: in a session each in a process of its own, by hand inside the caller's.
+
+A job holds a lock on a file for as long as it lives, which tells it from another process with the same number.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import fcntl
+import importlib
+import os
+import signal
+import subprocess
+import sys
+import threading
+import traceback
+from pathlib import Path
+from typing import IO, TYPE_CHECKING
+
+from beeteam.engine import consent
+from beeteam.engine.transaction import LiveRun
+from beeteam.errors import Refusal
+from beeteam.run import schedule
+from beeteam.run.events.proof import CommandRan, JobDone, JobLost, JobStarted
+from beeteam.run.events.steps import Failed
+from beeteam.run.state import Run
+from beeteam.store.runs import RunFolder
+from beeteam.text import one_line
+
+if TYPE_CHECKING:
+    from beeteam.engine.actions.workbench import Done
+
+_MAX_CRASHES = 3
+# Not PYTHONPATH, which the project's own commands would inherit.
+_ENTRY = "import sys; sys.path[0] = sys.argv.pop(1); from beeteam.engine.job_process import main; main(*sys.argv[1:])"
+
+
+def tend(live: LiveRun) -> None:
+    """Stops the jobs that are no longer wanted, notes those that have died, and starts those that are due."""
+    stop_unwanted(live)
+    for step, progress in list(live.run.steps.items()):
+        if progress.step.action and progress.state == "running" and not _holder(live.folder, step):
+            live.record(JobLost(step))
+            if progress.crashes >= _MAX_CRASHES:
+                live.record(
+                    Failed(step, f"its process died {_MAX_CRASHES} times. See {_file(live.folder, step, 'log')}")
+                )
+    while step := _next(live):
+        with open(_file(live.folder, step, "lock"), "a+") as lock:
+            try:
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:  # An earlier job of this step is still on its way out.
+                return
+            (_launch if live.run.session.id else _run_here)(live, step, lock)
+
+
+def stop_unwanted(live: LiveRun) -> None:
+    run = live.run
+    for path in (live.folder.path / "jobs").glob("*.lock"):
+        progress, pid = run.steps.get(path.stem), _holder(live.folder, path.stem)
+        if (
+            pid
+            and pid != os.getpid()
+            and not (progress and progress.state in ("running", "done") and progress.pid == pid)
+        ):
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGTERM)
+    for wanted in list(run.client_commands.values()):
+        if (
+            wanted.step not in run.steps
+            or run.steps[wanted.step].state != "running"
+            or not _holder(live.folder, wanted.step)
+        ):
+            live.record(CommandRan(wanted.id))
+
+
+def _next(live: LiveRun) -> str:
+    run = live.run
+    # By hand, the first workers are not kept waiting: the engine begins with the first handoff.
+    if (
+        not run.session.id
+        and schedule.due(run)
+        and not any(p.worker and p.order and p.state != "skipped" for p in run.steps.values())
+    ):
+        return ""
+    for step in schedule.due_jobs(run):
+        if run.settings.can_ask and (commands := _unapproved(live, step)):
+            live.ask(consent.question(commands, step))
+        else:
+            return step
+    return ""
+
+
+def _unapproved(live: LiveRun, step: str) -> list[str]:
+    """The commands of a step that the user has yet to be asked about. The module's client asks about checks."""
+    run, spec = live.run, live.run.steps[step].step
+    if spec.action != "checks" or not run.may_run_code:
+        return []
+    commands = [] if run.driver == "module" else [claim.command for claim in run.lane_claims(spec.lane)]
+    if run.settings.proof.suite and any(progress.patch for progress in run.steps.values()):
+        commands.append(run.settings.proof.suite.run)
+    asked = {command for question in run.questions for command in question.commands}
+    wanted = [c for c in dict.fromkeys(commands) if c not in run.declined and not consent.allowed(live, c)]
+    return [command for command in wanted if command not in asked] or wanted
+
+
+def _launch(live: LiveRun, step: str, lock: IO[str]) -> None:
+    arguments = [str(Path(__file__).parents[2]), str(live.root), live.run.name, step]
+    with open(_file(live.folder, step, "log"), "ab") as log:
+        process = subprocess.Popen(
+            [sys.executable, "-E", "-X", "utf8", "-c", _ENTRY, *arguments],
+            stdin=subprocess.DEVNULL,
+            stdout=log,
+            stderr=log,
+            pass_fds=[lock.fileno()],
+            start_new_session=True,
+        )
+    threading.Thread(target=process.wait, daemon=True).start()  # A long-lived driver would collect zombies.
+    _sign(lock, process.pid)
+    live.record(JobStarted(step, process.pid))
+
+
+def _run_here(live: LiveRun, step: str, lock: IO[str]) -> None:
+    _sign(lock, os.getpid())
+    live.record(JobStarted(step, os.getpid()))
+    with live.released():
+        result = perform(live.folder, live.run, step)
+    conclude(live, step, result)
+
+
+def perform(folder: RunFolder, run: Run, step: str) -> Done | str:
+    """Does the step's work, with the run unlocked. Returns what it found, or why it failed."""
+    from beeteam.engine.actions.workbench import CannotRun, Workbench
+
+    try:
+        action = importlib.import_module(f"beeteam.engine.actions.{run.steps[step].step.action}")
+        done: Done = action.run(Workbench(folder, run, step))
+    except (Refusal, CannotRun, OSError) as error:
+        return str(error)
+    except Exception as error:  # A run fails closed, and keeps its handoffs.
+        with open(_file(folder, step, "log"), "a", encoding="utf-8") as log:
+            traceback.print_exc(file=log)
+        return f"the engine crashed ({error!r}). Please report {_file(folder, step, 'log')}"
+    return done
+
+
+def conclude(live: LiveRun, step: str, result: Done | str) -> None:
+    progress = live.run.steps.get(step)
+    if not progress or (progress.state, progress.pid) != ("running", os.getpid()):
+        return
+    if isinstance(result, str):
+        live.record(Failed(step, one_line(result, 500)))
+        return
+    for name, value in (result.saved or {}).items():
+        live.folder.save(name, value)
+    with live.at_once():
+        for event in result.events:
+            live.record(event)
+        live.record(JobDone(step, one_line(result.summary, 300), result.outcomes or {}, result.feedback or {}))
+
+
+def _file(folder: RunFolder, step: str, kind: str) -> Path:
+    (folder.path / "jobs").mkdir(exist_ok=True)
+    return folder.path / "jobs" / f"{step}.{kind}"
+
+
+def _sign(lock: IO[str], pid: int) -> None:
+    lock.truncate(0)
+    lock.write(str(pid))
+    lock.flush()
+
+
+def _holder(folder: RunFolder, step: str) -> int:
+    """The number of the process that runs the step, or 0 if none does."""
+    with open(_file(folder, step, "lock"), "a+") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        except BlockingIOError:
+            lock.seek(0)
+            return int(lock.read() or 0)
+    return 0

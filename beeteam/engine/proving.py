@@ -1,0 +1,129 @@
+"""Turns the engine's verdicts into the report's proof, and into the patch that `apply` takes."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from beeteam.engine.actions import stack
+from beeteam.engine.actions.verdict import LaneVerdict, stored_verdict
+from beeteam.engine.states import States
+from beeteam.engine.transaction import LiveRun
+from beeteam.evidence.handoff import Handoff
+from beeteam.report.proof import Bug, Proof, Result, SuiteResult
+from beeteam.store import files
+from beeteam.text import one_line
+
+STORED_PATCH = "patch"
+
+
+class Proved(NamedTuple):
+    proof: Proof | None  # None for a run that is not about a bug
+    results: dict[str, Result]
+    reruns: dict[str, bool]
+    gaps: list[str]  # what a run that was to fix bugs has left undone
+
+
+def gather(live: LiveRun, handoffs: Mapping[str, Handoff]) -> Proved:
+    run = live.run
+    lanes = list(run.bugs) if len(run.bugs) > 1 else [""]
+    verdicts = {lane: stored_verdict(live.folder, lane) if run.lane_claims(lane) else LaneVerdict() for lane in lanes}
+    results = {id: result for verdict in verdicts.values() for id, result in verdict.results.items()}
+    (live.folder.path / f"{STORED_PATCH}.json").unlink(missing_ok=True)
+    if run.recipe.about == "changes" or not any(step.action == "checks" for step in run.recipe.steps):
+        return Proved(None, results, verdicts[lanes[0]].reruns, [])
+    if len(lanes) > 1:
+        proof = _of_many(live, verdicts, handoffs)
+        return Proved(proof, results, {}, [f"{bug.bug} is {bug.state}" for bug in proof.bugs if bug.state != "proved"])
+    proof = _of_one(live, verdicts[""], handoffs)
+    sought = any(p.step.action == "bugs" and p.state == "done" for p in run.steps.values())
+    if sought and not run.bugs:
+        return Proved(proof.model_copy(update={"why": "No test fails, so there is nothing to fix."}), {}, {}, [])
+    return Proved(
+        proof, results, {}, ["no patch was proved"] if run.recipe.about == "bugs" and proof.state != "proved" else []
+    )
+
+
+def _of_one(live: LiveRun, verdict: LaneVerdict, handoffs: Mapping[str, Handoff]) -> Proof:
+    proof = verdict.proof
+    if live.run.claimed[""] > live.run.judged[""] and any(
+        p.step.action and p.state == "failed" for p in live.run.steps.values()
+    ):
+        proof.why = f"The latest claims were not tested. {proof.why}".strip()
+    if verdict.patched:
+        _save_patch(live, proof, [(verdict.base, verdict.patched, _message(live, "", verdict, handoffs))])
+    if any(p.step.action == "bisect" and p.state == "done" for p in live.run.steps.values()):
+        found = live.folder.load("proof/bisect") or {"commit": "", "title": "", "note": ""}
+        proof.introduced_by, proof.bisect_note = found["commit"] or None, found["title"] or found["note"]
+    proof.tried = live.folder.load("tried") or []
+    return proof
+
+
+def _of_many(live: LiveRun, verdicts: Mapping[str, LaneVerdict], handoffs: Mapping[str, Handoff]) -> Proof:
+    run, snapshots = live.run, States(live.folder, live.run).snapshots
+    stacked = live.folder.load(stack.STORED) or {"layers": [], "covered": [], "conflicts": {}, "suite": None}
+    layers = {lane: (before, after) for lane, before, after in stacked["layers"]}
+    proof = Proof(suites=[SuiteResult(**stacked["suite"])] if stacked["suite"] and layers else [])
+    for lane, verdict in verdicts.items():
+        bug, path = run.bugs[lane], None
+        state, note = str(verdict.proof.state), bug.trouble or verdict.proof.why
+        if verdict.patched:
+            path = live.folder.path / f"fix-{lane}.patch"
+            files.replace(path, snapshots.diff(verdict.base, verdict.patched))
+        if lane in layers or lane in stacked["covered"]:
+            state, note = "proved", "Another bug's patch fixes it too." if lane not in layers else ""
+        elif lane in stacked["conflicts"]:
+            state, note = "in conflict", stacked["conflicts"][lane]
+        elif state == "proved":
+            state, note = "not stacked", "It is proved by itself, but was not tried with the others."
+        cause = _cause(live, lane, verdict, handoffs)
+        proof.bugs.append(
+            Bug(bug=bug.title, state=state, cause=cause, patch=str(path) if path else None, note=one_line(note, 300))
+        )
+        proof.checks += verdict.proof.checks
+        proof.open += verdict.proof.open
+        proof.declined += verdict.proof.declined
+    fixed = sum(bug.state == "proved" for bug in proof.bugs)
+    reproduced = any(verdict.proof.state != "unproved" for verdict in verdicts.values())
+    proof.state = "proved" if fixed else "reproduced" if reproduced else "unproved"
+    proof.why = f"{fixed} of {len(proof.bugs)} bugs have a patch that is proved, by itself and with the others."
+    if layers:
+        _save_patch(live, proof, [(*layers[lane], _message(live, lane, verdicts[lane], handoffs)) for lane in layers])
+    return proof
+
+
+def _cause(live: LiveRun, lane: str, verdict: LaneVerdict, handoffs: Mapping[str, Handoff]) -> str:
+    steps = [verdict.solver, *(step for step in handoffs if live.run.steps[step].step.lane == lane)]
+    return next((handoffs[step].root_cause for step in steps if step in handoffs and handoffs[step].root_cause), "")
+
+
+def _message(live: LiveRun, lane: str, verdict: LaneVerdict, handoffs: Mapping[str, Handoff]) -> str:
+    bug = live.run.bugs.get(lane)
+    subject = one_line(bug.title if bug else live.run.task.strip().partition("\n")[0], 66)
+    return f"Fix: {subject}\n\n{one_line(_cause(live, lane, verdict, handoffs), 2000)}".strip()
+
+
+def _save_patch(live: LiveRun, proof: Proof, commits: list[tuple[str, str, str]]) -> None:
+    """Several commits are written as a mailbox, which both `git am` and `git apply` take."""
+    snapshots = States(live.folder, live.run).snapshots
+    parts = [(_mail_header(message) if commits[1:] else b"") + snapshots.diff(a, b) for a, b, message in commits]
+    patch, path = b"\n".join(parts), live.folder.path / "fix.patch"
+    files.replace(path, patch)
+    live.folder.save(STORED_PATCH, {"commits": commits})
+    proof.patch, proof.diff = str(path), patch.decode("utf-8", "surrogateescape")
+
+
+def _mail_header(message: str) -> bytes:
+    subject, _, body = message.partition("\n\n")
+    lines = [
+        f"From {'0' * 40} Mon Sep 17 00:00:00 2001",
+        "From: bee-team <bee-team@example.invalid>",
+        f"Date: {time.strftime('%Y-%m-%d %H:%M:%S +0000', time.gmtime())}",
+        f"Subject: [PATCH] {subject}",
+        "Content-Type: text/plain; charset=UTF-8",
+        "",
+        f"Cause: {body}" if body else "",  # With this word first, a model's text cannot pass for a header or a diff.
+        "---\n",
+    ]
+    return "\n".join(lines).encode("utf-8", "replace")

@@ -1,0 +1,77 @@
+"""What the results of a check, before and after a patch or a change, mean."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from pathlib import PurePosixPath
+from typing import Literal, NamedTuple
+
+from beeteam.proof.commands import NOT_STARTED, Ran
+from beeteam.proof.test_files import is_test_file
+
+# "fails" means that the check also printed what its author expected.
+Outcome = Literal["fails", "passes", "fails otherwise", "timed out", "flaky", "not run"]
+Standing = Literal["proved", "older", "quoted", "refuted"]
+Kind = Literal["", "regression", "gap", "new fault", "older", "mended"]
+
+_CHECK_NAME = re.compile(r"(?<![a-z])(checks?|repro(duce|duction)?|verify)(?![a-z])")
+_MOST_RUNS = 3
+_SLOW_SECONDS = 10
+
+
+class Trial(NamedTuple):
+    """How a check did on one state of the project."""
+
+    outcome: Outcome
+    output: str = ""  # its end, or why it was not run
+
+
+def outcome_of(ran: Ran) -> Outcome:
+    if ran.code is None:
+        return "timed out"
+    if ran.code == 0:
+        return "passes"
+    return "fails" if ran.found else "not run" if ran.code in NOT_STARTED else "fails otherwise"
+
+
+def is_settled(runs: Sequence[Ran]) -> bool:
+    """Whether a check has been run often enough to tell if it is flaky: three times, or twice if it is slow."""
+    outcomes = {outcome_of(ran) for ran in runs}
+    if len(outcomes) > 1 or outcomes & {"timed out", "not run"}:
+        return True
+    return len(runs) >= (2 if sum(ran.seconds for ran in runs) > _SLOW_SECONDS else _MOST_RUNS)
+
+
+def trial_of(runs: Sequence[Ran]) -> Trial:
+    outcomes = {outcome_of(ran) for ran in runs}
+    return Trial("flaky" if len(outcomes) > 1 else outcome_of(runs[-1]), runs[-1].output)
+
+
+def of_project(outcome: Outcome) -> Standing:
+    """For a claim that the project has a fault."""
+    return "proved" if outcome == "fails" else "refuted" if outcome == "passes" else "quoted"
+
+
+def of_change(before: Outcome, after: Outcome, *, is_patch: bool) -> tuple[Standing, Kind]:
+    """For a claim that a patch or a change has a fault. One that could not be tested stays merely quoted."""
+    if after == "passes":
+        return "refuted", ""
+    if before == "passes" and after in ("fails", "fails otherwise"):
+        return "proved", "regression"
+    if (before, after) == ("fails", "fails"):
+        return ("proved", "gap") if is_patch else ("older", "older")
+    if (before, after) == ("fails otherwise", "fails"):
+        return "proved", "new fault"
+    return "quoted", ""
+
+
+def is_check_file(path: str) -> bool:
+    """Whether the file is there to test the project, and is no part of what it tests."""
+    return is_test_file(path) or bool(_CHECK_NAME.search(PurePosixPath(path).stem.lower()))
+
+
+def steers(command: str, path: str, content: bytes) -> bool:
+    """Whether a file that the command names is its script or its expected output, and not the program under test."""
+    named = re.search(rf"(?<![\w/-])(\./)?{re.escape(path)}(?![\w/-])", command)
+    return bool(named) and (is_check_file(path) or b"assert" in content or "expect" in path.lower())

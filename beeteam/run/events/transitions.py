@@ -1,0 +1,77 @@
+"""The changes to steps that several events share."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections import Counter
+from collections.abc import Collection
+
+from beeteam.run.events.registry import release
+from beeteam.run.state import Run, RunStep, StepState
+
+
+def settle(
+    run: Run, step: str, state: StepState, at: float, reason: str = "", line: str = "", stays: bool = False
+) -> RunStep | None:
+    """Ends a step, unless it has ended already."""
+    progress = run.steps[step]
+    if progress.settled or run.result:
+        return None
+    progress.state, progress.reason, progress.ended = state, reason, at
+    progress.order = run.endings = run.endings + 1
+    if state != "skipped" or not (progress.step.action or progress.step.once):
+        run.to_show.append(f"{step} {state}: {line or reason}")
+    if stays and progress.worker in run.workers:
+        run.workers[progress.worker].park()
+    else:
+        release(run, step)
+    return progress
+
+
+def reset(run: Run, progress: RunStep) -> None:
+    """Makes a step wait to be done again."""
+    progress.state, progress.reason, progress.ended, progress.commit = "waiting", "", 0, run.head
+    progress.retries, progress.holds, progress.held = Counter(), 0, ""
+    progress.approves = progress.takes_over = progress.unassigned = False
+    progress.verdict, progress.outcomes, progress.feedback, progress.pid = "", {}, {}, 0
+
+
+def reopen(run: Run, step: str) -> None:
+    """Makes a step wait for a new worker, with a new copy."""
+    progress = run.steps[step]
+    release(run, step)
+    if progress.worker in run.workers:
+        progress.worker = run.free_name(progress.step.role)
+    reset(run, progress)
+    progress.copy = None
+
+
+def reopen_later(run: Run, step: str, *, all_of_them: bool) -> None:
+    """Reopens the steps that come after this one. Without `all_of_them`, those marked `once` stay done."""
+    later = run.descendants(step)
+    for name in later:
+        if run.children(name) and run.steps[name].step.each in (step, *later):
+            _collapse(run, name)
+    for name in later:
+        if (progress := run.steps.get(name)) and (all_of_them or not (progress.step.once and progress.state == "done")):
+            reopen(run, name)
+
+
+def _collapse(run: Run, step: str) -> None:
+    """The assignments of a step with `each` are being made anew, so the steps made from the old ones go."""
+    parent, made = run.steps[step], {child.step.id for child in run.children(step)}
+    made |= {name for name, progress in run.steps.items() if progress.step.judges in made}
+    for name in made:
+        release(run, name)
+        del run.steps[name]
+        run.lead.tasks.pop(name, None)
+    after = [name for name in parent.step.after if name not in made]
+    run.steps[step] = RunStep(dataclasses.replace(parent.step, after=after), "")
+
+
+def forget_claims(run: Run, steps: Collection[str]) -> None:
+    for lane in {claim.lane for claim in run.claims if claim.step in steps}:
+        run.claimed[lane] += 1
+    run.claims = [claim for claim in run.claims if claim.step not in steps]
+    for name in steps:
+        run.steps[name].patch = ""

@@ -1,0 +1,59 @@
+"""Gives each of several bugs its own steps."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Sequence
+from typing import Any
+
+from beeteam.run.recipe import Step
+
+MAX_BUGS = 50
+
+
+def spread(steps: Sequence[Step], lanes: Sequence[str]) -> list[Step]:
+    """The steps, with one for each lane in place of each that is `per_bug`."""
+    per_bug = [step for step in steps if step.per_bug]
+    names = {step.id for step in per_bug}
+    spread_out = []
+    for step in steps:
+        if not step.per_bug:
+            after = [
+                new for old in step.after for new in ([f"{old}.{lane}" for lane in lanes] if old in names else [old])
+            ]
+            spread_out.append(dataclasses.replace(step, after=after))
+        elif step is per_bug[0]:
+            spread_out += [_in_lane(one, lane, names) for lane in lanes for one in per_bug]
+    return spread_out
+
+
+def _in_lane(step: Step, lane: str, names: set[str]) -> Step:
+    def renamed(name: str) -> str:
+        return f"{name}.{lane}" if name in names else name
+
+    def condition(when: Any) -> Any:
+        if isinstance(when, list):
+            return list(map(condition, when))
+        if not isinstance(when, dict):
+            return when
+        if "outcome" in when:
+            return {"outcome": {renamed(name): words for name, words in when["outcome"].items()}}
+        return {key: condition(part) for key, part in when.items()}
+
+    return dataclasses.replace(
+        step,
+        id=renamed(step.id),
+        lane=lane,
+        per_bug=False,
+        each=renamed(step.each),
+        after=list(map(renamed, step.after)),
+        when=condition(step.when),
+        repeat=[dataclasses.replace(r, after=list(map(renamed, r.after)), when=condition(r.when)) for r in step.repeat],
+    )
+
+
+def issue_numbers(task: str) -> list[int]:
+    """The issues of a task that is nothing but their numbers, such as "#12 #15"."""
+    words = task.replace(",", " ").split()
+    numbers = [word[1:] for word in words if word.startswith("#") and word[1:].isdecimal() and len(word) < 12]
+    return list(dict.fromkeys(map(int, numbers))) if len(numbers) == len(words) else []
