@@ -5,8 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from pathlib import Path
 
-from beeteam.claude import client
-from beeteam.claude.lead import legacy_team
+from beeteam.claude import client, team_folders
 from beeteam.engine import opening
 from beeteam.engine.cost import Cost, check_cost
 from beeteam.engine.opening import Proposal
@@ -38,7 +37,7 @@ def clear(typed: HookEvent, proposal: Proposal) -> Clearance:
     forgone = "" if why_not else _why_no_autonomous_team(root, config, proposal.cost, request)
     why_not = why_not or forgone
     opening.refuse_second_run(root, typed.session)
-    members = legacy_team.teammates(typed.session)
+    members = team_folders.teammates(typed.session)
     if not why_not:
         _refuse_second_team(members)
         _refuse_lack_of_skills(config, proposal.can_ask)

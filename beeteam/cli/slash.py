@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from argparse import Namespace
 
+from beeteam.claude.hooks import sandbox
 from beeteam.claude.slash.dispatch import respond
 
 
 def slash(options: Namespace) -> None:
-    print(respond(options.command, options.session))
+    print(sandbox.postpone(options.session) or respond(options.command, options.session))

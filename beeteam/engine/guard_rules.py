@@ -8,7 +8,7 @@ from __future__ import annotations
 import json
 from typing import Any
 
-from beeteam.run import ownership, schedule
+from beeteam.run import ownership
 from beeteam.run.claims import WorkCopy
 from beeteam.run.state import Run
 from beeteam.run.worker import Worker, WorkerState
@@ -47,13 +47,6 @@ def _lead_held(run: Run) -> bool:
     return run.driver == "lead" and run.state == "running" and (known or not run.session.makes_team)
 
 
-def _deadline(run: Run) -> float:
-    if run.result and not schedule.present(run) and not run.questions:
-        return run.ended  # A teammate in tmux leaves without waking the lead, who has yet to close the run.
-    deadlines = [schedule.probe_deadline(run), *(schedule.leave_deadline(run, w) for w in run.workers.values())]
-    return min(filter(None, [run.retry_at, *deadlines]), default=0)
-
-
 def _owners(run: Run) -> list[dict[str, Any]]:
     """Those at work come first, since a message can reach them."""
     owning = [
@@ -86,7 +79,6 @@ def _rules(folder: RunFolder, run: Run) -> dict[str, Any]:
         "frozen": run.frozen,
         "owners": _owners(run),
         "lead_held": _lead_held(run),
-        "deadline": _deadline(run),
         "budget": run.settings.budget,
         "metered": metered(run),
         "workers": {name: _worker_rules(folder, run, worker) for name, worker in workers.items()},

@@ -202,10 +202,13 @@ def _is_quiet(run: Run, driver: Driver[object]) -> bool:
 def announce(live: LiveRun) -> None:
     """The first line says what will run, on what, and the estimate."""
     run, session = live.run, live.run.session
-    if run.announced or run.held or run.cancelled:
+    if run.announced or run.cancelled or any(not question.step for question in run.questions):
         return
     where = f" on {session.backend}{f', since {session.why}' if session.why else ''}" if session.id else ""
-    steps = ", ".join(step.id for step in estimate.expected_steps(run.recipe, run.task, run.forced))
+    sizes = {s.id: estimate.workers(run.recipe, s) for s in estimate.expected_steps(run.recipe, run.task, run.forced)}
+    steps = ", ".join(
+        f"{step} (×{size})" if size > 1 and run.recipe.scope.shares else step for step, size in sizes.items()
+    )
     scope = f" on {one_line(run.recipe.scope.text)}" if run.recipe.scope.text else ""
     history = f" ({run.settings.history})" if run.settings.history else ""
     live.record(Announced())

@@ -10,7 +10,7 @@ from typing import Any
 
 from beeteam.engine import guard_rules
 from beeteam.run import events, schedule
-from beeteam.run.events.registry import Event, decode, encode
+from beeteam.run.events.registry import Event, encode
 from beeteam.run.events.user import Asked
 from beeteam.run.events.workers import Seen
 from beeteam.run.question import Question
@@ -29,9 +29,9 @@ class LiveRun:
         self._settling = True
         self._settle()
 
-    def record(self, event: Event | str, **fields: object) -> None:
+    def record(self, event: Event) -> None:
         """Adds the event, and all that follows from it."""
-        self._add(decode({"type": event, **fields}) if isinstance(event, str) else event)
+        self._add(event)
         self._settle()
 
     @contextmanager

@@ -59,7 +59,6 @@ class RunRules(DriverRules):
     frozen: list[str]  # tests that were seen to fail, and that no worker may edit
     owners: list[Owner]
     lead_held: bool  # the lead may only relay, unless the user prompted its turn
-    deadline: float  # when the lead must next be woken, or 0
     budget: int
     metered: list[str]  # the transcripts whose tokens count toward the budget
     workers: dict[str, WorkerRules]

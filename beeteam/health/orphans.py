@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from beeteam.claude.lead import legacy_team
+from beeteam.claude import team_folders
 from beeteam.claude.witness import Transcripts
 from beeteam.engine import lifecycle
 from beeteam.engine.transaction import changing
@@ -34,7 +34,7 @@ def find(root: Path, session: str) -> list[Orphan]:
             found.append(Orphan("run", folder.path))
         else:
             live.add(run.name)
-    for path in sorted((legacy_team.client_home() / "teams").glob(f"{PREFIX}*")):
+    for path in sorted((team_folders.client_home() / "teams").glob(f"{PREFIX}*")):
         if path.name not in live and path.is_dir() and _quiet(_contents(path)):
             found.append(Orphan("team", path))
     return found

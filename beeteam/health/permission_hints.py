@@ -9,7 +9,7 @@ from collections import Counter
 from pathlib import Path
 
 from beeteam import shell
-from beeteam.claude.lead import legacy_team
+from beeteam.claude import team_folders
 from beeteam.names import SHELL_TOOLS
 from beeteam.run.events import UNREADABLE
 from beeteam.run.events.registry import decode
@@ -52,7 +52,7 @@ def _rules(wait: str) -> list[str]:
 
 def _allowed(root: Path) -> set[str]:
     rules: set[str] = set()
-    for path in (legacy_team.client_home() / "settings.json", *(root / ".claude").glob("settings*.json")):
+    for path in (team_folders.client_home() / "settings.json", *(root / ".claude").glob("settings*.json")):
         try:
             rules.update(files.read_json(path)["permissions"]["allow"])
         except (OSError, ValueError, KeyError, TypeError):

@@ -41,8 +41,6 @@ class LeadState:
     """What the lead has been told, and has done."""
 
     repeats: int = 0  # blocks given since the lead last did what one said
-    user_turn: bool = False
-    prompted_in: str = ""  # the turn in which the user last typed; what they typed may get the turn after it
     team: Literal["", "made", "deleted"] = ""
     tools_loaded: list[str] = field(default_factory=list)
     tasks: dict[str, dict[str, Any]] = field(default_factory=dict)  # the shared task list, by step

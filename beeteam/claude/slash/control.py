@@ -5,8 +5,7 @@ from __future__ import annotations
 import dataclasses
 from pathlib import Path
 
-from beeteam.claude import client, preflight, resuming
-from beeteam.claude.lead import legacy_team
+from beeteam.claude import client, preflight, resuming, team_folders
 from beeteam.claude.slash import arguments
 from beeteam.claude.slash.response import Response
 from beeteam.claude.witness import Transcripts
@@ -17,7 +16,6 @@ from beeteam.engine.transaction import LiveRun, changing
 from beeteam.errors import Refusal
 from beeteam.guard.event import HookEvent
 from beeteam.run.events.course import Configured
-from beeteam.run.events.user import Say
 from beeteam.store import config, runs
 from beeteam.text import fenced
 
@@ -38,9 +36,8 @@ def cancel(root: Path, typed: HookEvent) -> Response:
     with changing(folder) as live:
         if (live.run.session.id, live.run.session.pid) != (typed.session, typed.fields["pid"]):
             _take_over(live, typed, "the run is ending")
-        live.record(Say(f"Cancelled {live.run.name}."))
         lifecycle.cancel(live, Transcripts())
-    return Response(unreadable, folder)
+    return Response([*unreadable, f"Cancelled {folder.name}."], folder)
 
 
 def resume(root: Path, typed: HookEvent) -> Response:
@@ -49,8 +46,9 @@ def resume(root: Path, typed: HookEvent) -> Response:
         _lead(live, typed, no_team=request.no_team)
         lifecycle.resume(live, request)
         done = sum(progress.state == "done" for progress in live.run.steps.values())
-        live.record(Say(f"Resumed {live.run.name} on {live.run.session.backend}. Steps already done: {done}."))
-    return Response(folder=live.folder)
+    return Response(
+        [f"Resumed {live.run.name} on {live.run.session.backend}. Steps already done: {done}."], live.folder
+    )
 
 
 def note(root: Path, typed: HookEvent) -> Response:
@@ -93,7 +91,7 @@ def _lead(live: LiveRun, typed: HookEvent, *, no_team: bool = False) -> None:
 
 
 def _take_over(live: LiveRun, typed: HookEvent, why_no_team: str) -> None:
-    taken = [*legacy_team.teammates(typed.session), *runs.worker_names(live.root, typed.session)]
+    taken = [*team_folders.teammates(typed.session), *runs.worker_names(live.root, typed.session)]
     session = preflight.session_for(typed, client.detect(), why_no_team, taken)
     if session.pid == live.run.session.pid and live.run.session.id:  # After /clear, its workers are still there.
         session = dataclasses.replace(

@@ -7,8 +7,7 @@ from pathlib import Path
 
 from beeteam.catalog.index import BUILT_IN
 from beeteam.catalog.recipes import load_recipe
-from beeteam.claude import preflight
-from beeteam.claude.lead import legacy_team
+from beeteam.claude import preflight, team_folders
 from beeteam.claude.skills import delivery
 from beeteam.claude.slash import arguments
 from beeteam.claude.slash.response import Response
@@ -64,4 +63,4 @@ def _wait_for_probe(session: str, members: list[str]) -> None:
     deadline = time.monotonic() + _PROBE_WAIT
     while any(name.startswith(PROBE_PREFIX) for name in members) and time.monotonic() < deadline:
         time.sleep(0.5)
-        members = legacy_team.teammates(session)
+        members = team_folders.teammates(session)

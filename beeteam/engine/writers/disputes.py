@@ -7,9 +7,8 @@ from beeteam.engine.writers import frozen, proofs, suites
 from beeteam.evidence.handoff import Handoff
 from beeteam.run.events.steps import Remarked, Reopened
 from beeteam.run.events.writers import Thawed
-from beeteam.text import one_line
-
-MOST_DISPUTES = 2
+from beeteam.run.repeats import may_repeat
+from beeteam.text import count, one_line
 
 
 def is_dispute(live: LiveRun, step: str, handoff: Handoff) -> bool:
@@ -44,10 +43,11 @@ def _open_to(live: LiveRun, step: str) -> dict[str, proofs.RedProof]:
 
 def _spent(live: LiveRun, author: str) -> str:
     progress = live.run.steps[author]
-    if not progress.settled or progress.repeats["dispute"] < MOST_DISPUTES:
+    if not progress.settled or may_repeat(progress, "dispute"):
         return ""
     return (
-        f"The tests were disputed {MOST_DISPUTES} times already, and stand. Make them pass, and hand off without "
+        f"The tests were disputed {count(progress.repeats['dispute'], 'time')} already, and stand. "
+        "Make them pass, and hand off without "
         "`dispute`. If that cannot be right, hand off as blocked instead, so that the user can correct them."
     )
 

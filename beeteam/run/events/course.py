@@ -75,7 +75,7 @@ class BackOffEnded(NamedTuple):
 class Resumed(NamedTuple):
     def apply(self, run: Run, at: float) -> None:
         run.paused, run.over_budget, run.retry_at, run.back_offs = "", False, 0, 0
-        run.lead.repeats, run.lead.user_turn = 0, False
+        run.lead.repeats = 0
 
 
 @event("cancelled")

@@ -8,13 +8,12 @@ from beeteam.run.events.registry import event
 from beeteam.run.state import Run
 
 
-@event("turn", "user prompted_in")
+@event("turn")
 class TurnChanged(NamedTuple):
-    user: bool
-    prompted_in: str
+    """Only in logs of format 1. The guard now knows by itself whose turn it is."""
 
     def apply(self, run: Run, at: float) -> None:
-        run.lead.user_turn, run.lead.prompted_in = self.user, self.prompted_in
+        pass
 
 
 @event("block_given", "tools loaded")
