@@ -25,15 +25,15 @@ class Score:
 
 def score(findings: Sequence[Finding], causes: Sequence[Cause]) -> Score:
     """The citations have been checked. Only critical and high findings count, for or against."""
-    right = [
-        verified(finding) and any(_cites(item, cause) for item in finding.citations for cause in causes)
-        for finding in findings
-        if finding.must_fix
-    ]
+    right = [cites(finding, causes) for finding in findings if finding.must_fix]
     return Score(cause_found=any(right), false_findings=right.count(False))
 
 
-def _cites(item: Evidence, cause: Cause) -> bool:
+def cites(finding: Finding, causes: Sequence[Cause]) -> bool:
+    return verified(finding) and any(_is_at(item, cause) for item in finding.citations for cause in causes)
+
+
+def _is_at(item: Evidence, cause: Cause) -> bool:
     first, last = item.line, max(item.line, item.end)
     overlaps = first <= cause.lines[1] and cause.lines[0] <= last
     return item.path == cause.path and overlaps and last - first < MAX_CITED_LINES

@@ -1,182 +1,220 @@
-"""`bee-team bench`: planted bugs, put to the debug team and to one plain prompt."""
+"""`bee-team bench`: measures teams against a plain prompt, on the user's client or piece by piece by hand."""
 
 from __future__ import annotations
 
 import dataclasses
 import json
-import os
-import shutil
-import subprocess
-import tempfile
-import time
-from argparse import Namespace
+import shlex
+from argparse import ArgumentParser, Namespace
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, Literal
 
-from pydantic import BaseModel, ValidationError
-
-from beeteam.bench.scoring import Cause, score
+from beeteam.bench import arms, attempts, challenge, planted, prompts, summary
+from beeteam.bench.attempts import Attempt
+from beeteam.bench.cases import Case, PlantedCase, RealCase, read_cases
+from beeteam.bench.challenge import Challenge
+from beeteam.bench.judging import CHALLENGER, judge
+from beeteam.bench.projects import Projects
+from beeteam.bench.records import Records
+from beeteam.bench.referee import Referee, verify
 from beeteam.claude import headless
 from beeteam.claude.exit_codes import INCOMPLETE
 from beeteam.claude.plugin import plugin_dir
+from beeteam.cli.bench_arguments import add_arguments
 from beeteam.cli.run import tell
-from beeteam.engine.request import Request
+from beeteam.engine.request import flag_words
 from beeteam.errors import Refusal
-from beeteam.evidence.block import Malformed, read_block
-from beeteam.evidence.checks import check_citations
-from beeteam.evidence.citations import Sources
-from beeteam.evidence.handoff import Finding, Handoff
-from beeteam.report.outcome import gaps
-from beeteam.text import count, duration, one_line, table
-
-_WITHOUT_PLUGIN = ["--settings", json.dumps({"enabledPlugins": {"team@bee-team": False}})]
-_PLAIN_PROMPT = """\
-Find the root cause of this symptom in the project in the current folder. Change no file.
-
-{symptom}
-
-End your reply with one block in this form. Severity is critical, high, medium or low, and only what must be fixed
-is critical or high. Quote the few lines at fault exactly. If the code has no bug, give no findings.
-
-```bee-handoff
-{{"status": "done", "summary": "…", "root_cause": "…", "findings": [{{"title": "…", "severity": "high", "fix": "…",
-  "evidence": [{{"path": "relative/path", "line": 1, "quote": "…"}}]}}]}}
-```
-"""
-
-
-class Case(BaseModel):
-    format: Literal[1]
-    language: str
-    kind: str
-    symptom: str
-    clue: str = ""
-    causes: list[Cause]
-    explanation: str = ""
-
-
-@dataclasses.dataclass
-class Trial:
-    """One case in one mode. With an error it has no score."""
-
-    case: str
-    mode: str
-    has_bug: bool
-    cause_found: bool | None = None
-    false_findings: int | None = None
-    tokens: int | None = None
-    seconds: float = 0
-    error: str | None = None
-
-
-def read_cases(folder: Path, names: list[str]) -> dict[str, Case]:
-    known = sorted(path.parent.name for path in folder.glob("*/case.json"))
-    if not known:
-        raise Refusal(f"{folder} holds no NAME/case.json. Name a folder of cases with --cases DIR.")
-    cases = {}
-    for name in names or known:
-        if name not in known:
-            raise Refusal(f'There is no case "{name}". The cases: {", ".join(known)}.')
-        try:
-            cases[name] = Case.model_validate_json((folder / name / "case.json").read_bytes())
-        except ValidationError as error:
-            problem = error.errors()[0]
-            where = ".".join(map(str, problem["loc"])) or "the file"
-            raise Refusal(f"{folder / name / 'case.json'}: {where}: {problem['msg']}") from None
-        if not (folder / name / "project").is_dir():
-            raise Refusal(f"{folder / name} has no folder named project.")
-    return cases
+from beeteam.store import files
+from beeteam.text import count, one_line, printable, table
 
 
 def bench(options: Namespace) -> int:
-    folder = Path(options.cases) if options.cases else plugin_dir() / "benchmarks" / "cases"
-    cases, claude = read_cases(folder, options.names), headless.find_client(options.claude)
-    todo = [(name, mode) for name in cases for mode in ("team", "plain") if options.mode in (mode, "both")]
-    tell(f"This uses your Claude account, for {count(len(todo), 'session')}. Ctrl-C stops it.")
+    add_arguments(parser := ArgumentParser())  # Until main.py adds them.
+    options = Namespace(**{**vars(parser.parse_args([])), **vars(options)})
+    action = _ACTIONS.get(options.names[0]) if options.names else None
+    names = options.names[1:] if action else options.names
+    built_in = plugin_dir() / "benchmarks"
+    real = action or options.real or options.half or any((built_in / "real" / f"{n}.json").exists() for n in names)
+    folder = Path(options.cases) if options.cases else built_in / ("real" if real else "cases")
+    cases = read_cases(folder, names)
+    if not (real_cases := _real(cases, options.half)):
+        if real:
+            raise Refusal(f"{folder} has no such real case. See: bee-team bench list")
+        return _run_planted(options, folder, cases)
+    return (action or _run_real)(_Bench(options, real_cases))
+
+
+def _real(cases: Mapping[str, Case], half: str | None) -> dict[str, RealCase]:
+    return {name: case for name, case in cases.items() if isinstance(case, RealCase) and half in (None, case.half)}
+
+
+class _Bench:
+    """The real cases that were asked for, and the folders that the options name."""
+
+    def __init__(self, options: Namespace, cases: dict[str, RealCase]) -> None:
+        self.options, self.cases = options, cases
+        work = Path(options.work or files.data_path("bench"))
+        self.records = Records(work / "results")
+        self.challenges = Records(work / "challenges")
+        self.projects = Projects(work, *(Path(given) if given else None for given in (options.mirror, options.into)))
+
+    def only_case(self) -> tuple[str, RealCase]:
+        if len(self.cases) != 1:
+            raise Refusal("Name one case. See: bee-team bench list")
+        return next(iter(self.cases.items()))
+
+    def show(self, data: Mapping[str, object], text: str) -> None:
+        print(json.dumps({"format": 1, **data}, indent=2) if self.options.json else printable(text))
+
+
+def _chosen(options: Namespace, possible: Sequence[str]) -> list[str]:
+    wanted = {"all": possible, "both": ("team", "plain")}.get(options.mode, [options.mode])
+    return [arm for arm in possible if arm in wanted]
+
+
+def _announce(sessions: int) -> None:
+    tell(f"This uses your Claude account, for {count(sessions, 'session')}. Ctrl-C stops it.")
+
+
+def _progress(line: str) -> None:
+    tell(f"  {line}")
+
+
+def _run_planted(options: Namespace, folder: Path, cases: Mapping[str, Case]) -> int:
+    claude, records = headless.find_client(options.claude), options.work and Records(Path(options.work, "planted"))
+    todo = [(name, mode) for name in cases for mode in _chosen(options, ("team", "plain"))]
+    if not todo:
+        raise Refusal("A planted case has no change to review. Add --real, or choose another --mode.")
+    kept = {pair: records.load(*pair, planted.Trial) if records else None for pair in todo}
+    _announce(list(kept.values()).count(None))
     trials = []
-    for name, mode in todo:
-        tell(f"{name}, {mode}")
-        session = headless.Session(claude, options.client_arguments, options.timeout)
-        trials.append(_try(session, folder / name, cases[name], mode))
+    for (name, mode), trial in kept.items():
+        session, case = headless.Session(claude, options.client_arguments, options.timeout), cases[name]
+        assert isinstance(case, PlantedCase)
+        if not trial:
+            tell(f"{name}, {mode}")
+            trial = planted.try_case(session, folder / name, case, mode, _progress)
+            if records and not trial.error:
+                records.save(name, mode, trial)
+        trials.append(trial)
         if session.interrupted:
             break
-    totals = {mode: _total([t for t in trials if t.mode == mode]) for mode in dict.fromkeys(t.mode for t in trials)}
-    if options.json:
-        print(json.dumps({"format": 1, "trials": [dataclasses.asdict(t) for t in trials], "totals": totals}, indent=2))
-    else:
-        print(_text(trials, totals))
+    data = {"format": 1, "trials": [trial.model_dump() for trial in trials], "totals": planted.totals(trials)}
+    print(json.dumps(data, indent=2) if options.json else planted.text(trials))
     return INCOMPLETE if any(trial.error for trial in trials) or len(trials) < len(todo) else 0
 
 
-def _try(session: headless.Session, source: Path, case: Case, mode: str) -> Trial:
-    trial = Trial(source.name, mode, bool(case.causes))
-    with tempfile.TemporaryDirectory(prefix="work-") as scratch:
-        project = _scratch_repository(source / "project", Path(scratch).resolve() / "project")
-        started = time.monotonic()
+def _run_real(bench: _Bench) -> int:
+    options, claude = bench.options, headless.find_client(bench.options.claude)
+    pairs = [(name, arm) for name, case in bench.cases.items() for arm in _chosen(options, arms.OF_KIND[case.kind])]
+    todo = [pair for pair in pairs if not bench.records.load(*pair, Attempt)]
+    _announce(len(todo))
+    tell(f"Results are kept in {bench.records.folder}. The same command goes on from them.")
+    errors = []
+    for name, arm in todo:
+        tell(f"{name}, {arm}")
+        case = bench.cases[name]
+        session = headless.Session(claude, [*arms.permissions(case), *options.client_arguments], options.timeout)
         try:
-            scored = score((_team if mode == "team" else _plain)(session, project, case.symptom), case.causes)
-            trial.cause_found, trial.false_findings = scored.cause_found, scored.false_findings
+            bench.records.save(name, arm, arms.attempt(session, bench.projects, case, arm, _progress))
         except Refusal as error:
-            trial.error = one_line(str(error), 500)
-        trial.seconds, trial.tokens = round(time.monotonic() - started, 1), session.tokens()
-    return trial
+            errors.append(f"{name}, {arm}: {one_line(str(error), 500)}")
+            _progress(errors[-1])
+        if session.interrupted:
+            return INCOMPLETE
+    return _score(bench, errors)
 
 
-def _scratch_repository(source: Path, project: Path) -> Path:
-    """Neither its path nor its history names the case, which would give the bug away."""
-    shutil.copytree(source, project, ignore=shutil.ignore_patterns(".git", ".bee", "__pycache__", ".*_cache"))
-    env = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
-    settings = ("user.name=dev", "user.email=dev@example.invalid", "commit.gpgsign=false", "core.hooksPath=/dev/null")
-    git = ["git", *(word for setting in settings for word in ("-c", setting))]
-    for arguments in ("init -q", "checkout -q -b work", "add -A", "commit -q --allow-empty -m Import"):
-        done = subprocess.run([*git, *arguments.split()], cwd=project, env=env, capture_output=True, errors="replace")
-        if done.returncode:
-            raise Refusal(f"git {arguments} failed in a copy of {source}: {one_line(done.stderr, 300)}")
-    return project
+def _list(bench: _Bench) -> int:
+    rows = [("case", "kind", "half", "language", "")]
+    for name, case in bench.cases.items():
+        remark = "no known fault" if not case.answer else "its first fix was wrong" if case.answer.first_fix else ""
+        rows.append((name, case.kind, case.half, case.language, remark))
+    listed = [dict(zip(("case", "kind", "half", "language", "remark"), row)) for row in rows[1:]]
+    bench.show({"cases": listed}, table([*rows]))
+    return 0
 
 
-def _team(session: headless.Session, project: Path, symptom: str) -> list[Finding]:
-    request = Request(task=symptom, accept_cost=True)
-    report = headless.run_team(session, project, "team:debug", request, lambda line: tell(f"  {line}"))
-    if missing := gaps(report):
-        raise Refusal(f"Incomplete: {'; '.join(missing)}")
-    return [*report.fixes, *(doubt.finding for doubt in report.unverified if not doubt.finding_stands)]
+def _verify(bench: _Bench) -> int:
+    found = {}
+    for name, case in bench.cases.items():
+        tell(name)
+        try:
+            wrong, seen = verify(Referee(case, bench.projects))
+        except Refusal as error:
+            wrong, seen = [one_line(str(error), 500)], []
+        found[name] = {"wrong": wrong, "seen": seen}
+    rows = [(name, "WRONG" if v["wrong"] else "ok", "; ".join(v["wrong"] + v["seen"])) for name, v in found.items()]
+    bench.show({"cases": found}, table([*rows]))
+    return int(any(one["wrong"] for one in found.values()))
 
 
-def _plain(session: headless.Session, project: Path, symptom: str) -> list[Finding]:
-    with session.catching_signals():
-        session.ask(project, _PLAIN_PROMPT.format(symptom=symptom), _WITHOUT_PLUGIN)
-    if session.fault:
-        raise Refusal(f"No report: {session.fault}. {session.last_words()}")
-    try:
-        handoff = Handoff.model_validate(read_block(session.printed))
-    except (Malformed, ValidationError) as error:
-        raise Refusal(f"No report: {error}") from None
-    if handoff.status != "done" or "findings" not in handoff.model_fields_set:
-        raise Refusal(f"No report: the handoff is blocked, or has no list of findings. {handoff.summary}")
-    check_citations(handoff.findings, Sources(project))
-    return handoff.findings
+def _prepare(bench: _Bench) -> int:
+    _, case = bench.only_case()
+    folder, prompt, (recipe, request) = bench.projects.prepare(case), prompts.plain(case), prompts.team(case)
+    start = f"printf %s {shlex.quote(request.task)} | bee-team start {recipe} {' '.join(flag_words(request))}"
+    data = {"folder": str(folder), "symptom": case.symptom, "test": case.test, "prompt": prompt, "start": start}
+    heads = {"folder": "Folder", "symptom": "Symptom", "test": "Tests", "start": "Team", "prompt": "Plain prompt"}
+    bench.show(data, "\n\n".join(f"{head}:\n{data[key]}" for key, head in heads.items() if data[key]))
+    return 0
 
 
-def _total(trials: list[Trial]) -> dict[str, Any]:
-    return {
-        "bugs": sum(trial.has_bug for trial in trials),
-        "causes_found": sum(bool(trial.cause_found) for trial in trials),
-        "false_findings": sum(trial.false_findings or 0 for trial in trials),
-        "errors": sum(bool(trial.error) for trial in trials),
-        "tokens": sum(trial.tokens or 0 for trial in trials),
-        "seconds": round(sum(trial.seconds for trial in trials), 1),
-    }
+def _record(bench: _Bench) -> int:
+    (name, case), options = bench.only_case(), bench.options
+    if not options.arm:
+        raise Refusal("Say whose result this is, as in: --arm plain")
+    reply = Path(options.reply).read_text("utf-8-sig", "replace") if options.reply else ""
+    if options.arm == CHALLENGER:
+        if not (opened := bench.challenges.load(name, CHALLENGER, Challenge)):
+            raise Refusal(f"No challenge is open. Start one with: bee-team bench challenge {name}")
+        attempt = challenge.read_reply(opened, reply)
+    elif options.folder:
+        folder = Path(options.folder).resolve()
+        attempt = attempts.from_run(folder) if options.team else attempts.from_folder(case, folder, reply)
+    elif options.patch and not (reply or options.team):
+        attempt = Attempt()
+    else:
+        raise Refusal("Give --folder DIR, with --reply FILE or --team. Or give --patch FILE alone.")
+    if options.patch:
+        attempt.diff = Path(options.patch).read_bytes()
+    attempt.tokens, attempt.seconds = options.tokens or attempt.tokens, options.seconds
+    bench.records.save(name, options.arm, attempt)
+    held = {"patch": bool(attempt.patch), "findings": len(attempt.findings), "checks": len(attempt.checks)}
+    parts = f"{'a' if attempt.patch else 'no'} patch, {count(held['findings'], 'finding')}"
+    said = f"Recorded {options.arm} for {name}: {parts}, {count(held['checks'], 'check')}. {attempt.note}"
+    bench.show({**held, "note": attempt.note}, said.strip())
+    return 0
 
 
-def _text(trials: list[Trial], totals: dict[str, dict[str, Any]]) -> str:
-    rows: list[tuple[str, ...]] = [("case", "mode", "cause", "false", "tokens", "time", "")]
-    for trial in trials:
-        cause = "error" if trial.error else "found" if trial.cause_found else "missed" if trial.has_bug else "no bug"
-        numbers = ("-" if number is None else f"{number:,}" for number in (trial.false_findings, trial.tokens))
-        rows.append((trial.case, trial.mode, cause, *numbers, duration(trial.seconds), trial.error or ""))
-    for mode, total in totals.items():
-        found, errors = f"{total['causes_found']} of {total['bugs']}", count(total["errors"], "error")
-        spent = (f"{total['tokens']:,}", duration(total["seconds"]))
-        rows.append(("all", mode, found, str(total["false_findings"]), *spent, errors))
-    return table(rows)
+def _challenge(bench: _Bench) -> int:
+    name, case = bench.only_case()
+    if case.kind != "bug":
+        raise Refusal(f"{name} is a change to review, so it has no patches to challenge.")
+    opened = challenge.set_up(Referee(case, bench.projects), bench.projects, bench.records.all(name, Attempt))
+    bench.challenges.save(name, CHALLENGER, opened)
+    bench.show(opened.model_dump(mode="json", exclude={"arms"}), opened.brief)
+    return 0
+
+
+def _score(bench: _Bench, errors: Sequence[str] = ()) -> int:
+    scores = []
+    for name, case in bench.cases.items():
+        if recorded := bench.records.all(name, Attempt):
+            tell(f"Scoring {name}")
+            scores += judge(name, Referee(case, bench.projects), recorded)
+    if not (scores or errors):
+        raise Refusal(f"{bench.records.folder} has no result for these cases. Name its folder with --work DIR.")
+    listed = [{**dataclasses.asdict(score), "broken": score.broken} for score in scores]
+    text = "\n".join(filter(None, [summary.text(scores), *(f"No result for {error}" for error in errors)]))
+    bench.show({"scores": listed, "totals": summary.totals(scores), "errors": errors}, text)
+    return INCOMPLETE if errors else 0
+
+
+_ACTIONS: dict[str, Callable[[_Bench], int]] = {
+    "list": _list,
+    "verify": _verify,
+    "prepare": _prepare,
+    "record": _record,
+    "challenge": _challenge,
+    "score": _score,
+}

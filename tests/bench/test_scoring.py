@@ -2,8 +2,8 @@ import pytest
 from lab import bills
 from lab.client import CHECKOUT
 
+from beeteam.bench.cases import read_cases
 from beeteam.bench.scoring import Cause, Score, score
-from beeteam.cli.bench import read_cases
 from beeteam.evidence.handoff import Finding
 
 CAUSES = [Cause("bills/split.py", (20, 22))]

@@ -1,0 +1,167 @@
+"""Runs a real case's tests, and any arm's checks, on any state of its project."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from beeteam.bench.attempts import SavedCheck
+from beeteam.bench.cases import Answer, RealCase
+from beeteam.bench.projects import Projects
+from beeteam.errors import Refusal
+from beeteam.proof import commands, selection, test_files, verdict
+from beeteam.proof.results import SKIPPED, Result, SuiteRun
+from beeteam.proof.suite import run_suite
+from beeteam.repo import copies, git
+from beeteam.repo.snapshots import Snapshots
+from beeteam.report.proof import Outcome
+from beeteam.store import files
+from beeteam.text import one_line
+
+_SUITE_SECONDS = 900
+_CHECK_SECONDS = 300
+_PROJECT_FIELDS = {"kind", "repository", "commit", "setup"}
+
+
+class Patched(NamedTuple):
+    snapshot: str  # the patch's source, with the case's own tests and runner settings
+    tampered: list[str]  # tests that the patch deletes, and files in which it changes how tests run
+
+
+class Referee:
+    """Keeps a project of its own, which has the answer. What it has run once, it remembers."""
+
+    def __init__(self, case: RealCase, projects: Projects) -> None:
+        self.case = case
+        self._place = projects.cache.resolve() / "referee" / _digest(case.model_dump_json(include=_PROJECT_FIELDS))
+        self._place.mkdir(parents=True, exist_ok=True)
+        root = self._place / case.project
+        with files.Lock(self._place):
+            if not (self._place / "ready").exists():
+                copies.remove(root)
+                projects.prepare_at(case, root)
+                (self._place / "ready").touch()
+            for commit in (case.answer.commit, case.answer.first_fix) if case.answer else ():
+                if commit and not git.commit_id(root, commit):
+                    projects.fetch(case, commit, root)
+        self._snapshots = Snapshots(root, self._place / "snapshots")
+        self.start = self.at(case.commit)
+
+    def at(self, commit: str) -> str:
+        return self._snapshots.of_commit(commit)
+
+    def patched(self, patch: bytes) -> Patched:
+        """Raises Refusal if the patch does not apply."""
+        with self._copy(self.start) as copy:
+            try:
+                git.run(copy.path, "apply", "--whitespace=nowarn", "-", stdin=patch)
+            except git.GitError as error:
+                raise Refusal(f"The patch does not apply: {one_line(error.said, 300)}") from None
+            return self._source_of(copies.take(self._snapshots, copy.path.parent))
+
+    def source_diff(self, patch: bytes) -> bytes:
+        return self._snapshots.diff(self.start, self.patched(patch).snapshot)
+
+    def suite(self, snapshot: str, command: str = "", attempt: int = 1) -> SuiteRun:
+        def run() -> dict[str, Any]:
+            with self._copy(snapshot) as copy:
+                return run_suite(command or self.case.test, copy.path, _SUITE_SECONDS, env=copy.env).dump()
+
+        return SuiteRun.load(self._once(run, snapshot, command or self.case.test, attempt))
+
+    def hidden_tests_passed(self, snapshot: str, answer: Answer) -> list[str]:
+        with_tests = self._snapshots.overlay(snapshot, self.at(answer.commit), answer.files)
+        holders = sorted({name.partition("::")[0] for name in answer.tests})
+        quicker = selection.only(self.case.test, [Result(path, "", SKIPPED) for path in holders], self._snapshots.root)
+        passing = set(self.suite(with_tests, quicker).passing)
+        return [name for name in answer.tests if name in passing]
+
+    def tests_lost(self, snapshot: str) -> list[str]:
+        """The project's own tests that passed and no longer do, but for those that the real fix breaks too."""
+        lost = self._lost(snapshot)
+        if lost and self.case.answer:
+            excused = self._lost(self._source_of(self.at(self.case.answer.commit)).snapshot)
+            return [name for name in lost if name not in excused]
+        return lost
+
+    def check(self, check: SavedCheck, snapshot: str) -> Outcome:
+        def run() -> Outcome:
+            with self._copy(snapshot) as copy:
+                self._add_files(check, copy.path)
+                ran = commands.run(check.command, copy.path, _CHECK_SECONDS, env=copy.env, look_for=check.expect)
+            if ran.code is None:
+                return "timed out"
+            if ran.code in commands.NOT_STARTED:
+                return "not run"
+            return "passes" if ran.code == 0 else "fails" if ran.found else "fails otherwise"
+
+        outcome: Outcome = self._once(run, snapshot, check.command, check.expect, check.files)
+        return outcome
+
+    def _lost(self, snapshot: str) -> list[str]:
+        before, after = self.suite(self.start), self.suite(snapshot)
+        found = verdict.green(before, after, rerun=lambda: self.suite(snapshot, attempt=2))
+        return [] if found.green else found.lost or [found.reason]
+
+    def _source_of(self, snapshot: str) -> Patched:
+        tests, tampered = [], []
+        for path in self._snapshots.changed(self.start, snapshot):
+            before, after = (self._snapshots.read(one, path) for one in (self.start, snapshot))
+            if test_files.changes_runner(path, before, after) or (after is None and test_files.is_test_file(path)):
+                tampered.append(path)
+            elif test_files.is_test_file(path):
+                tests.append(path)
+        return Patched(self._snapshots.overlay(snapshot, self.start, [*tests, *tampered]), tampered)
+
+    def _add_files(self, check: SavedCheck, root: Path) -> None:
+        """A check brings tests and new files. It may not replace the source that it judges."""
+        for path, content in check.contents().items():
+            file = (root / path).resolve()
+            if file.is_relative_to(root) and (test_files.is_test_file(path) or not file.exists()):
+                files.replace(file, content, durable=False)
+
+    @contextmanager
+    def _copy(self, snapshot: str) -> Iterator[copies.Copy]:
+        with copies.disposable(self._snapshots, snapshot) as copy:
+            if copy.problem:
+                raise Refusal(f"Nothing can be scored in {self.case.project}: {copy.problem}")
+            yield copy
+
+    def _once(self, run: Callable[[], Any], *key: object) -> Any:
+        path = self._place / "ran" / _digest(repr(key))
+        if not path.exists():
+            files.write_json(path, run())
+        return files.read_json(path)
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:24]
+
+
+def verify(referee: Referee) -> tuple[list[str], list[str]]:
+    """What is wrong with the case, and what was seen to be right."""
+    case, suite = referee.case, referee.suite(referee.start)
+    wrong = [] if suite.passing else [f"no test is seen to pass: {one_line(suite.output[-300:])}"]
+    seen = [f"the suite passes {len(suite.passing):,} and fails {len(suite.failing):,} in {suite.seconds:.0f} s"]
+    if not (answer := case.answer):
+        return wrong, seen
+
+    def failing(commit: str) -> list[str]:
+        passed = referee.hidden_tests_passed(referee.at(commit), answer)
+        return [name for name in answer.tests if name not in passed]
+
+    if after := failing(answer.commit):
+        wrong.append(f"with the real fix, these do not pass: {verdict.listed(after)}")
+    for commit, when in ((case.commit, "before the fix"), (answer.first_fix, "with the first fix")):
+        if commit:
+            failed = failing(commit)
+            (seen if failed else wrong).append(f"{len(failed)} of {len(answer.tests)} hidden tests fail {when}")
+    if case.kind == "change":
+        older = len(failing(f"{case.commit}^"))
+        seen.append(f"{older} fail without the change")
+        if older >= len(failing(case.commit)):
+            wrong.append("the change breaks no hidden test that passed without it")
+    return wrong, seen
