@@ -52,10 +52,10 @@ def attempt(
     try:
         if arm == "team":
             recipe, request = prompts.team(case)
-            report = headless.run_team(session, project, f"team:{recipe}", request, tell)
+            headless.run_team(session, project, f"team:{recipe}", request, tell)
             if session.fault:
                 raise Refusal(f"Incomplete: {session.fault}")
-            made = attempts.from_report(project, report)
+            made = attempts.from_run(project)
         elif arm == "code-review":
             ending = ("--append-system-prompt", prompts.REVIEW_ENDING)
             made = attempts.from_folder(case, project, ask(session, project, f"/code-review {prompts.CHANGE}", *ending))

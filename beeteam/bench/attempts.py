@@ -6,12 +6,14 @@ import base64
 import os
 import tempfile
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Literal, Optional
 
 from pydantic import BaseModel
 
 from beeteam.bench.cases import RealCase
+from beeteam.engine.states import States
 from beeteam.errors import Refusal
 from beeteam.evidence.block import Malformed
 from beeteam.evidence.checks import check_citations
@@ -20,7 +22,10 @@ from beeteam.evidence.handoff import Check, Finding, parse
 from beeteam.repo.snapshots import Snapshots
 from beeteam.report.model import Report
 from beeteam.report.outcome import gaps
+from beeteam.run.claims import Claim
 from beeteam.store import runs
+
+_THE_BUG = "the bug"
 
 
 class SavedCheck(BaseModel):
@@ -31,10 +36,10 @@ class SavedCheck(BaseModel):
     expect: str
     files: dict[str, str] = {}  # path: content in base64
     against: str = ""  # the arm on whose patch its author says that it fails; "" for the case's own commit
-    withdrawn: bool = False  # Its author no longer says that it fails anywhere.
+    claimed: bool = True  # False if its author's final result does not say that it fails
 
     @staticmethod
-    def of(check: Check, title: str, read: Callable[[str], bytes | None]) -> SavedCheck:
+    def of(check: Check | Claim, title: str, read: Callable[[str], bytes | None]) -> SavedCheck:
         contents = {os.path.normpath(path): read(path) for path in check.files}
         saved = {path: base64.b64encode(content).decode() for path, content in contents.items() if content is not None}
         return SavedCheck(title=title, command=check.command, expect=check.expect, files=saved)
@@ -48,6 +53,7 @@ class Attempt(BaseModel):
     patch: str = ""  # in base64
     findings: list[Finding] = []
     checks: list[SavedCheck] = []
+    caught: int = 0  # claims that a team refuted by itself, and so never made to its user
     tokens: Optional[int] = None
     seconds: Optional[float] = None
     note: str = ""  # what is missing from it, and why
@@ -71,7 +77,7 @@ def from_folder(case: RealCase, folder: Path, reply: str = "") -> Attempt:
     else:
         attempt.diff, checks = _changes(case, folder), []
         try:
-            checks.append(("the bug", parse(reply, [], []).check))
+            checks.append((_THE_BUG, parse(reply, [], []).check))
         except Malformed as error:  # The patch still counts.
             attempt.note = f"no usable handoff: {error}" if reply else ""
     attempt.checks = [SavedCheck.of(check, title, reader(folder)) for title, check in checks if check]
@@ -96,17 +102,23 @@ def read_findings(reply: str) -> list[Finding]:
 
 
 def from_run(folder: Path) -> Attempt:
-    """The work of the folder's latest run."""
-    run = runs.choose(folder)
-    if not (report := run and run.load("report")):
+    """The work of a team: the report of the folder's latest run, and every check that its workers gave."""
+    stored = runs.choose(folder)
+    if not stored or not (loaded := stored.load("report")):
         raise Refusal(f"{folder} has no finished run. See: bee-team status")
-    return from_report(folder, Report.model_validate(report))
-
-
-def from_report(folder: Path, report: Report) -> Attempt:
-    """The work of a team whose run is in the folder."""
+    report, run = Report.model_validate(loaded), stored.read()
     attempt = Attempt(findings=report.findings, tokens=report.usage.tokens or None, note="; ".join(gaps(report)))
-    attempt.diff = report.proof.diff.encode("utf-8", "surrogateescape")
+    attempt.diff, attempt.caught = report.proof.diff.encode("utf-8", "surrogateescape"), len(report.refuted)
+    states = States(stored, run)
+    titles = {finding.id: finding.title for finding in (*report.findings, *report.refuted, *report.mended)}
+    standing = {finding.id for finding in report.findings}
+    for claim in run.claims:
+        title = titles.get(claim.finding, claim.finding or _THE_BUG)
+        check = SavedCheck.of(claim, title, partial(states.snapshots.read, claim.source))
+        # A claim about one of the team's own patches says nothing of the case's commit.
+        of_the_commit = states.is_review or claim.about == "project"
+        check.claimed = of_the_commit and (claim.finding in standing if claim.finding else claim.frozen)
+        attempt.checks.append(check)
     return attempt
 
 

@@ -29,7 +29,7 @@ class Challenge(BaseModel):
 
 def set_up(referee: Referee, projects: Projects, attempts: Mapping[str, Attempt]) -> Challenge:
     """Only a patch's source is shown, since the manner of its tests could tell which arm wrote it."""
-    diffs = {arm: referee.source_diff(attempt.diff) for arm, attempt in attempts.items() if attempt.diff}
+    diffs = {arm: referee.source_diff(attempt) for arm, attempt in attempts.items() if attempt.diff}
     order = [arm for arm, diff in diffs.items() if diff]
     if not order:
         raise Refusal("No arm has a patch for this case. Record one first, with: bee-team bench record")

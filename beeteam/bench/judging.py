@@ -9,10 +9,9 @@ from beeteam.bench.attempts import Attempt, SavedCheck
 from beeteam.bench.referee import Referee
 from beeteam.bench.scoring import cites
 from beeteam.errors import Refusal
-from beeteam.report.proof import Outcome
+from beeteam.proof.checks import Outcome, of_change
 
 CHALLENGER = "challenger"  # It gives checks, and is no arm.
-_FAILED = ("fails", "fails otherwise", "timed out")
 
 
 @dataclass(frozen=True)
@@ -34,6 +33,7 @@ class ArmScore:
     tokens: int | None
     seconds: float | None
     note: str
+    caught: int
     refuted: list[str] = field(default_factory=list)  # its claims whose check passes where it was said to fail
     # For a bug:
     has_patch: bool = False
@@ -57,7 +57,8 @@ class ArmScore:
 def judge(name: str, referee: Referee, attempts: Mapping[str, Attempt]) -> list[ArmScore]:
     case, patches, scores = referee.case, {}, {}
     for arm, attempt in attempts.items():
-        score = scores[arm] = ArmScore(name, case.kind, case.half, arm, attempt.tokens, attempt.seconds, attempt.note)
+        told = attempt.model_dump(include={"tokens", "seconds", "note", "caught"})
+        score = scores[arm] = ArmScore(name, case.kind, case.half, arm, **told)
         if case.kind == "bug" and attempt.diff:
             try:
                 patches[arm], score.tampered = referee.patched(attempt.diff)
@@ -66,7 +67,7 @@ def judge(name: str, referee: Referee, attempts: Mapping[str, Attempt]) -> list[
     for arm, score in scores.items():
         for check in attempts[arm].checks:
             target = patches.get(check.against) if check.against else referee.start
-            if target and not check.withdrawn and referee.check(check, target) == "passes":
+            if target and check.claimed and referee.check(check, target) == "passes":
                 score.refuted.append(check.title)
         if case.kind == "change":
             _judge_review(score, referee, attempts[arm])
@@ -84,10 +85,10 @@ def _judge_patch(score: ArmScore, referee: Referee, patched: str, attempts: Mapp
     score.hidden_passed = len(referee.hidden_tests_passed(patched, answer))
     score.tests_lost = referee.tests_lost(patched)
     for author, check in _distinct_checks(attempts):
-        if (after := referee.check(check, patched)) not in _FAILED:
+        if (after := referee.check(check, patched)) == "passes":
             continue
         before = referee.check(check, referee.start)
-        if before == "passes" or before == after == "fails":
+        if of_change(before, after, is_patch=True)[0] == "proved" or (before, after) == ("passes", "timed out"):
             fault = Fault(check.title, author, check.command, referee.check(check, referee.at(answer.commit)))
             (score.regressions if before == "passes" else score.gaps).append(fault)
 

@@ -8,16 +8,16 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from beeteam.bench.attempts import SavedCheck
+from beeteam.bench.attempts import Attempt, SavedCheck
 from beeteam.bench.cases import Answer, RealCase
 from beeteam.bench.projects import Projects
 from beeteam.errors import Refusal
-from beeteam.proof import commands, selection, test_files, verdict
+from beeteam.proof import checks, commands, selection, test_files, verdict
+from beeteam.proof.checks import Outcome
 from beeteam.proof.results import SKIPPED, Result, SuiteRun
 from beeteam.proof.suite import run_suite
 from beeteam.repo import copies, git
 from beeteam.repo.snapshots import Snapshots
-from beeteam.report.proof import Outcome
 from beeteam.store import files
 from beeteam.text import one_line
 
@@ -62,8 +62,11 @@ class Referee:
                 raise Refusal(f"The patch does not apply: {one_line(error.said, 300)}") from None
             return self._source_of(copies.take(self._snapshots, copy.path.parent))
 
-    def source_diff(self, patch: bytes) -> bytes:
-        return self._snapshots.diff(self.start, self.patched(patch).snapshot)
+    def source_diff(self, attempt: Attempt) -> bytes:
+        """The attempt's patch, without its tests and the scripts of its checks."""
+        scripts = [path for check in attempt.checks for path in check.files if checks.is_check_file(path)]
+        source = self._snapshots.overlay(self.patched(attempt.diff).snapshot, self.start, scripts)
+        return self._snapshots.diff(self.start, source)
 
     def suite(self, snapshot: str, command: str = "", attempt: int = 1) -> SuiteRun:
         def run() -> dict[str, Any]:
@@ -88,15 +91,17 @@ class Referee:
         return lost
 
     def check(self, check: SavedCheck, snapshot: str) -> Outcome:
+        """A failure counts only if it repeats."""
+
         def run() -> Outcome:
             with self._copy(snapshot) as copy:
                 self._add_files(check, copy.path)
-                ran = commands.run(check.command, copy.path, _CHECK_SECONDS, env=copy.env, look_for=check.expect)
-            if ran.code is None:
-                return "timed out"
-            if ran.code in commands.NOT_STARTED:
-                return "not run"
-            return "passes" if ran.code == 0 else "fails" if ran.found else "fails otherwise"
+                runs: list[commands.Ran] = []
+                while not runs or (runs[0].code != 0 and not checks.is_settled(runs)):
+                    runs += [
+                        commands.run(check.command, copy.path, _CHECK_SECONDS, env=copy.env, look_for=check.expect)
+                    ]
+            return checks.trial_of(runs).outcome
 
         outcome: Outcome = self._once(run, snapshot, check.command, check.expect, check.files)
         return outcome
@@ -120,7 +125,8 @@ class Referee:
         """A check brings tests and new files. It may not replace the source that it judges."""
         for path, content in check.contents().items():
             file = (root / path).resolve()
-            if file.is_relative_to(root) and (test_files.is_test_file(path) or not file.exists()):
+            is_source = not test_files.is_test_file(path) and self._snapshots.read(self.start, path) is not None
+            if file.is_relative_to(root) and not is_source:
                 files.replace(file, content, durable=False)
 
     @contextmanager

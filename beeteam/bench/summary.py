@@ -48,6 +48,7 @@ def _total(scores: Sequence[ArmScore]) -> dict[str, Any]:
         "cases": len(scores),
         **own,
         "refuted": sum(len(score.refuted) for score in scores),
+        "caught": sum(score.caught for score in scores),
         "tokens": _sum_if_known([score.tokens for score in scores]),
         "seconds": _sum_if_known([score.seconds for score in scores]),
     }
@@ -62,7 +63,7 @@ def text(scores: Sequence[ArmScore]) -> str:
     tables = []
     for kind, heads in _HEADS.items():
         if own := [score for score in scores if score.kind == kind]:
-            rows: list[tuple[str, ...]] = [(kind, "arm", *heads, "refuted", "tokens", "time", "")]
+            rows: list[tuple[str, ...]] = [(kind, "arm", *heads, "refuted", "caught", "tokens", "time", "")]
             rows += [(score.case, score.arm, *_cells(_total([score])), _remark(score)) for score in own]
             rows += [(f"all {total['half']}", total["arm"], *_cells(total), _tally(total)) for total in totals(own)]
             tables.append(table(rows))
@@ -79,7 +80,7 @@ def _cells(total: dict[str, Any]) -> list[str]:
         cells += [total["other_findings"], total["other_grave"]]
     tokens = "-" if total["tokens"] is None else f"{total['tokens']:,}"
     time = "-" if total["seconds"] is None else duration(total["seconds"])
-    return [*map(str, cells), str(total["refuted"]), tokens, time]
+    return [*map(str, cells), str(total["refuted"]), str(total["caught"]), tokens, time]
 
 
 def _remark(score: ArmScore) -> str:
