@@ -131,8 +131,8 @@ def _add_dependencies(installed: Path, project: Path) -> None:
     folders = sorted(path for path in installed.iterdir() if path.is_dir())
     for folder in folders:
         shutil.copytree(folder, project / folder.name, symlinks=True, dirs_exist_ok=True)
-        # The scripts of a virtual environment name its folder.
-        for script in (project / folder.name).glob("bin/*"):
+        # These files of a virtual environment name its folder.
+        for script in (project / folder.name / "pyvenv.cfg", *(project / folder.name).glob("bin/*")):
             if script.is_file() and not script.is_symlink() and b"\0" not in (text := script.read_bytes()):
                 script.write_bytes(text.replace(os.fsencode(installed), os.fsencode(project)))
     files.append_line(project / ".git/info/exclude", "\n".join(f"/{folder.name}" for folder in folders))
