@@ -28,7 +28,11 @@ export async function open($: EngineInterface, opening: Opening): Promise<Reply 
   }
   const { token } = await $.process.open({ argv, env: { ...env, BEE_MODULE: '1' } })
   void send($, token, { ...opening, session })
-  return new Promise((answer, fail) => void listen($, token, answer).catch(fail))
+  return new Promise((answer, fail) => {
+    void listen($, token, answer)
+      .catch(fail)
+      .finally(() => letGo($, token))
+  })
 }
 
 export async function report($: EngineInterface, event: Report): Promise<void> {
@@ -55,7 +59,6 @@ async function listen($: EngineInterface, token: Child, answer: (reply: Reply | 
   for (;;) {
     const piece = await $.process.read({ token })
     if ('exit' in piece) {
-      if (relay.driver === token) letGo($)
       const text = complaints.trim() || 'bee-team ended without an answer. See: /team:health'
       if (!hasAnswered) answer({ text, exitCode: 3 })
       else if (piece.exit.code !== 0) $.ui.log(`${text}\nTo go on with the run: /team:resume`)
@@ -83,7 +86,10 @@ async function listen($: EngineInterface, token: Child, answer: (reply: Reply | 
   }
 }
 
-function letGo($: EngineInterface): void {
+/** A process that no one listens to must not go on holding its run. */
+function letGo($: EngineInterface, token: Child): void {
+  void $.process.close({ token }).catch(() => {})
+  if (relay.driver !== token) return
   relay.driver = undefined
   for (const resolve of judging.values()) resolve(undefined)
   void showView($, null)
