@@ -43,6 +43,7 @@ export type Order = { id?: number } & (
 export type Report =
   | { on: 'command'; command: string; args: string }
   | { on: 'loaded' }
+  | { on: 'input' }
   | { on: 'done'; id: number; value?: unknown; error?: string }
   | { on: 'handoff'; agent: string; call: string; fields: unknown }
   | { on: 'response'; agent: string; parent?: string; usage: unknown; calls: unknown }

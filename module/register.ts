@@ -48,10 +48,18 @@ export const register: Register = on => {
     screen.columns = e.presentation.columns
     await tryClient($)
     const command = e.command.slice('team:'.length)
-    return (await open($, { on: 'command', command, args: e.args })) ?? next(e)
+    const reply = await open($, { on: 'command', command, args: e.args }).catch(error =>
+      next.signal.aborted ? { text: 'Interrupted.' } : Promise.reject(error),
+    )
+    return reply ?? next(e)
   }).catch(async ($, e, next) => {
     relay.isLed = true
     if (!next.called) await $.env.set('BEE_MODULE_FAULT', next.error.message).catch(() => {})
+    return next(e)
+  })
+
+  on('prompt.submit', { origin: { kind: 'composer' } }, ($, e, next) => {
+    void report($, { on: 'input' })
     return next(e)
   })
 

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import threading
 
 import pytest
 from lab import bills
@@ -99,6 +100,22 @@ def test_the_user_chats_leaves_a_note_reloads_and_redoes_a_step_in_a_narrow_term
         team.type(f"/team:{command}")
         team.wait_for_screen(shown)
     assert [latest(request).count("hello") for request in team.lead.requests] == [1]
+
+
+def test_a_run_waits_out_an_interruption_of_the_users_own_turn(make_team):
+    team, answer = make_team(driver=None), threading.Event()
+    go = team.hold("investigate")
+    team.lead.drift = lambda text, calls: answer.wait(100) and None
+    team.type(f"/team:debug --without live-test,review-security {bills.SYMPTOM}")
+    team.wait(lambda: team.script.workers)
+    chat(team, "hello")
+    team.client.press("Escape")
+    team.wait(lambda: not team.shows("esc to interrupt"))
+    go.set()
+    team.wait_for_screen("goes on with your next message")
+    answer.set()
+    team.type(" again")
+    team.wait(lambda: team.status()["result"] == "success")
 
 
 def test_a_run_goes_on_after_a_restart_and_can_be_cancelled(make_team):

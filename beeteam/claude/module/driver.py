@@ -19,14 +19,17 @@ from beeteam.evidence.block import has_block
 from beeteam.evidence.observations import Call
 from beeteam.guard import transcript
 from beeteam.guard.event import HookEvent
+from beeteam.run.events.course import Resumed
 from beeteam.run.events.user import Say
-from beeteam.run.events.workers import AskedToLeave, Delivered, Ended
+from beeteam.run.events.workers import AskedToLeave, Delivered, Ended, Mailed, SpawnLost
 from beeteam.run.question import Question
 from beeteam.run.state import Run
 from beeteam.run.worker import Worker
 from beeteam.store.runs import RunFolder
 
 Then = Callable[[LiveRun, Message], None]
+_SESSION_STOPPED = "the session was stopped"  # the client's words, after the user has interrupted their own turn
+_AWAITS_INPUT = "After an interruption, Claude Code starts no worker. The run goes on with your next message."
 _LAST_WORD_SECONDS = 10
 _TRANSCRIPT_LAG_SECONDS = 2
 
@@ -85,6 +88,9 @@ class ModuleDriver(Transcripts):
             raise report["error"]
         if report["on"] == "done":
             self._awaited.pop(report["id"])(live, report)
+        elif report["on"] == "input":
+            if live.run.paused == _AWAITS_INPUT:
+                live.record(Resumed())
         elif report["on"] == "judged":
             self._judged(live, report)
         elif worker := _worker(live.run, report):
@@ -147,7 +153,10 @@ class ModuleDriver(Transcripts):
             self._spawn(live, start, brief)
             return
         self._roster.spawning.discard(worker.name)
-        if refusal:
+        if _SESSION_STOPPED in refusal:
+            live.record(SpawnLost(worker.name))
+            _wait_for_input(live)
+        elif refusal:
             workers.start_failed(live, worker, refusal)
         else:
             roster.confirm(live, worker, started["agentId"], teammate="teammateId" in started)
@@ -166,7 +175,10 @@ class ModuleDriver(Transcripts):
         worker, is_mail = message.worker, bool(message.worker.mail)
 
         def sent(live: LiveRun, done: Message) -> None:
-            if is_mail and not done.get("value", {}).get("isDelivered"):
+            if is_mail and _SESSION_STOPPED in str(done):
+                live.record(Mailed(worker.name, message.text))
+                _wait_for_input(live)
+            elif is_mail and not done.get("value", {}).get("isDelivered"):
                 workers.unreachable(live, live.run.workers[worker.name])
 
         live.record(Delivered(worker.name))
@@ -205,6 +217,11 @@ class ModuleDriver(Transcripts):
             return
         for text in answering.take(live, question, answer, self._session):
             self._outbox.append(functools.partial(self._screen.tell, text))
+
+
+def _wait_for_input(live: LiveRun) -> None:
+    if not live.run.paused:
+        lifecycle.pause(live, _AWAITS_INPUT)
 
 
 def _worker(run: Run, report: Message) -> Worker | None:
