@@ -15,8 +15,8 @@ FIXED = """def split(total, people):
     each, rest = divmod(total, people)
     return [each + (index < rest) for index in range(people)]
 """
-# It mends the symptom, and breaks a bill for one person.
-CARELESS = FIXED.replace("    each,", "    if people == 1:\n        return []\n    each,")
+# It mends the symptom, and breaks a bill for seven.
+CARELESS = FIXED.replace("    each,", "    if people == 7:\n        return []\n    each,")
 # It mends the symptom, and no other total.
 NARROW = """def split(total, people):
     each = total // people

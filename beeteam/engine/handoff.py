@@ -10,6 +10,7 @@ from beeteam.engine.stored_handoffs import store
 from beeteam.engine.transaction import LiveRun
 from beeteam.evidence.block import Malformed
 from beeteam.evidence.checks import check_citations
+from beeteam.evidence.citations import Sources
 from beeteam.evidence.handoff import Handoff, parse
 from beeteam.evidence.merge import carry_over
 from beeteam.run.events.steps import CitationsRefused, Revived, ShapeRefused
@@ -80,6 +81,11 @@ def _look_up(live: LiveRun, step: str, handoff: Handoff) -> list[str]:
     Returns what is wrong with the citations. Raises Malformed for an unknown id, or a check that cannot be run.
     """
     lane = live.run.steps[step].step.lane
+    if live.run.head and not live.run.recipe.needs_snapshots:  # The reviewed commit need not be checked out.
+        tree = Sources(live.base)
+        for item in (item for finding in handoff.findings for item in finding.citations):
+            if not item.rev and tree.look_up(item.path or "", item.line, item.quote).problem:
+                item.rev = live.run.head
     problems = check_citations(handoff.findings, sources_for(live.folder, live.run, step))
     open_gaps = {claim.step for claim in live.run.lane_claims(lane) if not claim.finding and claim.step != step}
     declined, handoff.declined = handoff.declined, [one for one in handoff.declined if one.id not in open_gaps]

@@ -189,7 +189,8 @@ def _start_fix(live: LiveRun) -> None:
         with live.released():
             recipe, request = load_recipe(live.root, "team:fix"), next_steps.request_after(live)
             proposal = opening.propose(live.root, recipe, request, can_ask=run.settings.can_ask, here=live.base)
-            folder = start(proposal, run.session)
+            with changing(folder := start(proposal, run.session)) as sequel:
+                _prepare_proof(sequel)
         live.record(Say(f"The findings go to the fix team, as {folder.name}."))
     except Refusal as refusal:
         live.record(Say(f"The findings were not handed to the fix team. {refusal}"))

@@ -52,8 +52,8 @@ def propose(root: Path, recipe: ResolvedRecipe, request: Request, *, can_ask: bo
     _check_request(root, recipe, request)
     forced = _forced_steps(recipe, request)
     question = branch.check(root, recipe, request, can_ask=can_ask)
-    recipe, trusted = gates.with_gates(root, recipe, here)
-    request.allow_commands += trusted
+    request.allow_commands += [gate.run for gate in recipe.gates.values() if gate.run and recipe.trusted]
+    recipe = gates.with_gates(root, recipe, here)
     settings = config.load(root)
     skipped = [step for step, wanted in forced.items() if not wanted]
     exclude, full, comment = settings.teams.review.exclude, request.full, request.comment
@@ -70,8 +70,6 @@ def propose(root: Path, recipe: ResolvedRecipe, request: Request, *, can_ask: bo
                 f"--failing needs the project's test command, and no manifest gives one. {gates.NAME_IT % 'tests'}"
             )
         recipe = dataclasses.replace(recipe, notices=[*recipe.notices, gates.NO_SUITE])
-    if recipe.trusted and "tests" in recipe.gates:
-        request.allow_commands.append(recipe.gates["tests"].run)
     config.ensure(root)
     expected = cost.expected_cost(root, recipe, request.task, forced, settings)
     return Proposal(root, recipe, request, forced, settings, expected, can_ask, question, proof)

@@ -16,7 +16,7 @@ def sources_for(folder: RunFolder, run: Run, step: str = "") -> Sources:
     states, base = States(folder, run), run.recipe.base(folder.root)
     copy = run.steps[step].copy if step else None
     shown = []
-    if states.is_review and run.head:
+    if states.is_review and run.head and folder.load("start"):
         shown = [states.reviewed()]
     elif copy and copy.basedir and not states.is_review:
         shown = [copy.snapshot, states.before(run.steps[step].step.lane)]

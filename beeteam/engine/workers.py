@@ -24,6 +24,10 @@ _TURNED_AWAY = re.compile(r"rate.?limit|overloaded|\b(429|529)\b", re.IGNORECASE
 
 def may_start(live: LiveRun, step: str) -> bool:
     budget.enforce(live)
+    if step in live.run.steps and live.run.steps[step].step.copy:
+        from beeteam.engine import work_copies
+
+        work_copies.provide(live)
     return any(start.step == step for start in effects.starts(live.run))
 
 

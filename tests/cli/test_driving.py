@@ -33,7 +33,7 @@ def test_a_brief_has_its_parts_in_order_and_all_earlier_handoffs(desk):
         desk.submit(step, handoff(summary=f"said by {step}"))
     brief = desk.cli("brief", "consolidate").out
     assert brief.startswith(f"Team: {desk.status()['run']}\nStep: consolidate\n")
-    parts = [SYMPTOM, "# Roster", "BEE SKILLS CONTEXT", "NO PRODUCTION CODE WITHOUT A FAILING TEST FIRST"]
+    parts = [SYMPTOM, "# Roster", "BEE SKILLS CONTEXT", "Severity Levels"]
     parts += ["End of skills context.", "# How to coordinate", "# Output contract", "# How to finish"]
     assert sorted(parts, key=brief.index) == parts
     assert re.findall(r"said by ([\w-]+)", brief) == ["investigate", "live-test", "review-security"]

@@ -87,9 +87,9 @@ def careless_change(desk):
 def review(desk, *flags):
     start(desk, "--quick", *flags, recipe="review", task="")
     assert ready(desk) == ["review-tests"]
-    cited = {"evidence": [bills.citation("if people == 1:", 2)]}
+    cited = {"evidence": [bills.citation("if people == 7:", 2)]}
     findings = [
-        claim(desk, "review-tests", "split(5, 1) == [5]", "alone", **cited),
+        claim(desk, "review-tests", "split(7, 7) == [1] * 7", "seven", **cited),
         claim(desk, "review-tests", "__import__('bills.split').split.half(8) == 4", "half"),
         claim(desk, "review-tests", "split(-3, 3) == []", "negative"),
         claim(desk, "review-tests", "split(9, 3) == [3, 3, 3]", "even"),
@@ -105,7 +105,7 @@ def test_a_reviews_findings_are_run_on_both_sides_of_the_change(careless_change)
         f["title"].split()[1]: (f["standing"], told["results"][f["id"]]["kind"])
         for f in told["fixes"] + told["follow_ups"]
     }
-    assert kinds == {"alone": ("proved", "regression"), "half": ("proved", "new fault"), "negative": ("older", "older")}
+    assert kinds == {"seven": ("proved", "regression"), "half": ("proved", "new fault"), "negative": ("older", "older")}
     assert [finding["title"] for finding in told["refuted"]] == ["The even case is wrong"]
 
 
@@ -123,8 +123,8 @@ def test_fix_takes_the_findings_with_their_checks(careless_change):
     desk = careless_change
     review(desk, "--fix")
     assert ready(desk) == ["solve.1", "solve.2"]
-    step = next(step for step in ready(desk) if "alone" in desk.cli("brief", step).out)
-    given = {"command": f"{RUNNER} tests/test_alone.py", "files": ["tests/test_alone.py"], "expect": "alone is wrong"}
+    step = next(step for step in ready(desk) if "seven" in desk.cli("brief", step).out)
+    given = {"command": f"{RUNNER} tests/test_seven.py", "files": ["tests/test_seven.py"], "expect": "seven is wrong"}
     assert solve(desk, FIXED, step=step, check=given).code == 0
     assert json.loads(desk.cli("status", "--json").out)["steps"][step.replace("solve", "prove")]["outcome"] == "proved"
 
@@ -147,7 +147,7 @@ def test_a_recipe_can_give_each_finding_a_worker_and_repeat_a_step_on_a_verdict(
     path = desk.project / ".bee/teams/mine/team.md"
     path.parent.mkdir(parents=True)
     path.write_text(f"---\nname: mine\ndescription: Mine.\nroles: researcher\nsteps:{steps}---\n")
-    desk.start(recipe="mine")
+    assert desk.start(recipe="mine").err == ""
     done = []
     while ready(desk):
         done.append(step := ready(desk)[0])

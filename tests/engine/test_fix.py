@@ -25,7 +25,7 @@ from fixing import (
 )
 from lab import bills
 
-ALONE = "split(5, 1) == [5]"
+SEVEN = "split(7, 7) == [1] * 7"
 SIBLING = "sum(split(10, 3)) == 10"
 CANNOT = {"status": "done", "summary": "It works for me.", "root_cause": "None found.", "reproduced": False}
 
@@ -145,13 +145,13 @@ def test_a_check_cannot_reach_into_the_workers_copy(desk):
 def test_a_regression_goes_back_with_its_check_frozen_and_its_test_joins_the_patch(desk):
     start(desk)
     solve(desk, CARELESS)
-    challenge(desk, claim(desk, "challenge", ALONE, "alone"), claim(desk, "challenge", SIBLING, "sibling"))
+    challenge(desk, claim(desk, "challenge", SEVEN, "seven"), claim(desk, "challenge", SIBLING, "sibling"))
     assert ready(desk) == ["solve"]
     brief = desk.cli("brief", "solve").out
-    assert ("Regression: The alone case" in brief, "Gap: The sibling" in brief) == (True, False)
-    assert (workdir(desk, "solve") / "tests/test_alone.py").exists()
-    write(desk, "solve", {"tests/test_alone.py": unit_test("True", "alone")})
-    assert "alone is wrong" in solve(desk, CARELESS).err
+    assert ("Regression: The seven case" in brief, "Gap: The sibling" in brief) == (True, False)
+    assert (workdir(desk, "solve") / "tests/test_seven.py").exists()
+    write(desk, "solve", {"tests/test_seven.py": unit_test("True", "seven")})
+    assert "seven is wrong" in solve(desk, CARELESS).err
     assert solve(desk, FIXED).code == 0
     challenge(desk)
 
@@ -159,21 +159,21 @@ def test_a_regression_goes_back_with_its_check_frozen_and_its_test_joins_the_pat
     assert (told["proof"]["state"], told["proof"]["open"], told["fixes"]) == ("proved", [], [])
     assert [finding["title"] for finding in told["refuted"]] == ["The sibling case is wrong"]
     desk.cli("apply")
-    assert ALONE in (desk.project / "tests/test_alone.py").read_text()
+    assert SEVEN in (desk.project / "tests/test_seven.py").read_text()
     assert not (desk.project / "tests/test_sibling.py").exists()
 
 
 def test_a_refuted_claim_costs_no_further_step(desk):
     start(desk)
     solve(desk)
-    challenge(desk, claim(desk, "challenge", ALONE, "alone"))
+    challenge(desk, claim(desk, "challenge", SEVEN, "seven"))
     assert (desk.status()["state"], report(desk)["proof"]["state"]) == ("done", "proved")
 
 
 def test_a_regression_that_stays_open_heads_the_report_and_is_not_proved(desk):
     start(desk)
     solve(desk, CARELESS)
-    challenge(desk, claim(desk, "challenge", ALONE, "alone"))
+    challenge(desk, claim(desk, "challenge", SEVEN, "seven"))
     codes = []
     while ready(desk):
         assert ready(desk) == ["solve"]
@@ -181,7 +181,7 @@ def test_a_regression_that_stays_open_heads_the_report_and_is_not_proved(desk):
     assert codes == [1, 1, 0]
     told = report(desk)
     assert (told["result"], told["proof"]["state"]) == ("degraded", "reproduced")
-    assert [(one["kind"], one["title"]) for one in told["proof"]["open"]] == [("regression", "The alone case is wrong")]
+    assert [(one["kind"], one["title"]) for one in told["proof"]["open"]] == [("regression", "The seven case is wrong")]
 
 
 def test_a_gap_may_be_declined_with_a_reason(desk):

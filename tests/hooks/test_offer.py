@@ -16,6 +16,7 @@ def offered(desk, monkeypatch):
     monkeypatch.setenv("PATH", f"{gh.install(desk.root).parent}{os.pathsep}{os.environ['PATH']}")
     configure(desk, offer_next_steps=True, gates={"tests": "true"})
     approvals.approve(desk.project, "true")
+    bills.git(desk.project, "remote", "add", "origin", "https://github.com/example/bills.git")
     desk.type(f"/team:debug {bills.SYMPTOM}")
     desk.finish({"consolidate": bills.handoff(bills.finding(), bills.UNTESTED)})
     found = desk.stop()
@@ -39,7 +40,7 @@ def filed(desk):
 )
 def test_each_answer_to_the_offer_does_that_and_no_more(desk, offered, answer, files, develops):
     assert not filed(desk)
-    assert desk.answer(offered, answer) == "What next?"
+    assert desk.answer(offered, answer) == "What next? Issues would be filed in github.com/example/bills."
     assert filed(desk) == files
     found = desk.stop()
     assert spawns(found) == ["plan"] * develops

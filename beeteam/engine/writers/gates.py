@@ -34,13 +34,10 @@ def project_gate(root: Path, here: Path, name: str = SUITE, base: Path | None = 
     return Gate(run=command, timeout=teams.gate_seconds) if command else None
 
 
-def with_gates(root: Path, recipe: ResolvedRecipe, here: Path) -> tuple[ResolvedRecipe, list[str]]:
-    """Adds the gates of the config, and of the manifest nearest to `here`, the folder in which the user stands.
-
-    Also returns the commands that need no approval.
-    """
+def with_gates(root: Path, recipe: ResolvedRecipe, here: Path) -> ResolvedRecipe:
+    """Adds the gates of the config, and of the manifest nearest to `here`, the folder in which the user stands."""
     if not recipe.may_write:
-        return recipe, []
+        return recipe
     teams = config.load(root).teams
     gates = {name: _configured(given, teams.gate_seconds) for name, given in teams.gates.items()}
     gates.update(recipe.gates)
@@ -57,8 +54,7 @@ def with_gates(root: Path, recipe: ResolvedRecipe, here: Path) -> tuple[Resolved
         else:
             notices.append(NO_SUITE)
     general += [SUITE] * (recipe.run_tests and SUITE in gates and SUITE not in general)
-    trusted = [gate.run for gate in recipe.gates.values() if gate.run and recipe.trusted]
-    return dataclasses.replace(recipe, gates=gates, general_gates=general, notices=notices), trusted
+    return dataclasses.replace(recipe, gates=gates, general_gates=general, notices=notices)
 
 
 def gates_of(live: LiveRun, step: str, *, general: bool) -> dict[str, Gate]:
