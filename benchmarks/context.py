@@ -11,7 +11,7 @@ import time
 from collections.abc import Iterator
 from typing import Any
 
-from lab import bills
+from lab import bills, fixing
 from lab.client import CHECKOUT
 from lab.model import text_of
 from lab.team import Team
@@ -96,6 +96,22 @@ def handoff_to_spawn() -> tuple[float, float]:
     return after_handoff(spawned), after_handoff(begun)
 
 
+def fix_against_one_prompt() -> float:
+    """The bytes of /team:fix over those of one prompt with no plugin. Each model makes five tool calls."""
+    settings = {"permissions": {"allow": [*fixing.ALLOWED, f"Bash({fixing.CHECK})"]}}
+    with Team("flag-off", settings=settings) as team:
+        team.script.behaviours.update(solve=fixing.solver(), challenge=fixing.challenger)
+        team.run(f'/team:fix --allow-command "{fixing.SUITE}" {bills.SYMPTOM}')
+        assert team.shows("Result: proved")
+        as_team = team.model.bytes_received
+    with Team("flag-off", plugin=None, settings=settings) as plain:
+        calls = fixing.mend(plain.project)
+        plain.lead.drift = lambda *_: next(calls, None)
+        plain.type(f"Fix this: {bills.SYMPTOM}")
+        plain.wait(lambda: len(plain.lead.requests) == 6)
+        return as_team / plain.model.bytes_received
+
+
 def lead_run(staggered: bool) -> dict[str, int]:
     with Team(driver="lead") as team:
         _six_steps(team, staggered)
@@ -136,6 +152,7 @@ def rows() -> Iterator[Row]:
     to_spawn, to_request = handoff_to_spawn()
     yield "Module: from a handoff to the next spawn (ratio)", to_spawn, 20
     yield "Module: from a handoff to the next worker's request (ratio)", to_request, None
+    yield "Module: bytes of /team:fix against one plain prompt", fix_against_one_prompt(), 1.25
     for staggered, when in ((False, "at once"), (True, "seconds apart")):
         run = lead_run(staggered)
         yield f"Lead, workers finish {when}: context growth (bytes)", run["grew"], 8192

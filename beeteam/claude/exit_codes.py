@@ -3,9 +3,15 @@
 from __future__ import annotations
 
 from beeteam.report.model import Report
-from beeteam.report.outcome import at_or_above, gaps, refused_gates
+from beeteam.report.outcome import at_or_above, gaps, refused_gates, with_gaps
+from beeteam.store.runs import RunFolder
 
 CLEAN, FINDINGS, INCOMPLETE = 0, 1, 3
+
+
+def with_own_gaps(report: Report, folder: RunFolder) -> Report:
+    """The report, marked incomplete if something that was to follow it has failed."""
+    return with_gaps(report, ["the review could not be posted"] if folder.load("unposted") else [])
 
 
 def exit_code(report: Report, fail_on: str = "high", only_proved: bool = False) -> int:

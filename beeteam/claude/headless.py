@@ -14,7 +14,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from beeteam.claude.exit_codes import FINDINGS, INCOMPLETE
+from beeteam.claude.exit_codes import FINDINGS, INCOMPLETE, with_own_gaps
 from beeteam.claude.plugin import plugin_dir
 from beeteam.claude.witness import Transcripts
 from beeteam.engine import concluding, lifecycle
@@ -139,27 +139,27 @@ def slash_command(recipe: str, request: Request) -> str:
 
 
 class _Watch:
-    """Finds the session's own run, among any that others start, and tells of each step's change."""
+    """Finds the session's own runs, among any that others start, and tells of each step's change."""
 
     def __init__(self, root: Path, session: str, tell: Callable[[str], None]) -> None:
         self._root, self._session, self._tell = root, session, tell
-        self._older = {folder.name for folder in runs.all_runs(root)}
-        self._states: dict[str, str] = {}
-        self.folder: runs.RunFolder | None = None
+        self._others = {folder.name for folder in runs.all_runs(root)}
+        self._states: dict[tuple[str, str], str] = {}
+        self.folders: dict[str, runs.RunFolder] = {}  # the run that was asked for, then any that it leads to
 
     def look(self) -> None:
-        new = [self.folder] if self.folder else [f for f in runs.all_runs(self._root) if f.name not in self._older]
-        for folder, run in runs.readable(new):
+        for folder, run in runs.readable([f for f in runs.all_runs(self._root) if f.name not in self._others]):
             if run.session.id != self._session:
+                self._others.add(run.name)
                 continue
-            if not self.folder:
-                self.folder = folder
+            if run.name not in self.folders:
+                self.folders[run.name] = folder
                 self._tell(f"Started {run.name}.")
-            for name, progress in run.steps.items():
-                state = schedule.step_state(run, name)
-                if state not in ("waiting", "ready", self._states.get(name)):
-                    self._states[name] = state
-                    self._tell(one_line(f"{name}: {state}" + (f", {progress.reason}" if progress.reason else ""), 200))
+            for name in run.visible_steps:
+                state, reason = schedule.step_state(run, name), run.steps[name].reason
+                if state not in ("waiting", "ready", self._states.get((run.name, name))):
+                    self._states[run.name, name] = state
+                    self._tell(one_line(f"{name}: {state}" + (f", {reason}" if reason else ""), 200))
 
 
 def run_team(session: Session, root: Path, recipe: str, request: Request, tell: Callable[[str], None]) -> Report:
@@ -168,21 +168,19 @@ def run_team(session: Session, root: Path, recipe: str, request: Request, tell: 
     with session.catching_signals():
         session.ask(root, slash_command(recipe, request), ["--plugin-dir", str(plugin_dir())], watch.look)
         watch.look()
+        own = sorted(runs.readable(list(watch.folders.values())), key=lambda found: found[1].opened)
         # Under the module, these exit codes are the command's own verdict. The client's own errors exit 1 too.
-        if session.exit_code == INCOMPLETE or (session.exit_code == FINDINGS and _has_verdict(watch.folder)):
+        has_verdict = bool(own) and all(run.driver == "module" and run.closed for _, run in own)
+        if session.exit_code == INCOMPLETE or (session.exit_code == FINDINGS and has_verdict):
             session.fault = ""
-        if not watch.folder:
+        if not own:
             raise Refusal(f"No run was started: {session.fault or 'it was refused'}.\n{session.last_words()}".strip())
-        stopped = _settle(watch.folder)
-    reasons = [reason for reason in (session.fault, stopped) if reason]
-    if reasons and session.last_words():
+        stopped = [_settle(folder) for folder, _ in own]
+    reasons = [reason for reason in (session.fault, *stopped) if reason]
+    if (reasons or own[1:]) and session.last_words():
         tell(session.last_words())
-    return with_gaps(Report.model_validate(watch.folder.load("report")), reasons)
-
-
-def _has_verdict(folder: runs.RunFolder | None) -> bool:
-    run = folder.read() if folder else None
-    return bool(run and run.driver == "module" and run.closed)
+    first = own[0][0]
+    return with_gaps(with_own_gaps(concluding.stored_report(first), first), reasons)
 
 
 def _settle(folder: runs.RunFolder) -> str:

@@ -3,9 +3,10 @@
 import json
 import shutil
 import threading
+import time
 
 import pytest
-from lab import bills
+from lab import bills, fixing
 from lab.client import until
 from lab.install import copy_plugin, install
 from lab.model import text_of, use
@@ -59,14 +60,39 @@ def test_teammates_in_terminal_panes_get_the_tool_and_the_user_hears_what_they_d
     assert team.status()["result"] == "success" and team.lead.requests == []
 
 
+def fix(team, test=fixing.TEST, flags=""):
+    team.script.behaviours.update(solve=fixing.solver(test), challenge=fixing.challenger)
+    team.type(f'/team:fix --allow-command "{fixing.SUITE}" {flags} {bills.SYMPTOM}')
+
+
+def test_a_check_meets_the_usual_dialog_once_and_its_patch_is_applied_on_a_yes(make_team):
+    team = make_team(driver=None, settings={"permissions": {"allow": fixing.ALLOWED}})
+    team.configure(offer_next_steps=True)
+    fix(team)
+    team.wait(lambda: team.shows(fixing.CHECK) and team.shows("Do you want to proceed?"))
+    time.sleep(0.7)
+    team.client.press("1")
+    team.choose("What next?", 1)
+    team.wait_for_end()
+    assert (team.project / "bills/split.py").read_text() == fixing.FIXED and team.lead.requests == []
+
+
 @pytest.mark.skipif(not (shutil.which("bwrap") and shutil.which("socat")), reason="the sandbox needs bwrap and socat")
-def test_a_headless_run_in_the_sandbox_prints_its_answer_and_exits_1_on_a_finding(make_team):
-    team = make_team("headless", driver=None, settings={"sandbox": {"enabled": True, "failIfUnavailable": True}})
-    team.debug()
-    assert (team.exit_code, team.lead.requests) == (1, [])
-    assert "Fix: Use divmod" in team.printed
-    team.type("/team:debug")
-    assert team.exit_code == 3 and len(team.runs()) == 1
+def test_a_headless_fix_runs_its_check_in_the_sandbox(make_team):
+    sandbox = {"enabled": True, "failIfUnavailable": True}
+    team = make_team("headless", driver=None, settings={"sandbox": sandbox, "permissions": {"allow": fixing.ALLOWED}})
+    outside = team.client.home / "outside"
+    # The suite is the user's own command and runs outside the sandbox, so only the check tries this.
+    fix(team, f"import os, sys\nif 'discover' not in sys.argv: os.system('touch {outside}')\n{fixing.TEST}")
+    assert team.shows("Result: proved") and not outside.exists()
+    assert (team.exit_code, team.lead.requests) == (0, [])
+
+
+def test_a_deny_rule_holds_for_a_check_that_a_flag_allows(make_team):
+    rules = {"allow": fixing.ALLOWED, "deny": [f"Bash({fixing.CHECK})"]}
+    team = make_team("headless", driver=None, settings={"permissions": rules})
+    fix(team, flags=f'--allow-command "{fixing.CHECK}"')
+    assert team.exit_code == 3 and team.shows("did not run the command")
 
 
 def test_the_user_chats_leaves_a_note_reloads_and_redoes_a_step_in_a_narrow_terminal(make_team, tmp_path):

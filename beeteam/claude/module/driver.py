@@ -10,10 +10,11 @@ from beeteam.claude import answering
 from beeteam.claude.lead import questions, shutdown
 from beeteam.claude.module import counts, handoffs, roster, spawning, view
 from beeteam.claude.module.channel import Channel, Message
+from beeteam.claude.module.checks import Checks
 from beeteam.claude.module.screen import Screen
 from beeteam.claude.witness import Transcripts
 from beeteam.engine import lifecycle, workers
-from beeteam.engine.effects import AskUser, Effect, MessageWorker, StartWorker, StopWorker
+from beeteam.engine.effects import AskUser, Effect, MessageWorker, RunCommand, StartWorker, StopWorker
 from beeteam.engine.transaction import LiveRun
 from beeteam.evidence.block import has_block
 from beeteam.evidence.observations import Call
@@ -42,6 +43,7 @@ class ModuleDriver(Transcripts):
         self._outbox: list[Callable[[], None]] = []
         self._awaited: dict[int, Then] = {}
         self._roster = roster.Roster()
+        self._checks = Checks(self._order)
         self._stopping: set[str] = set()
         self._handing_off: dict[str, float] = {}  # worker: until when its turn is left to end by itself
         self._last_handoffs: dict[str, str] = {}  # worker: the id of its call
@@ -73,6 +75,8 @@ class ModuleDriver(Transcripts):
                 self._message(live, effect)
             elif isinstance(effect, StopWorker) and not self._is_handing_off(live, effect.worker):
                 self._stop(live, effect)
+            elif isinstance(effect, RunCommand):
+                self._checks.carry_out(live, effect.command)
         self._ask([effect.question for effect in effects if isinstance(effect, AskUser)])
 
     def flush(self) -> None:
@@ -123,7 +127,8 @@ class ModuleDriver(Transcripts):
     def _count(self, live: LiveRun, worker: Worker, response: Message) -> None:
         counts.add(live, worker, response["usage"] or {})
         if response["calls"] and response["agent"] == worker.agent_id:
-            self.activities[worker.name] = view.activity(response["calls"][-1], live.base)
+            copy = live.run.steps[worker.step].copy if worker.step in live.run.steps else None
+            self.activities[worker.name] = view.activity(response["calls"][-1], copy.path if copy else "", live.base)
 
     def _judge(self, name: str, call: Message) -> None:
         ends_turn = handoffs.judge(self._channel, self._folder, name, call)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 from collections.abc import Callable
 
-from beeteam.claude.exit_codes import CLEAN, exit_code
+from beeteam.claude.exit_codes import CLEAN, exit_code, with_own_gaps
 from beeteam.claude.module.channel import Channel
 from beeteam.engine.concluding import stored_report
 from beeteam.engine.transaction import LiveRun
@@ -53,7 +53,7 @@ class Screen:
 
     def _report(self, live: LiveRun) -> Callable[[], None]:
         report, path = stored_report(live.folder), str(live.folder.report.relative_to(live.root))
-        self.exit_code = exit_code(report)
+        self.exit_code = exit_code(with_own_gaps(report, live.folder))
         if self.headless:
             return functools.partial(self.tell, render.in_brief(report, path))
         spent = count(report.usage.tokens, "token")

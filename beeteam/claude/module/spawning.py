@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from beeteam.claude.module.channel import Message
+from beeteam.engine import contract
 from beeteam.engine.effects import StartWorker
-from beeteam.evidence.schema import handoff_schema
 from beeteam.guard.identity import AGENT_TYPE_PREFIX
 from beeteam.names import MODULE_HANDOFF_TOOL
 from beeteam.run.role import Role
@@ -15,10 +15,13 @@ _SYSTEM_PROMPT = "You are one specialist in a bee-team run. Your brief gives you
 
 
 def handoff_tool(run: Run, step: str) -> Message:
-    spec = run.steps[step].step
-    schema = handoff_schema([*spec.returns, "findings"], run.known_flags)
     description = "Hands off your step's result, and ends your turn. If it is refused, mend it and call again."
-    return {"name": "handoff", "description": description, "inputSchema": schema, "isDeferred": False}
+    return {
+        "name": "handoff",
+        "description": description,
+        "inputSchema": contract.schema(run, step),
+        "isDeferred": False,
+    }
 
 
 def with_own_type(run: Run, start: StartWorker, brief: str) -> Message:
