@@ -43,7 +43,7 @@ def judge(
         missed = [step for step, words in when["outcome"].items() if not set(words) & set(outcomes(step))]
         return not missed, [f"{step}: {', '.join(outcomes(step))}" for step in missed or when["outcome"]]
     if "flag" in when:
-        holds = when["flag"] in (late_flags if when.get("late") else flags)
+        holds = when["flag"] in flags or bool(when.get("late") and when["flag"] in late_flags)
         return holds, [f"{'a' if holds else 'no'} handoff flags {when['flag']}"]
     phrase = mention(when["mentions"], task)
     if phrase is None:

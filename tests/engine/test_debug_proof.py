@@ -140,6 +140,7 @@ def test_a_recipe_can_give_each_finding_a_worker_and_repeat_a_step_on_a_verdict(
     steps = """
   - id: find
     role: researcher
+    returns: [findings]
     repeat: {after: [judge], times: 1, when: {outcome: {judge: fixes_required}}}
   - {id: look, role: researcher, each: find.findings}
   - {id: judge, role: researcher, after: [look], returns: [verdict]}

@@ -85,7 +85,8 @@ class Workbench(States):
             raise CannotRun(f"Nothing can be proved in a copy of this project: {problem}")
 
     def run_check(self, claim: Claim, copy: copies.Copy, timeout: float) -> commands.Ran:
-        command = self._in_copy(claim.command)
+        # The client asks the user once for each wording of a command, so there it must read the same in every copy.
+        command = self._moved(claim.command, "." if self.through_client else str(copy.path))
         if not self.through_client:
             return commands.run(command, copy.path, timeout, env=copy.env, look_for=claim.expect)
         approved = consent.allowed_in(self.folder, claim.command)
@@ -95,12 +96,12 @@ class Workbench(States):
         output = commands.plain(ran.output)
         return dataclasses.replace(ran, output=output[-commands.KEPT :], found=commands.plain(claim.expect) in output)
 
-    def _in_copy(self, command: str) -> str:
+    def _moved(self, command: str, to: str) -> str:
         """A path into a worker's copy, or into the project, would lead out of the engine's own."""
         project = self.snapshots.root
         in_a_copy = rf"{re.escape(str(work_copies.place(self.folder, 'any').parent))}/[^/\s]+/"
         in_a_copy += re.escape(str(project.relative_to(self.snapshots.top.parent)))
-        return re.sub(rf"(?<![\w/.-])(?:{in_a_copy}|{re.escape(str(project))})(?![\w.-])", ".", command)
+        return re.sub(rf"(?<![\w/.-])(?:{in_a_copy}|{re.escape(str(project))})(?![\w.-])", lambda _: to, command)
 
     def suite(self, snapshot: str, *, command: str = "", attempt: int = 1) -> SuiteRun:
         """`command` is a part of the suite, derived from the approved one."""
@@ -114,7 +115,7 @@ class Workbench(States):
                 self.snapshots, snapshot, self.settings.share, setup=bool(self.settings.setup)
             ) as copy:
                 self.prepare(copy)
-                line = self._in_copy(command or gate.run)
+                line = self._moved(command or gate.run, str(copy.path))
                 ran = run_suite(line, copy.path, gate.timeout, env=copy.env, junit=gate.junit)
                 return dataclasses.replace(ran, command=command or gate.run).dump()
 
