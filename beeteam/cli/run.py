@@ -43,7 +43,11 @@ def _run(options: Namespace) -> int:
         _make_way(Path(options.output))
     root, request = project_root(), requested(options)
     request.task = (
-        options.task if options.task is not None else "" if sys.stdin.isatty() else read_stdin(MAX_TASK_BYTES)
+        options.task
+        if options.task is not None
+        else ""
+        if sys.stdin.isatty() or request.failing
+        else read_stdin(MAX_TASK_BYTES)
     )
     session = headless.Session(headless.find_client(options.claude), options.client_arguments, options.timeout)
     # What can be refused here costs no tokens.

@@ -17,7 +17,7 @@ from beeteam.run.session import Session
 
 def start(options: Namespace) -> None:
     root, request = project_root(), requested(options)
-    if not (sys.stdin.isatty() and (request.from_run or request.failing)):
+    if not (request.failing or (sys.stdin.isatty() and request.from_run)):
         if sys.stdin.isatty():
             print("Type the task, then Ctrl-D:", file=sys.stderr)
         request.task = read_stdin(MAX_TASK_BYTES)

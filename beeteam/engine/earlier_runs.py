@@ -11,6 +11,7 @@ from beeteam.engine.states import States
 from beeteam.engine.transaction import LiveRun
 from beeteam.errors import Refusal
 from beeteam.run.claims import Bug, Claim
+from beeteam.run.events.course import Configured
 from beeteam.run.events.proof import BugsFound, ClaimsMade
 from beeteam.run.lanes import MAX_BUGS
 from beeteam.run.recipe import ResolvedRecipe
@@ -30,7 +31,7 @@ def continue_from(root: Path, recipe: ResolvedRecipe, request: Request) -> None:
             request.task,
             f"Make the critical fixes of {folder.name}.",
             *_context(report),
-            *map(_line, chosen[:20]),
+            *map(_line, chosen),
         ]
     request.task = "\n".join(lines).strip()
     request.allow_main |= earlier.settings.allow_main
@@ -51,7 +52,11 @@ def _chosen(root: Path, request: Request) -> tuple[RunFolder, list[dict[str, Any
     if unknown := [name for name in request.only if name not in known]:
         raise Refusal(f'{folder.name} has no finding "{one_line(unknown[0], 40)}". See: bee-team report {folder.name}')
     wanted = [known[name] for name in request.only] or report["fixes"]
-    return folder, [finding for finding in numbered if finding in wanted][:MAX_BUGS]
+    if len(wanted) > MAX_BUGS:
+        raise Refusal(
+            f"{folder.name} has {len(wanted)} findings to fix, and one run takes {MAX_BUGS}. Pick with --only."
+        )
+    return folder, [finding for finding in numbered if finding in wanted]
 
 
 def _context(report: dict[str, Any]) -> list[str]:
@@ -79,6 +84,7 @@ def take_over_findings(live: LiveRun, request: Request) -> None:
             claims.append(Claim(seeker, claim.command, claim.expect, claim.files, source, states.start, lane=lane))
         bugs.append(Bug(str(number), one_line(finding["title"], 200), "\n".join(filter(None, lines))))
     live.record(BugsFound(bugs))
+    live.record(Configured({"estimate": live.run.settings.estimate * len(bugs)}))
     live.record(ClaimsMade(seeker, claims))
 
 

@@ -8,6 +8,7 @@ from beeteam.proof.failure_groups import by_cause
 from beeteam.proof.verdict import listed
 from beeteam.repo import github
 from beeteam.run.claims import Bug
+from beeteam.run.events.course import Configured
 from beeteam.run.events.proof import BugsFound
 from beeteam.run.events.user import Say
 from beeteam.run.lanes import MAX_BUGS, issue_numbers
@@ -25,7 +26,13 @@ def run(bench: Workbench) -> Done:
     if all(bug.trouble for bug in bugs):
         raise Refusal(bugs[0].trouble)
     told = [Say(f"{bug.title} is left out: {bug.trouble}") for bug in bugs if bug.trouble]
-    return Done(count(len(bugs), "bug"), events=[BugsFound(bugs), *told])
+    if not (failing and bugs[1:]):
+        return Done(count(len(bugs), "bug"), events=[BugsFound(bugs), *told])
+    settings = bench.run.settings  # The run began with the estimate for one bug.
+    tokens = settings.estimate * sum(not bug.trouble for bug in bugs)
+    pauses = f" The run pauses at its budget of {settings.budget:,}." if tokens > settings.budget else ""
+    told.append(Say(f"The failing tests make {len(bugs)} bugs. Estimate: {tokens:,} tokens.{pauses}"))
+    return Done(count(len(bugs), "bug"), events=[BugsFound(bugs), Configured({"estimate": tokens}), *told])
 
 
 def _issue(bench: Workbench, number: int) -> Bug:
