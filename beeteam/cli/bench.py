@@ -5,7 +5,7 @@ from __future__ import annotations
 import dataclasses
 import json
 import shlex
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
@@ -20,7 +20,6 @@ from beeteam.bench.referee import Referee, verify
 from beeteam.claude import headless
 from beeteam.claude.exit_codes import INCOMPLETE
 from beeteam.claude.plugin import plugin_dir
-from beeteam.cli.bench_arguments import add_arguments
 from beeteam.cli.run import tell
 from beeteam.engine.request import flag_words
 from beeteam.errors import Refusal
@@ -29,8 +28,6 @@ from beeteam.text import count, one_line, printable, table
 
 
 def bench(options: Namespace) -> int:
-    add_arguments(parser := ArgumentParser())  # Until main.py adds them.
-    options = Namespace(**{**vars(parser.parse_args([])), **vars(options)})
     action = _ACTIONS.get(options.names[0]) if options.names else None
     names = options.names[1:] if action else options.names
     built_in = plugin_dir() / "benchmarks"

@@ -9,6 +9,7 @@ import sys
 from collections.abc import Sequence
 
 from beeteam import __version__
+from beeteam.cli import bench_arguments
 from beeteam.engine.request import FLAGS
 from beeteam.errors import Refusal
 
@@ -66,11 +67,8 @@ def build_parser() -> argparse.ArgumentParser:
     )
     whole.add_argument("--fail-on-proved", action="store_true", help="count only the findings that a check proved")
     whole.add_argument("--output", metavar="FILE", help="write the report here, not to stdout")
-    bench = command("bench", "bench.bench", "score the debug team and a plain prompt on planted bugs")
-    bench.add_argument("names", nargs="*", metavar="CASE", help="default: all")
-    bench.add_argument("--cases", metavar="DIR", help="a folder of cases (default: the built-in ones)")
-    bench.add_argument("--mode", choices=("team", "plain", "both"), default="both")
-    bench.add_argument("--json", action="store_true")
+    bench = command("bench", "bench.bench", "measure the teams against a plain prompt, on planted or real bugs")
+    bench_arguments.add_arguments(bench)
     for sub in (whole, bench):
         _add_client(sub)
     command("next", "next.next_effects", "print the actions that are due", run=True).add_argument(
