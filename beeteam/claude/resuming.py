@@ -17,13 +17,14 @@ from beeteam.store import runs
 
 
 def led_elsewhere(run: Run, session: str, pid: int) -> bool:
-    """Whether another client, which is still running, leads it. After /clear the process is our own."""
+    """Whether another running client leads the run. /clear gives a new session id, but keeps the process."""
     return run.session.id != session and run.session.pid != pid and processes.alive(run.session.pid)
 
 
 def find(root: Path, session: str, pid: int, name: str) -> runs.RunFolder:
-    """This session's run, else the latest that has lost its lead. Another session's must be named."""
-    found = runs.open_runs(root)
+    """This session's run, else the latest that has lost its lead. A run that another session leads must be named."""
+    # A run whose marker was deleted is not among the open ones, and must still be found to be resumed or cancelled.
+    found = runs.open_runs(root) or [pair for pair in runs.readable(runs.all_runs(root)) if not pair[1].result]
     own = [folder for folder, run in found if run.session.id == session]
     if name:
         if own and own[0].name != name:
@@ -49,9 +50,7 @@ def greet(event: HookEvent) -> Reply:
             if run.session.id == event.session and event.text("source") == "compact":
                 live.record(SessionChanged(run.session))
                 return specific(event, additionalContext=ORDERS) if run.driver == "lead" else Reply()
-            if (
-                run.result and run.session.pid != pid
-            ):  # Only its workers' leaving was left, and they died with the client.
+            if run.result and run.session.pid != pid:  # It waited only for workers, who died with their client.
                 lifecycle.close(live)
             elif not run.result:
                 unfinished.append(run.name)

@@ -11,9 +11,10 @@ from beeteam.engine.actions.verdict import stored_verdict
 from beeteam.engine.states import States
 from beeteam.names import LEAD, PROBE_FRAGMENT, PROBE_STEP
 from beeteam.run.conditions import to_confirm
+from beeteam.run.events import UNREADABLE
 from beeteam.run.state import Run
 from beeteam.store import approvals
-from beeteam.store.runs import RunFolder
+from beeteam.store.runs import RunFolder, Unreadable
 from beeteam.templating import fill
 
 _TEMPLATE = Path(__file__).parent / "templates" / "brief.md.j2"
@@ -96,12 +97,15 @@ def _questions(run: Run, step_id: str) -> list[tuple[str, str]]:
 
 
 def _handoff_text(folder: RunFolder, run: Run, step_id: str) -> str:
-    handoff = folder.load(f"handoffs/{step_id}") if run.handed_off(step_id) else None
-    for finding in (handoff or {}).get("findings", []):
-        finding.pop("standing", None)  # The engine's own section says that, as it is now.
-    return (
-        json.dumps({k: v for k, v in handoff.items() if v or k == "reproduced"}, ensure_ascii=False) if handoff else ""
-    )
+    if not run.handed_off(step_id):
+        return ""
+    try:
+        handoff = folder.load(f"handoffs/{step_id}")
+        for finding in handoff.get("findings", []):
+            finding.pop("standing", None)  # The engine's own section says that, as it is now.
+    except (*UNREADABLE, Unreadable):  # The report will say that the step's handoff was lost.
+        return "This handoff is lost: its file cannot be read."
+    return json.dumps({k: v for k, v in handoff.items() if v or k == "reproduced"}, ensure_ascii=False)
 
 
 def _skills(run: Run, step_id: str) -> list[str]:

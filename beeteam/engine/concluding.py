@@ -84,8 +84,9 @@ def _log(live: LiveRun, result: str, measured: int) -> None:
 
 
 def stored_report(folder: RunFolder) -> Report:
-    if not (stored := folder.load("report")):
+    try:
+        return Report.model_validate(folder.load("report"))
+    except ValueError:
         raise Refusal(
-            f"{folder.path / 'report.json'} is gone. If report.md is still there: bee-team report --format md"
-        )
-    return Report.model_validate(stored)
+            f"{folder.path / 'report.json'} is gone or damaged. If report.md is there: bee-team report --format md"
+        ) from None

@@ -12,11 +12,13 @@ from beeteam.engine.request import Request
 from beeteam.engine.transaction import LiveRun, changing
 from beeteam.errors import Refusal
 from beeteam.run import estimate, schedule
+from beeteam.run.events import UNREADABLE
 from beeteam.run.events.course import (
     BackOffEnded,
     Cancelled,
     Closed,
     Configured,
+    Damaged,
     Finished,
     Paused,
     Restarted,
@@ -93,8 +95,15 @@ def advance(live: LiveRun, driver: Driver[object]) -> list[Effect]:
 def cancel(live: LiveRun, witness: Witness) -> None:
     """Fails the steps that are left and writes a partial report. The driver has yet to stop the workers."""
     live.record(Cancelled())
-    _prepare_proof(live)
-    _finish_if_settled(live, witness)
+    try:
+        _prepare_proof(live)
+        _finish_if_settled(live, witness)
+    except (*UNREADABLE, runs.Unreadable):  # Some stored file is not as it was written, and only handoffs are needed.
+        for path in live.folder.path.glob("*.json"):
+            path.rename(f"{path}.damaged")
+        live.record(Damaged("one of its stored files could not be used"))
+        _prepare_proof(live)
+        _finish_if_settled(live, witness)
 
 
 def abandon(live: LiveRun, witness: Witness) -> None:

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 HOOK_BYTES = 1 << 20
 _RECENT = 16  # A message is written as several rows, close together, each with the message's usage.
 _COUNTED = ("input_tokens", "cache_creation_input_tokens", "output_tokens")
+_NUMBERS = ("offset", "tokens", "cached")
+_DAMAGED = (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError)
 
 
 class Meter:
@@ -45,15 +47,21 @@ class Meter:
     def _reading(self, transcript: str) -> dict[str, Any]:
         readings: dict[str, dict[str, Any]] = self._state["transcripts"]
         if transcript not in readings:
-            offset = (files.read_json(self._starts) or {}).get(transcript, 0)
+            offset = self._start_offsets().get(transcript, 0)
             readings[transcript] = {"offset": offset, "tokens": 0, "cached": 0, "recent": {}}
         return readings[transcript]
 
     def skip_to_end(self, transcript: str) -> None:
-        """What a lead's session did before the run, or while it was paused, is not the run's."""
+        """Leaves out what the transcript holds so far: the lead's work before the run, or while it was paused."""
         if os.path.isfile(transcript):
             self._reading(transcript)["offset"] = size = os.path.getsize(transcript)
-            files.write_json(self._starts, {**(files.read_json(self._starts) or {}), transcript: size})
+            files.write_json(self._starts, {**self._start_offsets(), transcript: size})
+
+    def _start_offsets(self) -> dict[str, int]:
+        try:
+            return {path: int(offset) for path, offset in json.loads(_stored(self._starts)).items()}
+        except _DAMAGED:
+            return {}
 
     def forget_warnings(self) -> None:
         self._state.update(warned=[], denied=[])
@@ -86,18 +94,24 @@ def was_cut_short(run_folder: str, worker: str) -> bool:
 
 
 def _stored(path: str) -> bytes:
-    if not os.path.exists(path):
+    try:
+        with open(path, "rb") as file:
+            return file.read()
+    except OSError:
         return b""
-    with open(path, "rb") as file:
-        return file.read()
 
 
 def _parsed(stored: bytes) -> dict[str, Any]:
+    """The file is not synced to disk, so it may be damaged. The transcripts are then measured again."""
     try:
-        state: dict[str, Any] = json.loads(stored)
-    except ValueError:  # It is not synced to disk, and can be measured again.
-        state = {"format": 1, "transcripts": {}, "warned": [], "denied": []}
-    return state
+        state = json.loads(stored)
+        readings = {
+            path: {**reading, "recent": dict(reading["recent"]), **{key: int(reading[key]) for key in _NUMBERS}}
+            for path, reading in state["transcripts"].items()
+        }
+        return {**state, "transcripts": readings, "warned": list(state["warned"]), "denied": list(state["denied"])}
+    except _DAMAGED:
+        return {"format": 1, "transcripts": {}, "warned": [], "denied": []}
 
 
 def _read_on(transcript: str, reading: dict[str, Any], limit: int | None) -> None:
@@ -119,7 +133,7 @@ def _count(line: bytes, reading: dict[str, Any]) -> None:
         row = json.loads(line)
         message, usage = str(row["message"]["id"]), row["message"]["usage"]
         now = [sum(int(usage.get(key) or 0) for key in _COUNTED), int(usage.get("cache_read_input_tokens") or 0)]
-    except (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError):
+    except _DAMAGED:
         return
     recent = reading["recent"]
     before = recent.pop(message, [0, 0])

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import functools
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -10,6 +11,8 @@ T = TypeVar("T")
 Loader = Callable[[Any], Any]
 # For each class: its fields' names by stored name, and the loaders of the fields that hold other stored classes.
 _LAYOUTS: dict[type, tuple[dict[str, str], dict[str, Loader]]] = {}
+_NUMBER, _LIST = (int, float), (list, tuple)
+_SHAPES = {"str": str, "int": _NUMBER, "float": _NUMBER, "bool": int, "list": _LIST, "Sequence": _LIST, "dict": dict}
 
 
 def stored(names: str, **nested: Loader) -> Callable[[type[T]], type[T]]:
@@ -38,7 +41,21 @@ def load(kind: type[T], data: dict[str, Any]) -> T:
     """A field that is not stored takes its default, which is how data of an earlier release opens."""
     fields, nested = _LAYOUTS[kind]
     given = {name: value for name, value in data.items() if name in fields}
+    for name, value in given.items():
+        if not isinstance(value, _shape(kind, name)):
+            raise TypeError(f"{name} of {kind.__name__} cannot be a {type(value).__name__}")
     return kind(**{fields[n]: nested[n](v) if n in nested and v is not None else v for n, v in given.items()})
+
+
+@functools.cache
+def _shape(kind: type, name: str) -> Any:
+    """The Python types that a stored field may have in JSON, as far as the start of its annotation tells."""
+    fields, nested = _LAYOUTS[kind]
+    annotation = kind.__annotations__[fields[name]]
+    written = str(getattr(annotation, "__forward_arg__", annotation))
+    if "|" in written:
+        return object
+    return _SHAPES.get(written.partition("[")[0], dict if name in nested else object)
 
 
 def one(kind: type) -> Loader:

@@ -58,6 +58,6 @@ def catch_up(run: Run, stored: Sequence[dict[str, Any]]) -> None:
     """Applies stored events. One that cannot be read is passed over, and makes the report incomplete."""
     for data in stored:
         try:
-            decode(data).apply(run, data["at"])
+            decode(data).apply(run, float(data["at"]))
         except UNREADABLE:
             run.damage.append(f"its log holds an event that cannot be read: {ascii(data)[:80]}")

@@ -84,6 +84,8 @@ class Cancelled(NamedTuple):
         run.cancelled = not run.result or run.cancelled
         run.questions, run.closing_questions = [], []
         ProbeJudged().apply(run, at)
+        for worker in run.workers.values():  # also those that were kept for a repeat, whose steps are done
+            worker.release()
         run.paused, run.retry_at, run.lead.repeats = "", 0, 0
 
 
