@@ -65,7 +65,7 @@ def wait(event: HookEvent, lead: Caller) -> Reply:
     while folder.marker.exists() and _read("alarms", event.session) == own:
         if size != (size := folder.log.stat().st_size):
             run, before = folder.read(), at_work
-            at_work = {worker.name for worker in run.workers.values() if worker.state == "working"}
+            at_work = {worker.name for worker in run.workers.values() if worker.state in ("working", "released")}
             # Under `claude -p`, the notice of a worker that has stopped is delivered only when this hook has ended.
             if run.paused or (run.session.headless and (before - at_work or not at_work)):
                 break

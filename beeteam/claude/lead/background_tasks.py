@@ -20,10 +20,18 @@ def compare(live: LiveRun, event: HookEvent) -> None:
             _confirm(live, worker, tasks)
         elif isinstance(listed, list):
             _look_for(live, worker, tasks)
+    find_killed(live)
+
+
+def find_killed(live: LiveRun) -> None:
+    """The client goes on listing a teammate in tmux whose process was killed."""
+    for worker in schedule.present(live.run):
+        if worker.pid and not processes.alive(worker.pid):
+            live.record(Ended(worker.name))
 
 
 def _confirm(live: LiveRun, worker: Worker, listed: list[dict[str, object]]) -> None:
-    """The spawn was refused or failed, unless only the hook that follows it was lost."""
+    """No hook has confirmed the spawn. If the client does not list the worker either, the spawn failed."""
     task = next((task for task in listed if _is(worker, task)), None)
     if task is None:
         live.record(SpawnLost(worker.name))
@@ -35,8 +43,8 @@ def _confirm(live: LiveRun, worker: Worker, listed: list[dict[str, object]]) -> 
 
 def _look_for(live: LiveRun, worker: Worker, listed: list[dict[str, object]]) -> None:
     task = next((task for task in listed if _is(worker, task)), None)
-    if task and (not worker.pid or processes.alive(worker.pid)):
-        if live.run.session.makes_team:  # Its TaskStop knows no names.
+    if task:
+        if live.run.session.makes_team:  # On that client, TaskStop takes only an id.
             live.learn(worker, {"task_id": str(task.get("id"))})
     elif worker.teammate or not worker.needed:
         live.record(Ended(worker.name))

@@ -6,7 +6,7 @@ import os
 from dataclasses import dataclass
 
 from beeteam.claude import client
-from beeteam.claude.lead import legacy_team, messages, questions, shutdown, spawn, task_list
+from beeteam.claude.lead import background_tasks, legacy_team, messages, questions, shutdown, spawn, task_list
 from beeteam.claude.lead.actions import Action, call, say
 from beeteam.claude.skills import probe
 from beeteam.claude.witness import Transcripts
@@ -42,6 +42,7 @@ def next_turn(live: LiveRun, *, can_show: bool = True) -> Turn:
 
 def has_work(live: LiveRun) -> bool:
     """Lets the engine do what it can by itself, and tells whether the lead must then take a turn."""
+    background_tasks.find_killed(live)
     probe.judge_if_answered(live)
     run, effects = live.run, lifecycle.advance(live, LeadDriver())
     return not run.paused and bool(run.to_say or run.report_due or tool_calls(run, effects))

@@ -5,8 +5,7 @@ from __future__ import annotations
 import shutil
 
 from beeteam.claude.lead.actions import Action, call
-from beeteam.claude.team_folders import client_home as client_home
-from beeteam.claude.team_folders import teammates as teammates
+from beeteam.claude.team_folders import client_home, teammates
 from beeteam.engine.transaction import LiveRun
 from beeteam.guard.event import HookEvent, Reply
 from beeteam.run import schedule

@@ -24,13 +24,13 @@ def to_calls(asked: list[Question]) -> list[Action]:
 
 
 def after_asking(live: LiveRun, event: HookEvent) -> Reply:
-    from beeteam.claude import answering  # loads all that a new run needs
+    from beeteam.claude import answering  # slow to load, since an answer can start a run
 
     given, told, chosen = event.response.mapping("answers"), [], False
     for question in list(live.run.questions):
         if question.text in given and question in live.run.questions:
             told += answering.take(live, question, str(given[question.text]), event)
-            chosen |= given[question.text] in question.options  # The user's own words are for the lead.
+            chosen |= given[question.text] in question.options  # The lead answers any other text.
     if not (live.run.result and chosen):
         return Reply()
     reply = specific(event, additionalContext="bee-team acts on this answer itself. End your turn.")

@@ -58,7 +58,7 @@ def _wanted(run: Run, step: str, starting: bool) -> dict[str, Any]:
 
 
 def _blockers(run: Run, step: str) -> list[str]:
-    """A step with `each` has no task, and its children stand in for it."""
+    """The steps whose tasks block this one's. A step with `each` has no task, so its children's count."""
     after = run.steps[step].step.after
     return [name for other in after for name in (_blockers(run, other) if run.steps[other].step.each else [other])]
 
