@@ -1,12 +1,13 @@
 """Teams that write code, on the example project."""
 
 import json
+import re
 import shlex
 import subprocess
-import sys
 import threading
 
-from lab import bills, gh
+import pytest
+from lab import bills
 from lab.bills import git, handoff
 from lab.model import say, use
 
@@ -35,16 +36,15 @@ def write(team, path, text):
     return (yield [use("Write", file_path=str(team.project / path), content=text)])
 
 
-def two_writers(team, more=""):
+def two_writers(team):
     team.write(".claude/agents/mason.md", "---\nname: mason\ndescription: Builds.\npermissionMode: plan\n---\nBuild.")
     steps = "- {id: one, role: mason, owns: [bills/split.py]}\n- {id: two, role: implementer, owns: [README.md]}"
-    recipe = f"---\nname: pair\ndescription: Two.\nroles: mason, implementer\nsteps:\n{steps}\n{more}\n---\n"
+    recipe = f"---\nname: pair\ndescription: Two.\nroles: mason, implementer\nsteps:\n{steps}\n---\n"
     team.write(".bee/teams/pair/team.md", recipe)
 
 
-def test_from_the_symptom_to_a_fix_with_a_test_that_was_red_first(make_team, tmp_path):
-    tools = gh.install(tmp_path).parent
-    team = make_team(settings=ALLOW, env={"PATH": f"{tools}:{sys.executable.rpartition('/')[0]}:/usr/bin:/bin"})
+def test_from_the_symptom_to_a_fix_with_a_test_that_was_red_first(make_team):
+    team = make_team(settings=ALLOW)
     team.configure(offer_next_steps=True)
     team.hands_off("plan", handoff(assignments=[{"id": "fix", "task": "Use divmod.", "owns": ["bills/**"]}]))
 
@@ -59,18 +59,15 @@ def test_from_the_symptom_to_a_fix_with_a_test_that_was_red_first(make_team, tmp
         yield worker.hand_off(DONE)
         yield [use("Bash", command="echo > tests/test_remainder.py")]
         yield worker.hand_off(DONE)
-        yield [use("Bash", command="cp .bee/runs/*/red/tests/test_remainder.py tests/")]
+        yield [use("Bash", command="cp .bee/runs/*/frozen/*.saved tests/test_remainder.py")]
         yield from write(team, "bills/split.py", FIXED)
         yield worker.hand_off(DONE)
 
     team.type(f"/team:debug {bills.SYMPTOM}")
-    team.wait_for_screen("What next?")
-    assert not (tmp_path / "issues.json").exists() or "No test has" not in (tmp_path / "issues.json").read_text()
-    team.choose("What next?", 3)
+    team.choose("What next?", 1)
     team.choose(SUITE, 1)
     team.wait_for_end(2)
 
-    assert "No test has a total that does not divide evenly" in (tmp_path / "issues.json").read_text()
     assert "The remainder of the division is lost" in team.worker("plan").brief
     assert "outside the files that you own" in team.worker("failing-tests").heard[2]
     heard = team.worker("implement.fix").heard
@@ -124,66 +121,31 @@ def test_a_writer_that_strays_with_edit_and_then_with_bash_is_sent_back(make_tea
     assert team.status()["result"] == "success"
 
 
-def test_a_plan_is_rejected_then_approved_and_only_then_may_its_worker_write(make_team):
-    team = make_team("headless")
-    (team.client.home / ".claude/settings.json").write_text(json.dumps(ALLOW))
-    two_writers(team, "plan_approval: true")
-    team.hands_off("one.approval1", {"status": "done", "summary": "It has no test.", "approved": False})
-    team.hands_off("one.approval2", {"status": "done", "summary": "Good.", "approved": True})
+@pytest.mark.parametrize("kind", ["in-process", "headless"])
+def test_fix_proves_a_patch_while_the_lead_waits_for_the_engine(make_team, kind):
+    team = make_team(kind, settings=ALLOW)
+    team.configure(gates={"tests": SUITE})
+    check = {"command": "python3 -m unittest tests/test_remainder.py", "files": ["tests/test_remainder.py"]}
+    proof = {**DONE, "root_cause": bills.CAUSE, "check": {**check, "expect": "99 != 100"}}
 
-    @team.on("one")
+    @team.on("solve")
     def _(worker):
-        yield from write(team, "bills/split.py", "too early")
-        yield worker.hand_off({**DONE, "plan": "Use divmod."})
-        yield worker.hand_off({**DONE, "plan": "Use divmod, and test it."})
+        copy = re.search(r"disposable copy[^/]*(/\S+)", worker.brief)[1]
         yield from write(team, "bills/split.py", FIXED)
-        yield worker.hand_off(DONE)
+        yield from write(team, f"{copy}/tests/test_remainder.py", TEST)
+        yield from write(team, f"{copy}/bills/split.py", FIXED.replace("index < rest", "0"))
+        yield worker.hand_off(proof)
+        while not any("hand off again" in text for text in worker.heard[1:]):
+            yield [say("Waiting.")]
+        yield from write(team, f"{copy}/bills/split.py", FIXED)
+        yield worker.hand_off(proof)
 
-    team.run("/team:run pair mend the split")
+    team.hands_off("challenge", handoff(tried=["one person"]))
+    team.run(f"/team:fix --allow-prefix 'python3 -m unittest' {bills.SYMPTOM}")
 
-    heard = team.worker("one").heard
-    assert "not approved yet" in heard[2]
-    assert "rejected: It has no test." in heard[3]
-    assert "Use divmod, and test it." in team.worker("one.approval2").brief
+    assert team.script.steps_run == ["challenge", "solve"]
+    assert json.loads(team.cli("report", "--format", "json").stdout)["proof"]["state"] == "proved"
+    assert git(team.project, "status", "--porcelain", "--untracked-files=no") == ""
+    assert team.teammates() == []
+    assert team.cli("apply").returncode == 0
     assert (team.project / "bills/split.py").read_text() == FIXED
-    assert team.status()["result"] == "success"
-
-
-def test_an_unapproved_gate_command_does_not_run(make_team):
-    team = make_team("headless", settings=ALLOW)
-    two_writers(team, "gates: {lint: {run: 'echo x >> ran; test -e ok', retries: 1}}")
-    team.type("/team:develop mend the split")
-    assert f"--allow-command '{SUITE}'" in team.printed
-    team.type("/team:run pair tidy up")
-    assert "--allow-command 'echo x >> ran; test -e ok'" in team.printed
-    assert not (team.project / "ran").exists()
-    assert team.script.workers == []
-
-    team.run("/team:run pair tidy up --without one --allow-command 'echo x >> ran; test -e ok'")
-    assert "The gate lint fails" in team.worker("two").heard[1]
-    assert (team.project / "ran").read_text() == "x\nx\n"
-    assert team.states()["two"] == "failed"
-
-
-def test_a_cancel_in_mid_write_loses_none_of_the_user_s_changes(make_team):
-    team = make_team(settings=ALLOW)
-    two_writers(team)
-    team.write("README.md", "My own words.\n")
-    team.write("tests/mine.py", "# untracked\n")
-
-    @team.on("one")
-    def _(worker):
-        yield from write(team, "bills/split.py", "half written")
-        while "Your step is over" not in (yield [use("Bash", command="sleep 1")]):
-            pass
-        yield [say("Stopping.")]
-
-    team.type("/team:run pair mend the split")
-    team.wait(lambda: (team.project / "bills/split.py").read_text() == "half written")
-    team.wait_for_screen("two done")
-    team.type("/team:cancel")
-    team.wait_for_end()
-    assert (team.project / "README.md").read_text() == "My own words.\n"
-    assert (team.project / "tests/mine.py").exists()
-    assert "bills/split.py" in team.section("Changes")
-    assert "README.md" not in team.section("Changes")

@@ -3,8 +3,10 @@ import os
 import pytest
 from desk import said, spawns
 from lab.bills import SYMPTOM
+from writers import HEADLESS
 
 from beeteam.claude.skills import probe
+from beeteam.engine.cost import GO_ON
 from beeteam.store import config
 
 DEBUG = f"/team:debug {SYMPTOM}"
@@ -103,3 +105,39 @@ def test_going_on_without_the_skills_is_logged_as_degraded(desk):
 )
 def test_only_the_exact_line_passes_the_probe(answer, grade):
     assert probe.grade(answer) == grade
+
+
+def test_a_project_that_declined_teams_is_refused_until_it_is_updated(desk):
+    desk.type("/team:update --disable")
+    assert "Enable them with /team:update, or add --no-team" in said(desk.type(DEBUG))
+    desk.type("/team:update")
+    assert spawns(desk.type(DEBUG))
+
+
+def test_bypassed_permissions_refuse_a_run_and_name_the_key(desk, monkeypatch):
+    fields = desk.fields
+    monkeypatch.setattr(
+        desk, "fields", lambda *given, **more: fields(*given, permission_mode="bypassPermissions", **more)
+    )
+    assert "block_if_dangerous_perms" in said(desk.type(DEBUG))
+    config.update(desk.project, block_if_dangerous_perms=False)
+    assert spawns(desk.type(DEBUG))
+
+
+@pytest.mark.parametrize("goes_on", [True, False])
+def test_the_answer_about_the_cost_starts_the_run_or_ends_it(desk, goes_on):
+    config.update(desk.project, max_tokens_per_team_op=1)
+    desk.answer(desk.type(DEBUG), GO_ON if goes_on else "How much is that?")
+    found = desk.stop()
+    assert (bool(spawns(found)), "Nothing was started." in said(found)) == (goes_on, not goes_on)
+
+
+def test_with_no_one_to_ask_a_dear_run_needs_the_flag(desk):
+    config.update(desk.project, max_tokens_per_team_op=1)
+    assert "--accept-cost" in said(desk.type(DEBUG, HEADLESS))
+    assert spawns(desk.type(f"{DEBUG} --accept-cost", HEADLESS))
+
+
+def test_an_empty_symptom_is_asked_for(desk):
+    assert "What is the symptom?" in said(desk.type("/team:debug"))
+    assert desk.status()["run"] is None

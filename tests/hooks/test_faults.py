@@ -1,7 +1,9 @@
 """Workers that fail, events that repeat, and logs that tear."""
 
+import errno
 import os
 import shutil
+from unittest import mock
 
 import pytest
 from desk import SESSION, block, denial, said, silent, spawns
@@ -279,3 +281,21 @@ def test_a_run_that_another_live_session_leads_is_not_mentioned(desk, monkeypatc
     monkeypatch.setenv("CLAUDE_PID", str(os.getppid()))
     assert silent(desk.event("SessionStart", session_id="other", source="startup"))
     assert runs.choose(desk.project).read().session.id == SESSION
+
+
+def test_two_sessions_in_one_checkout_each_run_their_own_team(desk):
+    mine = begin(desk)
+    assert spawns(desk.type(DEBUG, HEADLESS, session="other")) == ["investigate", "live-test"]
+    desk.send(mine)
+    assert spawns(desk.stop()) == ["consolidate"]
+    assert spawns(desk.stop(session_id="other")) == ["investigate", "live-test"]
+
+
+def test_a_handoff_outlives_a_disk_that_takes_no_write(desk, monkeypatch):
+    who = begin(desk)
+    desk.transcript(f"lead/subagents/agent-{who['agent_id']}", ("assistant", block(bills.handoff())))
+    with monkeypatch.context() as patch, pytest.raises(OSError, match="No space"):
+        patch.setattr(os, "fsync", mock.Mock(side_effect=OSError(errno.ENOSPC, "No space left on device")))
+        desk.send(who)
+    assert desk.states()["investigate"] == "running"
+    assert spawns(desk.type("/team:resume")) == ["consolidate"]
