@@ -5,7 +5,7 @@ from __future__ import annotations
 import dataclasses
 import functools
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 T = TypeVar("T")
 Loader = Callable[[Any], Any]
@@ -42,7 +42,7 @@ def load(kind: type[T], data: dict[str, Any]) -> T:
     fields, nested = _LAYOUTS[kind]
     given = {name: value for name, value in data.items() if name in fields}
     for name, value in given.items():
-        if not isinstance(value, _shape(kind, name)):
+        if not isinstance(value, _shape(cast(type, kind), name)):
             raise TypeError(f"{name} of {kind.__name__} cannot be a {type(value).__name__}")
     return kind(**{fields[n]: nested[n](v) if n in nested and v is not None else v for n, v in given.items()})
 

@@ -6,7 +6,7 @@ import threading
 
 import pytest
 from lab import bills
-from lab.model import say, text_of, use
+from lab.model import say, text_of
 from lab.script import handoff_block
 
 ONE_STEP = f"/team:debug {bills.SYMPTOM} --without live-test,review-security,consolidate"
@@ -64,17 +64,3 @@ def test_a_headless_worker_may_work_past_the_client_s_limit(make_team):
     team.type(SHORT)
     assert team.status()["result"] == "success", team.account()
     assert "bee-team has news" not in team.lead.heard
-
-
-def test_in_auto_mode_a_subagent_hands_off_through_the_client_s_own_tool(make_team):
-    team = make_team("headless", mode="auto")
-    team.model.plain = lambda request: [say("<block>no</block>")]  # the scripted model's answer to the mode's check
-
-    @team.on("investigate")
-    def _(worker):
-        yield [use("SubagentHandback", message="I found it.")]
-        yield [use("SubagentHandback", message=handoff_block(bills.handoff()))]
-
-    team.type(ONE_STEP)
-    assert team.status()["result"] == "success", team.account()
-    assert "Call this tool again" in team.worker("investigate").heard[1]

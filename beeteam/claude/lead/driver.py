@@ -129,7 +129,7 @@ def _why_paused(run: Run) -> str:
         left = [worker.name for worker in schedule.present(run)] or [f"the team {run.name}"]
         return f"Left over from the run: {', '.join(left)}. Ask Claude to end that, or see /team:health."
     return (
-        f"{run.name} is paused: the lead did not make the calls that are due. "
+        f"{run.name} is paused: the lead did not make the calls that are due, or the client refused them. "
         "Go on with /team:resume, or end it with /team:cancel."
     )
 
