@@ -52,6 +52,9 @@ class Projects:
         self.fetch(case, case.commit, project)
         git.run(project, "checkout", "-q", "-B", WORK_BRANCH, case.commit)
         git.run(project, "branch", BASE_BRANCH, f"{case.commit}^" if case.kind == "change" else case.commit)
+        # A team is told the suite's command here, as a plain prompt is told it in words.
+        files.write_json(project / ".bee/config.json", {"agent_teams": {"gates": {"tests": case.test}}})
+        files.append_line(project / ".git/info/exclude", "/.bee")
         if case.setup:
             _add_dependencies(self._installed(case), project)
         return project
