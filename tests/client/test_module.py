@@ -80,7 +80,8 @@ def test_a_check_meets_the_usual_dialog_once_and_its_patch_is_applied_on_a_yes(m
 @pytest.mark.skipif(not (shutil.which("bwrap") and shutil.which("socat")), reason="the sandbox needs bwrap and socat")
 def test_a_headless_fix_runs_its_check_in_the_sandbox(make_team):
     sandbox = {"enabled": True, "failIfUnavailable": True}
-    team = make_team("headless", driver=None, settings={"sandbox": sandbox, "permissions": {"allow": fixing.ALLOWED}})
+    rules = {"allow": [*fixing.ALLOWED, f"Bash({fixing.CHECK})"]}
+    team = make_team("headless", driver=None, settings={"sandbox": sandbox, "permissions": rules})
     outside = team.client.home / "outside"
     # The suite is the user's own command and runs outside the sandbox, so only the check tries this.
     fix(team, f"import os, sys\nif 'discover' not in sys.argv: os.system('touch {outside}')\n{fixing.TEST}")

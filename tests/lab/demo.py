@@ -9,32 +9,32 @@ import tempfile
 import threading
 from pathlib import Path
 
-from lab import bills
+from lab import bills, fixing
 from lab.client import CHECKOUT
 from lab.install import install
-from lab.model import use
 from lab.team import INLINE, Team
 
 STYLE = re.compile(r"\x1b\[([\d;]*)m|\x1b\]8;[^\x1b]*\x1b\\")  # a colour or weight, or a link
 
 
 def screens(*capture):
-    """Two captures of a scripted /team:debug with the plugin installed: while it runs, and at its end."""
+    """Two captures of a scripted /team:fix with the plugin installed: while it runs, and at its end."""
     config = {**INLINE, "offer_next_steps": True}
-    with Team(plugin=None, config=config, size=(132, 58)) as team:
+    settings = {"permissions": {"allow": [*fixing.ALLOWED, f"Bash({fixing.CHECK})"]}}
+    with Team(plugin=None, config=config, settings=settings, size=(132, 62)) as team:
         install(team.client, team.root / "bee-team")
         (team.client.home / ".tmux.conf").write_text("set -g focus-events on\n")  # or the client asks for it
         seen = threading.Event()
 
-        def read_first(worker):
-            yield [use("Read", file_path=str(team.project / "bills/split.py"))]
-            if worker.step == "review-security":
+        def challenge(worker):
+            for blocks in fixing.challenger(worker):
+                yield blocks
                 seen.wait(60)
-            yield from bills.investigate(worker)
 
-        team.script.default = read_first
-        team.type(f"/team:debug {bills.SYMPTOM}")
-        team.wait(lambda: re.search(r"● review-security +Read", team.screen()))
+        team.script.behaviours.update(solve=fixing.solver(), challenge=challenge)
+        team.type(f"/team:fix {bills.SYMPTOM}")
+        team.choose("May bee-team run this?", 1)
+        team.wait(lambda: re.search(r"● challenge +Read", team.screen()))
         during = team.client.tmux("capture-pane", "-p", *capture)
         seen.set()
         team.wait_for_screen("nter to select")
@@ -50,7 +50,7 @@ def _without_gaps(screen):
 def scripted():
     print("This run is scripted: the Claude Code, the plugin and its checks are real, and the model is a script.")
     print("For a real model, run: scripts/try --live\n")
-    print(f"Installing the plugin into a scratch home, and typing: /team:debug {bills.SYMPTOM}", flush=True)
+    print(f"Installing the plugin into a scratch home, and typing: /team:fix {bills.SYMPTOM}", flush=True)
     during, after = screens(*["-e"] * sys.stdout.isatty())
     plain = "\x1b[0m" * sys.stdout.isatty()
     print(f"\nThe screen while the team works:\n{during}{plain}\n\nAnd at the end:\n{after}{plain}")
@@ -61,7 +61,7 @@ def live():
     claude = shutil.which("claude") or sys.exit("There is no claude on PATH. Install Claude Code, then try again.")
     project = bills.copy_to(Path(tempfile.mkdtemp(prefix="bee-try-")) / "bills")
     print(f"Opening your own Claude Code in {project}. This uses your account. Type:")
-    print(f"\n    /team:debug {bills.SYMPTOM}\n", flush=True)
+    print(f"\n    /team:fix {bills.SYMPTOM}\n", flush=True)
     os.chdir(project)
     environment = {"CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS": "1", **os.environ}
     os.execve(claude, [claude, "--plugin-dir", str(CHECKOUT)], environment)

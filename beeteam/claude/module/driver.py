@@ -143,17 +143,19 @@ class ModuleDriver(Transcripts):
         return live.now() < self._handing_off.get(worker.name, 0) and not live.run.cancelled
 
     def _start(self, live: LiveRun, start: StartWorker) -> None:
+        if live.run.session.backend == "teammates":  # One with a folder would be a subagent. Its brief names its copy.
+            start = start._replace(cwd="")
         self._roster.spawning.add(start.worker)
         self._spawn(live, start, workers.start(live, start.step))
 
     def _spawn(self, live: LiveRun, start: StartWorker, brief: str) -> None:
-        own_type = start.kind != "probe" and not (self._in_panes and not start.cwd)
+        own_type = start.kind != "probe" and not self._in_panes
         order = (spawning.with_own_type if own_type else spawning.with_shipped_type)(live.run, start, brief)
         self._order("spawn", lambda live, done: self._spawned(live, start, brief, own_type, done), **order)
 
     def _spawned(self, live: LiveRun, start: StartWorker, brief: str, own_type: bool, done: Message) -> None:
         worker, started, refusal = live.run.workers[start.worker], done.get("value", {}), _refusal(done)
-        if own_type and "pane-based teammate" in refusal and not start.cwd:
+        if own_type and "pane-based teammate" in refusal:
             self._in_panes = True
             self._spawn(live, start, brief)
             return

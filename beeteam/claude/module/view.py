@@ -38,8 +38,8 @@ def activity(call: Mapping[str, Any], *folders: Path | str) -> str:
 
 
 def view(folder: RunFolder, run: Run, activities: Mapping[str, str]) -> Message | None:
-    """`activities` has what each worker did last. There is no view before the run starts, or after its report."""
-    if run.result or not run.announced:
+    """`activities` has what each worker did last. There is no view once the run has its report."""
+    if run.result:
         return None
     found = status(folder, run)
     steps = {name: step for name, step in found["steps"].items() if not run.children(name)}
@@ -96,6 +96,8 @@ def _pause(run: Run) -> str:
         return f"Paused: the provider is busy. Trying again in {duration(max(0, run.retry_at - time.time()))}."
     if run.over_budget:
         return "The budget is spent. /team:resume --budget N goes on, /team:cancel ends it."
+    if run.questions and not run.announced:
+        return "Waits for your answer."
     return "Paused. /team:resume goes on, /team:cancel ends it." if run.paused else ""
 
 
