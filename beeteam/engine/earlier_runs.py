@@ -53,9 +53,7 @@ def _chosen(root: Path, request: Request) -> tuple[RunFolder, list[dict[str, Any
         raise Refusal(f'{folder.name} has no finding "{one_line(unknown[0], 40)}". See: bee-team report {folder.name}')
     wanted = [known[name] for name in request.only] or report["fixes"]
     if len(wanted) > MAX_BUGS:
-        raise Refusal(
-            f"{folder.name} has {len(wanted)} findings to fix, and one run takes {MAX_BUGS}. Pick with --only."
-        )
+        raise Refusal(f"{folder.name} has {len(wanted)} findings to fix, and one run takes {MAX_BUGS}. See --only.")
     return folder, [finding for finding in numbered if finding in wanted]
 
 

@@ -6,7 +6,7 @@ import os
 import re
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
@@ -33,6 +33,7 @@ class Listing(NamedTuple):
 @dataclass(frozen=True)
 class Repository:
     top: Path
+    _answers: dict[tuple[str, ...], str] = field(default_factory=dict, compare=False, repr=False)
 
     @staticmethod
     def around(root: Path) -> Repository | None:
@@ -64,10 +65,16 @@ class Repository:
 
     def file(self, name: str) -> Path:
         """A path in the git folder, also for a linked worktree or a submodule."""
-        return (self.top / git.line(self.top, "rev-parse", "--git-path", name)).resolve()
+        return (self.top / self._fixed("--git-path", name)).resolve()
 
     def object_format(self) -> str:
-        return git.line(self.top, "rev-parse", "--show-object-format")
+        return self._fixed("--show-object-format")
+
+    def _fixed(self, *question: str) -> str:
+        """What git says of the repository's layout, which does not change. Each copy would ask again."""
+        if question not in self._answers:
+            self._answers[question] = git.line(self.top, "rev-parse", *question)
+        return self._answers[question]
 
     def paths(self, *arguments: str) -> list[str]:
         return git.split(git.run(self.top, *arguments))
