@@ -1,5 +1,6 @@
 """The second Stop hook, which wakes a waiting lead. Its clock is played by hand."""
 
+import json
 import os
 from types import SimpleNamespace
 
@@ -70,6 +71,20 @@ def test_the_lead_is_woken_for_a_command_from_a_terminal(desk, wait, command, en
     assert (reply.objection, seconds > 10) == (alarm.WAKE_UP, True)
 
 
+def test_a_request_to_shut_down_that_went_unread_is_repeated(desk, wait):
+    worker, _ = at_work(desk)
+    desk.send(worker)
+    desk.idle(worker)
+    desk.event(
+        "PostToolUse",
+        tool_name="SendMessage",
+        tool_input={"to": "bee-debugger", "message": {"type": "shutdown_request"}},
+    )
+    assert desk.stop() == []
+    assert wait()[0].objection == alarm.WAKE_UP
+    assert "bee-debugger" in str(desk.stop())
+
+
 def test_a_lead_that_a_worker_s_notice_wakes_is_not_woken_again(desk, wait):
     worker, _ = at_work(desk)
     reply, _ = wait(
@@ -89,3 +104,11 @@ def test_a_headless_turn_is_kept_open_until_a_worker_stops(desk, wait):
 def test_the_alarm_gives_up_if_the_first_hook_never_ran(desk, wait):
     desk.type(LIGHT, HEADLESS)
     assert silent(wait()[0])
+
+
+def test_the_alarm_leaves_the_module_s_run_alone(desk, wait):
+    at_work(desk)
+    rules = json.loads(desk.marker().read_text())
+    desk.marker().write_text(json.dumps({**rules, "driver": "module"}))
+    reply, seconds = wait()
+    assert (silent(reply), seconds) == (True, 0)

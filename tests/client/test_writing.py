@@ -66,6 +66,8 @@ def test_from_the_symptom_to_a_fix_with_a_test_that_was_red_first(make_team):
     team.type(f"/team:debug {bills.SYMPTOM}")
     team.choose("What next?", 1)
     team.choose(SUITE, 1)
+    for step in ("failing-tests", "implement.fix", "code-review"):  # Each has its own share of patience.
+        team.wait(lambda step=step: step in team.script.steps_run)
     team.wait_for_end(2)
 
     assert "The remainder of the division is lost" in team.worker("plan").brief

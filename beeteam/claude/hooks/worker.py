@@ -9,6 +9,7 @@ from beeteam.claude import processes
 from beeteam.claude.hooks.manual_team import check_new_task
 from beeteam.claude.lead import lost_briefs, task_list
 from beeteam.claude.lead.driver import LeadDriver
+from beeteam.claude.lead.shutdown import ask_again
 from beeteam.claude.skills import probe
 from beeteam.claude.witness import Transcripts
 from beeteam.engine import lifecycle, review_tip, shutdown, workers
@@ -159,8 +160,7 @@ def _going_idle(live: LiveRun, event: HookEvent, worker: Worker) -> Reply:
     if nudge := workers.stopped_without_handoff(live, worker, Transcripts(), _how(live, worker)):
         return Reply(objection=nudge)
     live.learn(worker, {"idle": True})
-    if schedule.leave_deadline(live.run, worker) and worker.leave_requests < 2:
-        live.learn(worker, {"asked_to_leave": 0})  # A request that comes as a turn ends can go unread.
+    ask_again(live, worker)
     return Reply()
 
 

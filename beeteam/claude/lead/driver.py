@@ -43,6 +43,7 @@ def next_turn(live: LiveRun, *, can_show: bool = True) -> Turn:
 def has_work(live: LiveRun) -> bool:
     """Lets the engine do what it can by itself, and tells whether the lead must then take a turn."""
     background_tasks.find_killed(live)
+    shutdown.ask_idle_workers_again(live)
     probe.judge_if_answered(live)
     run, effects = live.run, lifecycle.advance(live, LeadDriver())
     return not run.paused and bool(run.to_say or run.report_due or tool_calls(run, effects))

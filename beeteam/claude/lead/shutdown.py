@@ -9,6 +9,9 @@ from beeteam.guard.event import HookEvent, Reply, specific
 from beeteam.run import schedule
 from beeteam.run.events.workers import Ended
 from beeteam.run.state import Run
+from beeteam.run.worker import Worker
+
+_UNREAD_SECONDS = 10
 
 
 def to_call(run: Run, stop: StopWorker) -> Action:
@@ -17,6 +20,19 @@ def to_call(run: Run, stop: StopWorker) -> Action:
         return call("SendMessage", to=worker.name, message={"type": "shutdown_request"})
     by_name = worker.teammate and not run.session.makes_team
     return call("TaskStop", task_id=worker.name if by_name else worker.task_id or worker.agent_id)
+
+
+def ask_again(live: LiveRun, worker: Worker) -> None:
+    """A request to shut down that comes as the worker's turn ends can go unread, so it is repeated once."""
+    if schedule.leave_deadline(live.run, worker) and worker.leave_requests < 2:
+        live.learn(worker, {"asked_to_leave": 0})
+
+
+def ask_idle_workers_again(live: LiveRun) -> None:
+    """For a worker whose turn had ended before the request was recorded."""
+    for worker in schedule.present(live.run):
+        if worker.activity == "idle" and live.now() > worker.asked_to_leave + _UNREAD_SECONDS:
+            ask_again(live, worker)
 
 
 def after_stop(live: LiveRun, event: HookEvent) -> Reply:
