@@ -43,7 +43,7 @@ def _six_steps(team: Team, staggered: bool = True) -> int:
     team.script.default = slowly
     team.type(f"/team:debug {SIX_STEPS}")
     team.wait(lambda: team.shows("What next?") and team.shows("nter to select"))
-    team.choose("What next?", int(re.findall(r"(\d)\. (?:Neither|Nothing|Stop)", team.screen())[-1]))
+    team.choose("What next?", int(re.findall(r"(\d)\. (?:Neither|Leave it)", team.screen())[-1]))
     team.wait_for_end()
     time.sleep(3)  # late notices count too
     return team.model.bytes_received

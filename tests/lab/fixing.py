@@ -15,10 +15,11 @@ class Remainder(unittest.TestCase):
     def test_no_cent_is_lost(self):
         self.assertEqual(sum(split(100, 3)), 100)
 """
-FIXED = """def split(total: int, people: int) -> list[int]:
+FIXED = '''def split(total: int, people: int) -> list[int]:
+    """Share total cents among people."""
     each, rest = divmod(total, people)
     return [each + (index < rest) for index in range(people)]
-"""
+'''
 SUITE = "python3 -m unittest discover -s tests"
 ALLOWED = ["Write", "Edit", f"Bash({bills.COMMAND})"]
 

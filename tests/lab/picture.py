@@ -19,7 +19,7 @@ p { margin: 0 0 6px; line-height: 24px }
 pre { font: inherit; margin: 0 0 16px; padding: 8px; background: #161616; color: #ddd }
 </style>"""
 IN_FONT = str.maketrans("⎿⏸", "└‖")  # the font lacks these two
-BASIC = ["000", "c55", "5b5", "cb5", "69e", "b6b", "5bb", "ddd"]
+BASIC = ["888", "c55", "5b5", "cb5", "69e", "b6b", "5bb", "ddd"]
 
 
 def colour(number):
