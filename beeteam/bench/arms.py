@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from beeteam.bench import attempts, prompts
+from beeteam.bench import attempts, code_review, prompts
 from beeteam.bench.attempts import Attempt
 from beeteam.bench.cases import RealCase
 from beeteam.bench.projects import Projects
@@ -34,10 +34,10 @@ def permissions(case: RealCase) -> list[str]:
     ]
 
 
-def ask(session: headless.Session, project: Path, prompt: str, *arguments: str) -> str:
+def ask(session: headless.Session, project: Path, prompt: str) -> str:
     """The reply of a client that has no bee-team."""
     with session.catching_signals():
-        session.ask(project, prompt, [*_WITHOUT_PLUGIN, *arguments])
+        session.ask(project, prompt, _WITHOUT_PLUGIN)
     if session.fault:
         raise Refusal(f"No report: {session.fault}. {session.last_words()}")
     return session.printed
@@ -57,8 +57,7 @@ def attempt(
                 raise Refusal(f"Incomplete: {session.fault}")
             made = attempts.from_run(project)
         elif arm == "code-review":
-            ending = ("--append-system-prompt", prompts.REVIEW_ENDING)
-            made = attempts.from_folder(case, project, ask(session, project, f"/code-review {prompts.CHANGE}", *ending))
+            made = Attempt(findings=code_review.read(ask(session, project, f"/code-review {prompts.CHANGE}")))
         else:
             made = attempts.from_folder(case, project, ask(session, project, prompts.plain(case)))
         made.seconds, made.tokens = round(time.monotonic() - started, 1), session.tokens()

@@ -20,7 +20,7 @@ _FINDING = """\
 {"title": "…", "severity": "high", "fix": "…",
   "evidence": [{"path": "relative/path", "line": 1, "quote": "…"}]"""
 
-REVIEW_ENDING = f"""\
+_REVIEW_ENDING = f"""\
 End your reply with one block in this form. Severity is critical, high, medium or low. Quote the few lines at fault
 exactly. If the change has no bug, give no findings. A finding's check is optional.
 {_WHAT_A_CHECK_IS}
@@ -53,7 +53,7 @@ def plain(case: RealCase) -> str:
     facts = f"The tests run with: {case.test}\n{_STAY_HERE}"
     if case.kind == "change":
         ask = f"Review the change in `git diff {CHANGE}`, in the project in the current folder, for bugs."
-        return f"{ask} Do not mend them.\n\n{facts}\n\n{REVIEW_ENDING}"
+        return f"{ask} Do not mend them.\n\n{facts}\n\n{_REVIEW_ENDING}"
     return f"""\
 Fix this bug in the project in the current folder, and add a test for it.
 
