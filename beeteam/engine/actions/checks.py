@@ -197,6 +197,8 @@ class _Judging:
         proof.state = "reproduced" if regression else "proved"
         suite = "the suite loses nothing" if chosen.suite else "there is no suite to run"
         proof.why = f"The check fails without the patch and passes with it, and {suite}."
+        if proof.open:
+            proof.why += f" It still has {count(len(proof.open), 'gap')}."
         if regression:
             proof.why = "The patch makes its check pass, but breaks something that worked before."
         if verdict.feedback:
