@@ -1,6 +1,7 @@
 import pytest
 from desk import block, denial, said, silent, spawns, specific
 from lab.bills import SYMPTOM, citation, finding, handoff
+from writers import recipe
 
 CLIENT_CAP = 8  # Stop continuations in a row
 
@@ -56,12 +57,16 @@ def test_another_sessions_bee_debugger_is_left_alone(desk):
     assert desk.states()["investigate"] == "running"
 
 
-def test_only_the_live_tester_writes_and_only_in_its_scratch_folder(desk):
-    debugger, tester = desk.spawn("investigate"), desk.spawn("live-test")
-    scratch = desk.folder() / "scratch/live-test"
+def test_a_step_with_a_scratch_folder_writes_only_there(desk):
+    desk.type("/team:cancel")
+    steps = "{id: read, role: researcher}", "{id: try, role: implementer, scratch: true}"
+    recipe(desk, *steps, more="read_only: true")
+    desk.type("/team:run pair look")
+    reader, tester = desk.spawn("read"), desk.spawn("try")
+    scratch = desk.folder() / "scratch/try"
     (scratch / "link").symlink_to(desk.project / "bills")
     assert silent(desk.use("Write", tester, file_path=f"{scratch}/new/repro.py"))
-    assert denial(desk.use("Write", debugger, file_path=f"{scratch}/repro.py"))
+    assert denial(desk.use("Write", reader, file_path=f"{scratch}/repro.py"))
     for path in ("bills/split.py", f"{scratch}/../../report.md", f"{scratch}/link/split.py", f"{scratch}-2/a", ""):
         assert "read-only" in denial(desk.use("Write", tester, file_path=path)), path
 
