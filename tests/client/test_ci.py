@@ -62,6 +62,6 @@ def test_bench_scores_the_team_and_a_plain_prompt_that_has_no_plugin(make_team):
     as_team, plain = json.loads(done.stdout)["trials"]
     assert (as_team["cause_found"], plain["cause_found"], plain["false_findings"]) == (True, True, 0)
     assert as_team["tokens"] > plain["tokens"] == 1000
-    assert "team:investigator" in json.dumps(team.lead.requests[0])
-    assert "team:investigator" not in json.dumps(team.lead.requests[-1])
+    assert "investigate" in team.script.steps_run
+    assert "team:core" not in json.dumps(team.lead.requests[-1])
     assert "lost-cent" not in json.dumps(team.lead.requests)
