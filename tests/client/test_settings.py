@@ -10,7 +10,6 @@ from lab.model import say, text_of
 from lab.script import handoff_block
 
 ONE_STEP = f"/team:debug {bills.SYMPTOM} --without live-test,review-security,consolidate"
-SHORT = f"/team:debug {bills.SYMPTOM} --without review-security,consolidate"
 
 
 @pytest.mark.skipif(
@@ -61,6 +60,6 @@ def test_a_headless_worker_may_work_past_the_client_s_limit(make_team):
         threading.Event().wait(15)
         yield from bills.investigate(worker)
 
-    team.type(SHORT)
+    team.type(ONE_STEP)
     assert team.status()["result"] == "success", team.account()
     assert "bee-team has news" not in team.lead.heard
