@@ -1,5 +1,6 @@
 import os
 import shutil
+import sys
 
 import pytest
 from desk import Desk
@@ -25,6 +26,8 @@ def desk(example_project, tmp_path, monkeypatch):
     for name in list(os.environ):
         if name.startswith(("CLAUDE", "BEE_", "XDG_", "GIT_", "AI_AGENT")):
             monkeypatch.delenv(name)
+    # A version manager's shim would make each start of Python ten times slower.
+    monkeypatch.setenv("PATH", os.path.dirname(sys.executable), prepend=os.pathsep)
     monkeypatch.setenv("HOME", str(desk.home))
     monkeypatch.setenv("CLAUDE_PLUGIN_DATA", str(desk.data))
     monkeypatch.setenv("AI_AGENT", "claude-code_2-1-358_agent")  # so that no claude on PATH is ever asked
