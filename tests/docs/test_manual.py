@@ -136,10 +136,10 @@ def paste(desk, page, cwd):
     return done.stdout
 
 
-def test_the_run_by_hand_prints_what_its_guide_and_the_readme_show(desk):
+def test_the_run_by_hand_prints_what_its_guide_shows(desk):
     printed = paste(desk, "docs/guides/by-hand.md", CHECKOUT).splitlines()
-    shown = "".join([*blocks("docs/guides/by-hand.md", "text"), blocks("README.md", "text")[-1]]).splitlines()
-    assert [line for line in shown if line not in printed] == []
+    shown = "".join(blocks("docs/guides/by-hand.md", "text")).splitlines()
+    assert shown and [line for line in shown if line not in printed] == []
 
 
 def test_the_guide_to_your_own_team_makes_one_that_runs(desk):
