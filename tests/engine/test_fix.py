@@ -1,6 +1,6 @@
 """/team:fix, from a symptom to a patch that is proved and challenged."""
 
-import os
+from unittest import mock
 
 import pytest
 from fixing import (
@@ -251,7 +251,7 @@ def test_an_engine_step_that_was_killed_is_run_again(desk, monkeypatch):
 
     start(desk, "--without", "challenge")
     with monkeypatch.context() as patched:
-        patched.setattr(checks, "run", lambda _: os.kill(os.getpid(), 2))
+        patched.setattr(checks, "run", mock.Mock(side_effect=KeyboardInterrupt))
         assert solve(desk).code == 130
     assert desk.states()["prove"] == "running"
     desk.cli("next")

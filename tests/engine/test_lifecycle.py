@@ -1,6 +1,7 @@
 """A run's life under the hand and the lead driver: its effects, its branch, and a pause for a rate limit."""
 
 import json
+from types import SimpleNamespace
 
 import pytest
 from claude.relay import LIGHT, calls, relay, send_mail, stored, with_light_team
@@ -113,7 +114,7 @@ def test_a_rate_limit_pauses_the_run_and_the_same_worker_goes_on(desk, clock, er
 
 
 def test_a_headless_lead_is_kept_until_the_limit_lasts_too_long_and_the_run_can_be_resumed(desk, clock, monkeypatch):
-    monkeypatch.setattr(lead.time, "sleep", lambda _: clock(4))
+    monkeypatch.setattr(lead, "time", SimpleNamespace(sleep=lambda _: clock(4)))
     desk.type(f"{LIGHT} --without live-test", HEADLESS)
     worker, began = desk.spawn("investigate"), LiveRun.now()
     for _ in range(4):

@@ -103,7 +103,7 @@ def test_a_damaged_marker_hides_no_other_run(desk, held, content):
     worker = desk.spawn("investigate")
     shutil.copytree(held, held.parent / "a")
     (desk.marker().parent / "a.json").write_text(content)
-    assert "read-only" in denial(desk.use("Write", worker, file_path="a.py"))
+    assert "not in your copy" in denial(desk.use("Write", worker, file_path="a.py"))
 
 
 def test_under_the_module_the_leads_events_meet_neither_guard_nor_engine(desk, held):

@@ -10,6 +10,7 @@ from desk import denial, silent, specific
 from lab.bills import SYMPTOM
 
 from beeteam.claude.hooks.dispatch import respond
+from beeteam.guard import identity, tool_calls
 from beeteam.guard.event import HookEvent
 from beeteam.guard.transcript import own_transcript
 from beeteam.names import HANDOFF_TOOLS, SHELL_TOOLS, WRITING_TOOLS
@@ -207,7 +208,8 @@ def test_every_shell_tool_meets_the_bash_rules_the_git_guard_and_tracing(run, to
 def test_a_worker_can_always_hand_off(run, tool, limit):
     run.publish(**limit)
     assert denial(run.use("Read", file_path=os.devnull))
-    assert silent(run.use(tool))
+    event = HookEvent({"hook_event_name": "PreToolUse", "agent_id": "a1", "tool_name": tool, "cwd": str(run.copy)})
+    assert tool_calls.guard(event, identity.identify(event)) is None
 
 
 def test_the_guards_hold_in_real_copies(desk):
