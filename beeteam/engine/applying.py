@@ -15,7 +15,7 @@ from beeteam.text import count, one_line
 
 
 def choose(root: Path, name: str) -> RunFolder:
-    """The run of that name, or else the latest. An older run's patch is never applied unasked."""
+    """The run of that name, or else the latest that has ended. An older run's patch is never applied unasked."""
     finished = [folder for folder in runs.all_runs(root) if folder.report.exists()]
     folder = runs.choose(root, name) if name or not finished else finished[-1]
     if folder is None:

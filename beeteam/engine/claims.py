@@ -12,7 +12,8 @@ from beeteam.engine.transaction import LiveRun
 from beeteam.errors import Refusal
 from beeteam.evidence.block import Malformed
 from beeteam.evidence.handoff import Check, Handoff
-from beeteam.proof.checks import is_check_file
+from beeteam.proof.checks import is_check_file, mentions
+from beeteam.proof.test_files import is_test_file
 from beeteam.repo import copies
 from beeteam.run.claims import Claim, WorkCopy
 from beeteam.run.events.proof import ClaimsMade
@@ -105,7 +106,9 @@ def _files(
             where = "your copy" if copy else "the project"
             raise Malformed(f'check.files: "{one_line(given, 200)}" is no file in {where}, or git ignores it.')
         for one in inside or [path]:
-            if is_check_file(one) or states.snapshots.read(against, one) is None:
+            # The project's own code may be called verify.py or checks.js too.
+            is_script = is_check_file(one) and (one in changed or mentions(check.command, one))
+            if is_test_file(one) or is_script or states.snapshots.read(against, one) is None:
                 found.append(one)
             elif one in changed:
                 raise Malformed(

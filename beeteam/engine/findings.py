@@ -13,10 +13,11 @@ from beeteam.store.runs import RunFolder
 def so_far(folder: RunFolder, run: Run, lane: str = "") -> dict[str, Finding]:
     """Each has the standing that its check has given it."""
     results = (folder.load(verdict_name(lane)) or {}).get("results", {})
-    held = {id for progress in run.steps.values() for id in progress.findings} | {claim.finding for claim in run.claims}
+    checked = {claim.finding for claim in run.claims}
+    held = checked.union(*(progress.findings for progress in run.steps.values()))
     stored = folder.load(f"findings/lane-{lane}") or {}
     found = {id: Finding.model_validate(finding) for id, finding in stored.items() if id in held}
-    for id in found.keys() & results.keys():
+    for id in found.keys() & results.keys() & checked:
         found[id].standing = results[id]["standing"]
     return found
 

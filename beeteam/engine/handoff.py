@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import itertools
+
 from beeteam.engine import assignments, claims, findings, plan_approval, recovery, review_tip
 from beeteam.engine.acceptance import finish
 from beeteam.engine.outcomes import Ignored, Outcome, SentBack, Settled, Waiting
@@ -89,11 +91,12 @@ def _look_up(live: LiveRun, step: str, handoff: Handoff) -> list[str]:
     problems = check_citations(handoff.findings, sources_for(live.folder, live.run, step))
     open_gaps = {claim.step for claim in live.run.lane_claims(lane) if not claim.finding and claim.step != step}
     declined, handoff.declined = handoff.declined, [one for one in handoff.declined if one.id not in open_gaps]
-    carry_over(handoff, findings.so_far(live.folder, live.run, lane))
+    carry_over(handoff, earlier := findings.so_far(live.folder, live.run, lane))
     handoff.declined = declined
-    if lane:  # Another bug's challenger may cite the very same line.
-        for finding in (finding for finding in handoff.findings if not finding.id.endswith(f"-{lane}")):
-            finding.id += f"-{lane}"
+    # Another bug's challenger may cite the very same line, and so may this bug's in an earlier round.
+    for finding in [finding for finding in handoff.findings if lane and finding.id not in earlier]:
+        ids = (f"{finding.id}{number or ''}-{lane}" for number in itertools.count())
+        finding.id = next(one for one in ids if one not in earlier)
     if handoff.status == "done":
         made = claims.of_handoff(live, step, handoff)
         live.folder.save(f"claims/{step}", None if made is None else dump(made))

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from beeteam.engine.actions import stack
-from beeteam.engine.actions.verdict import LaneVerdict, stored_verdict
+from beeteam.engine.actions.verdict import LaneVerdict, final_verdict, last_with_patch
 from beeteam.engine.states import States
 from beeteam.engine.transaction import LiveRun
 from beeteam.evidence.handoff import Handoff
@@ -28,32 +28,34 @@ class Proved(NamedTuple):
 def gather(live: LiveRun, handoffs: Mapping[str, Handoff]) -> Proved:
     run = live.run
     lanes = list(run.bugs) if len(run.bugs) > 1 else [""]
-    verdicts = {lane: stored_verdict(live.folder, lane) if run.lane_claims(lane) else LaneVerdict() for lane in lanes}
+    verdicts = {lane: final_verdict(live.folder, run, lane) for lane in lanes}
     results = {id: result for verdict in verdicts.values() for id, result in verdict.results.items()}
-    (live.folder.path / f"{STORED_PATCH}.json").unlink(missing_ok=True)
+    for earlier in (live.folder.path / f"{STORED_PATCH}.json", *live.folder.path.glob("fix*.patch")):
+        earlier.unlink(missing_ok=True)
     if run.recipe.about == "changes" or not any(step.action == "checks" for step in run.recipe.steps):
         return Proved(None, results, verdicts[lanes[0]].reruns, [])
     if len(lanes) > 1:
         proof = _of_many(live, verdicts, handoffs)
         return Proved(proof, results, {}, [f"{bug.bug} is {bug.state}" for bug in proof.bugs if bug.state != "proved"])
     proof = _of_one(live, verdicts[""], handoffs)
-    sought = any(p.step.action == "bugs" and p.state == "done" for p in run.steps.values())
-    if sought and not run.bugs:
+    if _has(live, "bugs", "done") and not run.bugs:
         return Proved(proof.model_copy(update={"why": "No test fails, so there is nothing to fix."}), {}, {}, [])
     return Proved(
         proof, results, {}, ["no patch was proved"] if run.recipe.about == "bugs" and proof.state != "proved" else []
     )
 
 
+def _has(live: LiveRun, action: str, state: str) -> bool:
+    return any((progress.step.action, progress.state) == (action, state) for progress in live.run.steps.values())
+
+
 def _of_one(live: LiveRun, verdict: LaneVerdict, handoffs: Mapping[str, Handoff]) -> Proof:
     proof = verdict.proof
-    if live.run.claimed[""] > live.run.judged[""] and any(
-        p.step.action and p.state == "failed" for p in live.run.steps.values()
-    ):
+    if live.run.claimed[""] > live.run.judged[""] and _has(live, "checks", "failed"):
         proof.why = f"The latest claims were not tested. {proof.why}".strip()
     if verdict.patched:
         _save_patch(live, proof, [(verdict.base, verdict.patched, _message(live, "", verdict, handoffs))])
-    if any(p.step.action == "bisect" and p.state == "done" for p in live.run.steps.values()):
+    if _has(live, "bisect", "done"):
         found = live.folder.load("proof/bisect") or {"commit": "", "title": "", "note": ""}
         proof.introduced_by, proof.bisect_note = found["commit"] or None, found["title"] or found["note"]
     proof.tried = live.folder.load("tried") or []
@@ -62,19 +64,23 @@ def _of_one(live: LiveRun, verdict: LaneVerdict, handoffs: Mapping[str, Handoff]
 
 def _of_many(live: LiveRun, verdicts: Mapping[str, LaneVerdict], handoffs: Mapping[str, Handoff]) -> Proof:
     run, snapshots = live.run, States(live.folder, live.run).snapshots
-    stacked = live.folder.load(stack.STORED) or {"layers": [], "covered": [], "conflicts": {}, "suite": None}
+    stacked = live.folder.load(stack.STORED) if _has(live, "stack", "done") else None
+    stacked = stacked or {"layers": [], "covered": [], "conflicts": {}, "suite": None}
     layers = {lane: (before, after) for lane, before, after in stacked["layers"]}
     proof = Proof(suites=[SuiteResult(**stacked["suite"])] if stacked["suite"] and layers else [])
     for lane, verdict in verdicts.items():
         bug, path = run.bugs[lane], None
         state, note = str(verdict.proof.state), bug.trouble or verdict.proof.why
-        if verdict.patched:
+        with_patch = last_with_patch(live.folder, lane) if bug.base and not verdict.patched else verdict
+        if with_patch.patched:
             path = live.folder.path / f"fix-{lane}.patch"
-            files.replace(path, snapshots.diff(verdict.base, verdict.patched))
+            files.replace(path, snapshots.diff(with_patch.base, with_patch.patched))
         if lane in layers or lane in stacked["covered"]:
             state, note = "proved", "Another bug's patch fixes it too." if lane not in layers else ""
         elif lane in stacked["conflicts"]:
             state, note = "in conflict", stacked["conflicts"][lane]
+        elif with_patch is not verdict:
+            state, note = "in conflict", "Its patch does not hold with the others, and was not made again."
         elif state == "proved":
             state, note = "not stacked", "It is proved by itself, but was not tried with the others."
         cause = _cause(live, lane, verdict, handoffs)

@@ -50,13 +50,20 @@ class States:
     def with_files(self, snapshot: str, contents: Mapping[str, bytes]) -> str:
         with tempfile.TemporaryDirectory() as folder:
             for path, content in contents.items():
-                files.replace(Path(folder, path), content, durable=False)
+                write_file(Path(folder, path), content)
             return self.snapshots.edited(snapshot, self.snapshots.objects.read_files(Path(folder), contents))
 
     def _of_commit(self, commit: str) -> str:
         if not (snapshot := self.folder.load(f"commits/{commit}")):
             self.folder.save(f"commits/{commit}", snapshot := self.snapshots.of_commit(commit))
         return str(snapshot)
+
+
+def write_file(path: Path, content: bytes) -> None:
+    """A check's script must stay one that can be started."""
+    files.replace(path, content, durable=False)
+    if content.startswith(b"#!"):
+        path.chmod(0o755)
 
 
 def verdict_name(lane: str) -> str:

@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 
 from beeteam.engine import consent
-from beeteam.engine.states import States
+from beeteam.engine.states import States, write_file
 from beeteam.engine.transaction import LiveRun
 from beeteam.errors import Refusal
 from beeteam.proof import commands
@@ -94,8 +94,7 @@ def lay_frozen_checks(live: LiveRun, step: str) -> None:
             now = target.read_bytes() if target.is_file() and not target.is_symlink() else None
             inside = target.resolve().is_relative_to(progress.copy.path)
             if content is not None and inside and now in (None, snapshots.read(claim.against, path)):
-                target.parent.mkdir(parents=True, exist_ok=True)
-                target.write_bytes(content)
+                write_file(target, content)
 
 
 def clear_away(live: LiveRun) -> None:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import PurePosixPath
 from typing import Literal, NamedTuple
 
-from beeteam.proof.commands import NOT_STARTED, Ran
+from beeteam.proof.commands import KEPT, NOT_STARTED, Ran
 from beeteam.proof.test_files import is_test_file
 
 # "fails" means that the check also printed what its author expected.
@@ -16,6 +16,14 @@ Standing = Literal["proved", "older", "quoted", "refuted"]
 Kind = Literal["", "regression", "gap", "new fault", "older", "mended"]
 
 _CHECK_NAME = re.compile(r"(?<![a-z])(checks?|repro(duce|duction)?|verify)(?![a-z])")
+# The summaries of pytest, unittest, node, jest, vitest, mocha, go and cargo. Each can exit 0 with no test run.
+_NONE_PASSED = re.compile(
+    r"""(?mx) ^[= ]*\d+\ (?:skipped|deselected|xfailed)[\w, ]*\ in\ [\d.]+s
+    | ^Ran\ 0\ tests\ in | ^Ran\ (\d+)\ tests?\ in\ .*\n+OK\ \(skipped=\1\)
+    | ^\S\ pass\ 0$ | ^\ *Tests:?\ +\d+\ (?:skipped|todo) | ^\ +0\ passing\ \( | ^No\ test(?:s|\ files)\ found
+    | \[no\ (?:tests\ to\ run|test\ files)\]$ | ^test\ result:\ ok\.\ 0\ passed"""
+)
+_SOME_PASSED = re.compile(r"(?m)\b[1-9]\d* (?:x?passed|passing)\b|^\S pass [1-9]|^Ran [1-9].*\n+OK$|^ok +\t.*[^\]\n]$")
 _MOST_RUNS = 3
 _SLOW_SECONDS = 10
 
@@ -25,14 +33,20 @@ class Trial(NamedTuple):
 
     outcome: Outcome
     output: str = ""  # its end, or why it was not run
+    code: int | None = None  # None if the command was never started, or did not end
 
 
 def outcome_of(ran: Ran) -> Outcome:
     if ran.code is None:
         return "timed out"
     if ran.code == 0:
-        return "passes"
+        return "not run" if _ran_no_test(ran.output) else "passes"
     return "fails" if ran.found else "not run" if ran.code in NOT_STARTED else "fails otherwise"
+
+
+def _ran_no_test(output: str) -> bool:
+    """Output that was cut may have lost the line of the test that passed."""
+    return len(output) < KEPT and bool(_NONE_PASSED.search(output)) and not _SOME_PASSED.search(output)
 
 
 def is_settled(runs: Sequence[Ran]) -> bool:
@@ -44,8 +58,16 @@ def is_settled(runs: Sequence[Ran]) -> bool:
 
 
 def trial_of(runs: Sequence[Ran]) -> Trial:
-    outcomes = {outcome_of(ran) for ran in runs}
-    return Trial("flaky" if len(outcomes) > 1 else outcome_of(runs[-1]), runs[-1].output)
+    last = runs[-1]
+    outcome = "flaky" if len({outcome_of(ran) for ran in runs}) > 1 else outcome_of(last)
+    why = "It ran no test, or skipped every one.\n" if (outcome, last.code) == ("not run", 0) else ""
+    return Trial(outcome, why + last.output, last.code)
+
+
+def before_change(before: Trial, after: Trial) -> Trial:
+    """A check that cannot start its program before a change, and can after it, shows that the change adds it."""
+    is_new = before.outcome == "not run" and before.code in NOT_STARTED and after.outcome == "fails"
+    return before._replace(outcome="fails otherwise") if is_new else before
 
 
 def of_project(outcome: Outcome) -> Standing:
@@ -69,6 +91,11 @@ def of_change(before: Outcome, after: Outcome, *, is_patch: bool) -> tuple[Stand
 def is_check_file(path: str) -> bool:
     """Whether the file is there to test the project, and is no part of what it tests."""
     return is_test_file(path) or bool(_CHECK_NAME.search(PurePosixPath(path).stem.lower()))
+
+
+def mentions(text: str, path: str) -> bool:
+    """Whether a command or a piece of code names the file, by its path or as a module."""
+    return bool(re.search(rf"(?<!\w){re.escape(PurePosixPath(path).stem)}(?!\w)", text))
 
 
 def steers(command: str, path: str, content: bytes) -> bool:

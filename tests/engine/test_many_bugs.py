@@ -3,7 +3,7 @@
 import subprocess
 
 import pytest
-from fixing import RUNNER, changed, check, ready, report, start, unit_test, workdir
+from fixing import RUNNER, challenge, changed, check, ready, report, start, unit_test, workdir
 from lab import bills
 
 from beeteam.errors import Refusal
@@ -108,3 +108,43 @@ def test_with_no_failing_test_no_worker_starts(desk):
 def test_one_issue_is_one_bug_with_the_usual_steps(desk):
     start(desk, task="#12")
     assert "LOW is not 2" in desk.cli("brief", "solve").out
+
+
+GIVES_UP = {"status": "done", "summary": "No.", "root_cause": "?", "reproduced": False}
+
+
+def test_a_bug_whose_solver_gives_up_after_a_conflict_is_not_proved_and_keeps_its_patch(desk):
+    start(desk, "--without", "challenge,investigate,live-test", task="#15 #12")
+    mend(desk, "solve.12", "LOW")
+    mend(desk, "solve.15", "HIGH", "HIGH == LOW + 1")
+    desk.finish({"solve.12": GIVES_UP})
+    assert table(desk) == {"#12": "in conflict", "#15": "proved"}
+    assert "+LOW = 2" in (desk.folder() / "fix-12.patch").read_text()
+    assert "+LOW = 2" not in report(desk)["proof"]["diff"]
+
+
+def test_a_new_check_on_the_line_of_an_earlier_finding_is_run(desk):
+    start(desk, task="#12 #15")
+    mend(desk, "solve.12", "LOW")
+    for claimed, name in (("BOTH == 2", "both"), ("HIGH == 3", "high")):
+        given = check(desk, "challenge.12", claimed, name, imports="from limits import *")
+        cited = [bills.citation("LOW = 2", 1, "limits.py")]
+        challenge(desk, bills.finding(name, evidence=cited, check=given), step="challenge.12")
+        assert f"{name} is wrong" in desk.cli("brief", "solve.12").out
+        if name == "both":
+            mend(desk, "solve.12", "BOTH", "LOW == 2")
+
+
+def test_bugs_that_add_their_tests_to_the_same_file_do_not_conflict(desk):
+    start(desk, "--without", "challenge", task="#12 #15")
+    for step, name in (("solve.12", "LOW"), ("solve.15", "HIGH")):
+        path = workdir(desk, step) / "tests/test_split.py"
+        test = unit_test(f"{name} == 2", name, f"from limits import {name}").replace("Case(", f"{name}Case(")
+        path.write_text(f"{path.read_text()}\n\n{test}")
+        given = {"command": f"{RUNNER} -k {name} tests/test_split.py", "expect": f"{name} is wrong"}
+        mend(desk, step, name, given={**given, "files": ["tests/test_split.py"]})
+    assert set(table(desk).values()) == {"proved"}
+    desk.cli("apply")
+    assert (desk.project / "tests/test_split.py").read_text().count("def test_") == 2 + bills.git(
+        desk.project, "show", "HEAD:tests/test_split.py"
+    ).count("def test_")

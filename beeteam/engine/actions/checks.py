@@ -7,9 +7,8 @@ from collections import Counter
 from beeteam.engine import findings
 from beeteam.engine.actions import patch_proof
 from beeteam.engine.actions.patch_proof import Candidate, describe, with_output
-from beeteam.engine.actions.verdict import LaneVerdict
+from beeteam.engine.actions.verdict import LaneVerdict, to_save
 from beeteam.engine.actions.workbench import Done, Workbench
-from beeteam.engine.states import verdict_name
 from beeteam.proof import checks
 from beeteam.proof.checks import Trial
 from beeteam.report.proof import CheckResult, Objection, Result, Rival
@@ -29,7 +28,7 @@ def run(bench: Workbench) -> Done:
     refuted = [id for id, result in verdict.results.items() if result.standing == "refuted"]
     frozen = verdict.solver if verdict.outcome in ("proved", "gap", "regression") else ""
     judged = ClaimsJudged(lane, bench.run.claimed[lane], refuted, _cleared_reviews(bench, verdict), frozen)
-    saved = {verdict_name(lane): verdict.model_dump()}
+    saved = to_save(verdict, lane)
     return Done(_summary(bench, verdict), {lane: verdict.outcome}, {lane: verdict.feedback}, [judged], saved)
 
 
@@ -55,20 +54,19 @@ class _Judging:
         verdict, proof = self.verdict, self.verdict.proof
         before = [(claim, self.bench.trial(claim, self.base)) for claim in self.claims if claim.about == "project"]
         reproduced = [claim for claim, trial in before if trial.outcome == "fails" and self._shows_the_bug(claim)]
-        candidates = self._candidates(reproduced) if not self._own_check_is_unsound(before) else []
+        if self._own_check_is_unsound(before):
+            reproduced = []
+        candidates = self._candidates(reproduced)
         chosen = self._choose(candidates, reproduced)
         for claim, trial in before:
             self._judge_against_project(claim, trial, chosen)
         for claim in (claim for claim in self.claims if claim.about == "change"):
             self._judge_against_change(claim, chosen.patch if chosen and not chosen.why_not else "")
-        if not reproduced or self._own_check_is_unsound(before):
+        if not reproduced:
             self._not_reproduced(before)
         elif not chosen:
-            verdict.outcome, proof.state, proof.why = (
-                "reproduced",
-                "reproduced",
-                "The check fails as expected. There is no patch.",
-            )
+            verdict.outcome = proof.state = "reproduced"
+            proof.why = "The check fails as expected. There is no patch."
             verdict.feedback = "The check reproduces the bug, but your copy has no other change. Mend the cause there."
         else:
             self._conclude(chosen, reproduced)
@@ -106,19 +104,26 @@ class _Judging:
         )
         red = self.run.bugs[self.lane].tests if self.lane in self.run.bugs else []
         for candidate in (one for one in ranked if not one.why_not):
-            patch_proof.try_suite(self.bench, self.base, candidate, self._with_tests(candidate, reproduced), red)
-            if not candidate.why_not:
-                return candidate
+            for patched in self._with_tests(candidate, reproduced):
+                patch_proof.try_suite(self.bench, self.base, candidate, patched, red)
+                if not candidate.why_not:
+                    return candidate
         return ranked[0] if ranked else None
 
-    def _with_tests(self, candidate: Candidate, reproduced: list[Claim]) -> str:
-        """The patch, with the tests that failed without it or on an earlier try, and now pass."""
-        passing = [claim for claim, trial in zip(reproduced, candidate.trials) if trial.outcome == "passes"]
+    def _with_tests(self, candidate: Candidate, reproduced: list[Claim]) -> list[str]:
+        """The patch with the tests that failed and now pass; then with only those that its author can mend.
+
+        Another step's file may also hold a test that still fails, which is no fault of the patch.
+        """
+        bench, failed = self.bench, list(reproduced)
         for claim in (claim for claim in self.claims if claim.about == "change"):
-            failed = self.bench.trial(claim, claim.against).outcome in ("fails", "fails otherwise")
-            if failed and self.bench.trial(claim, candidate.patch).outcome == "passes":
-                passing.append(claim)
-        return patch_proof.with_tests(self.bench, candidate.patch, passing)
+            if bench.trial(claim, claim.against).outcome in ("fails", "fails otherwise"):
+                failed.append(claim)
+        passing = [claim for claim in failed if bench.trial(claim, candidate.patch).outcome == "passes"]
+        still_red = {(claim.source, path) for claim in failed if claim not in passing for path in claim.files}
+        whole = [claim for claim in passing if not any((claim.source, path) in still_red for path in claim.files)]
+        own = [claim for claim in whole if claim.step == candidate.step]
+        return list(dict.fromkeys(patch_proof.with_tests(bench, candidate.patch, claims) for claims in (whole, own)))
 
     def _judge_against_project(self, claim: Claim, before: Trial, chosen: Candidate | None) -> None:
         after = self.bench.trial(claim, chosen.patch) if chosen and before.outcome == "fails" else _NOT_RUN
@@ -131,6 +136,7 @@ class _Judging:
         bench = self.bench
         after = bench.trial(claim, claim.against)
         before = bench.trial(claim, self.base) if after.outcome in ("fails", "fails otherwise") else _NOT_RUN
+        before = checks.before_change(before, after)
         standing, kind = checks.of_change(before.outcome, after.outcome, is_patch=not bench.is_review)
         if kind in _OPEN and patch_now:
             after = bench.trial(claim, patch_now)
@@ -178,14 +184,14 @@ class _Judging:
         if trial.outcome == "not run":
             verdict.proof.why += f" {one_line(trial.output, 400)}"
             # Another command may do, unless the copy or the user is what stands in the way.
-            mendable = "not found" in trial.output or approvals.prefixes(self.bench.folder.path)
+            mendable = trial.code is not None or approvals.prefixes(self.bench.folder.path)
             verdict.outcome = "unproved" if mendable else "unrunnable"
 
     def _conclude(self, chosen: Candidate, reproduced: list[Claim]) -> None:
         verdict, proof = self.verdict, self.verdict.proof
         verdict.solver, proof.suites = chosen.step, [chosen.suite] if chosen.suite else []
         if not chosen.why_not or chosen.unrunnable:
-            verdict.patched = self._with_tests(chosen, reproduced)
+            verdict.patched = chosen.with_tests
         if chosen.why_not:
             verdict.outcome = "unrunnable" if chosen.unrunnable else "reproduced"
             proof.state, proof.why = "reproduced", chosen.why_not

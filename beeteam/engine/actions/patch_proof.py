@@ -36,6 +36,7 @@ class Candidate:
     shown: str = ""  # the output that shows it
     unrunnable: bool = False
     suite: SuiteResult | None = None
+    with_tests: str = ""  # the patch as the suite met it, and as the user gets it
 
     @property
     def passed(self) -> int:
@@ -89,7 +90,7 @@ def with_tests(bench: Workbench, patch: str, passing: Sequence[Claim]) -> str:
     """The patch, with those files of the checks that are tests. Two checks may have added to the same file."""
     snapshots = bench.snapshots
     for claim in passing:
-        if tests := [path for path in claim.files if is_test_file(path)]:
+        if tests := _files_to_keep(bench, patch, claim):
             try:
                 patch = snapshots.merge(claim.against, patch, snapshots.overlay(claim.against, claim.source, tests))
             except Conflict:
@@ -97,9 +98,23 @@ def with_tests(bench: Workbench, patch: str, passing: Sequence[Claim]) -> str:
     return patch
 
 
+def _files_to_keep(bench: Workbench, patch: str, claim: Claim) -> list[str]:
+    """A check's tests, and the data or the new modules that they or the patch use. Its scripts are left out."""
+    snapshots = bench.snapshots
+    tests = [path for path in claim.files if is_test_file(path)]
+    others = [path for path in claim.files if not checks.is_check_file(path)]
+    if not others:
+        return tests
+    texts = [snapshots.readable_diff(bench.before(claim.lane), patch)]
+    texts += [snapshots.read(claim.source, path) or b"" for path in tests]
+    code = b"\n".join(texts).decode("utf-8", "replace")
+    return tests + [path for path in others if checks.mentions(code, path) and path not in claim.command]
+
+
 def try_suite(bench: Workbench, base: str, candidate: Candidate, patched: str, red: Sequence[str]) -> None:
     """Tests that the patch edits without declaring them as a check's must also pass as they were."""
     snapshots = bench.snapshots
+    candidate.with_tests, candidate.why_not = patched, ""
     if not bench.settings.suite:
         return
     undeclared = [p for p in snapshots.changed(base, candidate.patch) if is_test_file(p) and snapshots.read(base, p)]

@@ -5,8 +5,10 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from beeteam.engine.actions.patch_proof import describe, with_output
-from beeteam.engine.actions.verdict import LaneVerdict, stored_verdict
+from beeteam.engine.actions.verdict import LaneVerdict, final_verdict
 from beeteam.engine.actions.workbench import Done, Workbench
+from beeteam.proof.test_files import is_test_file
+from beeteam.repo.git import GitError
 from beeteam.repo.snapshots import Conflict
 from beeteam.report.proof import SuiteResult
 from beeteam.run import repeats
@@ -25,7 +27,7 @@ class _Layer(NamedTuple):
 
 
 def run(bench: Workbench) -> Done:
-    verdicts = {lane: stored_verdict(bench.folder, lane) for lane in bench.run.bugs}
+    verdicts = {lane: final_verdict(bench.folder, bench.run, lane) for lane in bench.run.bugs}
     proved = {lane: one for lane, one in verdicts.items() if one.proof.state == "proved"}
     stack = _Stack(bench, proved)
     layers = stack.build()
@@ -75,7 +77,7 @@ class _Stack:
         for lane in sorted(self.proved, key=lambda lane: self.proved[lane].base != self.bench.start):
             if lane not in self.left_out:
                 try:
-                    merged = self.bench.snapshots.merge(self.proved[lane].base, top, self.proved[lane].patched)
+                    merged = _merge(self.bench, self.proved[lane].base, top, self.proved[lane].patched)
                 except Conflict as conflict:
                     self.left_out[lane] = (
                         f"It changes the same lines as another bug's patch, in {', '.join(conflict.paths)}."
@@ -112,6 +114,36 @@ class _Stack:
             (c.step, c.id, c.command) for c in verdict.proof.checks if c.after == "passes" and c.before != "not run"
         }
         return [c for c in self.bench.run.lane_claims(lane) if (c.step, c.finding, c.command) in passed]
+
+
+def _merge(bench: Workbench, base: str, ours: str, theirs: str) -> str:
+    """Patches often add their tests at the same place. Both are then kept, if a suite can show that this works."""
+    snapshots = bench.snapshots
+    try:
+        return snapshots.merge(base, ours, theirs)
+    except Conflict as conflict:
+        both = {path: _keep_both(bench, path, base, ours, theirs) for path in conflict.paths}
+        if not (bench.settings.suite and all(both.values())):
+            raise
+    return bench.with_files(snapshots.merge(base, ours, snapshots.overlay(theirs, base, both)), both)
+
+
+def _keep_both(bench: Workbench, path: str, base: str, ours: str, theirs: str) -> bytes:
+    """A test file with the lines of both sides; empty for any other file, and for one that a side adds or deletes."""
+    objects, versions = (
+        bench.snapshots.objects,
+        [bench.snapshots.read(one, path) or b"" for one in (ours, base, theirs)],
+    )
+    if not (is_test_file(path) and all(versions)):
+        return b""
+    with objects.scratch() as scratch:
+        files = [scratch / name for name in ("ours", "base", "theirs")]
+        for file, content in zip(files, versions):
+            file.write_bytes(content)
+        try:  # Without --diff3, git would keep only once the lines that two different tests have in common.
+            return objects.run("merge-file", "--stdout", "--union", "--diff3", *map(str, files))
+        except GitError:  # It is binary.
+            return b""
 
 
 def _feedback(bench: Workbench, verdict: LaneVerdict, why: str) -> str:

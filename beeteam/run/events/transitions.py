@@ -70,8 +70,15 @@ def _collapse(run: Run, step: str) -> None:
 
 
 def forget_claims(run: Run, steps: Collection[str]) -> None:
-    for lane in {claim.lane for claim in run.claims if claim.step in steps}:
-        run.claimed[lane] += 1
+    """Drops those steps' patches, and their checks with what they showed. The rest must be judged again."""
+    dropped = [claim for claim in run.claims if claim.step in steps]
     run.claims = [claim for claim in run.claims if claim.step not in steps]
+    for claim in dropped:
+        run.refuted.discard(claim.finding)
+        run.declined_gaps.pop(claim.finding or claim.step, None)
     for name in steps:
-        run.steps[name].patch = ""
+        progress = run.steps[name]
+        progress.patch = ""
+        progress.findings = [id for id in progress.findings if all(claim.finding != id for claim in dropped)]
+    for lane in {claim.lane for claim in dropped} | {run.steps[name].step.lane for name in steps}:
+        run.claimed[lane] += 1
