@@ -22,6 +22,7 @@ from beeteam.engine.request import Request, flag_words
 from beeteam.engine.transaction import changing
 from beeteam.errors import Refusal
 from beeteam.guard.tokens import Meter
+from beeteam.repo.project import COPIES
 from beeteam.report.model import Report
 from beeteam.report.outcome import with_gaps
 from beeteam.run import schedule
@@ -166,7 +167,9 @@ def run_team(session: Session, root: Path, recipe: str, request: Request, tell: 
     """The run's report, partial if need be. Refuses if there is none."""
     watch = _Watch(root, session.id, tell)
     with session.catching_signals():
-        session.ask(root, slash_command(recipe, request), ["--plugin-dir", str(plugin_dir())], watch.look)
+        # No one could be asked, and a worker that may not edit its own copy can prove nothing.
+        own_options = ["--plugin-dir", str(plugin_dir()), f"--allowedTools=Edit(/{COPIES}/**)"]
+        session.ask(root, slash_command(recipe, request), own_options, watch.look)
         watch.look()
         own = sorted(runs.readable(list(watch.folders.values())), key=lambda found: found[1].opened)
         # Under the module, these exit codes are the command's own verdict. The client's own errors exit 1 too.

@@ -3,7 +3,7 @@
 import json
 import re
 
-from lab import bills
+from lab import bills, fixing
 from lab.cases import lost_cent
 from lab.install import install
 from lab.model import say
@@ -36,6 +36,16 @@ def test_a_finding_exits_1_and_an_installed_plugin_does_not_double_the_hooks(mak
     hooks = json.loads((team.root / "installed/hooks/hooks.json").read_text())["hooks"]
     one_set = sum(len(group["hooks"]) for groups in hooks.values() for group in groups)
     assert set(re.findall(r"Registered (\d+) hooks", log.read_text())) == {str(one_set)}
+
+
+def test_a_fix_needs_no_rule_for_edits_in_its_copy_and_prints_the_patch(make_team):
+    team = make_team("headless", driver="auto")
+    team.on("solve")(fixing.solver())
+    flags = ("--allow-prefix", "python3 -m unittest", "--without", "challenge", "--format", "patch")
+    done = drive(team, "run", "fix", bills.SYMPTOM, *flags)
+    assert done.returncode == 0, done.stderr
+    assert "+    each, rest = divmod(total, people)" in done.stdout
+    assert bills.git(team.project, "status", "--porcelain", "bills", "tests") == ""
 
 
 def test_a_clean_run_exits_0_and_one_over_its_budget_exits_3(make_team):
