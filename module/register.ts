@@ -118,7 +118,9 @@ export const register: Register = on => {
   })
 
   // The client would pass a yes to a shutdown request on to the session's model. The worker is stopped instead.
-  on('tool.run', { tool: 'SendMessage', message: { type: 'shutdown_response', approve: true } }, async ($, e, next) => {
+  on('tool.run', { tool: 'SendMessage' }, async ($, e, next) => {
+    const { type, approve }: { type?: unknown; approve?: unknown } = Object(e.message)
+    if (type !== 'shutdown_response' || approve !== true) return next(e)
     const isWorker = e.agentId ? workers.has(e.agentId) : (await $.session.info()).agentType
     if (!isWorker || !relay.driver) return next(e)
     await report($, { on: 'leaving', agent: e.agentId ?? '' })
