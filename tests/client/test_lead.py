@@ -55,8 +55,9 @@ def test_a_worker_s_permission_prompt_is_the_user_s_to_answer(make_team, kind):
         yield worker.hand_off(bills.handoff())
 
     team.type(SHORT)
-    team.wait(lambda: "waits for your permission: Bash" in team.cli("status").stdout)
     team.wait_for_screen("Do you want to proceed?")
+    if kind == "in-process":  # For a pane's prompt, a busy client may send no notification.
+        team.wait(lambda: "waits for your permission: Bash" in team.cli("status").stdout)
     assert len(team.worker("live-test").heard) == 1
 
     team.wait(lambda: team.client.press("Enter") or len(team.worker("live-test").heard) > 1)

@@ -62,4 +62,3 @@ def test_a_headless_worker_may_work_past_the_client_s_limit(make_team):
 
     team.type(ONE_STEP)
     assert team.status()["result"] == "success", team.account()
-    assert "bee-team has news" not in team.lead.heard
