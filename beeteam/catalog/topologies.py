@@ -20,8 +20,8 @@ _WORK = (
     "and say what you could not do."
 )
 _SUM_UP = (
-    "Turn the handoffs into one answer to the task. Your handoff is the report, so carry over every finding that "
-    "holds, with its exact evidence. Settle disagreements by the evidence, and name what no one covered."
+    "Turn the handoffs into one answer to the task. Your handoff is the report, so keep every finding that "
+    "holds. Settle disagreements by the evidence, and name what no one covered."
 )
 _SCHEDULE = (
     "Split the task into small assignments that a peer can claim and finish alone, the most important first. Say "
@@ -38,7 +38,7 @@ _LATER_STAGE = (
     "part of the task."
 )
 _PASS_ON = "Hand off all that the next stage needs to go on without asking you."
-_LAST = "You are the last, and your handoff is the report: carry over every finding that holds, with its evidence."
+_LAST = "You are the last, and your handoff is the report: keep every finding that holds."
 
 
 def leader_worker(lead: str) -> list[Step]:
