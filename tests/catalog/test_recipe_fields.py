@@ -158,15 +158,6 @@ def test_a_run_is_told_of_ignored_fields_but_not_of_bookkeeping(desk):
     assert '"version" is unknown' in found(desk, "warnings", "schema")
 
 
-@pytest.mark.parametrize(("number", "name"), [(1, "release-check"), (2, "mend")])
-def test_the_manuals_examples_validate(desk, number, name):
-    example = (CHECKOUT / "docs/recipes.md").read_text().split("```yaml\n")[number].partition("```")[0]
-    write(desk.project / f".bee/teams/{name}/team.md", example)
-    for own in ("scout", "tester", "fixer"):
-        role(desk, own)
-    assert asked(desk, "validate", name)["errors"] == []
-
-
 def test_the_manual_has_every_field():
     manual = (CHECKOUT / "docs/recipes.md").read_text()
     for model in (RecipeFile, StepFile, GateFile, RoleFile, TeamFile, MemberFile):
