@@ -123,6 +123,34 @@ def test_a_bug_whose_solver_gives_up_after_a_conflict_is_not_proved_and_keeps_it
     assert "+LOW = 2" not in report(desk)["proof"]["diff"]
 
 
+def into_conflict_with_a_mended_gap(desk):
+    start(desk, "--without", "investigate,live-test", task="#15 #12")
+    mend(desk, "solve.15", "HIGH")
+    challenge(desk, step="challenge.15")
+    mend(desk, "solve.12", "LOW")
+    given = check(desk, "challenge.12", "BOTH == 2", "both", imports="from limits import *")
+    challenge(desk, {"title": "BOTH is wrong too", "severity": "high", "check": given}, step="challenge.12")
+    mend(desk, "solve.12", "BOTH", "LOW == 2")  # That line is next to the other bug's.
+    challenge(desk, step="challenge.12")
+    assert ready(desk) == ["solve.12"]
+
+
+def test_a_patch_that_is_made_again_after_a_conflict_must_pass_the_challengers_earlier_checks(desk):
+    into_conflict_with_a_mended_gap(desk)
+    with pytest.raises(AssertionError, match="both is wrong"):
+        mend(desk, "solve.12", "LOW")
+    mend(desk, "solve.12", "BOTH", "LOW == 2")
+    challenge(desk, step="challenge.12")
+    assert (set(table(desk).values()), report(desk)["proof"]["open"]) == ({"proved"}, [])
+    assert "tests/test_both.py" in desk.cli("apply").out
+
+
+def test_the_verdict_from_before_a_conflict_does_not_count_when_no_other_follows(desk):
+    into_conflict_with_a_mended_gap(desk)
+    desk.cli("cancel")
+    assert table(desk)["#12"] == "in conflict"
+
+
 def test_a_new_check_on_the_line_of_an_earlier_finding_is_run(desk):
     start(desk, task="#12 #15")
     mend(desk, "solve.12", "LOW")

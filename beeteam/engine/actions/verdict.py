@@ -38,7 +38,7 @@ def last_with_patch(folder: RunFolder, lane: str) -> LaneVerdict:
 def final_verdict(folder: RunFolder, run: Run, lane: str) -> LaneVerdict:
     """The verdict that counts. One on claims that a redo or a conflict has since dropped does not."""
     claims, latest, kept = run.lane_claims(lane), stored_verdict(folder, lane), last_with_patch(folder, lane)
-    if not claims:
+    if not claims or (lane in run.bugs and run.bugs[lane].base not in ("", latest.base)):
         return LaneVerdict()
     if latest.patched or not any(claim.frozen and claim.step == kept.solver for claim in claims):
         return latest

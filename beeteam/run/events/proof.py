@@ -66,7 +66,10 @@ class BugsFound(NamedTuple):
 
 @event("rebased", "lane base")
 class Rebased(NamedTuple):
-    """The bug's patch conflicts with the others', so it is to be made again on top of them."""
+    """The bug's patch conflicts with the others', so it is to be made again on top of them.
+
+    What a challenger found in the old patch is kept, since the new one may have the same faults.
+    """
 
     lane: str
     base: str
@@ -74,7 +77,7 @@ class Rebased(NamedTuple):
     def apply(self, run: Run, at: float) -> None:
         run.bugs[self.lane] = dataclasses.replace(run.bugs[self.lane], base=self.base)
         steps = [name for name, progress in run.steps.items() if progress.step.lane == self.lane]
-        forget_claims(run, steps)
+        forget_claims(run, [name for name in steps if not run.steps[name].step.blind])
         for name in steps:
             run.steps[name].copy = None
 
