@@ -12,7 +12,13 @@ from beeteam.cli.selection import project_root, read_stdin, requested
 from beeteam.engine import lifecycle, opening
 from beeteam.engine.request import MAX_TASK_BYTES
 from beeteam.engine.transaction import changing
+from beeteam.run.events.user import Say
 from beeteam.run.session import Session
+
+_NOTHING_ALLOWED = (
+    "A check runs only if its command is allowed, and there is no one to ask. "
+    "To allow your tests, add a flag like --allow-prefix 'python -m pytest' to the first submit."
+)
 
 
 def start(options: Namespace) -> None:
@@ -23,5 +29,8 @@ def start(options: Namespace) -> None:
         request.task = read_stdin(MAX_TASK_BYTES)
     proposal = opening.propose(root, load_recipe(root, options.recipe), request, can_ask=False, here=Path.cwd())
     with changing(lifecycle.start(proposal, Session())) as live:
+        has_checks = any(step.action == "checks" for step in proposal.recipe.steps)
+        if has_checks and not (request.allow_commands or request.allow_prefixes):
+            live.record(Say(_NOTHING_ALLOWED))
         due = hand.drive(live)
     print(hand.block(live, due))

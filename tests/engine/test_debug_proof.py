@@ -154,3 +154,9 @@ def test_a_recipe_can_give_each_finding_a_worker_and_repeat_a_step_on_a_verdict(
         done.append(step := ready(desk)[0])
         desk.submit(step, bills.handoff(*[bills.finding(), bills.UNTESTED][: 1 + (len(done) == 1)]))
     assert [step.partition(".")[0] for step in done] == ["find", "look", "look", "judge", "find", "look", "judge"]
+
+
+def test_a_run_by_hand_says_at_its_start_how_to_let_checks_run(desk):
+    assert "--allow-prefix" in desk.start(bills.SYMPTOM, recipe="debug").out
+    desk.cli("cancel")
+    assert "--allow-prefix" not in start(desk, recipe="debug").out
