@@ -41,6 +41,8 @@ def redo(live: LiveRun, step: str, why: str) -> str:
         lifecycle.restart(live)
     live.record(Redone(step, printable(why)))
     later = [name for name in run.descendants(step) if not run.steps[name].step.action]
+    if any("tried" in run.steps[name].step.returns for name in (step, *later)):
+        live.folder.save("tried", [])
     return f"{step} runs again" + (f", and then {', '.join(later)}." if later else ".")
 
 

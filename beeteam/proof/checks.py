@@ -16,14 +16,15 @@ Standing = Literal["proved", "older", "quoted", "refuted"]
 Kind = Literal["", "regression", "gap", "new fault", "older", "mended"]
 
 _CHECK_NAME = re.compile(r"(?<![a-z])(checks?|repro(duce|duction)?|verify)(?![a-z])")
-# The summaries of pytest, unittest, node, jest, vitest, mocha, go and cargo. Each can exit 0 with no test run.
+# The summaries of pytest, unittest, node, jest, vitest and mocha. Each can exit 0 with no test run.
 _NONE_PASSED = re.compile(
     r"""(?mx) ^[= ]*\d+\ (?:skipped|deselected|xfailed)[\w, ]*\ in\ [\d.]+s
     | ^Ran\ 0\ tests\ in | ^Ran\ (\d+)\ tests?\ in\ .*\n+OK\ \(skipped=\1\)
-    | ^\S\ pass\ 0$ | ^\ *Tests:?\ +\d+\ (?:skipped|todo) | ^\ +0\ passing\ \( | ^No\ test(?:s|\ files)\ found
-    | \[no\ (?:tests\ to\ run|test\ files)\]$ | ^test\ result:\ ok\.\ 0\ passed"""
+    | ^\S\ pass\ 0$ | ^\ *Tests:?\ +\d+\ (?:skipped|todo) | ^\ +0\ passing\ \( | ^No\ test(?:s|\ files)\ found"""
 )
-_SOME_PASSED = re.compile(r"(?m)\b[1-9]\d* (?:x?passed|passing)\b|^\S pass [1-9]|^Ran [1-9].*\n+OK$|^ok +\t.*[^\]\n]$")
+_NONE_IN_A_PACKAGE = re.compile(r"(?m)\[no (?:tests to run|test files)\]$|^--- SKIP: |^test result: ok\. 0 passed")
+_SOME_PASSED = re.compile(r"(?m)\b[1-9]\d* (?:x?passed|passing)\b|^\S pass [1-9]|^Ran [1-9].*\n+OK$|^--- PASS: ")
+_GO_PACKAGE_OK = re.compile(r"(?m)^ok +\t.*[^\]\n]$")
 _MOST_RUNS = 3
 _SLOW_SECONDS = 10
 
@@ -45,8 +46,10 @@ def outcome_of(ran: Ran) -> Outcome:
 
 
 def _ran_no_test(output: str) -> bool:
-    """Output that was cut may have lost the line of the test that passed."""
-    return len(output) < KEPT and bool(_NONE_PASSED.search(output)) and not _SOME_PASSED.search(output)
+    """Go and cargo sum up each package apart, so output that was cut may have lost the one in which a test passed."""
+    if _SOME_PASSED.search(output) or ("--- SKIP: " not in output and _GO_PACKAGE_OK.search(output)):
+        return False
+    return bool(_NONE_PASSED.search(output) or (len(output) < KEPT and _NONE_IN_A_PACKAGE.search(output)))
 
 
 def is_settled(runs: Sequence[Ran]) -> bool:

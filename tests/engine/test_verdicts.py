@@ -50,6 +50,17 @@ def test_a_proof_that_is_redone_leads_to_the_challenger_again(desk):
     assert ready(desk) == ["challenge"]
 
 
+def test_what_a_challenger_tried_is_forgotten_with_the_patch_that_it_tried(desk):
+    start(desk)
+    solve(desk)
+    challenge(desk)
+    assert report(desk)["proof"]["tried"] == ["zero"]
+    redo(desk, "solve")
+    solve(desk)
+    desk.submit("challenge", {"status": "done", "summary": "Tried.", "tried": ["one"], "findings": []})
+    assert report(desk)["proof"]["tried"] == ["one"]
+
+
 def test_a_finding_that_is_made_again_after_a_redo_does_not_inherit_its_refutation(desk):
     start(desk, recipe="debug")
     desk.submit("investigate", bills.handoff(bills.finding(check=check(desk, "investigate", "True"))))
@@ -161,6 +172,10 @@ def test_reviewed_code_with_a_name_like_a_checks_is_not_laid_over_the_base(desk)
         ("Ran 0 tests in 0.000s\n\nOK\n", "not run"),
         ("ok  \tm/a\t0.002s [no tests to run]\n?   \tm/b\t[no test files]\n", "not run"),
         ("ok  \tm/a\t0.002s [no tests to run]\nok  \tm/b\t(cached)\n", "passes"),
+        ("=== RUN   TestA\n--- SKIP: TestA (0.00s)\nPASS\nok  \tm/a\t0.002s\n", "not run"),
+        ("--- SKIP: TestA (0.00s)\n--- PASS: TestB (0.00s)\nPASS\nok  \tm/a\t0.002s\n", "passes"),
+        pytest.param("a warning\n" * 400 + "1 skipped in 0.01s\n", "not run", id="cut, with the whole summary"),
+        pytest.param("?   \tm/b\t[no test files]\n" * 200, "passes", id="cut, with the last packages"),
         ("# tests 1\n# pass 0\n# skipped 1\n", "not run"),
         ("test result: ok. 1 passed; 0 failed\ntest result: ok. 0 passed; 0 failed\n", "passes"),
         ("Imported the rows: 3 skipped\n", "passes"),

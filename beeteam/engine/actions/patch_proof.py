@@ -65,7 +65,8 @@ def try_patch(bench: Workbench, base: str, step: str, reproduced: Sequence[Claim
         elif edited := passes_only_with(bench, base, candidate.patch, claim):
             candidate.why_not = (
                 f"The check passes only because the patch edits {', '.join(edited)}, which belongs to the check or "
-                "to the test runner. Mend the code itself, and list a check's own files in `check.files`."
+                "to the test runner. Mend the code itself, and list a check's own files in `check.files`. If that file "
+                "is the program under test, run it from a test of your own, and give that test as the check."
             )
         if candidate.why_not:
             break
