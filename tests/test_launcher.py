@@ -32,7 +32,7 @@ sys.exit(int(os.environ.get("EXIT_WITH", 0)))
 
 # Stands in for uv, which makes an install quick and lets a test hold one half way.
 UV = """
-import os, pathlib, sys, time, venv, zipfile
+import os, pathlib, shutil, sys, time, venv, zipfile
 wheels = pathlib.Path(os.environ["PIP_FIND_LINKS"])
 if sys.argv[1] == "venv":
     venv.create(sys.argv[-1], symlinks=True)
@@ -40,6 +40,8 @@ else:
     (wheels / "installing").touch()
     time.sleep(float(os.environ.get("INSTALL_SECONDS", 0)))
     site = next(pathlib.Path(sys.argv[4]).parent.parent.glob("lib/*/site-packages"))
+    # As uv does. Bytecode would pass for a new version of the same size that comes within the second.
+    shutil.rmtree(site / "__pycache__", ignore_errors=True)
     zipfile.ZipFile(max(wheels.glob("*.whl"))).extractall(site)
 """
 
