@@ -30,6 +30,8 @@ def submit(options: Namespace) -> None:
     if progress.sent_back and not progress.settled and sum(progress.repeats.values()) > repeats:
         raise Refusal(SentBack("gate", [progress.sent_back]).feedback)
     state = "its plan awaits approval" if progress.plan == "submitted" else progress.state
+    if state == "waiting":
+        state += " for its next round. This reply is accepted"
     print(f"{options.step}: {state}" + (f", {progress.reason}" if progress.reason else ""))
     for line in hand.engine_lines(live.run, due):
         print(line)

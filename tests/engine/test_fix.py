@@ -163,6 +163,14 @@ def test_a_regression_goes_back_with_its_check_frozen_and_its_test_joins_the_pat
     assert not (desk.project / "tests/test_sibling.py").exists()
 
 
+def test_a_challenger_whose_finding_sends_the_patch_back_is_told_that_its_reply_is_accepted(desk):
+    start(desk)
+    solve(desk, CARELESS)
+    reply = {"status": "done", "summary": "Broke it.", "findings": [claim(desk, "challenge", SEVEN, "seven")]}
+    told = desk.submit("challenge", reply)
+    assert (told.code, told.out.splitlines()[0]) == (0, "challenge: waiting for its next round. This reply is accepted")
+
+
 def test_a_refuted_claim_costs_no_further_step(desk):
     start(desk)
     solve(desk)
