@@ -93,7 +93,8 @@ The tests run with: {case.test}
 
 Show each fault with a check, in a new test file of its own, in the folder of the patch that it breaks.
 {_WHAT_A_CHECK_IS}
-Run it there, and with no patch. Every check will be run on every patch, so give each fault once.
+Run it there, and a copy of it in the folder with no patch. Every check will be run on every patch, so give each fault
+once: one that several patches share goes under any one of their letters.
 
 End your reply with one block in this form. Start each title with the patch's letter and a colon. If you can break
 none, give no findings.
