@@ -132,9 +132,13 @@ class Team:
         self.run(f"/team:debug {symptom}")
 
     def wait_for_end(self, runs=1):
-        self.wait(lambda: len(self.runs()) >= runs and not any(self.project.glob(".bee/runs/.open/*.json")))
-        path = self.runs()[-1].name + "/report.md"
-        self.wait(lambda: any(path in words for words in self.lead.said) if self.lead.said else self.shows(path))
+        def has_ended():
+            path = self.runs()[-1].name + "/report.md"
+            reported = any(path in words for words in self.lead.said) if self.lead.said else self.shows(path)
+            # The marker is looked for last, since a run has none for a moment at its start too.
+            return reported and not any(self.project.glob(".bee/runs/.open/*.json"))
+
+        self.wait(lambda: len(self.runs()) >= runs and has_ended())
 
     def wait(self, holds, seconds=PATIENCE):
         assert until(lambda: holds() or self.faults(), seconds) and not self.faults(), self.account()
