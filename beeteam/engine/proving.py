@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from beeteam.engine.actions import stack
-from beeteam.engine.actions.verdict import LaneVerdict, final_verdict, last_with_patch
+from beeteam.engine.actions.verdict import LaneVerdict, final_verdict, last_with_patch, seeks_a_bug
 from beeteam.engine.states import States
 from beeteam.engine.transaction import LiveRun
 from beeteam.evidence.handoff import Handoff
@@ -32,7 +32,7 @@ def gather(live: LiveRun, handoffs: Mapping[str, Handoff]) -> Proved:
     results = {id: result for verdict in verdicts.values() for id, result in verdict.results.items()}
     for earlier in (live.folder.path / f"{STORED_PATCH}.json", *live.folder.path.glob("fix*.patch")):
         earlier.unlink(missing_ok=True)
-    if run.recipe.about == "changes" or not any(step.action == "checks" for step in run.recipe.steps):
+    if not seeks_a_bug(run) or not any(step.action == "checks" for step in run.recipe.steps):
         return Proved(None, results, verdicts[lanes[0]].reruns, [])
     if len(lanes) > 1:
         proof = _of_many(live, verdicts, handoffs)

@@ -156,6 +156,27 @@ def test_a_recipe_can_give_each_finding_a_worker_and_repeat_a_step_on_a_verdict(
     assert [step.partition(".")[0] for step in done] == ["find", "look", "look", "judge", "find", "look", "judge"]
 
 
+@pytest.mark.parametrize(
+    ("claimed", "standing", "outcome"),
+    [("sum(split(100, 3)) == 100", "proved", "reproduced"), ("split(9, 3) == [3, 3, 3]", "refuted", "unproved")],
+)
+def test_a_team_that_only_finds_faults_has_no_result_beside_its_findings(desk, claimed, standing, outcome):
+    steps = """
+  - {id: find, role: researcher, returns: [findings]}
+  - {id: verify, run: checks, after: [find]}
+"""
+    path = desk.project / ".bee/teams/mine/team.md"
+    path.parent.mkdir(parents=True)
+    path.write_text(f"---\nname: mine\ndescription: Mine.\nroles: researcher\ncopy: true\nsteps:{steps}---\n")
+    start(desk, recipe="mine")
+    desk.submit("find", bills.handoff(claim(desk, "find", claimed, "shares")))
+    text = desk.cli("report", "--format", "md").out
+    assert desk.status()["steps"]["verify"]["outcome"] == outcome
+    assert f"verify (the engine), done: 1 {standing}" in text
+    assert "The shares case is wrong" in text
+    assert "Result:" not in text
+
+
 def test_a_run_by_hand_says_at_its_start_how_to_let_checks_run(desk):
     assert "--allow-prefix" in desk.start(bills.SYMPTOM, recipe="debug").out
     desk.cli("cancel")

@@ -7,7 +7,7 @@ from collections import Counter
 from beeteam.engine import findings
 from beeteam.engine.actions import patch_proof
 from beeteam.engine.actions.patch_proof import Candidate, describe, with_output
-from beeteam.engine.actions.verdict import LaneVerdict, to_save
+from beeteam.engine.actions.verdict import LaneVerdict, seeks_a_bug, to_save
 from beeteam.engine.actions.workbench import Done, Workbench
 from beeteam.proof import checks
 from beeteam.proof.checks import Trial
@@ -62,7 +62,10 @@ class _Judging:
             self._judge_against_project(claim, trial, chosen)
         for claim in (claim for claim in self.claims if claim.about == "change"):
             self._judge_against_change(claim, chosen.patch if chosen and not chosen.why_not else "")
-        if not reproduced:
+        if not seeks_a_bug(self.run):
+            proved = any(result.standing == "proved" for result in verdict.results.values())
+            verdict.outcome = "reproduced" if proved else "unproved"
+        elif not reproduced:
             self._not_reproduced(before)
         elif not chosen:
             verdict.outcome = proof.state = "reproduced"
@@ -246,7 +249,7 @@ def _cleared_reviews(bench: Workbench, verdict: LaneVerdict) -> list[str]:
 
 
 def _summary(bench: Workbench, verdict: LaneVerdict) -> str:
-    if not bench.is_review:
+    if seeks_a_bug(bench.run):
         refuted = sum(result.standing == "refuted" for result in verdict.results.values())
         return f"{verdict.outcome}. {verdict.proof.why}" + (f" {count(refuted, 'claim')} refuted." if refuted else "")
     standings = Counter(result.standing.replace("quoted", "not settled") for result in verdict.results.values())

@@ -9,6 +9,8 @@ from beeteam.report.proof import Proof, Result
 from beeteam.run.state import Run
 from beeteam.store.runs import RunFolder
 
+_OF_A_BUG = {"root_cause", "check"}
+
 
 class LaneVerdict(BaseModel):
     outcome: str = "unproved"  # one of recipe.OUTCOMES
@@ -19,6 +21,13 @@ class LaneVerdict(BaseModel):
     solver: str = ""  # the step whose patch was chosen
     base: str = ""
     patched: str = ""  # the base with that patch and its tests, if the patch makes its check pass
+
+
+def seeks_a_bug(run: Run) -> bool:
+    """Whether the run has a bug to prove as a whole. Any other run has only findings, each judged by itself."""
+    asked = {name for step in run.recipe.steps for name in step.returns}
+    claimed = any(not claim.finding for claim in run.lane_claims(""))
+    return run.recipe.about != "changes" and (run.recipe.about == "bugs" or claimed or bool(asked & _OF_A_BUG))
 
 
 def to_save(verdict: LaneVerdict, lane: str) -> dict[str, object]:
