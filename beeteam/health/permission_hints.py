@@ -11,6 +11,7 @@ from pathlib import Path
 from beeteam import shell
 from beeteam.claude import team_folders
 from beeteam.names import SHELL_TOOLS
+from beeteam.repo.project import COPIES
 from beeteam.run.events import UNREADABLE
 from beeteam.run.events.registry import decode
 from beeteam.run.events.workers import Seen
@@ -18,6 +19,7 @@ from beeteam.store import files, runs
 
 _RECENT_RUNS = 10
 _MAX_RULES = 5
+_NOT_EXACT = re.compile(r"[*…()]")
 _FILE_RULES = {"Read": "Read", "Edit": "Edit", "Write": "Edit"}
 
 
@@ -34,11 +36,17 @@ def suggest(root: Path) -> list[str]:
 
 
 def _rules(wait: str) -> list[str]:
-    """A rule allows what was asked and no more, so a call that was cut short or holds a wildcard gives none."""
+    """A rule allows what was asked and no more, so a call that was cut short or holds a wildcard gives none.
+
+    A copy's path is never used again, so a file in one gives a rule for all copies.
+    """
     tool, _, subject = wait.partition(" ")
     if tool.startswith("mcp__") or tool == "WebSearch":
         return [tool]
-    if not subject or re.search(r"[*…()]", subject):
+    project, copies, _ = subject.partition(f"/{COPIES}/")
+    if tool in _FILE_RULES and copies and subject.startswith("/") and not _NOT_EXACT.search(project):
+        return [f"{_FILE_RULES[tool]}(/{project}{copies}**)"]
+    if not subject or _NOT_EXACT.search(subject):
         return []
     if tool in _FILE_RULES and subject.startswith("/"):
         return [f"{_FILE_RULES[tool]}(/{subject})"]  # In a rule, an absolute path starts with two slashes.

@@ -37,7 +37,8 @@ def _health(typed: HookEvent | None, session: str) -> Response:
     switches = _switches(typed, "--json", "--remove-orphans", "--reset-team-bridge", "--link")
     switches["as_json"] = switches.pop("json")
     root = find_root(Path(typed.text("cwd")) if typed else Path.cwd())
-    return Response([checks.check(root, session=session, prompt_hook_fired=typed is not None, **switches)[0]])
+    text, _ = checks.check(root, session=session, prompt_hook_fired=typed is not None, **switches)
+    return Response([text if switches["as_json"] else fenced(text)])
 
 
 def _suggest(root: Path, typed: HookEvent) -> Response:
