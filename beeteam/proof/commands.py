@@ -36,6 +36,8 @@ family=$(ps -A -o pid= -o ppid= -o pgid= | awk -v leader="$leader" '
 kill -s KILL -- "-$leader" $family
 pkill -KILL -s "$leader"
 """
+# The command's shell gives the watchdog its own id first, since we may be killed as soon as it has started.
+_WATCHED = 'echo $$ >&0 && exec /bin/sh -c "$1" </dev/null'
 
 
 @dataclass(frozen=True)
@@ -72,10 +74,10 @@ def run(
         assert watchdog.stdin is not None
         try:
             process = subprocess.Popen(
-                ["/bin/sh", "-c", command],
+                ["/bin/sh", "-c", _WATCHED, "sh", command],
                 cwd=cwd,
                 env=variables,
-                stdin=subprocess.DEVNULL,
+                stdin=watchdog.stdin,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT,
                 start_new_session=True,
@@ -83,7 +85,6 @@ def run(
         except (OSError, ValueError) as error:
             return Ran(command, 127, plain(str(error)), time.monotonic() - started)
         with process, watchdog.stdin:
-            watchdog.stdin.write(b"%d\n" % process.pid)
             deadline = time.monotonic() + timeout
             for text in _whole_lines(_chunks(process, watchdog, deadline)):
                 output.add(plain(text))

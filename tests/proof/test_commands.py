@@ -57,3 +57,24 @@ def test_bytecode_is_kept_and_hides_no_edit_of_the_same_size_and_second(tmp_path
         os.utime(tmp_path / "a.py", (1000, 1000))
         assert run(f"{PYTHON} -c 'import a'", tmp_path, 60, env=env).output == f"{value}\n"
     assert "a.py\ncode object from" in run(f"{PYTHON} -vc 'import a'", tmp_path, 60, env=env).output.replace("# ", "")
+
+
+def test_a_command_dies_with_a_process_that_is_killed_as_it_starts_the_command(tmp_path):
+    script = """
+import os, signal, subprocess, sys
+from pathlib import Path
+from beeteam.proof.commands import run
+
+class Fatal(subprocess.Popen):
+    def __init__(self, arguments, **more):
+        if "sleep 100" not in arguments:
+            return super().__init__(arguments, **more)
+        super().__init__(arguments, **{**more, "stdout": sys.stdout})
+        os.kill(os.getpid(), signal.SIGKILL)
+
+subprocess.Popen = Fatal
+run("sleep 100", Path(sys.argv[1]), 100)
+"""
+    with subprocess.Popen([sys.executable, "-c", script, tmp_path], stdout=subprocess.PIPE) as engine:
+        assert engine.wait() == -9
+        assert select.select([engine.stdout], [], [], 60)[0], "the command still holds the pipe open"
