@@ -46,8 +46,7 @@ class _Judging:
                 self._judge_against_change(claim, "")
             elif (outcome := self.bench.trial(claim, self.bench.reviewed()).outcome) in ("fails", "passes"):
                 self.verdict.reruns[claim.finding] = outcome == "fails"
-        proved = [result.kind for result in self.verdict.results.values() if result.standing == "proved"]
-        self.verdict.outcome = "regression" if "regression" in proved else "reproduced" if proved else "unproved"
+        self._conclude_from_findings()
         return self.verdict
 
     def of_bug(self) -> LaneVerdict:
@@ -63,8 +62,7 @@ class _Judging:
         for claim in (claim for claim in self.claims if claim.about == "change"):
             self._judge_against_change(claim, chosen.patch if chosen and not chosen.why_not else "")
         if not seeks_a_bug(self.run):
-            proved = any(result.standing == "proved" for result in verdict.results.values())
-            verdict.outcome = "reproduced" if proved else "unproved"
+            self._conclude_from_findings()
         elif not reproduced:
             self._not_reproduced(before)
         elif not chosen:
@@ -189,6 +187,10 @@ class _Judging:
             # Another command may do, unless the copy or the user is what stands in the way.
             mendable = trial.code is not None or approvals.prefixes(self.bench.folder.path)
             verdict.outcome = "unproved" if mendable else "unrunnable"
+
+    def _conclude_from_findings(self) -> None:
+        proved = [result.kind for result in self.verdict.results.values() if result.standing == "proved"]
+        self.verdict.outcome = "regression" if "regression" in proved else "reproduced" if proved else "unproved"
 
     def _conclude(self, chosen: Candidate, reproduced: list[Claim]) -> None:
         verdict, proof = self.verdict, self.verdict.proof
