@@ -43,14 +43,11 @@ def _rules(wait: str) -> list[str]:
     tool, _, subject = wait.partition(" ")
     if tool.startswith("mcp__") or tool == "WebSearch":
         return [tool]
-    project, copies, _ = subject.partition(f"/{COPIES}/")
-    if tool in _FILE_RULES and copies and subject.startswith("/") and not _NOT_EXACT.search(project):
-        return [f"{_FILE_RULES[tool]}(/{project}{copies}**)"]
-    if not subject or _NOT_EXACT.search(subject):
-        return []
     if tool in _FILE_RULES and subject.startswith("/"):
-        return [f"{_FILE_RULES[tool]}(/{subject})"]  # In a rule, an absolute path starts with two slashes.
-    if tool not in SHELL_TOOLS:
+        path, copies, _ = subject.partition(f"/{COPIES}/")
+        pattern = f"/{path}{copies}**" if copies else f"/{path}"  # In a rule, an absolute path starts with two slashes.
+        return [] if _NOT_EXACT.search(path) else [f"{_FILE_RULES[tool]}({pattern})"]
+    if tool not in SHELL_TOOLS or not subject or _NOT_EXACT.search(subject):
         return []
     line = shell.Line(subject)  # The client checks each command of a compound line by itself.
     if line.opaque or len(line.commands) == 1:
