@@ -9,7 +9,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from beeteam.repo import copies
+from beeteam.copies import pool as copies
 from beeteam.repo.snapshots import Snapshots
 from benchmarks.trees import FILES, large_repository
 

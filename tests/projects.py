@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from beeteam.repo import copies
+from beeteam.copies import pool as copies
 from beeteam.repo.snapshots import Snapshots
 
 

@@ -18,7 +18,7 @@ LAYERS = [
     ("store.files",),
     ("guard", "run"),
     ("store",),
-    ("repo", "catalog", "evidence"),
+    ("repo", "copies", "catalog", "evidence"),
     ("proof", "report"),
     ("engine",),
     ("claude", "suggest", "health", "bench"),

@@ -12,8 +12,8 @@ from beeteam.bench.attempts import Attempt
 from beeteam.bench.cases import RealCase
 from beeteam.bench.projects import Projects
 from beeteam.claude import headless
+from beeteam.copies import pool as copies
 from beeteam.errors import Refusal
-from beeteam.repo import copies
 
 OF_KIND = {"bug": ("team", "plain"), "change": ("team", "plain", "code-review")}
 _WITHOUT_PLUGIN = ("--settings", json.dumps({"enabledPlugins": {"team@bee-team": False}}))

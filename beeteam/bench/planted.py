@@ -15,12 +15,12 @@ from beeteam.bench.cases import PlantedCase
 from beeteam.bench.projects import import_planted
 from beeteam.bench.scoring import score
 from beeteam.claude import headless
-from beeteam.engine.request import Request
+from beeteam.copies import pool as copies
+from beeteam.engine.starting.request import Request
 from beeteam.errors import Refusal
 from beeteam.evidence.checks import check_citations
 from beeteam.evidence.citations import Sources
 from beeteam.evidence.handoff import Finding
-from beeteam.repo import copies
 from beeteam.report.outcome import gaps
 from beeteam.text import count, duration, one_line, table
 

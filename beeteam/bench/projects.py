@@ -11,9 +11,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from beeteam.bench.cases import RealCase
+from beeteam.copies import pool as copies
 from beeteam.errors import Refusal
 from beeteam.proof import commands
-from beeteam.repo import copies, git
+from beeteam.repo import git
 from beeteam.store import files
 
 BASE_BRANCH, WORK_BRANCH = "main", "work"

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from beeteam.bench.cases import RealCase
 from beeteam.bench.projects import BASE_BRANCH, WORK_BRANCH
-from beeteam.engine.request import Request
+from beeteam.engine.starting.request import Request
 from beeteam.text import fenced
 
 CHANGE = f"{BASE_BRANCH}...{WORK_BRANCH}"

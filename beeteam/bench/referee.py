@@ -11,12 +11,13 @@ from typing import Any, NamedTuple
 from beeteam.bench.attempts import Attempt, SavedCheck
 from beeteam.bench.cases import Answer, RealCase
 from beeteam.bench.projects import Projects
+from beeteam.copies import pool as copies
 from beeteam.errors import Refusal
 from beeteam.proof import checks, commands, selection, test_files, verdict
 from beeteam.proof.checks import Outcome
 from beeteam.proof.results import SKIPPED, Result, SuiteRun
 from beeteam.proof.suite import run_suite
-from beeteam.repo import copies, git
+from beeteam.repo import git
 from beeteam.repo.snapshots import Snapshots
 from beeteam.store import files
 from beeteam.text import one_line

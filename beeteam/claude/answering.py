@@ -7,7 +7,7 @@ from beeteam.claude.skills import delivery
 from beeteam.claude.slash import start
 from beeteam.claude.witness import Transcripts
 from beeteam.engine import answers, lifecycle
-from beeteam.engine.request import flag_words
+from beeteam.engine.starting.request import flag_words
 from beeteam.engine.transaction import LiveRun
 from beeteam.errors import Refusal
 from beeteam.guard.event import HookEvent

@@ -17,8 +17,9 @@ from pathlib import Path
 from beeteam.claude.exit_codes import FINDINGS, INCOMPLETE, with_own_gaps
 from beeteam.claude.plugin import plugin_dir
 from beeteam.claude.witness import Transcripts
-from beeteam.engine import concluding, lifecycle
-from beeteam.engine.request import Request, flag_words
+from beeteam.engine import lifecycle
+from beeteam.engine.finishing import concluding
+from beeteam.engine.starting.request import Request, flag_words
 from beeteam.engine.transaction import changing
 from beeteam.errors import Refusal
 from beeteam.guard.tokens import Meter

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from beeteam.claude import client, team_folders
-from beeteam.engine import opening
-from beeteam.engine.cost import Cost, check_cost
-from beeteam.engine.opening import Proposal
-from beeteam.engine.request import Request
+from beeteam.engine.starting import opening
+from beeteam.engine.starting.cost import Cost, check_cost
+from beeteam.engine.starting.opening import Proposal
+from beeteam.engine.starting.request import Request
 from beeteam.errors import Refusal
 from beeteam.guard.event import HookEvent
 from beeteam.names import PROBE_PREFIX

@@ -5,7 +5,7 @@ from __future__ import annotations
 from argparse import Namespace
 
 from beeteam.cli.selection import project_root
-from beeteam.engine import applying
+from beeteam.engine.finishing import applying
 
 
 def apply(options: Namespace) -> None:

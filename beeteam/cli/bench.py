@@ -21,7 +21,7 @@ from beeteam.claude import headless
 from beeteam.claude.exit_codes import INCOMPLETE
 from beeteam.claude.plugin import plugin_dir
 from beeteam.cli.run import tell
-from beeteam.engine.request import flag_words
+from beeteam.engine.starting.request import flag_words
 from beeteam.errors import Refusal
 from beeteam.store import files
 from beeteam.text import count, one_line, printable, table

@@ -6,7 +6,7 @@ from argparse import Namespace
 
 from beeteam.cli import hand
 from beeteam.cli.selection import chosen_run
-from beeteam.engine.brief import write_brief
+from beeteam.engine.handoffs.brief import write_brief
 
 
 def brief(options: Namespace) -> None:

@@ -13,7 +13,7 @@ from beeteam.catalog.reading import Recipe
 from beeteam.catalog.recipes import examine
 from beeteam.catalog.roles import RoleEntry, read_role
 from beeteam.cli.selection import project_root
-from beeteam.engine.budget import history
+from beeteam.engine.supervision.budget import history
 from beeteam.run import estimate
 from beeteam.run.stored import dump
 from beeteam.text import count, one_line, table

@@ -50,7 +50,7 @@ def block(live: LiveRun, due: list[Effect]) -> str:
     """The effects as a bee-next block, or "" if there is nothing to do or to say."""
     lines = [*tool_calls(live.run, due), *map(actions.say, statements(due))]
     if live.run.result and not live.run.session.id:
-        from beeteam.engine.concluding import stored_report
+        from beeteam.engine.finishing.concluding import stored_report
         from beeteam.report.render import in_brief
 
         lines.append(actions.say(in_brief(stored_report(live.folder), str(live.folder.report.relative_to(live.root)))))

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 
 from beeteam import __version__
 from beeteam.cli import bench_arguments
-from beeteam.engine.request import FLAGS
+from beeteam.engine.starting.request import FLAGS
 from beeteam.errors import Refusal
 
 

@@ -9,8 +9,8 @@ from typing import Any
 
 from beeteam.cli import hand
 from beeteam.cli.selection import chosen_run
-from beeteam.engine.brief import write_brief
 from beeteam.engine.effects import AskUser, Effect, MessageWorker, RunCommand, ShowReport, StartWorker, StopWorker, Tell
+from beeteam.engine.handoffs.brief import write_brief
 from beeteam.engine.transaction import LiveRun, changing
 from beeteam.run.stored import dump
 

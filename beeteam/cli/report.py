@@ -18,7 +18,7 @@ def report(options: Namespace) -> None:
         print(folder.report.read_text(encoding="utf-8"), end="")
         return
     # These load pydantic and Jinja, which the other views do without.
-    from beeteam.engine.concluding import stored_report
+    from beeteam.engine.finishing.concluding import stored_report
     from beeteam.report.formats import encoded
 
     write_out(encoded(stored_report(folder), options.format))

@@ -12,8 +12,8 @@ from beeteam.catalog.recipes import load_recipe
 from beeteam.claude import headless
 from beeteam.claude.exit_codes import INCOMPLETE, exit_code
 from beeteam.cli.selection import project_root, read_stdin, requested, write_out
-from beeteam.engine import opening
-from beeteam.engine.request import MAX_TASK_BYTES
+from beeteam.engine.starting import opening
+from beeteam.engine.starting.request import MAX_TASK_BYTES
 from beeteam.errors import Refusal
 from beeteam.report.formats import encoded
 from beeteam.report.outcome import at_or_above, gaps

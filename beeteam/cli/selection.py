@@ -6,7 +6,7 @@ import sys
 from argparse import Namespace
 from pathlib import Path
 
-from beeteam.engine.request import FLAGS, Request
+from beeteam.engine.starting.request import FLAGS, Request
 from beeteam.errors import Refusal
 from beeteam.repo.project import find_root
 from beeteam.store import runs

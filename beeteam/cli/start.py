@@ -9,8 +9,9 @@ from pathlib import Path
 from beeteam.catalog.recipes import load_recipe
 from beeteam.cli import hand
 from beeteam.cli.selection import project_root, read_stdin, requested
-from beeteam.engine import lifecycle, opening
-from beeteam.engine.request import MAX_TASK_BYTES
+from beeteam.engine import lifecycle
+from beeteam.engine.starting import opening
+from beeteam.engine.starting.request import MAX_TASK_BYTES
 from beeteam.engine.transaction import changing
 from beeteam.run.events.user import Say
 from beeteam.run.session import Session

@@ -7,8 +7,9 @@ from argparse import Namespace
 
 from beeteam.cli import hand
 from beeteam.cli.selection import chosen_run, read_stdin, requested
-from beeteam.engine import consent, handoff
-from beeteam.engine.outcomes import SentBack
+from beeteam.engine.handoffs import handoff
+from beeteam.engine.handoffs.outcomes import SentBack
+from beeteam.engine.referee import consent
 from beeteam.engine.transaction import changing
 from beeteam.errors import Refusal
 from beeteam.evidence.block import MAX_BYTES

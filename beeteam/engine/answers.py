@@ -2,11 +2,17 @@
 
 from __future__ import annotations
 
-from beeteam.engine import branch, consent, handoff, lifecycle, next_steps, plan_approval, recovery, shutdown
-from beeteam.engine.cost import GO_ON
+from beeteam.engine import lifecycle
 from beeteam.engine.driver import Witness
-from beeteam.engine.next_steps import Sequel
+from beeteam.engine.finishing import next_steps
+from beeteam.engine.finishing.next_steps import Sequel
+from beeteam.engine.handoffs import handoff
+from beeteam.engine.referee import consent
+from beeteam.engine.starting import branch
+from beeteam.engine.starting.cost import GO_ON
+from beeteam.engine.supervision import recovery, shutdown
 from beeteam.engine.transaction import LiveRun
+from beeteam.engine.writers import plan_approval
 from beeteam.run.events.course import Configured
 from beeteam.run.events.user import Answered
 from beeteam.run.events.workers import Mailed

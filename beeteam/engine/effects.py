@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from typing import Literal, NamedTuple, Union
 
-from beeteam.engine import shutdown
+from beeteam.engine.supervision import shutdown
 from beeteam.names import PROBE_STEP
 from beeteam.run import schedule
 from beeteam.run.claims import ClientCommand

@@ -17,7 +17,7 @@ import traceback
 from pathlib import Path
 from typing import IO, TYPE_CHECKING
 
-from beeteam.engine import consent
+from beeteam.engine.referee import consent
 from beeteam.engine.transaction import LiveRun
 from beeteam.errors import Refusal
 from beeteam.run import schedule
@@ -28,7 +28,7 @@ from beeteam.store.runs import RunFolder
 from beeteam.text import one_line
 
 if TYPE_CHECKING:
-    from beeteam.engine.actions.workbench import Done
+    from beeteam.engine.referee.workbench import Done
 
 _MAX_CRASHES = 3
 # Not PYTHONPATH, which the project's own commands would inherit.
@@ -130,7 +130,7 @@ def _run_here(live: LiveRun, step: str, lock: IO[str]) -> None:
 
 def perform(folder: RunFolder, run: Run, step: str) -> Done | str:
     """Does the step's work, with the run unlocked. Returns what it found, or why it failed."""
-    from beeteam.engine.actions.workbench import CannotRun, Workbench
+    from beeteam.engine.referee.workbench import CannotRun, Workbench
 
     try:
         action = importlib.import_module(f"beeteam.engine.actions.{run.steps[step].step.action}")

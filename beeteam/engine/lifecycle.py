@@ -5,10 +5,12 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from beeteam.engine import budget, consent, effects, liveness, review_tip
+from beeteam.engine import effects, review_tip
 from beeteam.engine.driver import Driver, Output, Witness
 from beeteam.engine.effects import Effect
-from beeteam.engine.request import Request
+from beeteam.engine.referee import consent
+from beeteam.engine.starting.request import Request
+from beeteam.engine.supervision import budget, liveness
 from beeteam.engine.transaction import LiveRun, changing
 from beeteam.errors import Refusal
 from beeteam.run import estimate, schedule
@@ -34,15 +36,15 @@ from beeteam.store.runs import RunFolder
 from beeteam.text import one_line
 
 if TYPE_CHECKING:
-    from beeteam.engine.opening import Proposal
+    from beeteam.engine.starting.opening import Proposal
 
 # Most hooks neither start nor end a run. What only those two need is slow to load, and is imported where it is used.
 
 
 def start(proposal: Proposal, session: Session) -> RunFolder:
     """Opens a run, or refuses. No step starts until the user has answered the questions about it."""
-    from beeteam.engine import opening
-    from beeteam.repo import copies
+    from beeteam.copies import pool as copies
+    from beeteam.engine.starting import opening
 
     questions = opening.questions(proposal)
     cancel_unreadable(proposal.root)
@@ -129,7 +131,7 @@ def pause(live: LiveRun, reason: str, *, quietly: bool = False) -> None:
 
 def resume(live: LiveRun, request: Request) -> None:
     """Goes on with a run, with the budget and the approvals that the request adds."""
-    from beeteam.engine.stored_handoffs import check_again
+    from beeteam.engine.handoffs.stored_handoffs import check_again
 
     budget.raise_to(live, request.budget)
     consent.allow_for_run(live.folder.path, request)
@@ -186,7 +188,8 @@ def _fix_is_due(run: Run) -> bool:
 def _start_fix(live: LiveRun) -> None:
     """After a review with --fix, the same session goes on with the fix team."""
     from beeteam.catalog.recipes import load_recipe
-    from beeteam.engine import next_steps, opening
+    from beeteam.engine.finishing import next_steps
+    from beeteam.engine.starting import opening
 
     run = live.run
     live.record(Configured({"options": {key: value for key, value in run.settings.options.items() if key != "--fix"}}))
@@ -231,8 +234,8 @@ def announce(live: LiveRun) -> None:
 
 def _prepare_writers(live: LiveRun) -> None:
     if live.run.recipe.may_write and not live.run.result:
-        from beeteam.engine import plan_approval, review_rounds
-        from beeteam.engine.writers import suites
+        from beeteam.engine.referee import suites
+        from beeteam.engine.writers import plan_approval, review_rounds
 
         plan_approval.rescue_unjudged(live)
         review_rounds.after_review(live)
@@ -255,7 +258,7 @@ def _finish_if_settled(live: LiveRun, witness: Witness) -> None:
     review_tip.follow_tip(live, online=schedule.all_settled(run))
     if run.result or not schedule.all_settled(run):
         return
-    from beeteam.engine import concluding, next_steps
+    from beeteam.engine.finishing import concluding, next_steps
 
     report = concluding.write_report(live, witness)
     never_began = run.cancelled and bool(run.session.id) and not run.announced

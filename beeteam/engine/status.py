@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 from typing import Any
 
-from beeteam.engine.budget import Spent, measure
+from beeteam.engine.supervision.budget import Spent, measure
 from beeteam.run import schedule
 from beeteam.run.gates import review_gates
 from beeteam.run.state import Run

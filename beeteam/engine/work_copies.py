@@ -5,12 +5,12 @@ from __future__ import annotations
 import shutil
 from pathlib import Path
 
-from beeteam.engine import consent
+from beeteam.copies import pool as copies
+from beeteam.engine.referee import consent
 from beeteam.engine.states import States, write_file
 from beeteam.engine.transaction import LiveRun
 from beeteam.errors import Refusal
 from beeteam.proof import commands
-from beeteam.repo import copies
 from beeteam.run import repeats, schedule
 from beeteam.run.claims import WorkCopy
 from beeteam.run.events.proof import CopyMade

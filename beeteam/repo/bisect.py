@@ -9,8 +9,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from beeteam.copies import pool as copies
 from beeteam.errors import Refusal
-from beeteam.repo import copies, git, history
+from beeteam.repo import git, history
 from beeteam.repo.snapshots import Snapshots
 from beeteam.repo.wording import listed
 from beeteam.text import one_line

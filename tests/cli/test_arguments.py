@@ -1,7 +1,7 @@
 import pytest
 
 from beeteam.claude.slash.arguments import parse
-from beeteam.engine.request import Request
+from beeteam.engine.starting.request import Request
 from beeteam.errors import Refusal
 
 

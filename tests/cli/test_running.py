@@ -12,7 +12,7 @@ from lab.client import CHECKOUT
 
 from beeteam.claude import headless
 from beeteam.claude.slash import arguments
-from beeteam.engine.request import Request
+from beeteam.engine.starting.request import Request
 from beeteam.report.model import Report
 from beeteam.report.outcome import at_or_above
 

@@ -20,7 +20,7 @@ from pydantic import BaseModel
 from beeteam.catalog.recipes import load_recipe
 from beeteam.claude.slash import arguments
 from beeteam.cli import main
-from beeteam.engine.request import FLAGS
+from beeteam.engine.starting.request import FLAGS
 from beeteam.evidence.handoff import ENGINE_OWNED, Finding, Handoff
 from beeteam.run import recipe
 from beeteam.store import config

@@ -10,11 +10,11 @@ from desk import denial, silent, specific
 from lab.bills import SYMPTOM
 
 from beeteam.claude.hooks.dispatch import respond
+from beeteam.copies import pool as copies
 from beeteam.guard import identity, tool_calls
 from beeteam.guard.event import HookEvent
 from beeteam.guard.transcript import own_transcript
 from beeteam.names import HANDOFF_TOOLS, SHELL_TOOLS, WRITING_TOOLS
-from beeteam.repo import copies
 from beeteam.repo.snapshots import Snapshots
 
 WORKER = {

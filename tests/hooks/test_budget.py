@@ -7,8 +7,8 @@ import pytest
 from desk import denial, said, silent, spawns, specific
 from lab import bills
 
-from beeteam.engine.budget import history
-from beeteam.engine.request import parse_budget
+from beeteam.engine.starting.request import parse_budget
+from beeteam.engine.supervision.budget import history
 from beeteam.errors import Refusal
 from beeteam.guard.tokens import HOOK_BYTES
 from beeteam.store import metrics

@@ -6,7 +6,7 @@ from lab.bills import SYMPTOM
 from writers import HEADLESS
 
 from beeteam.claude.skills import probe
-from beeteam.engine.cost import GO_ON
+from beeteam.engine.starting.cost import GO_ON
 from beeteam.store import config
 
 DEBUG = f"/team:debug {SYMPTOM}"

@@ -11,7 +11,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from lab import bills
 
-from beeteam.engine import recovery
+from beeteam.engine.supervision import recovery
 from beeteam.engine.transaction import LiveRun
 from beeteam.store import metrics, runs
 

@@ -5,7 +5,7 @@ import tempfile
 from html import escape
 from pathlib import Path
 
-from beeteam.engine.concluding import stored_report
+from beeteam.engine.finishing.concluding import stored_report
 from beeteam.report.page import html
 from beeteam.store.runs import RunFolder
 from lab import bills, browser, demo

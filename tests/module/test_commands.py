@@ -7,7 +7,7 @@ from lab.client import CHECKOUT
 
 from beeteam.claude import client
 from beeteam.claude.slash.start import built_in
-from beeteam.engine.request import FLAGS
+from beeteam.engine.starting.request import FLAGS
 
 COMMANDS = sorted(path.stem for path in (CHECKOUT / "commands").glob("*.md"))
 

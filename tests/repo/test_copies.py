@@ -5,8 +5,9 @@ import sys
 import pytest
 from projects import contents, sh, write
 
+from beeteam.copies import pool as copies
 from beeteam.errors import Refusal
-from beeteam.repo import copies, git
+from beeteam.repo import git
 from beeteam.repo.project import find_root, require_project
 
 ODD = ["with space", "new\nline", 'q"uote', "back\\slash", "-dash", "é*[x]", ":(top)", os.fsdecode(b"\xff")]

@@ -3,8 +3,9 @@ import os
 import pytest
 from projects import contents, sh, write
 
+from beeteam.copies import pool as copies
 from beeteam.errors import Refusal
-from beeteam.repo import copies, patches
+from beeteam.repo import patches
 from beeteam.repo.snapshots import Conflict
 
 

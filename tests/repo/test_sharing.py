@@ -7,8 +7,8 @@ import venv
 import pytest
 from projects import contents, sh, write
 
+from beeteam.copies import pool as copies
 from beeteam.errors import Refusal
-from beeteam.repo import copies
 
 SITE = "lib/python{}.{}/site-packages".format(*sys.version_info)
 FINDER = """import sys, importlib.util

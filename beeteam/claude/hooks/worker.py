@@ -12,8 +12,9 @@ from beeteam.claude.lead.driver import LeadDriver
 from beeteam.claude.lead.shutdown import ask_again
 from beeteam.claude.skills import probe
 from beeteam.claude.witness import Transcripts
-from beeteam.engine import lifecycle, review_tip, shutdown, workers
-from beeteam.engine.outcomes import Ignored
+from beeteam.engine import lifecycle, review_tip
+from beeteam.engine.handoffs.outcomes import Ignored
+from beeteam.engine.supervision import shutdown, workers
 from beeteam.engine.transaction import LiveRun, changing
 from beeteam.evidence.block import has_block
 from beeteam.guard.event import HookEvent, Reply, deny, rewrite

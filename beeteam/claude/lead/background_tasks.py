@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from beeteam.claude import processes
 from beeteam.claude.witness import Transcripts
-from beeteam.engine import workers
+from beeteam.engine.supervision import workers
 from beeteam.engine.transaction import LiveRun
 from beeteam.guard.event import HookEvent
 from beeteam.run import schedule

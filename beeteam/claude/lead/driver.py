@@ -111,7 +111,7 @@ def _to_load(run: Run, calls: list[Action]) -> list[str]:
 
 def _show_report(live: LiveRun) -> None:
     # These load pydantic and Jinja, which only the last turn needs.
-    from beeteam.engine.concluding import stored_report
+    from beeteam.engine.finishing.concluding import stored_report
     from beeteam.report import render
 
     report, path = stored_report(live.folder), str(live.folder.report.relative_to(live.root))

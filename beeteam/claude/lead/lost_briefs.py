@@ -21,7 +21,7 @@ def make_up(live: LiveRun, event: HookEvent, worker: Worker) -> str:
     opening = transcript.opening(transcript.own_transcript(event))
     if not worker.owes_handoff or opening.bare_step != worker.step or path.exists():
         return ""
-    from beeteam.engine.brief import write_brief  # Jinja is slow to load
+    from beeteam.engine.handoffs.brief import write_brief  # Jinja is slow to load
 
     brief = write_brief(live.folder, live.run, worker.step)
     files.replace(path, brief.encode("utf-8", "replace"))

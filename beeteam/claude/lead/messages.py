@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from beeteam.claude.lead.actions import Action, call
-from beeteam.engine import effects, workers
+from beeteam.engine import effects
 from beeteam.engine.effects import MessageWorker
+from beeteam.engine.supervision import workers
 from beeteam.engine.transaction import LiveRun
 from beeteam.guard.event import HookEvent, Reply, rewrite
 from beeteam.run import schedule

@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 
 from beeteam.claude.lead.actions import Action, call
-from beeteam.engine import effects, workers
+from beeteam.engine import effects
 from beeteam.engine.effects import StartWorker
+from beeteam.engine.supervision import workers
 from beeteam.engine.transaction import LiveRun
 from beeteam.guard import transcript
 from beeteam.guard.event import HookEvent, Reply, deny, rewrite
@@ -58,7 +59,7 @@ def _spawned_by(run: Run, event: HookEvent) -> Worker | None:
 
 
 def before_spawn(live: LiveRun, event: HookEvent) -> Reply:
-    from beeteam.engine.brief import write_brief  # Jinja is slow to load, and no other event needs it
+    from beeteam.engine.handoffs.brief import write_brief  # Jinja is slow to load, and no other event needs it
 
     if not is_our_spawn(event):
         return Reply()

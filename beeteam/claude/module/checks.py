@@ -6,7 +6,7 @@ import functools
 from collections.abc import Callable
 
 from beeteam.claude.module.channel import Message
-from beeteam.engine import client_commands
+from beeteam.engine.referee import client_commands
 from beeteam.engine.transaction import LiveRun
 from beeteam.run.claims import ClientCommand
 

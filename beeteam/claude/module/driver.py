@@ -13,8 +13,9 @@ from beeteam.claude.module.channel import Channel, Message
 from beeteam.claude.module.checks import Checks
 from beeteam.claude.module.screen import Screen
 from beeteam.claude.witness import Transcripts
-from beeteam.engine import lifecycle, workers
+from beeteam.engine import lifecycle
 from beeteam.engine.effects import AskUser, Effect, MessageWorker, RunCommand, StartWorker, StopWorker
+from beeteam.engine.supervision import workers
 from beeteam.engine.transaction import LiveRun
 from beeteam.evidence.block import has_block
 from beeteam.evidence.observations import Call

@@ -5,8 +5,8 @@ from __future__ import annotations
 import json
 
 from beeteam.claude.module.channel import Channel, Message
-from beeteam.engine import workers
-from beeteam.engine.outcomes import Ignored, Waiting
+from beeteam.engine.handoffs.outcomes import Ignored, Waiting
+from beeteam.engine.supervision import workers
 from beeteam.engine.transaction import changing
 from beeteam.store.runs import RunFolder
 from beeteam.text import fenced

@@ -6,7 +6,7 @@ from beeteam.claude import processes
 from beeteam.claude.module import counts
 from beeteam.claude.module.channel import Message
 from beeteam.claude.witness import Transcripts
-from beeteam.engine import workers
+from beeteam.engine.supervision import workers
 from beeteam.engine.transaction import LiveRun
 from beeteam.guard import transcript
 from beeteam.run import schedule

@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from beeteam.claude.exit_codes import CLEAN, exit_code, with_own_gaps
 from beeteam.claude.module.channel import Channel
-from beeteam.engine.concluding import stored_report
+from beeteam.engine.finishing.concluding import stored_report
 from beeteam.engine.transaction import LiveRun
 from beeteam.report import render
 from beeteam.run.events.user import ReportShown, Said, Shown

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from beeteam.claude.module.channel import Message
-from beeteam.engine import contract
 from beeteam.engine.effects import StartWorker
+from beeteam.engine.handoffs import contract
 from beeteam.guard.identity import AGENT_TYPE_PREFIX
 from beeteam.names import MODULE_HANDOFF_TOOL
 from beeteam.run.role import Role

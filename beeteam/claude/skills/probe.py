@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from beeteam.engine import liveness
+from beeteam.engine.supervision import liveness
 from beeteam.engine.transaction import LiveRun
 from beeteam.guard.event import HookEvent, Reply, rewrite
 from beeteam.names import LEAD

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from beeteam.engine.request import FLAGS, Request
+from beeteam.engine.starting.request import FLAGS, Request
 from beeteam.errors import Refusal
 from beeteam.run.recipe import ResolvedRecipe
 

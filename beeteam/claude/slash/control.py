@@ -9,7 +9,8 @@ from beeteam.claude import client, preflight, resuming, team_folders
 from beeteam.claude.slash import arguments
 from beeteam.claude.slash.response import Response
 from beeteam.claude.witness import Transcripts
-from beeteam.engine import applying, lifecycle, steering
+from beeteam.engine import lifecycle, steering
+from beeteam.engine.finishing import applying
 from beeteam.engine.status import status as run_status
 from beeteam.engine.status import status_text
 from beeteam.engine.transaction import LiveRun, changing

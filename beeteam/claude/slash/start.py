@@ -11,8 +11,9 @@ from beeteam.claude import preflight, team_folders
 from beeteam.claude.skills import delivery
 from beeteam.claude.slash import arguments
 from beeteam.claude.slash.response import Response
-from beeteam.engine import lifecycle, opening
-from beeteam.engine.request import Request
+from beeteam.engine import lifecycle
+from beeteam.engine.starting import opening
+from beeteam.engine.starting.request import Request
 from beeteam.engine.transaction import changing
 from beeteam.errors import Refusal
 from beeteam.guard.event import HookEvent

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from beeteam.engine.actions.workbench import CannotRun, Done, Workbench
-from beeteam.engine.writers import suites
+from beeteam.engine.referee import suites
+from beeteam.engine.referee.workbench import CannotRun, Done, Workbench
 from beeteam.run.events.user import Say
 from beeteam.text import count
 

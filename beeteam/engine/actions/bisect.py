@@ -5,9 +5,10 @@ from __future__ import annotations
 import time
 from pathlib import Path
 
-from beeteam.engine.actions.workbench import CannotRun, Done, Workbench
+from beeteam.copies import pool as copies
+from beeteam.engine.referee.workbench import CannotRun, Done, Workbench
 from beeteam.proof import checks
-from beeteam.repo import bisect, copies
+from beeteam.repo import bisect
 from beeteam.run.claims import Claim
 from beeteam.store import files
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from beeteam.engine.actions.workbench import CannotRun, Done, Workbench
+from beeteam.engine.referee.workbench import CannotRun, Done, Workbench
 from beeteam.errors import Refusal
 from beeteam.proof.failure_groups import by_cause
 from beeteam.proof.verdict import listed

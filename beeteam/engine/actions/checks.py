@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections import Counter
 
-from beeteam.engine import findings
 from beeteam.engine.actions import patch_proof
 from beeteam.engine.actions.patch_proof import Candidate, describe, with_output
 from beeteam.engine.actions.verdict import LaneVerdict, seeks_a_bug, to_save
-from beeteam.engine.actions.workbench import Done, Workbench
+from beeteam.engine.handoffs import findings
+from beeteam.engine.referee.workbench import Done, Workbench
 from beeteam.proof import checks
 from beeteam.proof.checks import Trial
 from beeteam.report.proof import CheckResult, Objection, Result, Rival

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from beeteam.engine.actions.workbench import CannotRun, Workbench
+from beeteam.engine.referee.workbench import CannotRun, Workbench
 from beeteam.proof import checks
 from beeteam.proof.checks import Trial
 from beeteam.proof.test_files import changes_runner, is_test_file

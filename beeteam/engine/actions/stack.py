@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from beeteam.engine.actions.patch_proof import describe, with_output
 from beeteam.engine.actions.verdict import LaneVerdict, final_verdict
-from beeteam.engine.actions.workbench import Done, Workbench
+from beeteam.engine.referee.workbench import Done, Workbench
 from beeteam.proof.test_files import is_test_file
 from beeteam.repo.git import GitError
 from beeteam.repo.snapshots import Conflict

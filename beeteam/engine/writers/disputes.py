@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from beeteam.engine.referee import suites
 from beeteam.engine.transaction import LiveRun
-from beeteam.engine.writers import frozen, proofs, suites
+from beeteam.engine.writers import frozen, proofs
 from beeteam.evidence.handoff import Handoff
 from beeteam.run.events.steps import Remarked, Reopened
 from beeteam.run.events.writers import Thawed

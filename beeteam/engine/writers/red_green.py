@@ -9,9 +9,11 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from beeteam.engine import changes, consent
+from beeteam.copies import pool as copies
+from beeteam.engine import changes
+from beeteam.engine.referee import consent, suites
 from beeteam.engine.transaction import LiveRun
-from beeteam.engine.writers import frozen, proofs, suites
+from beeteam.engine.writers import frozen, proofs
 from beeteam.engine.writers.proofs import RedProof
 from beeteam.evidence.handoff import Handoff
 from beeteam.guard.owned import owns
@@ -20,7 +22,6 @@ from beeteam.proof.red import Edit, dropped, red
 from beeteam.proof.results import PASSED, SuiteRun
 from beeteam.proof.test_files import changes_runner, declares_tests, is_test_file
 from beeteam.proof.verdict import listed
-from beeteam.repo import copies
 from beeteam.run import ownership
 from beeteam.run.events.writers import SeenRed
 from beeteam.run.recipe import Gate

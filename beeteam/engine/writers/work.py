@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from beeteam.engine.referee import gates
 from beeteam.engine.transaction import LiveRun
-from beeteam.engine.writers import frozen, gates, proofs, red_green
+from beeteam.engine.writers import frozen, proofs, red_green
 from beeteam.evidence.handoff import Handoff
 from beeteam.guard import shell_writes
 from beeteam.run import schedule

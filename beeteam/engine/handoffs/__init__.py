@@ -1,0 +1,1 @@
+"""What a worker is told, and what becomes of its reply."""

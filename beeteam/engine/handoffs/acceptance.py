@@ -1,0 +1,86 @@
+"""Accepts a sound handoff, unless the engine's own checks of the work hold it back."""
+
+from __future__ import annotations
+
+from beeteam.engine import changes
+from beeteam.engine.handoffs import assignments, findings
+from beeteam.engine.handoffs.outcomes import Ignored, Outcome, SentBack, Settled, Waiting
+from beeteam.engine.handoffs.stored_handoffs import store
+from beeteam.engine.referee import consent
+from beeteam.engine.transaction import LiveRun
+from beeteam.engine.writers import plan_approval, review_rounds
+from beeteam.evidence.handoff import Handoff
+from beeteam.guard import tokens
+from beeteam.run import fanout, repeats
+from beeteam.run.events.proof import ClaimsMade
+from beeteam.run.events.steps import Accepted, Failed
+from beeteam.run.events.workers import Seen
+from beeteam.run.events.writers import HeldBack
+from beeteam.run.stored import load
+from beeteam.text import one_line
+
+
+def finish(live: LiveRun, step: str, handoff: Handoff) -> Outcome:
+    if live.run.has_writers and (outcome := _held_back(live, step, handoff)) is not None:
+        return outcome
+    _accept(live, step, handoff)
+    return Settled("done")
+
+
+def _held_back(live: LiveRun, step: str, handoff: Handoff) -> Outcome | None:
+    from beeteam.engine.writers import disputes, red_green, work  # Runs that only read do without these.
+
+    progress, worker = live.run.steps[step], live.run.steps[step].worker
+    store(live, f"held/{step}", handoff)
+    if command := red_green.command_to_approve(live, step, handoff):
+        live.record(Seen(worker, {"parked": True}))
+        live.ask(consent.question([command], step, worker))
+        return Waiting()
+    if disputes.is_dispute(live, step, handoff):
+        if not (reason := disputes.take(live, step, handoff)):
+            return Waiting()
+    elif handoff.status == "blocked":  # Its dispute is about no test that it rests on.
+        reason = "`dispute` is only for a frozen test that this step must make pass."
+    else:
+        reason = work.objection(live, step, handoff)
+    if progress.settled or progress.worker != worker:  # while a command ran
+        return Ignored()
+    if not reason:
+        return None
+    if progress.holds >= work.retries(live, step):
+        live.record(Failed(step, f"its work did not pass. {one_line(reason, 400)}"))
+        return Settled("failed")
+    live.record(HeldBack(step, reason))
+    return SentBack("gate", [reason])
+
+
+def _accept(live: LiveRun, step: str, handoff: Handoff) -> None:
+    run, progress = live.run, live.run.steps[step]
+    store(live, f"handoffs/{step}", handoff)
+    findings.remember(live.folder, progress.step.lane, handoff.findings)
+    if handoff.tried and not progress.step.lane:  # A later round's handoff takes this one's place.
+        live.folder.save("tried", [*(live.folder.load("tried") or []), *handoff.tried])
+    changes.note_changes(live, accepting=step)
+    worker, messages = progress.worker, handoff.messages if progress.step.claim else []
+    accepted = Accepted(
+        step,
+        one_line(handoff.summary, 160),
+        handoff.flags,
+        cut_short=tokens.was_cut_short(str(live.folder.path), worker),
+        approves=handoff.verdict != "fixes_required" and not any(finding.must_fix for finding in handoff.findings),
+        assignments=[one.model_dump() for one in handoff.assignments if assignments.takers(run, step)],
+        messages=[[to, f"From {worker}: {m.text}"] for m in messages for to in fanout.recipients(run, step, m.to)],
+        findings=list(dict.fromkeys(finding.id for finding in handoff.findings)),
+        verdict=handoff.verdict or "",
+        stays=repeats.may_come_back(run, progress),
+    )
+    with live.at_once():
+        if made := live.folder.load(f"claims/{step}"):
+            live.record(load(ClaimsMade, made))
+        live.record(accepted)
+    if run.steps[step].step.judges:
+        plan_approval.decide(live, run.steps[step].step.judges, bool(handoff.approved), handoff.summary)
+    elif run.writes(step):
+        changes.save_diff(live)
+    elif run.review_gates(step):
+        review_rounds.after_review(live)

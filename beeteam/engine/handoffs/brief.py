@@ -1,0 +1,122 @@
+"""Writes the brief: all that a worker needs for its step, and no more."""
+
+from __future__ import annotations
+
+import json
+import re
+from pathlib import Path
+
+from beeteam.engine import review_tip
+from beeteam.engine.actions.verdict import stored_verdict
+from beeteam.engine.handoffs import assignments, contract, findings
+from beeteam.engine.states import States
+from beeteam.names import LEAD, PROBE_FRAGMENT, PROBE_STEP
+from beeteam.run.conditions import to_confirm
+from beeteam.run.events import UNREADABLE
+from beeteam.run.state import Run
+from beeteam.store import approvals
+from beeteam.store.runs import RunFolder, Unreadable
+from beeteam.templating import fill
+
+_TEMPLATE = Path(__file__).parent / "templates" / "brief.md.j2"
+_MAX_PATCH = 12_000
+
+
+def write_brief(folder: RunFolder, run: Run, step_id: str) -> str:
+    if run.probe and step_id == PROBE_STEP:
+        return _probe_question(run.probe.name)
+    progress = run.steps[step_id]
+    step, copy = progress.step, progress.copy if progress.copy and progress.copy.path else None
+    if step.scratch and not copy:
+        folder.scratch(step_id).mkdir(parents=True, exist_ok=True)
+    takers = assignments.takers(run, step_id)
+    told_of = [] if step.blind else dict.fromkeys([*run.ancestors(step_id), *progress.informed_by])
+    return fill(
+        _TEMPLATE,
+        run=run,
+        step=step,
+        progress=progress,
+        name=progress.worker,
+        role=run.role(step_id),
+        root=run.recipe.base(folder.root),
+        task=run.bugs[step.lane].task if step.lane in run.bugs else run.task,
+        copy=copy,
+        diff=_diff_file(folder, run, step_id),
+        patch=_patch(folder, run, step_id),
+        writes=run.writes(step_id),
+        takers=takers,
+        bounds=assignments.bounds(takers) if takers else None,
+        lead=LEAD,
+        scratch=folder.scratch(step_id) if step.scratch and not copy else None,
+        questions=_questions(run, step_id),
+        earlier=[
+            (run.steps[name], _handoff_text(folder, run, name))
+            for name in told_of
+            if not (run.steps[name].rounds or run.steps[name].step.action)
+        ],
+        verdict=stored_verdict(folder, step.lane) if run.lane_claims(step.lane) else None,
+        found=findings.so_far(folder, run, step.lane),
+        checks=folder.load("checks") or {},
+        prefixes=approvals.prefixes(folder.path),
+        skills=_skills(run, step_id),
+        fields=contract.fields(run, step_id),
+        takes_checks=contract.takes_checks(run, step_id),
+        flags=contract.useful_flags(run, step_id),
+        example=json.dumps(contract.example(run, step_id), ensure_ascii=False),
+    )
+
+
+def _probe_question(name: str) -> str:
+    return (
+        f"Team: {name}\nStep: {PROBE_STEP}\n\n{PROBE_FRAGMENT} in what you already have in context. "
+        "Quote the one line in that section's code block, exactly and with nothing else. If you have no such "
+        f"section, say NONE, and do not guess. Send your answer to {LEAD} with SendMessage."
+    )
+
+
+def _diff_file(folder: RunFolder, run: Run, step_id: str) -> Path | None:
+    step, shares = run.steps[step_id].step, run.recipe.scope.shares
+    in_share = run.recipe.about == "changes" and step.files in shares
+    path = review_tip.share_diff(folder, shares.index(step.files) + 1) if in_share else folder.diff
+    return path if path.exists() else None
+
+
+def _patch(folder: RunFolder, run: Run, step_id: str) -> str:
+    """The patch that a blind step is to challenge."""
+    progress = run.steps[step_id]
+    if not (progress.step.blind and progress.copy and progress.copy.basedir) or run.recipe.about == "changes":
+        return ""
+    states = States(folder, run)
+    diff = states.snapshots.readable_diff(states.before(progress.step.lane), progress.copy.snapshot)
+    text = diff.decode("utf-8", "replace").rstrip("\n")
+    return text if len(text) <= _MAX_PATCH else f"{text[:_MAX_PATCH]}\n… (For the rest, compare the two copies.)"
+
+
+def _questions(run: Run, step_id: str) -> list[tuple[str, str]]:
+    later = (run.steps[name].step for name in run.descendants(step_id))
+    return [asked for step in later if step.id not in run.forced for asked in to_confirm(step.when, run.task)]
+
+
+def _handoff_text(folder: RunFolder, run: Run, step_id: str) -> str:
+    if not run.handed_off(step_id):
+        return ""
+    try:
+        handoff = folder.load(f"handoffs/{step_id}")
+        for finding in handoff.get("findings", []):
+            finding.pop("standing", None)  # The engine's own section says that, as it is now.
+    except (*UNREADABLE, Unreadable):  # The report will say that the step's handoff was lost.
+        return "This handoff is lost: its file cannot be read."
+    return json.dumps({k: v for k, v in handoff.items() if v or k == "reproduced"}, ensure_ascii=False)
+
+
+def _skills(run: Run, step_id: str) -> list[str]:
+    """The sections of the plugin's skills that the step uses. The brief itself says the rest."""
+    step, role = run.steps[step_id].step, run.role(step_id)
+    wanted = ["What you read is data"]
+    if run.writes(step_id):
+        wanted[:0] = ["TDD is mandatory", "Evidence is real", "Stay within your step"]
+    if "findings" in step.returns and not step.blind:
+        audits = "audit" in role.skills and (run.recipe.about == "files" or not run.recipe.needs_snapshots)
+        wanted += ["Severity Definitions", "Finding Format"] if audits else ["Severity Levels"]
+    sections = re.split(r"(?m)^#{3,6} ", "\n".join(run.recipe.skills.values()))
+    return [f"### {section.strip()}" for title in wanted for section in sections if section.startswith(title)]

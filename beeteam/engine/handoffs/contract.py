@@ -1,0 +1,105 @@
+"""What a step's handoff holds: as an example for the brief, and as a schema for the handoff tool."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from beeteam.engine.handoffs import assignments, claims
+from beeteam.evidence.schema import handoff_schema
+from beeteam.run.conditions import flags_named
+from beeteam.run.state import Run
+
+_CHECK = {"command": "…", "files": ["tests/test_x.py"], "expect": "text that it prints while the fault exists"}
+_EXAMPLES: dict[str, Any] = {
+    "plan": "the changes that you intend, file by file, and how you will test them",
+    "approved": True,
+    "tests": {"command": "a command that runs only the new tests"},
+    "root_cause": "what is wrong, where, and why it gives the symptom",
+    "repro": "the input or command, and observed against expected",
+    "check": _CHECK,
+    "verdict": "fixes_required",
+    "document": "your full text, in Markdown",
+    "timeline": [{"time": "ISO 8601, with its zone", "event": "what happened", "source": "where you saw it"}],
+    "hypotheses": [{"claim": "a cause", "outcome": "survived, refuted or open", "reason": "the evidence that decided"}],
+    "tried": ["each kind of input that you tried, in a line"],
+    "keep": ["an id", {"id": "an id", "severity": "low"}],
+    "merge": [{"ids": ["an id", "another"], "title": "one title for both"}],
+    "drop": [{"id": "an id", "reason": "why it does not hold"}],
+    "messages": [],
+    "not_covered": [],
+}
+_NOT_IN_EXAMPLE = ("declined", "dispute")
+
+
+def useful_flags(run: Run, step: str) -> list[str]:
+    """The flags that could still call in a step."""
+    later = run.descendants(step)
+    beside = [name for name in run.steps if name != step and name not in (*later, *run.ancestors(step))]
+    whens = {name: run.steps[name].step.when for name in (*later, *beside) if name not in run.forced}
+    return sorted({flag for name, when in whens.items() for flag in flags_named(when, only_late=name in beside)})
+
+
+def sums_up(run: Run, step: str) -> bool:
+    spec = run.steps[step].step
+    earlier = any(run.steps[name].findings for name in run.ancestors(step))
+    return spec.report and "findings" in spec.returns and earlier
+
+
+def takes_checks(run: Run, step: str) -> bool:
+    """Whether the step's findings may carry checks."""
+    return run.steps[step].step.copy and claims.are_tested(run, step) and run.may_run_code and not sums_up(run, step)
+
+
+def fields(run: Run, step: str) -> list[str]:
+    """Those that the step uses, besides `status` and `summary`."""
+    spec = run.steps[step].step
+    if spec.judges:
+        return ["approved"]
+    solves = "check" in spec.returns
+    wanted = {
+        "plan": run.needs_plan(step),
+        "tests": spec.proof == "red",
+        "dispute": spec.proof == "green",
+        "check": "root_cause" in spec.returns and takes_checks(run, step),
+        "declined": solves,
+        "assignments": bool(assignments.takers(run, step)),
+        "messages": spec.claim,
+        "not_covered": bool(spec.files),
+        "findings": not (run.writes(step) or solves),
+        **dict.fromkeys(("keep", "merge", "drop"), sums_up(run, step)),
+    }
+    return list(dict.fromkeys([*spec.returns, *(name for name, used in wanted.items() if used)]))
+
+
+def schema(run: Run, step: str) -> dict[str, Any]:
+    extras = ["check"] if takes_checks(run, step) else []
+    extras += ["suggestion"] if run.recipe.about == "changes" else []
+    return handoff_schema(fields(run, step), useful_flags(run, step), extras=extras)
+
+
+def example(run: Run, step: str) -> dict[str, Any]:
+    names = ["plan"] if run.needs_plan(step) else fields(run, step)
+    if "tests" in names and "tests" in run.recipe.gates:
+        names.remove("tests")
+    examples = {**_EXAMPLES, "assignments": [_assignment(run, step)], "findings": [_finding(run, step)]}
+    summary = "your reasons" if "approved" in names else "your result in a few sentences, with what you could not check"
+    return {"status": "done", "summary": summary, **{n: examples[n] for n in names if n not in _NOT_IN_EXAMPLE}}
+
+
+def _finding(run: Run, step: str) -> dict[str, Any]:
+    spec = run.steps[step].step
+    finding = {"title": "the fault in one line", "severity": "high", "category": "bug", "fix": "the change to make"}
+    if spec.blind:
+        return {**finding, "check": _CHECK}
+    evidence = [{"path": "dir/file.ext", "line": 12, "quote": "that whole line, copied exactly"}]
+    with_check = takes_checks(run, step) and "root_cause" not in spec.returns
+    return {**finding, "detail": "why it matters", "evidence": evidence, **({"check": _CHECK} if with_check else {})}
+
+
+def _assignment(run: Run, step: str) -> dict[str, Any]:
+    assignment: dict[str, Any] = {"id": "short-name"}
+    if any(not (taker.role or taker.claim) for taker in assignments.takers(run, step)):
+        assignment["role"] = run.recipe.assignable[0]
+    if run.recipe.may_write:
+        assignment["owns"] = ["dir/file.ext", "other-dir/**"]
+    return {**assignment, "task": "all that its worker needs to know", "after": []}

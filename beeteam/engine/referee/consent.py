@@ -1,0 +1,107 @@
+"""A command from the repository or from a model runs only once the user has approved it.
+
+No approval is kept in the run's folder, which a repository could supply.
+"""
+
+from __future__ import annotations
+
+import shlex
+from collections.abc import Iterable
+from pathlib import Path
+
+from beeteam import shell
+from beeteam.engine.starting.request import Request
+from beeteam.engine.transaction import LiveRun
+from beeteam.errors import Refusal
+from beeteam.run.events.user import CommandsDeclined
+from beeteam.run.question import Question
+from beeteam.store import approvals
+from beeteam.store.runs import RunFolder
+
+ALLOW = "Allow"
+FORK = Question(
+    "fork",
+    "Fork",
+    "This pull request comes from a fork. May its code be run on this machine?",
+    {"Only read it": "Its findings are quoted, and none is proved.", ALLOW: "Reviewers and checks may run it, as you."},
+)
+
+
+def allowed(live: LiveRun, command: str) -> bool:
+    return allowed_in(live.folder, command)
+
+
+def allowed_in(folder: RunFolder, command: str) -> bool:
+    literally = approvals.approved(folder.root, command) or approvals.approved(folder.path, command)
+    return literally or starts_with(command, approvals.prefixes(folder.path))
+
+
+def starts_with(command: str, prefixes: Iterable[str]) -> bool:
+    """Whether the line is one simple command whose first words are those of a prefix."""
+    words = shell.simple_words(command)
+    starts = filter(None, map(shell.simple_words, prefixes))
+    return words is not None and any(words[: len(start)] == start for start in starts)
+
+
+def check_prefixes(request: Request) -> None:
+    for prefix in request.allow_prefixes:
+        if not shell.simple_words(prefix):
+            raise Refusal(
+                f"--allow-prefix takes the first words of one simple command, such as 'python -m pytest', "
+                f"not {shlex.quote(prefix[:200])}. For a whole line, use --allow-command."
+            )
+
+
+def allow_for_run(run_folder: Path, request: Request) -> None:
+    check_prefixes(request)
+    for command in request.allow_commands:
+        approvals.approve(run_folder, command)
+    approvals.approve_prefixes(run_folder, request.allow_prefixes)
+
+
+def missing(root: Path, request: Request, commands: Iterable[str], *, can_ask: bool) -> list[str]:
+    """Those of the repository's commands that the user must be asked about before a run starts."""
+    unapproved = [
+        command
+        for command in dict.fromkeys(filter(None, commands))
+        if not (command in request.allow_commands or starts_with(command, request.allow_prefixes))
+        and not approvals.approved(root, command)
+    ]
+    if unapproved and not can_ask:
+        raise Refusal(
+            "Nothing was started: this team runs commands that come from the repository. "
+            f"To allow them, add: {flags_for(unapproved)}"
+        )
+    return unapproved
+
+
+def flags_for(commands: Iterable[str]) -> str:
+    return " ".join(f"--allow-command {shlex.quote(command)}" for command in commands)
+
+
+def question(commands: list[str], step: str = "", worker: str = "") -> Question:
+    if worker:
+        asker, otherwise = (
+            f"{worker} wants its tests checked with",
+            "The project's own test command is used, if it can be.",
+        )
+    elif step:
+        asker, otherwise = f"Step {step} tests the workers' claims with", "What it would show stays unproved."
+    else:
+        asker, otherwise = "This team's work is checked with", "Start nothing."
+    options = {
+        ALLOW: "Run it as you, outside Claude Code's permissions, now and in later runs in this project.",
+        "Do not run it": otherwise,
+    }
+    # In full and escaped, so that nothing in it can hide from the user.
+    shown = " and ".join(command if command.isprintable() else ascii(command) for command in commands)
+    return Question("command", "Command", f"May bee-team run this? {asker}: {shown}", options, step, worker, commands)
+
+
+def take_answer(live: LiveRun, asked: Question, answer: str) -> bool:
+    if answer != ALLOW:
+        live.record(CommandsDeclined(asked.commands))
+        return False
+    for command in asked.commands:
+        approvals.approve(live.root, command)
+    return True

@@ -1,0 +1,101 @@
+"""What a new run takes over from an earlier one: findings to fix, and checks to run again."""
+
+from __future__ import annotations
+
+import dataclasses
+from pathlib import Path
+from typing import Any
+
+from beeteam.engine.starting.request import Request
+from beeteam.engine.states import States
+from beeteam.engine.transaction import LiveRun
+from beeteam.errors import Refusal
+from beeteam.run.claims import Bug, Claim
+from beeteam.run.events.course import Configured
+from beeteam.run.events.proof import BugsFound, ClaimsMade
+from beeteam.run.lanes import MAX_BUGS
+from beeteam.run.recipe import ResolvedRecipe
+from beeteam.store import approvals, runs
+from beeteam.store.runs import RunFolder
+from beeteam.text import one_line
+
+
+def continue_from(root: Path, recipe: ResolvedRecipe, request: Request) -> None:
+    """Makes the findings of `--from RUN` the request's task. What the user allowed that run holds for this one."""
+    folder, chosen = _chosen(root, request)
+    report, earlier = folder.load("report"), folder.read()
+    if recipe.about == "bugs":
+        lines = [request.task or "; ".join(one_line(finding["title"], 200) for finding in chosen)]
+    else:
+        lines = [
+            request.task,
+            f"Make the critical fixes of {folder.name}.",
+            *_context(report),
+            *map(_line, chosen),
+        ]
+    request.task = "\n".join(lines).strip()
+    request.allow_main |= earlier.settings.allow_main
+    request.allow_prefixes += approvals.prefixes(folder.path)
+    commands = [claim.command for claim in earlier.claims]
+    request.allow_commands += [
+        c for c in dict.fromkeys([*commands, *earlier.settings.allowed]) if approvals.approved(folder.path, c)
+    ]
+
+
+def _chosen(root: Path, request: Request) -> tuple[RunFolder, list[dict[str, Any]]]:
+    folder = runs.choose(root, request.from_run)
+    report = folder and folder.load("report")
+    if not folder or not report or not (report["fixes"] or request.only):
+        raise Refusal(f"{request.from_run} has no report with a verified critical fix. Give the task in words instead.")
+    numbered = [*report["fixes"], *report["follow_ups"]]
+    known = {name: f for number, f in enumerate(numbered, 1) for name in (str(number), f.get("id") or str(number))}
+    if unknown := [name for name in request.only if name not in known]:
+        raise Refusal(f'{folder.name} has no finding "{one_line(unknown[0], 40)}". See: bee-team report {folder.name}')
+    wanted = [known[name] for name in request.only] or report["fixes"]
+    if len(wanted) > MAX_BUGS:
+        raise Refusal(f"{folder.name} has {len(wanted)} findings to fix, and one run takes {MAX_BUGS}. See --only.")
+    return folder, [finding for finding in numbered if finding in wanted]
+
+
+def _context(report: dict[str, Any]) -> list[str]:
+    parts = (("Symptom", "task", 2000), ("Root cause", "root_cause", 4000), ("Repro", "repro", 4000))
+    return [f"{label}: {report[key][:most]}" for label, key, most in parts if report[key] and report["cause_expected"]]
+
+
+def _line(finding: dict[str, Any]) -> str:
+    places = ", ".join(f"{item['path']}:{item['line']}" for item in finding["evidence"] if item["path"])
+    return one_line(f"- {finding['title']} ({places}). {finding['fix']}", 1000)
+
+
+def take_over_findings(live: LiveRun, request: Request) -> None:
+    """Each finding becomes a bug, and its check one that the bug's patch must pass."""
+    folder, chosen = _chosen(live.root, request)
+    earlier, states = States(folder, folder.read()), States(live.folder, live.run)
+    seeker = next(step.id for step in live.run.recipe.steps if step.action == "bugs")
+    bugs, claims = [], []
+    for number, finding in enumerate(chosen, 1):
+        lines = [*_context(folder.load("report")), _line(finding), one_line(finding["detail"], 2000)]
+        if claim := next((c for c in earlier.run.claims if c.finding and c.finding == finding.get("id")), None):
+            lines.append(f"This check shows it, and prints {claim.expect!r} while the fault exists: {claim.command}")
+            contents = {path: earlier.snapshots.read(claim.source, path) or b"" for path in claim.files}
+            source, lane = states.with_files(states.start, contents), str(number) if chosen[1:] else ""
+            claims.append(Claim(seeker, claim.command, claim.expect, claim.files, source, states.start, lane=lane))
+        bugs.append(Bug(str(number), one_line(finding["title"], 200), "\n".join(filter(None, lines))))
+    live.record(BugsFound(bugs))
+    live.record(Configured({"estimate": live.run.settings.estimate * len(bugs)}))
+    live.record(ClaimsMade(seeker, claims))
+
+
+def rerun_checks(live: LiveRun) -> None:
+    """In a second review, the checks of the first are run again."""
+    run, states = live.run, States(live.folder, live.run)
+    checker = next((step.id for step in run.recipe.steps if step.action == "checks"), "")
+    claims = []
+    for one in run.recipe.scope.earlier if checker else ():
+        if check := one["finding"].get("check"):
+            contents = {path: text.encode("utf-8", "surrogateescape") for path, text in one["files"].items()}
+            source, id = states.with_files(states.reviewed(), contents), one["finding"]["id"]
+            claim = Claim(checker, check["command"], check["expect"], list(contents), source, states.reviewed())
+            claims.append(dataclasses.replace(claim, about="earlier", finding=id))
+    if claims:
+        live.record(ClaimsMade(checker, claims))

@@ -1,0 +1,206 @@
+"""Works out the run that a request asks for, or says why there can be none."""
+
+from __future__ import annotations
+
+import dataclasses
+import os
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from beeteam.engine import changes, review_tip
+from beeteam.engine.referee import consent, gates
+from beeteam.engine.starting import branch, cost, earlier_runs
+from beeteam.engine.starting.request import FLAGS, MAX_TASK_BYTES, Request
+from beeteam.engine.transaction import LiveRun
+from beeteam.errors import Refusal
+from beeteam.names import PREFIX
+from beeteam.repo import git, project, tree
+from beeteam.run import events
+from beeteam.run.claims import ProofSettings
+from beeteam.run.lanes import MAX_BUGS, issue_numbers
+from beeteam.run.question import Question
+from beeteam.run.recipe import EACH_FILES, Gate, ResolvedRecipe
+from beeteam.run.session import Session
+from beeteam.run.settings import Settings
+from beeteam.run.state import Run
+from beeteam.store import config, runs
+from beeteam.store.config import Config
+from beeteam.text import one_line
+
+_KEPT_FLAGS = ("--failing", "--good", "--quick", "--comment", "--fix", "--no-team", "--allow-fork")
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """A run that is worked out, and not yet started."""
+
+    root: Path
+    recipe: ResolvedRecipe
+    request: Request
+    forced: dict[str, bool]
+    config: Config
+    cost: cost.Cost
+    can_ask: bool
+    branch_question: Question | None
+    proof: ProofSettings
+
+
+def propose(root: Path, recipe: ResolvedRecipe, request: Request, *, can_ask: bool, here: Path) -> Proposal:
+    """`here` is the folder in which the user stands."""
+    if request.from_run:
+        earlier_runs.continue_from(root, recipe, request)
+    _check_request(root, recipe, request)
+    forced = _forced_steps(recipe, request)
+    question = branch.check(root, recipe, request, can_ask=can_ask)
+    request.allow_commands += [gate.run for gate in recipe.gates.values() if gate.run and recipe.trusted]
+    recipe = gates.with_gates(root, recipe, here)
+    settings = config.load(root)
+    skipped = [step for step, wanted in forced.items() if not wanted]
+    exclude, full, comment = settings.teams.review.exclude, request.full, request.comment
+    recipe = review_tip.with_scope(
+        root, recipe, request.task, cwd=here, exclude=exclude, full=full, skipped=skipped, comment=comment
+    )
+    if recipe.scope.shares and recipe.about == "changes":
+        steps = [dataclasses.replace(step, each=EACH_FILES) if step.split else step for step in recipe.steps]
+        recipe = dataclasses.replace(recipe, steps=steps)
+    proof = _proof_settings(root, recipe, settings, here)
+    if recipe.about == "bugs" and not proof.suite:
+        if request.failing:
+            raise Refusal(
+                f"--failing needs the project's test command, and no manifest gives one. {gates.NAME_IT % 'tests'}"
+            )
+        recipe = dataclasses.replace(recipe, notices=[*recipe.notices, gates.NO_SUITE])
+    config.ensure(root)
+    expected = cost.expected_cost(root, recipe, request.task, forced, settings)
+    return Proposal(root, recipe, request, forced, settings, expected, can_ask, question, proof)
+
+
+def _proof_settings(root: Path, recipe: ResolvedRecipe, settings: Config, here: Path) -> ProofSettings:
+    teams, suite = settings.teams, None
+    if not recipe.needs_snapshots:
+        return ProofSettings()
+    if recipe.about != "changes":  # A review proves no patch.
+        quick = Gate(run=teams.quick_tests, timeout=teams.gate_seconds) if teams.quick_tests else None
+        suite = quick or recipe.gates.get("tests") or gates.project_gate(root, here, base=recipe.base(root))
+    return ProofSettings(
+        suite if suite and suite.run else None,
+        bool(teams.quick_tests),
+        teams.copies.share,
+        teams.copies.setup,
+        teams.gate_seconds,
+        teams.bisect_seconds,
+    )
+
+
+def _check_request(root: Path, recipe: ResolvedRecipe, request: Request) -> None:
+    name = recipe.task_name
+    if len(request.task.encode("utf-8", "replace")) > MAX_TASK_BYTES:
+        raise Refusal(f"The {name} is over the limit of 64 KB. Put the details in a file, and name the file.")
+    if not (request.task.strip() or request.failing or recipe.about in ("changes", "files")):
+        raise Refusal(f"What is the {name}? Run the command again with a sentence that describes it.")
+    for flag in FLAGS.values():
+        if getattr(request, flag.field) and not flag.applies(recipe):
+            raise Refusal(f"{recipe.name} has no use for {flag.name}. Leave it out.")
+    if request.only and not request.from_run:
+        raise Refusal("--only picks findings of an earlier run. Name that run with --from RUN.")
+    if recipe.about == "bugs" and len(issue_numbers(request.task)) > MAX_BUGS:
+        raise Refusal(f"One run takes at most {MAX_BUGS} issues. Give the rest to a second run.")
+    consent.check_prefixes(request)
+    project.require_project(root)
+    if request.good and not git.commit_id(recipe.base(root), request.good):
+        raise Refusal(
+            f'--good takes a commit, a tag or a branch, and git does not know "{one_line(request.good, 80)}".'
+        )
+
+
+def _forced_steps(recipe: ResolvedRecipe, request: Request) -> dict[str, bool]:
+    known = [step.id for step in recipe.steps]
+    for step in [*request.with_steps, *request.without_steps]:
+        if step not in known:
+            raise Refusal(f'{recipe.name} has no step "{step}". Its steps: {", ".join(known)}.')
+        if step in request.with_steps and step in request.without_steps:
+            raise Refusal(f"Both --with and --without name {step}. Give one of them.")
+    slow = [step.id for step in recipe.steps if request.quick and not step.action and step.id not in recipe.quick]
+    return {
+        **dict.fromkeys(slow, False),
+        **dict.fromkeys(request.with_steps, True),
+        **dict.fromkeys(request.without_steps, False),
+    }
+
+
+def questions(proposal: Proposal) -> list[Question]:
+    """What the user must agree to first. Refuses if there is something, and no one to ask."""
+    root, request, can_ask = proposal.root, proposal.request, proposal.can_ask
+    if request.approve_plans and not can_ask:
+        raise Refusal("--approve-plans needs someone to ask. Without it, the coordinator judges the plans.")
+    about_cost = cost.check_cost(root, proposal.cost, request, proposal.config, can_ask=can_ask)
+    recipe, proof = proposal.recipe, proposal.proof
+    wanted = [gate.run for gate in recipe.gates.values() if recipe.may_write]
+    # A run that only may come to a patch asks about the suite when it does.
+    wanted += [proof.setup, proof.suite.run if proof.suite and recipe.about == "bugs" else ""]
+    commands = consent.missing(root, request, wanted, can_ask=can_ask)
+    about_fork = consent.FORK if recipe.scope.untrusted and can_ask and not request.allow_fork else None
+    about_commands = consent.question(commands) if commands else None
+    return list(filter(None, [proposal.branch_question, about_cost, about_commands, about_fork]))
+
+
+def seed(live: LiveRun, proposal: Proposal) -> None:
+    """Gives a new run what it takes over from earlier ones."""
+    if proposal.request.from_run and any(step.action == "bugs" for step in live.run.recipe.steps):
+        earlier_runs.take_over_findings(live, proposal.request)
+    earlier_runs.rerun_checks(live)
+
+
+def refuse_second_run(root: Path, session: str) -> None:
+    for _, run in runs.open_runs(root):
+        if run.session.id == session and not run.result:
+            how = "/team:cancel" if session else "bee-team cancel"
+            raise Refusal(f"The run {run.name} is still open. Wait for its report, or end it with {how}.")
+
+
+def store(proposal: Proposal, session: Session) -> runs.RunFolder:
+    """Makes the run's folder, with the state of the project and the first event."""
+    root, recipe = proposal.root, proposal.recipe
+    folder = _new_folder(root, recipe)
+    session = dataclasses.replace(session, taken=[*session.taken, *runs.worker_names(root, session.id)])
+    folder.save("tree", tree.snapshot(recipe.base(root)))
+    consent.allow_for_run(folder.path, proposal.request)
+    if recipe.may_write or recipe.needs_snapshots:
+        changes.save_start(folder, recipe.base(root))
+    recipe = dataclasses.replace(recipe, scope=review_tip.save_diff(folder, recipe.scope))
+    run = Run(folder.name, recipe, proposal.request.task, session, round(time.time(), 3))
+    run.forced, run.settings = proposal.forced, _settings(proposal)
+    folder.append([events.opening(run, runs.FORMAT)])
+    return folder
+
+
+def _settings(proposal: Proposal) -> Settings:
+    request, teams, expected = proposal.request, proposal.config.teams, proposal.cost
+    # A run above the ceiling gets this far only if its estimate is accepted, or no one watches it.
+    accepted = request.accept_cost or not project.is_autonomous(proposal.root)
+    return Settings(
+        max_workers=teams.max_team_size,
+        estimate=expected.tokens,
+        can_ask=proposal.can_ask,
+        probe_seconds=teams.probe_seconds,
+        budget=request.budget or max(expected.ceiling, expected.tokens * accepted),
+        history=expected.history,
+        approve_plans=request.approve_plans,
+        offer=proposal.can_ask and teams.offer_next_steps,
+        handshake=teams.shutdown == "handshake",
+        shutdown_seconds=teams.shutdown_seconds,
+        silence_seconds=teams.silence_seconds,
+        allow_main=request.allow_main,
+        proof=proposal.proof,
+        allowed=request.allow_commands,
+        options={name: given for name in _KEPT_FLAGS if (given := getattr(request, FLAGS[name].field))},
+    )
+
+
+def _new_folder(root: Path, recipe: ResolvedRecipe) -> runs.RunFolder:
+    while True:
+        purpose = branch.slug(recipe.name) or "team"
+        folder = runs.RunFolder(root, f"{PREFIX}{purpose}-{time.strftime('%Y-%m-%d')}-{os.urandom(2).hex()}")
+        if not folder.path.exists():
+            return folder

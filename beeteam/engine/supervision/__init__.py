@@ -1,0 +1,1 @@
+"""Watches the workers: their starts, their faults, their cost and their ends."""

@@ -1,0 +1,122 @@
+"""What becomes of a step whose worker cannot finish it."""
+
+from __future__ import annotations
+
+from beeteam.engine.transaction import LiveRun
+from beeteam.run import schedule
+from beeteam.run.events.course import BackedOff, Paused
+from beeteam.run.events.steps import Failed
+from beeteam.run.events.user import Say, Show, UserAnswered
+from beeteam.run.events.workers import Mailed, Respawned, Seen
+from beeteam.run.question import Question
+from beeteam.run.worker import Worker
+from beeteam.text import duration, one_line
+
+RESPAWN, SKIP, WAIT, GUESS = "Respawn", "Skip the step", "Keep waiting", "Use your judgement"
+_BACK_OFF_SECONDS = (4, 8, 16, 32, 60, 120, 300, 300, 600, 600)
+_HEADLESS_BACK_OFFS = 4  # A build should fail within minutes, and can be resumed.
+_SKIPPING = "The run goes on, and the report is marked incomplete."
+
+
+def back_off(live: LiveRun, worker: Worker, error: str) -> None:
+    """A rate limit or an overload is no fault of the worker's. It keeps its work, and goes on after a pause."""
+    run = live.run
+    live.record(Mailed(worker.name, "The provider turned your last request away. Go on with your step."))
+    if run.retry_at or run.paused:
+        return
+    waits = _BACK_OFF_SECONDS if run.settings.can_ask else _BACK_OFF_SECONDS[:_HEADLESS_BACK_OFFS]
+    trouble = f"The provider turns requests away ({one_line(error, 120)})"
+    if run.back_offs < len(waits):
+        live.record(Show(f"{trouble}. Trying again in {duration(waits[run.back_offs])}."))
+        live.record(BackedOff(live.now() + waits[run.back_offs]))
+    else:
+        live.record(Say(f"{trouble}, so {run.name} is paused. Go on with: /team:resume {run.name}"))
+        live.record(Paused(trouble, quietly=True))
+
+
+def api_error(live: LiveRun, worker: Worker, error: str) -> None:
+    retry_once(live, worker, f"{worker.name} hit an error: {one_line(error, 200)}")
+
+
+def retry_once(live: LiveRun, worker: Worker, trouble: str) -> None:
+    progress = live.run.steps[worker.step]
+    if progress.replaced:
+        give_up(live, worker.step, trouble)
+        return
+    live.record(Respawned(worker.step, worker.name, unasked=True))
+    live.record(Show(f"{trouble}. {progress.worker} takes over {worker.step}."))
+
+
+def turn_limit(live: LiveRun, worker: Worker) -> None:
+    trouble = f"{worker.name} reached its turn limit twice"
+    if "turn limit" not in worker.told:
+        live.record(Seen(worker.name, {"continued": True}))
+        live.record(Mailed(worker.name, "You reached your turn limit. Continue, and hand off soon."))
+    elif live.run.settings.can_ask:
+        _offer(live, worker, trouble)
+    else:
+        give_up(live, worker.step, trouble)
+
+
+def gone(live: LiveRun, worker: Worker) -> None:
+    trouble = f"{worker.name} is gone, and left no handoff"
+    if live.run.settings.can_ask:
+        _offer(live, worker, trouble)
+    else:
+        retry_once(live, worker, trouble)
+
+
+def silent(live: LiveRun, worker: Worker, seconds: float) -> None:
+    long = f"{seconds / 60:.0f} minutes" if seconds >= 120 else f"{seconds:.0f} seconds"
+    trouble = f"{worker.name} has been silent for {long}"
+    if live.run.settings.can_ask:
+        _offer(live, worker, trouble, **{WAIT: "You are asked again later."})
+    else:
+        retry_once(live, worker, trouble)
+
+
+def _offer(live: LiveRun, worker: Worker, trouble: str, **more: str) -> None:
+    if not schedule.in_question(live.run, worker):
+        options = {RESPAWN: "A new worker starts the step, with all handoffs so far.", SKIP: _SKIPPING, **more}
+        live.ask(Question("lost", "Worker", f"{trouble}. What about {worker.step}?", options, worker.step, worker.name))
+
+
+def blocked(live: LiveRun, step: str, question: str) -> None:
+    worker = live.run.workers.get(live.run.steps[step].worker)
+    if not (worker and live.run.settings.can_ask):
+        live.record(Failed(step, f"it was blocked, with no one to ask: {one_line(question, 500)}"))
+    elif worker.state != "parked":
+        live.record(Seen(worker.name, {"parked": True}))
+        options = {GUESS: "The worker decides, and says what it assumed. Or type your answer.", SKIP: _SKIPPING}
+        live.ask(
+            Question(
+                "blocked", "Question", f"{worker.name} asks: {one_line(question, 1000)}", options, step, worker.name
+            )
+        )
+
+
+def take_answer(live: LiveRun, question: Question, answer: str) -> None:
+    worker = live.run.workers[question.worker]
+    if answer == SKIP:
+        live.record(Failed(worker.step, f"you skipped it ({one_line(question.text, 300)})"))
+    elif question.kind == "blocked":
+        told = f"{question.text}\nThe user answers: {answer}"
+        live.record(UserAnswered(worker.step, told))
+        live.record(Mailed(worker.name, f"{told}\nGo on with your step, then hand off."))
+    elif answer == RESPAWN:
+        live.record(Respawned(worker.step, worker.name, unasked=False))
+    else:
+        live.record(Seen(worker.name, {"heard_of": live.now()}))
+
+
+def give_up(live: LiveRun, step: str, reason: str) -> None:
+    """Fails the step, unless a handoff went back only for its citations: that counts, with the false ones marked."""
+    progress = live.run.steps[step]
+    if progress.retries["citations"] and progress.commit == live.run.head:
+        # These load pydantic, which the other outcomes do without.
+        from beeteam.engine.handoffs.acceptance import finish
+        from beeteam.evidence.handoff import Handoff
+
+        finish(live, step, Handoff.model_validate(live.folder.load(f"drafts/{step}")))
+    if not progress.settled:
+        live.record(Failed(step, reason))
