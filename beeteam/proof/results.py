@@ -40,7 +40,7 @@ class Result:
         return bool(self.file) and f"/{path}".endswith(f"/{self.file}")
 
 
-@stored.stored("command code output seconds tests unnamed_passes never_ran", tests=stored.list_of(Result))
+@stored.stored("command code output seconds tests unnamed_passes never_ran found", tests=stored.list_of(Result))
 @dataclass(frozen=True)
 class SuiteRun:
     command: str
@@ -50,6 +50,7 @@ class SuiteRun:
     tests: list[Result] = field(default_factory=list)
     unnamed_passes: int = 0  # passes that the runner counted, but did not name
     never_ran: str = ""  # a later part of the command that a failing runner kept from running
+    found: bool = False  # whether the text that a check expects was anywhere in the output
 
     @property
     def named(self) -> bool:

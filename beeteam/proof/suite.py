@@ -21,18 +21,20 @@ _MESSAGE = 3000
 
 
 def run_suite(
-    command: str, cwd: Path, timeout: float, *, env: Mapping[str, str] | None = None, junit: str = ""
+    command: str, cwd: Path, timeout: float, *, env: Mapping[str, str] | None = None, junit: str = "", expect: str = ""
 ) -> SuiteRun:
     """`junit` names a report that the command writes, as a path or a pattern. It then gives all the results."""
     with tempfile.TemporaryDirectory(prefix="bee-results-") as folder:
         reporting = Reporting(Path(folder).resolve(), cwd.resolve(), {**os.environ, **(env or {})})
         if junit:
             report = JUnitFile(reporting, junit)
-            ran = commands.run(command, cwd, timeout, env=env)
+            ran = commands.run(command, cwd, timeout, env=env, look_for=expect)
             tests = report.read()
         else:
             with reporting.installed():
-                ran = commands.run(reporting.routed(command), cwd, timeout, env=reporting.env, keep=_MOST_OUTPUT)
+                ran = commands.run(
+                    reporting.routed(command), cwd, timeout, env=reporting.env, look_for=expect, keep=_MOST_OUTPUT
+                )
             tests = _read(reporting, ran.output)
             ran = dataclasses.replace(ran, output=reporting.output)
         stopped = ran.code and any(test.bad for test in tests)
@@ -44,6 +46,7 @@ def run_suite(
             list(_named_apart(tests, cwd)),
             reporting.unnamed_passes,
             calls.never_reached(command, cwd, reporting.starts() + reporting.unprobed_starts) if stopped else "",
+            ran.found,
         )
 
 

@@ -1,0 +1,30 @@
+"""One command to run, with all that is needed to run it. It is data, so that a process in a sandbox can be given it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from beeteam.proof import commands
+from beeteam.proof.results import SuiteRun
+from beeteam.proof.suite import run_suite
+
+
+@dataclass(frozen=True)
+class Order:
+    command: str
+    cwd: str
+    timeout: float
+    env: dict[str, str] = field(default_factory=dict)  # added to the variables of the process that runs it
+    names_tests: bool = True  # whether its test runners are made to report each test
+    junit: str = ""  # a report that the command writes, which then gives all the results
+    expect: str = ""  # text to look for in all of its output
+
+
+def carry_out(order: Order) -> SuiteRun:
+    """Runs the command in this process's own sandbox, if it has one. Only the referee may decide to do so."""
+    cwd = Path(order.cwd)
+    if order.names_tests:
+        return run_suite(order.command, cwd, order.timeout, env=order.env, junit=order.junit, expect=order.expect)
+    ran = commands.run(order.command, cwd, order.timeout, env=order.env, look_for=order.expect)
+    return SuiteRun(order.command, ran.code, ran.output, ran.seconds, found=ran.found)
