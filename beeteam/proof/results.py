@@ -12,7 +12,7 @@ PASSED, FAILED, SKIPPED = "passed", "failed", "skipped"
 BROKEN = "broken"  # It could not be loaded or built, so it did not run.
 
 
-@stored.stored("file title outcome message runner")
+@stored.stored()
 @dataclass(frozen=True)
 class Result:
     file: str  # relative to the folder in which the command started; "" if the runner does not say
@@ -40,7 +40,7 @@ class Result:
         return bool(self.file) and f"/{path}".endswith(f"/{self.file}")
 
 
-@stored.stored("command code output seconds tests unnamed_passes never_ran found", tests=stored.list_of(Result))
+@stored.stored(tests=stored.list_of(Result))
 @dataclass(frozen=True)
 class SuiteRun:
     command: str

@@ -18,7 +18,7 @@ _WORDS = {FAILED: "fails", BROKEN: "cannot be loaded", SKIPPED: "was skipped"}
 _LISTED = 8
 
 
-@stored("green reason lost flaky notes excused")
+@stored()
 @dataclass(frozen=True)
 class Verdict:
     green: bool

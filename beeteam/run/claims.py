@@ -9,7 +9,7 @@ from beeteam.run.recipe import Gate
 from beeteam.run.stored import one, stored
 
 
-@stored("step command expect files source against about finding lane frozen")
+@stored()
 @dataclass(frozen=True)
 class Claim:
     """A check that waits to be run, or has been."""
@@ -27,7 +27,7 @@ class Claim:
     frozen: bool = False  # a patch has passed it, so every later patch of its step must
 
 
-@stored("path snapshot prepared shared env basedir")
+@stored()
 @dataclass(frozen=True)
 class WorkCopy:
     path: str  # empty if none could be made
@@ -38,7 +38,7 @@ class WorkCopy:
     basedir: str = ""  # a second copy, without the patch or the change
 
 
-@stored("id title task tests trouble base")
+@stored()
 @dataclass(frozen=True)
 class Bug:
     id: str
@@ -49,7 +49,7 @@ class Bug:
     base: str = ""  # after a conflict: the snapshot with the other bugs' patches
 
 
-@stored("id step command cwd env timeout approved")
+@stored()
 @dataclass(frozen=True)
 class ClientCommand:
     """A check that the client is to run, so that the user's rules and sandbox hold for it."""
@@ -63,7 +63,7 @@ class ClientCommand:
     approved: bool  # the user has allowed it already, and need not be asked
 
 
-@stored("suite quick share setup check_seconds bisect_seconds", suite=one(Gate))
+@stored(suite=one(Gate))
 @dataclass(frozen=True)
 class ProofSettings:
     suite: Gate | None = None

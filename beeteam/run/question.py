@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from beeteam.run.stored import stored
 
 
-@stored("kind header text options step worker commands value")
+@stored()
 @dataclass(frozen=True)
 class Question:
     """For the user. One about no step in particular holds up the whole run."""

@@ -34,7 +34,7 @@ OUTCOMES = (
 DEFAULT_REPEATS = {"review": 2, "plan": 2, "messages": 2, "dispute": 2}
 
 
-@stored("run files review timeout retries junit")
+@stored()
 @dataclass(frozen=True)
 class Gate:
     """A command that must pass, files that must exist, or a reviewer's approval of one commit."""
@@ -47,7 +47,7 @@ class Gate:
     junit: str = ""  # the file in which the command reports each test
 
 
-@stored("times after when for")
+@stored(renamed={"cause": "for"})
 @dataclass(frozen=True)
 class Repeat:
     """When a step is done again, and how often at most."""
@@ -58,11 +58,7 @@ class Repeat:
     cause: str = ""  # in place of `after`: one of DEFAULT_REPEATS, whose bound this sets
 
 
-@stored(
-    "id role do after when skip_reason returns report scratch each min_workers max_workers claim owns gates proof "
-    "over split run copy blind once per_bug merges repeat judges parent task files lane",
-    repeat=list_of(Repeat),
-)
+@stored(renamed={"action": "run"}, repeat=list_of(Repeat))
 @dataclass(frozen=True)
 class Step:
     id: str
@@ -99,13 +95,11 @@ class Step:
 
 
 @stored(
-    "name steps roles title contract task_name needs_branch read_only about subject lead on_demand "
-    "plan_approval offer run_tests general_gates gates workspace repos notices trusted skills role_skills "
-    "quick copy_tools",
+    renamed={"scope": "subject", "coordinator": "lead"},
     steps=list_of(Step),
     roles=by_name(Role),
     gates=by_name(Gate),
-    subject=one(Scope),
+    scope=one(Scope),
 )
 @dataclass(frozen=True)
 class ResolvedRecipe:

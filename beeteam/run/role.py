@@ -8,10 +8,7 @@ from beeteam.names import WRITING_TOOLS
 from beeteam.run.stored import stored
 
 
-@stored(
-    "name description prompt tools disallowed permission model skills plans reviewer subagents "
-    "color cwd model_id effort max_turns"
-)
+@stored()
 @dataclass(frozen=True)
 class Role:
     name: str

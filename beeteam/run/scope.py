@@ -8,7 +8,7 @@ from typing import Any
 from beeteam.run.stored import one, stored
 
 
-@stored("number title repository head base_branch fork")
+@stored()
 @dataclass(frozen=True)
 class PullRequest:
     number: int
@@ -19,11 +19,7 @@ class PullRequest:
     fork: bool
 
 
-@stored(
-    "text diff head tip shares left_out base untrusted guidance pull_request share_diffs "
-    "series readers fingerprints since earlier",
-    pull_request=one(PullRequest),
-)
+@stored(pull_request=one(PullRequest))
 @dataclass(frozen=True)
 class Scope:
     """What code found out about the changes or files that a run is about. Paths start at the project's root."""

@@ -10,7 +10,7 @@ from beeteam.run.stored import stored
 Backend = Literal["teammates", "subagents", "manual"]
 
 
-@stored("session transcript backend headless named_spawns task_tools makes_team pid why taken driver")
+@stored(renamed={"id": "session"})
 @dataclass(frozen=True)
 class Session:
     """The session that leads a run, and what its client can do. A run driven by hand has no session."""

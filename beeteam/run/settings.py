@@ -9,12 +9,7 @@ from beeteam.run.claims import ProofSettings
 from beeteam.run.stored import one, stored
 
 
-@stored(
-    "max_workers estimate skills can_ask probe_seconds budget history approve_plans offer handshake "
-    "shutdown_seconds silence_seconds "
-    "allow_main options proof allowed",
-    proof=one(ProofSettings),
-)
+@stored(proof=one(ProofSettings))
 @dataclass(frozen=True)
 class Settings:
     """What the config and the pre-flight decided for this run."""

@@ -1,10 +1,10 @@
-"""The names under which values are stored, so that a rename in Python changes nothing on disk or in public JSON."""
+"""Turns values into JSON data and back, so that a rename in Python need not change what is on disk."""
 
 from __future__ import annotations
 
 import dataclasses
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, TypeVar, cast
 
 T = TypeVar("T")
@@ -15,17 +15,29 @@ _NUMBER, _LIST = (int, float), (list, tuple)
 _SHAPES = {"str": str, "int": _NUMBER, "float": _NUMBER, "bool": int, "list": _LIST, "Sequence": _LIST, "dict": dict}
 
 
-def stored(names: str, **nested: Loader) -> Callable[[type[T]], type[T]]:
-    """Gives the fields of a dataclass or a named tuple their stored names, in the order of the fields."""
+def stored(*, renamed: Mapping[str, str] = {}, **nested: Loader) -> Callable[[type[T]], type[T]]:
+    """Lets a dataclass or a named tuple be stored, with each field under its own name.
+
+    `renamed` gives the stored name of each field that has another name in Python. Any other keyword gives the loader
+    of a field that holds stored classes. tests/run/stored_names.txt pins every stored name.
+    """
 
     def register(kind: type[T]) -> type[T]:
-        fields = [f.name for f in dataclasses.fields(kind)] if dataclasses.is_dataclass(kind) else vars(kind)["_fields"]
-        if len(fields) != len(names.split()):
-            raise TypeError(f"{kind.__name__} needs one stored name for each of its fields: {', '.join(fields)}")
-        _LAYOUTS[kind] = dict(zip(names.split(), fields)), nested
+        fields = _fields(kind)
+        unknown = {*renamed, *nested} - set(fields)
+        if unknown:
+            raise TypeError(f"{kind.__name__} has no field {', '.join(sorted(unknown))}")
+        loaders = {renamed.get(field, field): loader for field, loader in nested.items()}
+        _LAYOUTS[kind] = {renamed.get(field, field): field for field in fields}, loaders
         return kind
 
     return register
+
+
+def _fields(kind: type) -> list[str]:
+    if dataclasses.is_dataclass(kind):
+        return [field.name for field in dataclasses.fields(kind)]
+    return list(vars(kind)["_fields"])
 
 
 def dump(value: object) -> Any:

@@ -11,7 +11,7 @@ from beeteam.repo.git import git
 from beeteam.run.stored import dump, list_of, load, stored
 
 
-@stored("command source files names passed retired corrected notes unnamed_passes", passed=list_of(Result))
+@stored(passed=list_of(Result))
 @dataclass
 class RedProof:
     command: str

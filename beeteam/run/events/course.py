@@ -12,7 +12,7 @@ from beeteam.run.state import Run
 from beeteam.run.stored import dump, load, one
 
 
-@event("configured", "settings")
+@event("configured")
 class Configured(NamedTuple):
     settings: dict[str, Any]  # those that change, by their stored names
 
@@ -20,7 +20,7 @@ class Configured(NamedTuple):
         run.settings = load(Settings, {**dump(run.settings), **self.settings})
 
 
-@event("seated", "seat", seat=one(Session))
+@event("seated", renamed={"session": "seat"}, session=one(Session))
 class SessionChanged(NamedTuple):
     session: Session
 
@@ -44,7 +44,7 @@ class BudgetSpent(NamedTuple):
         run.over_budget = True
 
 
-@event("paused", "reason quietly")
+@event("paused")
 class Paused(NamedTuple):
     reason: str
     quietly: bool = False
@@ -55,7 +55,7 @@ class Paused(NamedTuple):
             run.to_show.append(self.reason)
 
 
-@event("backed_off", "until")
+@event("backed_off")
 class BackedOff(NamedTuple):
     """The provider turns requests away, so nothing starts or is sent until that time."""
 
@@ -89,7 +89,7 @@ class Cancelled(NamedTuple):
         run.paused, run.retry_at, run.lead.repeats = "", 0, 0
 
 
-@event("finished", "result report_due")
+@event("finished")
 class Finished(NamedTuple):
     result: str
     report_due: bool = False
@@ -114,7 +114,7 @@ class Restarted(NamedTuple):
         run.questions, run.closing_questions = [], []
 
 
-@event("damaged", "what")
+@event("damaged")
 class Damaged(NamedTuple):
     what: str
 

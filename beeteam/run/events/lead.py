@@ -16,7 +16,7 @@ class TurnChanged(NamedTuple):
         pass
 
 
-@event("block_given", "tools loaded")
+@event("block_given")
 class BlockGiven(NamedTuple):
     tools: list[str]
     loaded: list[str]
@@ -28,7 +28,7 @@ class BlockGiven(NamedTuple):
         run.lead.tasks_offered |= "TaskCreate" in self.tools
 
 
-@event("team", "state")
+@event("team")
 class TeamChanged(NamedTuple):
     state: Literal["made", "deleted"]
 
@@ -37,7 +37,7 @@ class TeamChanged(NamedTuple):
             run.lead.team, run.lead.repeats = self.state, 0
 
 
-@event("task_mirrored", "step fields")
+@event("task_mirrored")
 class TaskMirrored(NamedTuple):
     step: str
     fields: dict[str, Any]

@@ -13,7 +13,7 @@ from beeteam.run.state import Run
 from beeteam.run.stored import list_of, one
 
 
-@event("copy_made", "step copy", copy=one(WorkCopy))
+@event("copy_made", copy=one(WorkCopy))
 class CopyMade(NamedTuple):
     step: str
     copy: WorkCopy
@@ -22,7 +22,7 @@ class CopyMade(NamedTuple):
         run.steps[self.step].copy = self.copy
 
 
-@event("claims_made", "step claims patch declined", claims=list_of(Claim))
+@event("claims_made", claims=list_of(Claim))
 class ClaimsMade(NamedTuple):
     """The checks and the patch of a handoff. Its check of the bug takes the place of any that is not frozen."""
 
@@ -40,7 +40,7 @@ class ClaimsMade(NamedTuple):
             run.claimed[lane] += 1
 
 
-@event("bugs_found", "bugs", bugs=list_of(Bug))
+@event("bugs_found", bugs=list_of(Bug))
 class BugsFound(NamedTuple):
     """With several bugs, each gets a lane: its own step for each step that is `per_bug`."""
 
@@ -64,7 +64,7 @@ class BugsFound(NamedTuple):
                     run.forced[step.id] = run.forced[pattern]
 
 
-@event("rebased", "lane base")
+@event("rebased")
 class Rebased(NamedTuple):
     """The bug's patch conflicts with the others', so it is to be made again on top of them.
 
@@ -82,7 +82,7 @@ class Rebased(NamedTuple):
             run.steps[name].copy = None
 
 
-@event("repeated", "step number")
+@event("repeated")
 class Repeated(NamedTuple):
     """A later step sends this one's work back. Its worker goes on if it is still there and has all that it needs."""
 
@@ -111,7 +111,7 @@ class Repeated(NamedTuple):
         reopen_later(run, self.step, all_of_them=False)
 
 
-@event("dismissed", "step")
+@event("dismissed")
 class Dismissed(NamedTuple):
     """No later step can send this one's work back any more."""
 
@@ -121,7 +121,7 @@ class Dismissed(NamedTuple):
         release(run, self.step)
 
 
-@event("job_started", "step pid")
+@event("job_started")
 class JobStarted(NamedTuple):
     step: str
     pid: int
@@ -131,7 +131,7 @@ class JobStarted(NamedTuple):
         progress.state, progress.started, progress.pid = "running", at, self.pid
 
 
-@event("job_lost", "step")
+@event("job_lost")
 class JobLost(NamedTuple):
     """The process of an engine step has died. What it had run is stored, and is not run again."""
 
@@ -142,7 +142,7 @@ class JobLost(NamedTuple):
         progress.state, progress.pid, progress.crashes = "waiting", 0, progress.crashes + 1
 
 
-@event("job_done", "step summary outcomes feedback")
+@event("job_done")
 class JobDone(NamedTuple):
     step: str
     summary: str
@@ -154,7 +154,7 @@ class JobDone(NamedTuple):
             progress.outcomes, progress.feedback, progress.crashes = self.outcomes, self.feedback, 0
 
 
-@event("claims_judged", "lane upto refuted cleared frozen")
+@event("claims_judged")
 class ClaimsJudged(NamedTuple):
     lane: str
     upto: int
@@ -170,7 +170,7 @@ class ClaimsJudged(NamedTuple):
         run.claims = [dataclasses.replace(c, frozen=True) if c.step == self.frozen else c for c in run.claims]
 
 
-@event("command_wanted", "command", command=one(ClientCommand))
+@event("command_wanted", command=one(ClientCommand))
 class CommandWanted(NamedTuple):
     command: ClientCommand
 
@@ -178,7 +178,7 @@ class CommandWanted(NamedTuple):
         run.client_commands[self.command.id] = self.command
 
 
-@event("command_ran", "id")
+@event("command_ran")
 class CommandRan(NamedTuple):
     id: str
 

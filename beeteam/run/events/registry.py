@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, Protocol, TypeVar
 
 from beeteam.run import stored
@@ -19,12 +19,12 @@ TYPES: dict[str, type[Event]] = {}
 _NAMES: dict[type, str] = {}
 
 
-def event(name: str, fields: str = "", **nested: stored.Loader) -> Callable[[type[E]], type[E]]:
-    """Gives an event class its stored name, and its fields theirs, in order."""
+def event(name: str, *, renamed: Mapping[str, str] = {}, **nested: stored.Loader) -> Callable[[type[E]], type[E]]:
+    """Gives an event class its stored name. The keywords are those of `stored`."""
 
     def register(kind: type[E]) -> type[E]:
         TYPES[name], _NAMES[kind] = kind, name
-        return stored.stored(fields, **nested)(kind)
+        return stored.stored(renamed=renamed, **nested)(kind)
 
     return register
 

@@ -13,7 +13,7 @@ from beeteam.run.state import Run
 from beeteam.run.stored import list_of, one
 
 
-@event("accepted", "step summary flags cut_short approves assignments messages findings verdict stays")
+@event("accepted")
 class Accepted(NamedTuple):
     step: str
     summary: str
@@ -35,7 +35,7 @@ class Accepted(NamedTuple):
                 run.steps[recipient].inbox.append(text)
 
 
-@event("failed", "step reason")
+@event("failed")
 class Failed(NamedTuple):
     step: str
     reason: str
@@ -44,7 +44,7 @@ class Failed(NamedTuple):
         settle(run, self.step, "failed", at, self.reason)
 
 
-@event("skipped", "step reason unassigned")
+@event("skipped")
 class Skipped(NamedTuple):
     step: str
     reason: str
@@ -55,7 +55,7 @@ class Skipped(NamedTuple):
             progress.unassigned = self.unassigned
 
 
-@event("handoff_lost", "step")
+@event("handoff_lost")
 class HandoffLost(NamedTuple):
     """The stored handoff of a finished step cannot be read."""
 
@@ -65,7 +65,7 @@ class HandoffLost(NamedTuple):
         run.steps[self.step].state, run.steps[self.step].reason = "failed", "its stored handoff cannot be read"
 
 
-@event("expanded", "step steps", steps=list_of(Step))
+@event("expanded", steps=list_of(Step))
 class Expanded(NamedTuple):
     """A step with `each` gets a step for each of its workers."""
 
@@ -86,7 +86,7 @@ class Expanded(NamedTuple):
         run.steps = {name: run.steps[name] for name in [*order[:place], *made, *order[place:]]}
 
 
-@event("claimed", "step role")
+@event("claimed")
 class Claimed(NamedTuple):
     step: str
     role: str
@@ -98,7 +98,7 @@ class Claimed(NamedTuple):
             progress.worker = run.free_name(self.role)
 
 
-@event("joined", "step")
+@event("joined")
 class Joined(NamedTuple):
     step: str
 
@@ -106,7 +106,7 @@ class Joined(NamedTuple):
         run.steps[self.step].state = "done"
 
 
-@event("added", "spec", spec=one(Step))
+@event("added", renamed={"step": "spec"}, step=one(Step))
 class Added(NamedTuple):
     step: Step
 
@@ -114,7 +114,7 @@ class Added(NamedTuple):
         run.add_step(self.step)
 
 
-@event("reopened", "step reason cause")
+@event("reopened")
 class Reopened(NamedTuple):
     """The step's work no longer holds, and a new worker does it again."""
 
@@ -131,7 +131,7 @@ class Reopened(NamedTuple):
         progress.repeats.update([self.cause] if self.cause else [])
 
 
-@event("remarked", "step text")
+@event("remarked")
 class Remarked(NamedTuple):
     """Something for the step's brief."""
 
@@ -142,7 +142,7 @@ class Remarked(NamedTuple):
         run.steps[self.step].remarks.append(self.text)
 
 
-@event("tip_moved", "head")
+@event("tip_moved")
 class TipMoved(NamedTuple):
     head: str
 
@@ -150,7 +150,7 @@ class TipMoved(NamedTuple):
         run.head, run.moves = self.head, run.moves + 1
 
 
-@event("told_of_tip", "step")
+@event("told_of_tip")
 class ToldOfTip(NamedTuple):
     step: str
 
@@ -158,7 +158,7 @@ class ToldOfTip(NamedTuple):
         run.steps[self.step].commit = run.head
 
 
-@event("switched_on", "step reason")
+@event("switched_on")
 class SwitchedOn(NamedTuple):
     step: str
     reason: str
@@ -170,7 +170,7 @@ class SwitchedOn(NamedTuple):
             run.to_show.append(f"{self.step} runs after all: {self.reason}")
 
 
-@event("revived", "step")
+@event("revived")
 class Revived(NamedTuple):
     """A sound handoff came after its step had failed."""
 
@@ -180,7 +180,7 @@ class Revived(NamedTuple):
         run.steps[self.step].state = "running"
 
 
-@event("bounced", "step")
+@event("bounced")
 class CitationsRefused(NamedTuple):
     step: str
 
@@ -188,7 +188,7 @@ class CitationsRefused(NamedTuple):
         run.steps[self.step].retries["citations"] += 1
 
 
-@event("malformed", "step")
+@event("malformed")
 class ShapeRefused(NamedTuple):
     step: str
 
@@ -196,7 +196,7 @@ class ShapeRefused(NamedTuple):
         run.steps[self.step].retries["malformed"] += 1
 
 
-@event("nudged", "step")
+@event("nudged")
 class HandoffMissed(NamedTuple):
     step: str
 
@@ -204,7 +204,7 @@ class HandoffMissed(NamedTuple):
         run.steps[self.step].retries["missing"] += 1
 
 
-@event("replied", "call feedback")
+@event("replied")
 class Replied(NamedTuple):
     """What a call was answered, so that a repeated event gets the same answer."""
 
@@ -215,7 +215,7 @@ class Replied(NamedTuple):
         run.calls[self.call] = self.feedback
 
 
-@event("tree_changed", "paths steps")
+@event("tree_changed")
 class TreeChanged(NamedTuple):
     paths: list[str]
     steps: list[str]
@@ -225,7 +225,7 @@ class TreeChanged(NamedTuple):
             run.changes.setdefault(path, self.steps)
 
 
-@event("redone", "step why")
+@event("redone")
 class Redone(NamedTuple):
     """The user wants the step done again, whatever its condition says, and so all that came after it."""
 

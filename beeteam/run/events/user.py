@@ -10,7 +10,7 @@ from beeteam.run.state import Run
 from beeteam.run.stored import one
 
 
-@event("asked", "question", question=one(Question))
+@event("asked", question=one(Question))
 class Asked(NamedTuple):
     question: Question
 
@@ -18,7 +18,7 @@ class Asked(NamedTuple):
         run.questions.append(self.question)
 
 
-@event("answered", "question answer")
+@event("answered")
 class Answered(NamedTuple):
     question: str
     answer: str
@@ -28,7 +28,7 @@ class Answered(NamedTuple):
         run.lead.repeats = 0
 
 
-@event("offered", "question", question=one(Question))
+@event("offered", question=one(Question))
 class AskLater(NamedTuple):
     """Keeps a question for after the report. With none, it forgets those that were kept."""
 
@@ -44,7 +44,7 @@ class Announced(NamedTuple):
         run.announced = True
 
 
-@event("say", "text")
+@event("say")
 class Say(NamedTuple):
     """Something that the user must hear."""
 
@@ -60,7 +60,7 @@ class Said(NamedTuple):
         run.to_say.clear()
 
 
-@event("note", "text")
+@event("note")
 class Show(NamedTuple):
     """A progress line."""
 
@@ -82,7 +82,7 @@ class ReportShown(NamedTuple):
         run.report_due = False
 
 
-@event("user_noted", "text")
+@event("user_noted")
 class Noted(NamedTuple):
     """The user's hint for all workers."""
 
@@ -92,7 +92,7 @@ class Noted(NamedTuple):
         run.notes.append(self.text)
 
 
-@event("user_said", "step text")
+@event("user_said")
 class UserAnswered(NamedTuple):
     """The user's answer to a worker that was blocked."""
 
@@ -103,7 +103,7 @@ class UserAnswered(NamedTuple):
         run.steps[self.step].answers.append(self.text)
 
 
-@event("command_declined", "commands")
+@event("command_declined")
 class CommandsDeclined(NamedTuple):
     commands: list[str]
 

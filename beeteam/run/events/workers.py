@@ -12,7 +12,7 @@ from beeteam.run.state import Run
 from beeteam.run.worker import Facts, Worker
 
 
-@event("spawned", "step call label")
+@event("spawned")
 class Spawned(NamedTuple):
     step: str
     call: str
@@ -27,7 +27,7 @@ class Spawned(NamedTuple):
             progress.commit, progress.read, run.paused = run.head, len(progress.inbox), ""
 
 
-@event("spawn_lost", "worker")
+@event("spawn_lost")
 class SpawnLost(NamedTuple):
     """The client refused the spawn, or it failed."""
 
@@ -43,7 +43,7 @@ class SpawnLost(NamedTuple):
                 run.steps[worker.step].state = "waiting"
 
 
-@event("seen", "worker facts")
+@event("seen")
 class Seen(NamedTuple):
     """The client has shown that the worker exists, and told something about it."""
 
@@ -57,7 +57,7 @@ class Seen(NamedTuple):
             worker.learn(self.facts)
 
 
-@event("ended", "worker")
+@event("ended")
 class Ended(NamedTuple):
     worker: str
 
@@ -69,7 +69,7 @@ class Ended(NamedTuple):
             run.questions = [q for q in run.questions if (q.kind, q.worker) != ("stays", worker.name)]
 
 
-@event("respawned", "step worker unasked")
+@event("respawned")
 class Respawned(NamedTuple):
     """The step goes back to waiting, for a worker with a new name and a clean record."""
 
@@ -88,7 +88,7 @@ class Respawned(NamedTuple):
             progress.replaced |= self.unasked
 
 
-@event("mailed", "worker text")
+@event("mailed")
 class Mailed(NamedTuple):
     worker: str
     text: str
@@ -100,7 +100,7 @@ class Mailed(NamedTuple):
             worker.mail.append(self.text)
 
 
-@event("delivered", "worker")
+@event("delivered")
 class Delivered(NamedTuple):
     """The worker's mail, and the user's notes that it had not heard, were sent."""
 
@@ -115,7 +115,7 @@ class Delivered(NamedTuple):
             run.lead.repeats = 0
 
 
-@event("asked_to_leave", "worker")
+@event("asked_to_leave")
 class AskedToLeave(NamedTuple):
     worker: str
 
@@ -124,7 +124,7 @@ class AskedToLeave(NamedTuple):
         worker.asked_to_leave, worker.leave_requests, run.lead.repeats = at, worker.leave_requests + 1, 0
 
 
-@event("probe_wanted", "name")
+@event("probe_wanted")
 class ProbeWanted(NamedTuple):
     name: str
 
@@ -132,7 +132,7 @@ class ProbeWanted(NamedTuple):
         run.probe = Probe(self.name)
 
 
-@event("probe_spawned", "call label")
+@event("probe_spawned")
 class ProbeSpawned(NamedTuple):
     call: str
     label: str
@@ -143,7 +143,7 @@ class ProbeSpawned(NamedTuple):
             run.workers[run.probe.name] = Worker(run.probe.name, PROBE_STEP, self.call, self.label, at)
 
 
-@event("probe_answered", "answer")
+@event("probe_answered")
 class ProbeAnswered(NamedTuple):
     answer: str  # right, wrong, or empty for none
 

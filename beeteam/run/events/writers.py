@@ -8,7 +8,7 @@ from beeteam.run.events.registry import event
 from beeteam.run.state import Run
 
 
-@event("plan_moved", "step state")
+@event("plan_moved")
 class PlanMoved(NamedTuple):
     step: str
     state: Literal["", "submitted", "approved"]  # empty after a rejection
@@ -19,7 +19,7 @@ class PlanMoved(NamedTuple):
         progress.plan, progress.retries["missing"] = self.state, 0
 
 
-@event("held_back", "step reason")
+@event("held_back")
 class HeldBack(NamedTuple):
     step: str
     reason: str
@@ -29,7 +29,7 @@ class HeldBack(NamedTuple):
         progress.held, progress.holds = self.reason, progress.holds + 1
 
 
-@event("took_over", "step")
+@event("took_over")
 class TookOver(NamedTuple):
     step: str
 
@@ -37,7 +37,7 @@ class TookOver(NamedTuple):
         run.steps[self.step].takes_over = True
 
 
-@event("seen_red", "files command")
+@event("seen_red")
 class SeenRed(NamedTuple):
     files: list[str]
     command: str
@@ -46,7 +46,7 @@ class SeenRed(NamedTuple):
         run.frozen, run.test_command = sorted({*run.frozen, *self.files}), self.command
 
 
-@event("thawed", "files")
+@event("thawed")
 class Thawed(NamedTuple):
     """These tests are disputed, so their author may change them again."""
 
