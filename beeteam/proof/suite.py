@@ -45,7 +45,7 @@ def run_suite(
             ran.seconds,
             list(_named_apart(tests, cwd)),
             reporting.unnamed_passes,
-            calls.never_reached(command, cwd, reporting.starts() + reporting.unprobed_starts) if stopped else "",
+            calls.never_reached(command, cwd, reporting.starts() + reporting.unreported_starts) if stopped else "",
             ran.found,
         )
 

@@ -78,7 +78,7 @@ def test_a_go_package_with_no_tests_that_does_not_build_is_seen(tmp_path):
     assert suite(tmp_path, kit.command).failing == [kit.name("old", "bad"), "cmd/main.go"]
 
 
-def test_unittest_without_the_probe_names_failures_and_counts_passes(tmp_path):
+def test_unittest_without_the_reporter_names_failures_and_counts_passes(tmp_path):
     kit = project(tmp_path, "unittest")
     ran = suite(tmp_path, f"{PYTHON} -S {UNITTEST}")
     assert (ran.failing, ran.unnamed_passes) == ([kit.name("old", "bad")], 1)

@@ -1,4 +1,4 @@
-"""`go test`, to which probes/wrapper.sh adds -json."""
+"""`go test`, to which reporters/wrapper.sh adds -json."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""jest, vitest and `node --test`. Each reports through a reporter in probes/."""
+"""jest, vitest and `node --test`. Each reports through a reporter in reporters/."""
 
 from __future__ import annotations
 

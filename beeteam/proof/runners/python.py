@@ -1,4 +1,4 @@
-"""pytest and unittest. Both report through probes/python/."""
+"""pytest and unittest. Both report through reporters/python/."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ class Pytest:
         if not (reports or reporting.starts()):  # The command's own --junitxml has taken the place of ours.
             own = map(Path, re.findall(r"^-+ generated xml file: (.+) -+$", reporting.output, re.M))
             reports = [path.read_bytes() for path in own if path.is_file()]
-        reporting.unprobed_starts += len(reports)
+        reporting.unreported_starts += len(reports)
         return reporting.records(self.name) + [test for xml in reports for test in junit.parse(xml, reporting.root)]
 
     def select(self, tests: list[Result]) -> list[str]:
@@ -49,7 +49,7 @@ class Unittest:
         return [f"-k*{'.'.join(parts)}{'' if parts[-1] else '*'}" for parts in names]
 
     def _from_summary(self, reporting: Reporting) -> list[Result]:
-        """Where Python was started without the probe, as with -I or -S. Failures have names, and passes a count."""
+        """Where Python was started without the reporter, as with -I or -S. Failures have names, and passes a count."""
         totals = _UNITTEST_TOTALS.findall(reporting.output)
         if not totals:
             return []
@@ -62,7 +62,7 @@ class Unittest:
             file = min((path for path in files if path.endswith(ending)), key=len, default="")
             title = "" if unloaded and file else f"{group}::{method}"
             faults[owner + method] = Result(file, title, BROKEN if unloaded else FAILED, message)
-        reporting.unprobed_starts += len(totals)
+        reporting.unreported_starts += len(totals)
         for ran, ending in totals:
             skipped = sum(map(int, re.findall(r"(?:skipped|expected failures)=(\d+)", ending)))
             reporting.unnamed_passes += int(ran) - skipped

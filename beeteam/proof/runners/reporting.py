@@ -1,7 +1,7 @@
 """Makes the runners that a command starts report each test, however deep in scripts they are.
 
-The files in probes/ are copied to a scratch folder, and the environment points Python, Node, go and cargo at them.
-The probes write beside themselves: `<runner>.jsonl` has a line for each test, and `starts` one for each runner's start.
+The files in reporters/ are copied to a scratch folder, and the environment points Python, Node, go and cargo at them.
+They write beside themselves: `<runner>.jsonl` has a line for each test, and `starts` one for each runner's start.
 """
 
 from __future__ import annotations
@@ -19,7 +19,7 @@ from pathlib import Path
 
 from beeteam.proof.results import FAILED, Result
 
-_PROBES = Path(__file__).with_name("probes")
+_REPORTERS = Path(__file__).with_name("reporters")
 _WRAPPED = ("node", "go", "cargo")
 _BY_FULL_PATH = re.compile(rf"(^|&& |\|\| |; )((?:\w+=\S* +)*)([\w./~$-]*/({'|'.join(_WRAPPED)}))(?= )")
 _UNFINISHED = "The runner ended in the middle of this test."
@@ -32,19 +32,19 @@ class Reporting:
     env: dict[str, str]
     output: str = ""  # A runner that reads its results here leaves in their place what a person would want to read.
     unnamed_passes: int = 0
-    unprobed_starts: int = 0
+    unreported_starts: int = 0
     pytest_xml: list[bytes] = field(default_factory=list)
 
     @contextmanager
     def installed(self) -> Iterator[None]:
-        shutil.copytree(_PROBES, self.folder, dirs_exist_ok=True, ignore=shutil.ignore_patterns("__pycache__"))
+        shutil.copytree(_REPORTERS, self.folder, dirs_exist_ok=True, ignore=shutil.ignore_patterns("__pycache__"))
         (self.folder / "bin").mkdir()
         (self.folder / "wrapper.sh").chmod(0o755)
         for program in _WRAPPED:
             (self.folder / program).symlink_to("wrapper.sh")
             if shutil.which(program, path=self.env.get("PATH")):
                 (self.folder / "bin" / program).symlink_to("../wrapper.sh")
-        self.env["BEE_TEAM_PROBES"] = str(self.folder)
+        self.env["BEE_TEAM_REPORTERS"] = str(self.folder)
         self._put_first("PATH", str(self.folder / "bin"), os.pathsep)
         self._put_first("PYTHONPATH", str(self.folder / "python"), os.pathsep)
         self._put_first("NODE_OPTIONS", f'--require "{self.folder}/preload.cjs"', " ")
@@ -52,13 +52,13 @@ class Reporting:
             yield
 
     def routed(self, command: str) -> str:
-        """The command, with the probes put back where its own words would pass them by."""
+        """The command, with the reporters put back where its own words would pass them by."""
         folder = shlex.quote(str(self.folder))
         command = re.sub(r"(?<![\w'\"$-])PYTHONPATH=(?=\S)", lambda _: f"PYTHONPATH={folder}/python:", command)
         return _BY_FULL_PATH.sub(lambda m: f"{m[1]}{m[2]}BEE_TEAM_PROGRAM={m[3]} {folder}/{m[4]}", command)
 
     def records(self, runner: str) -> list[Result]:
-        """What the runner's probe wrote. A later line with the same `id` replaces an earlier one."""
+        """What the runner's reporter wrote. A later line with the same `id` replaces an earlier one."""
         found: dict[object, Result] = {}
         for number, line in enumerate(self._lines(f"{runner}.jsonl")):
             with suppress(ValueError):  # A runner that is killed may leave half a line.
@@ -81,7 +81,7 @@ class Reporting:
 
     @contextmanager
     def _pytest_pipe(self) -> Iterator[None]:
-        """A script that sets PYTHONPATH hides the probe, and pytest then writes its own JUnit report.
+        """A script that sets PYTHONPATH hides the reporter, and pytest then writes its own JUnit report.
 
         That goes to a pipe, so that a second pytest does not overwrite it. A pytest that a test starts has
         PYTEST_CURRENT_TEST set, and so writes to another name.

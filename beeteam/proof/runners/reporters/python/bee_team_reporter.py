@@ -24,7 +24,7 @@ class Watcher:
 
 def start(runner):
     """Whether this is the runner that the command started, and not one that a test has started."""
-    if os.environ.pop("BEE_TEAM_PROBES", "") != FOLDER:
+    if os.environ.pop("BEE_TEAM_REPORTERS", "") != FOLDER:
         return False
     os.environ["PYTEST_ADDOPTS"] = own_options()
     with open(os.path.join(FOLDER, "starts"), "a") as starts:
@@ -44,7 +44,7 @@ def record(file, title, outcome, message=""):
 def join_pytest():
     """Asks for this module as a plugin, in place of the JUnit report that stands in for it."""
     options = os.environ.get("PYTEST_ADDOPTS", "")
-    if os.environ.get("BEE_TEAM_PROBES") == FOLDER and __name__ not in options:
+    if os.environ.get("BEE_TEAM_REPORTERS") == FOLDER and __name__ not in options:
         os.environ["PYTEST_ADDOPTS"] = f"-p {__name__} {own_options()}"
 
 

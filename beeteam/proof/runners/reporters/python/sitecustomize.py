@@ -9,13 +9,13 @@ import sys
 HERE = os.path.dirname(os.path.abspath(__file__))
 
 
-def load_the_probe():
-    """Under a name that is no file's, so that a coverage report does not count the probe as the project's code."""
-    probe = sys.modules["bee_team_probe"] = type(sys)("bee_team_probe")
-    probe.FOLDER = os.path.dirname(HERE)
-    with open(os.path.join(HERE, "bee_team_probe.py"), "rb") as source:
-        exec(compile(source.read(), "<bee-team probe>", "exec"), vars(probe))
-    sys.meta_path.insert(0, probe.Watcher())
+def load_the_reporter():
+    """Under a name that is no file's, so that a coverage report does not count the reporter as the project's code."""
+    reporter = sys.modules["bee_team_reporter"] = type(sys)("bee_team_reporter")
+    reporter.FOLDER = os.path.dirname(HERE)
+    with open(os.path.join(HERE, "bee_team_reporter.py"), "rb") as source:
+        exec(compile(source.read(), "<bee-team reporter>", "exec"), vars(reporter))
+    sys.meta_path.insert(0, reporter.Watcher())
 
 
 def run_the_hidden_sitecustomize():
@@ -30,6 +30,6 @@ def run_the_hidden_sitecustomize():
 
 
 if sys.version_info[0] > 2:  # noqa: UP036
-    if os.environ.get("BEE_TEAM_PROBES") == os.path.dirname(HERE):
-        load_the_probe()
+    if os.environ.get("BEE_TEAM_REPORTERS") == os.path.dirname(HERE):
+        load_the_reporter()
     run_the_hidden_sitecustomize()

@@ -6,12 +6,12 @@ const program = process.argv[1] || ''
 const runner = /(^|\/)jest(\.js)?$|react-scripts\/scripts\/test(\.js)?$/.test(program) ? 'jest'
   : /(^|\/)vitest(\.mjs)?$/.test(program) ? 'vitest' : ''
 
-const wanted = process.env.BEE_TEAM_PROBES === __dirname
+const wanted = process.env.BEE_TEAM_REPORTERS === __dirname
 const wrappers = path.join(__dirname, 'bin')
 if (wanted && !runner && !String(process.env.PATH).includes(wrappers)) process.env.PATH = `${wrappers}:${process.env.PATH}`
 
 if (wanted && runner) {
-  delete process.env.BEE_TEAM_PROBES // A runner that one of the tests starts is left alone.
+  delete process.env.BEE_TEAM_REPORTERS // A runner that one of the tests starts is left alone.
   fs.appendFileSync(path.join(__dirname, 'starts'), `${runner}\n`)
   const [option, file] = runner === 'jest' ? ['--reporters', 'jest.cjs'] : ['--reporter', 'vitest.mjs']
   const added = [`${option}=${path.join(__dirname, file)}`]

@@ -14,11 +14,11 @@ while case :$PATH: in *":$folder/bin:"*) true ;; *) false ;; esac do
     PATH=${PATH%:}
 done
 # A runner clears this variable, so that a runner which one of its tests starts is left alone.
-[ "$BEE_TEAM_PROBES" = "$folder" ] || exec "$program" "$@"
+[ "$BEE_TEAM_REPORTERS" = "$folder" ] || exec "$program" "$@"
 
 start() {
     echo "$name" >>"$folder/starts"
-    unset BEE_TEAM_PROBES
+    unset BEE_TEAM_REPORTERS
 }
 
 case $name in
