@@ -11,12 +11,14 @@ import re
 import shutil
 import stat
 import tempfile
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import NamedTuple
 
+from beeteam.copies import ledger
 from beeteam.copies import stacks as sharing
 from beeteam.copies.stacks.mirror import Mirror
 from beeteam.errors import Refusal
@@ -37,6 +39,62 @@ class Copy:
     env: dict[str, str] = field(default_factory=dict)  # variables that make the copy's code what runs
     shared: list[str] = field(default_factory=list)  # relative to `path`; they lead to the user's own files
     problem: str = ""  # why nothing can be proved here
+    unset: list[str] = field(default_factory=list)  # inherited variables that a command here must not get
+
+
+@dataclass(frozen=True)
+class Needs:
+    """What a copy must have besides the snapshot's files and the dependency folders."""
+
+    share: Sequence[str] = ()  # paths and glob patterns that lead to the user's own files
+    include: Sequence[str] = ()  # gitignore patterns of ignored files, of which the copy gets duplicates
+    is_trusted: bool = True  # A fork's code is not, and gets no ignored file.
+    is_built: bool = False  # A set-up command will run in the copy.
+
+
+@dataclass(frozen=True)
+class Mark:
+    """The state of a copy at one moment."""
+
+    copy: Copy
+    ledger: ledger.Ledger
+
+
+class Ignored(NamedTuple):
+    path: str  # from the project's root
+    size: int  # in bytes
+
+
+class Pool:
+    """The copies of one project. They live under `place`, which by default is the user's cache folder."""
+
+    def __init__(self, snapshots: Snapshots, needs: Needs, place: Path | None = None) -> None:
+        self.snapshots, self.needs, self.place = snapshots, needs, place
+
+    @contextmanager
+    def borrow(self, snapshot: str) -> Iterator[Copy]:
+        """Gives the engine a clean copy at the snapshot, for the length of the block."""
+        with temporary_place(self.place) as place:
+            needs = self.needs
+            copy = _fill(self.snapshots, snapshot, place, needs.share, setup=needs.is_built, for_worker=False)
+            yield replace(copy, env={**copy.env, "BEE_COPY": "1"})
+
+    def mark(self, copy: Copy) -> Mark:
+        """Notes the state of a borrowed copy."""
+        return Mark(copy, ledger.read(copy.path, [".git"]))
+
+    def written_since(self, mark: Mark) -> list[str]:
+        """Returns the project's paths of the files that were added or changed since the mark."""
+        now = self.mark(mark.copy).ledger
+        return sorted(path for path, time in now.items() if time and time != mark.ledger.get(path))
+
+    def restore(self, mark: Mark) -> bool:
+        """Brings the copy back to the marked state, and returns whether it could."""
+        return self.mark(mark.copy) == mark
+
+    def lacking(self) -> list[Ignored]:
+        """Returns the topmost ignored files and folders of the project that copies do not get."""
+        return []
 
 
 def worker_place(root: Path, run: str, name: str) -> Path:

@@ -25,6 +25,17 @@ def place(folder: RunFolder, step: str, suffix: str = "") -> Path:
     return copies.worker_place(folder.root, folder.name, step + suffix)
 
 
+def needs_of(run: Run) -> copies.Needs:
+    """Returns what the run's settings ask of its copies."""
+    settings = run.settings.proof
+    return copies.Needs(settings.share, settings.include, not run.recipe.scope.untrusted, bool(settings.setup))
+
+
+def pool_of(folder: RunFolder, run: Run, needs: copies.Needs | None = None) -> copies.Pool:
+    """Returns the pool from which the run gets its copies."""
+    return copies.Pool(States(folder, run).snapshots, needs or needs_of(run))
+
+
 def provide(live: LiveRun) -> None:
     """Makes the copies of the steps that are about to start. By hand, any that is ready may be."""
     run = live.run

@@ -72,3 +72,5 @@ class ProofSettings:
     setup: str = ""
     check_seconds: int = 600
     bisect_seconds: int = 120
+    include: list[str] = field(default_factory=list)
+    parallel: bool = False

@@ -86,7 +86,9 @@ class CopySettings(_Settings):
     """What a disposable copy of the project needs besides the files that git does not ignore."""
 
     share: Words = Field(default=[], description="More ignored files or folders to share with each copy.")
+    include: Words = Field(default=[], description="Gitignore patterns of ignored files that each copy gets.")
     setup: str = Field(default="", description="A command that makes a new copy ready, such as a code generator.")
+    parallel: bool = Field(default=False, description="Let test runs in different copies overlap.")
 
 
 class ReviewSettings(_Settings):
