@@ -5,6 +5,17 @@ from __future__ import annotations
 import re
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_INLINE_MARKUP = re.compile(
+    r"""
+    [\\`]
+    | <(?=[^\s=])                       # a tag
+    | \](?=[(\[:])                      # a link
+    | &(?=\#?\w+;)                      # an entity
+    | (?<!\ )[*~] | [*~](?!\ )          # emphasis, unless it stands between spaces
+    | (?<![^\W_])_ | _(?![^\W_])        # the same, unless it stands within a word
+    """,
+    re.VERBOSE,
+)
 
 
 def printable(text: str) -> str:
@@ -34,10 +45,10 @@ def code_span(text: str) -> str:
 
 
 def markdown_text(text: str) -> str:
-    """One line of Markdown that opens no block, tag, link or image. Simple code spans are kept."""
+    """One line of Markdown that opens no block, tag, link, image or emphasis. Simple code spans are kept."""
     parts = re.split(r"((?<!`)`[^`]+`(?!`))", one_line(text))
-    parts[::2] = [re.sub(r"[\\`]|<(?=[^\s=])|\](?=[(\[:])", r"\\\g<0>", part) for part in parts[::2]]
-    return re.sub(r"^(?:\d+(?=[.)] )|(?=[#>|=~+*-]|_\s*_\s*_))", r"\g<0>\\", "".join(parts))
+    parts[::2] = [_INLINE_MARKUP.sub(r"\\\g<0>", part) for part in parts[::2]]
+    return re.sub(r"^(?:\d+(?=[.)] )|(?=[#>|=+-]))", r"\g<0>\\", "".join(parts))
 
 
 def count(number: int, noun: str, plural: str = "") -> str:

@@ -7,6 +7,7 @@ from pathlib import Path
 from beeteam.evidence.handoff import Finding
 from beeteam.report import wording
 from beeteam.report.model import Check, Report
+from beeteam.report.plain_text import plain_text
 from beeteam.report.proof import SuiteResult
 from beeteam.templating import fill
 from beeteam.text import count, one_line, printable
@@ -29,11 +30,12 @@ def filled(template: str, report: Report, **values: object) -> str:
 
 def markdown(report: Report, *, on_screen: bool = False) -> str:
     """On screen it leaves out the account of the run, which would push the answer out of sight."""
-    return filled("report.md.j2", report, on_screen=on_screen)
+    return filled("report.md.j2", report, on_screen=on_screen, with_output=not on_screen)
 
 
 def plain(report: Report) -> str:
-    return filled("report.txt.j2", report)
+    """The report for a screen that draws no Markdown. What the engine's commands printed stays in the saved one."""
+    return plain_text(filled("report.md.j2", report, on_screen=False, with_output=False))
 
 
 def in_brief(report: Report, path: str) -> str:
