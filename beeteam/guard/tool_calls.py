@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from beeteam.guard import file_writes, turns
+from beeteam.guard import file_writes, users_turn
 from beeteam.guard.event import HookEvent, Reply, deny, rewrite, specific
 from beeteam.guard.identity import AGENT_TYPE_PREFIX, Caller
 from beeteam.guard.tokens import Meter
@@ -78,7 +78,7 @@ def _hold_lead(event: HookEvent, caller: Caller) -> Reply | None:
     if not caller.rules["lead_held"] or event.tool in _LEADING or is_our_spawn(event):
         return None
     # A run that can store nothing cannot go on, so there is nothing to hold the lead for.
-    if turns.may_be_the_users(event) or not files.can_write(caller.folder):
+    if users_turn.may_be_the_users(event) or not files.can_write(caller.folder):
         return None
     return deny(
         event,

@@ -8,7 +8,7 @@ from __future__ import annotations
 import os
 import sys
 
-from beeteam.guard import file_writes, identity, tool_calls, transcript, turns
+from beeteam.guard import file_writes, identity, tool_calls, transcript, users_turn
 from beeteam.guard.event import HookEvent, Reply, specific
 from beeteam.names import MODULE_HANDOFF_TOOL
 
@@ -37,7 +37,7 @@ def responder(argument: str) -> Callable[[HookEvent], Reply]:
 
 
 def respond(event: HookEvent) -> Reply:
-    turns.follow(event)  # first, so that nothing which fails below can lose the user's prompt
+    users_turn.follow(event)  # first, so that nothing which fails below can lose the user's prompt
     if event.name == "SessionStart":
         return _session_started(event)
     if event.name == "UserPromptExpansion":
@@ -56,8 +56,8 @@ def _prompted(event: HookEvent) -> None:
 
     alarm.silence(event.session)
     sandbox.forget_stale()
-    if not event.text("prompt").lstrip().startswith(("/", *turns.NOTICES)):  # The user interrupted it, and moved on.
-        sandbox.forget(event.session)
+    if not event.text("prompt").lstrip().startswith(("/", *users_turn.NOTICES)):
+        sandbox.forget(event.session)  # The user interrupted it, and moved on.
 
 
 def _stopping(event: HookEvent) -> Reply:
@@ -132,7 +132,7 @@ def _command_typed(event: HookEvent) -> Reply:
     from beeteam.health import restrictions
 
     if event.text("command_name").startswith(stash.COMMAND_PREFIX) and not identity.open_runs(event):
-        turns.forget(event.session)
+        users_turn.forget(event.session)
     stash.put(event)
     return restrictions.explain_skipped_command(event)
 

@@ -11,7 +11,7 @@ from beeteam.claude.lead.actions import block
 from beeteam.engine import steering
 from beeteam.engine.transaction import LiveRun
 from beeteam.guard.event import HookEvent, Reply, specific
-from beeteam.guard.turns import NOTICES
+from beeteam.guard.users_turn import NOTICES
 from beeteam.run import schedule
 from beeteam.run.events.workers import Ended
 from beeteam.run.state import Run
