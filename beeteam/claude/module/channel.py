@@ -19,7 +19,8 @@ class Gone(Exception):
 class Channel:
     def __init__(self, lines: Iterable[bytes], out: BinaryIO) -> None:
         self._out, self._writing = out, threading.Lock()
-        self._reports: queue.SimpleQueue[Message | None] = queue.SimpleQueue()
+        # Not a SimpleQueue: in Python 3.9 its `get` waits for ever if the timeout passes at the wrong moment.
+        self._reports: queue.Queue[Message | None] = queue.Queue()
         self._ids = itertools.count(1)
         threading.Thread(target=self._read, args=(lines,), daemon=True).start()
 
