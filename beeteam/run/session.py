@@ -26,6 +26,7 @@ class Session:
     why: str = ""  # why it has this backend, for the user
     taken: list[str] = field(default_factory=list)  # worker names that the session has used before
     driver: Literal["lead", "module"] = "lead"
+    sandbox_folder: str = ""  # the temporary folder that its sandbox can write, or "" with the sandbox off
 
 
 @dataclass

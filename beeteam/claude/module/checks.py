@@ -31,7 +31,7 @@ class Checks:
             answered = functools.partial(self._answered, wanted.command)
             self._order("permit", answered, command=wanted.command, isApproved=wanted.approved)
         refusal = self._refusals[wanted.command]
-        if refusal:
+        if refusal or (refusal is not None and not wanted.cwd):
             client_commands.done(live, wanted.id, denied=refusal)
         elif refusal is not None and wanted.id not in self._begun:
             self._begun.add(wanted.id)

@@ -16,6 +16,20 @@ from beeteam.store.runs import RunFolder
 _POLL_SECONDS = 0.03
 
 
+def refusal(folder: RunFolder, step: str, command: str, approved: bool) -> str | None:
+    """Why the client does not permit the command, or None if it does. An `approved` one meets only rules that deny.
+
+    It waits for the module driver's loop, so only the job of `step` may call it, with the run unlocked.
+    """
+    wanted = ClientCommand(os.urandom(6).hex(), step, command, "", {}, 0, approved)
+    with changing(folder) as live:
+        live.record(CommandWanted(wanted))
+    while (answer := folder.load(f"commands/{wanted.id}")) is None:
+        time.sleep(_POLL_SECONDS)
+    (folder.path / "commands" / f"{wanted.id}.json").unlink()
+    return str(answer["denied"]) or None
+
+
 def run(folder: RunFolder, step: str, command: str, copy: Copy, timeout: float, *, approved: bool) -> Ran | str:
     """Waits for the result. Returns the client's reason if it would not run the command."""
     env = {"CI": "1", "NO_COLOR": "1", **copy.env}
