@@ -14,7 +14,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from beeteam.proof import bytecode
+from beeteam.proof import bytecode, echoes, pipes
 from beeteam.text import printable
 
 KEPT = 4000
@@ -37,7 +37,7 @@ kill -s KILL -- "-$leader" $family
 pkill -KILL -s "$leader"
 """
 # The command's shell gives the watchdog its own id first, since we may be killed as soon as it has started.
-_WATCHED = 'echo $$ >&0 && exec /bin/sh -c "$1" </dev/null'
+_WATCHED = 'echo $$ >&0 && exec "$@" </dev/null'
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class Ran:
     code: int | None  # None: it timed out
     output: str  # its end
     seconds: float
-    found: bool = False  # whether `look_for` was anywhere in the output
+    found: bool = False  # whether `look_for` was anywhere in the output, outside source that a traceback echoes
 
 
 def run(
@@ -74,7 +74,7 @@ def run(
         assert watchdog.stdin is not None
         try:
             process = subprocess.Popen(
-                ["/bin/sh", "-c", _WATCHED, "sh", command],
+                ["/bin/sh", "-c", _WATCHED, "sh", *pipes.arguments(command)],
                 cwd=cwd,
                 env=variables,
                 stdin=watchdog.stdin,
@@ -91,7 +91,7 @@ def run(
             with suppress(subprocess.TimeoutExpired):
                 process.wait(max(0, deadline - time.monotonic()))
             code = process.returncode
-    return Ran(command, code, output.end(), time.monotonic() - started, output.found)
+    return Ran(command, code, output.end(), time.monotonic() - started, output.found())
 
 
 def plain(output: str) -> str:
@@ -103,16 +103,15 @@ class _Output:
     """Keeps the end of a stream of text, and searches all of it."""
 
     def __init__(self, keep: int, wanted: str) -> None:
-        self.found = False
+        self._found = False
         self._keep, self._wanted = keep, wanted
         self._parts: deque[str] = deque()
         self._size = 0
-        self._overlap = ""
+        self._unsearched = ""
 
     def add(self, text: str) -> None:
-        if self._wanted and not self.found:
-            searched = self._overlap + text
-            self.found, self._overlap = self._wanted in searched, searched[-len(self._wanted) :]
+        if self._wanted and not self._found:
+            self._search(text)
         self._parts.append(text)
         self._size += len(text)
         while self._size - len(self._parts[0]) >= self._keep:
@@ -120,6 +119,17 @@ class _Output:
 
     def end(self) -> str:
         return "".join(self._parts)[-self._keep :]
+
+    def found(self) -> bool:
+        return self._found or echoes.stands_in(self._unsearched, self._wanted)
+
+    def _search(self, text: str) -> None:
+        """Leaves the last lines for the next search, since only what follows them may show that they are source."""
+        said = self._unsearched + text
+        if self._wanted in said:
+            said = echoes.without_echoed_source(said)
+        self._found = self._wanted in said[:-_CHUNK]
+        self._unsearched = said[-_CHUNK - len(self._wanted) :]
 
 
 def _chunks(process: subprocess.Popen[bytes], watchdog: subprocess.Popen[bytes], deadline: float) -> Iterator[bytes]:

@@ -3,13 +3,22 @@
 from __future__ import annotations
 
 import re
+import signal
 from dataclasses import dataclass, field
 from typing import Any
 
+from beeteam.proof.echoes import without_echoed_source
 from beeteam.run import stored
 
 PASSED, FAILED, SKIPPED = "passed", "failed", "skipped"
 BROKEN = "broken"  # It could not be loaded or built, so it did not run.
+_STOPS = (signal.SIGHUP, signal.SIGINT, signal.SIGKILL, signal.SIGTERM)  # A crash raises other signals.
+# How make, go, cargo and jest tell that such a signal ended a program which they had started.
+_CHILD_STOPPED = re.compile(
+    r"""(?mx) ^\S*make\S*:\ \*\*\*\ .*\ (?:Killed|Terminated|Hangup|Error\ 1(?:29|37|43))(?::\ \d+)?$
+    | ^signal:\ (?:killed|terminated|hangup)$ | \(signal:\ \d+,\ SIG(?:KILL|TERM|HUP)\b
+    | was\ terminated\ by\ another\ process:\ signal=SIG(?:KILL|TERM|HUP)"""
+)
 
 
 @stored.stored()
@@ -28,6 +37,11 @@ class Result:
     @property
     def bad(self) -> bool:
         return self.outcome in (FAILED, BROKEN)
+
+    @property
+    def said(self) -> str:
+        """The failure itself and what the test printed, without the source that its traceback echoes."""
+        return without_echoed_source(self.message)
 
     @property
     def word(self) -> str:
@@ -50,7 +64,15 @@ class SuiteRun:
     tests: list[Result] = field(default_factory=list)
     unnamed_passes: int = 0  # passes that the runner counted, but did not name
     never_ran: str = ""  # a later part of the command that a failing runner kept from running
-    found: bool = False  # whether the text that a check expects was anywhere in the output
+    found: bool = False  # whether the text that a check expects was printed, and not merely in echoed source
+    notes: list[str] = field(default_factory=list)  # whole sentences for the report, on how the command was run
+
+    @property
+    def killed(self) -> bool:
+        """Whether a signal from outside ended the command. That is an accident, and says nothing about the code."""
+        if not self.code or re.search(r"\bg?timeout\s", self.command):  # `timeout` sends its own signals.
+            return False
+        return -self.code in _STOPS or self.code - 128 in _STOPS or bool(_CHILD_STOPPED.search(self.output))
 
     @property
     def named(self) -> bool:

@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
-from beeteam.proof import calls, commands
+from beeteam.proof import calls, commands, echoes
 from beeteam.proof.results import Result, SuiteRun
 from beeteam.proof.runners import RUNNERS
 from beeteam.proof.runners.junit import JUnitFile
@@ -37,16 +37,19 @@ def run_suite(
                 )
             tests = _read(reporting, ran.output)
             ran = dataclasses.replace(ran, output=reporting.output)
+        expect = commands.plain(expect)
+        failures = (commands.plain(test.message) for test in tests if test.bad)
+        found = ran.found or any(echoes.stands_in(text, expect) for text in (ran.output, *failures))
         stopped = ran.code and any(test.bad for test in tests)
         return SuiteRun(
             command,
             ran.code,
             ran.output[-commands.KEPT :],
             ran.seconds,
-            list(_named_apart(tests, cwd)),
+            list(_named_apart(tests, cwd, expect)),
             reporting.unnamed_passes,
             calls.never_reached(command, cwd, reporting.starts() + reporting.unreported_starts) if stopped else "",
-            ran.found,
+            found,
         )
 
 
@@ -55,7 +58,7 @@ def _read(reporting: Reporting, output: str) -> list[Result]:
     return [dataclasses.replace(test, runner=runner.name) for runner in RUNNERS for test in runner.read(reporting)]
 
 
-def _named_apart(tests: Iterable[Result], cwd: Path) -> Iterator[Result]:
+def _named_apart(tests: Iterable[Result], cwd: Path, expect: str) -> Iterator[Result]:
     """Takes the folder out of each name, so that runs in two copies compare, and numbers tests of the same name."""
     roots = sorted({str(cwd.resolve()), str(cwd.absolute())}, key=len, reverse=True)
     folder = re.compile(f"(?:file://)?(?:{'|'.join(map(re.escape, roots))})(?:/|(?![\\w.-]))")
@@ -63,11 +66,21 @@ def _named_apart(tests: Iterable[Result], cwd: Path) -> Iterator[Result]:
     for test in tests:
         file = os.path.relpath(os.path.realpath(test.file), cwd.resolve()) if os.path.isabs(test.file) else test.file
         title = re.sub(r"(?<= at )0x[0-9a-f]+", "0x", commands.plain(folder.sub("", test.title)))
-        message = commands.plain(folder.sub("", test.message)).strip() if test.bad else ""
-        if len(message) > _MESSAGE:
-            message = f"{message[: _MESSAGE // 2]}\n…\n{message[-_MESSAGE // 2 :]}"
+        message = _shortened(commands.plain(folder.sub("", test.message)), expect) if test.bad else ""
         seen[file, title] += 1
         if seen[file, title] == 1:
             yield Result(file, title, test.outcome, message, test.runner)
         elif title:
             yield Result(file, f"{title} ({seen[file, title]})", test.outcome, message, test.runner)
+
+
+def _shortened(message: str, expect: str) -> str:
+    """A long message first loses its echoed source, which a cut would disguise, then its middle but for `expect`."""
+    message = message.strip("\n")
+    if len(message) > _MESSAGE:
+        message = echoes.without_echoed_source(message)
+    if len(message) <= _MESSAGE:
+        return message
+    start, end = message[: _MESSAGE // 2], message[-_MESSAGE // 2 :]
+    is_lost = expect in message and expect not in start and expect not in end
+    return "\n…\n".join([start, expect, end] if is_lost else [start, end])

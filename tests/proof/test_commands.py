@@ -78,3 +78,23 @@ run("sleep 100", Path(sys.argv[1]), 100)
     with subprocess.Popen([sys.executable, "-c", script, tmp_path], stdout=subprocess.PIPE) as engine:
         assert engine.wait() == -9
         assert select.select([engine.stdout], [], [], 60)[0], "the command still holds the pipe open"
+
+
+@pytest.mark.parametrize(
+    ("command", "code"),
+    [
+        ("(echo a; exit 3) | tail -1", 3),
+        ("(cd . && (echo a; exit 3) 2>&1 | grep a | head -n 1 >&2) && echo next", 3),
+        ("(exit 3)|tee 'a;b' # | cat", 3),
+        ("sh <<'END' | sed 's/|/;/'\ntest 'a | cat' = \"a |\"' cat' && exit 3\nEND", 3),
+        ("(exit 3) | tail || exit 4", 4),
+        ("seq 900000 | head -1", 0),
+        ("echo a | grep -v a", 0),
+        ("echo a | grep b | head", 0),
+        ("(echo a; exit 3) | grep -q a", 0),
+        ("echo a | tail -1 | grep -q b", 1),
+        ("test \"$(yes | head -1)\" = y && test 'a | cat' = a\\ \\|\\ cat", 0),
+    ],
+)
+def test_a_filter_hides_no_failure_and_makes_none(tmp_path, command, code):
+    assert run(command, tmp_path, 20).code == code

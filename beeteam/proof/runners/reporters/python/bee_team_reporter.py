@@ -96,7 +96,8 @@ class PytestPlugin:
         if report.failed:
             no_fixture = report.when == "setup" and "available fixtures:" in report.longreprtext
             self.outcomes[report.nodeid] = "failed"
-            self.note(report.nodeid, "broken" if no_fixture else "failed", report.longreprtext)
+            printed = "".join(f"\n--- {title} ---\n{text}" for title, text in report.sections)
+            self.note(report.nodeid, "broken" if no_fixture else "failed", report.longreprtext + printed)
         elif report.skipped or (report.passed and report.when == "call"):
             self.note(report.nodeid, report.outcome)
 
