@@ -5,7 +5,7 @@ from projects import contents, sh, write
 
 from beeteam.copies import pool as copies
 from beeteam.errors import Refusal
-from beeteam.repo import patches
+from beeteam.repo import commits, patches
 from beeteam.repo.snapshots import Conflict
 
 
@@ -34,7 +34,7 @@ def test_every_kind_of_change_reaches_the_user(project, tmp_path, folder, by):
         write(tmp_path, {"patch": project.snapshots.diff(before, after)})
         project.sh(f"git apply {tmp_path}/patch")
     else:
-        patches.commit(project.snapshots, "fix", [(before, after, "Fix")])
+        commits.commit(project.snapshots, "fix", [(before, after, "Fix")])
         project.sh("git checkout -q fix")
     assert contents(project.root) == expected
     assert not (project.root / "gone").exists()
@@ -102,7 +102,7 @@ def test_commits_leave_out_the_users_uncommitted_work(project):
     first = project.patch({"a.txt": lines(l1="fix", l9="mine").replace("\n", "\r\n")})
     second = project.patch({"b": "2\r\n"})
     state = project.sh("git status --porcelain --branch; git rev-parse HEAD")
-    tip = patches.commit(project.snapshots, "bee/fix", [(*first, "One"), (*second, "Two\n\n# Why")])
+    tip = commits.commit(project.snapshots, "bee/fix", [(*first, "One"), (*second, "Two\n\n# Why")])
     assert project.sh("git rev-parse bee/fix") == tip
     assert project.sh("git log --format=%s --name-only main..bee/fix").split() == ["Two", "b", "One", "a.txt"]
     assert project.sh("git show bee/fix:a.txt bee/fix:b") == lines(l1="fix") + "2"
@@ -121,7 +121,7 @@ def test_commits_leave_out_the_users_uncommitted_work(project):
 def test_a_commit_that_cannot_be_made_is_refused(project, branch, path, reason):
     project.sh("git clone -q . inner && echo 1 > draft")
     with pytest.raises(Refusal, match=reason):
-        patches.commit(project.snapshots, branch, [(*project.patch({path: "2"}), "Fix")])
+        commits.commit(project.snapshots, branch, [(*project.patch({path: "2"}), "Fix")])
     assert project.sh("git branch") == "* main"
 
 

@@ -8,7 +8,7 @@ from beeteam.engine.finishing.proving import STORED_PATCH
 from beeteam.engine.starting import branch
 from beeteam.engine.states import States
 from beeteam.errors import Refusal
-from beeteam.repo import patches
+from beeteam.repo import commits, patches
 from beeteam.store import runs
 from beeteam.store.runs import RunFolder
 from beeteam.text import count, one_line
@@ -24,16 +24,16 @@ def choose(root: Path, name: str) -> RunFolder:
 
 
 def apply(folder: RunFolder) -> str:
-    commits = _commits(folder)
-    changed = patches.apply(States(folder, folder.read()).snapshots, commits[0][0], commits[-1][1])
+    layers = _commits(folder)
+    changed = patches.apply(States(folder, folder.read()).snapshots, layers[0][0], layers[-1][1])
     return f"Applied the patch to {count(len(changed), 'file')}: {one_line(', '.join(changed), 300)}{_caution(folder)}"
 
 
 def commit(folder: RunFolder, name: str = "") -> str:
-    commits, run = _commits(folder), folder.read()
+    layers, run = _commits(folder), folder.read()
     name = name or branch.free_name(run.recipe.base(folder.root), run.recipe, run.task or "failing tests")
-    patches.commit(States(folder, run).snapshots, name, commits)
-    made = count(len(commits), "commit")
+    commits.commit(States(folder, run).snapshots, name, layers)
+    made = count(len(layers), "commit")
     told = f"Made the branch {name}, with {made}. Your working tree is as it was. To see it: git switch {name}"
     return told + _caution(folder)
 

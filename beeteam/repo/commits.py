@@ -1,0 +1,97 @@
+"""Hands a patch to the user as commits on a new branch."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from beeteam.errors import Refusal
+from beeteam.repo import git
+from beeteam.repo.history import NOBODY
+from beeteam.repo.merging import merge_trees
+from beeteam.repo.objects import index_rows
+from beeteam.repo.patches import AlreadyApplied
+from beeteam.repo.repository import LINK, QUIETLY, Entry, Repository
+from beeteam.repo.snapshots import Conflict, Snapshots
+from beeteam.repo.wording import listed
+
+
+def commit(snapshots: Snapshots, branch: str, commits: Sequence[tuple[str, str, str]]) -> str:
+    """Makes a new branch off HEAD with a commit for each (before, after, message), and returns the last one's id.
+
+    The working tree, the index and HEAD stay as they are, and the user's uncommitted work stays out of the commits.
+    """
+    top = snapshots.top
+    if not snapshots.repository:
+        raise Refusal(f"{snapshots.root} is not in a git repository, so nothing can be committed. Use: bee-team apply")
+    if git.line(top, "check-ref-format", "--branch", branch) != branch or not branch:
+        raise Refusal(f'"{branch}" cannot be the name of a branch. Choose another.')
+    if git.commit_id(top, f"refs/heads/{branch}"):
+        raise Refusal(f'There is already a branch "{branch}". Delete it, or choose another name.')
+    head = tip = snapshots.repository.head()
+    identity = () if git.git(top, "var", "GIT_COMMITTER_IDENT") and git.git(top, "var", "GIT_AUTHOR_IDENT") else NOBODY
+    for before, after, message in commits:
+        if entries := _without_uncommitted(snapshots, snapshots.repository, tip, before, after):
+            tree = _committed_tree(snapshots, tip, entries, id_length=len(before))
+            text = message.replace("\0", "").strip().encode("utf-8", "replace") + b"\n"
+            parents = ("-p", tip) if tip else ()
+            tip = git.run(top, *identity, "commit-tree", *parents, tree, stdin=text).decode().strip()
+    if tip == head:
+        raise AlreadyApplied("The last commit already has these changes, so no branch was made.")
+    git.run(top, *identity, "update-ref", "-m", "bee-team: created", f"refs/heads/{branch}", tip, "")
+    return tip
+
+
+def _without_uncommitted(
+    snapshots: Snapshots, repository: Repository, parent: str, before: str, after: str
+) -> dict[str, Entry | None]:
+    """The entries that make the change from `before` to `after`, and no other, in the parent commit."""
+    changes = {snapshots.prefix + path: pair for path, pair in snapshots.differences(before, after).items()}
+    nested = tuple(snapshots.objects.nested())
+    if inner := [path for path in changes if path.startswith(nested)]:
+        raise Refusal(
+            f"The patch changes {listed(inner)} in a submodule or a nested repository, which a commit of this "
+            "repository cannot hold. Use bee-team apply, and commit there."
+        )
+    has, filtered = repository.files_of(parent) if parent else {}, repository.filtered(changes)
+
+    def as_added(path: str, entry: Entry | None) -> Entry | None:
+        """The file as `git add` would store it, which leaves CRLF in a file that was committed with it."""
+        if not entry or entry.mode == LINK:
+            return entry
+        if path in has and path not in filtered and b"\r\n" in snapshots.objects.read(has[path].blob):
+            return entry
+        return Entry(entry.mode, _store(snapshots, entry, f"--path={path}"))
+
+    theirs = {path: (as_added(path, old), as_added(path, new)) for path, (old, new) in changes.items()}
+    ours = {path: (old, has.get(path)) for path, (old, _) in theirs.items() if has.get(path) != old}
+    folders, below = {str(f) for path in changes for f in Path(path).parents}, tuple(f"{path}/" for path in changes)
+    ours.update({p: (None, has[p]) for p in has.keys() - changes.keys() if p in folders or p.startswith(below)})
+    try:
+        merged = merge_trees(snapshots.objects, ours, theirs)
+    except Conflict as conflict:
+        paths = [path.removeprefix(snapshots.prefix) for path in conflict.paths]
+        raise Conflict(
+            paths,
+            f"The patch rests on work in {listed(paths)} that is uncommitted, or that the last commit no longer has, "
+            "so no branch was made. Commit that work first, or use: bee-team apply",
+        ) from None
+    return {path: entry for path, entry in merged.items() if entry != has.get(path)}
+
+
+def _store(snapshots: Snapshots, entry: Entry, filters: str) -> str:
+    """Writes a file's content into the user's repository."""
+    content = snapshots.objects.read(entry.blob)
+    storing = ("-c", "core.safecrlf=false", "hash-object", "-w", "--stdin", filters)
+    return git.run(snapshots.top, *storing, stdin=content).decode().strip()
+
+
+def _committed_tree(snapshots: Snapshots, parent: str, entries: Mapping[str, Entry | None], id_length: int) -> str:
+    for entry in filter(None, entries.values()):
+        _store(snapshots, entry, "--no-filters")
+    with snapshots.objects.scratch() as scratch:
+        env = {"GIT_INDEX_FILE": str(scratch / "index")}
+        git.run(snapshots.top, *QUIETLY, "read-tree", parent or "--empty", env=env)
+        rows = index_rows(entries, id_length)
+        git.run(snapshots.top, *QUIETLY, "update-index", "-z", "--index-info", stdin=rows, env=env)
+        return git.run(snapshots.top, *QUIETLY, "write-tree", "--missing-ok", env=env).decode().strip()
