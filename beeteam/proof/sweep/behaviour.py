@@ -1,0 +1,70 @@
+"""What a patch changes, as a sweep shows it. These are the shapes of `proof.behaviour` in a report."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Literal, Optional
+
+from pydantic import BaseModel, ConfigDict
+
+# Code gives the first three. A kind that no property explains is "unjudged" until its sweep's author has called it.
+Judgement = Literal["regression", "fixed", "still wrong", "unjudged", "intended"]
+_COUNTS = ("inputs", "unstable", "changed", "fixed", "broken", "still_wrong")
+
+
+class _Shape(BaseModel):
+    model_config = ConfigDict(defer_build=True)
+
+
+class Example(_Shape):
+    """One line of a sweep. The outputs are JSON, cut to the place where they differ, or None for a missing line."""
+
+    input: str
+    before: Optional[str]
+    after: Optional[str]
+
+
+class ChangeKind(_Shape):
+    """The lines in which the same properties changed, and whose outputs differ in the same way."""
+
+    id: str
+    count: int
+    judgement: Judgement
+    shape: str
+    fixed: list[str] = []  # names of properties, as are the next two
+    broken: list[str] = []
+    still_wrong: list[str] = []
+    example: Example  # the smallest
+    unlike: Optional[Example] = None  # the one that has least in common with it
+    reason: str = ""  # the author's, for its judgement
+    of_mend: bool = False  # its "before" is an earlier patch, and not the project
+
+
+class Behaviour(_Shape):
+    inputs: int = 0
+    unstable: int = 0
+    changed: int = 0
+    fixed: int = 0
+    broken: int = 0
+    still_wrong: int = 0
+    kinds: list[ChangeKind] = []  # of the changed lines
+    unmended: list[ChangeKind] = []  # of the lines that did not change, and have a false property
+    unreached: list[str] = []  # as path:line, the parts of a refactoring whose spoiling left the sweep as it was
+    notes: list[str] = []
+
+    def judged(self, *judgements: Judgement) -> list[ChangeKind]:
+        """Returns the kinds that have one of these judgements."""
+        return [kind for kind in self.kinds if kind.judgement in judgements]
+
+
+def total(behaviours: Sequence[Behaviour]) -> Behaviour | None:
+    """Returns what several sweeps show together, or None if there is none."""
+    if not behaviours:
+        return None
+    return Behaviour(
+        **{name: sum(getattr(one, name) for one in behaviours) for name in _COUNTS},
+        kinds=[kind for one in behaviours for kind in one.kinds],
+        unmended=[kind for one in behaviours for kind in one.unmended],
+        unreached=[part for part in behaviours[0].unreached if all(part in one.unreached for one in behaviours)],
+        notes=[note for one in behaviours for note in one.notes],
+    )

@@ -1,0 +1,58 @@
+"""Puts a comparison into words: for a report, and for the worker who is to act on it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from beeteam.proof.sweep.behaviour import Behaviour, ChangeKind, Example
+from beeteam.text import count
+
+NO_LINE = "(no line)"
+
+
+def counts(behaviour: Behaviour) -> str:
+    """Returns a sentence such as "4,554 inputs: 934 fixed, none broken."."""
+    parts = [f"{_number(behaviour.fixed)} fixed", f"{_number(behaviour.broken)} broken"]
+    if not behaviour.changed:
+        parts = ["none changed"]
+    if behaviour.still_wrong:
+        parts.append(f"{behaviour.still_wrong:,} still wrong")
+    if behaviour.unstable:
+        parts.append(f"{behaviour.unstable:,} left out as unstable")
+    return f"{count(behaviour.inputs, 'input')}: {', '.join(parts)}."
+
+
+def _number(number: int) -> str:
+    return f"{number:,}" if number else "none"
+
+
+def about(kind: ChangeKind) -> str:
+    """Says what the kind's lines share. The names of properties in it are a model's text."""
+    verbs = {"breaks": kind.broken, "fixes": kind.fixed, "still fails": kind.still_wrong}
+    parts = [f'{verb} "{name}"' for verb, names in verbs.items() for name in names]
+    since = ", compared with an earlier patch" if kind.of_mend else ""
+    return "; ".join([*parts, kind.shape]) + since
+
+
+def sides(example: Example) -> tuple[str, str]:
+    """Returns the outputs before and after."""
+    return example.before or NO_LINE, example.after or NO_LINE
+
+
+def examples(kind: ChangeKind) -> str:
+    """Returns both examples of the kind, as lines of plain text."""
+    rows = []
+    for example in filter(None, (kind.example, kind.unlike)):
+        before, after = sides(example)
+        rows.append(f"  input:  {example.input}")
+        rows += [f"  both:   {before}"] if before == after else [f"  before: {before}", f"  after:  {after}"]
+    return "\n".join(rows)
+
+
+def listing(kinds: Sequence[ChangeKind]) -> str:
+    """Returns each kind with its id and its examples."""
+    entries = []
+    for kind in kinds:
+        label = "unexplained" if kind.judgement == "unjudged" else kind.judgement
+        entries.append(f"[{kind.id}] {label}, {count(kind.count, 'input')}: {about(kind)}\n{examples(kind)}")
+    return "\n".join(entries)
