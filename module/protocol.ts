@@ -33,6 +33,7 @@ export type Order = { id?: number } & (
   | { do: 'withdraw'; ask: number }
   | { do: 'permit'; command: string; isApproved: boolean }
   | ({ do: 'run' } & Run)
+  | { do: 'confine'; argv: string[] }
   | { do: 'judge'; call: string; verdict: Verdict }
   | { do: 'log'; text: string }
   | { do: 'show'; markdown: string; digest: string }

@@ -2,6 +2,7 @@
 import type { Child, EngineInterface } from 'claude-code'
 import { permit, run } from './checks'
 import type { Order, Reply, Report, Verdict } from './protocol'
+import { confine } from './sandbox'
 import { ask, showReport, showView, withdraw } from './view'
 import { inTurn, offerTool, spawn, workers } from './workers'
 
@@ -127,6 +128,8 @@ async function carryOut($: EngineInterface, token: Child, order: Order): Promise
       return permit($, order.command, order.isApproved)
     case 'run':
       return run($, order)
+    case 'confine':
+      return confine($, order.argv)
     case 'judge':
       return judging.get(order.call)?.(order.verdict)
     case 'log':

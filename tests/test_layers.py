@@ -15,7 +15,7 @@ CHECKOUT = Path(__file__).parent.parent
 # A part may import from its own layer and from those before it.
 LAYERS = [
     ("text", "names", "errors", "shell", "templating"),
-    ("store.files",),
+    ("store.files", "store.consents"),
     ("guard", "run"),
     ("store",),
     ("repo", "copies", "catalog", "evidence"),

@@ -25,7 +25,8 @@ def take(live: LiveRun, question: Question, answer: str, event: HookEvent) -> li
     if not sequel.request:
         return list(sequel.told)
     lifecycle.close(live)
-    typed = HookEvent({"pid": processes.client_pid(), **event.fields, "driver": run.driver})
+    inherited = {"driver": run.driver, "sandbox_folder": run.session.sandbox_folder}
+    typed = HookEvent({"pid": processes.client_pid(), **event.fields, **inherited})
     again = " ".join([f"/team:{sequel.recipe}", *flag_words(sequel.request)])
     with live.released():
         try:

@@ -57,6 +57,7 @@ def session_for(typed: HookEvent, host: client.Client, why_not: str, taken: list
         why=why_not,
         taken=taken,
         driver="module" if typed.text("driver") == "module" else "lead",
+        sandbox_folder=typed.text("sandbox_folder"),
     )
 
 

@@ -9,4 +9,4 @@ from beeteam.claude.slash.dispatch import respond
 
 
 def slash(options: Namespace) -> None:
-    print(sandbox.postpone(options.session) or respond(options.command, options.session))
+    print(sandbox.postpone(options.session) or respond(options.command, options.session, sandbox.own_folder()))

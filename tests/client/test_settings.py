@@ -9,6 +9,8 @@ from lab import bills
 from lab.model import say, text_of
 from lab.script import handoff_block
 
+from beeteam.store.runs import RunFolder
+
 ONE_STEP = f"/team:debug {bills.SYMPTOM} --without live-test,review-security,consolidate"
 
 
@@ -20,6 +22,7 @@ def test_commands_work_with_the_sandbox_on(make_team):
     team.run(ONE_STEP)
     assert "from its Stop hook" in team.lead.heard, "the sandbox did not confine the command"
     assert team.status()["result"] == "success"
+    assert RunFolder(team.project, team.runs()[0].name).read().session.sandbox_folder.startswith("/")
     team.type("/team:status")
     assert f"{team.runs()[0].name}: done" in team.printed
 

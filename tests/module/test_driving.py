@@ -92,7 +92,7 @@ def test_another_client_that_loads_the_module_leaves_the_run_alone(module, monke
     monkeypatch.setenv("CLAUDE_PID", str(os.getppid()))
     other = module()
     other.wait(lambda: other.has_ended)
-    assert [order["do"] for order in other.orders] == ["reply"]
+    assert [order["do"] for order in other.orders] == ["confine", "reply"]
 
 
 def test_a_spawn_that_is_refused_twice_fails_its_step_with_the_clients_reason(desk, module):

@@ -63,12 +63,14 @@ def _prompted(event: HookEvent) -> None:
 def _stopping(event: HookEvent) -> Reply:
     from beeteam.claude.hooks import sandbox
 
-    if not (command := sandbox.postponed(event)):
+    postponed = sandbox.postponed(event)
+    if postponed is None:
         return _in_a_run(event)
     _load_libraries()
     from beeteam.claude.slash import dispatch
 
-    return specific(event, additionalContext=dispatch.respond(command, event.session))
+    command, sandbox_folder = postponed
+    return specific(event, additionalContext=dispatch.respond(command, event.session, sandbox_folder))
 
 
 def _in_a_run(event: HookEvent) -> Reply:

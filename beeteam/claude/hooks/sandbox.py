@@ -8,7 +8,9 @@ A command whose line did not run, because a setting or the user forbade it, has 
 from __future__ import annotations
 
 import contextlib
+import json
 import os
+import re
 import time
 
 from beeteam.claude import sessions
@@ -22,26 +24,37 @@ _TAIL = 1 << 20
 _STALE_SECONDS = 900
 
 
+def own_folder() -> str:
+    """The temporary folder of the sandbox that this process is in, or "" if it is in none."""
+    folder = os.environ.get("TMPDIR", "")
+    return os.path.realpath(folder) if folder and os.environ.get("SANDBOX_RUNTIME") else ""
+
+
 def postpone(session: str) -> str:
     """What the ! line prints in place of serving the command, or "" if nothing confines it."""
     path = _stash(session)
     if not os.path.isfile(path) or files.can_write(os.path.dirname(path)):
         return ""
-    return f'bee-team answers this command from its Stop hook ({_ticket(path)}). Answer "." and end your turn.'
+    ticket = f"{_ticket(path)}-{os.fsencode(own_folder()).hex()}"
+    return f'bee-team answers this command from its Stop hook ({ticket}). Answer "." and end your turn.'
 
 
-def postponed(event: HookEvent) -> str:
-    """At `Stop`: the name of the command that is still to be served, or ""."""
+def postponed(event: HookEvent) -> tuple[str, str] | None:
+    """At `Stop`: the name of the command that is still to be served, and the sandbox's folder from its ticket."""
     path = _stash(event.session)
     if not os.path.isfile(path):
-        return ""
-    ticket, deadline = _ticket(path).encode(), time.monotonic() + _TRANSCRIPT_LAG
-    while not any(transcript.rows(event.text("transcript_path"), ticket, _TAIL)):
+        return None
+    ticket, deadline = _ticket(path), time.monotonic() + _TRANSCRIPT_LAG
+    while True:
+        rows = list(transcript.rows(event.text("transcript_path"), ticket.encode(), _TAIL))
+        found = re.search(rf"{ticket}-((?:[0-9a-f]{{2}})*)", json.dumps(rows))
+        if found:
+            command = str(files.read_json(path)["command_name"]).removeprefix(stash.COMMAND_PREFIX)
+            return command, os.fsdecode(bytes.fromhex(found[1]))
         if time.monotonic() > deadline:
             forget(event.session)
-            return ""
+            return None
         time.sleep(0.1)
-    return str(files.read_json(path)["command_name"]).removeprefix(stash.COMMAND_PREFIX)
 
 
 def forget(session: str) -> None:

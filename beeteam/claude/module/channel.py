@@ -22,14 +22,19 @@ class Channel:
         # Not a SimpleQueue: in Python 3.9 its `get` waits for ever if the timeout passes at the wrong moment.
         self._reports: queue.Queue[Message | None] = queue.Queue()
         self._ids = itertools.count(1)
+        self._requests: dict[int, queue.Queue[Message | None]] = {}  # by the order's id
+        self._is_gone = False
         threading.Thread(target=self._read, args=(lines,), daemon=True).start()
 
     def _read(self, lines: Iterable[bytes]) -> None:
         try:
             for line in lines:
-                self.post(json.loads(line))
+                report = json.loads(line)
+                self._requests.pop(report.get("id"), self._reports).put(report)
         finally:
-            self._reports.put(None)
+            self._is_gone = True
+            for waiting in (self._reports, *self._requests.copy().values()):
+                waiting.put(None)
 
     def post(self, report: Message) -> None:
         self._reports.put(report)
@@ -53,11 +58,16 @@ class Channel:
             self._out.flush()
 
     def request(self, do: str, **fields: object) -> Message:
-        """Gives an order and waits until it is done. For a process that drives no run, and so gets no other report."""
-        self.order(do, id=self.new_id(), **fields)
-        while not (report := self.receive()) or report["on"] != "done":
-            continue
-        return report
+        """Gives an order and waits until it is done. Any thread may, and the answer does not pass `receive`."""
+        key = self.new_id()
+        answer = self._requests[key] = queue.Queue()
+        if self._is_gone:
+            raise Gone
+        self.order(do, id=key, **fields)
+        done = answer.get()
+        if done is None:
+            raise Gone
+        return done
 
     def in_background(self, work: Callable[[], object]) -> None:
         """An error in the work is raised again by whoever handles the report that it leaves."""

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from beeteam.claude import client, processes
 from beeteam.claude.exit_codes import CLEAN, INCOMPLETE
-from beeteam.claude.module import driving, handoffs, roster, spawning
+from beeteam.claude.module import driving, handoffs, roster, sandbox, spawning
 from beeteam.claude.module.channel import Channel, Gone, Message
 from beeteam.claude.module.screen import Screen
 from beeteam.claude.slash import dispatch
@@ -27,11 +27,12 @@ def serve(channel: Channel) -> None:
         opening = channel.receive()
         assert opening
         own = {"pid": processes.client_pid(), "driver": "module", "command_args": opening.get("args", "")}
-        session = HookEvent({**opening["session"], **own})
-        if opening["on"] == "command":
-            _command(channel, opening["command"], session)
-        else:
-            _loaded(channel, session)
+        session = HookEvent({**opening["session"], **own, "sandbox_folder": sandbox.find_folder(channel)})
+        with sandbox.serving(channel, session.text("sandbox_folder"), own["pid"]):
+            if opening["on"] == "command":
+                _command(channel, opening["command"], session)
+            else:
+                _loaded(channel, session)
 
 
 def _command(channel: Channel, command: str, typed: HookEvent) -> None:

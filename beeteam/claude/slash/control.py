@@ -96,6 +96,10 @@ def _take_over(live: LiveRun, typed: HookEvent, why_no_team: str) -> None:
     session = preflight.session_for(typed, client.detect(), why_no_team, taken)
     if session.pid == live.run.session.pid and live.run.session.id:  # After /clear, its workers are still there.
         session = dataclasses.replace(
-            live.run.session, id=session.id, transcript=session.transcript, driver=session.driver
+            live.run.session,
+            id=session.id,
+            transcript=session.transcript,
+            driver=session.driver,
+            sandbox_folder=session.sandbox_folder,
         )
     lifecycle.move_to(live, session, Transcripts())

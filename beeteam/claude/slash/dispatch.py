@@ -68,11 +68,11 @@ def serve(command: str, typed: HookEvent) -> Response:
     return _COMMANDS[command](root, typed) if command in _COMMANDS else start.start_built_in(root, typed, command)
 
 
-def respond(command: str, session: str) -> str:
+def respond(command: str, session: str, sandbox_folder: str = "") -> str:
     """What a command's ! line prints under the lead driver: the lead's orders, and its first block."""
     leads = False
     try:
-        response = _serve_stashed(command, session)
+        response = _serve_stashed(command, session, sandbox_folder)
         actions = [*map(say, response.told), *response.calls]
         if response.folder:
             with changing(response.folder) as live:
@@ -83,9 +83,9 @@ def respond(command: str, session: str) -> str:
     return f"{ORDERS if leads else f'{RELAY} Do nothing else.'}\n\n{block(actions)}"
 
 
-def _serve_stashed(command: str, session: str) -> Response:
+def _serve_stashed(command: str, session: str, sandbox_folder: str) -> Response:
     if typed := stash.take(session, command):
-        return serve(command, typed)
+        return serve(command, HookEvent({**typed.fields, "sandbox_folder": sandbox_folder}))
     if command == "health":
         return _health(None, session)
     raise Refusal("bee-team's hooks did not fire, and no run can work without them. See: /team:health")

@@ -15,7 +15,7 @@ from beeteam.engine.transaction import LiveRun
 from beeteam.errors import Refusal
 from beeteam.run.events.user import CommandsDeclined
 from beeteam.run.question import Question
-from beeteam.store import approvals
+from beeteam.store import approvals, consents
 from beeteam.store.runs import RunFolder
 
 ALLOW = "Allow"
@@ -34,6 +34,11 @@ def allowed(live: LiveRun, command: str) -> bool:
 def allowed_in(folder: RunFolder, command: str) -> bool:
     literally = approvals.approved(folder.root, command) or approvals.approved(folder.path, command)
     return literally or starts_with(command, approvals.prefixes(folder.path))
+
+
+def covers(folder: RunFolder, command: str) -> bool:
+    """Whether the engine may run a model's check or sweep, or the manifest's build or install, in a copy."""
+    return consents.is_given(folder.root) or allowed_in(folder, command)
 
 
 def starts_with(command: str, prefixes: Iterable[str]) -> bool:

@@ -6,6 +6,7 @@ the module's process has the client start `sandboxed.main`. Neither needs the ru
 
 from __future__ import annotations
 
+import contextlib
 import fcntl
 import os
 import pickle
@@ -13,6 +14,7 @@ import shutil
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
 from beeteam.engine.referee.sandboxed import ORDER, RESULT
@@ -57,7 +59,7 @@ def carry_out(folder: RunFolder, run: Run, order: Order) -> SuiteRun:
 
 
 class Inbox:
-    """The orders for one client, each in a folder that the sandbox can write. Its server holds the inbox's lock."""
+    """The orders for one client, each in a folder that the sandbox can write. Its servers share the inbox's lock."""
 
     def __init__(self, sandbox_folder: str, client: int) -> None:
         self.path = Path(sandbox_folder, f"bee-orders-{client}")
@@ -95,19 +97,32 @@ class Inbox:
     def _is_served(self) -> bool:
         descriptor = os.open(self.path, os.O_RDONLY)
         try:
-            fcntl.flock(descriptor, fcntl.LOCK_SH | fcntl.LOCK_NB)
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             return True
         finally:
             os.close(descriptor)
         return False
 
+    @contextlib.contextmanager
+    def served(self) -> Iterator[None]:
+        """Shows callers that this process takes orders. Each of a session's commands is such a process."""
+        self.path.mkdir(parents=True, exist_ok=True)
+        descriptor = os.open(self.path, os.O_RDONLY)
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_SH)
+            yield
+        finally:
+            os.close(descriptor)
+
     def take(self) -> list[Path]:
         """For the server: the folders of the orders that wait. Each is returned once."""
-        waiting = sorted(self.path.glob(f"*/{_WAITING}"))
-        for mark in waiting:
-            mark.unlink(missing_ok=True)
-        return [mark.parent for mark in waiting]
+        taken = []
+        for name in sorted(os.listdir(self.path)):
+            with contextlib.suppress(OSError):  # It was taken before, or is not ready yet.
+                (self.path / name / _WAITING).unlink()
+                taken.append(self.path / name)
+        return taken
 
 
 def program_for(slip: Path) -> list[str]:
