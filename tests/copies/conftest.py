@@ -1,0 +1,1 @@
+from projects import new_project, project  # noqa: F401
