@@ -14,7 +14,7 @@ import pytest
 CHECKOUT = Path(__file__).parent.parent
 # A part may import from its own layer and from those before it.
 LAYERS = [
-    ("text", "names", "errors", "shell", "templating"),
+    ("text", "names", "errors", "shell", "templating", "variables"),
     ("store.files", "store.consents"),
     ("guard", "run"),
     ("store",),

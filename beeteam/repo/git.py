@@ -10,14 +10,10 @@ from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
+from beeteam import variables
 from beeteam.errors import Refusal
 from beeteam.text import printable
 
-# Inherited from a git hook or a script, these would turn a command meant for one repository on another.
-_LOCATIONS = (
-    "GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE GIT_COMMON_DIR GIT_OBJECT_DIRECTORY GIT_ALTERNATE_OBJECT_DIRECTORIES "
-    "GIT_PREFIX GIT_NAMESPACE GIT_SHALLOW_FILE GIT_GRAFT_FILE"
-)
 # Git answers no question at all in such a repository, so its silence must not be read as "no".
 _REFUSED = re.compile(r"^fatal: (detected dubious ownership|unsafe repository|bad config line|unknown repo)", re.M)
 
@@ -56,11 +52,10 @@ def start(
     root: Path, *arguments: str, env: Mapping[str, str] | None = None, detached: bool = False
 ) -> subprocess.Popen[bytes]:
     """Git with a pipe at each end, for output that may be too large to read whole."""
-    inherited = {name: value for name, value in os.environ.items() if name not in _LOCATIONS.split()}
     try:
         return subprocess.Popen(
             ["git", "--no-optional-locks", "-C", str(root), *arguments],
-            env={**inherited, "LANGUAGE": "en", "GIT_TERMINAL_PROMPT": "0", **(env or {})},
+            env={**variables.inherited(), "LANGUAGE": "en", "GIT_TERMINAL_PROMPT": "0", **(env or {})},
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,

@@ -40,7 +40,7 @@ def test_the_projects_venv_runs_the_copys_code_with_no_variables(project, kind):
     install(project, project.root / ".venv", kind)
     before, copy = project.snapshots.take(), project.copy()
     write(copy.path, {"src/shop/__init__.py": "WORD = 'changed'"})
-    assert (copy.shared, copy.problem) == ([".venv"], "")
+    assert (copy.shared, copy.problem) == ([], "")
     assert sh(copy.path, ".venv/bin/shop; . .venv/bin/activate; shop").split() == ["changed", "changed"]
     after = copies.take(project.snapshots, project.place)
     assert project.snapshots.changed(before, after) == ["src/shop/__init__.py"]
@@ -60,9 +60,11 @@ def test_an_interpreter_elsewhere_runs_the_copys_code(project, tmp_path, monkeyp
     assert sh(copy.path, "shop", copy.env) == "changed"
 
 
-def test_an_install_that_is_not_editable_is_a_problem(project):
+def test_an_install_that_is_not_editable_runs_the_copys_code(project):
     install(project, project.root / ".venv", "fixed")
-    assert "pip install -e" in project.copy().problem
+    copy = project.copy()
+    write(copy.path, {"src/shop/__init__.py": "WORD = 'changed'"})
+    assert (sh(copy.path, ".venv/bin/shop"), copy.problem) == ("changed", "")
 
 
 def test_an_ignored_compiled_module_is_a_problem_unless_it_is_shared(project):
@@ -85,7 +87,7 @@ def test_a_workspaces_links_lead_to_the_copy_also_through_an_installed_package(p
     assert sh(copy.path, "git status --porcelain") == project.sh("git status --porcelain")
     write(copy.path, {"lib/index.js": "module.exports = 'new'"})
     assert sh(copy.path, "node_modules/.bin/shop") == "new new nested"
-    assert copy.shared == ["app/node_modules", "node_modules"]
+    assert copy.shared == []
 
 
 def test_share_adds_ignored_files_and_keeps_tracked_ones_the_copys_own(project):

@@ -218,7 +218,8 @@ def test_the_guards_hold_in_real_copies(desk):
     desk.type(f"/team:debug {SYMPTOM}")
     worker, snapshots = desk.spawn("live-test"), Snapshots(desk.project, desk.root / "snapshots")
     work, base = (
-        copies.make(snapshots, snapshots.take(), copies.worker_place(desk.project, "run", name)) for name in "ab"
+        copies.make(snapshots, snapshots.take(), copies.worker_place(desk.project, "run", name), [".venv"])
+        for name in "ab"
     )
     rules = json.loads(desk.marker().read_text())
     for own in rules["workers"].values():

@@ -1,160 +1,234 @@
-"""Lends a copy the project's dependencies, in such a way that the copy's own code is what runs."""
+"""Says what a copy needs besides the project's files, and makes each stack's tools work on the copy alone.
+
+The pool clones what `needs` names, and then calls `settle`. Paths are from the top of the repository.
+"""
 
 from __future__ import annotations
 
 import os
+import shlex
 import shutil
-from collections.abc import Collection, Iterable
-from dataclasses import dataclass
-from fnmatch import fnmatchcase
-from glob import escape, glob
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from beeteam.copies.stacks import cargo, node, python
-from beeteam.copies.stacks.mirror import Mirror, children
-from beeteam.errors import Refusal
+from beeteam import variables
+from beeteam.copies.stacks import neighbours, sharing
+from beeteam.copies.stacks.cargo import Cargo
+from beeteam.copies.stacks.cmake import CMake
+from beeteam.copies.stacks.go import Go
+from beeteam.copies.stacks.gradle import Gradle
+from beeteam.copies.stacks.interpreter import Interpreter
+from beeteam.copies.stacks.maven import Maven
+from beeteam.copies.stacks.mirror import Mirror
+from beeteam.copies.stacks.npm import COMPILED, Npm
+from beeteam.copies.stacks.pnpm import Pnpm
+from beeteam.copies.stacks.poetry import Poetry
+from beeteam.copies.stacks.stack import NewCopy, Project, Stack, matching
+from beeteam.copies.stacks.uv import Uv
+from beeteam.copies.stacks.vendored import Vendored
+from beeteam.copies.stacks.venv import Venv
+from beeteam.copies.stacks.yarn import Yarn
+from beeteam.repo import git
 
-# Besides these, any folder that is a virtual environment.
-_DEPENDENCIES = "node_modules vendor bower_components Pods .bundle .yarn .yarn/cache .yarn/unplugged vendor/bundle"
-# Small ignored files that tools need, and may rewrite. Without go.work, go would use that of the project around it.
-_COPIED = "go.work go.work.sum Cargo.lock .pnp.* _version.py *.egg-info .python-version"
-_SEARCH_PATHS = ("PATH", "PYTHONPATH", "NODE_PATH", "VIRTUAL_ENV", "UV_PROJECT_ENVIRONMENT", "GOWORK")
+# Where two could clone to one path or install in one folder, the earlier one does.
+STACKS: tuple[Stack, ...] = (
+    Uv(),
+    Poetry(),
+    Venv(),
+    Interpreter(),
+    Pnpm(),
+    Yarn(),
+    Npm(),
+    Cargo(),
+    Go(),
+    CMake(),
+    Maven(),
+    Gradle(),
+    Vendored(),
+)
+MANIFESTS = tuple(dict.fromkeys(pattern for stack in STACKS for pattern in stack.manifests))
+NOT_CLONED = COMPILED  # names directly in a cloned folder
+# The client and the shell set these anew for each of a worker's commands.
+_NOT_A_WORKERS = ("CLAUDE_", "BEE_", "OLDPWD")
 
 
 @dataclass(frozen=True)
-class Lent:
-    """Paths are from the top of the repository."""
+class Needs:
+    """What a copy has besides the snapshot. A path that starts with ../ lies beside the repository."""
 
-    paths: list[str]  # all that was put into the copy
-    shared: list[str]  # those that lead to the user's own files
-    env: dict[str, str]
-    problem: str
+    project: Project
+    cloned: dict[str, Path]  # each with its original
+    shared: list[str]  # what is linked to the user's own
+    neighbours: list[Path]  # the originals outside the repository whose parts are cloned
+
+    @property
+    def depth(self) -> int:
+        """How many folders of the repository's path a copy's must end with, so that its neighbours fit beside it."""
+        return max([1, *(path.split("/").count("..") for path in (*self.cloned, *self.shared))])
+
+
+@dataclass(frozen=True)
+class Settled:
+    env: dict[str, str]  # the variables with which the copy's code is what runs
+    unset: list[str]  # those that a command in the copy must not have
+    shared: list[str]  # what leads to the user's own files
+    problem: str  # why nothing can be proved in the copy, or ""
+    links: dict[str, str]  # the absolute links, some of which were mended, with their targets
+    added: list[str]  # all that is in the copy and not in the snapshot
+
+
+def needs(top: Path, prefix: str, files: Collection[str], links: Iterable[str], share: Iterable[str]) -> Needs:
+    """Says what a copy of a snapshot needs. `links` are those of its `files` that are links."""
+    project = Project(top, prefix, files)
+    shared = [path for path in sharing.named(project, share) if _may_be_shared(top / path, project)]
+    found = {path: original for stack in reversed(STACKS) for path, original in stack.clones(project).items()}
+    cloned = {
+        path: original
+        for path, original in sorted(found.items())
+        if path not in shared and {*found, *shared}.isdisjoint(map(str, Path(path).parents))
+    }
+    beside = []
+    for neighbour in neighbours.find(project, STACKS, links, cloned.values()):
+        parts = neighbours.parts_to_clone(neighbour, STACKS)
+        if parts is None:
+            shared.append(os.path.relpath(neighbour, top))
+        else:
+            beside.append(neighbour)
+            cloned.update({os.path.relpath(part, top): part.resolve() for part in parts})
+    return Needs(project, cloned, shared, beside)
+
+
+def settle(mirror: Mirror, needs: Needs, links: Iterable[str], *, setup: bool, for_worker: bool) -> Settled:
+    """Makes a copy fit for use, once its files and clones are in place. `links` are all of its links.
+
+    `setup` says that the caller will run the project's set-up command in it. Settling twice changes nothing.
+    """
+    clones = {_in_copy(mirror, path): original for path, original in needs.cloned.items()}
+    mirror = replace(mirror, elsewhere=_from_elsewhere(mirror, needs, clones))
+    mended = mirror.mend_links(link for link in links if link not in needs.shared)
+    for path in needs.shared:
+        sharing.link(mirror, path)
+    _add_empty_folders(mirror, needs.project)
+
+    env = _moved_variables(mirror, for_worker=for_worker)
+    shared = [_in_copy(mirror, path) for path in needs.shared]
+    copy = NewCopy(needs.project, mirror, list(clones), shared, {**variables.inherited(), **env}, setup, for_worker)
+    fitted = [stack.fit(copy) for stack in STACKS]
+    added = [path for path in (*needs.cloned, *needs.shared) if not path.startswith("../")]
+    for result in fitted:
+        env.update(result.variables or {})
+        added += [os.path.relpath(path, mirror.copy) for path in result.added]
+    problem = " ".join(problem for result in fitted for problem in result.problems)
+    return Settled(env, variables.leading_back(), needs.shared, problem, mended, added)
+
+
+def is_build_cache(top: Path, path: str) -> bool:
+    """Returns whether an untracked folder may stay when a copy is brought to another state."""
+    return any(stack.is_build_cache(top / path) for stack in STACKS)
+
+
+def install_command(project_root: Path, copy_root: Path, command: str = "") -> str | None:
+    """Returns the line to run in a copy's root if it asks for other dependencies than the project has installed.
+
+    `command` is what is to run there next. Cargo, Go, Maven and `uv run` install what they need themselves.
+    """
+    listed = git.split(git.run(copy_root, "ls-files", "-z", "--cached", "--others", "--exclude-standard"))
+    lines: list[str] = []
+    for path in matching(listed, MANIFESTS):
+        stacks = [stack for stack in STACKS if matching([path], stack.manifests)]
+        if _dependencies(stacks[0], copy_root / path) != _dependencies(stacks[0], project_root / path):
+            lines += _install_lines(copy_root, copy_root / path, stacks)
+    if command.startswith("uv run "):
+        lines = [line for line in lines if not line.startswith("uv sync")]
+    return " && ".join(dict.fromkeys(lines)) or None
+
+
+def _dependencies(stack: Stack, manifest: Path) -> object:
+    if not manifest.is_file():
+        return None
+    return stack.dependencies(manifest) or None
+
+
+def _install_lines(root: Path, manifest: Path, stacks: list[Stack]) -> Iterator[str]:
+    """A package of a workspace is installed from the nearest folder above it in which one of its stacks installs."""
+    if not manifest.is_file():
+        return
+    for folder in manifest.parents:
+        line = next(filter(None, (stack.installer(folder, manifest) for stack in stacks)), None)
+        if line and folder != root:
+            line = f"(cd {shlex.quote(os.path.relpath(folder, root))} && {line})"
+        if line:
+            yield line
+        if line or (folder / ".git").exists():
+            return
+
+
+def _may_be_shared(path: Path, project: Project) -> bool:
+    return not any(stack.is_build_cache(path) or stack.hides_changes(path, project) for stack in STACKS)
+
+
+def _in_copy(mirror: Mirror, path: str) -> Path:
+    return Path(os.path.normpath(mirror.copy / path))
+
+
+def _from_elsewhere(mirror: Mirror, needs: Needs, clones: dict[Path, Path]) -> dict[Path, Path]:
+    """The originals that do not lie where their clones do, such as Poetry's environment, each with its clone."""
+    found = {path.resolve(): _in_copy(mirror, os.path.relpath(path, mirror.project)) for path in needs.neighbours}
+    for clone, original in clones.items():
+        if original != Path(os.path.normpath(mirror.project / os.path.relpath(clone, mirror.copy))):
+            found[original] = clone
+    return found
+
+
+def _moved_variables(mirror: Mirror, *, for_worker: bool) -> dict[str, str]:
+    """The variables that lead into the project, turned towards the copy."""
+    moved = {}
+    for name, value in variables.inherited().items():
+        if name in ("PWD", "_") or not name.isidentifier() or (for_worker and name.startswith(_NOT_A_WORKERS)):
+            continue
+        rewritten = mirror.rewrite(value)
+        if rewritten != value:
+            moved[name] = rewritten
+    if "TMPDIR" in moved:
+        os.makedirs(moved["TMPDIR"], exist_ok=True)
+    return moved
+
+
+def _add_empty_folders(mirror: Mirror, project: Project) -> None:
+    """A snapshot holds no empty folder, yet code may count on one, as git does for a submodule that is not set up."""
+    for path in project.absent:
+        original = project.top / path
+        if original.is_symlink() or os.path.lexists(mirror.copy / path):
+            continue
+        if not any(names for _, _, names in os.walk(original)):
+            for folder, _, _ in os.walk(original):
+                os.mkdir(mirror.copy / os.path.relpath(folder, project.top))
 
 
 def lend(
     mirror: Mirror, prefix: str, files: Collection[str], share: Iterable[str], *, setup: bool, for_worker: bool
 ) -> Lent:
-    """`files` are those of the copy. `share` has paths and glob patterns from the project's root, which is `prefix`."""
-    folders = _folders(files)
-    absent = _absent(mirror, folders, files)
-    named = _named(mirror, prefix, share)
-    found = [path for path in absent if _matches(path, _DEPENDENCIES) or python.is_venv(mirror.project / path)]
-    found += [
-        path for path in folders if path.rpartition("/")[2] == "node_modules" and (mirror.project / path).is_dir()
-    ]
-    copied = [path for path in absent if _matches(path, _COPIED)]
-    copied += [path for path in named if cargo.is_target(mirror.project / path)]
-    # Composer's autoloader finds the project's classes from its own real path.
-    copied += [path for path in found if os.path.exists(mirror.project / path / "composer/autoload_real.php")]
-    for path in dict.fromkeys(copied):
-        _duplicate(mirror.project / path, mirror.copy / path)
-    shared = sorted({*found, *named} - {*copied})
-    problems = [_share(mirror, path) for path in shared]
-    shared = [link for path in shared for link in _borrowed(mirror, path, folders, files)]
-    for path in absent:
-        _add_if_empty(mirror, path)
-
-    env = _search_paths(mirror)
-    if any(path.endswith("Cargo.toml") for path in files):
-        env.update(cargo.own_target(mirror, prefix))
-    if any(path.endswith(".py") for path in files):
-        venvs = [mirror.project / path for path in shared if python.is_venv(mirror.project / path)]
-        installed = python.Installed(mirror, prefix, venvs)
-        env.update(installed.variables(env, always=not for_worker))
-        if not setup:
-            problems += [installed.stale_install(), python.missing_extensions(mirror, absent, prefix)]
-    return Lent([*shared, *copied], shared, env, " ".join(filter(None, problems)))
+    """Clones what a fresh copy needs, and settles it."""
+    wanted = needs(mirror.project, prefix, files, [], share)
+    if wanted.depth > 1:
+        wanted = replace(wanted, cloned={p: o for p, o in wanted.cloned.items() if ".." not in p}, neighbours=[])
+    links = []
+    for path, original in wanted.cloned.items():
+        clone = _in_copy(mirror, path)
+        clone.parent.mkdir(parents=True, exist_ok=True)
+        if original.is_dir():
+            shutil.copytree(original, clone, True, shutil.ignore_patterns(*NOT_CLONED), dirs_exist_ok=True)
+            links += [os.path.relpath(link, mirror.copy) for link in clone.rglob("*") if link.is_symlink()]
+        else:
+            shutil.copy2(original, clone)
+    settled = settle(mirror, wanted, links, setup=setup, for_worker=for_worker)
+    return Lent(settled.added, settled.shared, settled.env, settled.problem)
 
 
-def _folders(files: Iterable[str]) -> set[str]:
-    found = {""}
-    for folder in {path.rpartition("/")[0] for path in files}:
-        while folder not in found:
-            found.add(folder)
-            folder = folder.rpartition("/")[0]
-    return found
-
-
-def _absent(mirror: Mirror, folders: set[str], files: Collection[str]) -> list[str]:
-    """What the project has, and the copy lacks, in the folders that both have."""
-    found: list[str] = []
-    for folder in folders:
-        if os.path.isdir(mirror.project / folder):
-            under = f"{folder}/" if folder else ""
-            paths = [under + name for name in os.listdir(mirror.project / folder)]
-            found += [path for path in paths if path not in files and path not in folders]
-    return sorted(found)
-
-
-def _matches(path: str, patterns: str) -> bool:
-    parts = path.split("/")
-    return any(fnmatchcase("/".join(parts[-1 - pattern.count("/") :]), pattern) for pattern in patterns.split())
-
-
-def _named(mirror: Mirror, prefix: str, share: Iterable[str]) -> list[str]:
-    found: list[str] = []
-    root = mirror.project / prefix
-    for pattern in share:
-        exact = Path(os.path.normpath(root / pattern))
-        if exact == root or not exact.is_relative_to(mirror.project):
-            raise Refusal(f'agent_teams.copies.share: "{pattern}" is not a file or folder inside the project.')
-        matches = [str(exact)] if os.path.lexists(exact) else glob(f"{escape(str(root))}/{pattern}", recursive=True)
-        found += [os.path.relpath(path, mirror.project) for path in matches]
-    return [path for path in found if not {".git", ".bee"}.intersection(path.split("/"))]
-
-
-def _duplicate(source: Path, target: Path) -> None:
-    target.parent.mkdir(parents=True, exist_ok=True)
-    if source.is_dir():
-        shutil.copytree(source, target, symlinks=True, dirs_exist_ok=True)
-    elif source.is_file():
-        shutil.copy2(source, target)
-
-
-def _add_if_empty(mirror: Mirror, path: str) -> None:
-    """A snapshot holds no empty folder, yet code may count on one, as git does for a submodule that is not set up."""
-    source = mirror.project / path
-    if path == ".bee" or source.is_symlink() or os.path.lexists(mirror.copy / path):
-        return
-    if not any(names for _, _, names in os.walk(source)):
-        for folder, _, _ in os.walk(source):
-            os.mkdir(mirror.moved(folder))
-
-
-def _share(mirror: Mirror, path: str) -> str:
-    """Returns why the copy's code would not be what runs, or ""."""
-    source, target = mirror.project / path, mirror.copy / path
-    if Path(os.path.realpath(target)) != target:  # It is shared already, and writing here would reach the user's files.
-        return ""
-    if source.name == "node_modules" and source.is_dir():
-        return node.link_packages(mirror, source, target)
-    if python.is_venv(source):
-        python.link_venv(mirror, source, target)
-    elif not target.exists():
-        target.parent.mkdir(parents=True, exist_ok=True)
-        target.symlink_to(source)
-    elif target.is_dir() and source.is_dir():  # Some of its files are tracked, and those stay the copy's own.
-        for child, _ in children(source, target):
-            _share(mirror, f"{path}/{child.name}")
-    return ""
-
-
-def _borrowed(mirror: Mirror, path: str, folders: set[str], files: Collection[str]) -> list[str]:
-    """The shared path; or where the project tracks some of it, the parts that it does not."""
-    if path in files:
-        return []
-    if path not in folders:
-        return [path]
-    inner = (f"{path}/{name}" for name in sorted(os.listdir(mirror.copy / path)))
-    return [link for part in inner for link in _borrowed(mirror, part, folders, files)]
-
-
-def _search_paths(mirror: Mirror) -> dict[str, str]:
-    """The variables that lead into the project, turned towards the copy where it has the same folder."""
-    env = {}
-    for name in _SEARCH_PATHS:
-        before = os.environ.get(name, "").split(os.pathsep)
-        after = [moved if os.path.exists(moved := mirror.moved(entry)) else entry for entry in before]
-        if after != before:
-            env[name] = os.pathsep.join(after)
-    return env
+@dataclass(frozen=True)
+class Lent:
+    paths: list[str]
+    shared: list[str]
+    env: dict[str, str]
+    problem: str

@@ -1,80 +1,126 @@
-"""Makes folders of links in a copy, and turns what leads into the project towards the copy."""
+"""Turns what leads into the project towards a copy: paths, text that holds paths, and links."""
 
 from __future__ import annotations
 
 import os
 import re
 import shutil
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 _MAX_SCRIPT = 1 << 20
+_ABSOLUTE_PATH = r"(?:/+[\w.@+~-]+)+"
 
 
 @dataclass(frozen=True)
 class Mirror:
+    """Each of its changes can be made twice, since a path into the copy stays as it is."""
+
     project: Path  # the top of the user's repository
     copy: Path
     notes: Path  # beside the copy, for files of our own
+    elsewhere: Mapping[Path, Path] = field(default_factory=dict)  # originals outside the project, and their clones
 
-    def inside(self, path: str | Path) -> Path | None:
-        """The path from the top of the project, if it lies there, by whichever links the project is reached."""
+    def moved(self, path: str | Path) -> Path:
+        """Returns the same path in the copy if it has one there, by whichever links the original is reached."""
         plain = Path(os.path.normpath(path))
-        if plain.is_absolute():
-            for folder in [*reversed(plain.parents), plain]:
-                if (real := Path(os.path.realpath(folder))).is_relative_to(self.project):
-                    return real.relative_to(self.project) / plain.relative_to(folder)
-        return None
+        if not plain.is_absolute():
+            return Path(path)
+        for folder in [*reversed(plain.parents), plain]:
+            real = Path(os.path.realpath(folder))
+            if any(real.is_relative_to(original) for original in self._twins):
+                return _exchanged(real / plain.relative_to(folder), self._twins)
+        return Path(path)
 
-    def moved(self, path: str) -> str:
-        """The same path in the copy, if it lies in the project."""
-        relative = self.inside(path)
-        return str(self.copy / relative) if relative else path
+    def original(self, path: Path) -> Path:
+        """Returns the user's path that a path in the copy stands for."""
+        originals = {twin: original for original, twin in self.elsewhere.items()}
+        return _exchanged(path, {self.copy: self.project, **originals})
 
     def rewrite(self, text: str) -> str:
-        """The text with each path into the project leading into the copy."""
-        text = re.sub(rf"(?<![\w.-]){re.escape(str(self.project))}(?![\w.-])", lambda _: "\0", text)
-        text = re.sub(r"(?<![\w.\0/-])(?:/+[\w.@+~-]+)+", lambda found: self.moved(found[0]), text)
-        return text.replace("\0", str(self.copy))
+        """Returns the text with each path into the project leading into the copy."""
+        return self._paths.sub(self._rewritten, text)
 
-    def link(self, source: Path, target: Path) -> None:
-        """Links to `source`, or where that is a link to the project's own files, to those of the copy."""
-        own = self.linked_code(source)
-        target.symlink_to(self.copy / own if own else os.path.realpath(source))
-
-    def linked_code(self, path: Path) -> Path | None:
-        """For a link among the dependencies that leads to the project's own code, where that code is."""
-        relative = self.inside(os.path.realpath(path)) if path.is_symlink() else None
-        return relative if relative and {"node_modules", "site-packages"}.isdisjoint(relative.parts) else None
-
-    def script(self, source: Path, target: Path, text: str) -> None:
-        target.write_bytes(os.fsencode(text))
-        shutil.copymode(source, target)
+    def relocate(self, files: Iterable[Path]) -> None:
+        """Rewrites the paths in those of the copy's files that are small and hold text."""
+        for file in files:
+            text = own_text(file)
+            rewritten = self.rewrite(text)
+            if rewritten != text:
+                replace_text(file, rewritten)
 
     def mend_links(self, paths: Iterable[str]) -> dict[str, str]:
-        """Points the copy's own links where they should lead from there. Returns each that changed, and its target."""
-        mended = {}
+        """Points the copy's links where they should lead from there. Returns the absolute ones, with their targets."""
+        absolute = {}
         for path in paths:
-            link = self.copy / path
+            link = os.path.normpath(os.path.join(self.copy, path))
             written = os.readlink(link)
-            meant = os.path.normpath(os.path.join((self.project / path).parent, written))
-            if os.path.normpath(link.parent / written) != (target := self.moved(meant)):
-                link.unlink()
-                link.symlink_to(target)
-                mended[str(link)] = target
-        return mended
+            if self._stays_inside(link, written):
+                continue
+            target = os.path.normpath(self.moved(self.original(Path(link)).parent / written))
+            if os.path.normpath(os.path.join(os.path.dirname(link), written)) != target:
+                os.unlink(link)
+                os.symlink(target, link)
+                written = target
+            if os.path.isabs(written):
+                absolute[link] = written
+        return absolute
+
+    def _stays_inside(self, link: str, written: str) -> bool:
+        """Most links are relative and never climb out of the copy, which can be told without asking the disk."""
+        if os.path.isabs(written):
+            return False
+        homes = (f"{twin}/" for twin in (*self.elsewhere.values(), self.copy))
+        home = next((home for home in homes if link.startswith(home)), None)
+        return home is not None and os.path.normpath(written).split("/").count("..") <= link[len(home) :].count("/")
+
+    @cached_property
+    def _twins(self) -> dict[Path, Path]:
+        own = {folder: folder for folder in (self.copy, self.notes, *self.elsewhere.values())}
+        return {self.project: self.copy, **self.elsewhere, **own}
+
+    @cached_property
+    def _paths(self) -> re.Pattern[str]:
+        """The known folders are matched as they are written, since their names may hold spaces."""
+        known = "|".join(re.escape(name) for name in sorted(map(str, self._twins), key=len, reverse=True))
+        start = r"(?:(?<![\w.-])|(?<=\s-[A-Za-z])|(?<=^-[A-Za-z]))"  # also right after an option, as in -I/path
+        return re.compile(rf"{start}(?:(?P<known>{known})(?![\w.-])|(?!/+(?:{known})){_ABSOLUTE_PATH})")
+
+    def _rewritten(self, found: re.Match[str]) -> str:
+        if found["known"]:
+            return str(self._twins[Path(found["known"])])
+        moved = self.moved(found[0])
+        if moved == Path(found[0]):
+            return found[0]
+        slashes = len(found[0]) - len(found[0].lstrip("/"))  # Those of file:///path stay.
+        return "/" * slashes + str(moved).lstrip("/")
 
 
-def children(source: Path, target: Path) -> list[tuple[Path, Path]]:
-    """Makes the folder `target`, and pairs each entry of `source` that it lacks with its path there."""
-    target.mkdir(parents=True, exist_ok=True)
-    return [(child, target / child.name) for child in source.iterdir() if not os.path.lexists(target / child.name)]
+def _exchanged(path: Path, twins: Mapping[Path, Path]) -> Path:
+    nearest = next((folder for folder in (path, *path.parents) if folder in twins), None)
+    if nearest is None:
+        return path
+    return twins[nearest] / path.relative_to(nearest)
 
 
 def script_text(path: Path) -> str:
-    """The text of a script or a small text file, or "" for anything else."""
-    if not path.is_file() or path.stat().st_size > _MAX_SCRIPT:
+    """Returns the text of a script or a small text file, or "" for anything else."""
+    if not os.path.isfile(path) or path.stat().st_size > _MAX_SCRIPT:
         return ""
     content = path.read_bytes()
     return "" if b"\0" in content else os.fsdecode(content)
+
+
+def own_text(path: Path) -> str:
+    """Returns the same as `script_text`, but "" for a link, whose target is not the copy's to rewrite."""
+    return "" if path.is_symlink() else script_text(path)
+
+
+def replace_text(file: Path, text: str) -> None:
+    """Puts a new file with the same mode in the place of the old, which may be read-only."""
+    new = file.with_name(f"{file.name}.bee-new")
+    new.write_bytes(os.fsencode(text))
+    shutil.copymode(file, new)
+    new.replace(file)
