@@ -3,3 +3,7 @@
 
 class Refusal(Exception):
     """Says what is wrong, where, and what to do next. Shown without a traceback."""
+
+
+class CannotRun(Exception):
+    """Says why a command could not be run, which proves and refutes nothing."""

@@ -5,6 +5,7 @@ LEAD = "team-lead"
 PROBE_PREFIX = "bee-skill-probe-"
 PROBE_STEP = "probe"
 PROBE_FRAGMENT = "Locate the section heading that starts with 'TDD is mandatory'"
+SUITE = "tests"  # the gate that is the project's test suite
 BASELINE = "The suite, before any change"
 
 # Each tool that writes a file, with the argument that names the file.

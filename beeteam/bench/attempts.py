@@ -116,7 +116,7 @@ def from_run(folder: Path) -> Attempt:
         title = titles.get(claim.finding, claim.finding or _THE_BUG)
         check = SavedCheck.of(claim, title, partial(states.snapshots.read, claim.source))
         # A claim about one of the team's own patches says nothing of the case's commit.
-        of_the_commit = states.is_review or claim.about == "project"
+        of_the_commit = run.recipe.on_change or claim.about == "project"
         check.claimed = of_the_commit and (claim.finding in standing if claim.finding else claim.frozen)
         attempt.checks.append(check)
     return attempt

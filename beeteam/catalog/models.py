@@ -22,7 +22,8 @@ from beeteam.catalog.model_names import EFFORTS
 from beeteam.catalog.spelling import not_one_of
 from beeteam.names import PROBE_STEP
 from beeteam.run import ownership
-from beeteam.run.recipe import ACTIONS, DEFAULT_REPEATS, EACH_FILES, OUTCOMES, RETURNS, Gate, Step
+from beeteam.run.actions import ACTIONS
+from beeteam.run.recipe import DEFAULT_REPEATS, EACH_FILES, OUTCOMES, RETURNS, Gate, Step
 
 STEP_ID = "[A-Za-z0-9][A-Za-z0-9_-]*"
 MAX_REPEATS = 10
@@ -165,7 +166,7 @@ GateOrCommand = Annotated[GateFile, BeforeValidator(lambda gate: {"run": gate} i
 class StepFile(Format):
     id: Word = Field(description="The step's name.", json_schema_extra={"pattern": f"^{STEP_ID}$"})
     role: str = Field("", description="Who does it. Needed unless the step has run, or works on assignments.")
-    run: Annotated[str, _one_of(ACTIONS, or_empty=True), _enum(ACTIONS)] = Field(
+    run: Annotated[str, _one_of(list(ACTIONS), or_empty=True), _enum(list(ACTIONS))] = Field(
         "", description="What the engine does in this step, with no worker."
     )
     do: str = Field("", description="What the worker is asked to do.")

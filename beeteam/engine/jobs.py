@@ -28,7 +28,7 @@ from beeteam.store.runs import RunFolder
 from beeteam.text import one_line
 
 if TYPE_CHECKING:
-    from beeteam.engine.referee.workbench import Done
+    from beeteam.engine.actions.done import Done
 
 _MAX_CRASHES = 3
 # Not PYTHONPATH, which the project's own commands would inherit.
@@ -130,11 +130,12 @@ def _run_here(live: LiveRun, step: str, lock: IO[str]) -> None:
 
 def perform(folder: RunFolder, run: Run, step: str) -> Done | str:
     """Does the step's work, with the run unlocked. Returns what it found, or why it failed."""
-    from beeteam.engine.referee.workbench import CannotRun, Workbench
+    from beeteam.engine.referee.running import Referee
+    from beeteam.errors import CannotRun
 
     try:
         action = importlib.import_module(f"beeteam.engine.actions.{run.steps[step].step.action}")
-        done: Done = action.run(Workbench(folder, run, step))
+        done: Done = action.run(Referee(folder, run, step))
     except (Refusal, CannotRun, OSError) as error:
         return str(error)
     except Exception as error:  # A run fails closed, and keeps its handoffs.

@@ -234,12 +234,12 @@ def announce(live: LiveRun) -> None:
 
 def _prepare_writers(live: LiveRun) -> None:
     if live.run.recipe.may_write and not live.run.result:
-        from beeteam.engine.referee import suites
-        from beeteam.engine.writers import plan_approval, review_rounds
+        from beeteam.engine.writers import baseline, frozen, plan_approval, review_rounds
 
         plan_approval.rescue_unjudged(live)
         review_rounds.after_review(live)
-        suites.take_baseline(live)
+        frozen.hide_old_copies(live.root)
+        baseline.take(live)
 
 
 def _prepare_proof(live: LiveRun) -> None:

@@ -37,7 +37,7 @@ def with_scope(
 
     base, gated = recipe.base(root), any(gate.review for gate in recipe.gates.values())
     dismissals.read(root)  # A damaged file is refused now, and not when the report is due.
-    if recipe.about == "changes":
+    if recipe.on_change:
         target = targets.find(base, task, cwd=cwd, committed=gated)
         if comment:
             posting.pull_request_for(base, target.pull_request, target.tip, target.head)
@@ -84,7 +84,7 @@ def follow_tip(live: LiveRun, *, online: bool = True) -> None:
         live.record(Show(f"The tip of {ref} cannot be learned, so the gates hold for {run.head[:12]} only."))
         return
     live.record(TipMoved(head))
-    if run.recipe.about == "changes":
+    if run.recipe.on_change:
         _renew_diff(live)
     stale = [step for step in gated if run.steps[step].state == "done"]
     later = [s for s, p in run.steps.items() if p.state in ("running", "done") and set(stale) & set(run.ancestors(s))]

@@ -10,6 +10,7 @@ from pathlib import Path
 from beeteam.engine.changes import snapshots_of
 from beeteam.repo.snapshots import Snapshots
 from beeteam.run.state import Run
+from beeteam.run.subject import USER, Subject
 from beeteam.store import files
 from beeteam.store.runs import RunFolder, Unreadable
 
@@ -29,23 +30,34 @@ class States:
             raise Unreadable(f"{self.folder.name} has no snapshot of the project. Copies and checks need git.")
         return str(start)
 
-    @property
-    def is_review(self) -> bool:
-        return self.run.recipe.about == "changes"
-
-    def before(self, lane: str = "") -> str:
-        """The project without the patch, or without the change under review."""
-        if self.is_review:
-            base = self.run.recipe.scope.base
-            return self._of_commit(base) if base else self.snapshots.objects.tree({})
-        return (lane in self.run.bugs and self.run.bugs[lane].base) or self.start
+    def users_change(self) -> Subject:
+        """Returns the change that a run about changes covers."""
+        commit = self.run.recipe.scope.base
+        base = self._of_commit(commit) if commit else self.snapshots.objects.tree({})
+        return Subject(base, self.reviewed(), USER)
 
     def reviewed(self) -> str:
+        """Returns the project with the user's change: the commit under review, or else the working tree."""
         return self._of_commit(self.run.head) if self.run.head else self.start
 
-    def patched(self, lane: str = "") -> str:
-        """The project with the best patch so far, and its tests; "" if there is none."""
-        return str((self.folder.load(verdict_name(lane)) or {}).get("patched", ""))
+    def subject(self, lane: str = "") -> Subject:
+        """Returns what the lane judges: its best patch so far, with its tests. With no solver, the user's change."""
+        recipe = self.run.recipe
+        if recipe.on_change and not recipe.has_solver:
+            return self.users_change()
+        base = self.reviewed() if recipe.on_change else self.start
+        if lane in self.run.bugs and self.run.bugs[lane].base:
+            base = self.run.bugs[lane].base
+        verdict = self.folder.load(verdict_name(lane)) or {}
+        return Subject(base, verdict.get("patched", ""), verdict.get("solver", ""))
+
+    def subject_of(self, step: str) -> Subject:
+        """Returns what the step works on. Only a reviewer and a blind step are shown a candidate."""
+        if self.run.judges_users_change(step):
+            return self.users_change()
+        spec = self.run.steps[step].step
+        subject = self.subject(spec.lane)
+        return subject if spec.blind else Subject(subject.base)
 
     def with_files(self, snapshot: str, contents: Mapping[str, bytes]) -> str:
         with tempfile.TemporaryDirectory() as folder:

@@ -2,21 +2,21 @@
 
 from __future__ import annotations
 
+import dataclasses
 import shutil
 from pathlib import Path
 
 from beeteam.copies import pool as copies
-from beeteam.engine.referee import consent
+from beeteam.engine.referee.running import Referee
 from beeteam.engine.states import States, write_file
 from beeteam.engine.transaction import LiveRun
-from beeteam.errors import Refusal
-from beeteam.proof import commands
+from beeteam.errors import CannotRun, Refusal
 from beeteam.run import repeats, schedule
 from beeteam.run.claims import WorkCopy
 from beeteam.run.events.proof import CopyMade
 from beeteam.run.events.steps import Failed
 from beeteam.run.events.user import Say
-from beeteam.run.state import Run, RunStep
+from beeteam.run.state import RunStep
 from beeteam.store.runs import RunFolder
 from beeteam.text import one_line
 
@@ -25,15 +25,9 @@ def place(folder: RunFolder, step: str, suffix: str = "") -> Path:
     return copies.worker_place(folder.root, folder.name, step + suffix)
 
 
-def needs_of(run: Run) -> copies.Needs:
-    """Returns what the run's settings ask of its copies."""
-    settings = run.settings.proof
-    return copies.Needs(settings.share, settings.include, not run.recipe.scope.untrusted, bool(settings.setup))
-
-
-def pool_of(folder: RunFolder, run: Run, needs: copies.Needs | None = None) -> copies.Pool:
-    """Returns the pool from which the run gets its copies."""
-    return copies.Pool(States(folder, run).snapshots, needs or needs_of(run))
+def take(states: States, step: str) -> str:
+    """Returns a snapshot of what the step's worker has left in its copy."""
+    return copies.take(states.snapshots, place(states.folder, step))
 
 
 def provide(live: LiveRun) -> None:
@@ -52,13 +46,13 @@ def provide(live: LiveRun) -> None:
 def _make(live: LiveRun, progress: RunStep) -> None:
     states, step = States(live.folder, live.run), progress.step
     try:
-        before = states.before(step.lane)
-        after = states.reviewed() if states.is_review else states.patched(step.lane) if step.blind else ""
+        subject = states.subject_of(step.id)
+        before, after = subject.base, subject.candidate
         made = _copy(live, states, after or before, place(live.folder, step.id))
         other = _copy(live, states, before, place(live.folder, step.id, "@base")) if after else None
         prepared = copies.take(states.snapshots, place(live.folder, step.id)) if live.run.settings.proof.setup else ""
     except Refusal as error:
-        if "check" in step.returns or step.blind or live.run.head:
+        if step.solves or step.blind or live.run.head:
             live.record(Failed(step.id, f"it could not be given a copy. {one_line(str(error), 400)}"))
         else:
             live.record(Say(f"{step.id} has no copy, and only reads the project. {error}"))
@@ -68,35 +62,24 @@ def _make(live: LiveRun, progress: RunStep) -> None:
     snapshot, basedir = after or before, str(other.path) if other else ""
     live.record(CopyMade(step.id, WorkCopy(str(made.path), snapshot, prepared or snapshot, shared, made.env, basedir)))
     if made.problem and not any(p.copy for p in live.run.steps.values() if p is not progress):
-        live.record(Say(f"No check can prove anything in this project: {made.problem}"))
+        live.record(Say(made.problem))
     lay_frozen_checks(live, step.id)
 
 
 def _copy(live: LiveRun, states: States, snapshot: str, where: Path) -> copies.Copy:
     settings = live.run.settings.proof
     copy = copies.make(states.snapshots, snapshot, where, settings.share, setup=bool(settings.setup))
-    if problem := set_up(live.folder, live.run, copy):
-        return copies.Copy(copy.path, copy.env, copy.shared, problem)
+    try:
+        Referee(live.folder, live.run).prepare(copy)
+    except CannotRun as why:
+        return dataclasses.replace(copy, problem=str(why))
     return copy
-
-
-def set_up(folder: RunFolder, run: Run, copy: copies.Copy) -> str:
-    """Runs the config's set-up command. Returns why nothing can be proved in the copy, or ""."""
-    settings = run.settings.proof
-    if settings.setup and not (run.may_run_code and consent.allowed_in(folder, settings.setup)):
-        return "the set-up command is not approved."
-    if (
-        settings.setup
-        and (ran := commands.run(settings.setup, copy.path, settings.check_seconds, env=copy.env)).code != 0
-    ):
-        return f"the set-up command failed: {one_line(ran.output[-400:])}"
-    return copy.problem
 
 
 def lay_frozen_checks(live: LiveRun, step: str) -> None:
     """Puts the files of others' open checks into a solver's copy, so that it can run them. Its own files stay."""
     run, progress = live.run, live.run.steps[step]
-    if not (progress.copy and progress.copy.path and "check" in progress.step.returns):
+    if not (progress.copy and progress.copy.path and progress.step.solves):
         return
     snapshots = States(live.folder, run).snapshots
     for claim in run.lane_claims(progress.step.lane):

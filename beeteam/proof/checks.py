@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from pathlib import PurePosixPath
 from typing import Literal, NamedTuple
 
-from beeteam.proof.commands import KEPT, NOT_STARTED, Ran
+from beeteam.proof.commands import KEPT, NOT_STARTED
+from beeteam.proof.results import SuiteRun
 from beeteam.proof.test_files import is_test_file
 
 # "fails" means that the check also printed what its author expected.
@@ -37,7 +38,7 @@ class Trial(NamedTuple):
     code: int | None = None  # None if the command was never started, or did not end
 
 
-def outcome_of(ran: Ran) -> Outcome:
+def outcome_of(ran: SuiteRun) -> Outcome:
     if ran.code is None:
         return "timed out"
     if ran.code == 0:
@@ -52,7 +53,7 @@ def _ran_no_test(output: str) -> bool:
     return bool(_NONE_PASSED.search(output) or (len(output) < KEPT and _NONE_IN_A_PACKAGE.search(output)))
 
 
-def is_settled(runs: Sequence[Ran]) -> bool:
+def is_settled(runs: Sequence[SuiteRun]) -> bool:
     """Whether a check has been run often enough to tell if it is flaky: three times, or twice if it is slow."""
     outcomes = {outcome_of(ran) for ran in runs}
     if len(outcomes) > 1 or outcomes & {"timed out", "not run"}:
@@ -60,7 +61,7 @@ def is_settled(runs: Sequence[Ran]) -> bool:
     return len(runs) >= (2 if sum(ran.seconds for ran in runs) > _SLOW_SECONDS else _MOST_RUNS)
 
 
-def trial_of(runs: Sequence[Ran]) -> Trial:
+def trial_of(runs: Sequence[SuiteRun]) -> Trial:
     last = runs[-1]
     outcome = "flaky" if len({outcome_of(ran) for ran in runs}) > 1 else outcome_of(last)
     why = "It ran no test, or skipped every one.\n" if (outcome, last.code) == ("not run", 0) else ""

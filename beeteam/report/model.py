@@ -13,7 +13,7 @@ from beeteam.evidence.observations import Call
 from beeteam.report import findings as sorting
 from beeteam.report import sections
 from beeteam.report.findings import Doubt as Doubt
-from beeteam.report.proof import Proof, Result
+from beeteam.report.proof import Proof, Result, SuiteResult
 from beeteam.run import schedule
 from beeteam.run.gates import review_gates
 from beeteam.run.state import Run
@@ -42,19 +42,6 @@ class Usage(BaseModel):
     cached: int
     lead: int
     steps: dict[str, tuple[int, int]]
-
-
-class Check(BaseModel):
-    """A command that the engine ran itself."""
-
-    command: str
-    code: Optional[int]
-    output: str
-    failing: list[str] = []
-    green: Optional[bool] = None  # the gate's verdict on a suite; None where it gave none, as for a baseline
-    reason: str = ""
-    flaky: list[str] = []
-    notes: list[str] = []
 
 
 class Report(BaseModel):
@@ -87,7 +74,7 @@ class Report(BaseModel):
     findings_expected: bool
     by_hand: bool  # There were no transcripts to check commands against.
     written: Optional[list[tuple[str, int, int]]] = None  # path, lines added, lines removed
-    checks: dict[str, Check] = {}
+    checks: dict[str, SuiteResult] = {}
     excerpts: dict[str, list[tuple[int, str]]] = {}  # numbered lines around each verified citation, by its `where`
     proof: Proof = Proof()
     proof_expected: bool = False  # The run set out to prove something, so the report opens with how far it got.

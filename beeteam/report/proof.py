@@ -40,11 +40,18 @@ class Result(_Shape):
 
 
 class SuiteResult(_Shape):
+    """One run of the suite or of another gate, in a copy or in the user's working tree."""
+
     command: str
-    green: bool
-    reason: str = ""
+    green: Optional[bool] = None  # None where no verdict was given, as for a baseline
+    reason: str = ""  # why it is not green
     flaky: list[str] = []
     notes: list[str] = []  # such as that only the tests near the change were run
+    code: Optional[int] = 0  # None if it hit its time limit
+    output: str = ""  # its end
+    passed: int = 0
+    failing: list[str] = []
+    failures: str = ""  # what the first of the lost tests say
 
 
 class Rival(_Shape):

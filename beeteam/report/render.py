@@ -6,7 +6,7 @@ from pathlib import Path
 
 from beeteam.evidence.handoff import Finding
 from beeteam.report import wording
-from beeteam.report.model import Check, Report
+from beeteam.report.model import Report
 from beeteam.report.plain_text import plain_text
 from beeteam.report.proof import SuiteResult
 from beeteam.templating import fill
@@ -104,7 +104,7 @@ def _answer(report: Report) -> list[str]:
         lines.append(f"Changed, not committed: {changed or 'nothing'}")
     if report.checks:
         lines.append(one_line(". ".join(f"{label}: {wording.outcome(c)}" for label, c in report.checks.items()), 300))
-    suites: list[SuiteResult | Check] = [*proof.suites, *report.checks.values()]
+    suites: list[SuiteResult] = [*proof.suites, *report.checks.values()]
     if asides := dict.fromkeys(aside for suite in suites for aside in wording.asides(suite)):
         lines.append(one_line(" ".join(asides), 300))
     if report.gates:

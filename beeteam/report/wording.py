@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from beeteam.evidence.handoff import Evidence, Finding
-from beeteam.report.model import Check, Report
+from beeteam.report.model import Report
 from beeteam.report.proof import CheckResult, SuiteResult
 
 _DIFF_LINES = 80
@@ -33,7 +33,7 @@ def why(report: Report) -> str:
     }[report.proof.state]
 
 
-def outcome(check: Check) -> str:
+def outcome(check: SuiteResult) -> str:
     """How one of the engine's own commands ended. A suite's verdict is the gate's, and is never made again here."""
     if check.green is None:
         ended = "hit its time limit" if check.code is None else "failed" if check.code else "passed"
@@ -73,7 +73,7 @@ def suite(result: SuiteResult) -> str:
     return ". ".join(part.rstrip(".") for part in (state, *asides(result)))
 
 
-def asides(result: SuiteResult | Check) -> list[str]:
+def asides(result: SuiteResult) -> list[str]:
     """The notes on a run of the suite, and its flaky tests unless a note is about them."""
     told = any(test in note for test in result.flaky for note in result.notes)
     return [*([f"Flaky: {', '.join(result.flaky[:30])}."] if result.flaky and not told else []), *result.notes]

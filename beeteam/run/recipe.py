@@ -15,14 +15,6 @@ EACH_FILES = "files"  # `each: files` makes one worker for each share of the sub
 # What a step can ask of its handoff. The first five must then be given.
 REQUIRED_RETURNS = ("root_cause", "repro", "findings", "verdict", "assignments")
 RETURNS = (*REQUIRED_RETURNS, "document", "timeline", "hypotheses", "check", "tried")
-# What the engine does in a step with `run`.
-ACTIONS = (
-    "baseline",  # runs the suite on the project as it was at the start
-    "bugs",  # makes one bug of each issue in the task, or of each group of failing tests
-    "checks",  # runs the checks of earlier handoffs, without and with the patch or the change
-    "bisect",  # finds the commit from which a reproduced check fails
-    "stack",  # puts the patches of several bugs together, and proves the whole
-)
 # What `when: {outcome: ...}` can ask about an earlier step: its state, its verdict, or what the engine found.
 OUTCOMES = (
     *("done", "failed", "skipped", "fixes_required", "no_fixes_needed"),
@@ -79,7 +71,7 @@ class Step:
     proof: str = ""  # red: its new tests must fail. green: they must pass, and the suite too.
     over: str = ""  # with `each`: "findings" makes a worker for each of that step's findings, not its assignments
     split: bool = False  # if the change is too large for one reader, each share of it gets a worker
-    action: str = ""  # one of ACTIONS, which the engine runs with no model
+    action: str = ""  # one of actions.ACTIONS, which the engine runs with no model
     copy: bool = False  # its worker works in a disposable copy of the project
     blind: bool = False  # its worker gets the patch, but no handoff of an earlier step
     once: bool = False  # a repeat of an earlier step does not run it again
@@ -92,6 +84,11 @@ class Step:
     task: str = ""
     files: list[str] = field(default_factory=list)
     lane: str = ""  # the bug that it belongs to, in a run about several
+
+    @property
+    def solves(self) -> bool:
+        """Whether its worker owes a check and a patch, and so writes the candidate that its lane judges."""
+        return "check" in self.returns
 
 
 @stored(
@@ -132,6 +129,15 @@ class ResolvedRecipe:
     def base(self, root: Path) -> Path:
         """The folder that workers work in, and that their paths start from."""
         return Path(self.workspace) if self.workspace else root
+
+    @property
+    def on_change(self) -> bool:
+        """Whether the run is about a change that the user already has."""
+        return self.about == "changes"
+
+    @property
+    def has_solver(self) -> bool:
+        return any(step.solves for step in self.steps)
 
     @property
     def may_write(self) -> bool:

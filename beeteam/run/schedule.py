@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from beeteam.run import fanout, lanes, repeats
+from beeteam.run import fanout, repeats
+from beeteam.run.actions import ACTIONS
 from beeteam.run.conditions import flags_named
 from beeteam.run.events.proof import Dismissed, Repeated
 from beeteam.run.events.registry import Event
@@ -80,21 +81,9 @@ def _nothing_to_stand_on(run: Run, progress: RunStep) -> str:
     sought = [p for p in earlier if p.step.action == "bugs" and p.state != "skipped"]
     if progress.step.per_bug and sought and not any(not bug.trouble for bug in run.bugs.values()):
         return "there is no bug to work on"
-    return "" if not progress.step.action or _has_work(run, progress) else "it has nothing to do"
-
-
-def _has_work(run: Run, progress: RunStep) -> bool:
-    """For a step that the engine runs."""
-    action, lane, options = progress.step.action, progress.step.lane, run.settings.options
-    if action == "checks":
-        return run.claimed[lane] > run.judged[lane] and bool(run.lane_claims(lane))
-    if action == "bugs":
-        return not run.bugs and bool("--failing" in options or lanes.issue_numbers(run.task))
-    if action == "stack":
-        return len(run.bugs) > 1
-    if action == "bisect":
-        return bool(run.settings.proof.bisect_seconds and run.lane_claims(lane))
-    return run.settings.proof.suite is not None
+    if progress.step.action and not ACTIONS[progress.step.action](run, progress.step.lane):
+        return "it has nothing to do"
+    return ""
 
 
 def _has_findings_to_merge(run: Run, progress: RunStep) -> bool:

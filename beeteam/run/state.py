@@ -161,6 +161,12 @@ class Run:
         """A fork's code is run only if the user has agreed to that for this run."""
         return not self.recipe.scope.untrusted or "--allow-fork" in self.settings.options
 
+    def judges_users_change(self, step: str) -> bool:
+        """Whether the step's subject is the user's own change. From a solver on, it is the team's patch."""
+        if not self.recipe.on_change:
+            return False
+        return not any(self.steps[name].step.solves for name in [step, *self.ancestors(step)] if name in self.steps)
+
     def lane_claims(self, lane: str) -> list[Claim]:
         return [claim for claim in self.claims if claim.lane == lane]
 

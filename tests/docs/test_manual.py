@@ -23,6 +23,7 @@ from beeteam.cli import main
 from beeteam.engine.starting.request import FLAGS
 from beeteam.evidence.handoff import ENGINE_OWNED, Finding, Handoff
 from beeteam.run import recipe
+from beeteam.run.actions import ACTIONS
 from beeteam.store import config
 
 PAGES = ["README.md", *sorted(str(path.relative_to(CHECKOUT)) for path in CHECKOUT.glob("docs/**/*.md"))]
@@ -248,7 +249,7 @@ def test_the_reference_has_every_json_field(desk):
 
 
 def test_the_reference_has_every_word_of_a_recipe():
-    assert {*recipe.ACTIONS, *recipe.OUTCOMES, *recipe.RETURNS, *recipe.DEFAULT_REPEATS} <= words("docs/recipes.md")
+    assert {*ACTIONS, *recipe.OUTCOMES, *recipe.RETURNS, *recipe.DEFAULT_REPEATS} <= words("docs/recipes.md")
 
 
 @pytest.mark.parametrize("name", sorted(path.name for path in CHECKOUT.glob("recipes/teams/*")))

@@ -9,7 +9,7 @@ from lab.bills import CAUSE, citation, finding, handoff
 from beeteam.evidence.handoff import Handoff
 from beeteam.evidence.merge import carry_over
 from beeteam.report import formats, render
-from beeteam.report.model import Check, Report, Usage, build, with_findings
+from beeteam.report.model import Report, Usage, build, with_findings
 from beeteam.report.outcome import at_or_above, refused_gates
 from beeteam.report.proof import CheckResult, Proof, Result, SuiteResult
 from beeteam.run.recipe import ResolvedRecipe, Step
@@ -165,7 +165,9 @@ def test_taking_out_the_only_fix_makes_a_report_clean_unless_a_gate_is_refused()
 )
 def test_a_suites_verdict_is_the_gates(code, green, said):
     report = report_of(REVIEW, [handoff()] * 2)
-    report.checks = {"suite": Check(command="pytest", code=code, output="", green=green, reason="why", flaky=["t1"])}
+    report.checks = {
+        "suite": SuiteResult(command="pytest", code=code, output="", green=green, reason="why", flaky=["t1"])
+    }
     assert f"### suite: {said}\n" in render.markdown(report)
     assert all("Flaky: t1." in text for text in [*every_format(report), render.in_brief(report, "report.md")])
 

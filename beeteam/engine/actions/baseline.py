@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+from beeteam.engine.actions.done import Done
 from beeteam.engine.referee import suites
-from beeteam.engine.referee.workbench import CannotRun, Done, Workbench
+from beeteam.engine.referee.running import Referee
+from beeteam.errors import CannotRun
 from beeteam.run.events.user import Say
 from beeteam.text import count
 
 
-def run(bench: Workbench) -> Done:
+def run(referee: Referee) -> Done:
     try:
-        ran = bench.suite(bench.start)
+        ran = suites.run(referee, referee.start)
     except CannotRun as why:
         return Done(str(why), {"": "unrunnable"})
     trouble = suites.trouble(ran)

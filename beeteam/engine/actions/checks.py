@@ -5,15 +5,18 @@ from __future__ import annotations
 from collections import Counter
 
 from beeteam.engine.actions import patch_proof
+from beeteam.engine.actions.done import Done
 from beeteam.engine.actions.patch_proof import Candidate, describe, with_output
 from beeteam.engine.actions.verdict import LaneVerdict, seeks_a_bug, to_save
 from beeteam.engine.handoffs import findings
-from beeteam.engine.referee.workbench import Done, Workbench
+from beeteam.engine.referee import trials
+from beeteam.engine.referee.running import Referee
 from beeteam.proof import checks
 from beeteam.proof.checks import Trial
 from beeteam.report.proof import CheckResult, Objection, Result, Rival
 from beeteam.run.claims import Claim
 from beeteam.run.events.proof import ClaimsJudged
+from beeteam.run.subject import Subject
 from beeteam.store import approvals
 from beeteam.text import code_span, count, one_line
 
@@ -21,37 +24,49 @@ _NOT_RUN = Trial("not run")
 _OPEN = ("regression", "gap", "new fault")
 
 
-def run(bench: Workbench) -> Done:
-    lane = bench.run.steps[bench.step].step.lane
-    judging = _Judging(bench, lane)
-    verdict = judging.of_change() if bench.is_review else judging.of_bug()
+def run(referee: Referee) -> Done:
+    lane = referee.run.steps[referee.step].step.lane
+    judging = _Judging(referee, lane)
+    verdict = judging.judge()
     refuted = [id for id, result in verdict.results.items() if result.standing == "refuted"]
     frozen = verdict.solver if verdict.outcome in ("proved", "gap", "regression") else ""
-    judged = ClaimsJudged(lane, bench.run.claimed[lane], refuted, _cleared_reviews(bench, verdict), frozen)
+    judged = ClaimsJudged(lane, referee.run.claimed[lane], refuted, _cleared_reviews(referee, verdict), frozen)
     saved = to_save(verdict, lane)
-    return Done(_summary(bench, verdict), {lane: verdict.outcome}, {lane: verdict.feedback}, [judged], saved)
+    return Done(_summary(referee, verdict), {lane: verdict.outcome}, {lane: verdict.feedback}, [judged], saved)
 
 
 class _Judging:
-    def __init__(self, bench: Workbench, lane: str) -> None:
-        self.bench, self.lane, self.run = bench, lane, bench.run
-        self.claims, self.base = bench.run.lane_claims(lane), bench.before(lane)
-        self.findings = findings.so_far(bench.folder, bench.run, lane)
+    def __init__(self, referee: Referee, lane: str) -> None:
+        self.referee, self.lane, self.run = referee, lane, referee.run
+        self.subject = referee.subject(lane)
+        self.base = self.subject.base
+        claims = referee.run.lane_claims(lane)
+        self.on_users_change = [c for c in claims if c.about == "earlier" or referee.run.judges_users_change(c.step)]
+        self.claims = [claim for claim in claims if claim not in self.on_users_change]
+        self.findings = findings.so_far(referee.folder, referee.run, lane)
         self.verdict = LaneVerdict(base=self.base)
 
-    def of_change(self) -> LaneVerdict:
-        """A review: each finding's check runs on the reviewed revision, and if it fails there, on the base."""
-        for claim in self.claims:
-            if claim.about != "earlier":
-                self._judge_against_change(claim, "")
-            elif (outcome := self.bench.trial(claim, self.bench.reviewed()).outcome) in ("fails", "passes"):
-                self.verdict.reruns[claim.finding] = outcome == "fails"
-        self._conclude_from_findings()
-        return self.verdict
+    def judge(self) -> LaneVerdict:
+        for claim in self.on_users_change:
+            self._judge_on_users_change(claim)
+        if self.subject.is_users:
+            self._conclude_from_findings()
+            return self.verdict
+        return self._of_bug()
 
-    def of_bug(self) -> LaneVerdict:
+    def _judge_on_users_change(self, claim: Claim) -> None:
+        """The check runs with the change, and if it fails there, on the base."""
+        change = self.referee.users_change()
+        if claim.about != "earlier":
+            self._judge_against_change(claim, change, "")
+        elif (outcome := trials.trial(self.referee, claim, change.candidate).outcome) in ("fails", "passes"):
+            self.verdict.reruns[claim.finding] = outcome == "fails"
+
+    def _of_bug(self) -> LaneVerdict:
         verdict, proof = self.verdict, self.verdict.proof
-        before = [(claim, self.bench.trial(claim, self.base)) for claim in self.claims if claim.about == "project"]
+        before = [
+            (claim, trials.trial(self.referee, claim, self.base)) for claim in self.claims if claim.about == "project"
+        ]
         reproduced = [claim for claim, trial in before if trial.outcome == "fails" and self._shows_the_bug(claim)]
         if self._own_check_is_unsound(before):
             reproduced = []
@@ -60,7 +75,7 @@ class _Judging:
         for claim, trial in before:
             self._judge_against_project(claim, trial, chosen)
         for claim in (claim for claim in self.claims if claim.about == "change"):
-            self._judge_against_change(claim, chosen.patch if chosen and not chosen.why_not else "")
+            self._judge_against_change(claim, self.subject, chosen.patch if chosen and not chosen.why_not else "")
         if not seeks_a_bug(self.run):
             self._conclude_from_findings()
         elif not reproduced:
@@ -84,21 +99,21 @@ class _Judging:
     def _own_check_is_unsound(self, before: list[tuple[Claim, Trial]]) -> bool:
         """A solver must bring a check that fails, whatever others have shown."""
         steps = self.run.steps
-        solvers = [(c, trial) for c, trial in before if not c.finding and "check" in steps[c.step].step.returns]
+        solvers = [(c, trial) for c, trial in before if not c.finding and steps[c.step].step.solves]
         return any(trial.outcome != "fails" for _, trial in solvers)
 
     def _candidates(self, reproduced: list[Claim]) -> list[Candidate]:
         """If the recipe has a solver, only its patch counts."""
         steps = [progress for progress in self.run.steps.values() if progress.step.lane == self.lane]
-        authors = [progress for progress in steps if "check" in progress.step.returns] or steps
+        authors = [progress for progress in steps if progress.step.solves] or steps
         patched = [progress.step.id for progress in authors if progress.patch] if reproduced else []
-        return [patch_proof.try_patch(self.bench, self.base, step, reproduced) for step in patched]
+        return [patch_proof.try_patch(self.referee, self.base, step, reproduced) for step in patched]
 
     def _choose(self, candidates: list[Candidate], reproduced: list[Claim]) -> Candidate | None:
         """Of the patches that pass the most checks, the smallest that also keeps the suite green."""
 
         def size(candidate: Candidate) -> int:
-            return sum(a + r for _, a, r in self.bench.snapshots.line_counts(self.base, candidate.patch))
+            return sum(a + r for _, a, r in self.referee.snapshots.line_counts(self.base, candidate.patch))
 
         ranked = sorted(
             candidates, key=lambda one: (bool(one.why_not), -one.passed, size(one) if candidates[1:] else 0)
@@ -106,7 +121,7 @@ class _Judging:
         red = self.run.bugs[self.lane].tests if self.lane in self.run.bugs else []
         for candidate in (one for one in ranked if not one.why_not):
             for patched in self._with_tests(candidate, reproduced):
-                patch_proof.try_suite(self.bench, self.base, candidate, patched, red)
+                patch_proof.try_suite(self.referee, self.base, candidate, patched, red)
                 if not candidate.why_not:
                     return candidate
         return ranked[0] if ranked else None
@@ -116,34 +131,40 @@ class _Judging:
 
         Another step's file may also hold a test that still fails, which is no fault of the patch.
         """
-        bench, failed = self.bench, list(reproduced)
+        referee, failed = self.referee, list(reproduced)
         for claim in (claim for claim in self.claims if claim.about == "change"):
-            if bench.trial(claim, claim.against).outcome in ("fails", "fails otherwise"):
+            if trials.trial(referee, claim, claim.against).outcome in ("fails", "fails otherwise"):
                 failed.append(claim)
-        passing = [claim for claim in failed if bench.trial(claim, candidate.patch).outcome == "passes"]
+        passing = [claim for claim in failed if trials.trial(referee, claim, candidate.patch).outcome == "passes"]
         still_red = {(claim.source, path) for claim in failed if claim not in passing for path in claim.files}
         whole = [claim for claim in passing if not any((claim.source, path) in still_red for path in claim.files)]
         own = [claim for claim in whole if claim.step == candidate.step]
-        return list(dict.fromkeys(patch_proof.with_tests(bench, candidate.patch, claims) for claims in (whole, own)))
+        return list(dict.fromkeys(patch_proof.with_tests(referee, candidate.patch, claims) for claims in (whole, own)))
 
     def _judge_against_project(self, claim: Claim, before: Trial, chosen: Candidate | None) -> None:
-        after = self.bench.trial(claim, chosen.patch) if chosen and before.outcome == "fails" else _NOT_RUN
+        after = trials.trial(self.referee, claim, chosen.patch) if chosen and before.outcome == "fails" else _NOT_RUN
         result = self._note(claim, before, after)
         if claim.finding:
             self._keep(claim, Result(standing=checks.of_project(before.outcome), check=result))
 
-    def _judge_against_change(self, claim: Claim, patch_now: str) -> None:
+    def _judge_against_change(self, claim: Claim, subject: Subject, patch_now: str) -> None:
         """`patch_now` is a later patch than the one that the claim was made about, if there is one."""
-        bench = self.bench
-        after = bench.trial(claim, claim.against)
-        before = bench.trial(claim, self.base) if after.outcome in ("fails", "fails otherwise") else _NOT_RUN
+        referee = self.referee
+        after = trials.trial(referee, claim, claim.against)
+        before = (
+            trials.trial(referee, claim, subject.base) if after.outcome in ("fails", "fails otherwise") else _NOT_RUN
+        )
         before = checks.before_change(before, after)
-        standing, kind = checks.of_change(before.outcome, after.outcome, is_patch=not bench.is_review)
+        standing, kind = checks.of_change(before.outcome, after.outcome, is_patch=not subject.is_users)
         if kind in _OPEN and patch_now:
-            after = bench.trial(claim, patch_now)
-            if after.outcome == "passes" and not patch_proof.passes_only_with(bench, self.base, patch_now, claim):
+            after = trials.trial(referee, claim, patch_now)
+            if after.outcome == "passes" and not patch_proof.passes_only_with(referee, self.base, patch_now, claim):
                 kind = "mended"
-        if kind in _OPEN and not (kind != "regression" and claim.finding in self.run.declined_gaps):
+        if (
+            kind in _OPEN
+            and not subject.is_users
+            and not (kind != "regression" and claim.finding in self.run.declined_gaps)
+        ):
             title = self.findings[claim.finding].title if claim.finding in self.findings else ""
             was = (
                 "passed without the patch, and fails with it" if kind == "regression" else "still fails with the patch"
@@ -152,7 +173,9 @@ class _Judging:
             told = f"[{claim.finding}] {kind.capitalize()}: {one_line(title, 300)}\n"
             told += f"{code_span(claim.command)} {was}.{files}"
             self.verdict.feedback += with_output(told, after.output[-1200:]) + "\n\n"
-        self._keep(claim, Result(standing=standing, kind=kind, check=self._note(claim, before, after)))
+        noted = self._note(claim, before, after)
+        if claim.finding:
+            self._keep(claim, Result(standing=standing, kind=kind, check=noted))
 
     def _note(self, claim: Claim, before: Trial, after: Trial) -> CheckResult:
         why = next((trial.output for trial in (before, after) if trial.outcome == "not run" and trial.output), "")
@@ -185,7 +208,7 @@ class _Judging:
         if trial.outcome == "not run":
             verdict.proof.why += f" {one_line(trial.output, 400)}"
             # Another command may do, unless the copy or the user is what stands in the way.
-            mendable = trial.code is not None or approvals.prefixes(self.bench.folder.path)
+            mendable = trial.code is not None or approvals.prefixes(self.referee.folder.path)
             verdict.outcome = "unproved" if mendable else "unrunnable"
 
     def _conclude_from_findings(self) -> None:
@@ -220,7 +243,9 @@ class _Judging:
 
     def _list_faults(self, chosen: Candidate, reproduced: list[Claim]) -> None:
         proof = self.verdict.proof
-        faults = [Objection(id=id, kind=r.kind) for id, r in self.verdict.results.items() if r.kind in _OPEN]
+        of_the_patch = {claim.finding for claim in self.claims}
+        results = {id: result for id, result in self.verdict.results.items() if id in of_the_patch}
+        faults = [Objection(id=id, kind=result.kind) for id, result in results.items() if result.kind in _OPEN]
         for claim, trial in zip(reproduced, chosen.trials):
             if trial.outcome != "passes":
                 title = f"The check of {claim.step}, {code_span(claim.command)}, does not pass with the patch"
@@ -238,9 +263,9 @@ class _Judging:
         return Rival(step=candidate.step, chosen=chosen, checks=results, note=candidate.why_not)
 
 
-def _cleared_reviews(bench: Workbench, verdict: LaneVerdict) -> list[str]:
+def _cleared_reviews(referee: Referee, verdict: LaneVerdict) -> list[str]:
     """A review gate is not refused over findings that turn out to be refuted or older than the change."""
-    run, found = bench.run, findings.so_far(bench.folder, bench.run)
+    run, found = referee.run, findings.so_far(referee.folder, referee.run)
     excused = {id for id, result in verdict.results.items() if result.standing in ("refuted", "older")}
     grave = {
         step: {id for id in progress.findings if id in found and found[id].severity in ("critical", "high")}
@@ -250,8 +275,8 @@ def _cleared_reviews(bench: Workbench, verdict: LaneVerdict) -> list[str]:
     return [step for step, ids in grave.items() if ids and ids <= excused]
 
 
-def _summary(bench: Workbench, verdict: LaneVerdict) -> str:
-    if seeks_a_bug(bench.run):
+def _summary(referee: Referee, verdict: LaneVerdict) -> str:
+    if seeks_a_bug(referee.run):
         refuted = sum(result.standing == "refuted" for result in verdict.results.values())
         return f"{verdict.outcome}. {verdict.proof.why}" + (f" {count(refuted, 'claim')} refuted." if refuted else "")
     standings = Counter(result.standing.replace("quoted", "not settled") for result in verdict.results.values())

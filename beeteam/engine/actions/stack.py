@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from beeteam.engine.actions.done import Done
 from beeteam.engine.actions.patch_proof import describe, with_output
 from beeteam.engine.actions.verdict import LaneVerdict, final_verdict
-from beeteam.engine.referee.workbench import Done, Workbench
+from beeteam.engine.referee import losses, trials
+from beeteam.engine.referee.running import Referee
 from beeteam.proof.test_files import is_test_file
 from beeteam.repo.git import GitError
 from beeteam.repo.snapshots import Conflict
@@ -26,16 +28,18 @@ class _Layer(NamedTuple):
     after: str
 
 
-def run(bench: Workbench) -> Done:
-    verdicts = {lane: final_verdict(bench.folder, bench.run, lane) for lane in bench.run.bugs}
+def run(referee: Referee) -> Done:
+    verdicts = {lane: final_verdict(referee.folder, referee.run, lane) for lane in referee.run.bugs}
     proved = {lane: one for lane, one in verdicts.items() if one.proof.state == "proved"}
-    stack = _Stack(bench, proved)
+    stack = _Stack(referee, proved)
     layers = stack.build()
-    top = layers[-1].after if layers else bench.start
+    top = layers[-1].after if layers else referee.start
     # Two issues may well describe one bug.
     covered = [lane for lane in stack.left_out if layers and not stack.failing_check([lane], top)]
     conflicts = {lane: why for lane, why in stack.left_out.items() if lane not in covered}
-    going_back = [lane for lane in conflicts if repeats.may_come_back(bench.run, bench.run.steps[proved[lane].solver])]
+    going_back = [
+        lane for lane in conflicts if repeats.may_come_back(referee.run, referee.run.steps[proved[lane].solver])
+    ]
     saved = {
         "layers": [list(layer) for layer in layers],
         "covered": covered,
@@ -46,15 +50,15 @@ def run(bench: Workbench) -> Done:
         f"{count(len(layers), 'patch', 'patches')} proved together"
         + (f", {len(conflicts)} in conflict" if conflicts else ""),
         outcomes={**dict.fromkeys(proved, "proved"), **dict.fromkeys(conflicts, "conflict")},
-        feedback={lane: _feedback(bench, proved[lane], conflicts[lane]) for lane in going_back},
+        feedback={lane: _feedback(referee, proved[lane], conflicts[lane]) for lane in going_back},
         events=[Rebased(lane, top) for lane in going_back],
         saved={STORED: saved},
     )
 
 
 class _Stack:
-    def __init__(self, bench: Workbench, proved: dict[str, LaneVerdict]) -> None:
-        self.bench, self.proved = bench, proved
+    def __init__(self, referee: Referee, proved: dict[str, LaneVerdict]) -> None:
+        self.referee, self.proved = referee, proved
         self.left_out: dict[str, str] = {}  # why, by lane
         self.suite: SuiteResult | None = None
 
@@ -73,11 +77,11 @@ class _Stack:
 
     def _merged(self) -> list[_Layer]:
         """A patch that was made again on top of the others comes after them."""
-        layers, top = [], self.bench.start
-        for lane in sorted(self.proved, key=lambda lane: self.proved[lane].base != self.bench.start):
+        layers, top = [], self.referee.start
+        for lane in sorted(self.proved, key=lambda lane: self.proved[lane].base != self.referee.start):
             if lane not in self.left_out:
                 try:
-                    merged = _merge(self.bench, self.proved[lane].base, top, self.proved[lane].patched)
+                    merged = _merge(self.referee, self.proved[lane].base, top, self.proved[lane].patched)
                 except Conflict as conflict:
                     self.left_out[lane] = (
                         f"It changes the same lines as another bug's patch, in {', '.join(conflict.paths)}."
@@ -91,19 +95,18 @@ class _Stack:
         top, lanes = layers[-1].after, [layer.lane for layer in layers]
         if why := self.failing_check(lanes, top):
             return why
-        if not self.bench.settings.suite:
+        if not self.referee.settings.suite:
             return ""
-        red = [test for lane in lanes for test in self.bench.run.bugs[lane].tests]
-        self.suite, shown = self.bench.suite_holds(self.bench.start, top, red)
-        return (
-            ""
-            if self.suite.green
-            else with_output(f"With all patches, the suite is not green: {self.suite.reason}", shown)
-        )
+        red = [test for lane in lanes for test in self.referee.run.bugs[lane].tests]
+        self.suite = losses.holds(self.referee, self.referee.start, top, red)
+        if self.suite.green:
+            return ""
+        shown = self.suite.failures or self.suite.output
+        return with_output(f"With all patches, the suite is not green: {self.suite.reason}", shown)
 
     def failing_check(self, lanes: list[str], top: str) -> str:
         for claim in (claim for lane in lanes for claim in self._passed(lane)):
-            if (trial := self.bench.trial(claim, top)).outcome != "passes":
+            if (trial := trials.trial(self.referee, claim, top)).outcome != "passes":
                 return with_output(describe(claim, trial, "With all patches"), trial.output)
         return ""
 
@@ -113,26 +116,26 @@ class _Stack:
         passed = {
             (c.step, c.id, c.command) for c in verdict.proof.checks if c.after == "passes" and c.before != "not run"
         }
-        return [c for c in self.bench.run.lane_claims(lane) if (c.step, c.finding, c.command) in passed]
+        return [c for c in self.referee.run.lane_claims(lane) if (c.step, c.finding, c.command) in passed]
 
 
-def _merge(bench: Workbench, base: str, ours: str, theirs: str) -> str:
+def _merge(referee: Referee, base: str, ours: str, theirs: str) -> str:
     """Patches often add their tests at the same place. Both are then kept, if a suite can show that this works."""
-    snapshots = bench.snapshots
+    snapshots = referee.snapshots
     try:
         return snapshots.merge(base, ours, theirs)
     except Conflict as conflict:
-        both = {path: _keep_both(bench, path, base, ours, theirs) for path in conflict.paths}
-        if not (bench.settings.suite and all(both.values())):
+        both = {path: _keep_both(referee, path, base, ours, theirs) for path in conflict.paths}
+        if not (referee.settings.suite and all(both.values())):
             raise
-    return bench.with_files(snapshots.merge(base, ours, snapshots.overlay(theirs, base, both)), both)
+    return referee.with_files(snapshots.merge(base, ours, snapshots.overlay(theirs, base, both)), both)
 
 
-def _keep_both(bench: Workbench, path: str, base: str, ours: str, theirs: str) -> bytes:
+def _keep_both(referee: Referee, path: str, base: str, ours: str, theirs: str) -> bytes:
     """A test file with the lines of both sides; empty for any other file, and for one that a side adds or deletes."""
     objects, versions = (
-        bench.snapshots.objects,
-        [bench.snapshots.read(one, path) or b"" for one in (ours, base, theirs)],
+        referee.snapshots.objects,
+        [referee.snapshots.read(one, path) or b"" for one in (ours, base, theirs)],
     )
     if not (is_test_file(path) and all(versions)):
         return b""
@@ -146,8 +149,8 @@ def _keep_both(bench: Workbench, path: str, base: str, ours: str, theirs: str) -
             return b""
 
 
-def _feedback(bench: Workbench, verdict: LaneVerdict, why: str) -> str:
-    diff = bench.snapshots.readable_diff(verdict.base, verdict.patched).decode("utf-8", "replace")[:_MAX_DIFF]
+def _feedback(referee: Referee, verdict: LaneVerdict, why: str) -> str:
+    diff = referee.snapshots.readable_diff(verdict.base, verdict.patched).decode("utf-8", "replace")[:_MAX_DIFF]
     return (
         f"This bug's patch was proved by itself, but does not hold together with those of the other bugs. {why}\n"
         f"Your copy now has their patches and not this one. Make it again on top of them:\n{fenced(diff, 'diff')}"

@@ -25,9 +25,11 @@ class LaneVerdict(BaseModel):
 
 def seeks_a_bug(run: Run) -> bool:
     """Whether the run has a bug to prove as a whole. Any other run has only findings, each judged by itself."""
+    if run.recipe.on_change:
+        return run.recipe.has_solver
     asked = {name for step in run.recipe.steps for name in step.returns}
     claimed = any(not claim.finding for claim in run.lane_claims(""))
-    return run.recipe.about != "changes" and (run.recipe.about == "bugs" or claimed or bool(asked & _OF_A_BUG))
+    return run.recipe.about == "bugs" or claimed or bool(asked & _OF_A_BUG)
 
 
 def to_save(verdict: LaneVerdict, lane: str) -> dict[str, object]:

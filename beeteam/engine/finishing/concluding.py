@@ -9,6 +9,7 @@ from beeteam.engine.driver import Witness
 from beeteam.engine.finishing import proving
 from beeteam.engine.handoffs.sources import sources_for
 from beeteam.engine.handoffs.stored_handoffs import check_again
+from beeteam.engine.referee import gates
 from beeteam.engine.states import States
 from beeteam.engine.supervision.budget import measure
 from beeteam.engine.transaction import LiveRun
@@ -17,7 +18,7 @@ from beeteam.evidence.checks import check_observations
 from beeteam.evidence.handoff import Finding
 from beeteam.report import render
 from beeteam.report.excerpts import excerpts
-from beeteam.report.model import Check, Report, Usage, build
+from beeteam.report.model import Report, Usage, build
 from beeteam.report.outcome import with_gaps
 from beeteam.report.pull_request.follow_up import settle
 from beeteam.run.events.course import Damaged
@@ -43,7 +44,8 @@ def write_report(live: LiveRun, witness: Witness) -> Report:
     report.excerpts = excerpts([*report.findings, *report.set_aside], sources_for(live.folder, run))
     if run.has_writers:
         report.written = changes.written(live)
-        report.checks = {label: Check(**ran) for label, ran in (live.folder.load("checks") or {}).items()}
+    report.proof.checks += proved.loose_checks
+    report.checks = gates.kept(live.folder)
     live.folder.save("report", report.model_dump())
     files.replace(live.folder.report, render.markdown(report).encode("utf-8", "replace"))
     _log(live, report.result, spent.tokens)
@@ -55,7 +57,7 @@ def _settled(live: LiveRun, report: Report, reruns: dict[str, bool]) -> Report:
     states = States(live.folder, live.run)
 
     def read(path: str) -> bytes | None:
-        if states.is_review and live.run.head and live.folder.load("start"):
+        if live.run.recipe.on_change and live.run.head and live.folder.load("start"):
             return states.snapshots.read(states.reviewed(), path)
         return (live.base / path).read_bytes() if (live.base / path).is_file() else None
 

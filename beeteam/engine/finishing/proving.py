@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from beeteam.engine.actions import stack
@@ -11,7 +11,7 @@ from beeteam.engine.actions.verdict import LaneVerdict, final_verdict, last_with
 from beeteam.engine.states import States
 from beeteam.engine.transaction import LiveRun
 from beeteam.evidence.handoff import Handoff
-from beeteam.report.proof import Bug, Proof, Result, SuiteResult
+from beeteam.report.proof import Bug, CheckResult, Proof, Result, SuiteResult
 from beeteam.store import files
 from beeteam.text import one_line
 
@@ -23,6 +23,7 @@ class Proved(NamedTuple):
     results: dict[str, Result]
     reruns: dict[str, bool]
     gaps: list[str]  # what a run that was to fix bugs has left undone
+    loose_checks: Sequence[CheckResult] = ()  # of a run with no bug to prove: those that came with no finding
 
 
 def gather(live: LiveRun, handoffs: Mapping[str, Handoff]) -> Proved:
@@ -33,7 +34,8 @@ def gather(live: LiveRun, handoffs: Mapping[str, Handoff]) -> Proved:
     for earlier in (live.folder.path / f"{STORED_PATCH}.json", *live.folder.path.glob("fix*.patch")):
         earlier.unlink(missing_ok=True)
     if not seeks_a_bug(run) or not any(step.action == "checks" for step in run.recipe.steps):
-        return Proved(None, results, verdicts[lanes[0]].reruns, [])
+        verdict = verdicts[lanes[0]]
+        return Proved(None, results, verdict.reruns, [], [check for check in verdict.proof.checks if not check.id])
     if len(lanes) > 1:
         proof = _of_many(live, verdicts, handoffs)
         return Proved(proof, results, {}, [f"{bug.bug} is {bug.state}" for bug in proof.bugs if bug.state != "proved"])

@@ -23,6 +23,8 @@ from beeteam.text import one_line
 def finish(live: LiveRun, step: str, handoff: Handoff) -> Outcome:
     if live.run.has_writers and (outcome := _held_back(live, step, handoff)) is not None:
         return outcome
+    if (outcome := _held_by_gates_of_copy(live, step, handoff)) is not None:
+        return outcome
     _accept(live, step, handoff)
     return Settled("done")
 
@@ -30,7 +32,7 @@ def finish(live: LiveRun, step: str, handoff: Handoff) -> Outcome:
 def _held_back(live: LiveRun, step: str, handoff: Handoff) -> Outcome | None:
     from beeteam.engine.writers import disputes, red_green, work  # Runs that only read do without these.
 
-    progress, worker = live.run.steps[step], live.run.steps[step].worker
+    worker = live.run.steps[step].worker
     store(live, f"held/{step}", handoff)
     if command := red_green.command_to_approve(live, step, handoff):
         live.record(Seen(worker, {"parked": True}))
@@ -43,11 +45,32 @@ def _held_back(live: LiveRun, step: str, handoff: Handoff) -> Outcome | None:
         reason = "`dispute` is only for a frozen test that this step must make pass."
     else:
         reason = work.objection(live, step, handoff)
+    return _hold(live, step, worker, reason, work.retries(live, step))
+
+
+def _held_by_gates_of_copy(live: LiveRun, step: str, handoff: Handoff) -> Outcome | None:
+    """The gates of a step in a copy judge what its worker has left there."""
+    progress, recipe = live.run.steps[step], live.run.recipe
+    named = {name: recipe.gates[name] for name in progress.step.gates if name in recipe.gates}
+    held_by = {name: gate for name, gate in named.items() if not gate.review}
+    if not (progress.step.copy and held_by):
+        return None
+    from beeteam.engine.referee import gates  # Most steps have none.
+
+    worker = progress.worker
+    store(live, f"held/{step}", handoff)
+    reason = gates.failure_in_copy(live, step, held_by)
+    return _hold(live, step, worker, reason, min(gate.retries for gate in held_by.values()))
+
+
+def _hold(live: LiveRun, step: str, worker: str, reason: str, retries: int) -> Outcome | None:
+    """Sends the work back for the reason, if there is one, or fails the step once its retries are used up."""
+    progress = live.run.steps[step]
     if progress.settled or progress.worker != worker:  # while a command ran
         return Ignored()
     if not reason:
         return None
-    if progress.holds >= work.retries(live, step):
+    if progress.holds >= retries:
         live.record(Failed(step, f"its work did not pass. {one_line(reason, 400)}"))
         return Settled("failed")
     live.record(HeldBack(step, reason))

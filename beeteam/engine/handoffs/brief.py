@@ -76,7 +76,7 @@ def _probe_question(name: str) -> str:
 
 def _diff_file(folder: RunFolder, run: Run, step_id: str) -> Path | None:
     step, shares = run.steps[step_id].step, run.recipe.scope.shares
-    in_share = run.recipe.about == "changes" and step.files in shares
+    in_share = run.recipe.on_change and step.files in shares
     path = review_tip.share_diff(folder, shares.index(step.files) + 1) if in_share else folder.diff
     return path if path.exists() else None
 
@@ -84,10 +84,10 @@ def _diff_file(folder: RunFolder, run: Run, step_id: str) -> Path | None:
 def _patch(folder: RunFolder, run: Run, step_id: str) -> str:
     """The patch that a blind step is to challenge."""
     progress = run.steps[step_id]
-    if not (progress.step.blind and progress.copy and progress.copy.basedir) or run.recipe.about == "changes":
+    if not (progress.step.blind and progress.copy and progress.copy.basedir) or run.judges_users_change(step_id):
         return ""
     states = States(folder, run)
-    diff = states.snapshots.readable_diff(states.before(progress.step.lane), progress.copy.snapshot)
+    diff = states.snapshots.readable_diff(states.subject_of(step_id).base, progress.copy.snapshot)
     text = diff.decode("utf-8", "replace").rstrip("\n")
     return text if len(text) <= _MAX_PATCH else f"{text[:_MAX_PATCH]}\n… (For the rest, compare the two copies.)"
 

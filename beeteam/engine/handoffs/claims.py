@@ -38,7 +38,7 @@ def of_handoff(live: LiveRun, step: str, handoff: Handoff) -> ClaimsMade | None:
     known = {claim.finding for claim in run.lane_claims(progress.step.lane) if claim.about != "earlier"}
     checks = {finding.id: finding.check for finding in handoff.findings if finding.check and finding.id not in known}
     states, copy = States(live.folder, run), progress.copy if progress.copy and progress.copy.path else None
-    if handoff.check and not (states.is_review or progress.step.blind):
+    if handoff.check and not progress.step.blind:
         checks[""] = handoff.check
     if progress.step.blind and (bare := [n for n, finding in enumerate(handoff.findings) if not finding.check]):
         raise Malformed(f"findings[{bare[0]}].check: each finding of this step needs a check. Give one, or drop it.")
@@ -47,16 +47,15 @@ def of_handoff(live: LiveRun, step: str, handoff: Handoff) -> ClaimsMade | None:
     if not (copy or checks):
         return None
     try:
-        against = (
-            copy.snapshot if copy else states.reviewed() if states.is_review else states.before(progress.step.lane)
-        )
+        subject = states.subject_of(step)
+        against = copy.snapshot if copy else subject.candidate or subject.base
         source = copies.take(states.snapshots, work_copies.place(live.folder, step)) if copy else against
     except Refusal as error:
         if checks:
             raise Malformed(f"check: {error}") from None
         return None
     changed = states.snapshots.changed(copy.prepared, source) if copy else []
-    on_change = states.is_review or bool(copy and copy.basedir)
+    on_change = subject.is_users or bool(copy and copy.basedir)
     claims = [
         Claim(
             step,
@@ -87,7 +86,7 @@ def _command(live: LiveRun, step: str, check: Check, copy: WorkCopy | None) -> s
         if copy.basedir and copy.basedir in check.command:
             raise Malformed("check.command: do not name the other copy. The engine runs the check in both by itself.")
     no_one_can_allow = not (run.settings.can_ask or run.driver == "module")
-    if "check" in run.steps[step].step.returns and no_one_can_allow and not consent.allowed(live, check.command):
+    if run.steps[step].step.solves and no_one_can_allow and not consent.allowed(live, check.command):
         raise Malformed(
             "check.command: the user has not allowed this command, so it was not run. Give one that your brief names "
             f"as allowed. The user can allow this one with: {consent.flags_for([check.command])}"

@@ -55,17 +55,16 @@ def fields(run: Run, step: str) -> list[str]:
     spec = run.steps[step].step
     if spec.judges:
         return ["approved"]
-    solves = "check" in spec.returns
     wanted = {
         "plan": run.needs_plan(step),
         "tests": spec.proof == "red",
         "dispute": spec.proof == "green",
         "check": "root_cause" in spec.returns and takes_checks(run, step),
-        "declined": solves,
+        "declined": spec.solves,
         "assignments": bool(assignments.takers(run, step)),
         "messages": spec.claim,
         "not_covered": bool(spec.files),
-        "findings": not (run.writes(step) or solves),
+        "findings": not (run.writes(step) or spec.solves),
         **dict.fromkeys(("keep", "merge", "drop"), sums_up(run, step)),
     }
     return list(dict.fromkeys([*spec.returns, *(name for name, used in wanted.items() if used)]))
@@ -73,7 +72,7 @@ def fields(run: Run, step: str) -> list[str]:
 
 def schema(run: Run, step: str) -> dict[str, Any]:
     extras = ["check"] if takes_checks(run, step) else []
-    extras += ["suggestion"] if run.recipe.about == "changes" else []
+    extras += ["suggestion"] if run.judges_users_change(step) else []
     return handoff_schema(fields(run, step), useful_flags(run, step), extras=extras)
 
 

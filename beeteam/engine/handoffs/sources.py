@@ -16,10 +16,11 @@ def sources_for(folder: RunFolder, run: Run, step: str = "") -> Sources:
     states, base = States(folder, run), run.recipe.base(folder.root)
     copy = run.steps[step].copy if step else None
     shown = []
-    if states.is_review and run.head and folder.load("start"):
+    of_users_change = run.judges_users_change(step) if step else run.recipe.on_change
+    if run.recipe.on_change and run.head and folder.load("start") and (of_users_change or not (copy and copy.basedir)):
         shown = [states.reviewed()]
-    elif copy and copy.basedir and not states.is_review:
-        shown = [copy.snapshot, states.before(run.steps[step].step.lane)]
+    elif copy and copy.basedir and not of_users_change:
+        shown = [copy.snapshot, states.subject_of(step).base]
     elif not step and (patches := [claim.against for claim in run.claims if claim.about == "change"]):
         shown = list(dict.fromkeys(reversed(patches)))
     return Sources(

@@ -5,10 +5,7 @@ from __future__ import annotations
 import os
 import time
 
-from beeteam.copies.pool import Copy
 from beeteam.engine.transaction import LiveRun, changing
-from beeteam.proof import bytecode
-from beeteam.proof.commands import Ran
 from beeteam.run.claims import ClientCommand
 from beeteam.run.events.proof import CommandRan, CommandWanted
 from beeteam.store.runs import RunFolder
@@ -28,20 +25,6 @@ def refusal(folder: RunFolder, step: str, command: str, approved: bool) -> str |
         time.sleep(_POLL_SECONDS)
     (folder.path / "commands" / f"{wanted.id}.json").unlink()
     return str(answer["denied"]) or None
-
-
-def run(folder: RunFolder, step: str, command: str, copy: Copy, timeout: float, *, approved: bool) -> Ran | str:
-    """Waits for the result. Returns the client's reason if it would not run the command."""
-    env = {"CI": "1", "NO_COLOR": "1", **copy.env}
-    env.update(bytecode.prepare(copy.path, {**os.environ, **env}))
-    wanted = ClientCommand(os.urandom(6).hex(), step, command, str(copy.path), env, timeout, approved)
-    with changing(folder) as live:
-        live.record(CommandWanted(wanted))
-    started = time.monotonic()
-    while (result := folder.load(f"commands/{wanted.id}")) is None:
-        time.sleep(_POLL_SECONDS)
-    (folder.path / "commands" / f"{wanted.id}.json").unlink()
-    return str(result["denied"]) or Ran(command, result["code"], result["output"], time.monotonic() - started)
 
 
 def done(live: LiveRun, id: str, *, code: int | None = None, output: str = "", denied: str = "") -> None:

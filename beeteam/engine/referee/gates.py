@@ -1,90 +1,141 @@
-"""Gates that the engine checks itself: commands that must pass, and files that must exist."""
+"""Holds a step's work to its gates, and keeps each result for later briefs and the report.
+
+A writer's work is the user's working tree. That of a worker in a copy is a snapshot.
+"""
 
 from __future__ import annotations
 
-import dataclasses
+import posixpath
+from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
 
-from beeteam.engine.referee import consent, suites
-from beeteam.engine.referee.suites import SUITE as SUITE
+from beeteam.engine import work_copies
+from beeteam.engine.referee import suites
+from beeteam.engine.referee.running import Referee
 from beeteam.engine.transaction import LiveRun
-from beeteam.engine.writers import red_green
-from beeteam.errors import Refusal
-from beeteam.proof import commands, manifests
+from beeteam.errors import CannotRun
+from beeteam.names import SUITE
+from beeteam.proof.commands import NOT_STARTED
 from beeteam.proof.results import SuiteRun
-from beeteam.run.recipe import Gate, ResolvedRecipe
-from beeteam.store import config
+from beeteam.repo import tree
+from beeteam.report.proof import SuiteResult
+from beeteam.run.recipe import Gate
+from beeteam.store.runs import RunFolder
+from beeteam.text import fenced
 
-NAME_IT = 'Name it in .bee/config.json: "agent_teams": {"gates": {"%s": "the command"}}'
-NO_SUITE = f"No test suite was found, so nothing will show that old behaviour holds. {NAME_IT % SUITE}"
-
-
-def _configured(given: str | list[str] | config.GateSettings, timeout: int) -> Gate:
-    if isinstance(given, config.GateSettings):
-        return Gate(run=given.run, timeout=timeout, junit=given.junit)
-    return Gate(run=given, timeout=timeout) if isinstance(given, str) else Gate(files=given)
+WORKING_TREE = ""  # in place of a snapshot
 
 
-def project_gate(root: Path, here: Path, name: str = SUITE, base: Path | None = None) -> Gate | None:
-    """The config's gate of that name, or else the one that the manifest nearest to `here` gives."""
-    teams = config.load(root).teams
-    if name in teams.gates:
-        return _configured(teams.gates[name], teams.gate_seconds)
-    command = manifests.nearest_command(base or root, here, name)
-    return Gate(run=command, timeout=teams.gate_seconds) if command else None
+def failure(
+    live: LiveRun, gates: Mapping[str, Gate], snapshot: str, baseline: Callable[[SuiteRun], SuiteRun | None]
+) -> str:
+    """Returns what to tell the worker about the first gate that fails, if one does.
 
-
-def with_gates(root: Path, recipe: ResolvedRecipe, here: Path) -> ResolvedRecipe:
-    """Adds the gates of the config, and of the manifest nearest to `here`, the folder in which the user stands."""
-    if not recipe.may_write:
-        return recipe
-    teams = config.load(root).teams
-    gates = {name: _configured(given, teams.gate_seconds) for name, given in teams.gates.items()}
-    gates.update(recipe.gates)
-    named = {name for step in recipe.steps for name in step.gates}
-    general = [name for name, gate in gates.items() if name not in named and not gate.review]
-    notices = list(recipe.notices)
-    for name in sorted((named | {SUITE for step in recipe.steps if step.proof or recipe.run_tests}) - gates.keys()):
-        if found := project_gate(root, here, name, recipe.base(root)):
-            gates[name] = found
-        elif name in named:
-            raise Refusal(
-                f'This team needs the project\'s "{name}" command, and no manifest gives one. {NAME_IT % name}'
-            )
-        else:
-            notices.append(NO_SUITE)
-    general += [SUITE] * (recipe.run_tests and SUITE in gates and SUITE not in general)
-    return dataclasses.replace(recipe, gates=gates, general_gates=general, notices=notices)
-
-
-def gates_of(live: LiveRun, step: str, *, general: bool) -> dict[str, Gate]:
-    recipe, spec = live.run.recipe, live.run.steps[step].step
-    names = [
-        *spec.gates,
-        *(recipe.general_gates if general else ()),
-        *[SUITE] * (general and (spec.proof == "green" or bool(live.run.test_command))),
-    ]
-    return {name: recipe.gates[name] for name in names if name in recipe.gates}
-
-
-def failure(live: LiveRun, gates: dict[str, Gate]) -> str:
-    """Why the first of the gates that fails does so, or ""."""
+    `baseline` gives the run that a run of the suite must lose nothing of.
+    """
     for name, gate in gates.items():
-        if missing := [path for path in gate.files if not (live.base / path).exists()]:
+        missing = [path for path in gate.files if not _exists(live, snapshot, path)]
+        if missing:
             return f"The gate {name} needs these files, which do not exist: {', '.join(missing)}"
-        if gate.run and (reason := _run(live, name, gate)):
-            return f"The gate {name} fails: {reason}"
+        if not gate.run:
+            continue
+        if name == SUITE:
+            ran = run(live, gate, snapshot)
+            result = judge(live, "The suite", gate, ran, baseline(ran), snapshot=snapshot)
+        elif gate.junit:
+            result = judge(live, f"The gate {name}", gate, run(live, gate, snapshot), None, snapshot=snapshot)
+        else:
+            result = suites.unjudged(run(live, gate, snapshot, names_tests=False))
+            result.green = result.code == 0
+            keep(live.folder, f"The gate {name}", result)
+        if not result.green:
+            return f"The gate {name} fails: {explained(result)}"
     return ""
 
 
-def _run(live: LiveRun, name: str, gate: Gate) -> str:
-    if name == SUITE:
-        ran = suites.run(live, gate)
-        return suites.judge(live, "The suite", gate, ran, red_green.must_hold(live, ran))
-    if gate.junit or not consent.allowed(live, gate.run):
-        return suites.judge(live, f"The gate {name}", gate, suites.run(live, gate), None)
-    with live.released():
-        plain = commands.run(gate.run, live.base, gate.timeout)
-    ran = SuiteRun(gate.run, plain.code, plain.output, plain.seconds)
-    suites.keep(live, f"The gate {name}", ran)
-    return "" if ran.code == 0 else suites.ending(ran)
+def failure_in_copy(live: LiveRun, step: str, gates: Mapping[str, Gate]) -> str:
+    """Like `failure`, for what the step's worker has left in its copy. The engine runs the gates in one of its own."""
+    referee, copy = Referee(live.folder, live.run, step), live.run.steps[step].copy
+    if not (copy and copy.path):
+        return "This step has no copy of the project, so its gates cannot pass."
+
+    def baseline(_: SuiteRun) -> SuiteRun:
+        return run(live, gates[SUITE], copy.snapshot)
+
+    return failure(live, gates, work_copies.take(referee, step), baseline)
+
+
+def _exists(live: LiveRun, snapshot: str, path: str) -> bool:
+    if snapshot == WORKING_TREE:
+        return (live.base / path).exists()
+    snapshots = Referee(live.folder, live.run).snapshots
+    wanted = f"{snapshots.prefix}{posixpath.normpath(path)}/"
+    return any(f"{file}/".startswith(wanted) for file in snapshots.objects.files_of(snapshot))
+
+
+def run(live: LiveRun, gate: Gate, snapshot: str = WORKING_TREE, *, names_tests: bool = True) -> SuiteRun:
+    """Runs the gate's command with the run unlocked. One that cannot be run counts as failed."""
+    referee = Referee(live.folder, live.run)
+    try:
+        referee.require_approval(gate.run)
+        with live.released():
+            if snapshot == WORKING_TREE:
+                return _run_in_working_tree(referee, gate, live.base, names_tests=names_tests)
+            with referee.copy_of(snapshot) as copy:
+                return referee.run_gate(gate, copy, names_tests=names_tests)
+    except CannotRun as why:
+        return SuiteRun(gate.run, min(NOT_STARTED), f"Not run. {why}")
+
+
+def _run_in_working_tree(referee: Referee, gate: Gate, base: Path, *, names_tests: bool) -> SuiteRun:
+    stamps = tree.snapshot(base)
+    ran = referee.run_gate(gate, None, names_tests=names_tests)
+    if names_tests:
+        suites.note_output(referee.folder, tree.changed(stamps, tree.snapshot(base)))
+    return ran
+
+
+def judge(
+    live: LiveRun,
+    label: str,
+    gate: Gate,
+    ran: SuiteRun,
+    before: SuiteRun | None,
+    red: Collection[str] = (),
+    notes: Sequence[str] = (),
+    snapshot: str = WORKING_TREE,
+) -> SuiteResult:
+    """Gives the verdict on a gate's run, and keeps it under the label."""
+    result = suites.judge(before, ran, red, rerun=lambda: run(live, gate, snapshot))
+    result.notes += notes
+    keep(live.folder, label, result)
+    return result
+
+
+def explained(result: SuiteResult) -> str:
+    """Says for a worker why the result is not green, with the output that shows it."""
+    outcome = "hit its time limit" if result.code is None else f"exited with {result.code}"
+    parts = [result.reason] if result.reason else []
+    if result.failures and result.failures[-200:] not in result.output[-2500:]:  # The end may be about old failures.
+        parts.append(fenced(result.failures[:1500]))
+    parts += [f"`{result.command}` {outcome}. The end of its output:", fenced(result.output[-2500:])]
+    return "\n".join(parts)
+
+
+def kept(folder: RunFolder) -> dict[str, SuiteResult]:
+    """Returns the results of the run's gates, by their labels."""
+    return {label: SuiteResult(**result) for label, result in (folder.load("checks") or {}).items()}
+
+
+def keep(folder: RunFolder, label: str, result: SuiteResult) -> None:
+    """Stores a result, in place of any earlier one with that label."""
+    _save(folder, {**kept(folder), label: result})
+
+
+def forget_verdicts(folder: RunFolder) -> None:
+    """Drops the results that judged work which is about to change."""
+    _save(folder, {label: result for label, result in kept(folder).items() if result.green is None})
+
+
+def _save(folder: RunFolder, results: Mapping[str, SuiteResult]) -> None:
+    folder.save("checks", {label: result.model_dump() for label, result in results.items()})

@@ -1,101 +1,71 @@
-"""Runs the project's commands for a run, and keeps each result with its verdict for reviewers and the report."""
+"""Runs the project's suite on snapshots, and says whether it loses anything from one to another."""
 
 from __future__ import annotations
 
 import dataclasses
-import re
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection
 
-from beeteam.copies.pool import Copy
-from beeteam.engine.referee import consent
-from beeteam.engine.transaction import LiveRun
-from beeteam.engine.writers import frozen
-from beeteam.names import BASELINE
+from beeteam.engine.referee.running import Referee
 from beeteam.proof import verdict
 from beeteam.proof.results import BROKEN, SuiteRun
-from beeteam.proof.suite import run_suite
-from beeteam.repo import tree
-from beeteam.run import schedule
-from beeteam.run.events.user import Say
+from beeteam.report.proof import SuiteResult
 from beeteam.run.recipe import Gate
-from beeteam.text import fenced, one_line
+from beeteam.store.runs import RunFolder
+from beeteam.text import one_line
 
-SUITE = "tests"
-
-
-def run(live: LiveRun, gate: Gate, copy: Copy | None = None) -> SuiteRun:
-    """Runs the gate's command, in the project or in a copy of it, with the run unlocked."""
-    if not consent.allowed(live, gate.run):
-        return SuiteRun(gate.run, 126, "Not run: the user has not approved this command.")
-    frozen.hide_old_copies(live.root)
-    if copy:
-        moved = re.sub(rf"{re.escape(str(live.base))}(?![\w.-])", lambda _: str(copy.path), gate.run)
-        with live.released():
-            ran = run_suite(moved, copy.path, gate.timeout, env=copy.env, junit=gate.junit)
-        return dataclasses.replace(ran, command=gate.run)
-    with live.released():
-        stamps = tree.snapshot(live.base)
-        ran = run_suite(gate.run, live.base, gate.timeout, junit=gate.junit)
-        written = tree.changed(stamps, tree.snapshot(live.base))
-    live.folder.save("suite-output", sorted({*output_files(live), *written}))
-    return ran
+_FAILURES_SHOWN = 3
 
 
-def output_files(live: LiveRun) -> list[str]:
-    """The files that have changed while the suite ran, such as its logs."""
-    return list(live.folder.load("suite-output") or ())
+def run(referee: Referee, snapshot: str, *, command: str = "", attempt: int = 1) -> SuiteRun:
+    """Returns the suite's run on the snapshot. `command` is a part of the suite, derived from the approved one."""
+    suite = referee.settings.suite
+    assert suite
+    referee.require_approval(suite.run, "The suite")
+    return run_approved(referee, dataclasses.replace(suite, run=command or suite.run), snapshot, attempt)
 
 
-def keep(live: LiveRun, label: str, ran: SuiteRun, **judgement: object) -> None:
-    result: dict[str, object] = {"command": ran.command, "code": ran.code, "output": ran.output}
-    result.update(failing=ran.failing, seconds=ran.seconds, passed=len(ran.passing) + ran.unnamed_passes, **judgement)
-    live.folder.save("checks", {**(live.folder.load("checks") or {}), label: result})
+def run_approved(referee: Referee, gate: Gate, snapshot: str, attempt: int = 1) -> SuiteRun:
+    """Returns the run of a gate's command in a clean copy of the snapshot. Each `attempt` is run once."""
+
+    def work() -> object:
+        with referee.copy_of(snapshot) as copy:
+            mark = referee.pool.mark(copy)
+            ran = referee.run_gate(gate, copy)
+            if snapshot == referee.start:
+                note_output(referee.folder, referee.pool.written_since(mark))
+        return ran.dump()
+
+    return SuiteRun.load(referee.once(["suite", snapshot, gate.run, gate.timeout, gate.junit, attempt], work))
 
 
-def forget_verdicts(live: LiveRun) -> None:
-    checks = live.folder.load("checks") or {}
-    live.folder.save("checks", {label: result for label, result in checks.items() if result.get("green") is None})
+def note_output(folder: RunFolder, written: Collection[str]) -> None:
+    """Remembers files that the suite wrote, such as its logs, which are no one's work."""
+    if written:
+        folder.save("suite-output", sorted({*output_files(folder), *written}))
 
 
-def judge(
-    live: LiveRun,
-    label: str,
-    gate: Gate,
-    ran: SuiteRun,
-    before: SuiteRun | None,
-    red: Collection[str] = (),
-    notes: Sequence[str] = (),
-) -> str:
-    """Stores the verdict on `ran`, and returns why it is not green."""
-    found = verdict.green(before, ran, red=red, rerun=lambda: run(live, gate))
-    keep(live, label, ran, green=found.green, reason=found.reason, flaky=found.flaky, notes=[*found.notes, *notes])
-    if found.green:
-        return ""
-    failure = next((test for test in ran.tests if test.name in found.lost and test.message), None)
-    # The end of the output may be all about old failures.
-    detail = f"\n{fenced(failure.message[-1500:])}" if failure and found.excused else ""
-    return f"{found.reason}{detail}\n{ending(ran)}"
+def output_files(folder: RunFolder) -> list[str]:
+    """Returns the files that the suite is known to write."""
+    return list(folder.load("suite-output") or ())
 
 
-def ending(ran: SuiteRun) -> str:
-    outcome = "hit its time limit" if ran.code is None else f"exited with {ran.code}"
-    return f"`{ran.command}` {outcome}. The end of its output:\n{fenced(ran.output[-2500:])}"
+def judge(before: SuiteRun | None, ran: SuiteRun, red: Collection[str], rerun: Callable[[], SuiteRun]) -> SuiteResult:
+    """Gives the verdict on a run of the suite, in a copy or in the user's working tree alike."""
+    judged = verdict.green(before, ran, red=red, rerun=rerun)
+    result = unjudged(ran)
+    result.green = judged.green
+    result.reason = judged.reason
+    result.flaky = judged.flaky
+    result.notes = list(judged.notes)
+    lost = [f"{test.name}\n{test.message}" for test in ran.tests if test.bad and test.name in judged.lost]
+    result.failures = "\n\n".join(lost[:_FAILURES_SHOWN])
+    return result
 
 
-def take_baseline(live: LiveRun) -> None:
-    """Before anything is written, learns which tests pass, and tells the user of a suite that can prove little."""
-    state, suite = live.run, live.run.recipe.gates.get(SUITE)
-    writers = [name for name, progress in state.steps.items() if state.writes(name) and not progress.step.copy]
-    begun = any(state.steps[step].state not in ("waiting", "skipped") for step in writers)
-    # A client shows nothing until its command has answered, so there the suite waits until a writer is due.
-    due = [step for step in schedule.due(state) if step in writers or (writers and not state.session.id)]
-    if suite and suite.run and due and not begun and BASELINE not in (live.folder.load("checks") or {}):
-        ran = run(live, suite)
-        live.folder.save("baseline", ran.dump())
-        problem = trouble(ran)
-        keep(live, BASELINE, ran, notes=[problem] if problem else [])
-        if problem:
-            live.record(Say(problem))
+def unjudged(ran: SuiteRun) -> SuiteResult:
+    """Returns what a report keeps of a run, with no verdict."""
+    passed = len(ran.passing) + ran.unnamed_passes
+    return SuiteResult(command=ran.command, code=ran.code, output=ran.output, failing=ran.failing, passed=passed)
 
 
 def trouble(ran: SuiteRun) -> str:
@@ -119,15 +89,3 @@ def trouble(ran: SuiteRun) -> str:
             f"No work can pass until it exits with 0. It ends: {last}"
         )
     return ""
-
-
-def baseline(live: LiveRun, later: SuiteRun) -> SuiteRun | None:
-    """How the suite ran before any change, to compare `later` with."""
-    if stored := live.folder.load("baseline"):
-        return SuiteRun.load(stored)
-    if not (old := (live.folder.load("checks") or {}).get(BASELINE)):
-        return None
-    # A run that 0.1.0 opened has only the names of failures, in each runner's own words.
-    names = "\n".join(old["failing"])
-    known = [test for test in later.tests if test.bad and re.search(rf"\b{re.escape(test.word or test.file)}\b", names)]
-    return SuiteRun(old["command"], old["code"], old["output"], tests=known)

@@ -9,12 +9,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from beeteam.engine import changes, review_tip
-from beeteam.engine.referee import consent, gates
-from beeteam.engine.starting import branch, cost, earlier_runs
+from beeteam.engine.referee import consent
+from beeteam.engine.starting import branch, cost, earlier_runs, project_gates
 from beeteam.engine.starting.request import FLAGS, MAX_TASK_BYTES, Request
 from beeteam.engine.transaction import LiveRun
 from beeteam.errors import Refusal
-from beeteam.names import PREFIX
+from beeteam.names import PREFIX, SUITE
 from beeteam.repo import git, project, tree
 from beeteam.run import events
 from beeteam.run.claims import ProofSettings
@@ -54,23 +54,22 @@ def propose(root: Path, recipe: ResolvedRecipe, request: Request, *, can_ask: bo
     forced = _forced_steps(recipe, request)
     question = branch.check(root, recipe, request, can_ask=can_ask)
     request.allow_commands += [gate.run for gate in recipe.gates.values() if gate.run and recipe.trusted]
-    recipe = gates.with_gates(root, recipe, here)
+    recipe = project_gates.with_gates(root, recipe, here)
     settings = config.load(root)
     skipped = [step for step, wanted in forced.items() if not wanted]
     exclude, full, comment = settings.teams.review.exclude, request.full, request.comment
     recipe = review_tip.with_scope(
         root, recipe, request.task, cwd=here, exclude=exclude, full=full, skipped=skipped, comment=comment
     )
-    if recipe.scope.shares and recipe.about == "changes":
+    if recipe.scope.shares and recipe.on_change:
         steps = [dataclasses.replace(step, each=EACH_FILES) if step.split else step for step in recipe.steps]
         recipe = dataclasses.replace(recipe, steps=steps)
     proof = _proof_settings(root, recipe, settings, here)
     if recipe.about == "bugs" and not proof.suite:
         if request.failing:
-            raise Refusal(
-                f"--failing needs the project's test command, and no manifest gives one. {gates.NAME_IT % 'tests'}"
-            )
-        recipe = dataclasses.replace(recipe, notices=[*recipe.notices, gates.NO_SUITE])
+            remedy = project_gates.NAME_IT % SUITE
+            raise Refusal(f"--failing needs the project's test command, and no manifest gives one. {remedy}")
+        recipe = dataclasses.replace(recipe, notices=[*recipe.notices, project_gates.NO_SUITE])
     config.ensure(root)
     expected = cost.expected_cost(root, recipe, request.task, forced, settings)
     return Proposal(root, recipe, request, forced, settings, expected, can_ask, question, proof)
@@ -80,9 +79,9 @@ def _proof_settings(root: Path, recipe: ResolvedRecipe, settings: Config, here: 
     teams, suite = settings.teams, None
     if not recipe.needs_snapshots:
         return ProofSettings()
-    if recipe.about != "changes":  # A review proves no patch.
+    if recipe.has_solver or not recipe.on_change:  # A review proves no patch.
         quick = Gate(run=teams.quick_tests, timeout=teams.gate_seconds) if teams.quick_tests else None
-        suite = quick or recipe.gates.get("tests") or gates.project_gate(root, here, base=recipe.base(root))
+        suite = quick or recipe.gates.get("tests") or project_gates.project_gate(root, here, base=recipe.base(root))
     return ProofSettings(
         suite if suite and suite.run else None,
         bool(teams.quick_tests),
@@ -90,6 +89,8 @@ def _proof_settings(root: Path, recipe: ResolvedRecipe, settings: Config, here: 
         teams.copies.setup,
         teams.gate_seconds,
         teams.bisect_seconds,
+        include=teams.copies.include,
+        parallel=teams.copies.parallel,
     )
 
 
@@ -136,7 +137,7 @@ def questions(proposal: Proposal) -> list[Question]:
         raise Refusal("--approve-plans needs someone to ask. Without it, the coordinator judges the plans.")
     about_cost = cost.check_cost(root, proposal.cost, request, proposal.config, can_ask=can_ask)
     recipe, proof = proposal.recipe, proposal.proof
-    wanted = [gate.run for gate in recipe.gates.values() if recipe.may_write]
+    wanted = project_gates.commands_to_approve(recipe)
     # A run that only may come to a patch asks about the suite when it does.
     wanted += [proof.setup, proof.suite.run if proof.suite and recipe.about == "bugs" else ""]
     commands = consent.missing(root, request, wanted, can_ask=can_ask)

@@ -75,7 +75,7 @@ class Flag(NamedTuple):
 
 
 def _reviews(recipe: ResolvedRecipe) -> bool:
-    return recipe.about == "changes"
+    return recipe.on_change
 
 
 def _fixes(recipe: ResolvedRecipe) -> bool:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from beeteam.engine.referee import suites
+from beeteam.engine.referee import gates
 from beeteam.engine.transaction import LiveRun
 from beeteam.engine.writers import frozen, proofs
 from beeteam.evidence.handoff import Handoff
@@ -26,7 +26,7 @@ def take(live: LiveRun, step: str, handoff: Handoff) -> str:
     proof = found[author]
     proof.corrected = sorted({*proof.corrected, *(path for path in frozen.changed(live) if path in proof.files)})
     proofs.save(live, author, proof)
-    suites.forget_verdicts(live)
+    gates.forget_verdicts(live.folder)
     live.record(Remarked(author, _request(step, handoff.dispute, proof.corrected)))
     if run.steps[author].settled:  # Another writer's dispute may have reopened it already.
         live.record(Thawed([path for path in proof.files if path not in proof.corrected]))

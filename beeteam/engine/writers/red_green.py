@@ -6,17 +6,17 @@ import dataclasses
 import re
 import shutil
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
 
-from beeteam.copies import pool as copies
 from beeteam.engine import changes
-from beeteam.engine.referee import consent, suites
+from beeteam.engine.referee import consent, gates, suites
+from beeteam.engine.referee.running import Referee
 from beeteam.engine.transaction import LiveRun
-from beeteam.engine.writers import frozen, proofs
+from beeteam.engine.writers import baseline, frozen, proofs
 from beeteam.engine.writers.proofs import RedProof
+from beeteam.errors import CannotRun
 from beeteam.evidence.handoff import Handoff
 from beeteam.guard.owned import owns
+from beeteam.names import SUITE
 from beeteam.proof import calls
 from beeteam.proof.red import Edit, dropped, red
 from beeteam.proof.results import PASSED, SuiteRun
@@ -25,7 +25,6 @@ from beeteam.proof.verdict import listed
 from beeteam.run import ownership
 from beeteam.run.events.writers import SeenRed
 from beeteam.run.recipe import Gate
-from beeteam.store import config
 
 RED, GREEN = "The new tests, before the change", "The new tests, after it"
 _WHOLE = "The whole suite with the new tests, after it"
@@ -42,7 +41,7 @@ def see_red(live: LiveRun, step: str, handoff: Handoff) -> str:
     """Freezes the step's tests if they are red. Otherwise returns why they do not count."""
     earlier = proofs.by_step(live).get(step)
     own = handoff.tests.command if handoff.tests else ""
-    usual = earlier.command if earlier else live.run.recipe.gates.get(suites.SUITE, Gate()).run
+    usual = earlier.command if earlier else live.run.recipe.gates.get(SUITE, Gate()).run
     command = own if own and consent.allowed(live, own) else usual
     if not command:
         return "tests.command: no approved command can run the tests. The user allows one with --allow-command."
@@ -83,20 +82,21 @@ def see_green(live: LiveRun) -> str:
     found = list(proofs.by_step(live).values())
     for command in dict.fromkeys(proof.command for proof in found):
         gate, own = _gate(live, command), [proof for proof in found if proof.command == command]
-        ran = suites.run(live, gate)
+        ran = gates.run(live, gate)
         before = must_hold(live, ran)
         known = {test.name for test in before.tests}
         before.tests.extend(test for proof in own for test in proof.passed if test.name not in known)
         red_names = [name for proof in own for name in proof.names]
-        label = _WHOLE if gate == live.run.recipe.gates.get(suites.SUITE) else GREEN
-        if reason := suites.judge(live, label, gate, ran, before, red_names, _notes(live, own)):
-            return f"The new tests still fail, or the suite does not hold: {reason}"
+        label = _WHOLE if gate == live.run.recipe.gates.get(SUITE) else GREEN
+        result = gates.judge(live, label, gate, ran, before, red_names, _notes(live, own))
+        if not result.green:
+            return f"The new tests still fail, or the suite does not hold: {gates.explained(result)}"
     return ""
 
 
 def must_hold(live: LiveRun, later: SuiteRun) -> SuiteRun:
     """The baseline, without the passes that `later` need not have: retired tests, and those of another command."""
-    before = suites.baseline(live, later) or SuiteRun(later.command, 0, "")
+    before = baseline.stored(live, later) or SuiteRun(later.command, 0, "")
     if before.command != later.command:
         return SuiteRun(later.command, before.code, "", tests=[test for test in before.tests if test.outcome != PASSED])
     found = [proof for proof in proofs.by_step(live).values() if proof.command == later.command]
@@ -107,36 +107,35 @@ def must_hold(live: LiveRun, later: SuiteRun) -> SuiteRun:
 
 
 def _gate(live: LiveRun, command: str) -> Gate:
-    suite = live.run.recipe.gates.get(suites.SUITE, Gate())
+    suite = live.run.recipe.gates.get(SUITE, Gate())
     return suite if command == suite.run else Gate(run=command, timeout=suite.timeout, junit=suite.junit)
 
 
 def _prove(live: LiveRun, proof: RedProof, *, again: bool) -> str:
     """Runs the tests on the source without the change, and fills in the proof. Returns why they are not red."""
     gate = _gate(live, proof.command)
-    with _without_the_change(live, proof, again) as (copy, problem):
-        if problem:
-            proof.names = [
-                path
-                for path, edit in _edits(live, proof.files).items()
-                if proof.names and declares_tests(path, edit.after)
-            ]
-            proof.passed, proof.notes = [], [f"The changed tests were not seen to fail. {problem}"]
-            return ""
-        ran = suites.run(live, gate, copy)
-        proof.files = _without_output(live, proof.files)
-        before, edits = suites.baseline(live, ran), _edits(live, proof.files)
-        seen = red(
-            before,
-            ran,
-            edits,
-            may_come=lambda name: _may_come(live, name),
-            rerun=lambda: suites.run(live, gate, copy),
-            runner_expected=any(call.runner for call in calls.calls(gate.run, live.base)),
-        )
-    suites.keep(live, RED, ran, reason=seen.reason.partition("\n")[0])
+    try:
+        state = _without_the_change(live, proof, again)
+    except CannotRun as why:
+        edits = _edits(live, proof.files)
+        proof.names = [path for path, edit in edits.items() if proof.names and declares_tests(path, edit.after)]
+        proof.passed, proof.notes = [], [f"The changed tests were not seen to fail. {why}"]
+        return ""
+    ran = gates.run(live, gate, state)
+    proof.files = _without_output(live, proof.files)
+    before, edits = baseline.stored(live, ran), _edits(live, proof.files)
+    seen = red(
+        before,
+        ran,
+        edits,
+        may_come=lambda name: _may_come(live, name),
+        rerun=lambda: gates.run(live, gate, state),
+        runner_expected=any(call.runner for call in calls.calls(gate.run, live.base)),
+    )
+    result = suites.unjudged(ran)
+    gates.keep(live.folder, RED, result.model_copy(update={"reason": seen.reason.partition("\n")[0]}))
     if seen.reason:
-        return f"{seen.reason}\n{suites.ending(ran)}"
+        return f"{seen.reason}\n{gates.explained(result)}"
     known = {test.name for test in before.tests} if before else set()
     proof.names, proof.notes = seen.names, []
     proof.passed = [t for t in ran.tests if t.outcome == PASSED and t.name not in known and any(map(t.is_in, edits))]
@@ -146,20 +145,19 @@ def _prove(live: LiveRun, proof: RedProof, *, again: bool) -> str:
     return ""
 
 
-@contextmanager
-def _without_the_change(live: LiveRun, proof: RedProof, again: bool) -> Iterator[tuple[copies.Copy | None, str]]:
-    """A copy with today's tests on the old source (None if the project is just that), and why it cannot be used."""
-    if not (again and proof.source):
-        yield None, "The source as it was before the change is not stored." if again else ""
-        return
-    snapshots = changes.snapshots_of(live.folder, live.base)
-    now = snapshots.take()
-    wanted = snapshots.overlay(proof.source, now, [*proof.files, *suites.output_files(live)])
+def _without_the_change(live: LiveRun, proof: RedProof, again: bool) -> str:
+    """Returns the state that has today's tests on the old source. Raises CannotRun if they cannot be run there."""
+    if not again:
+        return gates.WORKING_TREE
+    if not proof.source:
+        raise CannotRun("The source as it was before the change is not stored.")
+    referee = Referee(live.folder, live.run)
+    now = referee.snapshots.take()
+    wanted = referee.snapshots.overlay(proof.source, now, [*proof.files, *suites.output_files(live.folder)])
     if wanted == now:
-        yield None, ""
-        return
-    with copies.disposable(snapshots, wanted, config.load(live.root).teams.copies.share) as copy:
-        yield copy, copy.problem
+        return gates.WORKING_TREE
+    with live.released(), referee.copy_of(wanted):
+        return wanted
 
 
 def _freeze(live: LiveRun, step: str, proof: RedProof) -> None:
@@ -180,7 +178,7 @@ def _edits(live: LiveRun, paths: list[str]) -> dict[str, Edit]:
 
 def _without_output(live: LiveRun, paths: list[str]) -> list[str]:
     """A file that the suite itself writes is no test, unless it holds some, as after a formatter has run."""
-    output = _edits(live, sorted(set(suites.output_files(live)) & set(paths)))
+    output = _edits(live, sorted(set(suites.output_files(live.folder)) & set(paths)))
     return [path for path in paths if path not in output or declares_tests(path, output[path].after)]
 
 

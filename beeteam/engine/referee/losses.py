@@ -1,0 +1,42 @@
+"""Says whether the suite loses anything from one snapshot to another."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+
+from beeteam.engine.referee import suites
+from beeteam.engine.referee.running import Referee
+from beeteam.proof.results import SuiteRun
+from beeteam.proof.test_files import near
+from beeteam.report.proof import SuiteResult
+
+_SLOW_SUITE_SECONDS = 20
+
+
+def holds(referee: Referee, before: str, after: str, red: Collection[str] = ()) -> SuiteResult:
+    """Says whether the suite loses nothing from one snapshot to the other. The `red` tests must come to pass."""
+    baseline = suites.run(referee, before)
+    if baseline.seconds > _SLOW_SUITE_SECONDS and (lost := _near_tests_lost(referee, before, after)):
+        return lost
+    return _compare(referee, baseline, after, "", red)
+
+
+def _near_tests_lost(referee: Referee, before: str, after: str) -> SuiteResult | None:
+    """A slow suite is run whole only once the tests near the change pass."""
+    suite, snapshots = referee.settings.suite, referee.snapshots
+    assert suite
+    changed = [path for path in snapshots.changed(before, after) if snapshots.read(before, path)]
+    if suite.junit or not (command := near(suite.run, changed, snapshots.root)):
+        return None
+    baseline = suites.run(referee, before, command=command)
+    result = _compare(referee, baseline, after, command, ())
+    result.notes.append("Only the tests near the change were run, since they already fail.")
+    return None if result.green or not baseline.passing else result
+
+
+def _compare(referee: Referee, baseline: SuiteRun, after: str, command: str, red: Collection[str]) -> SuiteResult:
+    ran = suites.run(referee, after, command=command)
+    result = suites.judge(baseline, ran, red, rerun=lambda: suites.run(referee, after, command=command, attempt=2))
+    if referee.settings.quick:
+        result.notes.append("This is the config's quick_tests, not the whole suite.")
+    return result

@@ -1,0 +1,133 @@
+"""Runs each of a run's commands: with permission, in its turn, in the user's sandbox, and in a clean copy.
+
+A result is stored under what it depends on, so nothing is run twice, not after a crash either.
+"""
+
+from __future__ import annotations
+
+import dataclasses
+import functools
+import hashlib
+import json
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
+from typing import Any
+
+from beeteam.copies.pool import Copy, Needs, Pool
+from beeteam.engine.referee import client_commands, consent, sandbox
+from beeteam.engine.states import States
+from beeteam.errors import CannotRun
+from beeteam.guard import turns
+from beeteam.proof.orders import Order
+from beeteam.proof.results import SuiteRun
+from beeteam.run.claims import ProofSettings
+from beeteam.run.recipe import Gate
+from beeteam.run.state import Run
+from beeteam.store import files
+from beeteam.store.runs import RunFolder
+from beeteam.text import code_span, one_line
+
+
+class Referee(States):
+    """`step` is the step on whose behalf it runs commands. A rehearsal tries other `settings` than the run's."""
+
+    def __init__(self, folder: RunFolder, run: Run, step: str = "", settings: ProofSettings | None = None) -> None:
+        super().__init__(folder, run)
+        self.step = step
+        self.settings = settings or run.settings.proof
+
+    @functools.cached_property
+    def pool(self) -> Pool:
+        """The pool from which the run gets its copies, its workers' too."""
+        settings, sandbox_folder = self.settings, self.run.session.sandbox_folder
+        is_trusted = not self.run.recipe.scope.untrusted
+        needs = Needs(settings.share, settings.include, is_trusted, is_built=bool(settings.setup))
+        return Pool(self.snapshots, needs, Path(sandbox_folder) if sandbox_folder else None)
+
+    def allows(self, command: str) -> bool:
+        """Whether the user has approved the command, so that it can run with no question."""
+        return self.run.may_run_code and consent.allowed_in(self.folder, command)
+
+    def require_approval(self, command: str, what: str = "The command") -> None:
+        """Raises CannotRun unless the user has approved this command of the project's."""
+        if not self.run.may_run_code:
+            raise CannotRun("The change comes from a fork, and running its code was not allowed. See --allow-fork.")
+        if not self.allows(command):
+            flag = consent.flags_for([command])
+            raise CannotRun(f"{what} is not allowed to run. To allow it: {flag}")
+
+    def require_permission(self, command: str) -> None:
+        """Raises CannotRun unless a command that a model wrote may run. Under the module, the client decides."""
+        if self.run.driver != "module" or not self.run.may_run_code:
+            self.require_approval(command)
+        elif refusal := client_commands.refusal(self.folder, self.step, self.moved(command, "."), self.allows(command)):
+            raise CannotRun(f"Claude Code did not run the command: {refusal}")
+
+    @contextmanager
+    def copy_of(self, snapshot: str) -> Iterator[Copy]:
+        """Lends a clean copy that is ready for commands. Raises CannotRun if nothing can be proved in it."""
+        with self.pool.borrow(snapshot) as copy:
+            self.prepare(copy)
+            yield copy
+
+    def prepare(self, copy: Copy) -> None:
+        """Runs the config's set-up command in the copy. Raises CannotRun if nothing can be proved there."""
+        if self.settings.setup:
+            self._set_up(copy, self.settings.setup)
+        if copy.problem:
+            raise CannotRun(f"Nothing can be proved in a copy of this project: {copy.problem}")
+
+    def _set_up(self, copy: Copy, command: str) -> None:
+        self.require_approval(command, "A copy's set-up command")
+        ran = self.carry_out(self.order(command, copy, names_tests=False), takes_turn=False)
+        if ran.code != 0:
+            ending = one_line(ran.output[-400:])
+            raise CannotRun(f"A copy's set-up command, {code_span(command)}, failed: {ending}")
+
+    def order(self, command: str, copy: Copy | None, **fields: Any) -> Order:
+        """Returns the order that runs the command in the copy, or with none in the user's working tree."""
+        fields.setdefault("timeout", self.settings.check_seconds)
+        if copy is None:
+            return Order(command, str(self.run.recipe.base(self.folder.root)), **fields)
+        return Order(self.moved(command, str(copy.path)), str(copy.path), env=copy.env, **fields)
+
+    def carry_out(self, order: Order, *, takes_turn: bool = True) -> SuiteRun:
+        """Runs an order that is permitted. Test runs take turns, since they may share a port or a database."""
+        must_wait = takes_turn and not self.settings.parallel
+        with turns.taken(self.folder.root) if must_wait else nullcontext():
+            try:
+                return sandbox.carry_out(self.folder, self.run, order)
+            except sandbox.SandboxFailure as why:
+                raise CannotRun(str(why)) from None
+
+    def run_gate(self, gate: Gate, copy: Copy | None, *, names_tests: bool = True) -> SuiteRun:
+        """Runs the command of a gate that is permitted, in the copy or in the user's working tree."""
+        order = self.order(gate.run, copy, timeout=gate.timeout, junit=gate.junit, names_tests=names_tests)
+        return dataclasses.replace(self.carry_out(order), command=gate.run)
+
+    def moved(self, command: str, to: str) -> str:
+        """Returns the command with each path into the project, or into a worker's copy, leading to `to` instead."""
+        copies = (progress.copy for progress in self.run.steps.values() if progress.copy)
+        folders = {str(self.snapshots.root), *(copy.path for copy in copies if copy.path)}
+        spellings = "|".join(map(re.escape, sorted(folders, key=len, reverse=True)))
+        return re.sub(rf"(?<![\w/.-])(?:{spellings})(?![\w.-])", lambda _: to, command)
+
+    def once(self, key: list[object], work: Callable[[], object]) -> Any:
+        """Returns the JSON result of the work, which is done only if none is stored. Other processes wait for it."""
+        digest = hashlib.sha256(json.dumps([*key, self.conditions]).encode()).hexdigest()
+        name = f"results/{digest[:24]}"
+        (self.folder.path / name).mkdir(parents=True, exist_ok=True)
+        with files.Lock(self.folder.path / name):
+            if self.folder.load(f"{name}/result") is None:
+                self.folder.save(f"{name}/result", work())
+            return self.folder.load(f"{name}/result")
+
+    @functools.cached_property
+    def conditions(self) -> list[object]:
+        """What a result depends on besides its command and its snapshot, so that a corrected config takes effect."""
+        settings, listed = self.settings, Path(self.snapshots.top, ".worktreeinclude")
+        patterns = listed.read_text("utf-8", "replace") if listed.is_file() else ""
+        is_sandboxed = sandbox.confines(self.run)
+        return [settings.share, settings.include, settings.setup, settings.check_seconds, patterns, is_sandboxed]

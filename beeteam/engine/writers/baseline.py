@@ -1,0 +1,42 @@
+"""How the suite ran in the user's working tree before any writer changed it."""
+
+from __future__ import annotations
+
+import re
+
+from beeteam.engine.referee import gates, suites
+from beeteam.engine.transaction import LiveRun
+from beeteam.names import BASELINE, SUITE
+from beeteam.proof.results import SuiteRun
+from beeteam.run import schedule
+from beeteam.run.events.user import Say
+
+
+def take(live: LiveRun) -> None:
+    """Before anything is written, learns which tests pass, and tells the user of a suite that can prove little."""
+    state, suite = live.run, live.run.recipe.gates.get(SUITE)
+    writers = [name for name, progress in state.steps.items() if state.writes(name) and not progress.step.copy]
+    begun = any(state.steps[step].state not in ("waiting", "skipped") for step in writers)
+    # A client shows nothing until its command has answered, so there the suite waits until a writer is due.
+    due = [step for step in schedule.due(state) if step in writers or (writers and not state.session.id)]
+    if suite and suite.run and due and not begun and BASELINE not in gates.kept(live.folder):
+        ran = gates.run(live, suite)
+        live.folder.save("baseline", ran.dump())
+        problem = suites.trouble(ran)
+        result = suites.unjudged(ran)
+        if problem:
+            result.notes.append(problem)
+            live.record(Say(problem))
+        gates.keep(live.folder, BASELINE, result)
+
+
+def stored(live: LiveRun, later: SuiteRun) -> SuiteRun | None:
+    """How the suite ran before any change, to compare `later` with."""
+    if stored := live.folder.load("baseline"):
+        return SuiteRun.load(stored)
+    if not (old := (live.folder.load("checks") or {}).get(BASELINE)):
+        return None
+    # A run that 0.1.0 opened has only the names of failures, in each runner's own words.
+    names = "\n".join(old["failing"])
+    known = [test for test in later.tests if test.bad and re.search(rf"\b{re.escape(test.word or test.file)}\b", names)]
+    return SuiteRun(old["command"], old["code"], old["output"], tests=known)
