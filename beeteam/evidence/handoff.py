@@ -17,7 +17,7 @@ MAX_FINDINGS = 200
 SEVERITIES = ("critical", "high", "medium", "low")
 STANDINGS = ("proved", "quoted", "older", "refuted")  # in the order of a report
 # Fields of a finding and of its evidence that only the engine fills. What an author puts there is ignored.
-ENGINE_OWNED = ("id", "standing", "status", "absorbed", "end", "problem")
+ENGINE_OWNED = ("id", "standing", "status", "deferred", "absorbed", "end", "problem")
 _FILLER = {"the", "and", "for", "not", "with", "from", "that", "when", "are", "has", "can", "into"}
 
 
@@ -84,6 +84,21 @@ class Check(Part):
     expect: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=2000)]
 
 
+class Sweep(Part):
+    """A command that prints what the code does on many inputs, a JSON line for each. `files` belong to it."""
+
+    command: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=4000)]
+    files: Texts = []
+
+
+class Judged(Part):
+    """What a sweep's author calls a kind of change that no property explains."""
+
+    id: Text
+    judgement: Annotated[Literal["intended", "regression"], Word]
+    reason: str = ""
+
+
 class Finding(Part):
     title: Text
     severity: Annotated[Severity, Word]
@@ -93,9 +108,11 @@ class Finding(Part):
     suggestion: str = ""  # the exact text that replaces the lines of the first citation
     evidence: list[Evidence] = []
     check: Optional[Check] = None
+    other_bug: bool = False  # A challenger came across it, and it does not have the symptom's cause.
     id: str = ""
     standing: str = "quoted"  # or proved, older or refuted, once its check has run
     status: str = ""  # in a second review: new or open
+    deferred: bool = False  # a gap that was left to a follow-up
     absorbed: list[str] = []  # the ids of the findings that were merged into this one
 
     @property
@@ -119,7 +136,7 @@ class Finding(Part):
     @property
     def must_fix(self) -> bool:
         """A fault that is older than the change under review is no reason to hold that change back."""
-        return self.severity in ("critical", "high") and self.standing not in ("older", "refuted")
+        return self.severity in ("critical", "high") and self.standing not in ("older", "refuted") and not self.deferred
 
 
 class Rewording(Part):
@@ -203,6 +220,9 @@ class Handoff(Part):
     dispute: str = ""  # why a frozen test is wrong
     declined: list[Reasoned] = []  # gaps that a solver leaves open
     tried: Texts = []  # what a challenger tried
+    sweep: Optional[Sweep] = None
+    judged: list[Judged] = []
+    disputed: list[Reasoned] = []  # kinds of broken lines, or properties, in which a solver holds the sweep to be wrong
     keep: list[Keep] = []
     merge: list[Merge] = []
     drop: list[Reasoned] = []

@@ -11,13 +11,13 @@ _KEPT = ("type", "enum", "required")
 
 
 def handoff_schema(fields: Iterable[str], flags: Sequence[str] = (), *, extras: Collection[str] = ()) -> dict[str, Any]:
-    """The schema of `status`, `summary` and those fields. `extras` may give a finding a `check` and a `suggestion`.
+    """The schema of `status`, `summary` and those fields. `extras` names the optional fields of a finding.
 
     Only the first two are required, since a blocked worker owes no more. `handoff.validate` asks for the rest.
     """
     whole = Handoff.model_json_schema()
     for part in ("Finding", "Evidence"):
-        for name in (*ENGINE_OWNED, *({"check", "suggestion"} - set(extras))):
+        for name in (*ENGINE_OWNED, *({"check", "suggestion", "other_bug"} - set(extras))):
             whole["$defs"][part]["properties"].pop(name, None)
     wanted = {"status", "summary", *fields}
     if "check" in wanted:

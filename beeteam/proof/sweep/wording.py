@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from beeteam.proof.sweep.behaviour import Behaviour, ChangeKind, Example
 from beeteam.text import count
 
-NO_LINE = "(no line)"
+_NO_LINE = "(no line)"
 
 
 def counts(behaviour: Behaviour) -> str:
@@ -34,19 +34,17 @@ def about(kind: ChangeKind) -> str:
     return "; ".join([*parts, kind.shape]) + since
 
 
-def sides(example: Example) -> tuple[str, str]:
-    """Returns the outputs before and after."""
-    return example.before or NO_LINE, example.after or NO_LINE
+def example(line: Example) -> str:
+    """Returns the input and both outputs, as lines of plain text."""
+    before, after = line.before or _NO_LINE, line.after or _NO_LINE
+    if before == after:
+        return f"  input:  {line.input}\n  both:   {before}"
+    return f"  input:  {line.input}\n  before: {before}\n  after:  {after}"
 
 
 def examples(kind: ChangeKind) -> str:
     """Returns both examples of the kind, as lines of plain text."""
-    rows = []
-    for example in filter(None, (kind.example, kind.unlike)):
-        before, after = sides(example)
-        rows.append(f"  input:  {example.input}")
-        rows += [f"  both:   {before}"] if before == after else [f"  before: {before}", f"  after:  {after}"]
-    return "\n".join(rows)
+    return "\n".join(example(line) for line in (kind.example, kind.unlike) if line)
 
 
 def listing(kinds: Sequence[ChangeKind]) -> str:
