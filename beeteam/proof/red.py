@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 from beeteam.proof.commands import NOT_STARTED
+from beeteam.proof.edited_tests import Edit as Edit
 from beeteam.proof.missing import compiler_misses_a_name, only_lacks_its_subject
 from beeteam.proof.results import BROKEN, FAILED, PASSED, SKIPPED, Result, SuiteRun
 from beeteam.proof.test_files import declares_tests
@@ -19,14 +20,6 @@ _NEVER_STARTED = re.compile(
     r"|: not found$|no tests? (?:were )?(?:found|ran)",
     re.I | re.M,
 )
-
-
-@dataclass(frozen=True)
-class Edit:
-    """A file that the test writer has changed. The text is "" where the file does not exist."""
-
-    before: str
-    after: str
 
 
 @dataclass(frozen=True)

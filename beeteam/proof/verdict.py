@@ -2,128 +2,277 @@
 
 from __future__ import annotations
 
+import dataclasses
 import re
 from collections import Counter
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 
+from beeteam.proof import edited_tests
 from beeteam.proof.commands import NOT_STARTED
+from beeteam.proof.edited_tests import Edit
 from beeteam.proof.results import BROKEN, FAILED, PASSED, SKIPPED, Result, SuiteRun
-from beeteam.run.stored import stored
 from beeteam.text import count, one_line
 
 NO_NAMES = "No test names: only exit 0 counted."
 _COUNTED = "The runner named only its failures, so passes were compared by their number."
 _WORDS = {FAILED: "fails", BROKEN: "cannot be loaded", SKIPPED: "was skipped"}
 _LISTED = 8
+_MOST_RUNS = 3  # of the suite on one state of the project
+
+Rerun = Callable[[], SuiteRun]  # Each call runs the suite afresh.
 
 
-@stored()
 @dataclass(frozen=True)
 class Verdict:
     green: bool
     reason: str = ""  # why it is not green
     lost: list[str] = field(default_factory=list)  # tests that had to pass and did not, and new failures
     flaky: list[str] = field(default_factory=list)  # tests that failed, and passed when run again
-    notes: list[str] = field(default_factory=list)  # whole sentences for the report, about the two lists too
+    notes: list[str] = field(default_factory=list)  # whole sentences for the report, about the lists too
     excused: list[str] = field(default_factory=list)  # tests that fail, and failed before
+    removed: list[str] = field(default_factory=list)  # tests that passed, and that the change removes or renames
+    summary: str = ""  # what green shows, as a clause: "the suite loses nothing"
+    caveats: list[str] = field(default_factory=list)  # what it does not show, in sentences for the result's own line
 
 
 def green(
-    before: SuiteRun | None, after: SuiteRun, *, red: Collection[str] = (), rerun: Callable[[], SuiteRun] | None = None
+    before: SuiteRun | None,
+    after: SuiteRun,
+    *,
+    red: Collection[str] = (),
+    edits: Mapping[str, Edit] | None = None,
+    rerun: Rerun | None = None,
+    rerun_before: Rerun | None = None,
 ) -> Verdict:
     """Green: every red test ran and passed, and so did every test that passed before.
 
-    `red` has names of tests, and of files that could not be loaded. `rerun` is called once, for a new failure.
+    `red` has names of tests, and of files that could not be loaded. A test that `edits` remove is listed, and not lost.
+    The suite is run again only to settle a doubt: about a new failure, an old one, or a name that has changed.
     """
-    first = _judge(before, after, red)
-    suspects = {test.name for test in after.tests if test.outcome == FAILED} & set(first.lost)
-    if first.green or rerun is None or not suspects or any(_is_red(test, red) and test.bad for test in after.tests):
-        return first
-    again = rerun()
-    passed = {*after.passing, *again.passing}
-    if again.unnamed_passes:
-        passed |= set(after.failing) - set(again.failing)
-    flaky = sorted(passed & {*after.failing, *again.failing})
-    second = _judge(before, again, red, passed_once=passed)
-    notes = [f"Flaky, since it both failed and passed on the same code: {listed(flaky)}"] if flaky else []
-    return Verdict(second.green, second.reason, second.lost, flaky, notes + second.notes, second.excused)
+    baseline = _Baseline(before or SuiteRun("", 0, ""), rerun_before)
+    if after.code is None:
+        return Verdict(False, "The command hit its time limit.")
+    if not (after.named or baseline.run.passing or baseline.run.unnamed_passes or red):
+        summary = "the suite exits with 0, though it names no test"
+        reason = _exit(after) if after.code else ""
+        return Verdict(not reason, reason, notes=[NO_NAMES, *after.notes], summary=summary)
+    return _Comparison(baseline, red, edits or {}).verdict(after, rerun)
 
 
 def listed(names: Collection[str]) -> str:
+    """Returns the first few names on one line, with the number of the others."""
     shown = ", ".join(one_line(name, 200) for name in list(names)[:_LISTED])
     return shown + (f", and {len(names) - _LISTED:,} more" if len(names) > _LISTED else "")
 
 
-def _judge(
-    before: SuiteRun | None, after: SuiteRun, red: Collection[str], passed_once: Collection[str] = ()
-) -> Verdict:
-    before = before or SuiteRun("", 0, "")
-    if after.code is None:
-        return Verdict(False, "The command hit its time limit.")
-    if not (after.named or before.passing or before.unnamed_passes or red):
-        return Verdict(after.code == 0, _exit(after) if after.code else "", notes=[NO_NAMES])
-    faults = {name: fault for name, fault in _faults(before, after, red).items() if name not in passed_once}
-    excused = sorted(set(after.failing) & set(before.failing) - faults.keys())
-    notes = [f"Failed before the change too: {listed(excused)}"] if excused else []
-    if after.unnamed_passes:
-        notes.append(_COUNTED)
-    reason = listed([f"{name} {fault}" for name, fault in faults.items()]) or _unexplained(before, after, red)
-    if not after.named:
-        reason = f"No test ran. {_exit(after)}"
-    return Verdict(not reason, reason, sorted(faults), [], notes, excused)
+class _Baseline:
+    """How the tests do without the change, as far as the runs so far tell."""
+
+    def __init__(self, first: SuiteRun, rerun: Rerun | None) -> None:
+        self.run = first  # Of its failures, it keeps only those that every run had.
+        self.unsteady: set[str] = set()  # tests that both passed and failed
+        self.renamed: set[str] = set()  # tests whose name holds something new in each run, such as the time
+        self._rerun = rerun
+        self._runs = 1
+
+    def repeat(self, runs: int) -> None:
+        """Runs the suite until it has been run that often."""
+        while self._rerun and self._runs < runs:
+            self._runs += 1
+            self._learn(self._rerun())
+
+    def _learn(self, again: SuiteRun) -> None:
+        known, now = self.run, {test.name: test for test in again.tests}
+        tests = []
+        for test in known.tests:
+            later = now.get(test.name)
+            if test.outcome == PASSED or (later and later.outcome != PASSED and later.bad == test.bad):
+                tests.append(test)
+            elif later and not later.bad:
+                tests.append(later)
+        self.run = dataclasses.replace(
+            known, tests=tests, unnamed_passes=max(known.unnamed_passes, again.unnamed_passes)
+        )
+        self.unsteady |= _passed(known, again.failing) | _passed(again, known.failing)
+        fresh = {_shape(name) for name in set(again.passing) - set(known.passing)}
+        self.renamed |= {name for name in known.passing if name not in now and _shape(name) in fresh}
 
 
-def _is_red(test: Result, red: Collection[str]) -> bool:
-    return test.name in red or (bool(test.file) and any(map(test.is_in, red)))
+class _Comparison:
+    def __init__(self, baseline: _Baseline, red: Collection[str], edits: Mapping[str, Edit]) -> None:
+        self._baseline, self._red, self._edits = baseline, red, edits
 
+    def verdict(self, after: SuiteRun, rerun: Rerun | None) -> Verdict:
+        if self._doubts_the_baseline(after):
+            self._baseline.repeat(2)
+        runs = [after]
+        while rerun and len(runs) < _MOST_RUNS and self._may_be_chance(runs):
+            runs.append(rerun())
+        if any(ran.code is None for ran in runs):
+            return Verdict(False, "The command hit its time limit.")
+        faults = {name: fault for ran in reversed(runs) for name, fault in self._faults(ran).items()}
+        flaky = self._flaky(faults, runs)
+        lost = {name: fault for name, fault in faults.items() if name not in flaky}
+        reason = listed([f"{name} {fault}" for name, fault in lost.items()]) or self._unexplained(runs[-1], flaky)
+        if not after.named:
+            reason = f"No test ran. {_exit(after)}"
+        excused = sorted(set(after.failing) - faults.keys())
+        removed = self._removed(after)
+        return Verdict(
+            not reason,
+            reason,
+            sorted(lost),
+            flaky,
+            _notes(self._baseline.run, after, flaky, excused),
+            excused,
+            removed,
+            self._summary(after, removed),
+            _caveats(self._baseline.run, after, flaky, excused),
+        )
 
-def _faults(before: SuiteRun, after: SuiteRun, red: Collection[str]) -> dict[str, str]:
-    """What is wrong, by the name of the test. Failures come first, since they often explain what did not run."""
-    was = {test.name: test.outcome for test in before.tests}
-    now = {test.name: test for test in after.tests}
-    faults = {}
-    for test in after.tests:
-        if test.bad and (test.name in red or was.get(test.name) not in (FAILED, BROKEN)):
-            faults[test.name] = _WORDS[test.outcome]
-        elif test.outcome == SKIPPED and (
-            was.get(test.name) == PASSED or (_is_red(test, red) and (test.name in red or test.name not in was))
-        ):
-            faults[test.name] = _WORDS[SKIPPED]
-    if after.unnamed_passes:
+    def _doubts_the_baseline(self, after: SuiteRun) -> bool:
+        """One failure may have been an accident, and one name may have held the time."""
+        before = self._baseline.run
+        unmended = set(before.failing) - _passed(after, before.failing) - set(self._red)
+        fresh = {_shape(name) for name in set(after.passing) - set(before.passing)}
+        return bool(unmended) or any(_shape(test.name) in fresh for test in self._gone(after))
+
+    def _may_be_chance(self, runs: list[SuiteRun]) -> bool:
+        """Says whether another run could show a new failure to be a flaky test's. A red test gets no second chance."""
+        first, last = runs[0], runs[-1]
+        if last.code is None or any(test.bad and self._is_red(test) for test in first.tests):
+            return False
+        suspects = {test.name for test in first.tests if test.outcome == FAILED} & self._faults(first).keys()
+        if last is first:
+            return bool(suspects)
+        return bool(_passed(last, suspects) or suspects & self._baseline.unsteady)
+
+    def _flaky(self, faults: Collection[str], runs: list[SuiteRun]) -> list[str]:
+        """A failure is put down to chance if the test then passes twice, or passes once and fails on the base too."""
+        names = [name for name in faults if name not in self._red]
+        passes = Counter(name for ran in runs for name in _passed(ran, names) - self._faults(ran).keys())
+        for runs_of_base in range(2, _MOST_RUNS + 1):
+            if any(number == 1 and name not in self._baseline.unsteady for name, number in passes.items()):
+                self._baseline.repeat(runs_of_base)
+        return sorted(name for name, number in passes.items() if number > 1 or name in self._baseline.unsteady)
+
+    def _is_red(self, test: Result) -> bool:
+        return test.name in self._red or any(map(test.is_in, self._red))
+
+    def _faults(self, after: SuiteRun) -> dict[str, str]:
+        """Returns what is wrong, by the test's name. Failures come first, since they often explain what did not run."""
+        was = {test.name: test.outcome for test in self._baseline.run.tests}
+        faults = {}
+        for test in after.tests:
+            is_red = test.name in self._red
+            if test.bad and (is_red or was.get(test.name) not in (FAILED, BROKEN)):
+                faults[test.name] = _WORDS[test.outcome]
+            elif test.outcome == SKIPPED:
+                is_new_and_red = test.name not in was and self._is_red(test)
+                if is_red or is_new_and_red or was.get(test.name) == PASSED:
+                    faults[test.name] = _WORDS[SKIPPED]
+        if not after.unnamed_passes:
+            faults.update(self._red_faults(after, was))
+        faults.update(dict.fromkeys(self._vanished(after, was), "did not run"))
         return faults
-    proving = [t for t in after.tests if t.outcome == PASSED and (t.name in red or was.get(t.name) != PASSED)]
-    for name in red:
-        if name not in now and not any(test.is_in(name) for test in proving):
-            faults[name] = "has no new test that passed" if any(t.is_in(name) for t in after.tests) else "did not run"
-    # A title may hold a time or a random number, so a new test of the same shape stands in for one that is gone.
-    fresh = Counter(_shape(name) for name in after.passing if name not in was and name not in red)
-    for name in before.passing:
-        if name not in now:
-            fresh[_shape(name)] -= 1
-            if fresh[_shape(name)] < 0:
-                faults[name] = "did not run"
-    return faults
+
+    def _red_faults(self, after: SuiteRun, was: Mapping[str, str]) -> dict[str, str]:
+        passed = [test for test in after.tests if test.outcome == PASSED]
+        proving = [test for test in passed if test.name in self._red or was.get(test.name) != PASSED]
+        names = {test.name for test in after.tests}
+        faults = {}
+        for name in self._red:
+            if name not in names and not any(test.is_in(name) for test in proving):
+                has_tests = any(test.is_in(name) for test in after.tests)
+                faults[name] = "has no new test that passed" if has_tests else "did not run"
+        return faults
+
+    def _gone(self, after: SuiteRun) -> list[Result]:
+        """Returns the tests that passed before, and of which the run has no result."""
+        names = {test.name for test in after.tests}
+        return [test for test in self._baseline.run.tests if test.outcome == PASSED and test.name not in names]
+
+    def _removed(self, after: SuiteRun) -> list[str]:
+        gone = [test for test in self._gone(after) if test.name not in self._baseline.renamed]
+        return sorted(test.name for test in gone if edited_tests.removes(self._edits, test))
+
+    def _vanished(self, after: SuiteRun, was: Collection[str]) -> list[str]:
+        """Only a test whose name changes by itself, with no change of the code, may have a stand-in."""
+        removed = set(self._removed(after))
+        stand_ins = Counter(_shape(name) for name in after.passing if name not in was and name not in self._red)
+        vanished = []
+        for name in (test.name for test in self._gone(after) if test.name not in removed):
+            if name in self._baseline.renamed and stand_ins[_shape(name)]:
+                stand_ins[_shape(name)] -= 1
+            else:
+                vanished.append(name)
+        return vanished
+
+    def _unexplained(self, after: SuiteRun, flaky: Collection[str]) -> str:
+        """Says what is wrong with the run as a whole, when no test is to blame."""
+        before = self._baseline.run
+        if after.unnamed_passes or before.unnamed_passes:
+            # A test that is mended must not make up for one that no longer runs.
+            mended = {test.name for test in before.tests if test.outcome == FAILED} - set(after.failing)
+            wanted = before.unnamed_passes + len({*before.passing, *self._red, *mended}) - len(self._removed(after))
+            passes = after.unnamed_passes + len(after.passing) + len(set(after.failing).intersection(flaky))
+            if passes < wanted:
+                return f"Only {count(passes, 'test')} passed, of the {wanted:,} that must."
+        if not after.code:
+            return ""
+        crashed = after.code != before.code and not 0 < after.code < min(NOT_STARTED)
+        if crashed or not after.failing:
+            return f"No new test fails, but the command does. {_exit(after)}"
+        if after.never_ran:
+            return f"An old failure ended the command, so this part of it never ran: {one_line(after.never_ran, 200)}"
+        return ""
+
+    def _summary(self, after: SuiteRun, removed: Collection[str]) -> str:
+        before = self._baseline.run
+        if before.unnamed_passes or len(before.passing) > len(removed):
+            return "the suite loses nothing"
+        if not before.named and before.code == 0:
+            return "the suite passes"
+        return "no old test passes, so the suite shows nothing"
+
+
+def _passed(ran: SuiteRun, names: Collection[str]) -> set[str]:
+    """Returns those of the tests that passed. Where passes have no names, that is each one which is not named."""
+    passed = set(names).intersection(ran.passing)
+    if ran.unnamed_passes:
+        passed |= set(names) - {test.name for test in ran.tests}
+    return passed
 
 
 def _shape(name: str) -> str:
     return re.sub(r"[0-9a-f-]*\d[0-9a-f.:T-]{4,}", "#", name)
 
 
-def _unexplained(before: SuiteRun, after: SuiteRun, red: Collection[str]) -> str:
-    """What is wrong with the run as a whole, when no test is to blame."""
-    if after.unnamed_passes or before.unnamed_passes:
-        wanted = before.unnamed_passes + len({*before.passing, *red})
-        if (passes := after.unnamed_passes + len(after.passing)) < wanted:
-            return f"Only {count(passes, 'test')} passed, of the {wanted:,} that must."
-    if not after.code:
-        return ""
-    crashed = after.code != before.code and not 0 < after.code < min(NOT_STARTED)
-    if crashed or not after.failing:
-        return f"No new test fails, but the command does. {_exit(after)}"
-    if after.never_ran:
-        return f"An old failure ended the command, so this part of it never ran: {one_line(after.never_ran, 200)}"
-    return ""
+def _notes(before: SuiteRun, after: SuiteRun, flaky: list[str], excused: list[str]) -> list[str]:
+    notes = []
+    if flaky:
+        notes.append(f"Flaky, since it both failed and passed on the same code: {listed(flaky)}")
+    if excused:
+        notes.append(f"Failed before the change too: {listed(excused)}")
+    if after.unnamed_passes:
+        notes.append(_COUNTED)
+    return list(dict.fromkeys([*notes, *before.notes, *after.notes]))
+
+
+def _caveats(before: SuiteRun, after: SuiteRun, flaky: list[str], excused: list[str]) -> list[str]:
+    skipped = [test for test in after.tests if test.outcome == SKIPPED]
+    unloaded = [test for test in after.tests if test.outcome == BROKEN and test.name in excused]
+    numbers = {
+        "The suite skipped {}.": count(len(skipped), "test"),
+        "The suite cannot load {}.": count(len(unloaded), "test file"),
+        "The suite has {}.": count(len(excused) - len(unloaded), "old failure"),
+        "The suite has {}, which failed with the change and then passed.": count(len(flaky), "flaky test"),
+    }
+    caveats = [sentence.format(number) for sentence, number in numbers.items() if not number.startswith("0 ")]
+    if before.code is None:
+        caveats.append("Without the change, the suite hit its time limit.")
+    return caveats
 
 
 def _exit(run: SuiteRun) -> str:

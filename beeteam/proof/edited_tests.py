@@ -1,0 +1,119 @@
+"""What a diff does to the project's tests: which it removes, and which expectations it changes."""
+
+from __future__ import annotations
+
+import difflib
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from beeteam.proof import inline_tests
+from beeteam.proof.results import Result
+from beeteam.proof.test_files import is_test_file
+from beeteam.repo.snapshots import Snapshots
+
+_IMPORT = re.compile(r"\s*(?:import |from \S+ import |use \S.*;\s*$|(?:const|let|var) .* = require\([^()]*\);?\s*$)")
+_PREAMBLE = re.compile(r"\s*(?:@|#|//)")
+_DECLARATION = re.compile(r"\s*(?:(?:async )?def test|class \w*Test|func Test|(?:async )?fn |(?:test|it|describe)\()")
+_ASSERTION = re.compile(r"assert|\bexpect\b|\bshould\b|\braises\b|\bt\.\w+\(|\brequire\.|>>>", re.I)
+# An assertion about a constant, which cannot fail.
+_EMPTY_ASSERTION = re.compile(r"(?:assert[\w.!]*|expect)[ (]+(?:true|1)\s*(?:[,);]|$)|\b[Oo]r True\b", re.I)
+_WAY_OUT = re.compile(r"\s*(?:(?:if .*[:){] *)?return;?[ }]*$|except\b|\}? *catch\b)")
+
+
+@dataclass(frozen=True)
+class Edit:
+    """The tests in one file, before and after a change. The text is "" where there are none."""
+
+    before: str
+    after: str
+
+
+@dataclass(frozen=True)
+class Hunk:
+    """Lines of a test that a change replaces, removes or adds."""
+
+    line: int  # where it starts in the old file
+    old: list[str]
+    new: list[str]
+
+
+def between(snapshots: Snapshots, base: str, changed: str) -> dict[str, Edit]:
+    """Returns the tests that differ between two snapshots, by path: test files, and tests beside the code."""
+    edits = {}
+    for path in snapshots.changed(base, changed):
+        if is_test_file(path):
+            edits[path] = Edit(_text(snapshots, base, path), _text(snapshots, changed, path))
+        elif inline_tests.may_hold_tests(path):
+            edit = Edit(*(inline_tests.tests_of(path, _text(snapshots, one, path)) for one in (base, changed)))
+            if edit.before.split() != edit.after.split():
+                edits[path] = edit
+    return edits
+
+
+def hunks(edit: Edit) -> Iterator[Hunk]:
+    """Yields each place where the tests differ in more than blank lines, line ends and imports."""
+    old, new = _lines(edit.before), _lines(edit.after)
+    numbers = [*old, max(old, default=0) + 1]
+    old_lines, new_lines = list(old.values()), list(new.values())
+    for tag, start, stop, new_start, new_stop in difflib.SequenceMatcher(None, old_lines, new_lines).get_opcodes():
+        if tag != "equal":
+            yield Hunk(numbers[start], old_lines[start:stop], new_lines[new_start:new_stop])
+
+
+def only_adds_tests(edit: Edit) -> bool:
+    """Says whether the edit surely leaves each old test as it was."""
+    old_lines = set(_lines(edit.before).values())
+    for hunk in hunks(edit):
+        code = [line for line in hunk.new if not _PREAMBLE.match(line)]
+        if hunk.old or not code or not _DECLARATION.match(code[0]):
+            return False
+        if old_lines.intersection(filter(_DECLARATION.match, code)):  # A test of the same name may hide the old one.
+            return False
+    return True
+
+
+def weakens(edit: Edit) -> bool:
+    """Says whether the edit leaves fewer assertions that can fail, or adds a way around them."""
+    old, new = edit.before.splitlines(), edit.after.splitlines()
+    return _assertions(new) < _assertions(old) or _ways_out(new) > _ways_out(old)
+
+
+def removes(edits: Mapping[str, Edit], test: Result) -> bool:
+    """Says whether the edits themselves explain why the test no longer runs under its name."""
+    names = [name for name in re.split(r"::| > ", re.sub(r" \(\d+\)$", "", test.title)) if name]
+    for path, edit in edits.items():
+        if not edit.after and _count(PurePosixPath(path).stem, test.title):  # It was that case's data.
+            return True
+        if test.file and not test.is_in(path):
+            continue
+        if any(_count(name, edit.after) < _count(name, edit.before) for name in (*names, test.word)):
+            return True
+        # The name of a case is often made from its parameters, and then stands nowhere in the file.
+        is_generated = not names or not _count(names[-1], edit.before)
+        if test.file and is_generated and any(hunk.old for hunk in hunks(edit)):
+            return True
+    return False
+
+
+def _text(snapshots: Snapshots, snapshot: str, path: str) -> str:
+    return (snapshots.read(snapshot, path) or b"").decode("utf-8", "surrogateescape")
+
+
+def _lines(text: str) -> dict[int, str]:
+    numbered = enumerate(text.removeprefix("\ufeff").split("\n"), 1)
+    return {number: line.rstrip() for number, line in numbered if line.strip() and not _IMPORT.match(line)}
+
+
+def _count(name: str, text: str) -> int:
+    return len(re.findall(rf"(?<!\w){re.escape(name)}(?!\w)", text)) if name else 0
+
+
+def _assertions(lines: list[str]) -> int:
+    code = (line for line in lines if not line.lstrip().startswith(("#", "// ")) and not _IMPORT.match(line))
+    return sum(1 for line in code if _ASSERTION.search(line) and not _EMPTY_ASSERTION.search(line))
+
+
+def _ways_out(lines: list[str]) -> int:
+    return sum(1 for line in lines if _WAY_OUT.match(line))
