@@ -25,6 +25,7 @@ from beeteam.copies.stacks.npm import COMPILED, Npm
 from beeteam.copies.stacks.pnpm import Pnpm
 from beeteam.copies.stacks.poetry import Poetry
 from beeteam.copies.stacks.stack import NewCopy, Project, Stack, matching
+from beeteam.copies.stacks.tox import Tox
 from beeteam.copies.stacks.uv import Uv
 from beeteam.copies.stacks.vendored import Vendored
 from beeteam.copies.stacks.venv import Venv
@@ -36,6 +37,7 @@ STACKS: tuple[Stack, ...] = (
     Uv(),
     Poetry(),
     Venv(),
+    Tox(),
     Interpreter(),
     Pnpm(),
     Yarn(),

@@ -18,7 +18,7 @@ _ASK_SECONDS = 20
 
 
 class Interpreter(Stack):
-    manifests = ("environment.y*ml", "Pipfile", "Pipfile.lock", "pdm.lock", "tox.ini", "pytest.ini")
+    manifests = ("environment.y*ml", "Pipfile", "Pipfile.lock", "pdm.lock", "pytest.ini")
 
     def fit(self, copy: NewCopy) -> Fitted:
         if not copy.project.has("*.py"):
@@ -26,7 +26,7 @@ class Interpreter(Stack):
         shared = [site for folder in filter(is_environment, copy.shared) for site in site_folders(folder)]
         on_path = [site for site in _sites_on_path(copy) if not site.is_relative_to(copy.mirror.copy)]
         in_use = shared
-        if not shared and not any(map(is_environment, copy.clones)):
+        if not shared and not any(is_environment(clone) for clone in copy.clones if clone.parent.name != ".tox"):
             in_use = on_path
         fixed = python_packages.fixed_installs(copy, in_use)
         problems = [*fixed.problems, *_missing_extensions(copy)]

@@ -30,9 +30,9 @@ class Poetry(Stack):
         for folder in _projects(project):
             if (project.top / folder / ".venv").exists() and not _avoids_in_project(project.top / folder):
                 continue
-            environment = _environment(project.top / folder)
-            if environment:
-                found[os.path.join(folder, ".venv")] = environment
+            original = environment(project.top / folder)
+            if original:
+                found[os.path.join(folder, ".venv")] = original
         return found
 
     def fit(self, copy: NewCopy) -> Fitted:
@@ -45,8 +45,7 @@ class Poetry(Stack):
         return python_packages.requirements(manifest)
 
     def installer(self, folder: Path, manifest: Path) -> str | None:
-        environment = folder / ".venv"
-        if is_poetry_project(folder) and environment.is_dir() and not environment.is_symlink():
+        if is_poetry_project(folder) and (folder / ".venv").is_dir() and not (folder / ".venv").is_symlink():
             return "poetry install --no-root"
         return None
 
@@ -58,16 +57,16 @@ def _projects(project: Project) -> list[str]:
 
 
 @cache
-def _environment(folder: Path) -> Path | None:
-    """The virtual environment that Poetry uses there. Any other, such as conda's, is not cloned."""
+def environment(folder: Path) -> Path | None:
+    """Returns the virtual environment that Poetry uses there. Any other, such as conda's, is not cloned."""
     ask = ["poetry", "--no-plugins", "env", "info", "--path"]
     try:
         done = subprocess.run(ask, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, timeout=_ASK_SECONDS)
     except (OSError, subprocess.TimeoutExpired):
         return None
-    environment = Path(os.fsdecode(done.stdout).strip())
-    if environment.is_absolute() and (environment / "pyvenv.cfg").is_file():
-        return environment.resolve()
+    found = Path(os.fsdecode(done.stdout).strip())
+    if found.is_absolute() and (found / "pyvenv.cfg").is_file():
+        return found.resolve()
     return None
 
 

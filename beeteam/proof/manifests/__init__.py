@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-import json
 import re
 import shlex
-from itertools import chain, islice
 from pathlib import Path
 
-from beeteam.proof.folders import walk
+from beeteam.copies import stacks
+from beeteam.copies.stacks.cmake import CMake, build_folders
+from beeteam.copies.stacks.stack import matching
+from beeteam.proof.manifests import node, python
+from beeteam.proof.manifests.reading import section, text
 
 _GATES = ("tests", "lint", "build")
-_LOCKS = {"pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun", "bun.lockb": "bun"}
-_PYTHON = ("pyproject.toml", "setup.py", "setup.cfg", "tox.ini", "pytest.ini", "Pipfile", "requirements*.txt")
 # A command for each gate. The first manifest that the project has decides.
 _FIXED = {
     "Cargo.toml": ("cargo test --no-fail-fast", "cargo clippy", "cargo build"),
@@ -27,7 +27,8 @@ _FIXED = {
     "*.csproj": ("dotnet test", "", "dotnet build"),
     "Package.swift": ("swift test", "", "swift build"),
 }
-_MANIFESTS = (*_PYTHON, *_FIXED, "package.json", "Gemfile", "composer.json", "*[Mm]akefile")
+_MANIFESTS = (*python.MANIFESTS, *_FIXED, "package.json", "Gemfile", "composer.json", "*[Mm]akefile")
+_ALL_MANIFESTS = (*_MANIFESTS, *stacks.MANIFESTS, "Makefile", "makefile", "GNUmakefile")
 
 
 def nearest_command(root: Path, here: Path, gate: str) -> str:
@@ -52,57 +53,26 @@ def command_for(root: Path, gate: str, top: Path | None = None) -> str:
         return ""
     try:
         above = [root, *(folder for folder in root.parents if top and (folder == top or top in folder.parents))]
-        found = _node(root, gate, above) or _python(root, gate, above)
-        return found or next(filter(None, (find(root, gate) for find in (_fixed, _ruby, _php, _make))), "")
+        found = node.command(root, gate, above)
+        if found:
+            return found
+        other = next(filter(None, (find(root, gate) for find in (_fixed, _ruby, _php, _make, _cmake))), "")
+        return python.command(root, gate, above, is_other_stack=bool(other)) or other
     except (OSError, ValueError, RecursionError):
         return ""
 
 
-def _node(root: Path, gate: str, above: list[Path]) -> str:
-    name = gate.removesuffix("s")
-    script = _section(root / "package.json", "scripts").get(name)
-    if not isinstance(script, str) or not script.strip() or "no test specified" in script:
-        return ""
-    tool = next((tool for folder in above for lock, tool in _LOCKS.items() if (folder / lock).exists()), "npm")
-    # `bun test` is bun's own runner, not the script.
-    return f"{tool} test" if name == "test" and tool != "bun" else f"{tool} run {name}"
+def is_manifest(path: str) -> bool:
+    """Returns whether the file says what a project depends on, or how it is built and tested."""
+    return bool(matching([path], _ALL_MANIFESTS))
 
 
-def _python(root: Path, gate: str, above: list[Path]) -> str:
-    manifests = [path for pattern in _PYTHON for path in root.glob(pattern)]
-    if not manifests:
-        return ""
-    if re.search(r"^\[[\w.-]+\s*$", _text(root / "pyproject.toml"), re.MULTILINE):
-        raise ValueError("a table's header is not closed")
-    settings = re.sub(r"(?m)(^|\s)#.*", "", "\n".join(map(_text, manifests)))
-    python = "uv run python" if any((folder / "uv.lock").exists() for folder in above) else "python3"
-    venvs = (f"{'../' * up}.venv/bin/python" for up in range(len(above)))
-    python = next((venv for venv in venvs if (root / venv).exists()), python)
-    if gate == "lint":
-        if re.search(r"\bruff\b", settings) or any(root.glob("*ruff.toml")):
-            return _linter(root, python, "ruff check .")
-        return _linter(root, python, "flake8") if "flake8" in settings or (root / ".flake8").exists() else ""
-    if gate == "build":
-        return ""
-    folder = next((name for name in ("tests", "test") if (root / name).is_dir()), "")
-    found = (
-        path / name for path, names in walk(root) for name in names if re.fullmatch(r"test.*\.py|.*_test\.py", name)
-    )
-    tests = chain(root.glob("test*.py"), root.glob(f"{folder}/**/*test*.py")) if folder else found
-    sources = list(map(_text, islice(tests, 200)))
-    configured = any((root / name).exists() for name in ("pytest.ini", "conftest.py", f"{folder or '.'}/conftest.py"))
-    style = re.compile(r"^(?:(?:import|from) pytest\b|(?:async )?def test|class Test\w*:)", re.MULTILINE)
-    if configured or re.search(r"\bpytest\b", settings) or any(map(style.search, sources)):
-        return f"{python} -m pytest"
-    if not sources and (_fixed(root, gate) or _ruby(root, gate) or _php(root, gate) or _make(root, gate)):
-        return ""
-    return f"{python} -m unittest discover -s {folder or ('.' if sources else 'tests')}"
-
-
-def _linter(root: Path, python: str, command: str) -> str:
-    if "/" in python and (root / python).with_name(command.split()[0]).exists():
-        return f"{python.removesuffix('python')}{command}"
-    return f"uv run {command}" if python.startswith("uv") else command
+def interpreter(root: Path) -> str | None:
+    """Returns the words that start the project's own Python in `root`, unless that is simply the one on PATH."""
+    found = python.interpreter(root, [root])
+    if found == python.ON_PATH:
+        return None
+    return found
 
 
 def _fixed(root: Path, gate: str) -> str:
@@ -110,7 +80,7 @@ def _fixed(root: Path, gate: str) -> str:
 
 
 def _ruby(root: Path, gate: str) -> str:
-    gems = _text(root / "Gemfile")
+    gems = text(root / "Gemfile")
     if gems and gate == "tests":
         if "rspec" in gems or (root / ".rspec").exists() or (root / "spec").is_dir():
             return "bundle exec rspec"
@@ -120,32 +90,38 @@ def _ruby(root: Path, gate: str) -> str:
 
 def _php(root: Path, gate: str) -> str:
     name = gate.removesuffix("s")
-    if _section(root / "composer.json", "scripts").get(name):
+    if section(root / "composer.json", "scripts").get(name):
         return f"composer run-script {name}"
-    has_phpunit = "phpunit/phpunit" in _section(root / "composer.json", "require-dev")
+    has_phpunit = "phpunit/phpunit" in section(root / "composer.json", "require-dev")
     return "vendor/bin/phpunit" if gate == "tests" and has_phpunit else ""
 
 
 def _make(root: Path, gate: str) -> str:
-    rules = _text(root / "GNUmakefile") or _text(root / "makefile") or _text(root / "Makefile")
+    rules = text(root / "GNUmakefile") or text(root / "makefile") or text(root / "Makefile")
+    if rules.startswith("# CMAKE generated file"):  # It names the user's own folder.
+        return ""
     targets = " ".join(re.findall(r"^(\w[\w ./-]*):(?!:*=)", rules, re.MULTILINE)).split()
     wanted = {"tests": ("test", "tests", "check"), "lint": ("lint",), "build": ("build", "all")}[gate]
     return next((f"make {target}" for target in wanted if target in targets), "")
 
 
-def _section(path: Path, key: str) -> dict[str, object]:
-    manifest = json.loads(_text(path) or "{}")
-    section = manifest.get(key) if isinstance(manifest, dict) else None
-    return section if isinstance(section, dict) else {}
-
-
-def _text(path: Path) -> str:
-    return path.read_text("utf-8-sig", "replace") if path.is_file() else ""
+def _cmake(root: Path, gate: str) -> str:
+    lists = text(root / "CMakeLists.txt")
+    if gate == "lint" or not re.search(r"(?im)^\s*project\s*\(", lists):
+        return ""
+    configured = (build_folders(path)[0] for path in sorted(root.iterdir()) if CMake().is_build_cache(path))
+    folder = shlex.quote(str(next(configured, root / "build").relative_to(root)))
+    build = f"cmake -S . -B {folder} && cmake --build {folder}"
+    if gate == "build":
+        return build
+    if re.search(r"(?im)^\s*(enable_testing\s*\(|include\s*\(\s*CTest\b)", lists):
+        return f"{build} && ctest --test-dir {folder} --output-on-failure"
+    return ""
 
 
 def package_scripts(folder: Path) -> dict[str, str]:
     """The scripts of the folder's package.json, if it can be read."""
     try:
-        return {name: str(line) for name, line in _section(folder / "package.json", "scripts").items()}
+        return {name: str(line) for name, line in section(folder / "package.json", "scripts").items()}
     except (OSError, ValueError, RecursionError):
         return {}
