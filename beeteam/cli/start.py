@@ -13,6 +13,7 @@ from beeteam.engine import lifecycle
 from beeteam.engine.starting import opening
 from beeteam.engine.starting.request import MAX_TASK_BYTES
 from beeteam.engine.transaction import changing
+from beeteam.errors import Refusal
 from beeteam.run.events.user import Say
 from beeteam.run.session import Session
 
@@ -34,4 +35,7 @@ def start(options: Namespace) -> None:
         if has_checks and not (request.allow_commands or request.allow_prefixes):
             live.record(Say(_NOTHING_ALLOWED))
         due = hand.drive(live)
+    for progress in live.run.steps.values():
+        if progress.step.action == "rehearse" and progress.state == "failed":
+            raise Refusal(progress.reason)
     print(hand.block(live, due))

@@ -8,6 +8,7 @@ from beeteam.engine.finishing import next_steps
 from beeteam.engine.finishing.next_steps import Sequel
 from beeteam.engine.handoffs import handoff
 from beeteam.engine.referee import consent
+from beeteam.engine.rehearsal import remedies
 from beeteam.engine.starting import branch
 from beeteam.engine.starting.cost import GO_ON
 from beeteam.engine.supervision import recovery, shutdown
@@ -48,4 +49,6 @@ def take(live: LiveRun, question: Question, answer: str, witness: Witness) -> Se
 def _agrees_to_start(live: LiveRun, question: Question, answer: str) -> bool:
     if question.kind == "branch":
         return branch.take_answer(live, question, answer)
+    if question.kind == remedies.KIND:
+        return remedies.take_answer(live, question, answer)
     return answer == GO_ON if question.kind == "cost" else consent.take_answer(live, question, answer)

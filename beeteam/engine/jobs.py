@@ -22,7 +22,7 @@ from beeteam.engine.transaction import LiveRun
 from beeteam.errors import Refusal
 from beeteam.run import schedule
 from beeteam.run.events.proof import CommandRan, JobDone, JobLost, JobStarted
-from beeteam.run.events.steps import Failed
+from beeteam.run.events.steps import Failed, Skipped
 from beeteam.run.state import Run
 from beeteam.store.runs import RunFolder
 from beeteam.text import one_line
@@ -86,9 +86,19 @@ def _next(live: LiveRun) -> str:
     for step in schedule.due_jobs(run):
         if run.settings.can_ask and (commands := _unapproved(live, step)):
             live.ask(consent.question(commands, step))
+        elif _is_rehearsal_without_suite(live, step):
+            live.record(Skipped(step, "the suite is not allowed to run"))
+            return _next(live)
         else:
             return step
     return ""
+
+
+def _is_rehearsal_without_suite(live: LiveRun, step: str) -> bool:
+    suite = live.run.settings.proof.suite
+    if live.run.steps[step].step.action != "rehearse" or suite is None:
+        return False
+    return not (live.run.may_run_code and consent.allowed(live, suite.run))
 
 
 def _unapproved(live: LiveRun, step: str) -> list[str]:
@@ -97,6 +107,8 @@ def _unapproved(live: LiveRun, step: str) -> list[str]:
     if spec.action != "checks" or not run.may_run_code:
         return []
     commands = [] if run.driver == "module" else [claim.command for claim in run.lane_claims(spec.lane)]
+    if run.settings.proof.setup:
+        commands.append(run.settings.proof.setup)
     if run.settings.proof.suite and any(progress.patch for progress in run.steps.values()):
         commands.append(run.settings.proof.suite.run)
     asked = {command for question in run.questions for command in question.commands}

@@ -132,10 +132,12 @@ def pause(live: LiveRun, reason: str, *, quietly: bool = False) -> None:
 def resume(live: LiveRun, request: Request) -> None:
     """Goes on with a run, with the budget and the approvals that the request adds."""
     from beeteam.engine.handoffs.stored_handoffs import check_again
+    from beeteam.engine.starting import proof_settings
 
     budget.raise_to(live, request.budget)
     consent.allow_for_run(live.folder.path, request)
     live.record(Resumed())
+    proof_settings.follow_config(live)
     check_again(live)
 
 

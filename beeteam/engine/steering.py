@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from beeteam.engine import lifecycle
+from beeteam.engine.starting import proof_settings
 from beeteam.engine.transaction import LiveRun
 from beeteam.errors import Refusal
 from beeteam.run.events.steps import Redone
 from beeteam.run.events.user import Answered, AskLater, Noted
+from beeteam.store import rehearsals
 from beeteam.text import count, printable
 
 MAX_NOTE = 4000
@@ -40,6 +42,9 @@ def redo(live: LiveRun, step: str, why: str) -> str:
     if run.result:
         lifecycle.restart(live)
     live.record(Redone(step, printable(why)))
+    proof_settings.follow_config(live)
+    if run.steps[step].step.action == "rehearse":
+        rehearsals.forget(live.root)
     later = [name for name in run.descendants(step) if not run.steps[name].step.action]
     if any("tried" in run.steps[name].step.returns for name in (step, *later)):
         live.folder.save("tried", [])

@@ -33,6 +33,7 @@ def _has_several_bugs(run: Run, lane: str) -> bool:
 
 # Each action, with its precondition. A step whose precondition does not hold is skipped.
 ACTIONS: dict[str, Callable[[Run, str], bool]] = {
+    "rehearse": _has_a_suite,  # shows that the suite runs in a copy as it does in the project
     "baseline": _has_a_suite,  # runs the suite on the project as it was at the start
     "bugs": _has_bugs_to_find,  # makes one bug of each issue in the task, or of each group of failing tests
     "checks": _has_new_claims,  # runs the checks of earlier handoffs, without and with the patch or the change

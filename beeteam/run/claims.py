@@ -74,3 +74,5 @@ class ProofSettings:
     bisect_seconds: int = 120
     include: list[str] = field(default_factory=list)
     parallel: bool = False
+    asks_for_remedy: bool = True  # A rehearsal that finds something lacking holds the run, until the user has decided.
+    started_in: str | None = None  # the folder in which the user stood, from the project's root, if that is known

@@ -37,6 +37,7 @@ class Gate:
     timeout: int = 600
     retries: int = 3
     junit: str = ""  # the file in which the command reports each test
+    is_projects: bool = False  # The config or the manifest gave it, and not the recipe.
 
 
 @stored(renamed={"cause": "for"})
@@ -138,6 +139,14 @@ class ResolvedRecipe:
     @property
     def has_solver(self) -> bool:
         return any(step.solves for step in self.steps)
+
+    @property
+    def proves_patches(self) -> bool:
+        """Whether the engine may have to show that the suite loses nothing by a patch."""
+        if not any(step.action == "checks" for step in self.steps):
+            return False
+        finds_a_cause = any(step.copy and "root_cause" in step.returns for step in self.steps)
+        return self.has_solver or self.about == "bugs" or (finds_a_cause and not self.on_change)
 
     @property
     def may_write(self) -> bool:

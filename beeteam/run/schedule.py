@@ -73,6 +73,8 @@ def _wanted(run: Run, progress: RunStep) -> tuple[bool, str]:
 
 def _nothing_to_stand_on(run: Run, progress: RunStep) -> str:
     earlier = [run.steps[name] for name in run.ancestors(progress.step.id)]
+    if any(p.step.action == "rehearse" and p.state == "failed" for p in earlier):
+        return "the rehearsal did not show that a copy is equal to the project"
     if progress.step.proof == "green" and any(p.step.proof == "red" and p.state == "failed" for p in earlier):
         return "no test was seen to fail, so the source may not change"
     greens = [p for p in earlier if p.step.proof == "green"]

@@ -89,6 +89,9 @@ class CopySettings(_Settings):
     include: Words = Field(default=[], description="Gitignore patterns of ignored files that each copy gets.")
     setup: str = Field(default="", description="A command that makes a new copy ready, such as a code generator.")
     parallel: bool = Field(default=False, description="Let test runs in different copies overlap.")
+    when_lacking: Literal["ask", "go-on"] = Field(
+        default="ask", description="If tests need what a copy lacks: ask first, or go on with them not covered."
+    )
 
 
 class ReviewSettings(_Settings):

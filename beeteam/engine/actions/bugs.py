@@ -5,6 +5,7 @@ from __future__ import annotations
 from beeteam.engine.actions.done import Done
 from beeteam.engine.referee import suites
 from beeteam.engine.referee.running import Referee
+from beeteam.engine.rehearsal import remembering
 from beeteam.errors import CannotRun, Refusal
 from beeteam.proof.failure_groups import by_cause
 from beeteam.proof.verdict import listed
@@ -53,11 +54,12 @@ def _failing_tests(referee: Referee) -> list[Bug]:
     try:
         ran = suites.run(referee, referee.start)
         again = suites.run(referee, referee.start, attempt=2) if ran.code else ran
+        lacking = remembering.before_verdict(referee).lacking
     except CannotRun as why:
         raise Refusal(str(why)) from None
     bugs: list[Bug] = []
     for group in by_cause(ran, referee.snapshots.root):
-        tests = [name for name in group.tests if name in again.failing]
+        tests = [name for name in group.tests if name in again.failing and name not in lacking]
         if again.code == 0 or (group.tests and not tests):
             continue
         approvals.approve(referee.folder.path, group.command)  # It is a part of the suite, which the user has allowed.

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from beeteam.engine import changes, review_tip
 from beeteam.engine.referee import consent
-from beeteam.engine.starting import branch, cost, earlier_runs, project_gates
+from beeteam.engine.starting import branch, cost, earlier_runs, project_gates, proof_settings
 from beeteam.engine.starting.request import FLAGS, MAX_TASK_BYTES, Request
 from beeteam.engine.transaction import LiveRun
 from beeteam.errors import Refusal
@@ -20,7 +20,7 @@ from beeteam.run import events
 from beeteam.run.claims import ProofSettings
 from beeteam.run.lanes import MAX_BUGS, issue_numbers
 from beeteam.run.question import Question
-from beeteam.run.recipe import EACH_FILES, Gate, ResolvedRecipe
+from beeteam.run.recipe import EACH_FILES, ResolvedRecipe
 from beeteam.run.session import Session
 from beeteam.run.settings import Settings
 from beeteam.run.state import Run
@@ -51,6 +51,7 @@ def propose(root: Path, recipe: ResolvedRecipe, request: Request, *, can_ask: bo
     if request.from_run:
         earlier_runs.continue_from(root, recipe, request)
     _check_request(root, recipe, request)
+    recipe = proof_settings.with_rehearsal(recipe)
     forced = _forced_steps(recipe, request)
     question = branch.check(root, recipe, request, can_ask=can_ask)
     request.allow_commands += [gate.run for gate in recipe.gates.values() if gate.run and recipe.trusted]
@@ -64,7 +65,7 @@ def propose(root: Path, recipe: ResolvedRecipe, request: Request, *, can_ask: bo
     if recipe.scope.shares and recipe.on_change:
         steps = [dataclasses.replace(step, each=EACH_FILES) if step.split else step for step in recipe.steps]
         recipe = dataclasses.replace(recipe, steps=steps)
-    proof = _proof_settings(root, recipe, settings, here)
+    proof = proof_settings.for_run(root, recipe, here)
     if recipe.about == "bugs" and not proof.suite:
         if request.failing:
             remedy = project_gates.NAME_IT % SUITE
@@ -73,25 +74,6 @@ def propose(root: Path, recipe: ResolvedRecipe, request: Request, *, can_ask: bo
     config.ensure(root)
     expected = cost.expected_cost(root, recipe, request.task, forced, settings)
     return Proposal(root, recipe, request, forced, settings, expected, can_ask, question, proof)
-
-
-def _proof_settings(root: Path, recipe: ResolvedRecipe, settings: Config, here: Path) -> ProofSettings:
-    teams, suite = settings.teams, None
-    if not recipe.needs_snapshots:
-        return ProofSettings()
-    if recipe.has_solver or not recipe.on_change:  # A review proves no patch.
-        quick = Gate(run=teams.quick_tests, timeout=teams.gate_seconds) if teams.quick_tests else None
-        suite = quick or recipe.gates.get("tests") or project_gates.project_gate(root, here, base=recipe.base(root))
-    return ProofSettings(
-        suite if suite and suite.run else None,
-        bool(teams.quick_tests),
-        teams.copies.share,
-        teams.copies.setup,
-        teams.gate_seconds,
-        teams.bisect_seconds,
-        include=teams.copies.include,
-        parallel=teams.copies.parallel,
-    )
 
 
 def _check_request(root: Path, recipe: ResolvedRecipe, request: Request) -> None:

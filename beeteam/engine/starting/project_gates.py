@@ -17,8 +17,10 @@ NO_SUITE = f"No test suite was found, so nothing will show that old behaviour ho
 
 def _configured(given: str | list[str] | config.GateSettings, timeout: int) -> Gate:
     if isinstance(given, config.GateSettings):
-        return Gate(run=given.run, timeout=timeout, junit=given.junit)
-    return Gate(run=given, timeout=timeout) if isinstance(given, str) else Gate(files=given)
+        return Gate(run=given.run, timeout=timeout, junit=given.junit, is_projects=True)
+    if isinstance(given, str):
+        return Gate(run=given, timeout=timeout, is_projects=True)
+    return Gate(files=given, is_projects=True)
 
 
 def project_gate(root: Path, here: Path, name: str = SUITE, base: Path | None = None) -> Gate | None:
@@ -27,7 +29,7 @@ def project_gate(root: Path, here: Path, name: str = SUITE, base: Path | None = 
     if name in teams.gates:
         return _configured(teams.gates[name], teams.gate_seconds)
     command = manifests.nearest_command(base or root, here, name)
-    return Gate(run=command, timeout=teams.gate_seconds) if command else None
+    return Gate(run=command, timeout=teams.gate_seconds, is_projects=True) if command else None
 
 
 def with_gates(root: Path, recipe: ResolvedRecipe, here: Path) -> ResolvedRecipe:
@@ -61,6 +63,14 @@ def _with_named_gates(root: Path, recipe: ResolvedRecipe, here: Path) -> Resolve
             raise _not_found(name)
         gates[name] = found
     return dataclasses.replace(recipe, gates=gates)
+
+
+def changed_in_config(root: Path, recipe: ResolvedRecipe) -> dict[str, Gate]:
+    """Returns those of a run's gates that the config now gives in another way."""
+    teams = config.load(root).teams
+    now = {name: _configured(given, teams.gate_seconds) for name, given in teams.gates.items()}
+    of_project = {name: gate for name, gate in recipe.gates.items() if gate.is_projects}
+    return {name: now[name] for name, gate in of_project.items() if now.get(name, gate) != gate}
 
 
 def commands_to_approve(recipe: ResolvedRecipe) -> list[str]:

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import dataclasses
 from typing import Any, NamedTuple
 
 from beeteam.run.events.registry import event
 from beeteam.run.events.workers import ProbeJudged
+from beeteam.run.recipe import Gate
 from beeteam.run.session import Session
 from beeteam.run.settings import Settings
 from beeteam.run.state import Run
-from beeteam.run.stored import dump, load, one
+from beeteam.run.stored import by_name, dump, load, one
 
 
 @event("configured")
@@ -18,6 +20,16 @@ class Configured(NamedTuple):
 
     def apply(self, run: Run, at: float) -> None:
         run.settings = load(Settings, {**dump(run.settings), **self.settings})
+
+
+@event("gates_changed", gates=by_name(Gate))
+class GatesChanged(NamedTuple):
+    """The user has corrected these gates in the config."""
+
+    gates: dict[str, Gate]
+
+    def apply(self, run: Run, at: float) -> None:
+        run.recipe = dataclasses.replace(run.recipe, gates={**run.recipe.gates, **self.gates})
 
 
 @event("seated", renamed={"session": "seat"}, session=one(Session))

@@ -1,0 +1,27 @@
+"""`run: rehearse` shows that the suite runs in a copy as it does in the project. No worker starts before it ends."""
+
+from __future__ import annotations
+
+from beeteam.engine.actions.done import Done
+from beeteam.engine.referee.running import Referee
+from beeteam.engine.rehearsal import remedies, remembering
+from beeteam.errors import CannotRun
+from beeteam.run.events.steps import Failed
+from beeteam.run.events.user import Asked, Say
+from beeteam.text import count, one_line
+
+
+def run(referee: Referee) -> Done:
+    try:
+        found = remembering.before_work(referee)
+    except CannotRun as why:
+        return Done(str(why), {"": "unrunnable"})
+    if found.remedy and referee.run.settings.can_ask:
+        return Done("a copy lacks what the tests need", events=[Asked(remedies.question(found.remedy))])
+    if found.remedy:
+        refusal = remedies.refusal(found.remedy, referee.settings)
+        return Done(refusal, events=[Say(refusal), Failed(referee.step, one_line(refusal))])
+    told = [Say(text) for text in [found.trouble, *remedies.not_covered(found)] if text]
+    if found.not_covered:
+        return Done(f"{count(len(found.not_covered), 'test')} not covered", events=told)
+    return Done("the suite does in a copy what it does in the project", events=told)

@@ -1,0 +1,81 @@
+"""Gives a run its rehearsal: the project's last one if that still holds, or else a new one."""
+
+from __future__ import annotations
+
+import dataclasses
+import hashlib
+import json
+
+from beeteam.engine.referee import suites
+from beeteam.engine.referee.running import Referee
+from beeteam.engine.rehearsal import trying
+from beeteam.proof import manifests
+from beeteam.proof.rehearsal import doubtful
+from beeteam.run.rehearsal import Rehearsal
+from beeteam.run.stored import dump, load
+from beeteam.store import rehearsals
+from beeteam.store.runs import RunFolder
+
+_SAVED_AS = "rehearsal"
+
+
+def before_work(referee: Referee) -> Rehearsal:
+    """Returns a rehearsal for a run's start. No test is run if the manifests and the config are as at the last."""
+    remembered = rehearsals.recall(referee.folder.root, _fingerprint(referee))
+    if remembered is None:
+        return _anew(referee, seeks_remedy=referee.settings.asks_for_remedy)
+    suites.note_output(referee.folder, remembered.output)
+    referee.folder.save(_SAVED_AS, dump(remembered))
+    return remembered
+
+
+def before_verdict(referee: Referee) -> Rehearsal:
+    """Returns a rehearsal that accounts for each test which does not pass on the user's code as it is now."""
+    unexplained = set(doubtful([suites.run(referee, _users_code(referee))]))
+    if not unexplained:
+        return Rehearsal()
+    known = rehearsals.recall(referee.folder.root, _fingerprint(referee))
+    if known and unexplained <= set(known.seen) and known.ignored_stamp == _ignored_stamp(referee):
+        return known
+    return _anew(referee, seeks_remedy=False)
+
+
+def of_run(folder: RunFolder) -> Rehearsal:
+    """Returns the rehearsal that the run has had, or an empty one."""
+    return load(Rehearsal, folder.load(_SAVED_AS) or {})
+
+
+def _anew(referee: Referee, *, seeks_remedy: bool) -> Rehearsal:
+    snapshot, stamp = _users_code(referee), _ignored_stamp(referee)
+    found = trying.rehearse(referee, snapshot, seeks_remedy=seeks_remedy)
+    found = dataclasses.replace(found, ignored_stamp=stamp)
+    referee.folder.save(_SAVED_AS, dump(found))
+    has_ended = suites.run(referee, snapshot).code is not None
+    may_have_remedy = found.remedy or (found.lacking and referee.settings.asks_for_remedy and not seeks_remedy)
+    if has_ended and not may_have_remedy and not referee.run.recipe.scope.untrusted:
+        rehearsals.remember(referee.folder.root, _fingerprint(referee), found)
+    else:
+        rehearsals.forget(referee.folder.root)
+    return found
+
+
+def _users_code(referee: Referee) -> str:
+    return referee.reviewed() if referee.run.recipe.on_change else referee.start
+
+
+def _fingerprint(referee: Referee) -> str:
+    entries = referee.snapshots.objects.files_of(_users_code(referee))
+    of_manifests = {path: entry.blob for path, entry in entries.items() if manifests.is_manifest(path)}
+    settings, is_fork = referee.settings, referee.run.recipe.scope.untrusted
+    return _digest([of_manifests, dump(settings.suite), settings.asks_for_remedy, is_fork, referee.conditions])
+
+
+def _ignored_stamp(referee: Referee) -> str:
+    root = referee.snapshots.root
+    return _digest(
+        [(*ignored, (root / ignored.path).lstat().st_mtime_ns) for ignored in sorted(referee.pool.lacking())]
+    )
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
