@@ -6,6 +6,7 @@ PROBE_PREFIX = "bee-skill-probe-"
 PROBE_STEP = "probe"
 PROBE_FRAGMENT = "Locate the section heading that starts with 'TDD is mandatory'"
 SUITE = "tests"  # the gate that is the project's test suite
+APPLYING_NOTE = ".bee/runs/.applying"  # It is there while a patch is written, and after a kill in that time.
 BASELINE = "The suite, before any change"
 
 # Each tool that writes a file, with the argument that names the file.

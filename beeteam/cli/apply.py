@@ -1,13 +1,13 @@
-"""`bee-team apply`: puts a run's patch into the working tree, or on a new branch."""
+"""`bee-team apply`: puts a run's patch into the working tree, on a new branch, or into a pull request."""
 
 from __future__ import annotations
 
 from argparse import Namespace
+from pathlib import Path
 
-from beeteam.cli.selection import project_root
-from beeteam.engine.finishing import applying
+from beeteam.engine.finishing import applying, taking
+from beeteam.repo.project import find_root
 
 
 def apply(options: Namespace) -> None:
-    folder = applying.choose(project_root(), options.run or "")
-    print(applying.apply(folder) if options.branch is None else applying.commit(folder, options.branch))
+    print(applying.take(find_root(Path.cwd()), taking.of_options(options)))

@@ -10,6 +10,7 @@ from collections.abc import Sequence
 
 from beeteam import __version__
 from beeteam.cli import bench_arguments
+from beeteam.engine.finishing import taking
 from beeteam.engine.starting.request import FLAGS
 from beeteam.errors import Refusal
 
@@ -78,9 +79,7 @@ def build_parser() -> argparse.ArgumentParser:
     submit = command("submit", "submit.submit", "check a worker's reply, read from stdin", run=True)
     submit.add_argument("step")
     _add_flags(submit, "--allow-command", "--allow-prefix")
-    apply = command("apply", "apply.apply", "put a run's patch into the working tree, whole or not at all")
-    apply.add_argument("run", nargs="?")
-    apply.add_argument("--branch", nargs="?", const="", metavar="NAME", help="commit it on a new branch instead")
+    taking.add_arguments(command("apply", "apply.apply", "apply a run's patch, commit it, or open a pull request"))
     command("cancel", "cancel.cancel", "end a run and write a partial report", run=True)
     resume = command("resume", "resume.resume", "go on with an unfinished run", run=True)
     _add_flags(resume, "--budget", "--allow-command", "--allow-prefix")

@@ -8,12 +8,20 @@ from pathlib import Path
 
 from beeteam.engine.starting.request import FLAGS, Request
 from beeteam.errors import Refusal
+from beeteam.names import APPLYING_NOTE
 from beeteam.repo.project import find_root
 from beeteam.store import runs
 
 
 def project_root() -> Path:
-    return find_root(Path.cwd())
+    """Finds the project. No command may see it with half a patch, so an `apply` that was killed is completed first."""
+    root = find_root(Path.cwd())
+    if (root / APPLYING_NOTE).exists():
+        from beeteam.engine.finishing.applying import complete_interrupted  # slow to load
+
+        for line in complete_interrupted(root):
+            print(line, file=sys.stderr)
+    return root
 
 
 def chosen_run(options: Namespace) -> runs.RunFolder:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from beeteam.errors import Refusal
 from beeteam.repo import git
@@ -14,12 +15,38 @@ from beeteam.repo.patches import AlreadyApplied
 from beeteam.repo.repository import LINK, QUIETLY, Entry, Repository
 from beeteam.repo.snapshots import Conflict, Snapshots
 from beeteam.repo.wording import listed
+from beeteam.text import one_line
 
 
-def commit(snapshots: Snapshots, branch: str, commits: Sequence[tuple[str, str, str]]) -> str:
-    """Makes a new branch off HEAD with a commit for each (before, after, message), and returns the last one's id.
+class Layer(NamedTuple):
+    """The change from one snapshot to another, which becomes one commit."""
+
+    before: str
+    after: str
+    message: str
+
+
+class Draft(NamedTuple):
+    """A commit that is about to be made. Its tree is in the user's repository."""
+
+    branch: str
+    parent: str  # empty for a repository's first commit
+    tree: str
+    message: str
+
+
+def commit(
+    snapshots: Snapshots,
+    branch: str,
+    layers: Sequence[Layer],
+    *,
+    parent: str = "",
+    vet: Callable[[Draft], Draft] = lambda draft: draft,
+) -> str:
+    """Makes a new branch off `parent` or HEAD with a commit for each layer, and returns the last one's id.
 
     The working tree, the index and HEAD stay as they are, and the user's uncommitted work stays out of the commits.
+    `vet` may change or refuse each commit. The branch is made last, so a refusal leaves nothing behind.
     """
     top = snapshots.top
     if not snapshots.repository:
@@ -28,18 +55,34 @@ def commit(snapshots: Snapshots, branch: str, commits: Sequence[tuple[str, str, 
         raise Refusal(f'"{branch}" cannot be the name of a branch. Choose another.')
     if git.commit_id(top, f"refs/heads/{branch}"):
         raise Refusal(f'There is already a branch "{branch}". Delete it, or choose another name.')
-    head = tip = snapshots.repository.head()
+    start = tip = parent or snapshots.repository.head()
     identity = () if git.git(top, "var", "GIT_COMMITTER_IDENT") and git.git(top, "var", "GIT_AUTHOR_IDENT") else NOBODY
-    for before, after, message in commits:
-        if entries := _without_uncommitted(snapshots, snapshots.repository, tip, before, after):
+    for before, after, message in layers:
+        entries = _without_uncommitted(snapshots, snapshots.repository, tip, before, after)
+        if entries:
             tree = _committed_tree(snapshots, tip, entries, id_length=len(before))
-            text = message.replace("\0", "").strip().encode("utf-8", "replace") + b"\n"
-            parents = ("-p", tip) if tip else ()
-            tip = git.run(top, *identity, "commit-tree", *parents, tree, stdin=text).decode().strip()
-    if tip == head:
+            tip = _write_commit(top, vet(Draft(branch, tip, tree, message.replace("\0", ""))), identity)
+    if tip == start:
         raise AlreadyApplied("The last commit already has these changes, so no branch was made.")
     git.run(top, *identity, "update-ref", "-m", "bee-team: created", f"refs/heads/{branch}", tip, "")
     return tip
+
+
+def _write_commit(top: Path, draft: Draft, identity: Sequence[str]) -> str:
+    options = ["-p", draft.parent] if draft.parent else []
+    must_sign = git.line(top, "config", "--bool", "commit.gpgsign") == "true"
+    if must_sign:
+        options.append("-S")  # Unlike `git commit`, `commit-tree` does not read that setting.
+    text = draft.message.strip().encode("utf-8", "replace") + b"\n"
+    try:
+        return git.run(top, *identity, "commit-tree", *options, draft.tree, stdin=text).decode().strip()
+    except git.GitError as error:
+        if not must_sign:
+            raise
+        raise Refusal(
+            f"commit.gpgsign is set, and git could not sign, so no branch was made: {one_line(error.said, 400)}\n"
+            "Unlock your key, and run this in a terminal: bee-team apply --branch"
+        ) from None
 
 
 def _without_uncommitted(

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from beeteam.errors import Refusal
 from beeteam.repo.git import git
 from beeteam.run.scope import PullRequest
-from beeteam.text import one_line
+from beeteam.text import one_line, printable
 
 ACTIONS_ACCOUNT = "github-actions[bot]"
 _SECONDS = 60
@@ -169,6 +169,31 @@ def open_pull_request(root: Path) -> PullRequest | None:
     except GhError:
         return None
     return found if fields.get("state", "OPEN") == "OPEN" else None
+
+
+def create_pull_request(root: Path, repository: str, *, head: str, base: str, title: str, body: Path) -> str:
+    """Returns its URL. The branch `head` has been pushed, so gh itself pushes nothing."""
+    fields = {"repo": repository, "head": head, "base": base, "title": title, "body-file": body}
+    try:
+        return last_url(gh(root, "pr", "create", *(f"--{name}={value}" for name, value in fields.items())))
+    except GhError as error:
+        earlier = re.search(r"already exists: (https?://\S+)", str(error))  # An earlier try's answer was lost.
+        if not earlier:
+            raise
+        return earlier[1]
+
+
+def confirmed_repository(root: Path, hold: Sequence[int] = ()) -> str:
+    """Asks GitHub for the repository that gh acts on, which also shows that gh is logged in."""
+    return last_url(gh(root, "repo", "view", "--json=url", "--jq=.url", hold=hold)).partition("://")[2]
+
+
+def last_url(output: str) -> str:
+    """Returns the address with which gh ends its output."""
+    urls: list[str] = re.findall(r"(?m)^https?://\S+$", printable(output))
+    if not urls:
+        raise GhError("gh printed no URL.")
+    return urls[-1]
 
 
 def _pull_request(fields: Any, which: str) -> PullRequest:

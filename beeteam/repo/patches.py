@@ -15,6 +15,8 @@ from beeteam.repo.snapshots import Conflict, Snapshots
 from beeteam.repo.wording import listed
 from beeteam.store import files
 
+_STAGING = ".bee-apply-"
+
 
 class AlreadyApplied(Refusal):
     pass
@@ -45,6 +47,11 @@ def apply(snapshots: Snapshots, base: str, patched: str) -> list[str]:
     return sorted(changes)
 
 
+def leftovers(root: Path) -> list[Path]:
+    """Returns the folders in which a killed `apply` had prepared its files."""
+    return list(root.glob(f"{_STAGING}*"))
+
+
 def _is_blocked(root: Path, path: str, changes: Mapping[str, Entry | None]) -> bool:
     """Whether something that the patch does not delete stands where the file, or a folder of it, must go."""
     for parent in reversed(list(Path(path).parents)[:-1]):
@@ -59,7 +66,7 @@ def _is_blocked(root: Path, path: str, changes: Mapping[str, Entry | None]) -> b
 def _write(snapshots: Snapshots, changes: Mapping[str, Entry | None]) -> None:
     """Prepares every file first, then only renames. If one rename fails, the earlier ones are undone."""
     root = snapshots.root
-    with tempfile.TemporaryDirectory(prefix=".bee-apply-", dir=root) as folder, ExitStack() as undo:
+    with tempfile.TemporaryDirectory(prefix=_STAGING, dir=root) as folder, ExitStack() as undo:
         prepared = {path: Path(folder, f"new-{number}") for number, path in enumerate(changes) if changes[path]}
         for path, entry in changes.items():
             if entry:

@@ -17,11 +17,11 @@ from beeteam.evidence.merge import related
 from beeteam.repo import github
 from beeteam.repo.github import GhError
 from beeteam.report.model import EPIC_SIZE, Report
-from beeteam.report.pull_request.comments import passage
+from beeteam.report.pull_request.comments import inert_title, passage
 from beeteam.report.pull_request.follow_up import pair
 from beeteam.store import files
 from beeteam.store.runs import RunFolder
-from beeteam.text import code_span, count, one_line, printable
+from beeteam.text import code_span, count, one_line
 
 MAX_LISTED = 1000
 MAX_EVIDENCE = 6  # so that a body stays under GitHub's 65,536 characters, even if its fences are as long as their text
@@ -69,14 +69,14 @@ def _issues(follow_ups: list[Finding]) -> list[Issue]:
     if len(group) < EPIC_SIZE:
         group = []
     issues = [
-        Issue(_key(one), _marker(one), _title(one.title), _text(one), one.category == "security", one in group)
+        Issue(_key(one), _marker(one), inert_title(one.title), _text(one), one.category == "security", one in group)
         for one in follow_ups
     ]
     if not group:
         return issues
     children = [issue for issue in issues if issue.in_epic]
     marker = f"<!-- bee-team epic {short_hash(sorted(finding.id for finding in group))} -->"
-    title = _title(f"Epic: follow-ups {shared}")
+    title = inert_title(f"Epic: follow-ups {shared}")
     return [Issue("epic", marker, title, "It is made of these:", children=children), *issues]
 
 
@@ -90,7 +90,7 @@ def _marker(finding: Finding) -> str:
 def _finding_in(body: str, ours: list[Finding]) -> Finding | None:
     """The finding that an issue is about. Those of the first release tell only its title, in their first line."""
     if _RANDOM_MARKER.search(body):
-        return next((one for one in ours if body.startswith(code_span(_title(one.title)))), None)
+        return next((one for one in ours if body.startswith(code_span(inert_title(one.title)))), None)
     marker = _MARKER.search(body)
     try:
         return Finding.model_validate_json(base64.b64decode(marker[1])) if marker else None
@@ -101,12 +101,6 @@ def _finding_in(body: str, ours: list[Finding]) -> Finding | None:
 def _key(finding: Finding) -> str:
     """Not a position, since a resumed run writes its report anew."""
     return hashlib.sha256(json.dumps([finding.title, finding.where]).encode()).hexdigest()[:12]
-
-
-def _title(text: str) -> str:
-    """A title has no escapes, so a zero-width space breaks its mentions and references."""
-    line = re.sub(r"(?i)@(?=\w)|(?:#|\bGH-|/issues/|/pull/)(?=\d)", "\\g<0>\u200b", text)
-    return one_line(line.encode("utf-8", "replace").decode(), 200)
 
 
 def _text(finding: Finding) -> str:
@@ -175,11 +169,13 @@ class Filing:
 
     def _repo(self) -> str:
         """As HOST/OWNER/REPO."""
-        return _last_url(self._gh("repo", "view", "--json=url", "--jq=.url")).partition("://")[2]
+        return github.confirmed_repository(self.folder.root, hold=[self.lock])
 
     def _create(self, issue: Issue, repo: str) -> str:
         body = self._write(issue)
-        return _last_url(self._gh("issue", "create", f"--repo={repo}", f"--title={issue.title}", f"--body-file={body}"))
+        return github.last_url(
+            self._gh("issue", "create", f"--repo={repo}", f"--title={issue.title}", f"--body-file={body}")
+        )
 
     def _marked_issues(self, repo: str) -> dict[str, str]:
         """The body of each issue about these follow-ups, by URL. A search lags, so the newest are listed too."""
@@ -234,7 +230,7 @@ class Filing:
         warning = " [security: filed in a tracker that may be public]"
         lines = [f"  {self._url(issue.key)}  {issue.title}{warning * issue.security}" for issue in filed]
         earlier = [one for one in self.follow_ups if self.ledger.get(_key(one), {}).get("earlier")]
-        before = [f"  {self._url(_key(one))}  {_title(one.title)}" for one in earlier]
+        before = [f"  {self._url(_key(one))}  {inert_title(one.title)}" for one in earlier]
         return [
             *([f"Filed {count(len(filed), 'issue')}:", *lines] if filed else []),
             *(["Filed before, and not again:", *before] if before else []),
@@ -246,10 +242,3 @@ class Filing:
         lines = [f"  {path.name}  {issue.title}{warning * issue.security}" for path, issue in drafts]
         where = f"Drafts are in {drafts[0][0].parent}:" if drafts else "The epic does not link to its issues yet."
         return [where, *lines, f"To try again, with nothing filed twice: bee-team file-issues {self.folder.name}"]
-
-
-def _last_url(output: str) -> str:
-    urls: list[str] = re.findall(r"(?m)^https?://\S+$", printable(output))
-    if not urls:
-        raise GhError("gh printed no URL.")
-    return urls[-1]

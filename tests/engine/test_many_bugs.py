@@ -52,8 +52,9 @@ def test_each_issue_gets_its_own_proof_and_commit_and_one_that_fails_stops_no_ot
     assert (report(desk)["result"], changed(desk)) == ("degraded", [])
 
     assert desk.cli("apply", "--branch", "both").code == 0
-    subjects = ["Fix: #15 HIGH is not 2", "Fix: #12 LOW is not 2"]
+    subjects = ['Fix "HIGH is not 2"', 'Fix "LOW is not 2"']
     assert bills.git(desk.project, "log", "-2", "--format=%s", "both").splitlines() == subjects
+    assert bills.git(desk.project, "log", "-1", "--format=%b", "both").strip() == "HIGH was 1.\n\nFixes #15"
     mailbox = desk.cli("report", "--format", "patch").out
     subprocess.run(["git", "apply", "--check"], input=mailbox, text=True, check=True)
     bills.git(desk.project, "am", "-q", report(desk)["proof"]["patch"])

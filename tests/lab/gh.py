@@ -35,6 +35,7 @@ FLAGS = {
     "issue list": ["-R --repo", "-s --state", "-L --limit", "-S --search", "--json"],
     "issue view": ["which", "-R --repo", "--json"],
     "pr view": ["which", "--json"],
+    "pr create": ["-R --repo", "-H --head", "-B --base", "-t --title", "-F --body-file"],
     "pr diff": ["which"],
     "api": ["which", "-X --method", "--input", "-f --raw-field", "--paginate"],
 }
@@ -140,6 +141,22 @@ def issue_command(verb, options, kept, account):
     return url
 
 
+def create_pull_request(options, state):
+    """`opened` in the hub has each one that was made."""
+    if not (options.title and options.body_file and options.head):
+        stop(1, "must provide `--title` and `--body` when not running interactively")
+    body, opened = Path(options.body_file).read_text(encoding="utf-8"), state.setdefault("opened", [])
+    if len(body) > MAX_BODY:
+        stop(1, "GraphQL: Body is too long (maximum is 65536 characters)")
+    for pull in opened:
+        if (pull["head"], pull["base"]) == (options.head, options.base):
+            names = f'for branch "{options.head}" into branch "{options.base}"'
+            stop(1, f"a pull request {names} already exists:\n{pull['url']}")
+    url = f"https://{REPO}/pull/{101 + len(opened)}"
+    opened.append({"url": url, "head": options.head, "base": options.base, "title": options.title, "body": body})
+    return url
+
+
 def pr_command(verb, options, pulls):
     number = (options.which or "").removeprefix(f"https://{REPO}/pull/")
     if not number:
@@ -237,6 +254,8 @@ def answer(command, options, state, kept):
         if (options.json, options.jq) != ("url", ".url"):
             stop(1, "the stand-in knows only --json url --jq .url")
         return f"https://{REPO}"
+    if command == "pr create":
+        return create_pull_request(options, state)
     if noun == "issue":
         return issue_command(verb, options, kept, state["account"])
     return pr_command(verb, options, state["pulls"]) if noun == "pr" else api(options, state, kept)

@@ -10,7 +10,7 @@ from beeteam.claude.slash import arguments
 from beeteam.claude.slash.response import Response
 from beeteam.claude.witness import Transcripts
 from beeteam.engine import lifecycle, steering
-from beeteam.engine.finishing import applying
+from beeteam.engine.finishing import applying, taking
 from beeteam.engine.status import status as run_status
 from beeteam.engine.status import status_text
 from beeteam.engine.transaction import LiveRun, changing
@@ -71,10 +71,7 @@ def redo(root: Path, typed: HookEvent) -> Response:
 
 
 def apply(root: Path, typed: HookEvent) -> Response:
-    """/team:apply [RUN] [--branch [NAME]]"""
-    name, on_branch, branch = (part.strip(" =") for part in typed.text("command_args").partition("--branch"))
-    folder = applying.choose(root, name)
-    return Response([applying.commit(folder, branch) if on_branch else applying.apply(folder)])
+    return Response([applying.take(root, taking.of_line(typed.text("command_args")))])
 
 
 def _own_or_latest(root: Path, typed: HookEvent, name: str = "") -> runs.RunFolder | None:

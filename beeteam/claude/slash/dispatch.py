@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from beeteam.claude.lead.driver import next_turn
 from beeteam.claude.skills import update
 from beeteam.claude.slash import control, start, stash
 from beeteam.claude.slash.response import Response
+from beeteam.engine.finishing import applying
 from beeteam.engine.transaction import changing
 from beeteam.errors import Refusal
 from beeteam.guard.event import HookEvent
@@ -65,7 +67,10 @@ def serve(command: str, typed: HookEvent) -> Response:
     if command == "health":
         return _health(typed, typed.session)
     root = find_root(Path(typed.text("cwd")))
-    return _COMMANDS[command](root, typed) if command in _COMMANDS else start.start_built_in(root, typed, command)
+    completed = [] if command == "apply" else applying.complete_interrupted(root)
+    handler = _COMMANDS.get(command, functools.partial(start.start_built_in, name=command))
+    response = handler(root, typed)
+    return response._replace(told=[*completed, *response.told])
 
 
 def respond(command: str, session: str, sandbox_folder: str = "") -> str:

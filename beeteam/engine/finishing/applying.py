@@ -2,19 +2,37 @@
 
 from __future__ import annotations
 
+import shutil
 from pathlib import Path
 
-from beeteam.engine.finishing.proving import STORED_PATCH
-from beeteam.engine.starting import branch
+from beeteam.engine.finishing import committing, proposing, stored_patch
+from beeteam.engine.finishing.taking import Taking
 from beeteam.engine.states import States
 from beeteam.errors import Refusal
-from beeteam.repo import commits, patches
-from beeteam.store import runs
+from beeteam.names import APPLYING_NOTE
+from beeteam.repo import patches
+from beeteam.store import files, runs
 from beeteam.store.runs import RunFolder
 from beeteam.text import count, one_line
 
 
-def choose(root: Path, name: str) -> RunFolder:
+def take(root: Path, taking: Taking) -> str:
+    """Applies, commits or proposes the patch, and returns what to tell the user. Raises Refusal."""
+    folder = _choose(root, taking.run)
+    completed = complete_interrupted(root)
+    try:
+        told = _hand_over(folder, taking)
+    except patches.AlreadyApplied:
+        if not completed:
+            raise
+        told = []
+    proof = folder.load("report")["proof"]
+    if proof["state"] != "proved":
+        told.append(f"It is not proved. {one_line(proof['why'], 300)}")
+    return "\n".join([*completed, *told])
+
+
+def _choose(root: Path, name: str | None) -> RunFolder:
     """The run of that name, or else the latest that has ended. An older run's patch is never applied unasked."""
     finished = [folder for folder in runs.all_runs(root) if folder.report.exists()]
     folder = runs.choose(root, name) if name or not finished else finished[-1]
@@ -23,29 +41,57 @@ def choose(root: Path, name: str) -> RunFolder:
     return folder
 
 
-def apply(folder: RunFolder) -> str:
-    layers = _commits(folder)
-    changed = patches.apply(States(folder, folder.read()).snapshots, layers[0][0], layers[-1][1])
-    return f"Applied the patch to {count(len(changed), 'file')}: {one_line(', '.join(changed), 300)}{_caution(folder)}"
+def _hand_over(folder: RunFolder, taking: Taking) -> list[str]:
+    if taking.pull_request:
+        return proposing.open_pull_request(folder, taking)
+    if taking.branch is not None:
+        branch = committing.make_branch(folder, taking)
+        made = f"Made the branch {branch.name}, with {count(len(branch.subjects), 'commit')}."
+        return [f"{made} Your working tree is as it was. To see it: git switch {branch.name}", *branch.notes]
+    note = folder.root / APPLYING_NOTE
+    with files.Lock(note.parent):
+        files.write_json(note, {"run": folder.name, "other": taking.other})
+        try:
+            return [_apply(folder, other=taking.other)]
+        finally:
+            note.unlink()
 
 
-def commit(folder: RunFolder, name: str = "") -> str:
-    layers, run = _commits(folder), folder.read()
-    name = name or branch.free_name(run.recipe.base(folder.root), run.recipe, run.task or "failing tests")
-    commits.commit(States(folder, run).snapshots, name, layers)
-    made = count(len(layers), "commit")
-    told = f"Made the branch {name}, with {made}. Your working tree is as it was. To see it: git switch {name}"
-    return told + _caution(folder)
+def _apply(folder: RunFolder, *, other: bool) -> str:
+    layers = stored_patch.layers(folder, other=other)
+    changed = patches.apply(States(folder, folder.read()).snapshots, layers[0].before, layers[-1].after)
+    return f"Applied the patch to {count(len(changed), 'file')}: {one_line(', '.join(changed), 300)}"
 
 
-def _commits(folder: RunFolder) -> list[tuple[str, str, str]]:
-    if not folder.report.exists():
-        raise Refusal(f"{folder.name} has not ended, so it has no patch yet. See: bee-team status")
-    if not (stored := folder.load(STORED_PATCH)):
-        raise Refusal(f"{folder.name} has no patch. To see the runs: bee-team runs")
-    return [(before, after, message) for before, after, message in stored["commits"]]
+def complete_interrupted(root: Path) -> list[str]:
+    """Completes an `apply` that was killed while it wrote, and returns what to tell the user.
+
+    Each file is either old or new, so applying the patch again merges the rest in, and keeps any edit made since.
+    """
+    note = root / APPLYING_NOTE
+    if not note.exists():
+        return []
+    with files.Lock(note.parent):  # The note of a process that still lives is gone once the lock is free.
+        try:
+            told = _complete(root, files.read_json(note))
+        except (Refusal, ValueError, LookupError, TypeError) as why:
+            told = [f"An earlier apply was interrupted, and could not be completed. See: git status\n{why}"]
+        note.unlink(missing_ok=True)
+    return told
 
 
-def _caution(folder: RunFolder) -> str:
-    proof = folder.load("report")["proof"]
-    return "" if proof["state"] == "proved" else f"\nIt is not proved. {one_line(proof['why'], 300)}"
+def _complete(root: Path, noted: dict[str, object] | None) -> list[str]:
+    if noted is None:
+        return []
+    folder = _choose(root, str(noted["run"]))
+    leftovers = patches.leftovers(folder.read().recipe.base(root))
+    if not leftovers:
+        return []
+    try:
+        _apply(folder, other=bool(noted["other"]))
+    except patches.AlreadyApplied:
+        pass  # It was killed after its last file.
+    finally:
+        for leftover in leftovers:
+            shutil.rmtree(leftover, ignore_errors=True)
+    return [f"An earlier apply was interrupted, and is now complete: the patch of {folder.name} is applied."]

@@ -5,22 +5,32 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from beeteam.engine.finishing import applying
+from beeteam.engine.finishing import applying, proposing, stored_patch
+from beeteam.engine.finishing.taking import Taking
 from beeteam.engine.starting.request import Request
 from beeteam.engine.transaction import LiveRun
 from beeteam.errors import Refusal
+from beeteam.evidence.handoff import Finding
 from beeteam.repo import git, github
 from beeteam.report.issues import file_follow_ups
 from beeteam.report.model import Report
 from beeteam.report.pull_request import posting
 from beeteam.run.events.user import AskLater, Say
 from beeteam.run.question import Question
+from beeteam.store.runs import RunFolder
 from beeteam.text import count
 
 KIND = "offer"
-APPLY, COMMIT, LEAVE = "Apply", "Commit on a branch", "Leave it"
+APPLY, COMMIT, PROPOSE, LEAVE = "Apply", "Commit on a branch", "Open a pull request", "Leave it"
 FILE, DEVELOP, BOTH, NEITHER = "File issues", "Develop the fixes", "Both", "Neither"
 FIX, POST = "Fix the findings", "Post the review"
+_MAX_OPTIONS = 4  # the client's limit
+
+
+class Option(NamedTuple):
+    label: str
+    about: str
+    place: str = ""  # a sentence that names where it would write, if that is outside this machine
 
 
 class Sequel(NamedTuple):
@@ -40,33 +50,70 @@ def follow_report(live: LiveRun, report: Report) -> None:
         live.record(Say(posted.text))
         live.folder.save("unposted", not posted.complete)
     if run.recipe.offer and run.settings.offer and run.settings.can_ask and "--fix" not in run.settings.options:
-        options, places = _options(live, report)
-        if options:
-            last = {LEAVE: f"For later: bee-team apply {run.name}"} if APPLY in options else {NEITHER: "Stop"}
-            live.record(AskLater(Question(KIND, "Next", " ".join(["What next?", *places]), {**options, **last})))
+        for question in questions(run.name, _for_patch(live, report), _for_findings(live, report)):
+            live.record(AskLater(question))
 
 
-def _options(live: LiveRun, report: Report) -> tuple[dict[str, str], list[str]]:
-    """At most three, and a sentence for each place outside this machine that one would write to."""
-    options, places, fixes = {}, [], count(len(report.fixes), "fix", "fixes")
-    if report.proof.patch:
-        options[APPLY] = "Put the patch into your working tree. Your own edits stay."
-        if git.commit_id(live.base, "HEAD"):
-            options[COMMIT] = "Make a new branch with it. Your working tree stays as it is."
-    elif live.run.recipe.about == "changes":
-        if report.fixes and not why_not_fixable(live):
-            options[FIX] = f"{fixes}, by /team:fix"
-        if "--comment" not in live.run.settings.options and (pull_request := posting.destination(live.folder)):
-            options[POST] = f"One review on {pull_request}"
-            places.append(f"A review would be posted on {pull_request}.")
-    if report.follow_ups and (repository := github.repository(live.root)):
-        options[FILE] = f"{count(len(report.follow_ups), 'follow-up')} on {repository}"
-        places.append(f"Issues would be filed in {repository}.")
-    if report.fixes and not (report.proof.patch or live.run.recipe.about in ("changes", "bugs")):
-        options[DEVELOP] = f"{fixes}, by /team:develop"
-        if FILE in options:
-            options[BOTH] = "File, then develop"
-    return options, places
+def questions(run: str, for_patch: Sequence[Option], for_findings: Sequence[Option]) -> list[Question]:
+    """Returns one question if the client can show all options in it, and else one for each kind."""
+    leave, neither = Option(LEAVE, f"For later: bee-team apply {run}"), Option(NEITHER, "Stop")
+    if not for_patch:
+        return [_question("What next?", [*for_findings, neither])] if for_findings else []
+    if not for_findings or len(for_patch) + len(for_findings) < _MAX_OPTIONS:
+        return [_question("What next?", [*for_patch, *for_findings, leave])]
+    return [_question("What next?", [*for_patch, leave]), _question("And the findings?", [*for_findings, neither])]
+
+
+def _question(text: str, options: Sequence[Option]) -> Question:
+    """The last option does nothing. If there is no room for it, Esc does the same."""
+    shown = options[:_MAX_OPTIONS]
+    places = [option.place for option in shown if option.place]
+    return Question(KIND, "Next", " ".join([text, *places]), {option.label: option.about for option in shown})
+
+
+def _for_patch(live: LiveRun, report: Report) -> list[Option]:
+    if not report.proof.patch:
+        return []
+    options = [Option(APPLY, "Put the patch into your working tree. Your own edits stay.")]
+    other = stored_patch.other_patch(live.folder)
+    if other:
+        options.append(Option(other.label, other.about))
+    if git.commit_id(live.base, "HEAD"):
+        options.append(Option(COMMIT, "Make a new branch with it. Your working tree stays as it is."))
+        place = proposing.destination(live.base)
+        if place:
+            options.append(Option(PROPOSE, "With the cause and the proof as its text.", place))
+    return options
+
+
+def _for_findings(live: LiveRun, report: Report) -> list[Option]:
+    options, about = [], live.run.recipe.about
+    unmended = _unmended(report)
+    fixes = count(len(unmended), "fix", "fixes")
+    if about == "changes" and not report.proof.patch:
+        if unmended and not why_not_fixable(live):
+            options.append(Option(FIX, f"{fixes}, by /team:fix"))
+        pull_request = "" if "--comment" in live.run.settings.options else posting.destination(live.folder)
+        if pull_request:
+            options.append(
+                Option(POST, f"One review on {pull_request}", f"A review would be posted on {pull_request}.")
+            )
+    repository = github.repository(live.root) if report.follow_ups else ""
+    if repository:
+        follow_ups = count(len(report.follow_ups), "follow-up")
+        options.append(Option(FILE, f"{follow_ups} on {repository}", f"Issues would be filed in {repository}."))
+    if unmended and about not in ("changes", "bugs"):
+        options.append(Option(DEVELOP, f"{fixes}, by /team:develop"))
+        if repository:
+            options.append(Option(BOTH, "File, then develop"))
+    return options
+
+
+def _unmended(report: Report) -> list[Finding]:
+    """Returns the critical fixes, less those whose own check was seen to pass with the patch."""
+    checks = {id: result.check for id, result in report.results.items() if result.check}
+    mended = {id for id, check in checks.items() if report.proof.patch and check.after == "passes"}
+    return [finding for finding in report.fixes if finding.id not in mended]
 
 
 def why_not_fixable(live: LiveRun) -> str:
@@ -80,20 +127,29 @@ def why_not_fixable(live: LiveRun) -> str:
 def take_answer(live: LiveRun, question: Question, answer: str) -> Sequel:
     if answer not in question.options:
         return Sequel()
-    told = []
+    told, takings = [], _takings(live.folder)
     with live.released():
         try:
             if answer in (FILE, BOTH):
                 told.append(file_follow_ups(live.folder))
             elif answer == POST:
                 told.append(posting.post(live.folder).text)
-            elif answer in (APPLY, COMMIT):
-                told.append(applying.apply(live.folder) if answer == APPLY else applying.commit(live.folder))
+            elif answer in takings:
+                told.append(applying.take(live.root, takings[answer]))
         except Refusal as refusal:
             told.append(str(refusal))
     if answer not in (DEVELOP, BOTH, FIX):
         return Sequel(told)
     return Sequel(told, "fix" if answer == FIX else "develop", request_after(live))
+
+
+def _takings(folder: RunFolder) -> dict[str, Taking]:
+    """Returns what each answer that takes a patch asks for."""
+    run, other = folder.name, stored_patch.other_patch(folder)
+    takings = {APPLY: Taking(run), COMMIT: Taking(run, branch=""), PROPOSE: Taking(run, pull_request=True)}
+    if other:
+        takings[other.label] = Taking(run, other=True)
+    return takings
 
 
 def request_after(live: LiveRun) -> Request:

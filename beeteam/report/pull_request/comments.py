@@ -29,6 +29,12 @@ def inert(text: str, limit: int = _MAX_PASSAGE) -> str:
     return code_span(line) if _ACTIVE.search(_SIMPLE_CODE.sub("x", line)) else line
 
 
+def inert_title(text: str) -> str:
+    """A title has no escapes, so a zero-width space breaks its mentions and references."""
+    line = re.sub(r"(?i)@(?=\w)|(?:#|\bGH-|/issues/|/pull/)(?=\d)", "\\g<0>\u200b", text)
+    return one_line(line.encode("utf-8", "replace").decode(), 200)
+
+
 def passage(text: str, limit: int = _MAX_PASSAGE) -> str:
     return fenced(printable(text[:limit]) + ("…" if len(text) > limit else ""))
 

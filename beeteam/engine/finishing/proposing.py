@@ -1,0 +1,92 @@
+"""Opens a pull request with a run's patch. Nothing is pushed but the patch's own commits."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from beeteam.engine.finishing import committing, stored_patch
+from beeteam.engine.finishing.committing import Branch
+from beeteam.engine.finishing.concluding import stored_report
+from beeteam.engine.finishing.taking import Taking
+from beeteam.engine.states import States
+from beeteam.errors import Refusal
+from beeteam.repo import git, github, publishing
+from beeteam.repo.merging import Conflict
+from beeteam.repo.publishing import Base, Route
+from beeteam.repo.wording import listed
+from beeteam.report.pull_request import description
+from beeteam.store import files
+from beeteam.store.runs import RunFolder
+from beeteam.text import count
+
+
+def destination(root: Path) -> str:
+    """Returns a sentence that names all that a pull request would write to, or none if there can be none."""
+    repository, route = github.repository(root), publishing.route(root)
+    if not (repository and route):
+        return ""
+    return f"A pull request would push a new branch to {route.push_remote}, and open on {repository}."
+
+
+def open_pull_request(folder: RunFolder, taking: Taking) -> list[str]:
+    """Returns what to tell the user. After a failure, the same command goes on with the same branch."""
+    ledger = f"pull-request-{stored_patch.layers(folder, other=taking.other)[-1].after}"
+    root = folder.read().recipe.base(folder.root)
+    route = publishing.route(root)
+    if not route:
+        raise Refusal("This repository has no remote, so there is no place for a pull request. See: git remote add")
+    repository = github.confirmed_repository(root)  # Nothing is made or pushed unless gh can go on from there.
+    base = publishing.base(root, route.base_remote)
+    kept = folder.load(ledger) or {}
+    if kept.get("url"):
+        return [f"The pull request was opened before: {kept['url']}"]
+    branch = _earlier_branch(root, kept, taking) or _new_branch(folder, taking, base, route)
+    folder.save(ledger, {"branch": branch})
+    try:
+        publishing.push(root, route.push_remote, branch.name, branch.tip)
+        url = _create(folder, taking, branch, repository, publishing.head_name(root, route, branch.name), base.branch)
+    except Refusal as why:
+        again = f"bee-team apply {folder.name} --pull-request" + (" --other" if taking.other else "")
+        raise Refusal(f"{why}\nThe branch {branch.name} is kept. To try again: {again}") from None
+    folder.save(ledger, {"branch": branch, "url": url})
+    told = [f"Pushed {branch.name} to {route.push_remote}, and opened a pull request on {repository}: {url}"]
+    unpushed = int(git.line(root, "rev-list", "--count", f"{base.commit}..HEAD") or 0)
+    if unpushed:
+        told.append(
+            f"It leaves out {count(unpushed, 'commit')} of yours that {route.base_remote}/{base.branch} does not have. "
+            "The proof ran on your working tree."
+        )
+    return [*told, *branch.notes]
+
+
+def _earlier_branch(root: Path, kept: dict[str, list[str]], taking: Taking) -> Branch | None:
+    """The branch of an earlier try, unless it has since moved or the user now asks for another."""
+    if not kept:
+        return None
+    branch = Branch._make(kept["branch"])
+    if taking.branch not in (None, "", branch.name) or git.commit_id(root, f"refs/heads/{branch.name}") != branch.tip:
+        return None
+    return branch
+
+
+def _new_branch(folder: RunFolder, taking: Taking, base: Base, route: Route) -> Branch:
+    if taking.branch in base.taken:
+        raise Refusal(f'{route.base_remote} already has a branch "{taking.branch}". Choose another name.')
+    try:
+        return committing.make_branch(folder, taking, parent=base.commit, taken=base.taken)
+    except Conflict as conflict:
+        raise Refusal(
+            f"The patch rests on work in {listed(conflict.paths)} that {route.base_remote}/{base.branch} does not "
+            "have, so nothing was pushed. Commit and push that work first, or use: bee-team apply"
+        ) from None
+
+
+def _create(folder: RunFolder, taking: Taking, branch: Branch, repository: str, head: str, base: str) -> str:
+    report, body = stored_report(folder), folder.path / "pull-request.md"
+    other = stored_patch.other_patch(folder) if taking.other else None
+    layers = stored_patch.layers(folder, other=taking.other)
+    changed = States(folder, folder.read()).snapshots.line_counts(layers[0].before, layers[-1].after)
+    text = description.body(report, branch.issues, changed, other_patch=other.about if other else "")
+    files.replace(body, text.encode("utf-8", "replace"))
+    title = description.title(branch.subjects)
+    return github.create_pull_request(folder.root, repository, head=head, base=base, title=title, body=body)
