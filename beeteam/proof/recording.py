@@ -1,13 +1,12 @@
-"""Runs a command whose whole output is needed, as a sweep's is."""
+"""Keeps the whole output of a command, as is needed for a sweep."""
 
 from __future__ import annotations
 
 import dataclasses
 import shlex
-from collections.abc import Mapping
 from pathlib import Path
 
-from beeteam.proof import commands
+from beeteam.proof.orders import Order
 from beeteam.proof.sweep.lines import MAX_BYTES
 
 # `tee` holds nothing back, and `head` ends a command that prints without end. The exit code goes round the pipe.
@@ -18,7 +17,7 @@ _RECORDED = (
 _STEADY = {"PYTHONUNBUFFERED": "1", "PYTHONHASHSEED": "0"}
 
 
-def record(command: str, cwd: Path, timeout: float, env: Mapping[str, str], file: Path) -> commands.Ran:
-    """Writes the command's stdout to the file, until it is past the limit. The result has the end of its stderr."""
-    line = _RECORDED.format(command=shlex.quote(command), limit=MAX_BYTES + 1, file=shlex.quote(str(file)))
-    return dataclasses.replace(commands.run(line, cwd, timeout, env={**_STEADY, **env}), command=command)
+def recorded(order: Order, file: Path) -> Order:
+    """Returns the order with its stdout going to the file, until that is past the limit. Its output is then stderr."""
+    line = _RECORDED.format(command=shlex.quote(order.command), limit=MAX_BYTES + 1, file=shlex.quote(str(file)))
+    return dataclasses.replace(order, command=line, env={**_STEADY, **order.env}, names_tests=False)

@@ -42,6 +42,7 @@ def sort(handoffs: Mapping[str, Handoff], last: str | None, results: Mapping[str
     for finding in every:
         if finding.id in results:
             finding.standing = results[finding.id].standing
+            finding.deferred = results[finding.id].deferred
     mended = {id for id, result in results.items() if result.kind == "mended"}
     current = [finding for finding in every if finding.id not in mended and verified(finding)]
     chosen = [finding for finding in (by_step[last] if last else held) if finding.id not in mended]
@@ -110,8 +111,10 @@ def completed(proof: Proof, handoffs: Mapping[str, Handoff], results: Mapping[st
     left = [one.model_copy(update={"title": one.title or titles.get(id, id)}) for id, one in by_id.items()]
     left.sort(key=lambda one: one.kind != "regression")
     tried = [*proof.tried, *(attempt for handoff in handoffs.values() for attempt in handoff.tried)]
+    mended = {id for id, result in results.items() if result.kind == "mended"}
     return proof.model_copy(
         update={
+            "checks": [check.model_copy(update={"mended": check.id in mended}) for check in proof.checks],
             "open": [one for one in left if not one.reason],
             "declined": [one for one in left if one.reason],
             "tried": list(dict.fromkeys(tried)),

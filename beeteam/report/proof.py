@@ -7,6 +7,7 @@ from typing import Literal, Optional
 from pydantic import BaseModel, ConfigDict
 
 from beeteam.evidence.handoff import Finding
+from beeteam.proof.sweep.behaviour import Behaviour
 
 State = Literal["proved", "reproduced", "unproved"]
 # "fails" means that the check also printed what its author expected.
@@ -27,6 +28,7 @@ class CheckResult(_Shape):
     expect: str = ""
     before: Outcome = "not run"
     after: Outcome = "not run"
+    mended: bool = False  # It failed with an earlier patch.
     note: str = ""
 
 
@@ -37,6 +39,7 @@ class Result(_Shape):
     kind: Kind = ""
     check: Optional[CheckResult] = None
     finding: Optional[Finding] = None  # needed only if a later round has replaced the handoff that held it
+    deferred: bool = False  # a gap that is left to a follow-up
 
 
 class SuiteResult(_Shape):
@@ -72,6 +75,14 @@ class Objection(_Shape):
     reason: str = ""  # the solver's, for declining it
 
 
+class OtherPatch(_Shape):
+    """The patch of another round that holds too, which the user may take instead."""
+
+    size: Literal["smaller", "wider"]
+    about: str
+    patch: Optional[str] = None  # the path of its file
+
+
 class Bug(_Shape):
     bug: str
     state: str
@@ -89,7 +100,10 @@ class Proof(_Shape):
     checks: list[CheckResult] = []
     suites: list[SuiteResult] = []
     rivals: list[Rival] = []
-    tried: list[str] = []  # by the challenger
+    other: Optional[OtherPatch] = None
+    behaviour: Optional[Behaviour] = None  # None unless a sweep was shown to reach the change
+    unswept: list[str] = []  # for each sweep that counts for nothing, why
+    tried: list[str] = []  # by the challenger, in its own words
     open: list[Objection] = []
     declined: list[Objection] = []
     bisect_note: str = ""

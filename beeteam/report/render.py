@@ -5,7 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 
 from beeteam.evidence.handoff import Finding
-from beeteam.report import wording
+from beeteam.report import behaviour, wording
 from beeteam.report.model import Report
 from beeteam.report.plain_text import plain_text
 from beeteam.report.proof import SuiteResult
@@ -23,7 +23,7 @@ def verdict_line(report: Report) -> str:
 
 
 def filled(template: str, report: Report, **values: object) -> str:
-    text = fill(_TEMPLATES / template, report=report, proof=report.proof, words=wording, **values)
+    text = fill(_TEMPLATES / template, report=report, proof=report.proof, words=wording, sweep=behaviour, **values)
     # JSON can carry half of a surrogate pair, which no UTF-8 file can.
     return printable(text).encode("utf-8", "replace").decode()
 
@@ -95,6 +95,8 @@ def _answer(report: Report) -> list[str]:
         lines.append(one_line(report.summary, 400))
     elif report.written is None and (done := [f"{s.id}: {s.note}" for s in report.steps if s.state == "done"]):
         lines.append(one_line(" ".join(done), 400))
+    if proof.behaviour:
+        lines.append(f"Sweep: {behaviour.headline(proof.behaviour)}")
     if proof.introduced_by:
         lines.append(f"Introduced by {one_line(proof.introduced_by)[:12]}.")
     if proof.patch:

@@ -65,6 +65,8 @@ def before_and_after(check: CheckResult) -> str:
     ran = [f"{result} {when}" for result, when in ((check.before, "before"), (check.after, "after"))]
     if check.after == "not run":
         ran = [check.before]
+    elif check.mended:
+        ran.insert(1, "fails with an earlier patch")
     return ", ".join(ran) + (f" ({check.note})" if check.note else "")
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from beeteam.proof.sweep import shapes
 from beeteam.proof.sweep.behaviour import Behaviour, ChangeKind
@@ -14,13 +14,13 @@ from beeteam.proof.sweep.lines import Key, Line, input_of
 Lines = Iterable[tuple[Key, Line]]
 
 
-@dataclass(frozen=True)
-class Baseline:
+class Baseline(NamedTuple):
     """What two runs without the patch agree on."""
 
     stable: dict[Key, Line]
     unstable: set[Key]
     has_fixed_inputs: bool  # Both runs had the same inputs, so a further one is the patch's doing.
+    note: str = ""  # on a run that ended badly
 
 
 def baseline_of(first: Lines, second: Lines) -> Baseline:

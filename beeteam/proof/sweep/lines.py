@@ -26,37 +26,40 @@ class Line(NamedTuple):
     ok: Properties = ()
 
 
-class TooLarge(Exception):
-    """The sweep printed more than a limit allows, so its lines cannot be compared."""
+class Unusable(Exception):
+    """Says why a sweep counts for nothing, in a clause about "it"."""
 
 
-def without_folders(printed: bytes, folders: Iterable[str]) -> bytes:
-    """Returns the output with one name for all copies, since a copy's path is no part of what the code does."""
+def without_copy(printed: bytes, top: str) -> bytes:
+    """Returns the output with one name for all copies, since a copy's path is no part of what the code does.
+
+    `top` is the top of the copy. Its dependencies may lie beside it, so the folder around it loses its name too.
+    """
+    if len(printed) > MAX_BYTES:  # It was cut off, and must not slip under the limit by getting shorter.
+        return printed
     spellings: set[bytes] = set()
-    for folder in folders:
+    for folder in {top, os.path.realpath(top), os.path.dirname(top)} - {"/"}:
         escaped = json.dumps(folder)[1:-1]
         spellings.update(map(os.fsencode, (folder, escaped, escaped.replace("/", "\\/"))))
-    if not spellings:
-        return printed
     longest_first = sorted(spellings, key=len, reverse=True)
     return re.sub(b"|".join(map(re.escape, longest_first)), _COPY, printed)
 
 
 def read(printed: Iterable[bytes]) -> Iterator[tuple[Key, Line]]:
-    """Yields each line that is a JSON object with an `input`, and ignores the others. Raises TooLarge."""
+    """Yields each line that is a JSON object with an `input`, and ignores the others. Raises Unusable."""
     seen: dict[str, int] = {}
     shared: dict[Properties, Properties] = {}  # Most lines have the same properties, which are then held once.
     size = number = 0
     for row in printed:
         size += len(row)
         if size > MAX_BYTES:
-            raise TooLarge(f"it printed more than {MAX_BYTES // 1_000_000} MB")
+            raise Unusable(f"it printed more than {MAX_BYTES // 1_000_000} MB")
         parsed = _parse(row)
         if parsed is None:
             continue
         number += 1
         if number > MAX_LINES:
-            raise TooLarge(f"it printed more than {MAX_LINES:,} lines")
+            raise Unusable(f"it printed more than {MAX_LINES:,} lines")
         name, output, ok = parsed
         repeats = seen.get(name, 0)
         seen[name] = repeats + 1

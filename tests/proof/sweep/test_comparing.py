@@ -95,9 +95,9 @@ def test_a_line_that_only_the_patch_prints_is_unexplained():
 
 def test_a_copys_path_is_no_change():
     def printed(folder):
-        return [lines.without_folders(line("a", f"{folder}/x.py"), [folder])]
+        return [lines.without_copy(line("a", [f"{folder}/x.py", f"{folder}.venv/y.py"]), folder)]
 
-    assert compare(printed("/tmp/é/1"), printed("/tmp/é/22")).changed == 0
+    assert compare(printed("/tmp/é1/app"), printed("/tmp/é22/app")).changed == 0
 
 
 def test_a_kind_shows_its_smallest_example_and_the_one_least_like_it():
@@ -127,7 +127,7 @@ def test_properties_named_after_their_inputs_give_a_bounded_number_of_kinds():
 def test_output_past_a_limit_is_refused(monkeypatch, limit, value):
     monkeypatch.setattr(lines, limit, value)
     assert len(list(lines.read([line(0, 0)] * 3))) == 3
-    with pytest.raises(lines.TooLarge):
+    with pytest.raises(lines.Unusable):
         list(lines.read([line(0, 0)] * 4))
 
 
