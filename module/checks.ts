@@ -1,6 +1,5 @@
-// Runs a command that a model wrote, under the user's permission rules and in the session's sandbox.
+// Puts a command that a model wrote to the user's permission rules.
 import type { EngineInterface, On } from 'claude-code'
-import type { Run } from './protocol'
 
 const DESCRIPTION = "Run a team's check, in a copy of the project"
 const permitting = new Set<string>()
@@ -21,15 +20,6 @@ export async function permit($: EngineInterface, command: string, isApproved: bo
   } finally {
     permitting.delete(command)
   }
-}
-
-/** The Bash tool has no folder, no variables and no plain exit code, so a permitted command is run here instead. */
-export async function run($: EngineInterface, { argv, cwd, env, timeoutMs }: Run) {
-  const sandbox = await $.process.run(['true'], { sandbox: true }).then(
-    () => ({ sandbox: true as const }),
-    error => (/sandbox is off/.test(String(error)) ? {} : Promise.reject(error)),
-  )
-  return $.process.run(argv, { cwd, env, timeoutMs, ...sandbox })
 }
 
 export function registerChecks(on: On): void {

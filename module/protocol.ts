@@ -17,8 +17,6 @@ export type Spawn = {
   tool?: ToolSpec
 }
 
-export type Run = { argv: string[]; cwd: string; env: Record<string, string>; timeoutMs: number }
-
 /** What Python asks for. An order with an `id` is answered by a `done` report. */
 export type Order = { id?: number } & (
   | { do: 'reply'; reply: Reply }
@@ -32,7 +30,6 @@ export type Order = { id?: number } & (
   | { do: 'ask'; id: number; input: Record<string, unknown> }
   | { do: 'withdraw'; ask: number }
   | { do: 'permit'; command: string; isApproved: boolean }
-  | ({ do: 'run' } & Run)
   | { do: 'confine'; argv: string[] }
   | { do: 'judge'; call: string; verdict: Verdict }
   | { do: 'log'; text: string }

@@ -1,5 +1,6 @@
 // The module driver's hooks. They relay and draw, and `bee-team module` decides everything.
 import type { EngineInterface, Register } from 'claude-code'
+import { registerAccess } from './access'
 import { registerChecks } from './checks'
 import { judge, loaded, loading, open, relay, report } from './relay'
 import { registerView, screen } from './view'
@@ -37,6 +38,7 @@ async function pickUp($: EngineInterface, cwd: string): Promise<void> {
 export const register: Register = on => {
   registerView(on)
   registerChecks(on)
+  registerAccess(on)
 
   // A reload ends the process that drove the run. A teammate in a terminal pane loads the module too.
   on('session.start', async ($, e, next) => {

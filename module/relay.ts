@@ -1,6 +1,6 @@
 // Holds a Python process open, passes it reports, and carries out its orders.
 import type { Child, EngineInterface } from 'claude-code'
-import { permit, run } from './checks'
+import { permit } from './checks'
 import type { Order, Reply, Report, Verdict } from './protocol'
 import { confine } from './sandbox'
 import { ask, showReport, showView, withdraw } from './view'
@@ -126,8 +126,6 @@ async function carryOut($: EngineInterface, token: Child, order: Order): Promise
       return withdraw(order.ask)
     case 'permit':
       return permit($, order.command, order.isApproved)
-    case 'run':
-      return run($, order)
     case 'confine':
       return confine($, order.argv)
     case 'judge':

@@ -12,7 +12,7 @@ from beeteam.run import ownership
 from beeteam.run.claims import WorkCopy
 from beeteam.run.state import Run
 from beeteam.run.worker import Worker, WorkerState
-from beeteam.store import files
+from beeteam.store import approvals, files
 from beeteam.store.runs import FORMAT, RunFolder
 
 # For the reviewers of a fork's code, if that may not be run.
@@ -47,6 +47,13 @@ def _lead_held(run: Run) -> bool:
     return run.driver == "lead" and run.state == "running" and (known or not run.session.makes_team)
 
 
+def _approved_suite(folder: RunFolder, run: Run) -> str:
+    suite = run.settings.proof.suite or run.recipe.gates.get("tests")
+    if suite and any(approvals.approved(place, suite.run) for place in (folder.root, folder.path)):
+        return suite.run
+    return ""
+
+
 def _owners(run: Run) -> list[dict[str, Any]]:
     """Those at work come first, since a message can reach them."""
     owning = [
@@ -74,6 +81,9 @@ def _rules(folder: RunFolder, run: Run) -> dict[str, Any]:
         "run": run.name,
         "driver": run.driver,
         "session": run.session.id,
+        "pid": run.session.pid,
+        "suite": _approved_suite(folder, run),
+        "takes_turns": not run.settings.proof.parallel,
         "base": str(run.recipe.base(folder.root)),
         "has_writers": run.has_writers,
         "frozen": run.frozen,

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 AGENT_TYPE_PREFIX = "team:"
 _TRANSCRIPT_LAG = 2.0
+_COPY_NOTE = ".bee-copy/project"
 # What is read of every open run, to find the one that an event belongs to.
 _IDENTIFYING = {"step", "team", "agent_id", "session", "subagents"}
 
@@ -46,9 +47,22 @@ class Caller:
         return [*self.copies, self.own["scratch"]] if self.own["scratch"] else self.copies
 
 
+def project_of_copy(path: str) -> str:
+    """The project of the copy that holds the path, or "" if no copy does."""
+    folder = os.path.realpath(path)
+    while folder != os.path.dirname(folder):
+        folder = os.path.dirname(folder)
+        note = os.path.join(folder, _COPY_NOTE)
+        if os.path.isfile(note):
+            with open(note, "rb") as file:
+                return os.path.realpath(os.fsdecode(file.read()))
+    return ""
+
+
 def open_runs(event: HookEvent) -> list[Caller]:
     found, visited = [], set()
-    for folder in (event.text("cwd"), os.environ.get("CLAUDE_PROJECT_DIR", "")):
+    cwd = event.text("cwd").replace("\0", "")
+    for folder in (cwd, cwd and project_of_copy(cwd), os.environ.get("CLAUDE_PROJECT_DIR", "")):
         while folder and folder not in visited:
             visited.add(folder)
             found += [Caller(os.path.realpath(folder), rules) for rules in _published(folder)]

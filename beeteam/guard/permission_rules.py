@@ -19,10 +19,12 @@ if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
     from typing import Any
 
-_PATH_ARGUMENT = {**WRITING_TOOLS, "Read": "file_path", "Grep": "path", "Glob": "path"}
+PATH_ARGUMENTS = {**WRITING_TOOLS, "Read": "file_path", "Grep": "path", "Glob": "path"}
 _SCOPE_HOLDS_FOR = {"Edit": tuple(WRITING_TOOLS), "Read": ("Grep", "Glob")}
 _SEARCHES = {"grep": "Grep", "rg": "Grep", "find": "Glob", "ls": "Glob"}
 _FILTERS = ("head", "tail", "sort", "wc")
+READERS = ("cat", "cut", "diff", "du", "nl", "sed", "stat", *_SEARCHES, *_FILTERS)
+_LOOKED_THROUGH = ("timeout", "time", "nice", "nohup")  # the wrappers that the client ignores before an allow rule
 # The options with which a search or a filter runs a program, or opens a file of its own.
 _ACTING = {
     "find": r"-(exec|execdir|ok|okdir|delete|fls|fprint.*|files0-from)$",
@@ -50,8 +52,8 @@ def covers(
             or _enters_copy(call, copies)
             for call in shell.calls(line.text, cwd or root, nested=False)
         )
-    if tool in _PATH_ARGUMENT:
-        path = _in_project(os.path.realpath(_target(tool, arguments, cwd or root)), root, copies)
+    if tool in PATH_ARGUMENTS:
+        path = _in_project(os.path.realpath(target(tool, arguments, cwd or root)), root, copies)
         return any(_path_fits(scope, path, root, root) for scope in scopes)
     return any(_argument_fits(scope, tool, arguments) for scope in scopes)
 
@@ -64,18 +66,18 @@ def first_hit(
     line = _text(arguments, "command") if rules and tool in SHELL_TOOLS else ""
     calls = list(shell.calls(line, cwd))
     commands = [words for call in calls for words in _spellings(call)]
-    files = [(tool, _target(tool, arguments, cwd))] if tool in _PATH_ARGUMENT else []
+    files = [(tool, target(tool, arguments, cwd))] if tool in PATH_ARGUMENTS else []
     for call in calls:
         files += [("Write", shell.absolute(path, call.shell_cwd)) for path in call.command.writes]
         files += [("Read", shell.absolute(path, call.shell_cwd)) for path in call.command.reads]
-        files += [("Read", shell.absolute(path, call.cwd)) for path in _read(call.words)]
+        files += [("Read", shell.absolute(path, call.cwd)) for path in paths_read(call.words)]
     for rule in rules:
         name, scope = _parse(rule)
         if not scope:
             hit = _names(name, tool)
         elif tool in SHELL_TOOLS and _holds_for(name, tool):
             hit = line.strip() == scope or any(_command_fits(scope, words) for words in commands)
-        elif name in _PATH_ARGUMENT:
+        elif name in PATH_ARGUMENTS:
             hit = any(
                 _path_fits(scope, _in_project(spelling, root, copies), root, base)
                 for use, path in files
@@ -88,6 +90,22 @@ def first_hit(
         if hit:
             return rule
     return ""
+
+
+def allows_command(rules: list[str], words: list[str]) -> bool:
+    """Whether one of the user's `Bash(…)` rules allows the simple command."""
+    scopes = [scope for name, scope in map(_parse, rules) if name == "Bash" and scope]
+    for reading in shell.readings(words):
+        if any(_command_fits(scope, reading) for scope in scopes):
+            return True
+        if reading[0] not in _LOOKED_THROUGH:
+            break
+    return False
+
+
+def acts(words: list[str]) -> bool:
+    """Whether a search or a filter is told to run a program, or to open a file of its own."""
+    return words[0] in _ACTING and any(re.match(_ACTING[words[0]], word) for word in words[1:])
 
 
 def _parse(rule: str) -> tuple[str, str]:
@@ -131,8 +149,9 @@ def _argument_fits(scope: str, tool: str, arguments: dict[str, Any]) -> bool:
     return tool == "Skill" and _wildcard_fits(scope, _text(arguments, "skill"))
 
 
-def _target(tool: str, arguments: dict[str, Any], cwd: str) -> str:
-    path = shell.absolute(_text(arguments, _PATH_ARGUMENT[tool]), cwd)
+def target(tool: str, arguments: dict[str, Any], cwd: str) -> str:
+    """The absolute path that a file tool's call names."""
+    path = shell.absolute(_text(arguments, PATH_ARGUMENTS[tool]), cwd)
     return os.path.join(path, _text(arguments, "pattern")) if tool == "Glob" else path
 
 
@@ -195,7 +214,7 @@ def _enters_copy(call: shell.Call, copies: Sequence[str]) -> bool:
 def _search_covered(rules: list[str], command: shell.Command, root: str, cwd: str, copies: Sequence[str]) -> bool:
     """The current client has no Grep or Glob tool: a role that has them searches through the shell."""
     program, *rest = command.words or [""]
-    if program in _ACTING and any(re.match(_ACTING[program], word) for word in rest):
+    if acts([program, *rest]):
         return False
     if program in _FILTERS:
         return (
@@ -207,20 +226,20 @@ def _search_covered(rules: list[str], command: shell.Command, root: str, cwd: st
         return False
     tool = _SEARCHES[program]
     # Where a variable or braces lead is not known, so only a rule for every path covers them.
-    paths = ["/" if re.search(r"[${]", path) else path for path in _read(command.words) + command.reads]
+    paths = ["/" if re.search(r"[${]", path) else path for path in paths_read(command.words) + command.reads]
     if not paths and command.piped and tool == "Grep" and not any(re.match(r"-[a-zA-Z]*[rR]|--rec", w) for w in rest):
         return any(_holds_for(name, tool) if scope else _names(name, tool) for name, scope in map(_parse, rules))
     return all(covers(rules, tool, {"path": path}, root, cwd, copies) for path in paths or ["."])
 
 
-def _read(words: list[str]) -> list[str]:
+def paths_read(words: list[str]) -> list[str]:
     """The paths that a command names, if it is one of the usual readers."""
     program, *rest = words or [""]
     if program == "find":
         rest = [word for word in rest if word not in ("-H", "-L", "-P")]
         return rest[: next((at for at, word in enumerate(rest) if word.startswith(("-", "(", "!"))), len(rest))]
     if program not in ("grep", "rg"):
-        return [word for word in rest if not word.startswith("-")] if program in ("cat", "ls", *_FILTERS) else []
+        return [word for word in rest if not word.startswith("-")] if program in READERS else []
     letters = "ABCmgtTj" if program == "rg" else "ABCm"
     valued = rf"-[a-zA-Z]*[e{letters}]|--(regexp|include|exclude|exclude-dir|glob|type|context|max-count|max-depth)"
     operands: list[str] = []

@@ -45,9 +45,12 @@ class WorkerRules(CopyRules):
 
 
 class DriverRules(TypedDict, total=False):
-    """A run that the first release opened does not name its driver."""
+    """A run that an earlier release opened lacks these until its next change."""
 
     driver: str  # "module", "lead" or "hand"
+    pid: int  # the lead's client, or 0
+    suite: str  # the project's test command if the user has approved it, or ""
+    takes_turns: bool  # a worker's test run waits for the others
 
 
 class RunRules(DriverRules):

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from beeteam.guard import file_writes, users_turn
+from beeteam.guard import file_writes, users_turn, worker_turns
 from beeteam.guard.event import HookEvent, Reply, deny, rewrite, specific
 from beeteam.guard.identity import AGENT_TYPE_PREFIX, Caller
 from beeteam.guard.tokens import Meter
 from beeteam.guard.transcript import own_transcript
-from beeteam.names import HANDOFF_TOOLS, PREFIX, SHELL_TOOLS
+from beeteam.names import HANDOFF_TOOLS, PREFIX
 from beeteam.store import files
 
 _WRAP_UP = 0.8
@@ -24,20 +24,37 @@ def guard(event: HookEvent, caller: Caller) -> Reply | None:
     if reason := _worker_objection(event, caller):
         return deny(event, reason)
     verdict = _check_budget(event, caller)
-    if verdict and "permissionDecision" in verdict.output["hookSpecificOutput"]:
+    if _denies(verdict):
         return verdict
-    file_writes.before_shell(event, caller)
     if event.tool == "Agent":
         return _read_only_subagent(event, caller)
-    if rule := _hit(caller.own["ask"], event, caller):
-        return specific(
-            event, permissionDecision="ask", permissionDecisionReason=f"{caller.worker}'s role asks for {rule}"
-        )
-    if verdict is None and event.tool in SHELL_TOOLS and caller.own.get("copy_env"):
-        from beeteam.guard import copy_env
+    reply = _permission(event, caller)
+    if _denies(reply):
+        return reply
+    if no_turn := worker_turns.begin(event, caller):
+        return deny(event, no_turn)
+    file_writes.before_shell(event, caller)
+    if reply and verdict:
+        reply.output["hookSpecificOutput"].update(verdict.output["hookSpecificOutput"])
+    return reply or verdict
 
-        return copy_env.provide(event, caller)
-    return verdict
+
+def _denies(reply: Reply | None) -> bool:
+    return reply is not None and reply.output["hookSpecificOutput"].get("permissionDecision") == "deny"
+
+
+def _permission(event: HookEvent, caller: Caller) -> Reply | None:
+    """A role's `ask` rule comes before all but a denial."""
+    reply = None
+    if caller.copies:
+        from beeteam.guard import copy_calls
+
+        reply = copy_calls.answer(event, caller)
+    rule = _hit(caller.own["ask"], event, caller)
+    if rule and not _denies(reply):
+        reason = f"{caller.worker}'s role asks for {rule}"
+        return specific(event, permissionDecision="ask", permissionDecisionReason=reason)
+    return reply
 
 
 def _read_only_subagent(event: HookEvent, caller: Caller) -> Reply:

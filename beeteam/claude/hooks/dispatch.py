@@ -8,7 +8,7 @@ from __future__ import annotations
 import os
 import sys
 
-from beeteam.guard import file_writes, identity, tool_calls, transcript, users_turn
+from beeteam.guard import file_writes, identity, tool_calls, transcript, users_turn, worker_turns
 from beeteam.guard.event import HookEvent, Reply, specific
 from beeteam.names import MODULE_HANDOFF_TOOL
 
@@ -33,7 +33,8 @@ _ENGINE_TOOLS = {
 
 def responder(argument: str) -> Callable[[HookEvent], Reply]:
     """An event may have a second hook in hooks.json, which is told apart by its argument."""
-    return {"alarm": _alarm, "observe": _observe, "suggestion": _suggestion_answered}.get(argument, respond)
+    others = {"alarm": _alarm, "observe": _observe, "suggestion": _suggestion_answered, "twins": _twins}
+    return others.get(argument, respond)
 
 
 def respond(event: HookEvent) -> Reply:
@@ -83,6 +84,8 @@ def _in_a_run(event: HookEvent) -> Reply:
         and event.name not in ("Notification", "SessionEnd")
     ):
         return Reply()  # The module drives the run, and the conversation is the user's.
+    if caller.worker:
+        worker_turns.follow(event, caller)  # before the engine, whose lock may be held by one that waits for the turn
     verdict = tool_calls.guard(event, caller) if event.name == "PreToolUse" else None
     if event.name in ("PostToolUse", "PostToolUseFailure"):
         verdict = file_writes.after_shell(event, caller)
@@ -155,6 +158,16 @@ def _alarm(event: HookEvent) -> Reply:
     from beeteam.claude.hooks import alarm
 
     return alarm.wait(event, caller)
+
+
+def _twins(event: HookEvent) -> Reply:
+    """For the module, which asks on its own and not through a hook."""
+    caller = identity.identify(event)
+    if caller is None or not caller.worker or not caller.copies:
+        return Reply()
+    from beeteam.guard import copy_calls
+
+    return copy_calls.twins_for_module(event, caller)
 
 
 def _observe(event: HookEvent) -> Reply:

@@ -1,4 +1,4 @@
-"""Has the client run a check, so that the user's rules and sandbox hold for it. The driver carries the request."""
+"""Has the client permit a model's command, so that the user's rules hold for it. The driver carries the request."""
 
 from __future__ import annotations
 
@@ -27,8 +27,8 @@ def refusal(folder: RunFolder, step: str, command: str, approved: bool) -> str |
     return str(answer["denied"]) or None
 
 
-def done(live: LiveRun, id: str, *, code: int | None = None, output: str = "", denied: str = "") -> None:
-    """`code` is None for a command that hit its time limit. `denied` is why it was not run at all."""
+def done(live: LiveRun, id: str, *, denied: str) -> None:
+    """Passes the client's answer to the job that waits. `denied` is its reason, if it refused."""
     if id in live.run.client_commands:
-        live.folder.save(f"commands/{id}", {"code": code, "output": output, "denied": denied})
+        live.folder.save(f"commands/{id}", {"denied": denied})
         live.record(CommandRan(id))

@@ -13,6 +13,8 @@ from beeteam import shell
 from beeteam.engine.starting.request import Request
 from beeteam.engine.transaction import LiveRun
 from beeteam.errors import Refusal
+from beeteam.guard import permission_rules
+from beeteam.guard.user_rules import UserRules
 from beeteam.run.events.user import CommandsDeclined
 from beeteam.run.question import Question
 from beeteam.store import approvals, consents
@@ -37,8 +39,17 @@ def allowed_in(folder: RunFolder, command: str) -> bool:
 
 
 def covers(folder: RunFolder, command: str) -> bool:
-    """Whether the engine may run a model's check or sweep, or the manifest's build or install, in a copy."""
-    return consents.is_given(folder.root) or allowed_in(folder, command)
+    """Whether the engine may run a model's check or sweep, or the manifest's build or install, in a copy.
+
+    The project's consent answers only what the client would have asked by default, so no rule may deny it or ask.
+    """
+    if allowed_in(folder, command):
+        return True
+    if not consents.is_given(folder.root):
+        return False
+    root = str(folder.root)
+    rules = UserRules(root, folder.read().session.pid)
+    return not permission_rules.first_hit([*rules.deny, *rules.ask], "Bash", {"command": command}, root, root)
 
 
 def starts_with(command: str, prefixes: Iterable[str]) -> bool:

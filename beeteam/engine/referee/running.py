@@ -60,10 +60,13 @@ class Referee(States):
 
     def require_permission(self, command: str) -> None:
         """Raises CannotRun unless a command that a model wrote may run. Under the module, the client decides."""
-        if self.run.driver != "module" or not self.run.may_run_code:
+        is_covered = self.run.may_run_code and consent.covers(self.folder, command)
+        if self.run.driver == "module" and self.run.may_run_code:
+            refusal = client_commands.refusal(self.folder, self.step, self.moved(command, "."), is_covered)
+            if refusal:
+                raise CannotRun(f"Claude Code did not run the command: {refusal}")
+        elif not is_covered:
             self.require_approval(command)
-        elif refusal := client_commands.refusal(self.folder, self.step, self.moved(command, "."), self.allows(command)):
-            raise CannotRun(f"Claude Code did not run the command: {refusal}")
 
     @contextmanager
     def copy_of(self, snapshot: str) -> Iterator[Copy]:

@@ -1,0 +1,56 @@
+"""Answers a call of a worker that has a copy: its permission, and the variables that its commands need."""
+
+from __future__ import annotations
+
+import shlex
+
+from beeteam.guard import twins
+from beeteam.guard.copy_access import Access
+from beeteam.guard.event import HookEvent, Reply, deny, specific
+from beeteam.guard.identity import Caller
+from beeteam.guard.tokens import Meter
+from beeteam.names import SHELL_TOOLS
+
+
+def answer(event: HookEvent, caller: Caller) -> Reply | None:
+    """The user's allow rules match a command as it is written, so one that may prompt is left as it is."""
+    access = Access(event, caller)
+    standing = access.standing()
+    is_ours_to_judge = caller.rules.get("driver") != "module"
+    if standing == "denied" and is_ours_to_judge:
+        return deny(event, f"The user's rule {access.rule} denies this, in a copy as in the project.")
+    if standing == "asked" and is_ours_to_judge:
+        return specific(event, permissionDecision="ask", permissionDecisionReason=f"Your rule {access.rule} asks.")
+    fields: dict[str, object] = {}
+    if standing == "consented" or (standing == "allowed" and is_ours_to_judge):
+        fields["permissionDecision"] = "allow"
+    export = _export(event, caller)
+    if export and (standing in ("consented", "allowed") or event.text("permission_mode") == "bypassPermissions"):
+        fields["updatedInput"] = {**event.input, "command": export + event.argument("command")}
+    elif export and _is_untold(caller):
+        fields["additionalContext"] = (
+            "This shell lacks your copy's variables, so a command may run the user's code and not your copy's. "
+            f"Start each command that runs the project's code with: {export.strip()};"
+        )
+    return specific(event, **fields) if fields else None
+
+
+def twins_for_module(event: HookEvent, caller: Caller) -> Reply:
+    """The calls that the module has the client judge. They are without the variables that `answer` put in."""
+    given = dict(event.input)
+    if event.tool in SHELL_TOOLS:
+        given["command"] = event.argument("command").removeprefix(_export(event, caller))
+    return Reply({"twins": twins.of(HookEvent({**event.fields, "tool_input": given}), caller)})
+
+
+def _export(event: HookEvent, caller: Caller) -> str:
+    """The line that sets the copy's variables, or "" if the call needs none."""
+    variables = caller.own.get("copy_env")
+    if not variables or event.tool not in ("Bash", "Monitor"):
+        return ""
+    return shlex.join(["export", *(f"{name}={value}" for name, value in variables.items())]) + "\n"
+
+
+def _is_untold(caller: Caller) -> bool:
+    with Meter(caller.folder) as meter:
+        return meter.first_time("told_variables", caller.worker)
