@@ -58,6 +58,8 @@ class Access:
             return "open"
         if self._mode != "plan" and consents.is_given(self._caller.root) and self._passes(has_consent=True):
             return "consented"
+        if all(is_inside(copy, self._caller.root) for copy in self._copies):  # An earlier release put them there.
+            return "open"
         return "allowed" if self._passes(has_consent=False) else "open"
 
     def _reaches_copy(self) -> bool:

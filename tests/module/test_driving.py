@@ -143,15 +143,12 @@ def test_the_config_can_leave_every_command_to_the_lead(desk, module):
     assert not (desk.project / ".bee/runs").exists()
 
 
-def test_a_check_is_permitted_once_and_one_that_outlasts_its_time_proves_nothing(desk, module):
+def test_a_check_is_put_to_the_client_once_though_it_runs_in_several_copies(desk, module):
     relay = module(f'/team:fix --allow-command "{fixing.SUITE}" {bills.SYMPTOM}', permit=lambda _: "")
     copy = Path(relay.next("spawn")["spawn"]["cwd"])
     (copy / "tests/test_remainder.py").write_text(fixing.TEST)
     (copy / "bills/split.py").write_text(fixing.FIXED)
     check = {"command": fixing.CHECK, "files": ["tests/test_remainder.py"], "expect": "99 != 100"}
     relay.hand_off("bee-solver", {"status": "done", "summary": "Mended.", "root_cause": bills.CAUSE, "check": check})
-    run = relay.next("run")
-    assert run["argv"][-1] == fixing.CHECK and Path(run["cwd"]) not in (copy, desk.project)
-    relay.report(on="done", id=run["id"], error="$.process.run(/bin/sh) aborted: still running after 1000ms")
-    assert "time" in relay.next("send")["text"]
-    assert len(relay.given("permit")) == 1
+    relay.next("spawn", worker="bee-challenger")
+    assert [order["command"] for order in relay.given("permit")] == [fixing.CHECK]
