@@ -5,7 +5,8 @@ import subprocess
 
 import pytest
 
-from beeteam.copies import pool as copies
+from beeteam.copies import places, work
+from beeteam.copies.pool import Needs, Pool
 from beeteam.repo.snapshots import Snapshots
 
 
@@ -40,7 +41,7 @@ def contents(folder, skip=(".git", ".bee")):
 
 class Project:
     def __init__(self, root, store):
-        self.root, self.store = root, store
+        self.root, self.store, self.latest = root, store, None
         root.mkdir(parents=True, exist_ok=True)
 
     def write(self, files):
@@ -57,18 +58,38 @@ class Project:
     def snapshots(self):
         return Snapshots(self.root, self.store)
 
+    def pool(self, *share, **needs):
+        return Pool(self.snapshots, Needs(share, **needs))
+
+    def borrow(self, *share, **needs):
+        """The engine's copy of the working tree, for a `with` block."""
+        return self.pool(*share, **needs).borrow(self.snapshots.take())
+
+    def copy(self, *share, **needs):
+        """A worker's copy of the working tree. The one before it is given back."""
+        if self.latest:
+            places.give_back(self.slot)
+        lease = places.Lease(run=str(self.root), project=str(self.root))
+        self.latest = self.pool(*share, **needs).lease(self.snapshots.take(), lease)
+        return self.latest
+
+    @property
+    def slot(self):
+        return places.Slot.around(self.latest.path)
+
     @property
     def place(self):
-        return copies.worker_place(self.root, "bee-run", "solve")
+        return self.slot.path
 
-    def copy(self, *share):
-        return copies.make(self.snapshots, self.snapshots.take(), self.place, share)
+    def work(self, **options):
+        """What the worker has done in the latest copy."""
+        return work.take(self.snapshots, self.latest.path, **options)
 
     def patch(self, files):
         """The snapshots before and after a worker wrote those files in its copy."""
         before = self.snapshots.take()
-        write(copies.make(self.snapshots, before, self.place).path, files)
-        return before, copies.take(self.snapshots, self.place)
+        write(self.copy().path, files)
+        return before, self.work(include=files).snapshot
 
 
 @pytest.fixture

@@ -12,7 +12,7 @@ from beeteam.bench.attempts import Attempt
 from beeteam.bench.cases import RealCase
 from beeteam.bench.projects import Projects
 from beeteam.claude import headless
-from beeteam.copies import pool as copies
+from beeteam.copies import disk
 from beeteam.errors import Refusal
 
 OF_KIND = {"bug": ("team", "plain"), "change": ("team", "plain", "code-review")}
@@ -62,5 +62,5 @@ def attempt(
             made = attempts.from_folder(case, project, ask(session, project, prompts.plain(case)))
         made.seconds, made.tokens = round(time.monotonic() - started, 1), session.tokens()
     finally:
-        copies.remove(project.parent)
+        disk.remove(project.parent)
     return made

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -15,7 +16,6 @@ from beeteam.bench.cases import PlantedCase
 from beeteam.bench.projects import import_planted
 from beeteam.bench.scoring import score
 from beeteam.claude import headless
-from beeteam.copies import pool as copies
 from beeteam.engine.starting.request import Request
 from beeteam.errors import Refusal
 from beeteam.evidence.checks import check_citations
@@ -42,8 +42,8 @@ def try_case(
     session: headless.Session, source: Path, case: PlantedCase, mode: str, tell: Callable[[str], None]
 ) -> Trial:
     trial = Trial(case=source.name, mode=mode, has_bug=bool(case.causes))
-    with copies.temporary_place() as place:
-        project = import_planted(source / "project", place / "project")
+    with tempfile.TemporaryDirectory(prefix="bee-bench-") as place:
+        project = import_planted(source / "project", Path(place, "project").resolve())
         started = time.monotonic()
         try:
             findings = _team(session, project, case, tell) if mode == "team" else _plain(session, project, case)

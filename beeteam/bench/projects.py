@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from beeteam.bench.cases import RealCase
-from beeteam.copies import pool as copies
+from beeteam.copies import disk
 from beeteam.errors import Refusal
 from beeteam.proof import commands
 from beeteam.repo import git
@@ -45,7 +45,7 @@ class Projects:
         try:
             return self.prepare_at(case, place / case.project)
         except BaseException:
-            copies.remove(place)
+            disk.remove(place)
             raise
 
     def prepare_at(self, case: RealCase, project: Path) -> Path:
@@ -90,7 +90,7 @@ class Projects:
         folder, done = place / "files", place / "done"
         with files.Lock(place):
             if not done.exists():
-                copies.remove(folder)
+                disk.remove(folder)
                 folder.mkdir()
                 ran = commands.run(case.setup, folder, _SETUP_SECONDS)
                 if ran.code != 0:

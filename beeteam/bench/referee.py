@@ -11,7 +11,8 @@ from typing import Any, NamedTuple
 from beeteam.bench.attempts import Attempt, SavedCheck
 from beeteam.bench.cases import Answer, RealCase
 from beeteam.bench.projects import Projects
-from beeteam.copies import pool as copies
+from beeteam.copies import disk, work
+from beeteam.copies.pool import Copy, Needs, Pool
 from beeteam.errors import Refusal
 from beeteam.proof import checks, commands, selection, test_files, verdict
 from beeteam.proof.checks import Outcome
@@ -42,7 +43,7 @@ class Referee:
         root = self._place / case.project
         with files.Lock(self._place):
             if not (self._place / "ready").exists():
-                copies.remove(root)
+                disk.remove(root)
                 projects.prepare_at(case, root)
                 (self._place / "ready").touch()
             for commit in (case.answer.commit, case.answer.first_fix) if case.answer else ():
@@ -61,7 +62,7 @@ class Referee:
                 git.run(copy.path, "apply", "--whitespace=nowarn", "-", stdin=patch)
             except git.GitError as error:
                 raise Refusal(f"The patch does not apply: {one_line(error.said, 300)}") from None
-            return self._source_of(copies.take(self._snapshots, copy.path.parent))
+            return self._source_of(work.take(self._snapshots, copy.path, include=["."]).snapshot)
 
     def source_diff(self, attempt: Attempt) -> bytes:
         """The attempt's patch, without its tests and the scripts of its checks."""
@@ -131,8 +132,8 @@ class Referee:
                 files.replace(file, content, durable=False)
 
     @contextmanager
-    def _copy(self, snapshot: str) -> Iterator[copies.Copy]:
-        with copies.disposable(self._snapshots, snapshot) as copy:
+    def _copy(self, snapshot: str) -> Iterator[Copy]:
+        with Pool(self._snapshots, Needs()).borrow(snapshot) as copy:
             if copy.problem:
                 raise Refusal(f"Nothing can be scored in {self.case.project}: {copy.problem}")
             yield copy

@@ -43,7 +43,7 @@ if TYPE_CHECKING:
 
 def start(proposal: Proposal, session: Session) -> RunFolder:
     """Opens a run, or refuses. No step starts until the user has answered the questions about it."""
-    from beeteam.copies import pool as copies
+    from beeteam.engine.finishing import freeing
     from beeteam.engine.starting import opening
 
     questions = opening.questions(proposal)
@@ -54,7 +54,7 @@ def start(proposal: Proposal, session: Session) -> RunFolder:
                 close(live)
     with files.Lock(runs.prepare(proposal.root)):
         opening.refuse_second_run(proposal.root, session.id)
-        copies.sweep(proposal.root, [run.name for _, run in runs.open_runs(proposal.root)])
+        freeing.before_run(proposal.root)
         folder = opening.store(proposal, session)
         with changing(folder) as live:
             budget.count_lead_from_now(live)
@@ -179,8 +179,11 @@ def close_if_over(live: LiveRun, driver: Driver[object]) -> None:
 
 def close(live: LiveRun) -> None:
     """After this, no hook acts on the run."""
+    from beeteam.engine.finishing import freeing
+
     if not live.run.closed:
         live.record(Closed())
+        freeing.after_run(live.folder, live.run)
 
 
 def _fix_is_due(run: Run) -> bool:

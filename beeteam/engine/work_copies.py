@@ -1,33 +1,50 @@
-"""Gives a step its disposable copy of the project, and takes it away when no one needs it."""
+"""Leases a copy of the project for each step that needs one, reads the work from it, and gives it back."""
 
 from __future__ import annotations
 
 import dataclasses
-import shutil
+import os
+from collections.abc import Collection
 from pathlib import Path
 
-from beeteam.copies import pool as copies
+from beeteam.copies import disk, places, work
+from beeteam.copies.places import Lease, Slot
+from beeteam.copies.pool import Copy
+from beeteam.engine.referee import suites
 from beeteam.engine.referee.running import Referee
 from beeteam.engine.states import States, write_file
 from beeteam.engine.transaction import LiveRun
 from beeteam.errors import CannotRun, Refusal
+from beeteam.repo.project import COPIES
 from beeteam.run import repeats, schedule
 from beeteam.run.claims import WorkCopy
 from beeteam.run.events.proof import CopyMade
 from beeteam.run.events.steps import Failed
 from beeteam.run.events.user import Say
-from beeteam.run.state import RunStep
+from beeteam.run.state import Run, RunStep
 from beeteam.store.runs import RunFolder
 from beeteam.text import one_line
 
-
-def place(folder: RunFolder, step: str, suffix: str = "") -> Path:
-    return copies.worker_place(folder.root, folder.name, step + suffix)
+_EVERYTHING = ["."]
 
 
-def take(states: States, step: str) -> str:
-    """Returns a snapshot of what the step's worker has left in its copy."""
-    return copies.take(states.snapshots, place(states.folder, step))
+def take(states: States, step: str, include: Collection[str] = ()) -> str:
+    """Returns a snapshot of the work in the step's copy, and notes what was left out of it.
+
+    `include` names files that count as work in any case.
+    """
+    copy = states.run.steps[step].copy
+    if not copy or not _slot_of(states.folder, copy.path):
+        raise Refusal(f"The copy of {step} is gone, so its changes cannot be read. Run the step again.")
+    taken = work.take(states.snapshots, Path(copy.path), include, suites.output_files(states.folder))
+    if taken.left_out != left_out(states.folder, step):
+        states.folder.save(f"left-out/{step}", taken.left_out)
+    return taken.snapshot
+
+
+def left_out(folder: RunFolder, step: str) -> dict[str, str]:
+    """Returns the files that changed in the step's copy and are no part of its work, each with the reason."""
+    return dict(folder.load(f"left-out/{step}") or {})
 
 
 def provide(live: LiveRun) -> None:
@@ -36,21 +53,44 @@ def provide(live: LiveRun) -> None:
     ready = schedule.due(run) if run.session.id else [s for s in run.steps if schedule.step_state(run, s) == "ready"]
     for step in ready:
         progress = run.steps[step]
-        if progress.step.copy and not (progress.copy and (not progress.copy.path or Path(progress.copy.path).is_dir())):
+        if progress.step.copy and _lacks_its_copy(live.folder, progress):
+            clear_away(live)  # A copy that an earlier step is done with is warm.
             _make(live, progress)
     for step, progress in run.steps.items():
         if progress.sent_back and not progress.settled:
             lay_frozen_checks(live, step)
 
 
+def _lacks_its_copy(folder: RunFolder, progress: RunStep) -> bool:
+    return not progress.copy or bool(progress.copy.path and not _slot_of(folder, progress.copy.path))
+
+
+def _slot_of(folder: RunFolder, path: str) -> Slot | None:
+    """The slot of a copy that is there, and is still the run's. A copy in the project needs no lease."""
+    slot = Slot.around(Path(path)) if os.path.isdir(path) else None
+    if not slot or slot.path.parent == _old_home(folder):
+        return slot
+    lease = slot.lease
+    return slot if lease and lease.run == _holder(folder) else None
+
+
+def _holder(folder: RunFolder) -> str:
+    return str(folder.path.resolve())
+
+
+def _old_home(folder: RunFolder) -> Path:
+    return folder.root.resolve() / COPIES / folder.name
+
+
 def _make(live: LiveRun, progress: RunStep) -> None:
-    states, step = States(live.folder, live.run), progress.step
+    referee, step = Referee(live.folder, live.run), progress.step
+    lease = Lease(_holder(live.folder), str(live.folder.root))
     try:
-        subject = states.subject_of(step.id)
-        before, after = subject.base, subject.candidate
-        made = _copy(live, states, after or before, place(live.folder, step.id))
-        other = _copy(live, states, before, place(live.folder, step.id, "@base")) if after else None
-        prepared = copies.take(states.snapshots, place(live.folder, step.id)) if live.run.settings.proof.setup else ""
+        subject = referee.subject_of(step.id)
+        snapshot = subject.candidate or subject.base
+        made = _prepared(referee, referee.pool.lease(snapshot, lease))
+        other = _prepared(referee, referee.pool.lease(subject.base, lease)) if subject.candidate else None
+        record = _record_of(referee, snapshot, made, other)
     except Refusal as error:
         if step.solves or step.blind or live.run.head:
             live.record(Failed(step.id, f"it could not be given a copy. {one_line(str(error), 400)}"))
@@ -58,22 +98,43 @@ def _make(live: LiveRun, progress: RunStep) -> None:
             live.record(Say(f"{step.id} has no copy, and only reads the project. {error}"))
             live.record(CopyMade(step.id, WorkCopy("", "")))
         return
-    shared = [str(copy.path / path) for copy in filter(None, [made, other]) for path in copy.shared]
-    snapshot, basedir = after or before, str(other.path) if other else ""
-    live.record(CopyMade(step.id, WorkCopy(str(made.path), snapshot, prepared or snapshot, shared, made.env, basedir)))
+    live.record(CopyMade(step.id, record))
     if made.problem and not any(p.copy for p in live.run.steps.values() if p is not progress):
         live.record(Say(made.problem))
     lay_frozen_checks(live, step.id)
 
 
-def _copy(live: LiveRun, states: States, snapshot: str, where: Path) -> copies.Copy:
-    settings = live.run.settings.proof
-    copy = copies.make(states.snapshots, snapshot, where, settings.share, setup=bool(settings.setup))
+def renew(live: LiveRun, step: str) -> None:
+    """Gives the step's copy what the run's settings now ask for. Its path and the work in it stay."""
+    referee, copy = Referee(live.folder, live.run), live.run.steps[step].copy
+    slot = _slot_of(live.folder, copy.path) if copy else None
+    if not copy or not slot:
+        return
+    # The work is noted first, so that it outlasts a crash while the copy is made anew.
+    noted = f"renewing/{step}"
+    done = live.folder.load(noted) or work.take(referee.snapshots, Path(copy.path), _EVERYTHING).snapshot
+    live.folder.save(noted, done)
+    made, other = _prepared(referee, referee.pool.renew(copy.snapshot, slot)), None
+    if other_slot := _slot_of(live.folder, copy.basedir):
+        other = _prepared(referee, referee.pool.renew(referee.subject_of(step).base, other_slot))
+    record = _record_of(referee, copy.snapshot, made, other)
+    work.put_back(referee.snapshots, copy.prepared, done, made.path)
+    live.record(CopyMade(step, record))
+    live.folder.save(noted, None)
+
+
+def _prepared(referee: Referee, copy: Copy) -> Copy:
     try:
-        Referee(live.folder, live.run).prepare(copy)
+        referee.prepare(copy)
     except CannotRun as why:
         return dataclasses.replace(copy, problem=str(why))
     return copy
+
+
+def _record_of(referee: Referee, snapshot: str, made: Copy, other: Copy | None) -> WorkCopy:
+    prepared = work.take(referee.snapshots, made.path, _EVERYTHING).snapshot if referee.settings.setup else snapshot
+    shared = [str(copy.path / path) for copy in filter(None, [made, other]) for path in copy.shared]
+    return WorkCopy(str(made.path), snapshot, prepared, shared, made.env, str(other.path) if other else "")
 
 
 def lay_frozen_checks(live: LiveRun, step: str) -> None:
@@ -92,15 +153,26 @@ def lay_frozen_checks(live: LiveRun, step: str) -> None:
 
 
 def clear_away(live: LiveRun) -> None:
-    """Deletes the copies of steps that have ended and cannot come back."""
-    run, home = live.run, place(live.folder, "any").parent
-    needed = {
-        place(live.folder, step, suffix)
-        for step, progress in run.steps.items()
-        if progress.copy and not run.result and (not progress.settled or repeats.may_come_back(run, progress))
-        for suffix in ("", "@base")
-    }
-    for path in sorted(set(home.iterdir()) - needed) if home.is_dir() else ():
-        copies.remove(path)
+    """Gives back the copies of steps that have ended and cannot come back."""
+    run = live.run
+    going_on = [p for p in run.steps.values() if not run.result and (not p.settled or repeats.may_come_back(run, p))]
+    needed = {Slot.around(Path(path)) for path in _paths(going_on)}
+    for home in homes(live.folder, run):
+        for slot, lease in places.leases(home).items():
+            if lease.run == _holder(live.folder) and slot not in needed:
+                places.give_back(slot)
     if not needed:
-        shutil.rmtree(home, ignore_errors=True)
+        disk.remove(_old_home(live.folder))
+
+
+def homes(folder: RunFolder, run: Run) -> set[Path]:
+    """Returns the folders in which the run has copies. One that was resumed in another session may have two."""
+    base, sandbox_folder = run.recipe.base(folder.root), run.session.sandbox_folder
+    present = places.home_of(base, places.place_for(base, Path(sandbox_folder) if sandbox_folder else None))
+    slots = filter(None, (Slot.around(Path(path)) for path in _paths(run.steps.values())))
+    return {present, *(slot.path.parent for slot in slots)} - {_old_home(folder)}
+
+
+def _paths(steps: Collection[RunStep]) -> list[str]:
+    copies = (progress.copy for progress in steps if progress.copy)
+    return [path for copy in copies for path in (copy.path, copy.basedir) if path]

@@ -4,15 +4,14 @@ from __future__ import annotations
 
 import re
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from beeteam.copies import pool as copies
+from beeteam.copies.pool import Copy, Pool
 from beeteam.errors import Refusal
 from beeteam.repo import git, history
-from beeteam.repo.snapshots import Snapshots
 from beeteam.repo.wording import listed
 from beeteam.text import one_line
 
@@ -30,21 +29,18 @@ class Bisection:
 
 
 def find_culprit(
-    snapshots: Snapshots,
-    test: Callable[[copies.Copy], Outcome],
+    pool: Pool,
+    test: Callable[[Copy], Outcome],
     *,
     good: str = "",
     deadline: float,
-    share: Iterable[str] = (),
-    setup: bool = False,
-    inside: bool = False,
 ) -> Bisection:
     """`test` gets a fresh copy of each revision. None is started after `deadline`, a time of `time.monotonic`."""
+    snapshots = pool.snapshots
     head = snapshots.repository.head() if snapshots.repository else ""
     if not snapshots.repository or not head:
         return Bisection(note="The project has no commits to search.")
     known: dict[str, Outcome] = {}
-    shared = list(share)
 
     def judge(commit: str) -> Outcome:
         if commit not in known:
@@ -54,7 +50,7 @@ def find_culprit(
                 snapshot = snapshots.of_commit(commit)
             except Refusal:  # A submodule's commit is missing, or a filter failed.
                 return known.setdefault(commit, "skip")
-            with copies.disposable(snapshots, snapshot, shared, setup=setup, inside=inside) as copy:
+            with pool.borrow(snapshot) as copy:
                 if copy.problem and commit == head:
                     raise Refusal(copy.problem)
                 known[commit] = "skip" if copy.problem else test(copy)
@@ -71,7 +67,7 @@ def find_culprit(
         if start and judge(start) != "good":
             how = "fails there too" if judge(start) == "bad" else "fails there for another reason"
             return Bisection(note=f"{one_line(good)} is not a good revision: the check {how}.")
-        with copies.temporary_place() as place:
+        with snapshots.objects.scratch() as place:
             history.lend(snapshots.repository, place, head)
             return _bisect(place, head, start or _find_good(place, judge), judge)
     except Refusal as refusal:

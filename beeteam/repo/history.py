@@ -2,17 +2,24 @@
 
 from __future__ import annotations
 
+import filecmp
 import os
+import re
 import shutil
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from beeteam.repo import git
-from beeteam.repo.repository import QUIETLY, Repository
+from beeteam.repo.merging import Changes
+from beeteam.repo.objects import LARGE_BYTES, STREAMING, index_rows, parse_differences
+from beeteam.repo.repository import QUIETLY, SUBMODULE, Entry, Repository
 
 # How files are read and who commits. Remotes are left out, so that nothing can be pushed.
 _KEPT_SETTINGS = r"^(core\.(autocrlf|eol|filemode|excludesfile|attributesfile)|user\..*|filter\..*\.(clean|smudge))$"
 _OWN_SETTINGS = f"[core]\nhooksPath = {os.devnull}\nfsmonitor =\n[gc]\nauto = 0\n[maintenance]\nauto = false\n"
+_MESSAGE = "The user's working tree, as it was copied"
+_FIRST_DATE = "2000-01-01T00:00:00+00:00"
 NOBODY = ("-c", "user.name=bee-team", "-c", "user.email=bee-team@example.invalid")
 
 
@@ -21,7 +28,8 @@ def lend(source: Repository, folder: Path, commit: str = "") -> None:
 
     HEAD is at `commit`, or where the source's is. No file is checked out.
     """
-    _create(folder, source.object_format(), source.file("objects"))
+    create(folder, source.object_format())
+    borrow_objects(folder, source.file("objects"))
     own = folder / ".git"
     refs = ("for-each-ref", "--format=%(objectname) %(refname)", "refs/heads", "refs/tags", "refs/remotes")
     (own / "packed-refs").write_bytes(git.run(source.top, *refs))
@@ -38,31 +46,109 @@ def lend(source: Repository, folder: Path, commit: str = "") -> None:
         (own / "HEAD").write_text(f"{commit}\n")
 
 
-def invent(folder: Path, objects: Path, tree: str) -> None:
-    """For a project with no repository: makes one whose only commit is the tree, so that `git diff` works."""
-    _create(folder, "sha1", objects)
-    commit = git.run(folder, *NOBODY, "commit-tree", "-m", "The project as it was copied", tree)
-    git.run(folder, "update-ref", "HEAD", commit.decode().strip())
-
-
-def fill_index(folder: Path, source: Repository | None, known: Path | None = None) -> None:
-    """Sets the index to HEAD. `known` is an index of the folder's files, which saves git reading them all."""
-    own = Repository(folder)
-    if not own.head():
-        return
-    if known:
-        shutil.copy2(known, folder / ".git/index")
-    git.run(folder, *QUIETLY, "read-tree", "--reset", "HEAD")
-    if source and (left_out := set(source.left_out())):
-        paths = left_out.intersection(own.paths("ls-files", "-z"))
-        git.run(folder, "update-index", "--skip-worktree", "-z", "--stdin", stdin=git.joined(paths))
-
-
-def _create(folder: Path, object_format: str, objects: Path) -> None:
+def create(folder: Path, object_format: str) -> None:
+    """Makes an empty repository that runs no hook and does no upkeep."""
     folder.mkdir(parents=True, exist_ok=True)
     options = ("-q", "--template=", f"--object-format={object_format}")
     git.run(folder, "init", *options, env={"GIT_DEFAULT_REF_FORMAT": "files"})
     (folder / ".git/info").mkdir(exist_ok=True)
-    (folder / ".git/objects/info/alternates").write_bytes(os.fsencode(f"{git.quoted(objects)}\n"))
-    with open(folder / ".git/config", "a") as config:
-        config.write(_OWN_SETTINGS)
+    _append(folder / ".git/config", [_OWN_SETTINGS, "[core]", *STREAMING])
+
+
+def borrow_objects(folder: Path, objects: Path) -> None:
+    """Lets the folder's repository read those objects in place."""
+    _append(folder / ".git/objects/info/alternates", [git.quoted(objects)])
+
+
+def copy_index(folder: Path, known: Path) -> None:
+    """Starts from an index that git wrote with the folder's files, which saves reading them all."""
+    shutil.copy2(known, folder / ".git/index")
+
+
+def set_index(folder: Path, entries: Mapping[str, Entry | None], id_length: int = 0) -> None:
+    """Puts the entries into the index, where None deletes."""
+    git.run(folder, *QUIETLY, "update-index", "-z", "--index-info", stdin=index_rows(entries, id_length))
+
+
+def commit_files(
+    folder: Path, source: Repository | None, head: str, nested: Sequence[str], mended: Sequence[str]
+) -> str:
+    """Commits the folder's files unless HEAD has them, and returns the commit that does.
+
+    The index must hold the files byte for byte. `nested` has the folders with a repository of their own, and `mended`
+    the links that have changed since the index was written.
+    """
+    parent = head or git.line(folder, "hash-object", "-t", "tree", os.devnull)
+    comparing = ("diff-index", "--cached", "-z", "--no-renames", "--ignore-submodules=none", parent, "--")
+    differing = parse_differences(git.run(folder, *comparing))
+    if not differing and not mended:
+        return head
+    _stage(folder, source, differing, tuple(nested), mended, len(parent))
+    tree = git.run(folder, *QUIETLY, "write-tree", "--missing-ok").decode().strip()
+    if tree == git.line(folder, "rev-parse", f"{parent}^{{tree}}"):
+        return head
+    # With its parent's date, the commit has the same id in every copy of these files.
+    date = git.line(folder, "log", "-1", "--no-show-signature", "--format=%cI", parent, "--") if head else _FIRST_DATE
+    committing = ("commit-tree", "--no-gpg-sign", "-m", _MESSAGE, *(("-p", head) if head else ()), tree)
+    commit = git.run(folder, *NOBODY, *committing, env={"GIT_AUTHOR_DATE": date, "GIT_COMMITTER_DATE": date})
+    git.run(folder, *NOBODY, "update-ref", "HEAD", commit.decode().strip())
+    return commit.decode().strip()
+
+
+def pattern_for(path: str) -> str:
+    """Returns the gitignore pattern that matches just this path."""
+    return "/" + re.sub(r"[][*?\\ ]", r"\\\g<0>", path).replace("\n", "?")
+
+
+def _stage(
+    folder: Path,
+    source: Repository | None,
+    differing: Changes,
+    nested: tuple[str, ...],
+    mended: Sequence[str],
+    id_length: int,
+) -> None:
+    """Turns the index into what `git add` would have made of the files, and reads as few of them as it can."""
+    old = {path: entry for path, (entry, _) in differing.items()}
+    absent = [path for path, (_, new) in differing.items() if not new]
+    inner = [path for path, (_, new) in differing.items() if new and path.startswith(nested)]
+    present = [path for path, (_, new) in differing.items() if new and not path.startswith(nested)]
+    left_out = sorted(set(source.left_out()).intersection(absent)) if source and absent else []
+    submodules = [path for path in absent if _is_submodule(folder / path, old[path])]
+    unchanged = _only_filtered(folder, source, {path: old[path] for path in present}) if source else []
+    large = [path for path in {*present} - {*unchanged} if (folder / path).lstat().st_size > LARGE_BYTES]
+    read = sorted({*present} - {*unchanged, *large})
+
+    # Git looks at the entry that a file replaces when it decides about line ends.
+    kept = {path: old[path] for path in (*left_out, *submodules, *unchanged, *read)}
+    set_index(folder, {**dict.fromkeys(inner), **kept}, id_length)
+    # To convert a large file, git would hold it in memory.
+    _append(folder / ".git/info/attributes", ["", *(f"{git.quoted(pattern_for(p))} -text -filter" for p in large)])
+    _append(folder / ".git/info/exclude", ["", *(pattern_for(name) for name in nested if name[:-1] not in submodules)])
+    read += [path for path in mended if not path.startswith(nested)]
+    read += [path for path in submodules if f"{path}/" in nested]
+    for option, paths in (("--add", read), ("--skip-worktree", left_out)):
+        if paths:
+            updating = ("-c", "core.safecrlf=false", "update-index", option, "-z", "--stdin")
+            git.run(folder, *QUIETLY, *updating, stdin=git.joined(paths))
+
+
+def _is_submodule(path: Path, entry: Entry | None) -> bool:
+    if not entry or entry.mode != SUBMODULE or not path.is_dir():
+        return False
+    return (path / ".git").exists() or not any(path.iterdir())
+
+
+def _only_filtered(folder: Path, source: Repository, committed: Mapping[str, Entry | None]) -> list[str]:
+    """Returns the files that differ from their entries only by a filter, such as that of LFS, which is slow to run."""
+    filtered = source.filtered(path for path, entry in committed.items() if entry)
+    if not filtered:
+        return []
+    unedited = source.listing().committed
+    same = [path for path in filtered if unedited.get(path) == committed[path] and not (folder / path).is_symlink()]
+    return filecmp.cmpfiles(folder, source.top, same, shallow=False)[0]
+
+
+def _append(file: Path, lines: Iterable[str]) -> None:
+    with open(file, "ab") as opened:
+        opened.write(os.fsencode("".join(f"{line}\n" for line in lines)))

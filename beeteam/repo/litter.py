@@ -18,6 +18,14 @@ EXCLUDES = [f"--exclude={name}" for name in NAMES]
 _CACHE = re.compile("|".join(map(translate, _CACHES.split())))
 # A virtual environment and a build folder such as cargo's may have any name, but each holds one of these files.
 _MARKS = ("pyvenv.cfg", "CACHEDIR.TAG")
+_BY_PRODUCT = re.compile(
+    r"(\.(db|db3|sqlite3?|duckdb|rdb)(-wal|-shm|-journal|\.wal)?|\.log(\.\d+)?|\.pid|(^|/)nohup\.out)\Z", re.I
+)
+
+
+def is_by_product(path: str) -> bool:
+    """Tells by its name whether a file is a database or a log, which a program writes merely by running."""
+    return bool(_BY_PRODUCT.search(path))
 
 
 def is_cache(path: str) -> bool:

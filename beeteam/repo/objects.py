@@ -18,9 +18,13 @@ from beeteam.repo import git
 from beeteam.repo.repository import FILE, LINK, PROGRAM, QUIETLY, Entry, parse_tree
 from beeteam.store import files
 
+LARGE_BYTES = 1 << 20
+# With these core settings, git never holds a large file in memory.
+STREAMING = (f"bigFileThreshold={LARGE_BYTES}", "packedGitWindowSize=8m", "packedGitLimit=32m")
 _VERBATIM = b"* -text !eol !filter !ident !working-tree-encoding !diff\n"
 _SETTINGS = "fileMode=true symlinks=true sparseCheckout=false ignoreStat=false protectNTFS=false untrackedCache=false"
-_OPTIONS = (*QUIETLY, *(word for setting in _SETTINGS.split() for word in ("-c", f"core.{setting}")))
+_CORE = (word for setting in (*_SETTINGS.split(), *STREAMING) for word in ("-c", f"core.{setting}"))
+_OPTIONS = (*QUIETLY, *_CORE, "-c", "pack.compression=0")
 
 
 class Objects:
@@ -67,8 +71,34 @@ class Objects:
     def keep(self, blobs: Collection[str]) -> None:
         """Takes borrowed files into the store, where no rewriting of the user's history can remove them."""
         own = self.sizes(blobs, borrowing=False)
-        if wanted := "".join(f"{blob}\n" for blob in blobs if blob not in own):
-            self.run("pack-objects", "-q", str(self.path / "objects/pack/pack"), stdin=wanted.encode())
+        if borrowed := [blob for blob in blobs if blob not in own]:
+            self._pack(self.sizes(borrowed))
+
+    def pin(self, blobs: Iterable[str]) -> None:
+        """Notes files that `drop_large` must leave."""
+        files.append_line(self.path / "pinned", " ".join(blobs))
+
+    def drop_large(self) -> None:
+        """Deletes the large files that are not pinned. The trees that name them stay."""
+        listing = self.run("cat-file", "--batch-all-objects", "--batch-check", borrowing=False)
+        rows = [line.split() for line in listing.decode().splitlines()]
+        pinned = (self.path / "pinned").read_text().split() if (self.path / "pinned").exists() else []
+        large = {name for name, kind, size in rows if kind == "blob" and int(size) > LARGE_BYTES}.difference(pinned)
+        if not large:
+            return
+        files.write_json(self.path / "dropped.json", sorted(large | self.dropped()))
+        pack = self._pack(name for name, _, _ in rows if name not in large)
+        for file in [*self.path.glob("objects/??/*"), *self.path.glob("objects/pack/*")]:
+            if file.stem != f"pack-{pack}":
+                file.unlink()
+
+    def dropped(self) -> set[str]:
+        """Returns the files that `drop_large` has ever deleted."""
+        return set(files.read_json(self.path / "dropped.json") or ())
+
+    def _pack(self, names: Iterable[str]) -> str:
+        wanted = "".join(f"{name}\n" for name in names).encode()
+        return self.run("pack-objects", "-q", str(self.path / "objects/pack/pack"), stdin=wanted).decode().strip()
 
     def sizes(self, blobs: Iterable[str], *, borrowing: bool = True) -> dict[str, int]:
         """The size of each of the objects that can be read."""
@@ -88,9 +118,7 @@ class Objects:
 
     def differences(self, a: str, b: str) -> dict[str, tuple[Entry | None, Entry | None]]:
         """Each path that differs, with its entry in both trees."""
-        fields = git.split(self.run("diff-tree", "-r", "-z", "--no-renames", a, b))
-        rows = zip((about[1:].split() for about in fields[::2]), fields[1::2])
-        return {path: (_entry(row[0], row[2]), _entry(row[1], row[3])) for row, path in rows}
+        return parse_differences(self.run("diff-tree", "-r", "-z", "--no-renames", a, b))
 
     def read_files(self, folder: Path, paths: Iterable[str]) -> dict[str, Entry | None]:
         """Stores those files of the folder. A path that is no readable file or link there gives None."""
@@ -127,6 +155,13 @@ class Objects:
             yield Path(folder)
         finally:
             shutil.rmtree(folder)
+
+
+def parse_differences(output: bytes) -> dict[str, tuple[Entry | None, Entry | None]]:
+    """Reads the raw form of a diff that was made with -z and no renames."""
+    fields = git.split(output)
+    rows = zip((about[1:].split() for about in fields[::2]), fields[1::2])
+    return {path: (_entry(row[0], row[2]), _entry(row[1], row[3])) for row, path in rows}
 
 
 def index_rows(entries: Mapping[str, Entry | None], id_length: int) -> bytes:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from pathlib import Path
 
 from beeteam.errors import Refusal
@@ -10,6 +11,8 @@ from beeteam.store import files
 
 # vitest leaves out a folder of this name, and most other tools any folder whose name starts with a dot.
 COPIES = ".bee/copies/.temp"
+# Beside each copy lies a folder of notes, in which one file names the project.
+COPY_NOTES, COPY_OF = ".bee-copy", "project"
 _AUTONOMOUS = ".bee/.autonomous-run-active"
 _TEAM_SPAWNED = ".bee/.autonomous-team-spawned"
 MANIFESTS = (
@@ -23,6 +26,9 @@ MANIFESTS = (
 def find_root(start: Path) -> Path:
     """The nearest folder at or above `start` with `.bee` or `.git`, else the nearest with a manifest."""
     start = Path(f"{start.resolve()}/".partition(f"/{COPIES}/")[0])  # A worker's copy is no project of its own.
+    for note in (folder / COPY_NOTES / COPY_OF for folder in start.parents):
+        if os.path.isfile(note) and note.stat().st_uid == os.getuid():
+            return Path(os.fsdecode(note.read_bytes()))
     home = Path.home().resolve()
     # The home folder has a .bee of its own, for the user's recipes.
     folders = [start, *(folder for folder in start.parents if folder != home)]

@@ -21,6 +21,7 @@ from beeteam.repo.repository import SUBMODULE, Entry, Repository
 from beeteam.store import files
 
 _Entries = dict[str, "Entry | None"]
+_SECRETS = "--exclude=.env"  # A project with no repository seldom has a .gitignore.
 
 
 class Snapshots:
@@ -77,8 +78,20 @@ class Snapshots:
     def edited(self, snapshot: str, entries: Mapping[str, Entry | None]) -> str:
         """The snapshot with those entries, where None deletes."""
         tree = self.objects.tree({self.prefix + path: entry for path, entry in entries.items()}, onto=snapshot)
-        self.objects.keep([old.blob for old, _ in self.objects.differences(snapshot, tree).values() if old])
+        pairs = self.objects.differences(snapshot, tree).values()
+        self.objects.keep([old.blob for old, _ in pairs if old])
+        self.objects.pin(entry.blob for pair in pairs for entry in pair if entry)
         return self._note_head(tree, self.head(snapshot))
+
+    def with_large_files(self, snapshot: str) -> str:
+        """Returns the snapshot's tree, with the user's present version of each file that the store has dropped."""
+        dropped = self.objects.dropped()
+        if not dropped:
+            return snapshot
+        named = {path: entry.blob for path, entry in self.objects.files_of(snapshot).items() if entry.blob in dropped}
+        at_hand = self.objects.sizes(named.values())
+        gone = [path for path, blob in named.items() if blob not in at_hand]
+        return self.objects.tree(self.objects.read_files(self.top, gone), onto=snapshot)
 
     def diff(self, a: str, b: str) -> bytes:
         """A patch for `git apply`, which takes paths from the top of the repository wherever it is run."""
@@ -104,9 +117,25 @@ class Snapshots:
 
     def untracked(self, folder: Path, *options: str, index: Path | None = None) -> list[str]:
         """The files of a folder that are not in the index, not ignored and not litter. Asks no repository there."""
-        secrets = () if self.repository else ("--exclude=.env",)  # Such a project seldom has a .gitignore.
+        secrets = () if self.repository else (_SECRETS,)
         listing = ("ls-files", "-z", "--others", "--exclude-standard", *litter.EXCLUDES, *secrets, *options)
         return litter.outside_marked_folders(folder, git.split(self.objects.run(*listing, index=index, folder=folder)))
+
+    def ignored(self) -> set[str]:
+        """Returns the user's ignored files, from the top. A folder that holds nothing else stands for all of it."""
+        listing = ("ls-files", "-z", "--others", "--ignored", "--directory", "--exclude-standard")
+        if self.repository:
+            found = self.repository.paths(*listing)
+        else:
+            found = git.split(self.objects.run(*listing, _SECRETS, folder=self.top))
+        for name in self.objects.nested():
+            if nested := Repository.at(self.top / name):
+                found += [name + path for path in nested.paths(*listing)]
+        return {path.rstrip("/") for path in found}
+
+    def checked_out(self, under: str, commit: str) -> _Entries:
+        """Returns the files of a commit of the repository in that folder, from the top, as a checkout gives them."""
+        return self._committed(Repository(self.top / under), under, commit)
 
     def _note_head(self, snapshot: str, commit: str) -> str:
         if commit != self.head(snapshot):

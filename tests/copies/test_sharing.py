@@ -7,7 +7,6 @@ import venv
 import pytest
 from projects import contents, sh, write
 
-from beeteam.copies import pool as copies
 from beeteam.errors import Refusal
 
 SITE = "lib/python{}.{}/site-packages".format(*sys.version_info)
@@ -42,16 +41,16 @@ def test_the_projects_venv_runs_the_copys_code_with_no_variables(project, kind):
     write(copy.path, {"src/shop/__init__.py": "WORD = 'changed'"})
     assert (copy.shared, copy.problem) == ([], "")
     assert sh(copy.path, ".venv/bin/shop; . .venv/bin/activate; shop").split() == ["changed", "changed"]
-    after = copies.take(project.snapshots, project.place)
+    after = project.work().snapshot
     assert project.snapshots.changed(before, after) == ["src/shop/__init__.py"]
-    copies.remove(project.place)
+    project.slot.empty()
     assert project.sh(".venv/bin/shop") == "old"
 
 
 @pytest.mark.parametrize("kind", ["path", "finder"])
 def test_an_interpreter_elsewhere_runs_the_copys_code(project, tmp_path, monkeypatch, kind):
     install(project, tmp_path / "elsewhere", kind)
-    with copies.disposable(project.snapshots, project.snapshots.take()) as copy:
+    with project.borrow() as copy:
         write(copy.path, {"src/shop/__init__.py": "WORD = 'changed'"})
         assert sh(copy.path, f"{tmp_path}/elsewhere/bin/shop", copy.env) == "changed"
     monkeypatch.setenv("PATH", f"{tmp_path}/elsewhere/bin:{os.environ['PATH']}")
@@ -96,7 +95,7 @@ def test_share_adds_ignored_files_and_keeps_tracked_ones_the_copys_own(project):
     copy = project.copy(".env", "data/", "missing")
     assert sh(copy.path, "cat .env data/big.csv") == "32"
     write(copy.path, {"data/readme": "edited", "data/new": "1"})
-    after = copies.take(project.snapshots, project.place)
+    after = project.work().snapshot
     assert project.snapshots.changed(before, after) == ["data/new", "data/readme"]
     assert contents(project.root) == untouched
     with pytest.raises(Refusal, match="inside the project"):

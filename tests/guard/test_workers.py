@@ -10,7 +10,8 @@ from desk import denial, silent, specific
 from lab.bills import SYMPTOM
 
 from beeteam.claude.hooks.dispatch import respond
-from beeteam.copies import pool as copies
+from beeteam.copies.places import Lease
+from beeteam.copies.pool import Needs, Pool
 from beeteam.guard import identity, tool_calls
 from beeteam.guard.event import HookEvent
 from beeteam.guard.transcript import own_transcript
@@ -218,7 +219,7 @@ def test_the_guards_hold_in_real_copies(desk):
     desk.type(f"/team:debug {SYMPTOM}")
     worker, snapshots = desk.spawn("live-test"), Snapshots(desk.project, desk.root / "snapshots")
     work, base = (
-        copies.make(snapshots, snapshots.take(), copies.worker_place(desk.project, "run", name), [".venv"])
+        Pool(snapshots, Needs([".venv"])).lease(snapshots.take(), Lease(str(desk.root), str(desk.project)))
         for name in "ab"
     )
     rules = json.loads(desk.marker().read_text())

@@ -1,14 +1,12 @@
 import os
-import subprocess
-import sys
 
 import pytest
 from projects import contents, sh, write
 
-from beeteam.copies import pool as copies
+from beeteam.copies import disk
 from beeteam.errors import Refusal
 from beeteam.repo import git
-from beeteam.repo.project import find_root, require_project
+from beeteam.repo.project import require_project
 
 ODD = ["with space", "new\nline", 'q"uote', "back\\slash", "-dash", "é*[x]", ":(top)", os.fsdecode(b"\xff")]
 
@@ -118,19 +116,21 @@ def test_a_copy_has_the_users_bytes_and_gives_back_only_the_workers_changes(proj
     project.write({".env": "SECRET=1"})
     snapshots, untouched = project.snapshots, contents(project.root, skip=[".bee"])
     before = snapshots.take()
-    copy = copies.make(snapshots, before, project.place)
+    copy = project.copy()
     assert (contents(copy.path), copy.problem) == (expected, "")
     assert sh(copy.path, "git rev-parse --absolute-git-dir").startswith(str(project.place))
+    assert sh(copy.path, "git status --porcelain") == ""
+    sh(copy.path, "git checkout -- . && git reset -q --hard && git clean -fdq")
+    assert contents(copy.path) == expected
     if shape in CLEAN:
-        assert sh(copy.path, "git status --porcelain") == project.sh("git status --porcelain") == ""
         assert sh(copy.path, "git log --oneline") == project.sh("git log --oneline")
         assert snapshots.of_commit("HEAD") == before
         untouched = contents(project.root, skip=[".bee"])
-    assert copies.take(snapshots, project.place) == before
+    assert project.work().snapshot == before
     write(copy.path, {"new/file": "1", ".env": "2", "__pycache__/x.pyc": "", ".pytest_cache/v": "", ".coverage": ""})
     write(copy.path, {"target/CACHEDIR.TAG": "", "target/debug/x": ""})
-    assert snapshots.changed(before, copies.take(snapshots, project.place)) == ["new/file"]
-    copies.remove(project.place)
+    assert snapshots.changed(before, project.work().snapshot) == ["new/file"]
+    project.slot.empty()
     assert contents(project.root, skip=[".bee"]) == untouched
 
 
@@ -140,7 +140,8 @@ def test_git_in_a_copy_works_and_leaves_the_users_repository_alone(project):
     project.sh("chmod +x .git/hooks/pre-commit")
     before = contents(project.root / ".git", skip=())
     copy = project.copy()
-    assert sh(copy.path, "git describe --dirty; git diff --name-only; git stash list; git remote") == "v1-dirty\na.txt"
+    assert sh(copy.path, "git describe --abbrev=0; git diff --name-only v1; git stash list; git remote") == "v1\na.txt"
+    write(copy.path, {"a.txt": "the worker's"})
     sh(copy.path, "git stash -q && git stash pop && git checkout -qb x && git commit -qam X && git branch -D main")
     sh(copy.path, "git tag -d v1 && git worktree add -q ../w && git gc -q --prune=now && git clean -fdxq")
     assert contents(project.root / ".git", skip=()) == before
@@ -150,10 +151,9 @@ def test_git_in_a_copy_works_and_leaves_the_users_repository_alone(project):
 def test_changes_count_though_the_worker_commits_them_or_removes_its_repository(project):
     submodule(project)
     before, copy = project.snapshots.take(), project.copy()
-    assert sh(copy.path, "git status --porcelain") == project.sh("git status --porcelain")
     write(copy.path, {"a.txt": None, "lib/a.txt": "2", "lib/test": "3", "own/x": "4"})
     sh(copy.path, "git commit -qam Work && git init -q own && rm -rf .git")
-    after = copies.take(project.snapshots, project.place)
+    after = project.work().snapshot
     assert project.snapshots.changed(before, after) == ["a.txt", "lib/a.txt", "lib/test", "own/x"]
 
 
@@ -176,44 +176,13 @@ def test_links_lead_where_they_were_meant_to(project):
     before, copy = project.snapshots.take(), project.copy()
     assert (copy.path / "absolute").resolve() == copy.path / "a.txt"
     assert (copy.path / "relative").read_text() == "out"
-    assert copies.take(project.snapshots, project.place) == before
-
-
-def test_a_workers_copy_is_inside_the_project_and_the_engines_sees_nothing_of_it(project):
-    worker = project.copy()
-    assert project.root in worker.path.parents
-    assert find_root(worker.path) == project.root
-    write(worker.path, {"scratch": "1"})
-    with copies.disposable(project.snapshots, project.snapshots.take()) as own:
-        assert project.root not in own.path.parents
-        assert contents(own.path, skip=[".git"]) == contents(project.root)
-    assert not own.path.exists()
-
-
-def test_a_sweep_spares_open_runs_and_live_processes(project, tmp_path):
-    snapshots, before = project.snapshots, project.snapshots.take()
-    kept = project.copy()
-    closed = copies.make(snapshots, before, copies.worker_place(project.root, "bee-closed", "solve"))
-    sh(closed.path, "mkdir -p locked/in && chmod 500 locked")
-    crash = (
-        "import os, sys; from pathlib import Path; from beeteam.repo import copies, snapshots\n"
-        "s = snapshots.Snapshots(Path(sys.argv[1]), Path(sys.argv[2]))\n"
-        "with copies.disposable(s, s.take()) as a, copies.disposable(s, s.take(), inside=True) as b:\n"
-        "    print(a.path, b.path, flush=True); os._exit(0)"
-    )
-    env = {**os.environ, "TMPDIR": str(tmp_path / "tmp"), "PYTHONPATH": os.pathsep.join(sys.path)}
-    crashed = subprocess.check_output([sys.executable, "-c", crash, project.root, project.store], env=env).split()
-    assert list(map(os.path.exists, crashed)) == [True, True]
-    with copies.disposable(snapshots, before) as live, copies.disposable(snapshots, before, inside=True) as inner:
-        copies.sweep(project.root, ["bee-run"])
-        assert all(copy.path.exists() for copy in (live, inner, kept))
-    assert not any(map(os.path.exists, [*crashed, closed.path]))
+    assert project.work().snapshot == before
 
 
 def test_a_copy_that_is_gone_is_not_read_as_the_deletion_of_every_file(project):
-    copies.remove(project.copy().path)
+    disk.remove(project.copy().path)
     with pytest.raises(Refusal, match="is gone"):
-        copies.take(project.snapshots, project.place)
+        project.work()
 
 
 def test_gits_refusal_of_a_repository_is_passed_on(project, monkeypatch):

@@ -3,7 +3,6 @@ import os
 import pytest
 from projects import contents, sh, write
 
-from beeteam.copies import pool as copies
 from beeteam.errors import Refusal
 from beeteam.repo import commits, patches
 from beeteam.repo.snapshots import Conflict
@@ -18,7 +17,7 @@ def every_kind_of_change(project):
     before, copy = project.snapshots.take(), project.copy()
     sh(copy.path, "rm -r gone to_folder to_file; chmod +x tool; ln -s tool link")
     write(copy.path, {"to_folder/x": "2", "to_file": "2", "é \n.bin": b"\0\xff", "crlf": "a\r\nc\r\n", "empty": ""})
-    return before, copies.take(project.snapshots, project.place), contents(copy.path)
+    return before, project.work().snapshot, contents(copy.path)
 
 
 @pytest.mark.parametrize("folder", [".", "apps/web"])

@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import os
 import shlex
-import shutil
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -206,31 +205,3 @@ def _add_empty_folders(mirror: Mirror, project: Project) -> None:
         if not any(names for _, _, names in os.walk(original)):
             for folder, _, _ in os.walk(original):
                 os.mkdir(mirror.copy / os.path.relpath(folder, project.top))
-
-
-def lend(
-    mirror: Mirror, prefix: str, files: Collection[str], share: Iterable[str], *, setup: bool, for_worker: bool
-) -> Lent:
-    """Clones what a fresh copy needs, and settles it."""
-    wanted = needs(mirror.project, prefix, files, [], share)
-    if wanted.depth > 1:
-        wanted = replace(wanted, cloned={p: o for p, o in wanted.cloned.items() if ".." not in p}, neighbours=[])
-    links = []
-    for path, original in wanted.cloned.items():
-        clone = _in_copy(mirror, path)
-        clone.parent.mkdir(parents=True, exist_ok=True)
-        if original.is_dir():
-            shutil.copytree(original, clone, True, shutil.ignore_patterns(*NOT_CLONED), dirs_exist_ok=True)
-            links += [os.path.relpath(link, mirror.copy) for link in clone.rglob("*") if link.is_symlink()]
-        else:
-            shutil.copy2(original, clone)
-    settled = settle(mirror, wanted, links, setup=setup, for_worker=for_worker)
-    return Lent(settled.added, settled.shared, settled.env, settled.problem)
-
-
-@dataclass(frozen=True)
-class Lent:
-    paths: list[str]
-    shared: list[str]
-    env: dict[str, str]
-    problem: str

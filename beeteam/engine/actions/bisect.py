@@ -26,12 +26,10 @@ def run(referee: Referee) -> Done:
         return Done("No check reproduces the bug.")
     deadline = time.monotonic() + settings.bisect_seconds
     found = bisect.find_culprit(
-        referee.snapshots,
+        referee.pool,
         lambda copy: _test(referee, claim, copy, deadline),
         good=referee.run.settings.options.get("--good", ""),
         deadline=deadline,
-        share=settings.share,
-        setup=bool(settings.setup),
     )
     summary = f"introduced by {found.commit[:12]} {found.title}" if found.commit else found.note
     return Done(summary, saved={"proof/bisect": {"commit": found.commit, "title": found.title, "note": found.note}})

@@ -6,7 +6,7 @@ import os
 import re
 import shlex
 
-from beeteam.copies import pool as copies
+from beeteam.copies.users_work import Overlap
 from beeteam.engine import work_copies
 from beeteam.engine.referee import consent
 from beeteam.engine.states import States
@@ -46,10 +46,13 @@ def of_handoff(live: LiveRun, step: str, handoff: Handoff) -> ClaimsMade | None:
         raise Malformed(f"findings: {len(checks)} have a check, and the limit is {MAX_CHECKS}. Keep the gravest.")
     if not (copy or checks):
         return None
+    named = [_in_copy(path, copy) for check in checks.values() for path in check.files]
     try:
         subject = states.subject_of(step)
         against = copy.snapshot if copy else subject.candidate or subject.base
-        source = copies.take(states.snapshots, work_copies.place(live.folder, step)) if copy else against
+        source = work_copies.take(states, step, named) if copy else against
+    except Overlap as overlap:
+        raise Malformed(str(overlap)) from None
     except Refusal as error:
         if checks:
             raise Malformed(f"check: {error}") from None
@@ -94,13 +97,18 @@ def _command(live: LiveRun, step: str, check: Check, copy: WorkCopy | None) -> s
     return check.command
 
 
+def _in_copy(given: str, copy: WorkCopy | None) -> str:
+    """The path from the project's root, also if the worker gave an absolute one into its copy."""
+    return os.path.normpath(os.path.relpath(given, copy.path) if copy and os.path.isabs(given) else given)
+
+
 def _files(
     states: States, check: Check, copy: WorkCopy | None, against: str, source: str, changed: list[str]
 ) -> list[str]:
     """The check's files, which are laid over both states of the project. So none may be the code under test."""
     found: list[str] = []
     for given in check.files:
-        path = os.path.normpath(os.path.relpath(given, copy.path) if copy and os.path.isabs(given) else given)
+        path = _in_copy(given, copy)
         inside = [one for one in changed if one.startswith(f"{path}/")]
         if path == "." or not (inside or states.snapshots.read(source, path) is not None):
             where = "your copy" if copy else "the project"

@@ -6,6 +6,7 @@ import dataclasses
 import os
 from pathlib import Path
 
+from beeteam.engine import work_copies
 from beeteam.engine.starting import project_gates
 from beeteam.engine.transaction import LiveRun
 from beeteam.names import SUITE
@@ -64,3 +65,7 @@ def follow_config(live: LiveRun) -> None:
         now = dataclasses.replace(now, suite=before.suite, started_in=None)  # Its package is not known.
     if now != before:
         live.record(Configured({"proof": dump(now)}))
+    if (now.share, now.include, now.setup) != (before.share, before.include, before.setup):
+        for step, progress in run.steps.items():
+            if progress.copy:
+                work_copies.renew(live, step)
