@@ -93,6 +93,9 @@ def build_parser() -> argparse.ArgumentParser:
     view.add_argument("--json", action="store_true")
     view.add_argument("--watch", action="store_true", help="keep the view up to date until the run ends")
     command("runs", "runs.list_runs", "list this project's runs").add_argument("--json", action="store_true")
+    clean = command("clean", "clean.clean", "delete this project's idle copies, and what closed runs do not need")
+    clean.add_argument("--all-projects", action="store_true", help="delete the idle copies of other projects too")
+    clean.add_argument("--runs", action="store_true", help="delete the closed runs too, with reports and patches")
     report = command("report", "report.report", "print a run's report")
     report.add_argument("run", nargs="?")
     for sub in (whole, report):
