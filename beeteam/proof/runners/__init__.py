@@ -1,4 +1,4 @@
-"""The test runners that bee-team can read, a class for each."""
+"""The test runners that bee-team can read, a file for each."""
 
 from __future__ import annotations
 
@@ -8,9 +8,12 @@ from typing import Protocol
 from beeteam.proof.results import Result
 from beeteam.proof.runners.cargo import Cargo
 from beeteam.proof.runners.go import Go
-from beeteam.proof.runners.javascript import Jest, NodeTest, Vitest
-from beeteam.proof.runners.python import Pytest, Unittest
+from beeteam.proof.runners.jest import Jest
+from beeteam.proof.runners.node import NodeTest
+from beeteam.proof.runners.pytest import Pytest
 from beeteam.proof.runners.reporting import Reporting
+from beeteam.proof.runners.unittest import Unittest
+from beeteam.proof.runners.vitest import Vitest
 
 
 class Runner(Protocol):

@@ -1,15 +1,14 @@
-"""jest, vitest and `node --test`. Each reports through a reporter in reporters/."""
+"""What the runners for JavaScript have in common."""
 
 from __future__ import annotations
 
 import re
 
 from beeteam.proof.results import Result
-from beeteam.proof.runners import tap
 from beeteam.proof.runners.reporting import Reporting
 
 
-class _WithReporter:
+class JavaScriptRunner:
     name: str
     takes_path = r"-[cr]|--(config|root|rootDir|dir|require|import|loader|project|env-file|outputFile)"
     _by_title = "--testNamePattern"
@@ -29,29 +28,3 @@ class _WithReporter:
     def _matched(self, title: str) -> str:
         """The part of a title that the runner compares with a pattern."""
         return title
-
-
-class Jest(_WithReporter):
-    name = "jest"
-    call = re.compile(r"(?<![\w.=-])(?:jest(?:\.js)?|react-scripts test)(?=\s|$)")
-
-    def select(self, tests: list[Result]) -> list[str]:
-        return ["--runTestsByPath", *super().select(tests)]
-
-
-class Vitest(_WithReporter):
-    name = "vitest"
-    call = re.compile(r"(?<![\w.=-])vitest(?:\.mjs)?(?: run)?(?=\s|$)")
-
-
-class NodeTest(_WithReporter):
-    name = "node"
-    call = re.compile(r"\b(?:node|tsx)\b.*? --test(?=\s|$)")
-    _by_title = "--test-name-pattern"
-
-    def read(self, reporting: Reporting) -> list[Result]:
-        """TAP is also what Node prints when it starts without the reporter, and what runners such as bats print."""
-        return super().read(reporting) if reporting.starts() else tap.parse(reporting.output)
-
-    def _matched(self, title: str) -> str:
-        return title.rpartition(" > ")[2]

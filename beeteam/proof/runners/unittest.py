@@ -1,4 +1,4 @@
-"""pytest and unittest. Both report through reporters/python/."""
+"""unittest, and Django's runner, which is built on it. They report through reporters/python/."""
 
 from __future__ import annotations
 
@@ -8,31 +8,12 @@ from pathlib import Path
 
 from beeteam.proof.folders import walk
 from beeteam.proof.results import BROKEN, FAILED, Result
-from beeteam.proof.runners import junit
 from beeteam.proof.runners.reporting import Reporting
 
 _UNITTEST_FAULT = re.compile(
     r"^={70}\n(?:FAIL|ERROR|UNEXPECTED SUCCESS): (\S+) \(([\w.]+)\)(.*?)(?=^={70}$|^-{70}\nRan \d)", re.M | re.S
 )
 _UNITTEST_TOTALS = re.compile(r"^-{70}\nRan (\d+) tests? in \S+\n\n(.*)", re.M)
-
-
-class Pytest:
-    name = "pytest"
-    call = re.compile(r"(?:^|-m )py\.?test(?=\s|$)")
-    takes_path = r"-[ckmp]|--(config-file|rootdir|confcutdir|ignore|ignore-glob|deselect|cov|cov-config|junit-?xml)"
-    suffixes: tuple[str, ...] = (".py",)
-
-    def read(self, reporting: Reporting) -> list[Result]:
-        reports = [b"<?xml" + xml for xml in reporting.pytest_xml]
-        if not (reports or reporting.starts()):  # The command's own --junitxml has taken the place of ours.
-            own = map(Path, re.findall(r"^-+ generated xml file: (.+) -+$", reporting.output, re.M))
-            reports = [path.read_bytes() for path in own if path.is_file()]
-        reporting.unreported_starts += len(reports)
-        return reporting.records(self.name) + [test for xml in reports for test in junit.parse(xml, reporting.root)]
-
-    def select(self, tests: list[Result]) -> list[str]:
-        return [re.sub(r" \(\d+\)$", "", test.name) for test in tests]
 
 
 class Unittest:

@@ -1,0 +1,28 @@
+"""pytest, which reports through reporters/python/."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+
+from beeteam.proof.results import Result
+from beeteam.proof.runners import junit
+from beeteam.proof.runners.reporting import Reporting
+
+
+class Pytest:
+    name = "pytest"
+    call = re.compile(r"(?:^|-m )py\.?test(?=\s|$)")
+    takes_path = r"-[ckmp]|--(config-file|rootdir|confcutdir|ignore|ignore-glob|deselect|cov|cov-config|junit-?xml)"
+    suffixes: tuple[str, ...] = (".py",)
+
+    def read(self, reporting: Reporting) -> list[Result]:
+        reports = [b"<?xml" + xml for xml in reporting.pytest_xml]
+        if not (reports or reporting.starts()):  # The command's own --junitxml has taken the place of ours.
+            own = map(Path, re.findall(r"^-+ generated xml file: (.+) -+$", reporting.output, re.M))
+            reports = [path.read_bytes() for path in own if path.is_file()]
+        reporting.unreported_starts += len(reports)
+        return reporting.records(self.name) + [test for xml in reports for test in junit.parse(xml, reporting.root)]
+
+    def select(self, tests: list[Result]) -> list[str]:
+        return [re.sub(r" \(\d+\)$", "", test.name) for test in tests]
