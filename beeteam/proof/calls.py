@@ -38,6 +38,8 @@ def never_reached(command: str, cwd: Path, starts: int) -> str:
     """What follows the last runner that started, given that it failed. `starts` is how many runners did start."""
     found = calls(command, cwd)
     runners = [index for index, call in enumerate(found) if call.runner]
+    if not runners:  # tape, for one, is started as `node test.js`.
+        runners = [index for index, call in enumerate(found) if starts and "test" in call.program]
     if not runners or starts > len(runners):
         return ""
     return next((shlex.join(call.words) for call in found[runners[max(starts, 1) - 1] + 1 :]), "")

@@ -16,6 +16,7 @@ from pathlib import Path
 
 from beeteam.proof import bytecode, echoes, pipes
 from beeteam.text import printable
+from beeteam.variables import inherited
 
 KEPT = 4000
 NOT_STARTED = (126, 127)  # the shell's codes for a program that is missing or cannot be run
@@ -60,7 +61,7 @@ def run(
 ) -> Ran:
     """`env` adds to this process's variables. The last `keep` characters of the output are returned."""
     started = time.monotonic()
-    variables = {**os.environ, "CI": "1", "NO_COLOR": "1", **(env or {})}
+    variables = {**inherited(), "CI": "1", "NO_COLOR": "1", **(env or {})}
     variables.update(bytecode.prepare(cwd, variables))
     output = _Output(keep, plain(look_for))
     with subprocess.Popen(

@@ -40,6 +40,8 @@ def only_lacks_its_subject(test: Result, may_come: Callable[[str], bool]) -> boo
     if test.file.endswith(".rs"):
         codes = re.findall(r"^error(?:\[E(\d+)\])?: ", message, re.M)
         return bool(codes) and _RUST.issuperset(codes)
+    if test.file.endswith((".java", ".kt")):
+        return compiler_misses_a_name(message)
     if test.file.endswith(".py"):
         message = "".join(_PYTHON_ERROR.findall(message)[-1:])
     if module := _MODULE.search(message):

@@ -134,7 +134,7 @@ def _source(test: Result, text: str) -> list[str]:
 def _stands_for(broken: Result, edits: Mapping[str, Edit]) -> list[str]:
     """The files whose tests must pass in the end: the one that cannot load, or those that it holds up."""
     with_tests = [path for path, edit in edits.items() if declares_tests(path, edit.after)]
-    if broken.runner in ("go", "cargo") or broken.file.endswith("conftest.py") or not broken.file:
+    if broken.runner in ("go", "cargo", "maven", "gradle") or broken.file.endswith("conftest.py") or not broken.file:
         return with_tests
     return [broken.file]
 

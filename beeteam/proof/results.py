@@ -12,6 +12,7 @@ from beeteam.run import stored
 
 PASSED, FAILED, SKIPPED = "passed", "failed", "skipped"
 BROKEN = "broken"  # It could not be loaded or built, so it did not run.
+UNFINISHED = "The runner ended in the middle of this test."  # the message of a failure that has none of its own
 _STOPS = (signal.SIGHUP, signal.SIGINT, signal.SIGKILL, signal.SIGTERM)  # A crash raises other signals.
 # How make, go, cargo and jest tell that such a signal ended a program which they had started.
 _CHILD_STOPPED = re.compile(
@@ -46,7 +47,7 @@ class Result:
     @property
     def word(self) -> str:
         """The part of the title that stands in the test's source: no class, group or parameter."""
-        title = re.sub(r"\[.*| \(\d+\)$", "", self.title, flags=re.DOTALL)
+        title = re.sub(r" ?\[.*| \(\d+\)$", "", self.title, flags=re.DOTALL)
         return title.partition("/")[0] if self.runner == "go" else re.split(r"::| > ", title)[-1]
 
     def is_in(self, path: str) -> bool:

@@ -6,16 +6,19 @@ import dataclasses
 import os
 import re
 import tempfile
+import time
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 
+from beeteam import variables
 from beeteam.proof import calls, commands, echoes
 from beeteam.proof.results import Result, SuiteRun
-from beeteam.proof.runners import RUNNERS
-from beeteam.proof.runners.junit import JUnitFile
+from beeteam.proof.runners import RUNNERS, junit, other_reports, written_reports
 from beeteam.proof.runners.reporting import Reporting
 
+DROPPED = "The command behaved differently with bee-team's reporters, so it was run without them, and named no tests."
 _MOST_OUTPUT = 64_000_000
 _MESSAGE = 3000
 
@@ -23,39 +26,84 @@ _MESSAGE = 3000
 def run_suite(
     command: str, cwd: Path, timeout: float, *, env: Mapping[str, str] | None = None, junit: str = "", expect: str = ""
 ) -> SuiteRun:
-    """`junit` names a report that the command writes, as a path or a pattern. It then gives all the results."""
+    """Runs the command with reporters, and without them if it then behaves differently.
+
+    `junit` names a report that the command writes, as a path or a pattern. It then gives all the results.
+    """
+    deadline = time.monotonic() + timeout
+
+    def reported() -> _Reported:
+        return _run_with_reporters(command, cwd, deadline - time.monotonic(), env or {}, junit, expect)
+
+    first = reported()
+    if not first.may_be_our_fault:
+        return first.run
+    plain = commands.run(command, cwd, deadline - time.monotonic(), env=env, look_for=expect)
+    unreported = SuiteRun(command, plain.code, plain.output, plain.seconds, found=plain.found, notes=[DROPPED])
+    if plain.code is None or unreported.killed:
+        return first.run
+    if plain.code == first.run.code:
+        return unreported if first.shows_reporter and not first.run.named else first.run
+    # A command that fails only now and then differs too, so the reporters are blamed only if it fails with them again.
+    return unreported if reported().run.code == first.run.code else first.run
+
+
+@dataclass(frozen=True)
+class _Reported:
+    run: SuiteRun
+    took_part: bool  # whether any of its processes loaded a reporter
+    shows_reporter: bool  # whether its failure speaks of one
+
+    @property
+    def may_be_our_fault(self) -> bool:
+        if not (self.run.code and self.took_part) or self.run.killed:
+            return False
+        return self.shows_reporter or not (self.run.failing or self.run.found)
+
+
+def _run_with_reporters(
+    command: str, cwd: Path, timeout: float, env: Mapping[str, str], junit_pattern: str, expect: str
+) -> _Reported:
+    only_builds = bool(junit_pattern)  # A reporter of ours could take the place of the one that writes that report.
     with tempfile.TemporaryDirectory(prefix="bee-results-") as folder:
-        reporting = Reporting(Path(folder).resolve(), cwd.resolve(), {**os.environ, **(env or {})})
-        if junit:
-            report = JUnitFile(reporting, junit)
-            ran = commands.run(command, cwd, timeout, env=env, look_for=expect)
-            tests = report.read()
-        else:
-            with reporting.installed():
-                ran = commands.run(
-                    reporting.routed(command), cwd, timeout, env=reporting.env, look_for=expect, keep=_MOST_OUTPUT
-                )
-            tests = _read(reporting, ran.output)
-            ran = dataclasses.replace(ran, output=reporting.output)
+        reporting = Reporting(command, Path(folder).resolve(), cwd.resolve(), {**variables.inherited(), **env})
+        with written_reports.watched(reporting, junit_pattern), reporting.installed(only_builds=only_builds):
+            line = reporting.routed(only_builds=only_builds)
+            ran = commands.run(line, cwd, timeout, env=reporting.env, look_for=expect, keep=_MOST_OUTPUT)
+        reporting.output = ran.output
+        tests = _read_named_report(reporting) if junit_pattern else _read(reporting, ran.code)
         expect = commands.plain(expect)
-        failures = (commands.plain(test.message) for test in tests if test.bad)
-        found = ran.found or any(echoes.stands_in(text, expect) for text in (ran.output, *failures))
-        stopped = ran.code and any(test.bad for test in tests)
-        return SuiteRun(
+        failures = [commands.plain(test.message) for test in tests if test.bad]
+        run = SuiteRun(
             command,
             ran.code,
             ran.output[-commands.KEPT :],
             ran.seconds,
             list(_named_apart(tests, cwd, expect)),
             reporting.unnamed_passes,
-            calls.never_reached(command, cwd, reporting.starts() + reporting.unreported_starts) if stopped else "",
-            found,
+            _never_ran(reporting, cwd) if ran.code and failures else "",
+            ran.found or any(echoes.stands_in(failure, expect) for failure in failures),
         )
+        shows_reporter = any(map(reporting.shows_in, failures or [ran.output]))
+        return _Reported(run, reporting.took_part(), shows_reporter)
 
 
-def _read(reporting: Reporting, output: str) -> list[Result]:
-    reporting.output = output
-    return [dataclasses.replace(test, runner=runner.name) for runner in RUNNERS for test in runner.read(reporting)]
+def _read(reporting: Reporting, code: int | None) -> list[Result]:
+    tests = [dataclasses.replace(test, runner=runner.name) for runner in RUNNERS for test in runner.read(reporting)]
+    return tests or other_reports.read(reporting, code)
+
+
+def _read_named_report(reporting: Reporting) -> list[Result]:
+    """Also removes each report that was not there before, since it would show as a change to the project."""
+    tests = [test for path in reporting.reports for test in junit.parse(path.read_bytes(), reporting.root)]
+    for path in set(reporting.reports).difference(reporting.older_reports):
+        path.unlink()
+    return tests
+
+
+def _never_ran(reporting: Reporting, cwd: Path) -> str:
+    starts = reporting.starts() + reporting.unreported_starts
+    return reporting.never_ran or calls.never_reached(reporting.command, cwd, starts)
 
 
 def _named_apart(tests: Iterable[Result], cwd: Path, expect: str) -> Iterator[Result]:

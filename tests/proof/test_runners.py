@@ -10,8 +10,10 @@ from beeteam.proof.suite import run_suite
 from beeteam.proof.verdict import green
 
 
-@pytest.mark.parametrize("kit", KITS.values(), ids=KITS)
-def test_a_change_goes_from_red_to_green(tmp_path, kit):
+@pytest.mark.parametrize("runner", ["pytest", "unittest", "jest", "vitest", "mocha", "node", "go", "cargo"])
+def test_a_change_goes_from_red_to_green(tmp_path, runner):
+    kit = KITS[runner]
+
     def suite(files, command=kit.command):
         write(tmp_path, files)
         return run_suite(command, tmp_path, 300, env=ENV)

@@ -7,11 +7,19 @@ from typing import Protocol
 
 from beeteam.proof.results import Result
 from beeteam.proof.runners.cargo import Cargo
+from beeteam.proof.runners.ctest import CTest
 from beeteam.proof.runners.go import Go
+from beeteam.proof.runners.gradle import Gradle
 from beeteam.proof.runners.jest import Jest
+from beeteam.proof.runners.maven import Maven
+from beeteam.proof.runners.mocha import Mocha
+from beeteam.proof.runners.nextest import Nextest
 from beeteam.proof.runners.node import NodeTest
+from beeteam.proof.runners.nox import Nox
 from beeteam.proof.runners.pytest import Pytest
 from beeteam.proof.runners.reporting import Reporting
+from beeteam.proof.runners.tape import Tape
+from beeteam.proof.runners.tox import Tox
 from beeteam.proof.runners.unittest import Unittest
 from beeteam.proof.runners.vitest import Vitest
 
@@ -29,4 +37,20 @@ class Runner(Protocol):
         """The arguments that run these tests, and as few others as may be. No title means the whole file."""
 
 
-RUNNERS: tuple[Runner, ...] = (Pytest(), Unittest(), Jest(), Vitest(), Go(), Cargo(), NodeTest())
+RUNNERS: tuple[Runner, ...] = (
+    Pytest(),
+    Unittest(),
+    Tox(),
+    Nox(),
+    Jest(),
+    Vitest(),
+    Mocha(),
+    Tape(),
+    NodeTest(),
+    Go(),
+    Cargo(),
+    Nextest(),
+    Maven(),
+    Gradle(),
+    CTest(),
+)

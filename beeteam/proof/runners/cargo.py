@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 
 from beeteam.proof.folders import walk
 from beeteam.proof.results import BROKEN, FAILED, PASSED, SKIPPED, Result
@@ -24,16 +24,12 @@ class Cargo:
 
     def read(self, reporting: Reporting) -> list[Result]:
         parts = _PROGRAM.split(reporting.output)
-        sources = (
-            [f"{folder}/{name}" for folder, names in walk(reporting.root) for name in names if name.endswith(".rs")]
-            if parts[1:]
-            else []
-        )
+        files = sources(reporting.root) if parts[1:] else []
         tests = []
         for file, program, documented, output in zip(*(parts[start::4] for start in (1, 2, 3, 4))):
             # Each crate of a workspace has a src/lib.rs, so its tests are told apart by the crate's name.
             prefix = f"{documented or program}::" if documented or file.startswith("src/") else ""
-            tests += _program_results(file or "", prefix, output, sources)
+            tests += _program_results(file or "", prefix, output, files)
         if re.search(r"^error: could not compile ", reporting.output, re.M):
             errors: defaultdict[str, list[str]] = defaultdict(list)
             for error in _COMPILER_ERROR.finditer(reporting.output):
@@ -50,6 +46,11 @@ class Cargo:
         return [f"--test={path.stem}" for path in paths] if all(path.parent.name == "tests" for path in paths) else []
 
 
+def sources(root: Path) -> list[str]:
+    """The paths of the project's Rust files."""
+    return [f"{folder}/{name}" for folder, names in walk(root) for name in names if name.endswith(".rs")]
+
+
 def _program_results(file: str, prefix: str, output: str, sources: list[str]) -> list[Result]:
     messages = dict(_FAILURE.findall(output))
     listed = re.findall(r"^failures:\n((?:    .+\n)+)\ntest result: ", output, re.M)
@@ -64,7 +65,7 @@ def _program_results(file: str, prefix: str, output: str, sources: list[str]) ->
         outcome = SKIPPED if said.startswith("ignored") else PASSED if passed else FAILED
         source, _, item = re.sub(r" ?\(line \d+\)", "", title).partition(" -")
         path, name = (
-            (source, f"{prefix}doc -{item}") if not file else (_module_file(file, title, sources), prefix + title)
+            (source, f"{prefix}doc -{item}") if not file else (module_file(file, title, sources), prefix + title)
         )
         tests.append(Result(path, name, outcome, messages.get(title, "")))
     if not (finished or overflowed) and re.search(r"^running \d+ tests?$", output, re.M):
@@ -72,7 +73,7 @@ def _program_results(file: str, prefix: str, output: str, sources: list[str]) ->
     return tests
 
 
-def _module_file(top: str, title: str, sources: list[str]) -> str:
+def module_file(top: str, title: str, sources: list[str]) -> str:
     """The file of the test's module, as a path in its crate. cargo names only the file at the top of the program."""
     modules = title.split("::")[:-1]
     stems = (str(PurePosixPath(top).parent.joinpath(*modules[:end])) for end in range(len(modules), 0, -1))

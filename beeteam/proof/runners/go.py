@@ -1,4 +1,4 @@
-"""`go test`, to which reporters/wrapper.sh adds -json."""
+"""`go test`, by the events of -json, which reporters/relay.py keeps."""
 
 from __future__ import annotations
 
@@ -6,9 +6,9 @@ import json
 import os
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 from beeteam.proof.commands import plain
 from beeteam.proof.folders import walk
@@ -28,9 +28,10 @@ class Go:
     suffixes: tuple[str, ...] = (".go",)
 
     def read(self, reporting: Reporting) -> list[Result]:
-        if not reporting.starts(self.name) and '"Action":' not in reporting.output:
+        events = list(reporting.objects("go.jsonl")) or list(_printed_events(reporting.output))
+        if not events:
             return []
-        events, building, reporting.output = _events(reporting.output)
+        building = plain("".join(event.get("Output", "") for event in events if "Package" not in event))
         outcomes: dict[tuple[str, str], str] = {}
         printed: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
         for event in events:
@@ -46,7 +47,7 @@ class Go:
             for (package, title), outcome in outcomes.items()
             if title
         ]
-        not_built = _NOT_BUILT.findall(reporting.output)
+        not_built = _NOT_BUILT.findall("".join(event.get("Output", "") for event in events))
         explained = {package for (package, title), outcome in outcomes.items() if title and outcome == FAILED}
         for (package, title), outcome in outcomes.items():
             if not title and outcome == FAILED and package not in {*explained, *not_built}:
@@ -61,21 +62,11 @@ class Go:
         return [f"-run=^({'|'.join(dict.fromkeys(test.word for test in tests))})$", *packages]
 
 
-def _events(output: str) -> tuple[list[dict[str, Any]], str, str]:
-    """The JSON events in the output, what the compiler printed, and the output as it would be without -json."""
-    events, building, text = [], [], []
-    for line in output.splitlines(keepends=True):
-        event: dict[str, Any] = {}
-        if line.startswith(('{"Time":', '{"ImportPath":', '{"Action":')):
-            with suppress(ValueError):
-                event = json.loads(line)
-        if "Action" in event:
-            events.append(event)
-            line = plain(event.get("Output", ""))
-        if "Package" not in event:
-            building.append(line)
-        text.append(line)
-    return events, "".join(building), _NOISE.sub("", "".join(text))
+def _printed_events(output: str) -> Iterator[dict[str, str]]:
+    """Where a script passes the wrapper by, and gives go its own -json."""
+    for line in re.findall(r'^{"(?:Time|ImportPath)":.*"Action":.*', output, re.M):
+        with suppress(ValueError):
+            yield json.loads(line)
 
 
 def _build_errors(building: str, not_built: list[str], folders: list[str]) -> list[Result]:

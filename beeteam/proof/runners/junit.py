@@ -2,38 +2,16 @@
 
 from __future__ import annotations
 
-import glob
 import os
 from pathlib import Path
 
-from junitparser import JUnitXml, JUnitXmlError, Skipped, TestCase
+from junitparser import Error, Failure, JUnitXml, JUnitXmlError, Skipped, TestCase
 
 from beeteam.proof.results import BROKEN, FAILED, PASSED, SKIPPED, Result
-from beeteam.proof.runners.reporting import Reporting
-
-
-class JUnitFile:
-    """The report that a gate names. Made before the command runs, so that a report of an earlier run never counts."""
-
-    def __init__(self, reporting: Reporting, pattern: str) -> None:
-        self._pattern = os.path.join(glob.escape(str(reporting.root)), pattern)
-        self._root = reporting.root
-        self._before = self._reports()
-
-    def read(self) -> list[Result]:
-        fresh = [path for path, written in self._reports().items() if self._before.get(path) != written]
-        tests = [test for path in fresh for test in parse(path.read_bytes(), self._root)]
-        for path in set(fresh) - self._before.keys():
-            path.unlink()
-        return tests
-
-    def _reports(self) -> dict[Path, int]:
-        named = map(Path, sorted(glob.glob(self._pattern, recursive=True)))
-        paths = (path for found in named for path in (sorted(found.rglob("*.xml")) if found.is_dir() else [found]))
-        return {path: path.stat().st_ctime_ns for path in paths if path.is_file()}
 
 
 def parse(xml: bytes, root: Path) -> list[Result]:
+    """The tests in a report. One that passed when the runner tried it again has passed."""
     try:
         report = JUnitXml.fromstring(xml)
     except (SyntaxError, JUnitXmlError) as error:
@@ -43,8 +21,11 @@ def parse(xml: bytes, root: Path) -> list[Result]:
 
 
 def _result(case: TestCase, root: Path) -> Result:
-    faults = [entry for entry in case.result if not isinstance(entry, Skipped)]
+    faults = [entry for entry in case.result if isinstance(entry, (Error, Failure))]
+    is_skipped = any(isinstance(entry, Skipped) for entry in case.result) or case._elem.get("status") == "disabled"
     message = "\n".join(f"{fault.message or ''}\n{fault.text or ''}" for fault in faults)
+    if faults:
+        message += "".join(f"\n{printed}" for printed in (case.system_out, case.system_err) if printed)
     file, group, name = case._elem.get("file") or "", case.classname or "", case.name or ""
     if message.startswith("collection failure"):  # pytest's words
         return Result(file or _python_file(name, root), "", BROKEN, message)
@@ -53,7 +34,7 @@ def _result(case: TestCase, root: Path) -> Result:
     file = file or _python_file(group, root)
     if file.endswith(".py"):  # The group is the module and then the class, and the file already says the module.
         group = group.rpartition(Path(file).stem)[2].strip(".").replace(".", "::")
-    outcome = FAILED if faults else SKIPPED if case.result else PASSED
+    outcome = FAILED if faults else SKIPPED if is_skipped else PASSED
     return Result(file.removeprefix("./"), "::".join(filter(None, (group, name))), outcome, message)
 
 

@@ -25,4 +25,5 @@ class Pytest:
         return reporting.records(self.name) + [test for xml in reports for test in junit.parse(xml, reporting.root)]
 
     def select(self, tests: list[Result]) -> list[str]:
-        return [re.sub(r" \(\d+\)$", "", test.name) for test in tests]
+        """A subtest, whose title has a space before its bracket, can be run only with the test that holds it."""
+        return list(dict.fromkeys(re.sub(r" \(\d+\)$|^([^[]*) \[.*", r"\1", test.name) for test in tests))

@@ -1,7 +1,8 @@
 """Makes the runners that a command starts report each test, however deep in scripts they are.
 
-The files in reporters/ are copied to a scratch folder, and the environment points Python, Node, go and cargo at them.
+The files in reporters/ are copied to a scratch folder, and the environment points Python, Node and PATH at them.
 They write beside themselves: `<runner>.jsonl` has a line for each test, and `starts` one for each runner's start.
+A runner that starts takes all this out of its environment again, so its tests see what they would see without us.
 """
 
 from __future__ import annotations
@@ -11,66 +12,104 @@ import os
 import re
 import shlex
 import shutil
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from beeteam.proof.results import FAILED, Result
+from beeteam.proof.results import FAILED, UNFINISHED, Result
 
 _REPORTERS = Path(__file__).with_name("reporters")
-_WRAPPED = ("node", "go", "cargo")
-_BY_FULL_PATH = re.compile(rf"(^|&& |\|\| |; )((?:\w+=\S* +)*)([\w./~$-]*/({'|'.join(_WRAPPED)}))(?= )")
-_UNFINISHED = "The runner ended in the middle of this test."
+_WRAPPED = ("node", "go", "cargo", "mvn", "mvnw", "gradle", "gradlew", "ctest")
+_BY_FULL_PATH = re.compile(rf"(^\(?|&& |\|\| |; )((?:\w+=\S* +)*)([\w./~$-]*/({'|'.join(_WRAPPED)}))(?= )")
 
 
 @dataclass
 class Reporting:
+    """What one run of a command has left for the runners to read, and what they have found beside its tests."""
+
+    command: str
     folder: Path
     root: Path
     env: dict[str, str]
-    output: str = ""  # A runner that reads its results here leaves in their place what a person would want to read.
+    output: str = ""
     unnamed_passes: int = 0
     unreported_starts: int = 0
+    never_ran: str = ""  # the tests that a failure kept a runner from running
     pytest_xml: list[bytes] = field(default_factory=list)
+    reports: list[Path] = field(default_factory=list)  # the XML files that the run wrote in the project
+    older_reports: list[Path] = field(default_factory=list)  # those that were there before it
 
     @contextmanager
-    def installed(self) -> Iterator[None]:
+    def installed(self, *, only_builds: bool = False) -> Iterator[None]:
+        """With `only_builds`, Maven and Gradle are made to run every test, and other runners are left as they are."""
         shutil.copytree(_REPORTERS, self.folder, dirs_exist_ok=True, ignore=shutil.ignore_patterns("__pycache__"))
         (self.folder / "bin").mkdir()
         (self.folder / "wrapper.sh").chmod(0o755)
+        (self.folder / "interpreter").symlink_to(os.path.realpath(sys.executable))
         for program in _WRAPPED:
             (self.folder / program).symlink_to("wrapper.sh")
-            if shutil.which(program, path=self.env.get("PATH")):
+            is_wanted = not only_builds or program in ("mvn", "gradle")
+            if is_wanted and shutil.which(program, path=self.env.get("PATH")):
                 (self.folder / "bin" / program).symlink_to("../wrapper.sh")
         self.env["BEE_TEAM_REPORTERS"] = str(self.folder)
         self._put_first("PATH", str(self.folder / "bin"), os.pathsep)
+        if (self.root / "gradlew").exists():  # A script's own ./gradlew passes the wrapper by.
+            self._put_first("GRADLE_OPTS", "-Dorg.gradle.continue=true", " ")
+        if only_builds:
+            yield
+            return
         self._put_first("PYTHONPATH", str(self.folder / "python"), os.pathsep)
         self._put_first("NODE_OPTIONS", f'--require "{self.folder}/preload.cjs"', " ")
         with self._pytest_pipe():
             yield
 
-    def routed(self, command: str) -> str:
+    def routed(self, *, only_builds: bool = False) -> str:
         """The command, with the reporters put back where its own words would pass them by."""
         folder = shlex.quote(str(self.folder))
-        command = re.sub(r"(?<![\w'\"$-])PYTHONPATH=(?=\S)", lambda _: f"PYTHONPATH={folder}/python:", command)
-        return _BY_FULL_PATH.sub(lambda m: f"{m[1]}{m[2]}BEE_TEAM_PROGRAM={m[3]} {folder}/{m[4]}", command)
+
+        def wrapped(call: re.Match[str]) -> str:
+            if only_builds and not call[4].startswith(("mvn", "gradle")):
+                return call[0]
+            return f"{call[1]}{call[2]}BEE_TEAM_PROGRAM={call[3]} {folder}/{call[4]}"
+
+        command = _BY_FULL_PATH.sub(wrapped, self.command)
+        if only_builds:
+            return command
+        return re.sub(r"(?<![\w'\"$-])PYTHONPATH=(?=\S)", lambda _: f"PYTHONPATH={folder}/python:", command)
 
     def records(self, runner: str) -> list[Result]:
         """What the runner's reporter wrote. A later line with the same `id` replaces an earlier one."""
-        found: dict[object, Result] = {}
-        for number, line in enumerate(self._lines(f"{runner}.jsonl")):
+        found: dict[object, dict[str, str]] = {}
+        for number, record in enumerate(self.objects(f"{runner}.jsonl")):
+            found[record.get("id", number)] = record
+        tests = []
+        for record in found.values():
+            if record["outcome"] == "started":
+                tests.append(Result(record["file"], record["title"], FAILED, UNFINISHED))
+                self.never_ran = f"the tests after {record['title']}"
+            elif record["outcome"] != "withdrawn":
+                tests.append(Result(record["file"], record["title"], record["outcome"], record.get("message") or ""))
+        return tests
+
+    def objects(self, name: str) -> Iterator[dict[str, str]]:
+        """The JSON lines in one of the reporters' files."""
+        for line in self._lines(name):
             with suppress(ValueError):  # A runner that is killed may leave half a line.
-                record = json.loads(line)
-                outcome, message = record["outcome"], record.get("message") or ""
-                if outcome == "started":
-                    outcome, message = FAILED, _UNFINISHED
-                found[record.get("id", number)] = Result(record["file"], record["title"], outcome, message)
-        return list(found.values())
+                yield json.loads(line)
 
     def starts(self, runner: str = "") -> int:
         return sum(runner in ("", name) for name in self._lines("starts"))
+
+    def took_part(self) -> bool:
+        """Whether any process of the command loaded a reporter."""
+        return bool(self.starts()) or (self.folder / "loaded").exists()
+
+    def shows_in(self, text: str) -> bool:
+        """Whether the text speaks of a reporter, as the traceback of one that has crashed does."""
+        return bool(re.search(rf"{re.escape(self.folder.name)}(?!/junit-)|<bee-team reporter>", text))
 
     def _lines(self, name: str) -> list[str]:
         path = self.folder / name

@@ -2,7 +2,8 @@
 import { createRequire } from 'node:module'
 
 const record = createRequire(import.meta.url)('./record.cjs')
-const text = (errors) => errors.map((error) => error.stack?.includes(error.message) ? error.stack : `${error.name}: ${error.message}`).join('\n')
+const stack = (error) => error.stack?.includes(error.message) ? error.stack : `${error.name}: ${error.message}`
+const text = (errors) => errors.map((error) => `${stack(error)}\n${error.diff ?? ''}`).join('\n')
 
 function report(file, task, titles) {
   const errors = task.result?.errors ?? []

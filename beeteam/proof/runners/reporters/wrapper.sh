@@ -1,5 +1,6 @@
 #!/bin/sh
-# Stands on PATH as node, go and cargo. Adds the options that make a test run name each test, and starts the real one.
+# Stands on PATH as node, go, cargo and the like. Adds the options that make a test run name each test, and go on
+# after one that fails, and starts the real program.
 name=${0##*/}
 folder=${0%/*}
 folder=${folder%/bin}
@@ -16,45 +17,79 @@ done
 # A runner clears this variable, so that a runner which one of its tests starts is left alone.
 [ "$BEE_TEAM_REPORTERS" = "$folder" ] || exec "$program" "$@"
 
+# remove VARIABLE PART SEPARATOR
+remove() {
+    eval "value=\${$1:+\$$1\$3}"
+    case $value in *"$2$3"*) ;; *) return ;; esac
+    while case $value in *"$2$3"*) true ;; *) false ;; esac do
+        value=${value%%"$2$3"*}${value#*"$2$3"}
+    done
+    if [ -n "$value" ]; then export "$1=${value%"$3"}"; else unset "$1"; fi
+}
+
+# Takes the reporters out of the environment that the runner's tests will see.
 start() {
-    echo "$name" >>"$folder/starts"
-    unset BEE_TEAM_REPORTERS
+    echo "$1" >>"$folder/starts"
+    remove PYTHONPATH "$folder/python" :
+    remove NODE_OPTIONS "--require \"$folder/preload.cjs\"" " "
+    [ -z "$BEE_TEAM_PYTEST_OPTIONS" ] || remove PYTEST_ADDOPTS "$BEE_TEAM_PYTEST_OPTIONS" " "
+    unset BEE_TEAM_REPORTERS BEE_TEAM_PYTEST_OPTIONS
+}
+
+relay() {
+    start "$1"
+    exec "$folder/interpreter" -I -S "$folder/relay.py" "$@"
 }
 
 case $name in
 go)
-    if [ "$1" = test ]; then
-        start
-        shift
-        set -- test -json "$@"
-    fi
+    [ "$1" != test ] || relay go "$program" "$@"
+    ;;
+mvn | mvnw)
+    case " $* " in
+    *" deploy "* | *" release:"*) start maven ;; # A test that fails must still stop these.
+    *) relay maven "$program" "$@" ;;
+    esac
+    ;;
+gradle | gradlew)
+    start gradle
+    set -- --continue "$@"
+    ;;
+ctest)
+    start ctest
+    export CTEST_OUTPUT_ON_FAILURE=1
     ;;
 cargo)
     # Some build scripts run again whenever this changes.
-    PYTHONPATH=${PYTHONPATH#"$folder/python"}
-    PYTHONPATH=${PYTHONPATH#:}
-    [ -n "$PYTHONPATH" ] || unset PYTHONPATH
+    remove PYTHONPATH "$folder/python" :
     testing= skip=
     for word; do
         shift
         case $skip$testing:$word in
         1*) skip= ;;
         :test | :t) testing=yes; set -- "$@" "$word" --no-fail-fast ;;
-        yes:--format) skip=1 ;;
+        :nextest) testing=maybe; set -- "$@" "$word" ;;
+        maybe:run | maybe:r)
+            testing=nextest
+            printf "[profile.default.junit]\npath = '%s'\n" "$folder/nextest-$$.xml" >"$folder/nextest-$$.toml"
+            set -- "$@" "$word" --no-fail-fast --tool-config-file "bee-team:$folder/nextest-$$.toml"
+            ;;
+        nextest:--no-fail-fast | nextest:--fail-fast | nextest:--nff | nextest:--ff | nextest:--max-fail=*) ;;
+        yes:--format | nextest:--max-fail) skip=1 ;;
         yes:-q | yes:--quiet | yes:-v | yes:-vv | yes:--verbose | yes:--format=*) ;;
         yes:--no-fail-fast | yes:--nocapture | yes:--no-capture) ;;
         *) set -- "$@" "$word" ;;
         esac
     done
-    if [ -n "$testing" ]; then
-        start
+    if [ "$testing" = yes ] || [ "$testing" = nextest ]; then
+        start cargo
         unset RUST_TEST_NOCAPTURE CARGO_TERM_QUIET CARGO_TERM_VERBOSE
     fi
     ;;
 node)
     case $NODE_OPTIONS in
     *"$folder/preload.cjs"*) ;;
-    *) export NODE_OPTIONS="--require \"$folder/preload.cjs\" $NODE_OPTIONS" ;;
+    *) export NODE_OPTIONS="--require \"$folder/preload.cjs\"${NODE_OPTIONS:+ $NODE_OPTIONS}" ;;
     esac
     testing= reporters=0 destinations=0
     set -f
@@ -66,7 +101,7 @@ node)
         esac
     done
     if [ -n "$testing" ]; then
-        start
+        start node
         # Node wants a destination for each reporter as soon as there are two.
         [ "$reporters" -gt 0 ] || set -- --test-reporter=spec "$@"
         [ "$destinations" -gt 0 ] || set -- --test-reporter-destination=stdout "$@"

@@ -20,13 +20,15 @@ class Watcher:
             join_pytest()
         elif name == "unittest.signals" and "unittest.result" in sys.modules:
             join_unittest(sys.modules["unittest.result"].TestResult)
+        elif name in ("tox", "nox") and "environment" not in state:
+            pass_on_to_commands()
 
 
 def start(runner):
     """Whether this is the runner that the command started, and not one that a test has started."""
     if os.environ.pop("BEE_TEAM_REPORTERS", "") != FOLDER:
         return False
-    os.environ["PYTEST_ADDOPTS"] = own_options()
+    leave_no_trace()
     with open(os.path.join(FOLDER, "starts"), "a") as starts:
         starts.write(runner + "\n")
     state["log"] = open_file(os.path.join(FOLDER, runner + ".jsonl"), os.O_WRONLY | os.O_APPEND | os.O_CREAT)
@@ -34,24 +36,60 @@ def start(runner):
     return True
 
 
+def leave_no_trace():
+    """Takes the reporters out of the environment that the tests will see."""
+    remove("PATH", os.path.join(FOLDER, "bin"), os.pathsep)
+    remove("PYTHONPATH", os.path.join(FOLDER, "python"), os.pathsep)
+    remove("NODE_OPTIONS", f'--require "{FOLDER}/preload.cjs"', " ")
+    remove("PYTEST_ADDOPTS", f"-p {__name__}", " ")
+    remove("PYTEST_ADDOPTS", os.environ.pop("BEE_TEAM_PYTEST_OPTIONS", ""), " ")
+    sys.meta_path[:] = [finder for finder in sys.meta_path if not isinstance(finder, Watcher)]
+
+
+def remove(variable, part, separator):
+    if part and os.environ.get(variable):
+        rest = (os.environ.pop(variable) + separator).replace(part + separator, "")[:-1]
+        if rest:
+            os.environ[variable] = rest
+
+
+def pass_on_to_commands():
+    """tox and nox give each command an environment of their own making, which must get the reporters too."""
+    import subprocess
+
+    state["environment"] = {name: value for name, value in os.environ.items() if name.startswith("BEE_TEAM_")}
+    # One old failure must not keep the later commands from running.
+    sections = ("testenv", "env_run_base", "tool.tox.env_run_base")
+    overrides = [f"{section}.ignore_errors=true" for section in sections] + [os.environ.get("TOX_OVERRIDE")]
+    os.environ["TOX_OVERRIDE"] = ";".join(filter(None, overrides))
+    create = subprocess.Popen.__init__
+
+    def create_with_reporters(process, *arguments, **named):
+        if named.get("env") is not None:
+            paths = filter(None, (os.path.join(FOLDER, "python"), named["env"].get("PYTHONPATH")))
+            named["env"] = {**named["env"], **state["environment"], "PYTHONPATH": os.pathsep.join(paths)}
+        create(process, *arguments, **named)
+
+    subprocess.Popen.__init__ = create_with_reporters
+
+
 def record(file, title, outcome, message=""):
+    """Writes a test's result, which replaces any earlier one. A process that a test has forked writes none."""
     if getpid() == state["pid"]:
-        key = f"{state['pid']} {file} {title}"
-        line = state["dumps"]({"id": key, "file": file, "title": title, "outcome": outcome, "message": message})
-        write(state["log"], line.encode() + b"\n")
+        append(file, title, outcome, message, id=f"{state['pid']} {file} {title}")
+
+
+def append(file, title, outcome, message, **more):
+    line = state["dumps"](dict(more, file=file, title=title, outcome=outcome, message=message))
+    write(state["log"], line.encode() + b"\n")
 
 
 def join_pytest():
     """Asks for this module as a plugin, in place of the JUnit report that stands in for it."""
     options = os.environ.get("PYTEST_ADDOPTS", "")
     if os.environ.get("BEE_TEAM_REPORTERS") == FOLDER and __name__ not in options:
-        os.environ["PYTEST_ADDOPTS"] = f"-p {__name__} {own_options()}"
-
-
-def own_options():
-    """PYTEST_ADDOPTS as the user or the command set it."""
-    options = os.environ.get("PYTEST_ADDOPTS", "").replace(f"-p {__name__}", "")
-    return options.replace(os.environ.get("BEE_TEAM_PYTEST_OPTIONS", ""), "").strip()
+        remove("PYTEST_ADDOPTS", os.environ.get("BEE_TEAM_PYTEST_OPTIONS"), " ")
+        os.environ["PYTEST_ADDOPTS"] = f"-p {__name__} {os.environ.get('PYTEST_ADDOPTS', '')}".strip()
 
 
 def pytest_addoption(pluginmanager):
@@ -66,7 +104,7 @@ class PytestPlugin:
 
     def pytest_load_initial_conftests(self):
         error = (yield).excinfo
-        if error and hasattr(error[1], "path"):
+        if error and error[0].__name__ == "ConftestImportFailure":
             cause = getattr(error[1], "cause", None) or error[1].excinfo[1]
             record(str(error[1].path), "", "broken", f"{type(cause).__name__}: {cause}")
 
@@ -78,6 +116,8 @@ class PytestPlugin:
         # One old failure must not keep the other tests from running.
         config.option.continue_on_collection_errors = True
         config.option.maxfail = 0
+        # xdist would have its workers load this module, which they can no longer find.
+        config.option.plugins = [name for name in config.option.plugins if name != __name__]
 
     def pytest_collectreport(self, report):
         if not report.passed:
@@ -90,20 +130,33 @@ class PytestPlugin:
             self.note(nodeid, "started")
 
     def pytest_runtest_logreport(self, report):
-        is_subtest = hasattr(report, "context")
+        is_subtest = hasattr(getattr(report, "context", None), "kwargs")
+        if is_subtest:
+            self.note_subtest(report)
         if self.outcomes.get(report.nodeid) == "failed" or (is_subtest and not report.failed):
             return
         if report.failed:
             no_fixture = report.when == "setup" and "available fixtures:" in report.longreprtext
             self.outcomes[report.nodeid] = "failed"
-            printed = "".join(f"\n--- {title} ---\n{text}" for title, text in report.sections)
-            self.note(report.nodeid, "broken" if no_fixture else "failed", report.longreprtext + printed)
+            self.note(report.nodeid, "broken" if no_fixture else "failed", failure_of(report))
         elif report.skipped or (report.passed and report.when == "call"):
             self.note(report.nodeid, report.outcome)
 
     def note(self, nodeid, outcome, message=""):
         file, _, title = nodeid.partition("::")
         record(os.path.join(self.root, file), title, outcome, message)
+
+    def note_subtest(self, report):
+        file, _, title = report.nodeid.partition("::")
+        # pytest 9 has already turned the values into text, and the plugin before it has not.
+        labels = [report.context.msg] + [f"{name}={value}" for name, value in sorted(report.context.kwargs.items())]
+        label = ", ".join(str(part) for part in labels if part is not None)
+        append(os.path.join(self.root, file), f"{title} [{label}]", report.outcome, failure_of(report))
+
+
+def failure_of(report):
+    printed = "".join(f"\n--- {title} ---\n{text}" for title, text in report.sections)
+    return report.longreprtext + printed if report.failed else ""
 
 
 def join_unittest(result_class):
@@ -116,7 +169,8 @@ def join_unittest(result_class):
             if "result" not in state and name in ("startTestRun", "startTest") and start("unittest"):
                 state["result"] = result
                 result.failfast = False
-            if state.get("result") is result:
+                let_django_send_failures()
+            if state.get("result") is result or (name == "addSubTest" and is_unsent(result, *arguments)):
                 listener(result, *arguments, **named)
             return method(result, *arguments, **named)
 
@@ -127,9 +181,14 @@ def join_unittest(result_class):
 
     def subtest(result, test, subtest, err):
         message = result._exc_info_to_string(err, test) if err else ""
-        note_case(subtest, "failed" if err else "passed", message)
+        note_subtest(subtest, "failed" if err else "passed", message)
         if err:
             note_case(test, "failed", message)
+
+    def skipped(result, test, reason):
+        if hasattr(test, "test_case"):
+            note_subtest(test, "skipped")
+        note_case(getattr(test, "test_case", test), "skipped")
 
     listen("startTestRun", lambda result: None)
     listen("startTest", lambda result, test: note_case(test, "started"))
@@ -137,13 +196,47 @@ def join_unittest(result_class):
     listen("addFailure", failed)
     listen("addError", failed)
     listen("addSubTest", subtest)
-    listen("addSkip", lambda result, test, reason: note_case(getattr(test, "test_case", test), "skipped"))
+    listen("addSkip", skipped)
     listen("addExpectedFailure", lambda result, test, err: note_case(test, "skipped"))
     listen("addUnexpectedSuccess", lambda result, test: note_case(test, "failed", "It was expected to fail."))
 
 
-def note_case(test, outcome, message=""):
-    case = getattr(test, "test_case", test)  # A subtest belongs to a case.
+def is_unsent(result, test=None, subtest=None, err=None):
+    """With --parallel, Django's workers send their parent every result but that of a subtest that passed."""
+    return "result" in state and type(result).__name__ == "RemoteTestResult" and subtest is not None and err is None
+
+
+def let_django_send_failures():
+    """Without tblib, a worker cannot send a traceback, and the first failure ends the whole run. It sends the rest."""
+    django = sys.modules.get("django.test.runner")
+    if getattr(django, "tblib", True):
+        return
+
+    def without_traceback(method):
+        def send(result, *arguments):
+            err = arguments[-1]
+            return method(result, *arguments[:-1], err and (err[0], err[1], None))
+
+        return send
+
+    for name in ("addError", "addFailure", "addSubTest"):
+        setattr(django.RemoteTestResult, name, without_traceback(getattr(django.RemoteTestResult, name)))
+
+
+def note_subtest(subtest, outcome, message=""):
+    case = subtest.test_case
+    label = subtest._subDescription()
+    if type(subtest._message) is object:  # It stands for no message, which unittest no longer knows after pickling.
+        label = label.replace(f"[{subtest._message}]", "").strip()
+    title = f"{type(case).__name__}::{case._testMethodName}[{label}]"
+    append(file_of(type(case).__module__), title, outcome, message)
+
+
+def note_case(case, outcome, message=""):
+    if outcome == "skipped" and state.get("failed") is case:  # A later subtest is skipped, and the failure stands.
+        return
+    if outcome == "failed":
+        state["failed"] = case
     kind = type(case)
     if kind.__module__ == "unittest.loader":  # It stands for a module that could not be imported.
         if outcome != "started":
@@ -156,9 +249,7 @@ def note_case(test, outcome, message=""):
     elif kind.__module__ in ("doctest", "unittest.case") or not hasattr(case, "_testMethodName"):
         record("", case.id(), outcome, message)
     else:
-        title = f"{kind.__name__}::{case._testMethodName}"
-        detail = "" if case is test else f"[{test._subDescription()}]"
-        record(file_of(kind.__module__), title + detail, outcome, message)
+        record(file_of(kind.__module__), f"{kind.__name__}::{case._testMethodName}", outcome, message)
 
 
 def file_of(module):

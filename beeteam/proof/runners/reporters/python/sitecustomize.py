@@ -16,6 +16,7 @@ def load_the_reporter():
     with open(os.path.join(HERE, "bee_team_reporter.py"), "rb") as source:
         exec(compile(source.read(), "<bee-team reporter>", "exec"), vars(reporter))
     sys.meta_path.insert(0, reporter.Watcher())
+    os.close(os.open(os.path.join(reporter.FOLDER, "loaded"), os.O_WRONLY | os.O_CREAT))
 
 
 def run_the_hidden_sitecustomize():
@@ -26,10 +27,12 @@ def run_the_hidden_sitecustomize():
     if spec and spec.loader:
         from importlib.util import module_from_spec
 
-        spec.loader.exec_module(module_from_spec(spec))
+        sys.modules[__name__] = module_from_spec(spec)
+        spec.loader.exec_module(sys.modules[__name__])
 
 
 if sys.version_info[0] > 2:  # noqa: UP036
     if os.environ.get("BEE_TEAM_REPORTERS") == os.path.dirname(HERE):
         load_the_reporter()
+    sys.path[:] = [path for path in sys.path if path != HERE]
     run_the_hidden_sitecustomize()

@@ -1,0 +1,42 @@
+"""`cargo nextest run`, by its JUnit report, which reporters/wrapper.sh asks for."""
+
+from __future__ import annotations
+
+import dataclasses
+import re
+
+from beeteam.proof.results import Result
+from beeteam.proof.runners import cargo, junit
+from beeteam.proof.runners.reporting import Reporting
+
+
+class Nextest:
+    name = "nextest"
+    call = re.compile(r"(?<![\w.=-])cargo(?: \+\S+)? nextest (?:run|r)(?=\s|$)")
+    takes_path = r"-.*"
+    suffixes: tuple[str, ...] = (".rs",)
+
+    def read(self, reporting: Reporting) -> list[Result]:
+        own = [path for path in reporting.reports if path.match("nextest/*/*.xml")]  # The project's config wins.
+        reports = [*own, *sorted(reporting.folder.glob("nextest-*.xml"))]
+        sources = cargo.sources(reporting.root) if reports else []
+        tests = [_placed(test, sources) for path in reports for test in junit.parse(path.read_bytes(), reporting.root)]
+        return sorted(tests, key=lambda test: test.name)
+
+    def select(self, tests: list[Result]) -> list[str]:
+        if not all(test.title for test in tests):
+            return []
+        names = (re.sub(r" \(\d+\)$", "", test.title).partition("::")[2] for test in tests)
+        return ["-E", " | ".join(f"test(={name})" for name in names)]
+
+
+def _placed(test: Result, sources: list[str]) -> Result:
+    """nextest names a test by its crate, then its program unless that is the library, then its path in there."""
+    crate, _, path = test.title.partition("::")
+    program, _, inner = path.partition("::")
+    top = "src/lib.rs"
+    if "/" in program:
+        top, path = "src/main.rs", inner
+    elif inner and any(source.endswith((f"/tests/{program}.rs", f"/tests/{program}/main.rs")) for source in sources):
+        top, path = f"tests/{program}.rs", inner
+    return dataclasses.replace(test, file=cargo.module_file(top, path, sources), title=f"{crate}::{path}")
