@@ -1,4 +1,7 @@
-"""Keeps a worker in a copy from installing into the dependency folders that it shares with the project."""
+"""Keeps a worker in a copy from installing into what stays the user's.
+
+That is a folder that `copies.share` names, or an environment outside the project. All else is the copy's own.
+"""
 
 from __future__ import annotations
 
@@ -13,13 +16,13 @@ from beeteam.guard.paths import is_inside
 _NODE = r"i|install|ci|clean-install|add|rm|remove|un|uninstall|up|update|upgrade|prune|dedupe|link|unlink|rebuild"
 _PYTHON = r"install|uninstall|sync|add|remove|update"
 _ENVIRONMENTS = (".venv", "venv", "env", "__pypackages__")
+_CONDA = ("conda", "mamba", "micromamba")
+_CHOOSES_ENVIRONMENT = r"bin/activate\b|\b(PATH|VIRTUAL_ENV)="
 # For each package manager: the subcommands that install or remove, and the names of the folders that they change.
 _MANAGERS = {
     **dict.fromkeys(("npm", "pnpm", "bun"), (_NODE, ("node_modules",))),
     "yarn": (f"{_NODE}|", ("node_modules", ".yarn")),  # With no subcommand, yarn installs.
-    **dict.fromkeys(
-        ("pip", "poetry", "pipenv", "pdm", "rye", "conda", "mamba", "micromamba"), (_PYTHON, _ENVIRONMENTS)
-    ),
+    **dict.fromkeys(("pip", "poetry", "pipenv", "pdm", "rye", *_CONDA), (_PYTHON, _ENVIRONMENTS)),
     "uv": (f"{_PYTHON}|venv", _ENVIRONMENTS),
     "pip-sync": (".*", _ENVIRONMENTS),
     "composer": ("i|install|update|require|remove", ("vendor",)),
@@ -30,7 +33,12 @@ _MANAGERS = {
 _INSTALLS_NOTHING_HERE = r"--(dry-run|help|version|global|package-lock-only|lockfile-only|no-sync)|-[hg]"
 
 
-def objection(call: shell.Call, caller: Caller) -> str:
+def objection(call: shell.Call, caller: Caller, line: str) -> str:
+    """Returns why the call may not run, or "". `line` is the whole shell line that holds it."""
+    return _shared_objection(call, caller) or _outside_objection(call, caller, line)
+
+
+def _shared_objection(call: shell.Call, caller: Caller) -> str:
     names = next(filter(None, map(_changed_folders, call.readings)), ())
     if not names or _has_own_place(call, caller, names):
         return ""
@@ -43,6 +51,55 @@ def objection(call: shell.Call, caller: Caller) -> str:
     if is_inside(call.cwd, caller.rules["base"]) and not any(is_inside(call.cwd, copy) for copy in caller.copies):
         return f"That would install into the user's project. Your copy is {caller.copies[0]}"
     return ""
+
+
+def _outside_objection(call: shell.Call, caller: Caller, line: str) -> str:
+    if call.words[:1] in (["mvn"], ["mvnw"]) and "install" in call.words and "maven.repo.local" not in line:
+        return "That would replace the user's own build in their Maven repository. Use `mvn verify`, with `-pl X -am`."
+    environment = _changed_environment(call, line)
+    if not environment or any(is_inside(environment, folder) for folder in caller.own_folders):
+        return ""
+    return (
+        f"That would change {environment}, which is the user's own environment. If your copy has one, name its "
+        "programs by their path, as in `.venv/bin/python -m pip`. Otherwise name what is missing in your handoff."
+    )
+
+
+def _changed_environment(call: shell.Call, line: str) -> str | None:
+    """The Python environment that the call changes without being told to, since it is the active one."""
+    outer = next((words for words in call.readings if "=" not in words[0]), [""])
+    if outer[0] == "uv" and re.fullmatch(f"{_PYTHON}|run", "".join(shell.after_options(outer)[:1])):
+        named = os.environ.get("UV_PROJECT_ENVIRONMENT", "")
+        if os.path.isabs(named) and "UV_PROJECT_ENVIRONMENT=" not in line and "--no-sync" not in outer:
+            return named
+        return _active_environment() if "--active" in outer else None
+    if _ENVIRONMENTS not in map(_changed_folders, call.readings) or "venv" in outer[:2]:
+        return None
+    place = _named_place(call)
+    if place:
+        folder = os.path.realpath(shell.absolute(place, call.cwd))
+        in_use = (_active_environment(), _environment_of("python3"))
+        return folder if folder in in_use or os.path.isdir(os.path.join(folder, "conda-meta")) else None
+    if outer[0] in _CONDA:
+        return _active_environment() or "a conda environment"
+    if re.search(_CHOOSES_ENVIRONMENT, line):
+        return None
+    if outer[0] in ("uv", "poetry", "pipenv", "pdm", "rye") and "--system" not in outer:
+        return _active_environment()
+    return _environment_of(call.words[0] if outer[0].startswith("pip") else "python3")
+
+
+def _active_environment() -> str | None:
+    active = os.environ.get("VIRTUAL_ENV")
+    if not active and os.environ.get("CONDA_DEFAULT_ENV") != "base":
+        active = os.environ.get("CONDA_PREFIX")
+    return os.path.realpath(active) if active else None
+
+
+def _environment_of(program: str) -> str | None:
+    """The folder above the first one on PATH that has the program."""
+    folders = (folder for folder in os.get_exec_path() if os.path.isfile(os.path.join(folder, program)))
+    return next((os.path.realpath(os.path.dirname(folder)) for folder in folders), None)
 
 
 def _changed_folders(words: list[str]) -> tuple[str, ...]:
@@ -60,17 +117,22 @@ def _changed_folders(words: list[str]) -> tuple[str, ...]:
 
 def _has_own_place(call: shell.Call, caller: Caller, names: tuple[str, ...]) -> bool:
     """Whether the command installs into a place that is neither shared nor the project's."""
-    words = call.readings[0]
     if names is not _ENVIRONMENTS:
         return "$" not in call.cwd and not any(is_inside(call.cwd, top) for top in (caller.root, *caller.copies))
     # A Python installer changes the active environment wherever it runs, unless it is pointed at another.
+    place = _named_place(call)
+    return bool(place) and "$" not in place and not copy_bounds.objection(caller, shell.absolute(place, call.cwd))
+
+
+def _named_place(call: shell.Call) -> str:
+    """The folder or the environment that a Python installer is pointed at, or ""."""
+    words = call.readings[0]
     pairs = list(zip(["", *words], words))
-    places = [word for before, word in pairs if before in ("-t", "--target", "venv") and not word.startswith("-")]
+    options = ("-t", "--target", "--prefix", "venv", *(["-p"] if words[0] in _CONDA else []))
+    places = [word for before, word in pairs if before in options and not word.startswith("-")]
     # An environment's python is a link to the system's, so it is the folder that counts.
     places += [word.partition("/bin/")[0] for before, word in pairs if before in ("", "--python") and "/bin/" in word]
-    return (
-        bool(places) and "$" not in places[0] and not copy_bounds.objection(caller, shell.absolute(places[0], call.cwd))
-    )
+    return next(iter(places), "")
 
 
 def _is_environment(folder: str) -> bool:

@@ -159,7 +159,48 @@ def test_a_command_that_changes_no_shared_folder_passes(run, command):
 
 def test_a_copy_that_shares_nothing_may_install(run):
     run.publish(shared=[])
-    assert silent(run.use("Bash", command="npm ci && pip install x"))
+    assert silent(run.use("Bash", command="npm ci && own/bin/pip install x && uv sync"))
+
+
+@pytest.fixture
+def outside(run, tmp_path, monkeypatch):
+    """An environment outside the project, which the user has activated."""
+    run.publish(shared=[])
+    (tmp_path / "conda/conda-meta").mkdir(parents=True)
+    venv.create(tmp_path / "active", symlinks=True)
+    (tmp_path / "active/bin/pip").touch()
+    monkeypatch.setenv("PATH", str(tmp_path / "active/bin"), prepend=os.pathsep)
+    monkeypatch.setenv("VIRTUAL_ENV", str(tmp_path / "active"))
+    monkeypatch.delenv("UV_PROJECT_ENVIRONMENT", raising=False)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        *("pip install x", "A=1 python3 -m pip uninstall x", "uv pip install x", "uv sync --active", "poetry add x"),
+        *("conda install x", "{project}/../active/bin/pip install x", "{project}/../conda/bin/pip install x"),
+        "./mvnw clean install",
+    ],
+)
+def test_an_install_into_an_environment_outside_the_project_is_denied(run, outside, command):
+    assert "the user's own" in denial(run.use("Bash", command=command))
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        *("uv sync", "uv add x", "uv run pytest", "pip list", "mvn verify", "pip install --target lib x"),
+        *("own/bin/python -m pip install x", ". own/bin/activate && pip install x", "conda install -p own x"),
+    ],
+)
+def test_an_install_that_leaves_the_active_environment_passes(run, outside, command):
+    assert silent(run.use("Bash", command=command))
+
+
+def test_uv_may_not_sync_an_environment_that_an_inherited_variable_names(run, outside, monkeypatch):
+    monkeypatch.setenv("UV_PROJECT_ENVIRONMENT", os.environ["VIRTUAL_ENV"])
+    assert "the user's own" in denial(run.use("Bash", command="uv run pytest"))
+    assert silent(run.use("Bash", command="UV_PROJECT_ENVIRONMENT=own uv run pytest"))
 
 
 @pytest.mark.parametrize("stands_in", ["project", "copy"])
