@@ -125,6 +125,7 @@ def renew(live: LiveRun, step: str) -> None:
 
 def _prepared(referee: Referee, copy: Copy) -> Copy:
     try:
+        referee.install(copy)
         referee.prepare(copy)
     except CannotRun as why:
         return dataclasses.replace(copy, problem=str(why))

@@ -17,7 +17,7 @@ NAMES = [*_CACHES.split(), "node_modules", ".venv"]
 EXCLUDES = [f"--exclude={name}" for name in NAMES]
 _CACHE = re.compile("|".join(map(translate, _CACHES.split())))
 # A virtual environment and a build folder such as cargo's may have any name, but each holds one of these files.
-_MARKS = ("pyvenv.cfg", "CACHEDIR.TAG")
+_MARKS = ("pyvenv.cfg", "CACHEDIR.TAG", "CMakeCache.txt")
 _BY_PRODUCT = re.compile(
     r"(\.(db|db3|sqlite3?|duckdb|rdb)(-wal|-shm|-journal|\.wal)?|\.log(\.\d+)?|\.pid|(^|/)nohup\.out)\Z", re.I
 )

@@ -129,10 +129,10 @@ def is_build_cache(top: Path, path: str) -> bool:
     return any(stack.is_build_cache(top / path) for stack in STACKS)
 
 
-def install_command(project_root: Path, copy_root: Path, command: str = "") -> str | None:
+def install_command(project_root: Path, copy_root: Path) -> str | None:
     """Returns the line to run in a copy's root if it asks for other dependencies than the project has installed.
 
-    `command` is what is to run there next. Cargo, Go, Maven and `uv run` install what they need themselves.
+    Cargo, Go, Maven and Gradle need none, since each of their commands fetches what it needs.
     """
     listed = git.split(git.run(copy_root, "ls-files", "-z", "--cached", "--others", "--exclude-standard"))
     lines: list[str] = []
@@ -140,8 +140,6 @@ def install_command(project_root: Path, copy_root: Path, command: str = "") -> s
         stacks = [stack for stack in STACKS if matching([path], stack.manifests)]
         if _dependencies(stacks[0], copy_root / path) != _dependencies(stacks[0], project_root / path):
             lines += _install_lines(copy_root, copy_root / path, stacks)
-    if command.startswith("uv run "):
-        lines = [line for line in lines if not line.startswith("uv sync")]
     return " && ".join(dict.fromkeys(lines)) or None
 
 

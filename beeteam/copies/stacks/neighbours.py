@@ -82,8 +82,8 @@ def _is_needed(part: Path, stacks: Sequence[Stack]) -> bool:
 
 
 def _sizes(parts: list[Path]) -> Iterator[int]:
-    for part in parts:
-        yield part.stat().st_size
+    yield from (part.stat().st_size for part in parts if not part.is_dir())
+    for part in filter(Path.is_dir, parts):
         for folder, _, names in os.walk(part, onerror=_raise):
             yield from (os.lstat(os.path.join(folder, name)).st_size for name in names)
 

@@ -9,6 +9,8 @@ from beeteam.copies.stacks import python_packages
 from beeteam.copies.stacks.stack import Fitted, NewCopy, Project, Stack
 from beeteam.copies.stacks.venv import is_environment
 
+# Unlike `uv sync`, it keeps the extras that the user has installed, and needs no other leave than `uv run` has.
+SYNC = "uv run true"
 _ENVIRONMENT = "UV_PROJECT_ENVIRONMENT"
 
 
@@ -38,7 +40,7 @@ class Uv(Stack):
 
     def installer(self, folder: Path, manifest: Path) -> str | None:
         if (folder / "uv.lock").exists() and not (folder / ".venv").is_symlink():
-            return "uv sync --inexact"  # The extras that the user has installed stay.
+            return SYNC
         return None
 
 

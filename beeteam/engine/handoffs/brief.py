@@ -11,6 +11,7 @@ from beeteam.engine.actions.verdict import stored_verdict
 from beeteam.engine.handoffs import assignments, contract, findings
 from beeteam.engine.states import States
 from beeteam.names import LEAD, PROBE_FRAGMENT, PROBE_STEP
+from beeteam.proof import manifests
 from beeteam.run.conditions import to_confirm
 from beeteam.run.events import UNREADABLE
 from beeteam.run.state import Run
@@ -41,6 +42,7 @@ def write_brief(folder: RunFolder, run: Run, step_id: str) -> str:
         root=run.recipe.base(folder.root),
         task=run.bugs[step.lane].task if step.lane in run.bugs else run.task,
         copy=copy,
+        python=manifests.interpreter(run.recipe.base(folder.root)),
         diff=_diff_file(folder, run, step_id),
         patch=_patch(folder, run, step_id),
         writes=run.writes(step_id),

@@ -15,7 +15,9 @@ from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
+from beeteam.copies import stacks
 from beeteam.copies.pool import Copy, Needs, Pool
+from beeteam.copies.stacks import uv
 from beeteam.engine.referee import client_commands, consent, sandbox
 from beeteam.engine.states import States
 from beeteam.errors import CannotRun
@@ -28,6 +30,8 @@ from beeteam.run.state import Run
 from beeteam.store import files
 from beeteam.store.runs import RunFolder
 from beeteam.text import code_span, one_line
+
+_INSTALLS = re.compile(r"\b(install|ci|sync)\b")  # in a set-up command that sees to the dependencies itself
 
 
 class Referee(States):
@@ -72,22 +76,45 @@ class Referee(States):
     def copy_of(self, snapshot: str) -> Iterator[Copy]:
         """Lends a clean copy that is ready for commands. Raises CannotRun if nothing can be proved in it."""
         with self.pool.borrow(snapshot) as copy:
+            self.install(copy)
             self.prepare(copy)
             yield copy
+
+    def install(self, copy: Copy) -> None:
+        """Installs what the copy's manifests ask for, if the project's ask for something else. Raises CannotRun."""
+        if _INSTALLS.search(self.settings.setup):
+            return
+        command = stacks.install_command(self.snapshots.root, copy.path)
+        if not command:
+            return
+        try:
+            self._require_leave_to_install(command)
+        except CannotRun as why:
+            raise CannotRun(f"The dependencies differ, so a copy needs {code_span(command)}. {why}") from None
+        self._make_ready(copy, command, "install command")
+
+    def _require_leave_to_install(self, command: str) -> None:
+        suite = self.settings.suite
+        if command == uv.SYNC and suite and suite.run.startswith("uv run ") and self.allows(suite.run):
+            return  # The suite begins by doing the same.
+        if self.step:  # Only a step's job can wait for the client's answer.
+            self.require_permission(command)
+        elif not (self.run.may_run_code and consent.covers(self.folder, command)):
+            self.require_approval(command)
 
     def prepare(self, copy: Copy) -> None:
         """Runs the config's set-up command in the copy. Raises CannotRun if nothing can be proved there."""
         if self.settings.setup:
-            self._set_up(copy, self.settings.setup)
+            self.require_approval(self.settings.setup, "A copy's set-up command")
+            self._make_ready(copy, self.settings.setup, "set-up command")
         if copy.problem:
             raise CannotRun(f"Nothing can be proved in a copy of this project: {copy.problem}")
 
-    def _set_up(self, copy: Copy, command: str) -> None:
-        self.require_approval(command, "A copy's set-up command")
+    def _make_ready(self, copy: Copy, command: str, what: str) -> None:
         ran = self.carry_out(self.order(command, copy, names_tests=False), takes_turn=False)
         if ran.code != 0:
             ending = one_line(ran.output[-400:])
-            raise CannotRun(f"A copy's set-up command, {code_span(command)}, failed: {ending}")
+            raise CannotRun(f"A copy's {what}, {code_span(command)}, failed: {ending}")
 
     def order(self, command: str, copy: Copy | None, **fields: Any) -> Order:
         """Returns the order that runs the command in the copy, or with none in the user's working tree."""
