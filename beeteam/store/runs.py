@@ -11,7 +11,7 @@ from beeteam.run.events import UNREADABLE, replay
 from beeteam.run.state import Run
 from beeteam.store import files
 
-FORMAT = 2  # Format 2 adds events and fields to format 1, and changes none.
+FORMAT = 3  # Each format adds events and fields to the one before, and changes none.
 
 
 class Unreadable(Refusal):

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 from lab.bills import finding, handoff
+from stored_output import contains
 
 from beeteam.run.events.registry import TYPES
 
@@ -26,15 +27,6 @@ def restore(desk, name):
         (desk.project / path).parent.mkdir(parents=True, exist_ok=True)
         (desk.project / path).write_text(content, encoding="utf-8")
     return stored["printed"]
-
-
-def contains(now, then):
-    """Whether `now` has all that `then` had. Later versions may add keys."""
-    if isinstance(then, dict):
-        return all(key in now and contains(now[key], value) for key, value in then.items())
-    if isinstance(then, list):
-        return len(now) == len(then) and all(map(contains, now, then))
-    return now == then
 
 
 def has_keys(now, then):
