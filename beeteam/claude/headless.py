@@ -23,7 +23,7 @@ from beeteam.engine.starting.request import Request, flag_words
 from beeteam.engine.transaction import changing
 from beeteam.errors import Refusal
 from beeteam.guard.tokens import Meter
-from beeteam.repo.project import COPIES
+from beeteam.names import COPIES
 from beeteam.report.model import Report
 from beeteam.report.outcome import with_gaps
 from beeteam.run import schedule

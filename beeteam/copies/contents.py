@@ -19,9 +19,9 @@ from pathlib import Path
 from beeteam.copies import disk, ledger, stacks
 from beeteam.copies.ledger import Ledger
 from beeteam.copies.places import Slot
+from beeteam.names import COPY_NOTES
 from beeteam.repo import git, litter
 from beeteam.repo.objects import Objects
-from beeteam.repo.project import COPY_NOTES
 from beeteam.repo.repository import Entry
 from beeteam.store import files
 

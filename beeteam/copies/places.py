@@ -22,7 +22,7 @@ from typing import Any, Literal
 
 from beeteam.copies import disk
 from beeteam.errors import Refusal
-from beeteam.repo.project import COPY_NOTES, COPY_OF
+from beeteam.names import COPY_NOTES, COPY_OF
 from beeteam.store import files
 
 MAX_IDLE_BYTES = 10 * 10**9

@@ -41,10 +41,13 @@ def metered(run: Run) -> list[str]:
     return [*lead, *(path for worker in run.workers.values() for path in worker.transcripts)]
 
 
+def _hides_workers(run: Run) -> bool:
+    """An old client may not say who calls, and then a worker's call would be taken for the lead's."""
+    return run.session.makes_team and not any(worker.agent_id or worker.session for worker in run.workers.values())
+
+
 def _lead_held(run: Run) -> bool:
-    # An old client may not say who calls, and then a worker's call would be taken for the lead's.
-    known = any(worker.agent_id or worker.session for worker in run.workers.values())
-    return run.driver == "lead" and run.state == "running" and (known or not run.session.makes_team)
+    return run.driver == "lead" and run.state == "running" and not _hides_workers(run)
 
 
 def _approved_suite(folder: RunFolder, run: Run) -> str:
@@ -81,6 +84,7 @@ def _rules(folder: RunFolder, run: Run) -> dict[str, Any]:
         "run": run.name,
         "driver": run.driver,
         "session": run.session.id,
+        "hides_workers": _hides_workers(run),
         "pid": run.session.pid,
         "suite": _approved_suite(folder, run),
         "takes_turns": not run.settings.proof.parallel,

@@ -15,7 +15,7 @@ from beeteam.engine.referee.running import Referee
 from beeteam.engine.states import States, write_file
 from beeteam.engine.transaction import LiveRun
 from beeteam.errors import CannotRun, Refusal
-from beeteam.repo.project import COPIES
+from beeteam.names import COPIES
 from beeteam.run import repeats, schedule
 from beeteam.run.claims import WorkCopy
 from beeteam.run.events.proof import CopyMade

@@ -130,6 +130,9 @@ class Access:
         if read is not None:
             is_lost = call.words[:1] == ["cd"] and not os.path.isdir(read[0])  # The rest would run somewhere else.
             return not is_lost and all(map(self._may_read, read))
+        shown = plain_commands.git_paths(call)
+        if shown is not None and all(map(self._in_copy, shown)):
+            return True
         changed = plain_commands.changed_paths(call)
         if changed is not None:
             is_granted = self._mode == "acceptEdits" or self._has_rule(call)
@@ -143,10 +146,9 @@ class Access:
         return permission_rules.allows_command(self._rules.allow, call.command.words)
 
     def _is_consented(self, call: shell.Call) -> bool:
-        shown = plain_commands.git_paths(call)
-        if shown is not None:
-            return all(map(self._in_copy, shown))
         words = call.command.words
+        if words[:1] == ["unset"]:
+            return True
         if words[:1] == ["export"]:
             return all(re.match(r"\w+=", word) for word in words[1:])
         if not words or not self._in_copy(call.cwd):

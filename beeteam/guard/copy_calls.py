@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import shlex
 
+from beeteam import variables
 from beeteam.guard import twins
 from beeteam.guard.copy_access import Access
 from beeteam.guard.event import HookEvent, Reply, deny, specific
 from beeteam.guard.identity import Caller
+from beeteam.guard.permission_rules import PATH_ARGUMENTS
 from beeteam.guard.tokens import Meter
 from beeteam.names import SHELL_TOOLS
 
@@ -35,6 +37,16 @@ def answer(event: HookEvent, caller: Caller) -> Reply | None:
     return specific(event, **fields) if fields else None
 
 
+def answer_for_owner(event: HookEvent, unknown: Caller) -> Reply | None:
+    """Where the client does not say who calls, a call that names a worker's copy is answered as that worker's."""
+    named = [event.text("cwd"), *(event.argument(key) for key in ("command", *PATH_ARGUMENTS.values()))]
+    for name, rules in unknown.rules["workers"].items():
+        owner = Caller(unknown.root, unknown.rules, name)
+        if not rules["finished"] and any(copy in text for copy in owner.copies for text in named):
+            return answer(event, owner)
+    return None
+
+
 def twins_for_module(event: HookEvent, caller: Caller) -> Reply:
     """The calls that the module has the client judge. They are without the variables that `answer` put in."""
     given = dict(event.input)
@@ -45,10 +57,12 @@ def twins_for_module(event: HookEvent, caller: Caller) -> Reply:
 
 def _export(event: HookEvent, caller: Caller) -> str:
     """The line that sets the copy's variables, or "" if the call needs none."""
-    variables = caller.own.get("copy_env")
-    if not variables or event.tool not in ("Bash", "Monitor"):
+    if event.tool not in ("Bash", "Monitor"):
         return ""
-    return shlex.join(["export", *(f"{name}={value}" for name, value in variables.items())]) + "\n"
+    settings = [f"{name}={value}" for name, value in caller.own.get("copy_env", {}).items()]
+    commands = [["unset", *variables.leading_back()], ["export", *settings]]
+    line = "; ".join(shlex.join(words) for words in commands if words[1:])
+    return f"{line}\n" if line else ""
 
 
 def _is_untold(caller: Caller) -> bool:

@@ -7,7 +7,7 @@ import time
 
 from beeteam.guard import transcript
 from beeteam.guard.event import HookEvent
-from beeteam.names import PROBE_FRAGMENT, PROBE_STEP
+from beeteam.names import COPY_NOTES, COPY_OF, PROBE_FRAGMENT, PROBE_STEP
 from beeteam.store.files import read_json
 
 TYPE_CHECKING = False
@@ -16,7 +16,6 @@ if TYPE_CHECKING:
 
 AGENT_TYPE_PREFIX = "team:"
 _TRANSCRIPT_LAG = 2.0
-_COPY_NOTE = ".bee-copy/project"
 # What is read of every open run, to find the one that an event belongs to.
 _IDENTIFYING = {"step", "team", "agent_id", "session", "subagents"}
 
@@ -52,7 +51,7 @@ def project_of_copy(path: str) -> str:
     folder = os.path.realpath(path)
     while folder != os.path.dirname(folder):
         folder = os.path.dirname(folder)
-        note = os.path.join(folder, _COPY_NOTE)
+        note = os.path.join(folder, COPY_NOTES, COPY_OF)
         if os.path.isfile(note):
             with open(note, "rb") as file:
                 return os.path.realpath(os.fsdecode(file.read()))

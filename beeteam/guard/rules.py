@@ -48,6 +48,7 @@ class DriverRules(TypedDict, total=False):
     """A run that an earlier release opened lacks these until its next change."""
 
     driver: str  # "module", "lead" or "hand"
+    hides_workers: bool  # their calls look like the lead's
     pid: int  # the lead's client, or 0
     suite: str  # the project's test command if the user has approved it, or ""
     takes_turns: bool  # a worker's test run waits for the others

@@ -17,6 +17,10 @@ _LEADING = _COORDINATING | {"AskUserQuestion", "TaskStop", "ListAgents", "TeamCr
 
 def guard(event: HookEvent, caller: Caller) -> Reply | None:
     """A denial or a warning, or None to let the call go on as it is."""
+    if not caller.worker and caller.rules.get("hides_workers"):
+        from beeteam.guard import copy_calls
+
+        return copy_calls.answer_for_owner(event, caller)
     if not caller.worker:
         return _hold_lead(event, caller)
     if event.tool in _COORDINATING or event.tool in HANDOFF_TOOLS:

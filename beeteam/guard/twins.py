@@ -10,13 +10,11 @@ from beeteam.guard.event import HookEvent
 from beeteam.guard.identity import Caller, project_of_copy
 from beeteam.guard.paths import is_inside
 from beeteam.guard.permission_rules import PATH_ARGUMENTS
-from beeteam.names import SHELL_TOOLS
+from beeteam.names import COPIES, SHELL_TOOLS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
-
-ANY_COPY = ".bee/copies/.temp"  # A rule for this folder of the project is a rule for each of its copies.
 
 
 def own_copies(caller: Caller) -> list[str]:
@@ -31,7 +29,7 @@ def own_copies(caller: Caller) -> list[str]:
 
 def places(caller: Caller) -> list[str]:
     """The folders whose rules count for a copy: the project, and the one by which rules name all of its copies."""
-    return [caller.root, os.path.join(caller.root, ANY_COPY, os.path.basename(caller.root))]
+    return [caller.root, os.path.join(caller.root, COPIES, os.path.basename(caller.root))]
 
 
 def of(event: HookEvent, caller: Caller) -> list[dict[str, Any]]:

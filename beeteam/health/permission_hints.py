@@ -10,8 +10,8 @@ from pathlib import Path
 
 from beeteam import shell
 from beeteam.claude import team_folders
-from beeteam.names import SHELL_TOOLS
-from beeteam.repo.project import COPIES
+from beeteam.guard.identity import project_of_copy
+from beeteam.names import COPIES, SHELL_TOOLS
 from beeteam.run.events import UNREADABLE
 from beeteam.run.events.registry import decode
 from beeteam.run.events.workers import Seen
@@ -38,12 +38,14 @@ def suggest(root: Path) -> list[str]:
 def _rules(wait: str) -> list[str]:
     """A rule allows what was asked and no more, so a call that was cut short or holds a wildcard gives none.
 
-    A copy's path is never used again, so a file in one gives a rule for all copies.
+    A worker may get any copy, so a file in one gives a rule for all copies.
     """
     tool, _, subject = wait.partition(" ")
     if tool.startswith("mcp__") or tool == "WebSearch":
         return [tool]
     if tool in _FILE_RULES and subject.startswith("/"):
+        if project := project_of_copy(subject):
+            return [f"{_FILE_RULES[tool]}(/{project}/{COPIES}/**)"]
         path, copies, _ = subject.partition(f"/{COPIES}/")
         pattern = f"/{path}{copies}**" if copies else f"/{path}"  # In a rule, an absolute path starts with two slashes.
         return [] if _NOT_EXACT.search(path) else [f"{_FILE_RULES[tool]}({pattern})"]

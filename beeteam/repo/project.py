@@ -6,13 +6,10 @@ import os
 from pathlib import Path
 
 from beeteam.errors import Refusal
+from beeteam.names import COPIES, COPY_NOTES, COPY_OF
 from beeteam.repo.git import git as git
 from beeteam.store import files
 
-# vitest leaves out a folder of this name, and most other tools any folder whose name starts with a dot.
-COPIES = ".bee/copies/.temp"
-# Beside each copy lies a folder of notes, in which one file names the project.
-COPY_NOTES, COPY_OF = ".bee-copy", "project"
 _AUTONOMOUS = ".bee/.autonomous-run-active"
 _TEAM_SPAWNED = ".bee/.autonomous-team-spawned"
 MANIFESTS = (

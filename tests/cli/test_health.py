@@ -4,6 +4,7 @@ import subprocess
 import sys
 import time
 
+import fixing
 import pytest
 from desk import SESSION, actions, said, silent, specific
 from lab import bills
@@ -268,6 +269,13 @@ def test_waits_become_rules_that_allow_no_more_than_was_asked(desk, wait, rules)
     with changing(runs.choose(desk.project)) as live:
         live.record(Seen("bee-debugger", {"awaits_permission": wait}))
     assert examine(desk)["allow_rules"] == rules
+
+
+def test_a_wait_to_edit_a_copy_becomes_the_rule_for_all_copies(desk):
+    fixing.start(desk)
+    with changing(runs.choose(desk.project)) as live:
+        live.record(Seen("bee-solver", {"awaits_permission": f"Edit {fixing.workdir(desk, 'solve')}/a.py"}))
+    assert examine(desk)["allow_rules"] == [f"Edit(/{desk.project}/.bee/copies/.temp/**)"]
 
 
 def test_link_replaces_a_link_of_ours_and_nothing_else(desk):

@@ -81,6 +81,7 @@ READING = [
     "cd {copy}",
     "cd {copy} && ls src | head -5",
     "grep -rn 'total$' {copy}/src 2>/dev/null",
+    "cd {copy} && git diff --stat",
     "sed -n 1,20p {copy}/src/a.py",
     "diff {copy}/src/a.py {project}/src/a.py",
 ]
@@ -90,7 +91,6 @@ CONSENTED = [
     "cd {copy} && python3 -m pytest -q tests/test_a.py::test_b 2>&1 | tail -20",
     "cd {copy}/src; PYTHONPATH=. timeout 60 uv run pytest",
     "cd {copy} && ruff check . && mypy src",
-    "git -C {copy} diff",
     "cd {copy} && bee-team sweep --file sweep.py -- python3 sweep.py",
 ]
 NEITHER = [

@@ -10,8 +10,8 @@ from pathlib import Path
 from beeteam.copies import disk, places
 from beeteam.engine import work_copies
 from beeteam.errors import Refusal
+from beeteam.names import COPIES
 from beeteam.repo.objects import Objects
-from beeteam.repo.project import COPIES
 from beeteam.run.state import Run
 from beeteam.store import files, runs
 from beeteam.store.runs import RunFolder
