@@ -17,6 +17,7 @@ from pydantic import (
     model_validator,
 )
 
+from beeteam.catalog import test_patterns
 from beeteam.catalog.frontmatter import as_list, canonical
 from beeteam.catalog.model_names import EFFORTS
 from beeteam.catalog.spelling import not_one_of
@@ -203,7 +204,7 @@ class StepFile(Format):
     def _patterns(cls, patterns: list[str]) -> list[str]:
         for problem in filter(None, map(ownership.problem, patterns)):
             raise ValueError(problem)
-        return patterns
+        return test_patterns.expanded(patterns)
 
     @field_validator("id")
     @classmethod

@@ -9,17 +9,12 @@ from pathlib import Path, PurePosixPath
 
 from pathspec import GitIgnoreSpec
 
+from beeteam.catalog.test_patterns import TEST_PATTERNS
 from beeteam.proof import selection
 from beeteam.proof.folders import walk
 from beeteam.proof.results import SKIPPED, Result
 
-_TESTS = GitIgnoreSpec.from_lines(
-    """test/ tests/ Tests/ spec/ e2e/ __tests__/ __mocks__/ __snapshots__/ testdata/ androidTest/ integrationTest/
-    commonTest/ *.Tests/ *.Test/ /t/ test_*.* *_test.* *_tests.* *_unittest.* *.test.* *.spec.* *_spec.rb *.cy.*
-    *Test.java *Tests.java *Test.kt *Test.scala *Spec.scala *Spec.groovy *Test.php *Test.cs *Tests.cs *Tests.swift
-    *Spec.hs *_SUITE.erl *.bats *.tftest.hcl conftest.py tests.py tests.rs test.js test.mjs test.cjs
-    test-*.js *-test.js""".split()  # noqa: SIM905
-)
+_TESTS = GitIgnoreSpec.from_lines(TEST_PATTERNS)
 # Any change to one of these counts. A module at the top with a runner's name would be imported in its place.
 _RUNNER_FILES = GitIgnoreSpec.from_lines(
     """conftest.py pytest.ini .pytest.ini pytest.toml .pytest.toml noxfile.py sitecustomize.py usercustomize.py *.pth

@@ -1,10 +1,29 @@
+from pathlib import Path
+
 import pytest
+import yaml
 from runners import write
 
+from beeteam.catalog.models import StepFile
+from beeteam.guard.owned import owns
 from beeteam.proof.test_files import changes_runner, is_test_file, near
+from beeteam.run.ownership import compiled
 
 TOML = '[project]\nversion = "1"\n[tool.pytest.ini_options]\naddopts = "-q"\n[tool.ruff]\nfix = true\n'
 PACKAGE = '{"version": "1", "scripts": {"test": "npm run unit", "unit": "jest", "start": "node ."}}'
+
+
+TESTS = """test.js lib/test.ts test-parse.mjs app/test/a.e2e-spec.ts src/a.spec.tsx index.test-d.ts app/tests.py
+    src/parser/tests.rs src/jvmTest/kotlin/A.kt src/it/java/ShopIT.java ShopTests/Cart.swift Shop.UnitTests/A.cs
+    spec/a_spec.rb t/a.t features/pay.feature src/a_test.cc""".split()  # noqa: SIM905
+SOURCE = ["openapi.spec.yaml", "src/main/java/Contest.java", "src/testing.py", "latest.js", "src/t/a.js"]
+
+
+def test_the_develop_team_s_test_writer_owns_just_what_counts_as_a_test():
+    recipe = yaml.safe_load((Path(__file__).parents[2] / "recipes/teams/develop/team.md").read_text().split("---")[1])
+    (step,) = [StepFile.model_validate(step) for step in recipe["steps"] if step.get("proof") == "red"]
+    assert [path for path in TESTS + SOURCE if is_test_file(path)] == TESTS
+    assert [path for path in TESTS + SOURCE if owns(compiled(step.owns), path)] == TESTS
 
 
 def test_tests_are_told_from_source():
