@@ -18,11 +18,11 @@ from beeteam.errors import Refusal
 from beeteam.evidence.block import Malformed
 from beeteam.evidence.checks import check_citations
 from beeteam.evidence.citations import Sources
-from beeteam.evidence.handoff import Check, Finding, parse
+from beeteam.evidence.handoff import Finding, parse
 from beeteam.repo.snapshots import Snapshots
 from beeteam.report.model import Report
 from beeteam.report.outcome import gaps
-from beeteam.run.claims import Claim
+from beeteam.run.checks import Check
 from beeteam.store import runs
 
 _THE_BUG = "the bug"
@@ -35,14 +35,19 @@ class SavedCheck(BaseModel):
     command: str
     expect: str
     files: dict[str, str] = {}  # path: content in base64
+    flaky: bool = False
+    timeout: float = 0
     against: str = ""  # the arm on whose patch its author says that it fails; "" for the case's own commit
     claimed: bool = True  # False if its author's final result does not say that it fails
 
     @staticmethod
-    def of(check: Check | Claim, title: str, read: Callable[[str], bytes | None]) -> SavedCheck:
+    def of(check: Check, title: str, read: Callable[[str], bytes | None]) -> SavedCheck:
         contents = {os.path.normpath(path): read(path) for path in check.files}
         saved = {path: base64.b64encode(content).decode() for path, content in contents.items() if content is not None}
-        return SavedCheck(title=title, command=check.command, expect=check.expect, files=saved)
+        return SavedCheck(**{**vars(check.as_check()), "files": saved}, title=title)
+
+    def as_check(self) -> Check:
+        return Check(self.command, self.expect, list(self.files), self.flaky, self.timeout)
 
     def contents(self) -> dict[str, bytes]:
         return {path: base64.b64decode(content) for path, content in self.files.items()}

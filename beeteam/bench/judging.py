@@ -9,7 +9,8 @@ from beeteam.bench.attempts import Attempt, SavedCheck
 from beeteam.bench.referee import Referee
 from beeteam.bench.scoring import cites
 from beeteam.errors import Refusal
-from beeteam.proof.checks import Outcome, of_change
+from beeteam.proof.checks import of_change, refutes
+from beeteam.run.checks import Outcome
 
 CHALLENGER = "challenger"  # It gives checks, and is no arm.
 
@@ -67,7 +68,7 @@ def judge(name: str, referee: Referee, attempts: Mapping[str, Attempt]) -> list[
     for arm, score in scores.items():
         for check in attempts[arm].checks:
             target = patches.get(check.against) if check.against else referee.start
-            if target and check.claimed and referee.check(check, target) == "passes":
+            if target and check.claimed and refutes(referee.check(check, target)):
                 score.refuted.append(check.title)
         if case.kind == "change":
             _judge_review(score, referee, attempts[arm])
@@ -85,12 +86,14 @@ def _judge_patch(score: ArmScore, referee: Referee, patched: str, attempts: Mapp
     score.hidden_passed = len(referee.hidden_tests_passed(patched, answer))
     score.tests_lost = referee.tests_lost(patched)
     for author, check in _distinct_checks(attempts):
-        if (after := referee.check(check, patched)) == "passes":
+        after = referee.check(check, patched)
+        if refutes(after):
             continue
         before = referee.check(check, referee.start)
-        if of_change(before, after, is_patch=True)[0] == "proved" or (before, after) == ("passes", "timed out"):
-            fault = Fault(check.title, author, check.command, referee.check(check, referee.at(answer.commit)))
-            (score.regressions if before == "passes" else score.gaps).append(fault)
+        standing, kind = of_change(before, after, is_patch=True)
+        if standing == "proved":
+            fault = Fault(check.title, author, check.command, referee.check(check, referee.at(answer.commit)).outcome)
+            (score.regressions if kind == "regression" else score.gaps).append(fault)
 
 
 def _distinct_checks(attempts: Mapping[str, Attempt]) -> list[tuple[str, SavedCheck]]:
@@ -109,7 +112,7 @@ def _judge_review(score: ArmScore, referee: Referee, attempt: Attempt) -> None:
     if answer:
         fixed = referee.at(answer.commit)
         for check in attempt.checks:
-            if referee.check(check, referee.start) == "fails" and referee.check(check, fixed) == "passes":
+            if referee.check(check, referee.start).outcome == "fails" and refutes(referee.check(check, fixed)):
                 shown.add(check.title)
         score.fault_cited = bool(on_the_place)
         score.fault_shown = any(finding.title in shown for finding in standing)

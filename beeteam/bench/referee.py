@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import itertools
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,12 +15,13 @@ from beeteam.bench.projects import Projects
 from beeteam.copies import disk, work
 from beeteam.copies.pool import Copy, Needs, Pool
 from beeteam.errors import Refusal
-from beeteam.proof import checks, commands, selection, test_files, verdict
-from beeteam.proof.checks import Outcome
+from beeteam.proof import check_files, selection, test_files, verdict
 from beeteam.proof.results import SKIPPED, Result, SuiteRun
 from beeteam.proof.suite import run_suite
+from beeteam.proof.trials import Goal, Trial, try_out
 from beeteam.repo import git
 from beeteam.repo.snapshots import Snapshots
+from beeteam.run import stored
 from beeteam.store import files
 from beeteam.text import one_line
 
@@ -66,7 +68,7 @@ class Referee:
 
     def source_diff(self, attempt: Attempt) -> bytes:
         """The attempt's patch, without its tests and the scripts of its checks."""
-        scripts = [path for check in attempt.checks for path in check.files if checks.is_check_file(path)]
+        scripts = [path for check in attempt.checks for path in check.files if check_files.is_check_file(path)]
         source = self._snapshots.overlay(self.patched(attempt.diff).snapshot, self.start, scripts)
         return self._snapshots.diff(self.start, source)
 
@@ -92,26 +94,35 @@ class Referee:
             return [name for name in lost if name not in excused]
         return lost
 
-    def check(self, check: SavedCheck, snapshot: str) -> Outcome:
-        """A failure counts only if it repeats."""
+    def check(self, saved: SavedCheck, snapshot: str) -> Trial:
+        """A failure counts only if it repeats. One pass will do, unless the check is flaky."""
+        check = saved.as_check()
 
-        def run() -> Outcome:
+        def run() -> object:
+            first, runs = itertools.tee(self._clean_runs(saved, snapshot))
+            trial = try_out(check, first, Goal(runs=1))
+            if check.flaky or trial.outcome != "passes":
+                trial = try_out(check, runs)
+            return stored.dump(trial)
+
+        return stored.load(Trial, self._once(run, snapshot, check, saved.files))
+
+    def _clean_runs(self, check: SavedCheck, snapshot: str) -> Iterator[SuiteRun]:
+        while True:
             with self._copy(snapshot) as copy:
                 self._add_files(check, copy.path)
-                runs: list[commands.Ran] = []
-                while not runs or (runs[0].code != 0 and not checks.is_settled(runs)):
-                    runs += [
-                        commands.run(check.command, copy.path, _CHECK_SECONDS, env=copy.env, look_for=check.expect)
-                    ]
-            return checks.trial_of(runs).outcome
-
-        outcome: Outcome = self._once(run, snapshot, check.command, check.expect, check.files)
-        return outcome
+                seconds = check.timeout or _CHECK_SECONDS
+                ran = run_suite(check.command, copy.path, seconds, env=copy.env, expect=check.expect)
+            yield ran
 
     def _lost(self, snapshot: str) -> list[str]:
         before, after = self.suite(self.start), self.suite(snapshot)
-        found = verdict.green(before, after, rerun=lambda: self.suite(snapshot, attempt=2))
+        found = verdict.green(before, after, rerun=self._reruns(snapshot), rerun_before=self._reruns(self.start))
         return [] if found.green else found.lost or [found.reason]
+
+    def _reruns(self, snapshot: str) -> verdict.Rerun:
+        attempts = itertools.count(2)
+        return lambda: self.suite(snapshot, attempt=next(attempts))
 
     def _source_of(self, snapshot: str) -> Patched:
         tests, tampered = [], []

@@ -3,17 +3,30 @@
 from __future__ import annotations
 
 import hashlib
+import math
 import re
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, Literal, Optional
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, ValidationError, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    ValidationError,
+    model_validator,
+)
 
 from beeteam.evidence.block import Malformed, read_block
+from beeteam.run.checks import Check
 from beeteam.run.recipe import REQUIRED_RETURNS
 from beeteam.text import one_line
 
 MAX_FINDINGS = 200
+_LONGEST_COMMAND = 4000
+_LONGEST_EXPECT = 2000
 SEVERITIES = ("critical", "high", "medium", "low")
 STANDINGS = ("proved", "quoted", "older", "refuted")  # in the order of a report
 # Fields of a finding and of its evidence that only the engine fills. What an author puts there is ignored.
@@ -76,12 +89,33 @@ class Evidence(Part):
         return f"{self.path}:{lines}" + (f" at {self.rev}" if self.rev else "")
 
 
-class Check(Part):
-    """A command that exits non-zero and prints `expect` while a fault exists. `files` belong to it."""
+def _tidy_check(given: object) -> object:
+    if not isinstance(given, dict):
+        return given
+    fields = {name: value for name, value in given.items() if value is not None}
+    fields["files"] = _as_list(fields.get("files", []))
+    return {name: _stripped(value) for name, value in fields.items()}
 
-    command: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=4000)]
-    files: Texts = []
-    expect: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=2000)]
+
+def _stripped(value: object) -> object:
+    if isinstance(value, list):
+        return [_stripped(item) for item in value]
+    return value.strip() if isinstance(value, str) else value
+
+
+def _within_limits(check: Check) -> Check:
+    if not 0 < len(check.command) <= _LONGEST_COMMAND:
+        raise ValueError(f"its command must have 1 to {_LONGEST_COMMAND:,} characters")
+    if not 0 <= check.timeout < math.inf:
+        raise ValueError("its timeout must be a number of seconds")
+    if not (check.expect or check.timeout):
+        raise ValueError("give `expect`, or for a hang or a slowdown a `timeout` in seconds")
+    if len(check.expect) > _LONGEST_EXPECT:
+        raise ValueError(f"its expect may have at most {_LONGEST_EXPECT:,} characters")
+    return check
+
+
+GivenCheck = Annotated[Check, BeforeValidator(_tidy_check), AfterValidator(_within_limits)]
 
 
 class Sweep(Part):
@@ -107,7 +141,7 @@ class Finding(Part):
     fix: str = ""
     suggestion: str = ""  # the exact text that replaces the lines of the first citation
     evidence: list[Evidence] = []
-    check: Optional[Check] = None
+    check: Optional[GivenCheck] = None
     other_bug: bool = False  # A challenger came across it, and it does not have the symptom's cause.
     id: str = ""
     standing: str = "quoted"  # or proved, older or refuted, once its check has run
@@ -215,7 +249,7 @@ class Handoff(Part):
     plan: str = ""
     approved: Optional[bool] = None
     tests: Optional[Tests] = None
-    check: Optional[Check] = None
+    check: Optional[GivenCheck] = None
     reproduced: Optional[bool] = None  # False excuses a step from giving a check
     dispute: str = ""  # why a frozen test is wrong
     declined: list[Reasoned] = []  # gaps that a solver leaves open

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import difflib
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
@@ -44,12 +44,33 @@ def between(snapshots: Snapshots, base: str, changed: str) -> dict[str, Edit]:
     edits = {}
     for path in snapshots.changed(base, changed):
         if is_test_file(path):
-            edits[path] = Edit(_text(snapshots, base, path), _text(snapshots, changed, path))
+            edits[path] = Edit(text_of(snapshots, base, path), text_of(snapshots, changed, path))
         elif inline_tests.may_hold_tests(path):
-            edit = Edit(*(inline_tests.tests_of(path, _text(snapshots, one, path)) for one in (base, changed)))
+            edit = Edit(*(inline_tests.tests_of(path, text_of(snapshots, one, path)) for one in (base, changed)))
             if edit.before.split() != edit.after.split():
                 edits[path] = edit
     return edits
+
+
+def text_of(snapshots: Snapshots, snapshot: str, path: str) -> str:
+    """Returns the file's text, which encodes back to its very bytes, or "" if there is no such file."""
+    return (snapshots.read(snapshot, path) or b"").decode("utf-8", "surrogateescape")
+
+
+def has_inline_tests(snapshots: Snapshots, snapshot: str, path: str) -> bool:
+    """Says whether the file is source code with tests beside it."""
+    if is_test_file(path) or not inline_tests.may_hold_tests(path):
+        return False
+    return bool(inline_tests.tests_of(path, text_of(snapshots, snapshot, path)))
+
+
+def changes_code(snapshots: Snapshots, base: str, changed: str, path: str) -> bool:
+    """Says whether a file that differs between two snapshots does so in more than its tests."""
+    if is_test_file(path):
+        return False
+    if not has_inline_tests(snapshots, changed, path):
+        return True
+    return not inline_tests.have_same_code(path, text_of(snapshots, base, path), text_of(snapshots, changed, path))
 
 
 def hunks(edit: Edit) -> Iterator[Hunk]:
@@ -74,9 +95,21 @@ def only_adds_tests(edit: Edit) -> bool:
     return True
 
 
-def weakens(edit: Edit) -> bool:
-    """Says whether the edit leaves fewer assertions that can fail, or adds a way around them."""
-    old, new = edit.before.splitlines(), edit.after.splitlines()
+def rewrites_tests(edit: Edit) -> bool:
+    """Says whether the edit may change what an old test does."""
+    return bool(edit.before) and not only_adds_tests(edit)
+
+
+def tests_added(edit: Edit) -> int:
+    """Returns how many more tests the file declares, as far as its text tells."""
+    old, new = (sum(1 for line in text.split("\n") if _DECLARATION.match(line)) for text in (edit.before, edit.after))
+    return new - old
+
+
+def weakens(edits: Collection[Edit]) -> bool:
+    """Says whether the edits leave fewer assertions that can fail, or add a way around them."""
+    old = [line for edit in edits for line in edit.before.splitlines()]
+    new = [line for edit in edits for line in edit.after.splitlines()]
     return _assertions(new) < _assertions(old) or _ways_out(new) > _ways_out(old)
 
 
@@ -95,10 +128,6 @@ def removes(edits: Mapping[str, Edit], test: Result) -> bool:
         if test.file and is_generated and any(hunk.old for hunk in hunks(edit)):
             return True
     return False
-
-
-def _text(snapshots: Snapshots, snapshot: str, path: str) -> str:
-    return (snapshots.read(snapshot, path) or b"").decode("utf-8", "surrogateescape")
 
 
 def _lines(text: str) -> dict[int, str]:

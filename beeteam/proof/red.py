@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 from beeteam.proof.commands import NOT_STARTED
-from beeteam.proof.edited_tests import Edit as Edit
+from beeteam.proof.edited_tests import Edit
 from beeteam.proof.missing import compiler_misses_a_name, only_lacks_its_subject
 from beeteam.proof.results import BROKEN, FAILED, PASSED, SKIPPED, Result, SuiteRun
 from beeteam.proof.test_files import declares_tests

@@ -42,12 +42,14 @@ def green(
     *,
     red: Collection[str] = (),
     edits: Mapping[str, Edit] | None = None,
+    not_covered: Collection[str] = (),
     rerun: Rerun | None = None,
     rerun_before: Rerun | None = None,
 ) -> Verdict:
     """Green: every red test ran and passed, and so did every test that passed before.
 
     `red` has names of tests, and of files that could not be loaded. A test that `edits` remove is listed, and not lost.
+    Tests that are `not_covered` pass for the user, but cannot where the suite was run.
     The suite is run again only to settle a doubt: about a new failure, an old one, or a name that has changed.
     """
     baseline = _Baseline(before or SuiteRun("", 0, ""), rerun_before)
@@ -57,7 +59,25 @@ def green(
         summary = "the suite exits with 0, though it names no test"
         reason = _exit(after) if after.code else ""
         return Verdict(not reason, reason, notes=[NO_NAMES, *after.notes], summary=summary)
-    return _Comparison(baseline, red, edits or {}).verdict(after, rerun)
+    return _Comparison(baseline, red, edits or {}, not_covered).verdict(after, rerun)
+
+
+def needs_a_second_run(baseline: SuiteRun) -> bool:
+    """Says whether a later verdict may doubt this run, for a caller that will not be able to repeat it then."""
+    return baseline.code is not None and (bool(baseline.failing) or any(_shape(n) != n for n in baseline.passing))
+
+
+def steadied(first: SuiteRun, again: SuiteRun) -> SuiteRun:
+    """Returns the first of two runs on the same code, with only those failures that the second had too."""
+    later = {test.name: test for test in again.tests}
+    tests = []
+    for test in first.tests:
+        repeat = later.get(test.name)
+        if test.outcome == PASSED or (repeat and test.bad and repeat.bad):
+            tests.append(test)
+        elif repeat and not repeat.bad:
+            tests.append(repeat)
+    return dataclasses.replace(first, tests=tests, unnamed_passes=max(first.unnamed_passes, again.unnamed_passes))
 
 
 def listed(names: Collection[str]) -> str:
@@ -83,25 +103,18 @@ class _Baseline:
             self._learn(self._rerun())
 
     def _learn(self, again: SuiteRun) -> None:
-        known, now = self.run, {test.name: test for test in again.tests}
-        tests = []
-        for test in known.tests:
-            later = now.get(test.name)
-            if test.outcome == PASSED or (later and later.outcome != PASSED and later.bad == test.bad):
-                tests.append(test)
-            elif later and not later.bad:
-                tests.append(later)
-        self.run = dataclasses.replace(
-            known, tests=tests, unnamed_passes=max(known.unnamed_passes, again.unnamed_passes)
-        )
+        known, self.run = self.run, steadied(self.run, again)
+        names = {test.name for test in again.tests}
         self.unsteady |= _passed(known, again.failing) | _passed(again, known.failing)
         fresh = {_shape(name) for name in set(again.passing) - set(known.passing)}
-        self.renamed |= {name for name in known.passing if name not in now and _shape(name) in fresh}
+        self.renamed |= {name for name in known.passing if name not in names and _shape(name) in fresh}
 
 
 class _Comparison:
-    def __init__(self, baseline: _Baseline, red: Collection[str], edits: Mapping[str, Edit]) -> None:
-        self._baseline, self._red, self._edits = baseline, red, edits
+    def __init__(
+        self, baseline: _Baseline, red: Collection[str], edits: Mapping[str, Edit], not_covered: Collection[str]
+    ) -> None:
+        self._baseline, self._red, self._edits, self._not_covered = baseline, red, edits, not_covered
 
     def verdict(self, after: SuiteRun, rerun: Rerun | None) -> Verdict:
         if self._doubts_the_baseline(after):
@@ -117,7 +130,7 @@ class _Comparison:
         reason = listed([f"{name} {fault}" for name, fault in lost.items()]) or self._unexplained(runs[-1], flaky)
         if not after.named:
             reason = f"No test ran. {_exit(after)}"
-        excused = sorted(set(after.failing) - faults.keys())
+        excused = sorted(set(after.failing) - faults.keys() - set(self._not_covered))
         removed = self._removed(after)
         return Verdict(
             not reason,
@@ -128,7 +141,7 @@ class _Comparison:
             excused,
             removed,
             self._summary(after, removed),
-            _caveats(self._baseline.run, after, flaky, excused),
+            _caveats(self._baseline.run, after, flaky, excused, self._not_covered),
         )
 
     def _doubts_the_baseline(self, after: SuiteRun) -> bool:
@@ -183,10 +196,15 @@ class _Comparison:
         names = {test.name for test in after.tests}
         faults = {}
         for name in self._red:
-            if name not in names and not any(test.is_in(name) for test in proving):
+            if name not in names and not any(test.is_in(name) or self._replaces(test, name) for test in proving):
                 has_tests = any(test.is_in(name) for test in after.tests)
                 faults[name] = "has no new test that passed" if has_tests else "did not run"
         return faults
+
+    def _replaces(self, test: Result, name: str) -> bool:
+        """Says whether the test stands where the change has renamed or re-parametrized an old one."""
+        old = (one for one in self._baseline.run.tests if one.name == name and one.file == test.file)
+        return any(edited_tests.removes(self._edits, one) for one in old)
 
     def _gone(self, after: SuiteRun) -> list[Result]:
         """Returns the tests that passed before, and of which the run has no result."""
@@ -260,16 +278,19 @@ def _notes(before: SuiteRun, after: SuiteRun, flaky: list[str], excused: list[st
     return list(dict.fromkeys([*notes, *before.notes, *after.notes]))
 
 
-def _caveats(before: SuiteRun, after: SuiteRun, flaky: list[str], excused: list[str]) -> list[str]:
-    skipped = [test for test in after.tests if test.outcome == SKIPPED]
+def _caveats(
+    before: SuiteRun, after: SuiteRun, flaky: list[str], excused: list[str], not_covered: Collection[str]
+) -> list[str]:
+    skipped = [test for test in after.tests if test.outcome == SKIPPED and test.name not in not_covered]
     unloaded = [test for test in after.tests if test.outcome == BROKEN and test.name in excused]
-    numbers = {
-        "The suite skipped {}.": count(len(skipped), "test"),
-        "The suite cannot load {}.": count(len(unloaded), "test file"),
-        "The suite has {}.": count(len(excused) - len(unloaded), "old failure"),
-        "The suite has {}, which failed with the change and then passed.": count(len(flaky), "flaky test"),
-    }
-    caveats = [sentence.format(number) for sentence, number in numbers.items() if not number.startswith("0 ")]
+    counts = [
+        (len(not_covered), "test", "The proof leaves {} not covered."),
+        (len(skipped), "test", "The suite skipped {}."),
+        (len(unloaded), "test file", "The suite cannot load {}."),
+        (len(excused) - len(unloaded), "old failure", "The suite has {}."),
+        (len(flaky), "flaky test", "The suite has {}."),
+    ]
+    caveats = [sentence.format(count(number, noun)) for number, noun, sentence in counts if number]
     if before.code is None:
         caveats.append("Without the change, the suite hit its time limit.")
     return caveats

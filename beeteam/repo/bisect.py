@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from beeteam.copies.pool import Copy, Pool
-from beeteam.errors import Refusal
+from beeteam.errors import CannotRun, Refusal
 from beeteam.repo import git, history
+from beeteam.repo.snapshots import Snapshots
 from beeteam.repo.wording import listed
 from beeteam.text import one_line
 
@@ -29,31 +29,28 @@ class Bisection:
 
 
 def find_culprit(
-    pool: Pool,
-    test: Callable[[Copy], Outcome],
+    snapshots: Snapshots,
+    test: Callable[[str], Outcome],
     *,
     good: str = "",
     deadline: float,
 ) -> Bisection:
-    """`test` gets a fresh copy of each revision. None is started after `deadline`, a time of `time.monotonic`."""
-    snapshots = pool.snapshots
+    """`test` gets each revision's snapshot, and may raise CannotRun. `deadline` is a time of `time.monotonic`."""
     head = snapshots.repository.head() if snapshots.repository else ""
     if not snapshots.repository or not head:
         return Bisection(note="The project has no commits to search.")
     known: dict[str, Outcome] = {}
 
     def judge(commit: str) -> Outcome:
-        if commit not in known:
-            if time.monotonic() >= deadline:
-                raise Refusal("The time limit ended the search for the commit that introduced the bug.")
+        if commit not in known and time.monotonic() < deadline:
             try:
-                snapshot = snapshots.of_commit(commit)
-            except Refusal:  # A submodule's commit is missing, or a filter failed.
-                return known.setdefault(commit, "skip")
-            with pool.borrow(snapshot) as copy:
-                if copy.problem and commit == head:
-                    raise Refusal(copy.problem)
-                known[commit] = "skip" if copy.problem else test(copy)
+                known[commit] = test(snapshots.of_commit(commit))
+            except (Refusal, CannotRun) as why:  # A submodule's commit is missing, or no copy can be made ready.
+                if commit == head:
+                    raise Refusal(str(why)) from None
+                known[commit] = "skip"
+        if known.get(commit, "skip") == "skip" and time.monotonic() >= deadline:
+            raise Refusal("The time limit ended the search for the commit that introduced the bug.")
         return known[commit]
 
     try:

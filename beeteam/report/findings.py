@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pydantic import BaseModel
 
@@ -114,7 +114,7 @@ def completed(proof: Proof, handoffs: Mapping[str, Handoff], results: Mapping[st
     mended = {id for id, result in results.items() if result.kind == "mended"}
     return proof.model_copy(
         update={
-            "checks": [check.model_copy(update={"mended": check.id in mended}) for check in proof.checks],
+            "checks": [replace(check, mended=check.id in mended) for check in proof.checks],
             "open": [one for one in left if not one.reason],
             "declined": [one for one in left if one.reason],
             "tried": list(dict.fromkeys(tried)),

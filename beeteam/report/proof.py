@@ -2,40 +2,61 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from typing import Literal, Optional
 
 from pydantic import BaseModel, ConfigDict
 
 from beeteam.evidence.handoff import Finding
 from beeteam.proof.sweep.behaviour import Behaviour
+from beeteam.run.checks import Check, Kind, Outcome, Standing
 
 State = Literal["proved", "reproduced", "unproved"]
-# "fails" means that the check also printed what its author expected.
-Outcome = Literal["fails", "passes", "fails otherwise", "timed out", "flaky", "not run"]
-Kind = Literal["", "regression", "gap", "new fault", "older", "mended"]
 
 
 class _Shape(BaseModel):
     model_config = ConfigDict(defer_build=True)
 
 
-class CheckResult(_Shape):
+@dataclass(frozen=True)
+class Counts:
+    """How often a flaky check was run on one state of the project, and how often it showed its fault."""
+
+    runs: int
+    failures: int
+
+
+@dataclass(frozen=True)
+class CheckResult(Check):
     """One check, before and after the patch or the change."""
 
     id: str = ""  # its finding's; "" for a handoff's own check
     step: str = ""
-    command: str
-    expect: str = ""
     before: Outcome = "not run"
     after: Outcome = "not run"
     mended: bool = False  # It failed with an earlier patch.
     note: str = ""
+    counts_before: Optional[Counts] = None
+    counts_after: Optional[Counts] = None
+
+
+class ChangedTest(_Shape):
+    """Lines of an old test, beside those that take their place."""
+
+    path: str
+    line: int  # in the file as it was
+    old: str
+    new: str
+
+    def as_diff(self) -> str:
+        old, new = self.old.splitlines(), self.new.splitlines()
+        return "\n".join([*(f"-{line}" for line in old), *(f"+{line}" for line in new)])
 
 
 class Result(_Shape):
     """What a finding's check showed. "mended" is a regression or a gap that a later round closed."""
 
-    standing: Literal["proved", "older", "quoted", "refuted"]
+    standing: Standing
     kind: Kind = ""
     check: Optional[CheckResult] = None
     finding: Optional[Finding] = None  # needed only if a later round has replaced the handoff that held it
@@ -49,6 +70,11 @@ class SuiteResult(_Shape):
     green: Optional[bool] = None  # None where no verdict was given, as for a baseline
     reason: str = ""  # why it is not green
     flaky: list[str] = []
+    lost: list[str] = []  # tests that had to pass and did not, and new failures
+    removed: list[str] = []  # tests that passed, and that the change removes or renames
+    not_covered: list[str] = []  # tests that pass in the project, but cannot in a copy
+    summary: str = ""  # what green shows, as a clause
+    caveats: list[str] = []  # sentences on what it does not show
     notes: list[str] = []  # such as that only the tests near the change were run
     code: Optional[int] = 0  # None if it hit its time limit
     output: str = ""  # its end
@@ -99,6 +125,9 @@ class Proof(_Shape):
     diff: str = ""  # decoded with surrogateescape, so that it gives back the very bytes
     checks: list[CheckResult] = []
     suites: list[SuiteResult] = []
+    changed_tests: list[ChangedTest] = []
+    removed_tests: list[str] = []  # by their old names, renamed ones too
+    broken_tests: list[str] = []  # old tests that would not pass if the change had left them as they were
     rivals: list[Rival] = []
     other: Optional[OtherPatch] = None
     behaviour: Optional[Behaviour] = None  # None unless a sweep was shown to reach the change

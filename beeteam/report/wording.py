@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from beeteam.evidence.handoff import Evidence, Finding
 from beeteam.report.model import Report
-from beeteam.report.proof import CheckResult, SuiteResult
+from beeteam.report.proof import CheckResult, Counts, SuiteResult
 
 _DIFF_LINES = 80
 _QUOTE_LINES = 6  # at each end of a long quote
@@ -58,16 +58,28 @@ def check_of(report: Report, finding: Finding) -> CheckResult | None:
     result = report.results.get(finding.id)
     if result and result.check:
         return result.check
-    return CheckResult(command=finding.check.command, expect=finding.check.expect) if finding.check else None
+    return CheckResult(**vars(finding.check)) if finding.check else None
 
 
 def before_and_after(check: CheckResult) -> str:
-    ran = [f"{result} {when}" for result, when in ((check.before, "before"), (check.after, "after"))]
+    before, after = _counted(check.before, check.counts_before), _counted(check.after, check.counts_after)
     if check.after == "not run":
-        ran = [check.before]
+        ran = before
     elif check.mended:
-        ran.insert(1, "fails with an earlier patch")
-    return ", ".join(ran) + (f" ({check.note})" if check.note else "")
+        ran = f"{before} before, fails with an earlier patch, {after} after"
+    else:
+        ran = f"{before} before, {after} after"
+    return f"{ran} ({check.note})" if check.note else ran
+
+
+def _counted(outcome: str, counts: Counts | None) -> str:
+    if not (counts and counts.runs):
+        return outcome
+    if outcome == "passes":
+        return f"passes {counts.runs} of {counts.runs} runs"
+    if outcome in ("fails", "flaky"):
+        return f"fails {counts.failures} of {counts.runs} runs"
+    return outcome
 
 
 def suite(result: SuiteResult) -> str:

@@ -5,21 +5,19 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Literal
 
+from beeteam.run.checks import Check
 from beeteam.run.recipe import Gate
 from beeteam.run.stored import one, stored
 
 
 @stored()
 @dataclass(frozen=True)
-class Claim:
+class Claim(Check):
     """A check that waits to be run, or has been."""
 
-    step: str
-    command: str
-    expect: str
-    files: list[str]
-    source: str  # the snapshot that holds its files
-    against: str  # the snapshot on which its author says that it fails
+    step: str = ""
+    source: str = ""  # the snapshot that holds its files
+    against: str = ""  # the snapshot on which its author says that it fails
     # What that snapshot is: the project, a patch or a change, or a change on which an earlier review saw it fail.
     about: Literal["project", "change", "earlier"] = "project"
     finding: str = ""  # the id of its finding; empty for the check of a bug itself

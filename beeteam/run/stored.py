@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import functools
+from collections import ChainMap
 from collections.abc import Callable, Mapping
 from typing import Any, TypeVar, cast
 
@@ -63,7 +64,8 @@ def load(kind: type[T], data: dict[str, Any]) -> T:
 def _shape(kind: type, name: str) -> Any:
     """The Python types that a stored field may have in JSON, as far as the start of its annotation tells."""
     fields, nested = _LAYOUTS[kind]
-    annotation = kind.__annotations__[fields[name]]
+    annotations = ChainMap(*(getattr(one, "__annotations__", {}) for one in kind.__mro__))
+    annotation = annotations[fields[name]]
     written = str(getattr(annotation, "__forward_arg__", annotation))
     if "|" in written:
         return object

@@ -2,6 +2,7 @@
 
 import pytest
 from fixing import (
+    CARELESS,
     FIXED,
     NARROW,
     RUNNER,
@@ -18,9 +19,6 @@ from fixing import (
     write,
 )
 from lab import bills
-
-from beeteam.proof.checks import outcome_of
-from beeteam.proof.commands import Ran
 
 SEVEN = "split(7, 7) == [1] * 7"
 SIBLING = "sum(split(10, 3)) == 10"
@@ -163,23 +161,65 @@ def test_reviewed_code_with_a_name_like_a_checks_is_not_laid_over_the_base(desk)
     assert [one["kind"] for one in report(desk)["results"].values()] == ["regression"]
 
 
-@pytest.mark.parametrize(
-    ("output", "outcome"),
-    [
-        ("s\n1 skipped, 2 deselected in 0.01s\n", "not run"),
-        ("===== 1 passed, 1 skipped in 0.01s =====\n", "passes"),
-        ("Ran 2 tests in 0.000s\n\nOK (skipped=1)\n", "passes"),
-        ("Ran 0 tests in 0.000s\n\nOK\n", "not run"),
-        ("ok  \tm/a\t0.002s [no tests to run]\n?   \tm/b\t[no test files]\n", "not run"),
-        ("ok  \tm/a\t0.002s [no tests to run]\nok  \tm/b\t(cached)\n", "passes"),
-        ("=== RUN   TestA\n--- SKIP: TestA (0.00s)\nPASS\nok  \tm/a\t0.002s\n", "not run"),
-        ("--- SKIP: TestA (0.00s)\n--- PASS: TestB (0.00s)\nPASS\nok  \tm/a\t0.002s\n", "passes"),
-        pytest.param("a warning\n" * 400 + "1 skipped in 0.01s\n", "not run", id="cut, with the whole summary"),
-        pytest.param("?   \tm/b\t[no test files]\n" * 200, "passes", id="cut, with the last packages"),
-        ("# tests 1\n# pass 0\n# skipped 1\n", "not run"),
-        ("test result: ok. 1 passed; 0 failed\ntest result: ok. 0 passed; 0 failed\n", "passes"),
-        ("Imported the rows: 3 skipped\n", "passes"),
-    ],
-)
-def test_exit_0_is_a_pass_unless_the_runner_says_that_no_test_ran(output, outcome):
-    assert outcome_of(Ran("", 0, output, 0)) == outcome
+NAMED = RUNNER.replace(" -S", "")
+
+
+def start_with_names(desk, *flags):
+    start(desk, "--allow-prefix", NAMED, *flags, suite=f"{NAMED} discover -s tests")
+
+
+def named(given):
+    return {**given, "command": given["command"].replace(RUNNER, NAMED)}
+
+
+def once(desk, action):
+    """An expression that is true, and that does the action the first time that it is run anywhere."""
+    marker = desk.root / "marker"
+    marker.touch()
+    return f"(not os.path.exists({str(marker)!r}) or os.remove({str(marker)!r}) or {action})"
+
+
+IMPORTS = "import os\nfrom bills.split import split"
+
+
+def test_a_patch_that_makes_its_test_skip_is_not_proved(desk):
+    start_with_names(desk)
+    given = check(desk, "solve")
+    path = workdir(desk, "solve") / given["files"][0]
+    path.write_text(path.read_text() + "\n    def test_other(self):\n        pass\n")
+    skips = FIXED.replace("    each,", "    if total == 100:\n        raise __import__('unittest').SkipTest\n    each,")
+    assert "were now skipped or did not run" in solve(desk, skips, check=named(given)).err
+
+
+def test_a_check_that_was_killed_once_or_leaves_a_file_is_not_flaky(desk):
+    start(desk, "--without", "challenge")
+    claimed = f"{once(desk, 'os.kill(os.getpid(), 9)')} and not os.mkdir('left') and sum(split(100, 3)) == 100"
+    assert solve(desk, check=check(desk, "solve", claimed, imports=IMPORTS)).code == 0
+    assert report(desk)["proof"]["state"] == "proved"
+
+
+def test_one_failure_on_the_base_does_not_excuse_a_regression(desk):
+    (desk.project / "tests/test_seven.py").write_text(unit_test(f"{once(desk, False)} and {SEVEN}", "seven", IMPORTS))
+    start_with_names(desk)
+    assert "test_seven fails" in solve(desk, CARELESS).err
+
+
+def test_a_check_may_run_an_old_failure_and_the_result_says_what_was_not_seen(desk):
+    (desk.project / "tests/test_old.py").write_text(unit_test("False", "old"))
+    (desk.project / "tests/test_slow.py").write_text(unit_test("self.skipTest('slow')", "slow"))
+    start_with_names(desk)
+    assert solve(desk, check={**check(desk, "solve"), "command": f"{NAMED} discover -s tests"}).code == 0
+    not_allowed = claim(desk, "challenge", SEVEN, "seven")
+    not_allowed["check"]["command"] = "make seven"
+    challenge(desk, not_allowed, claim(desk, "challenge", "self.skipTest('no database')", "stored"))
+    proof = report(desk)["proof"]
+    assert (proof["state"], report(desk)["refuted"]) == ("proved", [])
+    assert proof["why"].endswith(
+        "2 other checks could not be run. The suite skipped 1 test. The suite has 1 old failure."
+    )
+
+
+def test_a_new_test_does_not_make_up_for_a_lost_one_where_passes_are_only_counted(desk):
+    (desk.project / "tests/test_seven.py").write_text(unit_test("split(7, 7) or self.skipTest('')", "seven"))
+    start(desk)
+    assert "the suite is not green: Only" in solve(desk, CARELESS).err

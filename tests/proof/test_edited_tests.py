@@ -38,4 +38,4 @@ def test_an_edit_that_only_adds_tests_is_told_from_any_other(new, only_adds):
     ],
 )
 def test_mending_a_test_is_told_from_weakening_it(line, is_weaker):
-    assert weakens(Edit(OLD, OLD.replace("assert half(3) == 1", line))) == is_weaker
+    assert weakens([Edit(OLD, OLD.replace("assert half(3) == 1", line))]) == is_weaker

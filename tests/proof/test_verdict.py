@@ -6,7 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from beeteam.proof.red import Edit, red
+from beeteam.proof.edited_tests import Edit
+from beeteam.proof.red import red
 from beeteam.proof.results import Result, SuiteRun
 from beeteam.proof.verdict import NO_NAMES, green
 

@@ -11,10 +11,10 @@ def history(project, states):
 
 
 def search(project, seconds=3600, **options):
-    def test(copy):
-        return (copy.path / "state").read_text() if (copy.path / "state").exists() else "skip"
+    def test(snapshot):
+        return (project.snapshots.read(snapshot, "state") or b"skip").decode()
 
-    return find_culprit(project.pool(), test, deadline=time.monotonic() + seconds, **options)
+    return find_culprit(project.snapshots, test, deadline=time.monotonic() + seconds, **options)
 
 
 @pytest.mark.parametrize(

@@ -2,32 +2,25 @@
 
 from __future__ import annotations
 
+import dataclasses
 import time
-from pathlib import Path
 
-from beeteam.copies import pool as copies
 from beeteam.engine.actions.done import Done
-from beeteam.engine.referee import trials
+from beeteam.engine.actions.patch_proof import Reproduction
+from beeteam.engine.referee import overlays, trials
 from beeteam.engine.referee.running import Referee
-from beeteam.errors import CannotRun
-from beeteam.proof import checks
+from beeteam.proof.trials import Goal
 from beeteam.repo import bisect
-from beeteam.run.claims import Claim
-from beeteam.store import files
 
 
 def run(referee: Referee) -> Done:
-    lane, settings = referee.run.steps[referee.step].step.lane, referee.settings
-    claims = sorted(referee.run.lane_claims(lane), key=lambda claim: bool(claim.finding))
-    claim = next(
-        (c for c in claims if c.about == "project" and trials.trial(referee, c, referee.start).outcome == "fails"), None
-    )
-    if claim is None:
+    shown = _reproduction(referee)
+    if shown is None:
         return Done("No check reproduces the bug.")
-    deadline = time.monotonic() + settings.bisect_seconds
+    deadline = time.monotonic() + referee.settings.bisect_seconds
     found = bisect.find_culprit(
-        referee.pool,
-        lambda copy: _test(referee, claim, copy, deadline),
+        referee.snapshots,
+        lambda snapshot: _test(referee, shown, snapshot, deadline),
         good=referee.run.settings.options.get("--good", ""),
         deadline=deadline,
     )
@@ -35,19 +28,26 @@ def run(referee: Referee) -> Done:
     return Done(summary, saved={"proof/bisect": {"commit": found.commit, "title": found.title, "note": found.note}})
 
 
-def _test(referee: Referee, claim: Claim, copy: copies.Copy, deadline: float) -> bisect.Outcome:
-    """A revision on which the check fails for another reason is skipped, never blamed."""
-    try:
-        for path in claim.files:
-            target = Path(copy.path, path)
-            if not target.resolve().is_relative_to(copy.path):
-                return "skip"
-            files.replace(target, referee.snapshots.read(claim.source, path) or b"", durable=False)
-            target.chmod(0o755)
-        referee.prepare(copy)
-        timeout = max(1, deadline - time.monotonic())
-        order = referee.order(claim.command, copy, timeout=timeout, expect=claim.expect, names_tests=False)
-        outcome = checks.outcome_of(referee.carry_out(order))
-    except (CannotRun, OSError):
-        return "skip"
-    return "good" if outcome == "passes" else "bad" if outcome == "fails" else "skip"
+def _reproduction(referee: Referee) -> Reproduction | None:
+    """Returns the first check that fails on the project. The bug's own goes before a finding's."""
+    claims = referee.run.lane_claims(referee.run.steps[referee.step].step.lane)
+    for claim in sorted(claims, key=lambda claim: bool(claim.finding)):
+        if claim.about == "project":
+            trial = trials.trial(referee, claim, referee.start)
+            if trial.outcome == "fails":
+                return Reproduction(claim, trial)
+    return None
+
+
+def _test(referee: Referee, shown: Reproduction, snapshot: str, deadline: float) -> bisect.Outcome:
+    """A revision on which the check fails for another reason is skipped, never blamed.
+
+    A steady check is run once. A flaky one must pass as many runs as it would with a patch.
+    """
+    claim, failed = shown
+    others = sorted(set(failed.failing) - set(failed.showing))
+    goal = dataclasses.replace(Goal.after(failed), runs=failed.runs if claim.flaky else 1, passes=0, excused=others)
+    trial = trials.unstored(referee, claim, overlays.with_check(referee, snapshot, claim), goal, deadline)
+    if trial.outcome == "passes":
+        return "good"
+    return "bad" if trial.outcome == "fails" else "skip"

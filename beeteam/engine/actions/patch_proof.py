@@ -2,29 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import dataclasses
+from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
-from beeteam.engine.referee import losses, trials
+from beeteam.engine.actions.feedback import describe
+from beeteam.engine.referee import losses, old_tests, overlays, suites, trials
 from beeteam.engine.referee.running import Referee
 from beeteam.errors import CannotRun
-from beeteam.proof import checks
-from beeteam.proof.checks import Trial
+from beeteam.proof import check_files, edited_tests
 from beeteam.proof.test_files import changes_runner, is_test_file
-from beeteam.repo.snapshots import Conflict
+from beeteam.proof.trials import Goal, Trial
 from beeteam.report.proof import SuiteResult
 from beeteam.run.claims import Claim
-from beeteam.text import code_span, fenced
 
-_SHOWN = 2500
-_WORDS = {
-    "passes": "passes",
-    "fails": "still fails",
-    "fails otherwise": "fails, but does not print `expect`",
-    "timed out": "hits its time limit",
-    "flaky": "is flaky: its result changed between runs on the same code",
-    "not run": "could not be run",
-}
+
+class Reproduction(NamedTuple):
+    """A check, and its trial without any patch."""
+
+    claim: Claim
+    trial: Trial
 
 
 @dataclass
@@ -33,115 +32,146 @@ class Candidate:
 
     step: str
     patch: str
+    mends_tests: bool  # It changes nothing but tests, so it holds that a test is what is wrong.
     trials: list[Trial] = field(default_factory=list)  # one for each of those checks
     why_not: str = ""  # why it is not proved, in a sentence
     shown: str = ""  # the output that shows it
     unrunnable: bool = False
     suite: SuiteResult | None = None
     with_tests: str = ""  # the patch as the suite met it, and as the user gets it
+    broken_tests: list[str] = field(default_factory=list)  # old tests that pass only as the patch has changed them
 
     @property
     def passed(self) -> int:
         return sum(trial.outcome == "passes" for trial in self.trials)
 
 
-def describe(claim: Claim, trial: Trial, where: str) -> str:
-    return f"{where}, {code_span(claim.command)} {_WORDS[trial.outcome]}."
-
-
-def with_output(sentence: str, output: str) -> str:
-    return f"{sentence}\n{fenced(output.strip()[-_SHOWN:])}" if output.strip() else sentence
-
-
-def try_patch(referee: Referee, base: str, step: str, reproduced: Sequence[Claim]) -> Candidate:
+def try_patch(referee: Referee, base: str, step: str, reproduced: Sequence[Reproduction]) -> Candidate:
     """A patch must pass every check of its own step. One whose step has none must pass some other step's."""
-    candidate = Candidate(step, referee.run.steps[step].patch)
-    candidate.trials = [trials.trial(referee, claim, candidate.patch) for claim in reproduced]
+    patch = referee.run.steps[step].patch
+    candidate = Candidate(step, patch, _mends_tests(referee, base, patch))
+    candidate.trials = [on_patch(referee, base, candidate, one) for one in reproduced]
     pairs = list(zip(reproduced, candidate.trials))
-    own = [(claim, trial) for claim, trial in pairs if claim.step == step and not claim.finding]
-    needed = own or [(claim, trial) for claim, trial in pairs if trial.outcome == "passes"] or pairs
-    for claim, trial in needed:
-        if trial.outcome != "passes":
-            frozen = " That check is frozen, with its files as they were when a patch first passed it." * claim.frozen
-            candidate.why_not, candidate.shown = describe(claim, trial, "With the patch") + frozen, trial.output
-        elif edited := passes_only_with(referee, base, candidate.patch, claim):
-            candidate.why_not = (
-                f"The check passes only because the patch edits {', '.join(edited)}, which belongs to the check or "
-                "to the test runner. Mend the code itself, and list a check's own files in `check.files`. If that file "
-                "is the program under test, run it from a test of your own, and give that test as the check."
-            )
+    own = [(one, trial) for one, trial in pairs if one.claim.step == step and not one.claim.finding]
+    for one, trial in own or [(one, trial) for one, trial in pairs if trial.outcome == "passes"] or pairs:
+        if trial.outcome == "passes":
+            candidate.why_not = _doubt(referee, base, candidate, one)
+        else:
+            candidate.why_not, candidate.shown = describe(one.claim, trial, "With the patch"), trial.output
+            if one.claim.frozen:
+                candidate.why_not += " That check is frozen, with its files as they were when a patch first passed it."
         if candidate.why_not:
             break
     return candidate
 
 
-def passes_only_with(referee: Referee, base: str, patch: str, claim: Claim) -> list[str]:
-    """The patch's edits of tests and of the runner's config, if the check does not pass without them."""
-    read = referee.snapshots.read
-    suspects = [
-        path
-        for path in referee.snapshots.changed(base, patch)
-        if is_test_file(path)
-        or changes_runner(path, read(base, path), read(patch, path))
-        or checks.steers(claim.command, path, read(base, path) or b"")
-    ]
-    honest = referee.snapshots.overlay(patch, base, suspects) if suspects else patch
-    return suspects if honest != patch and trials.trial(referee, claim, honest).outcome != "passes" else []
+def on_patch(referee: Referee, base: str, candidate: Candidate, one: Reproduction) -> Trial:
+    """Returns how a check that fails on the base does with the patch."""
+    return trials.trial(referee, one.claim, candidate.patch, _goal(referee, base, candidate, one.trial))
 
 
-def with_tests(referee: Referee, patch: str, passing: Sequence[Claim]) -> str:
-    """The patch, with those files of the checks that are tests. Two checks may have added to the same file."""
+def _goal(referee: Referee, base: str, candidate: Candidate, failed: Trial) -> Goal:
+    """The tests that showed the bug must pass. Others that the suite knows to fail without the patch may go on."""
+    goal = Goal.after(failed)
+    others = set(failed.failing) - set(failed.showing)
+    if others and referee.settings.suite:
+        with suppress(CannotRun):
+            goal = dataclasses.replace(goal, excused=sorted(others.intersection(suites.run(referee, base).failing)))
+    if candidate.mends_tests:  # A case that is corrected may get another name.
+        goal = dataclasses.replace(goal, known=[*failed.passing, *failed.failing, *failed.skipped])
+    return goal
+
+
+def _mends_tests(referee: Referee, base: str, patch: str) -> bool:
     snapshots = referee.snapshots
-    for claim in passing:
-        if tests := _files_to_keep(referee, patch, claim):
-            try:
-                patch = snapshots.merge(claim.against, patch, snapshots.overlay(claim.against, claim.source, tests))
-            except Conflict:
-                patch = snapshots.overlay(patch, claim.source, tests)
-    return patch
+    for path in snapshots.changed(base, patch):
+        if edited_tests.changes_code(snapshots, base, patch, path) or _changes_runner(referee, base, patch, path):
+            return False
+    return any(edit.before for edit in edited_tests.between(snapshots, base, patch).values())
 
 
-def _files_to_keep(referee: Referee, patch: str, claim: Claim) -> list[str]:
-    """A check's tests, and the data or the new modules that they or the patch use. Its scripts are left out."""
+def _changes_runner(referee: Referee, base: str, patch: str, path: str) -> bool:
+    return changes_runner(path, referee.snapshots.read(base, path), referee.snapshots.read(patch, path))
+
+
+def _doubt(referee: Referee, base: str, candidate: Candidate, one: Reproduction) -> str:
+    """Says why a check that passes with the patch still does not prove it. The text is empty if it does."""
+    if trials.was_cold_start(referee, one.claim, base, one.trial):
+        return "Without the patch, the check also ends in time once the project is built. Give it a harder input."
+    if candidate.mends_tests:
+        edits = edited_tests.between(referee.snapshots, base, candidate.patch)
+        if not edited_tests.weakens(edits.values()):
+            return ""
+        return (
+            f"The check passes only because the patch edits {', '.join(edits)}, and leaves less there that can fail. "
+            "If the test is what is wrong, correct what it expects, and keep its assertions."
+        )
+    goal = _goal(referee, base, candidate, one.trial)
+    if edited := passes_only_with(referee, base, candidate.patch, one.claim, goal):
+        return (
+            f"The check passes only because the patch edits {', '.join(edited)}, which belongs to the check or "
+            "to the test runner. Mend the code itself, and list a check's own files in `check.files`. If that file "
+            "is the program under test, run it from a test of your own, and give that test as the check."
+        )
+    return ""
+
+
+def passes_only_with(referee: Referee, base: str, patch: str, claim: Claim, goal: Goal) -> list[str]:
+    """Returns the patch's edits of tests and of the runner's config, if the check does not pass without them."""
     snapshots = referee.snapshots
-    tests = [path for path in claim.files if is_test_file(path)]
-    others = [path for path in claim.files if not checks.is_check_file(path)]
-    if not others:
-        return tests
-    texts = [snapshots.readable_diff(referee.subject(claim.lane).base, patch)]
-    texts += [snapshots.read(claim.source, path) or b"" for path in tests]
-    code = b"\n".join(texts).decode("utf-8", "replace")
-    return tests + [path for path in others if checks.mentions(code, path) and path not in claim.command]
+    whole = [path for path in snapshots.changed(base, patch) if _bears_on(referee, base, patch, claim, path)]
+    beside_code = [path for path in edited_tests.between(snapshots, base, patch) if path not in (*whole, *claim.files)]
+    honest = overlays.with_tests(referee, patch, base, whole, beside_code)
+    if honest == patch or trials.trial(referee, claim, honest, goal).outcome == "passes":
+        return []
+    return whole + beside_code
 
 
-def try_suite(referee: Referee, base: str, candidate: Candidate, patched: str, red: Sequence[str]) -> None:
-    """Tests that the patch edits without declaring them as a check's must also pass as they were."""
-    snapshots = referee.snapshots
+def _bears_on(referee: Referee, base: str, patch: str, claim: Claim, path: str) -> bool:
+    """Says whether the whole file is about how the check runs, and is no part of what it tests."""
+    if is_test_file(path) or _changes_runner(referee, base, patch, path):
+        return True
+    if edited_tests.has_inline_tests(referee.snapshots, patch, path):
+        return False
+    return check_files.steers(claim.command, path, referee.snapshots.read(base, path) or b"")
+
+
+def try_suite(referee: Referee, base: str, candidate: Candidate, patched: str, red: Collection[str]) -> None:
+    """Holds the patch, with its tests, to the suite."""
     candidate.with_tests, candidate.why_not = patched, ""
     if not referee.settings.suite:
         return
-    undeclared = [p for p in snapshots.changed(base, candidate.patch) if is_test_file(p) and snapshots.read(base, p)]
     try:
-        candidate.suite = losses.holds(referee, base, patched, red)
-        if candidate.suite.green and undeclared:
-            as_they_were = losses.holds(referee, base, snapshots.overlay(patched, base, undeclared), red)
-            if not as_they_were.green:
-                candidate.suite = as_they_were
-                candidate.suite.reason += (
-                    f" (with {', '.join(undeclared)} unchanged; a test that was wrong belongs in `check.files`)"
-                )
+        suite = losses.holds(referee, base, patched, red)
+        if suite.green and not candidate.mends_tests:
+            suite = _with_old_tests(referee, base, candidate, suite)
     except CannotRun as why:
         candidate.why_not, candidate.unrunnable = str(why), True
         return
-    if not candidate.suite.green:
-        candidate.why_not = f"With the patch, the suite is not green: {candidate.suite.reason}"
-        candidate.shown = candidate.suite.failures or candidate.suite.output
-    elif edited := [
-        p for p in snapshots.changed(base, patched) if is_test_file(p) and _loses_lines(referee, base, patched, p)
-    ]:
-        candidate.suite.notes.append(f"The patch changes or removes lines of existing tests: {', '.join(edited)}")
+    candidate.suite = suite
+    if not suite.green:
+        candidate.why_not = f"With the patch, the suite is not green: {suite.reason}"
+        candidate.shown = suite.failures or suite.output
 
 
-def _loses_lines(referee: Referee, base: str, patched: str, path: str) -> bool:
-    before, after = (set((referee.snapshots.read(state, path) or b"").splitlines()) for state in (base, patched))
-    return any(b"import" not in line for line in before - after)
+def _with_old_tests(referee: Referee, base: str, candidate: Candidate, suite: SuiteResult) -> SuiteResult:
+    """Old tests must also pass as they were, unless a check names their file. Those are then shown in the report."""
+    patched = candidate.with_tests
+    as_they_were = old_tests.on_new_code(referee, base, patched, suite)
+    if not as_they_were or as_they_were.green:
+        return suite
+    edits = edited_tests.between(referee.snapshots, base, patched)
+    edited = [path for path, edit in edits.items() if edited_tests.rewrites_tests(edit)]
+    if not edited:
+        return as_they_were
+    lane = referee.run.steps[candidate.step].step.lane
+    declared = {path for claim in referee.run.lane_claims(lane) for path in claim.files}
+    if undeclared := [path for path in edited if path not in declared]:
+        result = losses.holds(referee, base, old_tests.restored(referee, base, patched, undeclared))
+        if not result.green:
+            result.reason += (
+                f" (with {', '.join(undeclared)} unchanged; a test that was wrong belongs in `check.files`)"
+            )
+            return result
+    candidate.broken_tests = as_they_were.lost or [as_they_were.reason]
+    return suite

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from beeteam.engine.actions.done import Done
-from beeteam.engine.actions.patch_proof import describe, with_output
+from beeteam.engine.actions.feedback import describe, with_output
 from beeteam.engine.actions.verdict import LaneVerdict, final_verdict
 from beeteam.engine.referee import losses, trials
 from beeteam.engine.referee.running import Referee

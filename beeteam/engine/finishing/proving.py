@@ -6,7 +6,7 @@ import time
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from beeteam.engine.actions import stack
+from beeteam.engine.actions import conclusions, stack
 from beeteam.engine.actions.verdict import LaneVerdict, final_verdict, last_with_patch, seeks_a_bug
 from beeteam.engine.states import States
 from beeteam.engine.transaction import LiveRun
@@ -92,11 +92,17 @@ def _of_many(live: LiveRun, verdicts: Mapping[str, LaneVerdict], handoffs: Mappi
         proof.checks += verdict.proof.checks
         proof.open += verdict.proof.open
         proof.declined += verdict.proof.declined
+        if lane in layers:
+            proof.changed_tests += verdict.proof.changed_tests
+            proof.removed_tests += verdict.proof.removed_tests
+            proof.broken_tests += verdict.proof.broken_tests
     fixed = sum(bug.state == "proved" for bug in proof.bugs)
     reproduced = any(verdict.proof.state != "unproved" for verdict in verdicts.values())
     proof.state = "proved" if fixed else "reproduced" if reproduced else "unproved"
     proof.why = f"{fixed} of {len(proof.bugs)} bugs have a patch that is proved, by itself and with the others."
     if layers:
+        results = [result for lane in layers for result in verdicts[lane].results.values()]
+        proof.why = " ".join([proof.why, *conclusions.caveats(proof, results)])
         _save_patch(live, proof, [(*layers[lane], _message(live, lane, verdicts[lane], handoffs)) for lane in layers])
     return proof
 

@@ -2,20 +2,23 @@
 
 from __future__ import annotations
 
+import dataclasses
 import os
 import re
 import shlex
 
 from beeteam.copies.users_work import Overlap
 from beeteam.engine import work_copies
-from beeteam.engine.referee import consent
+from beeteam.engine.referee import consent, overlays
 from beeteam.engine.states import States
 from beeteam.engine.transaction import LiveRun
 from beeteam.errors import Refusal
 from beeteam.evidence.block import Malformed
-from beeteam.evidence.handoff import Check, Handoff
-from beeteam.proof.checks import is_check_file, mentions
+from beeteam.evidence.handoff import Finding, Handoff
+from beeteam.proof import edited_tests
+from beeteam.proof.check_files import is_check_file, mentions
 from beeteam.proof.test_files import is_test_file
+from beeteam.run.checks import Check
 from beeteam.run.claims import Claim, WorkCopy
 from beeteam.run.events.proof import ClaimsMade
 from beeteam.run.state import Run
@@ -31,13 +34,18 @@ def are_tested(run: Run, step: str) -> bool:
 
 
 def of_handoff(live: LiveRun, step: str, handoff: Handoff) -> ClaimsMade | None:
-    """Raises Malformed for a check that cannot be run as it is given. The handoff's commands are tidied in place."""
+    """Raises Malformed for a check that cannot be run as it is given. The handoff's checks are tidied in place."""
     run, progress = live.run, live.run.steps[step]
     if not are_tested(run, step):
         return None
+    copy = progress.copy if progress.copy and progress.copy.path else None
+    holders: list[Handoff | Finding] = [handoff, *handoff.findings]
+    for holder in holders:
+        if holder.check and copy:
+            holder.check = _from_the_top(holder.check, copy)
     known = {claim.finding for claim in run.lane_claims(progress.step.lane) if claim.about != "earlier"}
     checks = {finding.id: finding.check for finding in handoff.findings if finding.check and finding.id not in known}
-    states, copy = States(live.folder, run), progress.copy if progress.copy and progress.copy.path else None
+    states = States(live.folder, run)
     if handoff.check and not progress.step.blind:
         checks[""] = handoff.check
     if progress.step.blind and (bare := [n for n, finding in enumerate(handoff.findings) if not finding.check]):
@@ -59,42 +67,62 @@ def of_handoff(live: LiveRun, step: str, handoff: Handoff) -> ClaimsMade | None:
         return None
     changed = states.snapshots.changed(copy.prepared, source) if copy else []
     on_change = subject.is_users or bool(copy and copy.basedir)
-    claims = [
-        Claim(
-            step,
-            _command(live, step, check, copy),
-            check.expect,
-            _files(states, check, copy, against, source, changed),
-            source,
-            against,
-            "change" if on_change else "project",
-            finding,
-            progress.step.lane,
+    claims = []
+    for finding, check in checks.items():
+        _refuse_what_cannot_run(live, step, check, copy)
+        check = dataclasses.replace(check, files=_files(states, check, copy, against, source, changed))
+        claim = Claim(
+            **vars(check), step=step, source=source, against=against, finding=finding, lane=progress.step.lane
         )
-        for finding, check in checks.items()
-    ]
-    of_checks = {path for claim in (*claims, *run.lane_claims(progress.step.lane)) for path in claim.files}
-    paths = [] if on_change else [path for path in changed if path not in of_checks]
+        claims.append(dataclasses.replace(claim, about="change") if on_change else claim)
+    paths = [] if on_change else _patch_paths(states, step, claims, changed, against, source)
+    if progress.step.solves and not paths:
+        claims, paths = _with_mended_tests_as_patch(states, claims, against, source)
     patch = states.snapshots.overlay(against, source, paths) if paths else ""
     declined = {one.id: one.reason for one in handoff.declined}
     return ClaimsMade(step, claims, patch, declined) if claims or patch or progress.patch or declined else None
 
 
-def _command(live: LiveRun, step: str, check: Check, copy: WorkCopy | None) -> str:
+def _patch_paths(
+    states: States, step: str, claims: list[Claim], changed: list[str], against: str, source: str
+) -> list[str]:
+    """Returns the changed files that are no check's. One with a check's tests beside changed code is both."""
+    all_claims = [*claims, *states.run.lane_claims(states.run.steps[step].step.lane)]
+    of_checks = {path for claim in all_claims for path in claim.files}
+    for path in {path for claim in all_claims for path in overlays.source_files(states, claim)}:
+        if edited_tests.changes_code(states.snapshots, against, source, path):
+            of_checks.remove(path)
+    return [path for path in changed if path not in of_checks]
+
+
+def _with_mended_tests_as_patch(
+    states: States, claims: list[Claim], against: str, source: str
+) -> tuple[list[Claim], list[str]]:
+    """A solver that has changed nothing but its check's files, and old tests among them, has mended those tests."""
+    edits = edited_tests.between(states.snapshots, against, source)
+    own = {path for claim in claims if not claim.finding for path in claim.files}
+    mended = [path for path, edit in edits.items() if path in own and edited_tests.rewrites_tests(edit)]
+    return [dataclasses.replace(c, files=[path for path in c.files if path not in mended]) for c in claims], mended
+
+
+def _from_the_top(check: Check, copy: WorkCopy) -> Check:
     """The engine runs a check from the top of its own copy, so a first `cd` into the worker's is dropped."""
+    spellings = "|".join(map(re.escape, (copy.path, shlex.quote(copy.path), f'"{copy.path}"')))
+    return dataclasses.replace(check, command=re.sub(rf"\Acd\s+(?:{spellings})/?\s*&&\s*", "", check.command))
+
+
+def _refuse_what_cannot_run(live: LiveRun, step: str, check: Check, copy: WorkCopy | None) -> None:
     run = live.run
-    if copy:
-        spellings = "|".join(map(re.escape, (copy.path, shlex.quote(copy.path), f'"{copy.path}"')))
-        check.command = re.sub(rf"\Acd\s+(?:{spellings})/?\s*&&\s*", "", check.command)
-        if copy.basedir and copy.basedir in check.command:
-            raise Malformed("check.command: do not name the other copy. The engine runs the check in both by itself.")
+    if copy and copy.basedir and copy.basedir in check.command:
+        raise Malformed("check.command: do not name the other copy. The engine runs the check in both by itself.")
+    if check.timeout > run.settings.proof.check_seconds:
+        raise Malformed(f"check.timeout: the limit is {run.settings.proof.check_seconds} seconds.")
     no_one_can_allow = not (run.settings.can_ask or run.driver == "module")
-    if run.steps[step].step.solves and no_one_can_allow and not consent.allowed(live, check.command):
+    if run.steps[step].step.solves and no_one_can_allow and not consent.covers(live.folder, check.command):
         raise Malformed(
             "check.command: the user has not allowed this command, so it was not run. Give one that your brief names "
             f"as allowed. The user can allow this one with: {consent.flags_for([check.command])}"
         )
-    return check.command
 
 
 def _in_copy(given: str, copy: WorkCopy | None) -> str:
@@ -105,22 +133,24 @@ def _in_copy(given: str, copy: WorkCopy | None) -> str:
 def _files(
     states: States, check: Check, copy: WorkCopy | None, against: str, source: str, changed: list[str]
 ) -> list[str]:
-    """The check's files, which are laid over both states of the project. So none may be the code under test."""
+    """The check's files, which are laid over both states of the project. So none may be only code under test."""
     found: list[str] = []
     for given in check.files:
         path = _in_copy(given, copy)
         inside = [one for one in changed if one.startswith(f"{path}/")]
-        if path == "." or not (inside or states.snapshots.read(source, path) is not None):
+        exists = inside or path in changed or states.snapshots.read(source, path) is not None  # or was deleted
+        if path == "." or not exists:
             where = "your copy" if copy else "the project"
             raise Malformed(f'check.files: "{one_line(given, 200)}" is no file in {where}, or git ignores it.')
         for one in inside or [path]:
             # The project's own code may be called verify.py or checks.js too.
             is_script = is_check_file(one) and (one in changed or mentions(check.command, one))
-            if is_test_file(one) or is_script or states.snapshots.read(against, one) is None:
+            has_tests = is_test_file(one) or edited_tests.has_inline_tests(states.snapshots, source, one)
+            if has_tests or is_script or states.snapshots.read(against, one) is None:
                 found.append(one)
             elif one in changed:
                 raise Malformed(
-                    f"check.files: {one_line(one, 200)} is the project's own code, which cannot belong to a check. "
+                    f"check.files: {one_line(one, 200)} is the project's own code, with no tests in it. "
                     "Put the check in a test file, or in a new file."
                 )
     if len(found) > _MAX_FILES:

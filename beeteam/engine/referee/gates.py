@@ -17,6 +17,7 @@ from beeteam.errors import CannotRun
 from beeteam.names import SUITE
 from beeteam.proof.commands import NOT_STARTED
 from beeteam.proof.results import SuiteRun
+from beeteam.proof.verdict import Rerun
 from beeteam.repo import tree
 from beeteam.report.proof import SuiteResult
 from beeteam.run.recipe import Gate
@@ -27,11 +28,15 @@ WORKING_TREE = ""  # in place of a snapshot
 
 
 def failure(
-    live: LiveRun, gates: Mapping[str, Gate], snapshot: str, baseline: Callable[[SuiteRun], SuiteRun | None]
+    live: LiveRun,
+    gates: Mapping[str, Gate],
+    snapshot: str,
+    baseline: Callable[[SuiteRun], SuiteRun | None],
+    rerun_before: Rerun | None,
 ) -> str:
     """Returns what to tell the worker about the first gate that fails, if one does.
 
-    `baseline` gives the run that a run of the suite must lose nothing of.
+    `baseline` gives the run that a run of the suite must lose nothing of, and `rerun_before` another such run.
     """
     for name, gate in gates.items():
         missing = [path for path in gate.files if not _exists(live, snapshot, path)]
@@ -41,7 +46,7 @@ def failure(
             continue
         if name == SUITE:
             ran = run(live, gate, snapshot)
-            result = judge(live, "The suite", gate, ran, baseline(ran), snapshot=snapshot)
+            result = judge(live, "The suite", gate, ran, baseline(ran), snapshot=snapshot, rerun_before=rerun_before)
         elif gate.junit:
             result = judge(live, f"The gate {name}", gate, run(live, gate, snapshot), None, snapshot=snapshot)
         else:
@@ -59,10 +64,10 @@ def failure_in_copy(live: LiveRun, step: str, gates: Mapping[str, Gate]) -> str:
     if not (copy and copy.path):
         return "This step has no copy of the project, so its gates cannot pass."
 
-    def baseline(_: SuiteRun) -> SuiteRun:
+    def baseline() -> SuiteRun:
         return run(live, gates[SUITE], copy.snapshot)
 
-    return failure(live, gates, work_copies.take(referee, step), baseline)
+    return failure(live, gates, work_copies.take(referee, step), lambda _: baseline(), baseline)
 
 
 def _exists(live: LiveRun, snapshot: str, path: str) -> bool:
@@ -76,13 +81,17 @@ def _exists(live: LiveRun, snapshot: str, path: str) -> bool:
 def run(live: LiveRun, gate: Gate, snapshot: str = WORKING_TREE, *, names_tests: bool = True) -> SuiteRun:
     """Runs the gate's command with the run unlocked. One that cannot be run counts as failed."""
     referee = Referee(live.folder, live.run)
+
+    def run_once() -> SuiteRun:
+        if snapshot == WORKING_TREE:
+            return _run_in_working_tree(referee, gate, live.base, names_tests=names_tests)
+        with referee.copy_of(snapshot) as copy:
+            return referee.run_gate(gate, copy, names_tests=names_tests)
+
     try:
         referee.require_approval(gate.run)
         with live.released():
-            if snapshot == WORKING_TREE:
-                return _run_in_working_tree(referee, gate, live.base, names_tests=names_tests)
-            with referee.copy_of(snapshot) as copy:
-                return referee.run_gate(gate, copy, names_tests=names_tests)
+            return suites.without_accident(run_once)
     except CannotRun as why:
         return SuiteRun(gate.run, min(NOT_STARTED), f"Not run. {why}")
 
@@ -104,9 +113,10 @@ def judge(
     red: Collection[str] = (),
     notes: Sequence[str] = (),
     snapshot: str = WORKING_TREE,
+    rerun_before: Rerun | None = None,
 ) -> SuiteResult:
     """Gives the verdict on a gate's run, and keeps it under the label."""
-    result = suites.judge(before, ran, red, rerun=lambda: run(live, gate, snapshot))
+    result = suites.judge(before, ran, red, lambda: run(live, gate, snapshot), rerun_before)
     result.notes += notes
     keep(live.folder, label, result)
     return result

@@ -6,9 +6,11 @@ from collections.abc import Collection
 
 from beeteam.engine.referee import suites
 from beeteam.engine.referee.running import Referee
-from beeteam.proof.results import SuiteRun
+from beeteam.engine.rehearsal import remedies, remembering
+from beeteam.proof import edited_tests
 from beeteam.proof.test_files import near
 from beeteam.report.proof import SuiteResult
+from beeteam.run.rehearsal import Rehearsal
 
 _SLOW_SUITE_SECONDS = 20
 
@@ -18,7 +20,7 @@ def holds(referee: Referee, before: str, after: str, red: Collection[str] = ()) 
     baseline = suites.run(referee, before)
     if baseline.seconds > _SLOW_SUITE_SECONDS and (lost := _near_tests_lost(referee, before, after)):
         return lost
-    return _compare(referee, baseline, after, "", red)
+    return compare(referee, before, after, red)
 
 
 def _near_tests_lost(referee: Referee, before: str, after: str) -> SuiteResult | None:
@@ -29,14 +31,19 @@ def _near_tests_lost(referee: Referee, before: str, after: str) -> SuiteResult |
     if suite.junit or not (command := near(suite.run, changed, snapshots.root)):
         return None
     baseline = suites.run(referee, before, command=command)
-    result = _compare(referee, baseline, after, command, ())
+    result = compare(referee, before, after, command=command)
     result.notes.append("Only the tests near the change were run, since they already fail.")
     return None if result.green or not baseline.passing else result
 
 
-def _compare(referee: Referee, baseline: SuiteRun, after: str, command: str, red: Collection[str]) -> SuiteResult:
-    ran = suites.run(referee, after, command=command)
-    result = suites.judge(baseline, ran, red, rerun=lambda: suites.run(referee, after, command=command, attempt=2))
+def compare(referee: Referee, before: str, after: str, red: Collection[str] = (), command: str = "") -> SuiteResult:
+    """Like `holds`, with no short cut. `command` is a part of the suite, to be run in place of the whole."""
+    baseline, ran = (suites.run(referee, snapshot, command=command) for snapshot in (before, after))
+    rerun_before, rerun = (suites.reruns(referee, snapshot, command) for snapshot in (before, after))
+    edits = edited_tests.between(referee.snapshots, before, after)
+    rehearsal = Rehearsal() if command else remembering.before_verdict(referee)
+    result = suites.judge(baseline, ran, red, rerun, rerun_before, edits, rehearsal.not_covered)
+    result.notes += remedies.not_covered(rehearsal)
     if referee.settings.quick:
         result.notes.append("This is the config's quick_tests, not the whole suite.")
     return result

@@ -3,11 +3,16 @@
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Callable, Collection
+import itertools
+from collections.abc import Collection, Mapping
 
 from beeteam.engine.referee.running import Referee
+from beeteam.errors import CannotRun
 from beeteam.proof import verdict
+from beeteam.proof.edited_tests import Edit
 from beeteam.proof.results import BROKEN, SuiteRun
+from beeteam.proof.trials import MOST_ACCIDENTS
+from beeteam.proof.verdict import Rerun
 from beeteam.report.proof import SuiteResult
 from beeteam.run.recipe import Gate
 from beeteam.store.runs import RunFolder
@@ -27,15 +32,31 @@ def run(referee: Referee, snapshot: str, *, command: str = "", attempt: int = 1)
 def run_approved(referee: Referee, gate: Gate, snapshot: str, attempt: int = 1) -> SuiteRun:
     """Returns the run of a gate's command in a clean copy of the snapshot. Each `attempt` is run once."""
 
-    def work() -> object:
+    def run_once() -> SuiteRun:
         with referee.copy_of(snapshot) as copy:
             mark = referee.pool.mark(copy)
             ran = referee.run_gate(gate, copy)
             if snapshot == referee.start:
                 note_output(referee.folder, referee.pool.written_since(mark))
-        return ran.dump()
+        return ran
 
-    return SuiteRun.load(referee.once(["suite", snapshot, gate.run, gate.timeout, gate.junit, attempt], work))
+    key = ["suite", snapshot, gate.run, gate.timeout, gate.junit, attempt]
+    return SuiteRun.load(referee.once(key, lambda: without_accident(run_once).dump()))
+
+
+def without_accident(run_once: Rerun) -> SuiteRun:
+    """Returns the first run that is not killed from outside. Raises CannotRun if a few in a row are."""
+    for _ in range(MOST_ACCIDENTS):
+        ran = run_once()
+        if not ran.killed:
+            return ran
+    raise CannotRun(f"`{one_line(ran.command, 200)}` was killed {MOST_ACCIDENTS} times, as when memory runs out.")
+
+
+def reruns(referee: Referee, snapshot: str, command: str = "") -> Rerun:
+    """Returns a function that gives a further run of the suite at each call."""
+    attempts = itertools.count(2)
+    return lambda: run(referee, snapshot, command=command, attempt=next(attempts))
 
 
 def note_output(folder: RunFolder, written: Collection[str]) -> None:
@@ -49,13 +70,28 @@ def output_files(folder: RunFolder) -> list[str]:
     return list(folder.load("suite-output") or ())
 
 
-def judge(before: SuiteRun | None, ran: SuiteRun, red: Collection[str], rerun: Callable[[], SuiteRun]) -> SuiteResult:
+def judge(
+    before: SuiteRun | None,
+    ran: SuiteRun,
+    red: Collection[str],
+    rerun: Rerun,
+    rerun_before: Rerun | None,
+    edits: Mapping[str, Edit] | None = None,
+    not_covered: Collection[str] = (),
+) -> SuiteResult:
     """Gives the verdict on a run of the suite, in a copy or in the user's working tree alike."""
-    judged = verdict.green(before, ran, red=red, rerun=rerun)
+    judged = verdict.green(
+        before, ran, red=red, edits=edits, not_covered=not_covered, rerun=rerun, rerun_before=rerun_before
+    )
     result = unjudged(ran)
     result.green = judged.green
     result.reason = judged.reason
     result.flaky = judged.flaky
+    result.lost = judged.lost
+    result.not_covered = list(not_covered)
+    result.removed = judged.removed
+    result.summary = judged.summary
+    result.caveats = judged.caveats
     result.notes = list(judged.notes)
     lost = [f"{test.name}\n{test.message}" for test in ran.tests if test.bad and test.name in judged.lost]
     result.failures = "\n\n".join(lost[:_FAILURES_SHOWN])

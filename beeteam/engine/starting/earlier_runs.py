@@ -76,10 +76,10 @@ def take_over_findings(live: LiveRun, request: Request) -> None:
     for number, finding in enumerate(chosen, 1):
         lines = [*_context(folder.load("report")), _line(finding), one_line(finding["detail"], 2000)]
         if claim := next((c for c in earlier.run.claims if c.finding and c.finding == finding.get("id")), None):
-            lines.append(f"This check shows it, and prints {claim.expect!r} while the fault exists: {claim.command}")
+            lines.append(f"This check shows it, since it {claim.symptom()} while the fault exists: {claim.command}")
             contents = {path: earlier.snapshots.read(claim.source, path) or b"" for path in claim.files}
             source, lane = states.with_files(states.start, contents), str(number) if chosen[1:] else ""
-            claims.append(Claim(seeker, claim.command, claim.expect, claim.files, source, states.start, lane=lane))
+            claims.append(Claim(**vars(claim.as_check()), step=seeker, source=source, against=states.start, lane=lane))
         bugs.append(Bug(str(number), one_line(finding["title"], 200), "\n".join(filter(None, lines))))
     live.record(BugsFound(bugs))
     live.record(Configured({"estimate": live.run.settings.estimate * len(bugs)}))
@@ -95,7 +95,7 @@ def rerun_checks(live: LiveRun) -> None:
         if check := one["finding"].get("check"):
             contents = {path: text.encode("utf-8", "surrogateescape") for path, text in one["files"].items()}
             source, id = states.with_files(states.reviewed(), contents), one["finding"]["id"]
-            claim = Claim(checker, check["command"], check["expect"], list(contents), source, states.reviewed())
+            claim = Claim(**{**check, "files": list(contents)}, step=checker, source=source, against=states.reviewed())
             claims.append(dataclasses.replace(claim, about="earlier", finding=id))
     if claims:
         live.record(ClaimsMade(checker, claims))

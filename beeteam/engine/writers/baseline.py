@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
+import dataclasses
+import functools
 import re
 
 from beeteam.engine.referee import gates, suites
 from beeteam.engine.transaction import LiveRun
 from beeteam.names import BASELINE, SUITE
+from beeteam.proof import verdict
 from beeteam.proof.results import SuiteRun
 from beeteam.run import schedule
 from beeteam.run.events.user import Say
+
+_SECOND_RUN = "baseline-again"
 
 
 def take(live: LiveRun) -> None:
@@ -21,6 +26,10 @@ def take(live: LiveRun) -> None:
     due = [step for step in schedule.due(state) if step in writers or (writers and not state.session.id)]
     if suite and suite.run and due and not begun and BASELINE not in gates.kept(live.folder):
         ran = gates.run(live, suite)
+        if verdict.needs_a_second_run(ran):  # The working tree will not be as it is now again.
+            again = gates.run(live, suite)
+            live.folder.save(_SECOND_RUN, dataclasses.replace(again, unnamed_passes=0).dump())
+            ran = verdict.steadied(ran, again)
         live.folder.save("baseline", ran.dump())
         problem = suites.trouble(ran)
         result = suites.unjudged(ran)
@@ -28,6 +37,12 @@ def take(live: LiveRun) -> None:
             result.notes.append(problem)
             live.record(Say(problem))
         gates.keep(live.folder, BASELINE, result)
+
+
+def second_run(live: LiveRun) -> verdict.Rerun | None:
+    """Returns a function that gives the names in the suite's second run before any change, if it needed one."""
+    again = live.folder.load(_SECOND_RUN)
+    return functools.partial(SuiteRun.load, again) if again else None
 
 
 def stored(live: LiveRun, later: SuiteRun) -> SuiteRun | None:

@@ -18,7 +18,8 @@ from beeteam.evidence.handoff import Handoff
 from beeteam.guard.owned import owns
 from beeteam.names import SUITE
 from beeteam.proof import calls
-from beeteam.proof.red import Edit, dropped, red
+from beeteam.proof.edited_tests import Edit
+from beeteam.proof.red import dropped, red
 from beeteam.proof.results import PASSED, SuiteRun
 from beeteam.proof.test_files import changes_runner, declares_tests, is_test_file
 from beeteam.proof.verdict import listed
@@ -88,7 +89,9 @@ def see_green(live: LiveRun) -> str:
         before.tests.extend(test for proof in own for test in proof.passed if test.name not in known)
         red_names = [name for proof in own for name in proof.names]
         label = _WHOLE if gate == live.run.recipe.gates.get(SUITE) else GREEN
-        result = gates.judge(live, label, gate, ran, before, red_names, _notes(live, own))
+        result = gates.judge(
+            live, label, gate, ran, before, red_names, _notes(live, own), rerun_before=baseline.second_run(live)
+        )
         if not result.green:
             return f"The new tests still fail, or the suite does not hold: {gates.explained(result)}"
     return ""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from beeteam.engine.referee import gates
 from beeteam.engine.transaction import LiveRun
-from beeteam.engine.writers import frozen, proofs, red_green
+from beeteam.engine.writers import baseline, frozen, proofs, red_green
 from beeteam.evidence.handoff import Handoff
 from beeteam.guard import shell_writes
 from beeteam.names import SUITE
@@ -55,7 +55,9 @@ def _gates_of(live: LiveRun, step: str, *, general: bool) -> dict[str, Gate]:
 
 
 def _gate_failure(live: LiveRun, held_by: dict[str, Gate]) -> str:
-    return gates.failure(live, held_by, gates.WORKING_TREE, lambda ran: red_green.must_hold(live, ran))
+    return gates.failure(
+        live, held_by, gates.WORKING_TREE, lambda ran: red_green.must_hold(live, ran), baseline.second_run(live)
+    )
 
 
 def _is_last(live: LiveRun, step: str) -> bool:

@@ -59,7 +59,7 @@ def comment(one: Remembered, report: Report, *, inline: bool, suggest: bool = Fa
         parts.append(fenced(exact, "suggestion" if suggest else "text"))
     if finding.check:
         parts += ["To reproduce it:", fenced(printable(finding.check.command), "sh")]
-        parts.append(f"That fails and prints {code_span(finding.check.expect)} while the fault exists.")
+        parts.append(f"That fails and {finding.check.symptom()} while the fault exists.")
         for path, text in list(one.files.items())[:_MAX_FILES]:
             name = code_span(one_line(path, 300))
             parts += ["<details><summary>A file of the check</summary>", name, passage(text, _MAX_FILE), "</details>"]

@@ -1,0 +1,41 @@
+"""Tells a worker what its check did."""
+
+from __future__ import annotations
+
+from beeteam.proof.trials import FAILURES_NEEDED, Trial
+from beeteam.run.checks import Check, Outcome
+from beeteam.text import code_span, fenced
+
+_SHOWN = 2500
+_WORDS: dict[Outcome, str] = {
+    "passes": "passes",
+    "fails": "still fails",
+    "fails otherwise": "fails, but does not print `expect` in the failure itself",
+    "timed out": "hits its time limit",
+    "flaky": "is flaky: its result changed between runs on the same code",
+    "killed": "was killed each time, as when memory runs out",
+    "not run": "could not be run",
+}
+
+
+def describe(check: Check, trial: Trial, where: str) -> str:
+    """Returns a sentence on how the check did. `where` opens it, as in "With the patch"."""
+    counts = f" ({trial.failures} of {trial.runs} runs failed)" if check.flaky else ""
+    return f"{where}, {code_span(check.command)} {_WORDS[trial.outcome]}{counts}."
+
+
+def how_to_reproduce(check: Check, trial: Trial) -> str:
+    """Says what to change in a check that did not show its bug."""
+    if trial.outcome == "timed out":
+        return "If the hang is the bug, give the check a `timeout` in seconds."
+    if trial.outcome == "flaky" and check.flaky:
+        return f"It must fail {FAILURES_NEEDED} times. Make it fail more often, as by a loop in the test."
+    if trial.outcome == "flaky":
+        return 'If the bug shows only now and then, give the check `"flaky": true`.'
+    fault = f"fail there and print {code_span(check.expect)}" if check.expect else "run past its `timeout` there"
+    return f"It must {fault}. Only the files in `check.files` go with it."
+
+
+def with_output(sentence: str, output: str) -> str:
+    """Returns the sentence, followed by the end of the output if there is any."""
+    return f"{sentence}\n{fenced(output.strip()[-_SHOWN:])}" if output.strip() else sentence

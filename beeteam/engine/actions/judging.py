@@ -1,0 +1,203 @@
+"""Gives the verdict on all the claims and patches of one lane."""
+
+from __future__ import annotations
+
+from beeteam.engine.actions import claim_proof, conclusions, patch_proof, patch_tests
+from beeteam.engine.actions.claim_proof import NOT_RUN, OPEN, Tried
+from beeteam.engine.actions.feedback import with_output
+from beeteam.engine.actions.patch_proof import Candidate, Reproduction
+from beeteam.engine.actions.verdict import LaneVerdict, seeks_a_bug
+from beeteam.engine.handoffs import findings
+from beeteam.engine.referee import old_tests, trials
+from beeteam.engine.referee.running import Referee
+from beeteam.proof import checks
+from beeteam.report.proof import Objection, Result, Rival
+from beeteam.run.claims import Claim
+from beeteam.store import approvals
+from beeteam.text import code_span, one_line
+
+
+def judge(referee: Referee, lane: str) -> LaneVerdict:
+    """Tests each claim and each patch that the lane's handoffs have made so far."""
+    return _Judging(referee, lane).judge()
+
+
+class _Judging:
+    def __init__(self, referee: Referee, lane: str) -> None:
+        self.referee, self.lane, self.run = referee, lane, referee.run
+        self.subject = referee.subject(lane)
+        self.base = self.subject.base
+        claims = self.run.lane_claims(lane)
+        self.on_users_change = [c for c in claims if c.about == "earlier" or self.run.judges_users_change(c.step)]
+        self.claims = [claim for claim in claims if claim not in self.on_users_change]
+        self.findings = findings.so_far(referee.folder, self.run, lane)
+        self.verdict = LaneVerdict(base=self.base)
+
+    def judge(self) -> LaneVerdict:
+        for claim in self.on_users_change:
+            self._judge_on_users_change(claim)
+        if self.subject.is_users:
+            conclusions.from_findings(self.verdict)
+        else:
+            self._judge_bug()
+        return self.verdict
+
+    def _judge_on_users_change(self, claim: Claim) -> None:
+        change = self.referee.users_change()
+        if claim.about != "earlier":
+            self._keep(claim_proof.of_change(self.referee, claim, change))
+            return
+        standing = checks.of_project(trials.trial(self.referee, claim, change.candidate))
+        if standing != "quoted":
+            self.verdict.reruns[claim.finding] = standing == "proved"
+
+    def _judge_bug(self) -> None:
+        referee, verdict = self.referee, self.verdict
+        of_project = [claim for claim in self.claims if claim.about == "project"]
+        on_base = [Reproduction(claim, trials.trial(referee, claim, self.base)) for claim in of_project]
+        of_the_bug = [one for one in on_base if self._is_about_the_bug(one.claim)]
+        reproduced = self._reproduced(of_the_bug)
+        of_patches = [claim for claim in self.claims if claim.about == "change"]
+        objections = [claim_proof.of_change(referee, claim, self.subject) for claim in of_patches]
+        candidates = self._candidates(reproduced)
+        chosen = self._choose(candidates, reproduced, objections)
+        for one in on_base:
+            after = NOT_RUN
+            if chosen and one.trial.outcome == "fails":
+                after = patch_proof.on_patch(referee, self.base, chosen, one)
+            self._keep(claim_proof.of_project(one.claim, one.trial, after))
+        for objection in objections:
+            self._judge_objection(objection, chosen)
+        if not seeks_a_bug(self.run):
+            conclusions.from_findings(verdict)
+        elif not reproduced:
+            may_try_another = bool(approvals.prefixes(referee.folder.path))
+            conclusions.not_reproduced(verdict, of_the_bug, may_try_another=may_try_another)
+        elif not chosen:
+            conclusions.without_a_patch(verdict)
+        else:
+            self._conclude(chosen, reproduced)
+        if candidates[1:]:
+            verdict.proof.rivals = [_rival(one, one is chosen, reproduced) for one in candidates]
+
+    def _is_about_the_bug(self, claim: Claim) -> bool:
+        """A finding's check stands in for the bug's own if no handoff has one, and its step was to find the cause."""
+        if not claim.finding:
+            return True
+        return all(other.finding for other in self.claims) and "root_cause" in self.run.steps[claim.step].step.returns
+
+    def _reproduced(self, of_the_bug: list[Reproduction]) -> list[Reproduction]:
+        """A solver must bring a check that fails, whatever others have shown."""
+        unsound = [one.claim for one in of_the_bug if one.trial.outcome != "fails"]
+        if any(not claim.finding and self.run.steps[claim.step].step.solves for claim in unsound):
+            return []
+        return [one for one in of_the_bug if one.trial.outcome == "fails"]
+
+    def _candidates(self, reproduced: list[Reproduction]) -> list[Candidate]:
+        """If the recipe has a solver, only its patch counts."""
+        if not reproduced:
+            return []
+        steps = [progress for progress in self.run.steps.values() if progress.step.lane == self.lane]
+        authors = [progress for progress in steps if progress.step.solves] or steps
+        return [patch_proof.try_patch(self.referee, self.base, one.step.id, reproduced) for one in authors if one.patch]
+
+    def _choose(
+        self, candidates: list[Candidate], reproduced: list[Reproduction], objections: list[Tried]
+    ) -> Candidate | None:
+        """Of the patches that pass the most checks, returns the smallest that also keeps the suite green."""
+
+        def rank(candidate: Candidate) -> tuple[bool, bool, int, int]:
+            counts = self.referee.snapshots.line_counts(self.base, candidate.patch)
+            size = sum(added + removed for _, added, removed in counts)
+            # A patch that mends the code goes before one that makes the test agree with it.
+            return bool(candidate.why_not), candidate.mends_tests, -candidate.passed, size
+
+        ranked = sorted(candidates, key=rank) if candidates[1:] else candidates
+        red = self.run.bugs[self.lane].tests if self.lane in self.run.bugs else []
+        for candidate in (one for one in ranked if not one.why_not):
+            for patched in self._with_tests(candidate, reproduced, objections):
+                patch_proof.try_suite(self.referee, self.base, candidate, patched, red)
+                if not candidate.why_not:
+                    return candidate
+        return ranked[0] if ranked else None
+
+    def _with_tests(self, candidate: Candidate, reproduced: list[Reproduction], objections: list[Tried]) -> list[str]:
+        results = [(one.claim, trial) for one, trial in zip(reproduced, candidate.trials)]
+        for objection in objections:
+            if objection.kind in OPEN:
+                now = claim_proof.on_later_patch(self.referee, objection, self.base, candidate.patch)
+                results.append((now.claim, now.after))
+        passing = [claim for claim, trial in results if trial.outcome == "passes"]
+        failing = [claim for claim, trial in results if trial.outcome != "passes"]
+        return patch_tests.versions(self.referee, candidate.patch, candidate.step, passing, failing)
+
+    def _judge_objection(self, tried: Tried, chosen: Candidate | None) -> None:
+        """A claim about an earlier patch is tried on the chosen one too. What stays open goes back to the solver."""
+        if chosen and not chosen.why_not:
+            tried = claim_proof.on_later_patch(self.referee, tried, self.base, chosen.patch)
+        self._keep(tried)
+        claim = tried.claim
+        if tried.kind not in OPEN or (tried.kind != "regression" and claim.finding in self.run.declined_gaps):
+            return
+        title = self.findings[claim.finding].title if claim.finding in self.findings else ""
+        told = f"[{claim.finding}] {tried.kind.capitalize()}: {one_line(title, 300)}\n"
+        told += f"{code_span(claim.command)} {_what_it_does(tried)}."
+        if claim.files:
+            told += f" Its files, which are frozen: {', '.join(claim.files)}."
+        self.verdict.feedback += with_output(told, tried.after.output[-1200:]) + "\n\n"
+
+    def _keep(self, tried: Tried) -> None:
+        result, id = tried.result(), tried.claim.finding
+        if result not in self.verdict.proof.checks:
+            self.verdict.proof.checks.append(result)
+        if id:
+            finding = self.findings.get(id)
+            self.verdict.results[id] = Result(standing=tried.standing, kind=tried.kind, check=result, finding=finding)
+
+    def _conclude(self, chosen: Candidate, reproduced: list[Reproduction]) -> None:
+        verdict, proof = self.verdict, self.verdict.proof
+        verdict.solver = chosen.step
+        proof.suites = [chosen.suite] if chosen.suite else []
+        if not chosen.why_not or chosen.unrunnable:
+            verdict.patched = chosen.with_tests
+            proof.changed_tests = old_tests.changes(self.referee, self.base, chosen.with_tests, chosen.broken_tests)
+            proof.removed_tests = chosen.suite.removed if chosen.suite else []
+            proof.broken_tests = chosen.broken_tests
+        if chosen.why_not:
+            conclusions.patch_refused(verdict, chosen)
+        else:
+            self._list_faults(chosen, reproduced)
+            conclusions.patch_holds(verdict, chosen)
+
+    def _list_faults(self, chosen: Candidate, reproduced: list[Reproduction]) -> None:
+        proof = self.verdict.proof
+        of_the_patch = {claim.finding for claim in self.claims}
+        results = {id: result for id, result in self.verdict.results.items() if id in of_the_patch}
+        faults = [Objection(id=id, kind=result.kind) for id, result in results.items() if result.kind in OPEN]
+        for (claim, before), after in zip(reproduced, chosen.trials):
+            if after.outcome != "passes":
+                kind = checks.of_change(before, after, is_patch=True)[1] or "gap"
+                title = f"The check of {claim.step}, {code_span(claim.command)}, does not pass with the patch"
+                faults.append(Objection(id=claim.finding or claim.step, title=title, kind=kind))
+                told = f"[{faults[-1].id}] {kind.capitalize()}: {title}."
+                self.verdict.feedback += with_output(told, after.output) + "\n\n"
+        for fault in faults:
+            if fault.kind != "regression":
+                fault.reason = self.run.declined_gaps.get(fault.id, "")
+            (proof.declined if fault.reason else proof.open).append(fault)
+
+
+def _what_it_does(tried: Tried) -> str:
+    if tried.kind != "regression":
+        return "still fails with the patch"
+    if tried.after.code is None:
+        return "ended without the patch, and runs past its time limit with it"
+    if tried.after.code == 0 and not tried.after.failing:
+        return "passed without the patch, and skips a test with it"
+    return "passed without the patch, and fails with it"
+
+
+def _rival(candidate: Candidate, is_chosen: bool, reproduced: list[Reproduction]) -> Rival:
+    pairs = zip(reproduced, candidate.trials)
+    results = [claim_proof.of_project(one.claim, one.trial, after).result() for one, after in pairs]
+    return Rival(step=candidate.step, chosen=is_chosen, checks=results, note=candidate.why_not)

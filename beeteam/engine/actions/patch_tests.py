@@ -1,0 +1,51 @@
+"""Adds the tests of checks to a patch, so that the user gets them with it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from beeteam.engine.referee import overlays
+from beeteam.engine.referee.running import Referee
+from beeteam.proof import check_files
+from beeteam.proof.test_files import is_test_file
+from beeteam.repo.snapshots import Conflict
+from beeteam.run.claims import Claim
+
+
+def versions(referee: Referee, patch: str, step: str, passing: Sequence[Claim], failing: Sequence[Claim]) -> list[str]:
+    """Returns the patch with the tests that failed and now pass, and then with only those of its own step.
+
+    Another step's file may also hold a test that still fails, which is no fault of the patch.
+    """
+    still_red = {(claim.source, path) for claim in failing for path in claim.files}
+    whole = [claim for claim in passing if not any((claim.source, path) in still_red for path in claim.files)]
+    own = [claim for claim in whole if claim.step == step]
+    return list(dict.fromkeys(_with_tests(referee, patch, claims) for claims in (whole, own)))
+
+
+def _with_tests(referee: Referee, patch: str, claims: Sequence[Claim]) -> str:
+    """Two checks may have added to the same file, so each one's tests are merged in."""
+    for claim in claims:
+        beside_code = overlays.source_files(referee, claim)
+        paths = _files_to_keep(referee, patch, claim)
+        without, with_them = (
+            overlays.with_tests(referee, patch, state, paths, beside_code) for state in (claim.against, claim.source)
+        )
+        try:
+            patch = referee.snapshots.merge(without, patch, with_them)
+        except Conflict:
+            patch = with_them
+    return patch
+
+
+def _files_to_keep(referee: Referee, patch: str, claim: Claim) -> list[str]:
+    """Returns a check's tests, and the data or the new modules that they or the patch use. Its scripts are left out."""
+    snapshots = referee.snapshots
+    tests = [path for path in claim.files if is_test_file(path)]
+    others = [path for path in claim.files if not check_files.is_check_file(path)]
+    if not others:
+        return tests
+    texts = [snapshots.readable_diff(referee.subject(claim.lane).base, patch)]
+    texts += [snapshots.read(claim.source, path) or b"" for path in tests]
+    code = b"\n".join(texts).decode("utf-8", "replace")
+    return tests + [path for path in others if check_files.mentions(code, path) and path not in claim.command]
