@@ -69,8 +69,31 @@ def gh(
     if done.returncode == _NOT_LOGGED_IN:
         raise GhError("gh is not logged in. Run: gh auth login")
     if done.returncode:
-        raise _failure(command, one_line(done.stderr, 300) or f"exit code {done.returncode}")
+        said = one_line(done.stderr, 300) or f"exit code {done.returncode}"
+        reasons = [reason for reason in _reasons(done.stdout) if reason not in said]
+        raise _failure(command, one_line(" ".join([said, *dict.fromkeys(reasons)]), 800))
     return done.stdout
+
+
+def _reasons(output: str) -> list[str]:
+    """What GitHub says in the body of a refusal, which gh prints on stdout, after any pages that it did get."""
+    try:
+        body = _parse(output)[-1]
+    except GhError:
+        return []
+    if not isinstance(body, dict):
+        return []
+    errors = body.get("errors")
+    details = errors if isinstance(errors, list) else [errors]
+    return [one_line(_reason(detail)) for detail in (body.get("message"), *details) if detail]
+
+
+def _reason(error: object) -> str:
+    if not isinstance(error, dict):
+        return str(error)
+    return str(
+        error.get("message") or " ".join(str(error[key]) for key in ("resource", "field", "code") if key in error)
+    )
 
 
 def _failure(command: str, said: str) -> GhError:

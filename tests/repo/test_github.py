@@ -55,3 +55,21 @@ def test_a_rate_limit_is_not_taken_for_a_workflows_token(repo, tmp_path):
     gh.fail(tmp_path / "bin", "GET user", "rate limit")
     with pytest.raises(github.RateLimited):
         github.Api(repo.root, gh.REPO).account()
+
+
+@pytest.mark.parametrize(
+    ("printed", "reason"),
+    [
+        ('{"message": "Unprocessable Entity", "errors": ["One is pending"]}', "(HTTP 422) One is pending"),
+        ('[1] {"errors": [{"resource": "Issue", "field": "title", "code": "missing"}]}', "Issue title missing"),
+        ('{"errors": [{"message": "It is \\u001b[2Jlocked"}]}', "It is [2Jlocked"),
+        ("<html>", "(HTTP 422)"),
+    ],
+)
+def test_a_refusal_has_the_reason_that_gh_prints_on_stdout(repo, tmp_path, printed, reason):
+    (tmp_path / "body").write_text(printed)
+    script = f"#!/bin/sh\ncat '{tmp_path}/body'; echo 'gh: Unprocessable Entity (HTTP 422)' >&2; exit 1"
+    (tmp_path / "bin/gh").write_text(script)
+    with pytest.raises(github.GhError) as refusal:
+        github.Api(repo.root, gh.REPO).post("issues", {})
+    assert str(refusal.value).endswith(reason) and refusal.value.status == 422
