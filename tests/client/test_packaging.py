@@ -130,8 +130,10 @@ def test_a_wheel_built_from_the_sdist(team):
     scripts = assert_pip_installs_a_working_team(team, next(team.root.glob("*.whl")))
 
     (plugin,) = team.client.home.rglob(f"plugins/{__version__}-*")
-    for folder in ("agents", "benchmarks/cases", "commands", "hooks", "recipes", "schemas", "skills"):
+    data = ("benchmarks/cases", "benchmarks/real", "docs", "examples", "recipes", "schemas")
+    for folder in ("agents", "commands", "hooks", "skills", *data):
         assert names_in(plugin / folder) == names_in(sdist.with_name(sdist.name[: -len(".tar.gz")]) / folder)
+    call(team, scripts / "bee-team", "bench", "list")
     call(team, scripts / "bee-team", "new", "mine")
     call(team, scripts / "bee-team", "validate", "--all")
     call(team, scripts / "python", "-c", "from beeteam.health import link; link.link()")
