@@ -7,7 +7,7 @@ import os
 from beeteam.guard.event import HookEvent, Reply, specific
 from beeteam.guard.identity import Caller
 from beeteam.guard.owned import owns
-from beeteam.guard.paths import is_inside
+from beeteam.guard.paths import folded, is_inside, relative
 from beeteam.names import SHELL_TOOLS, WRITING_TOOLS
 
 _NEEDS_PLAN = "Your plan is not approved yet, so you cannot write. Hand off your `plan` first."
@@ -36,7 +36,7 @@ def _write_objection(caller: Caller, target: str) -> str:
         return _NEEDS_PLAN if caller.own["needs_plan"] else copy_bounds.objection(caller, target)
     if any(is_inside(target, folder) for folder in caller.own_folders):
         return ""
-    return _project_objection(caller, os.path.relpath(os.path.realpath(target), os.path.realpath(caller.rules["base"])))
+    return _project_objection(caller, relative(target, caller.rules["base"]))
 
 
 def _project_objection(caller: Caller, path: str) -> str:
@@ -52,7 +52,7 @@ def _project_objection(caller: Caller, path: str) -> str:
     top = path.split(os.sep)[0].lower()
     if top in (".git", ".bee") or (top == ".." and rules["owns"]):
         return f"{path} is not among the project's files that a worker may write."
-    if path in caller.rules["frozen"]:
+    if folded(path) in map(folded, caller.rules["frozen"]):
         return (
             f"{path} was seen to fail, and must pass as it is. If the test is wrong, "
             "hand off with `dispute`: the reason. The test writer then looks at it again."

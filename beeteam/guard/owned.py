@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -10,7 +11,11 @@ if TYPE_CHECKING:
 
 
 def owns(compiled: list[list[Any]], path: str) -> bool:
-    """The path is relative to the project, and the last pattern that matches it decides."""
+    """The path is relative to the project, and the last pattern that matches it decides.
+
+    Letter case does not count, since on many disks `UI/a.js` is the file `ui/a.js`.
+    """
     if path.startswith("/") or ".." in path.split("/"):
         return False
-    return next((bool(include) for regex, include in reversed(compiled) if re.search(regex, path)), False)
+    name = unicodedata.normalize("NFC", path)
+    return next((bool(include) for regex, include in reversed(compiled) if re.search(regex, name, re.I)), False)

@@ -9,6 +9,7 @@ import os
 import re
 
 from beeteam.guard import shell_targets
+from beeteam.guard.paths import relative
 from beeteam.store import files
 
 TYPE_CHECKING = False
@@ -24,8 +25,13 @@ def before(folder: str, call: str, command: str, cwd: str, base: str, may_write:
     noted: dict[str, list[str]] = {}
     for target in shell_targets.of_line(command, cwd or base):
         real = os.path.realpath(target)
-        path = os.path.relpath(real, base)
-        if path in noted or {"..", ".git", ".bee"} & set(path.split(os.sep)) or os.path.isdir(real) or may_write(path):
+        path = relative(real, base)
+        if (
+            path in noted
+            or {"..", ".git", ".bee"} & set(path.lower().split(os.sep))
+            or os.path.isdir(real)
+            or may_write(path)
+        ):
             continue
         # Absolute, since the worker is told to copy it back.
         copy = os.path.abspath(os.path.join(folder, f"{os.urandom(6).hex()}.copy"))

@@ -5,11 +5,13 @@ from __future__ import annotations
 import os
 import shutil
 import tempfile
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Collection, Mapping
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from beeteam.errors import Refusal
+from beeteam.guard.paths import folded
 from beeteam.repo.repository import LINK, PROGRAM, Entry
 from beeteam.repo.snapshots import Conflict, Snapshots
 from beeteam.repo.wording import listed
@@ -26,7 +28,7 @@ def apply(snapshots: Snapshots, base: str, patched: str) -> list[str]:
     """Makes the changes from `base` to `patched` in the working tree, all or none. Returns the files changed."""
     with files.Lock(snapshots.objects.path / "info"):
         wanted = snapshots.differences(base, patched)
-        now = snapshots.edited(base, snapshots.objects.read_files(snapshots.root, wanted))
+        now = snapshots.edited(base, _read(snapshots, wanted))
         try:
             merged = snapshots.merge(base, now, patched)
             changes = {path: new for path, (_, new) in snapshots.differences(now, merged).items()}
@@ -52,6 +54,20 @@ def leftovers(root: Path) -> list[Path]:
     return list(root.glob(f"{_STAGING}*"))
 
 
+def _read(snapshots: Snapshots, paths: Collection[str]) -> dict[str, Entry | None]:
+    """A disk that ignores letter case shows one file under both names of a rename from `a` to `A`. It has only one."""
+    found = dict(snapshots.objects.read_files(snapshots.root, paths))
+    spellings = Counter(map(folded, paths))
+    for path in paths:
+        if found.get(path) and spellings[folded(path)] > 1 and not _is_spelled_so(snapshots.root, path):
+            found[path] = None
+    return found
+
+
+def _is_spelled_so(root: Path, path: str) -> bool:
+    return all(part.name in os.listdir(root / part.parent) for part in (Path(path), *list(Path(path).parents)[:-1]))
+
+
 def _is_blocked(root: Path, path: str, changes: Mapping[str, Entry | None]) -> bool:
     """Whether something that the patch does not delete stands where the file, or a folder of it, must go."""
     for parent in reversed(list(Path(path).parents)[:-1]):
@@ -71,7 +87,8 @@ def _write(snapshots: Snapshots, changes: Mapping[str, Entry | None]) -> None:
         for path, entry in changes.items():
             if entry:
                 _prepare(prepared[path], entry, snapshots.objects.read(entry.blob), root / path)
-        for number, path in enumerate(sorted(changes, reverse=True)):  # a folder's files before the folder
+        # Deletions come first, since a new name may be an old one in other letters, and files before their folder.
+        for number, path in enumerate(sorted(changes, key=lambda path: (not changes[path], path), reverse=True)):
             target, old = root / path, Path(folder, f"old-{number}")
             if path in prepared and target.is_file():  # One rename replaces it, so that no crash leaves it missing.
                 shutil.copy2(target, old, follow_symlinks=False)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from fnmatch import fnmatchcase
 from functools import cache
@@ -18,7 +19,7 @@ def compiled(patterns: Sequence[str]) -> list[list[object]]:
     """A [regex, include] pair for each pattern, as `owns` takes them."""
     from pathspec import GitIgnoreSpec
 
-    parsed = GitIgnoreSpec.from_lines([_anchored(pattern) for pattern in patterns]).patterns
+    parsed = GitIgnoreSpec.from_lines([_anchored(unicodedata.normalize("NFC", one)) for one in patterns]).patterns
     return [[regex.pattern, each.include] for each in parsed if (regex := getattr(each, "regex", None))]
 
 
@@ -47,8 +48,9 @@ def overlap(one: Sequence[str], other: Sequence[str], existing: Sequence[str] = 
 
     if found := shared(existing):
         return found
-    files = set(existing)
-    ours, theirs = ([shape for pattern in side for shape in _shapes(pattern, files)] for side in (one, other))
+    files = {*existing, *map(str.lower, existing)}
+    spellings = (dict.fromkeys([*side, *map(str.lower, side)]) for side in (one, other))
+    ours, theirs = ([shape for pattern in side for shape in _shapes(pattern, files)] for side in spellings)
     # Against `**`, a pattern gives examples of its own: `src/tests/**` is within the reach of a bare `tests/`.
     for left, right in [*product(ours, theirs), *product(ours + theirs, [["**"]])]:
         paths = {"/".join(names) for names in _unify(left, right, "**", _common_names) if names}

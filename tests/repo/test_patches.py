@@ -140,3 +140,16 @@ def test_an_overlay_takes_only_the_named_files_and_folders(project):
     snapshots = project.snapshots
     assert snapshots.changed(before, snapshots.overlay(before, after, ["./tests/", "a.txt"])) == ["a.txt", "tests/x"]
     assert [snapshots.read(after, path) for path in ("tests/x", "tests", "a.txt", "../x")] == [b"1", None, None, None]
+
+
+@pytest.mark.parametrize(("old", "new"), [("name.py", "Name.py"), ("Name.py", "name.py")])
+def test_a_rename_of_letter_case_keeps_the_file_where_both_names_open_it(project, monkeypatch, old, new):
+    project.commit({old: "x = 1\n"})
+    before, after = project.patch({old: None, new: "x = 1\n"})
+    snapshots = project.snapshots
+    entry = snapshots.objects.read_files(project.root, [old])[old]
+    monkeypatch.setattr(snapshots.objects, "read_files", lambda _, paths: dict.fromkeys(paths, entry))
+    assert patches.apply(snapshots, before, after) == sorted([old, new])
+    assert {old, new} & set(os.listdir(project.root)) == {new}
+    with pytest.raises(patches.AlreadyApplied):
+        patches.apply(snapshots, before, after)
