@@ -9,6 +9,8 @@ from fnmatch import translate
 from functools import cache
 from pathlib import Path
 
+from beeteam.repo.client_files import is_clients
+
 _CACHES = (
     ".bee __pycache__ *.pyc .pytest_cache .mypy_cache .ruff_cache .hypothesis .tox .nox .coverage .coverage.* "
     "*.egg-info .nyc_output .eslintcache *.tsbuildinfo .gradle .DS_Store"
@@ -33,8 +35,8 @@ def is_cache(path: str) -> bool:
     return any(map(_CACHE.match, path.split("/")))
 
 
-def outside_marked_folders(top: Path, untracked: Iterable[str]) -> list[str]:
-    """The paths that lie in no virtual environment and no build cache."""
+def without_litter(top: Path, untracked: Iterable[str]) -> list[str]:
+    """The paths that lie in no virtual environment and no build cache, and that the client did not leave."""
 
     @cache
     def marked(folder: str) -> bool:
@@ -42,4 +44,4 @@ def outside_marked_folders(top: Path, untracked: Iterable[str]) -> list[str]:
             return False
         return marked(os.path.dirname(folder)) or any(os.path.exists(top / folder / mark) for mark in _MARKS)
 
-    return [path for path in untracked if not marked(os.path.dirname(path))]
+    return [path for path in untracked if not (marked(os.path.dirname(path)) or is_clients(top, path))]

@@ -93,7 +93,7 @@ class Repository:
                 else:
                     others.append(path)
         others += [path for path in (edited.result() if edited else list(committed)) if committed.pop(path, None)]
-        new = litter.outside_marked_folders(self.top, untracked.result())
+        new = litter.without_litter(self.top, untracked.result())
         return Listing(committed, [*dict.fromkeys(others), *new])
 
     def files_of(self, commit: str) -> dict[str, Entry]:

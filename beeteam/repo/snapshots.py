@@ -119,7 +119,7 @@ class Snapshots:
         """The files of a folder that are not in the index, not ignored and not litter. Asks no repository there."""
         secrets = () if self.repository else (_SECRETS,)
         listing = ("ls-files", "-z", "--others", "--exclude-standard", *litter.EXCLUDES, *secrets, *options)
-        return litter.outside_marked_folders(folder, git.split(self.objects.run(*listing, index=index, folder=folder)))
+        return litter.without_litter(folder, git.split(self.objects.run(*listing, index=index, folder=folder)))
 
     def ignored(self) -> set[str]:
         """Returns the user's ignored files, from the top. A folder that holds nothing else stands for all of it."""

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from beeteam.names import SKIPPED_FOLDERS
+from beeteam.repo.client_files import is_clients
 from beeteam.repo.git import git, line
 from beeteam.repo.repository import Repository
 
@@ -26,10 +27,13 @@ def _uncommitted(root: Path) -> Iterator[str]:
     options = ("--porcelain", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=none")
     status = git(root, "status", *options, ".")
     if status is None:
-        yield from _walk(root)
+        yield from (path for path in _walk(root) if not is_clients(root, path))
         return
     prefix = "" if (root / ".git").exists() else line(root, "rev-parse", "--show-prefix")
-    for path in (entry[3:].removeprefix(prefix).rstrip("/") for entry in status.split("\0") if entry):
+    for entry in filter(None, status.split("\0")):
+        path = entry[3:].removeprefix(prefix).rstrip("/")
+        if entry.startswith("??") and is_clients(root, path):
+            continue
         nested = None if (root / path).is_symlink() else Repository.at(root / path)
         if not nested:
             yield path

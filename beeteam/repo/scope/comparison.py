@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from beeteam.errors import Refusal
+from beeteam.repo import client_files
 from beeteam.repo.git import GitError, line, run, split, start
 
 PROJECT = ("--", ".", ":(exclude).bee")
@@ -54,13 +55,14 @@ class Comparison:
         if self._git_path("index").is_file():
             shutil.copy2(self._git_path("index"), self._scratch / "index")
         quick = ("-c", "core.splitIndex=false", "-c", "core.safecrlf=false", "-c", "core.looseCompression=1")
+        own = (*PROJECT, *client_files.exclusions(self.root))
         missed: list[str] = []
         try:
-            self._run(*quick, "add", "--all", "--ignore-errors", *PROJECT)
+            self._run(*quick, "add", "--all", "--ignore-errors", *own)
         except GitError as error:
             if error.code != 1:
                 raise
-            missed = split(self._run("ls-files", "-z", "--others", "--modified", "--exclude-standard", *PROJECT))
+            missed = split(self._run("ls-files", "-z", "--others", "--modified", "--exclude-standard", *own))
         why = {path.rstrip("/"): "another repository" if path.endswith("/") else "unreadable" for path in missed}
         return self._run(*quick, "write-tree").decode().strip(), why
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from beeteam.errors import Refusal
 from beeteam.names import SKIPPED_FOLDERS
+from beeteam.repo.client_files import is_clients
 from beeteam.repo.git import git
 from beeteam.repo.scope import paths, unread
 from beeteam.run.scope import Scope
@@ -45,8 +46,12 @@ def split_files(root: Path, task: str, cwd: Path | None = None) -> Scope:
 
 
 def _project_files(root: Path) -> list[str]:
-    listed = git(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
-    found = _walk(root) if listed is None else listed.split("\0")
+    tracked = git(root, "ls-files", "-z")
+    if tracked is None:
+        tracked, untracked = "", _walk(root)
+    else:
+        untracked = (git(root, "ls-files", "-z", "--others", "--exclude-standard") or "").split("\0")
+    found = [*tracked.split("\0"), *(path for path in untracked if not is_clients(root, path))]
     return sorted({path.rstrip("/") for path in found if path and not path.startswith(".bee/")})
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from beeteam.errors import Refusal
-from beeteam.repo import github
+from beeteam.repo import client_files, github
 from beeteam.repo.git import GitError, git, line, run
 from beeteam.repo.project import branch
 from beeteam.repo.scope import paths
@@ -96,7 +96,8 @@ def _is_path(root: Path, cwd: Path, word: str) -> bool:
 def _current(history: History, task: str, cwd: Path, *, committed: bool) -> Target:
     root = history.root
     head, name = history.commit("HEAD"), branch(root)
-    dirty = bool(run(root, "status", "--porcelain", "--untracked-files=normal", "--ignore-submodules=dirty", *PROJECT))
+    own = (*PROJECT, *client_files.exclusions(root))
+    dirty = bool(run(root, "status", "--porcelain", "--untracked-files=all", "--ignore-submodules=dirty", *own))
     working = Target("the working changes", head, "", "HEAD", f"branch {name} at {head}", rest=task)
     if not head:
         if committed or not dirty:
