@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import shlex
 from pathlib import Path
 
 from beeteam.catalog import sources
 from beeteam.catalog.frontmatter import as_list, canonical
 from beeteam.catalog.problems import Broken, Problem
-from beeteam.catalog.roles import read_role
+from beeteam.catalog.roles import RoleEntry, read_role
 
 
 def check(path: Path) -> list[Problem]:
@@ -15,7 +16,7 @@ def check(path: Path) -> list[Problem]:
         entry = read_role(path)
     except Broken as broken:
         return broken.problems
-    problems = list(entry.warnings)
+    problems = [*entry.warnings, *advice(entry)]
     fields = canonical(entry.document.fields, ("name", "description", "tools"))
     # Claude Code never reads bee-team's own folders, and a role there works without these two.
     for_client = not {sources.ORCHESTRATOR, *sources.OWN_FOLDERS} & set(path.parts)
@@ -29,3 +30,17 @@ def check(path: Path) -> list[Problem]:
         remedy = "Name the fewest that it needs, as in: tools: Read"
         problems.append(Problem("schema", path, entry.document.line_of("tools"), cause, remedy, False))
     return problems
+
+
+def advice(entry: RoleEntry) -> list[Problem]:
+    """Returns the warnings that only `validate` gives, since the role works in a run all the same."""
+    document, found = entry.document, []
+    tools = canonical(document.fields, ("tools",)).get("tools")
+    if isinstance(tools, list) and as_list(tools):
+        cause = "tools is an array, and the documented form is one string with commas."
+        remedy = f"Rewrite it with: bee-team migrate {shlex.quote(str(document.path))}"
+        found.append(Problem("schema", document.path, document.line_of("tools"), cause, remedy, False))
+    if entry.role.color:
+        cause = "color shows only in the pane of a run, since Claude Code picks a teammate's own color."
+        found.append(Problem("schema", document.path, document.line_of("color"), cause, "It can stay.", False))
+    return found

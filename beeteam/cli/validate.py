@@ -39,7 +39,9 @@ def _of_one(catalog: Catalog, name: str) -> list[Problem]:
         others = [*catalog.roles.broken.get(name, []), *catalog.unapproved_roles(name)]
         own = [problem for problem in catalog.roles.problems if problem.path == recipe]
         return [*agent_checks.check(recipe), *others, *own]
-    problems = examine(catalog, recipe).problems
+    examined = examine(catalog, recipe)
+    entries = [listed.entry for listed in examined.draft.roles.values() if listed.entry] if examined.draft else []
+    problems = [*examined.problems, *(problem for entry in entries for problem in agent_checks.advice(entry))]
     if name.startswith(BUILT_IN):
         return problems
     # The file that the user means may be a broken one, which another of its name has stepped in for.
@@ -53,6 +55,7 @@ def _of_all(catalog: Catalog) -> list[Problem]:
     return [
         *(problem for recipe in recipes for problem in examine(catalog, recipe).problems),
         *catalog.problems(),
+        *(problem for _, entry in catalog.roles.every for problem in agent_checks.advice(entry)),
         *overrides.without_a_role(catalog),
     ]
 

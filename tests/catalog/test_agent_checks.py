@@ -1,6 +1,8 @@
 import pytest
 from shelf import asked, found, markdown, recipe, role, write
 
+MINE = "---\nname: mine\ndescription: Mine.\nroles: [scout]\nsteps: [{id: look, role: scout}]\n---\n"
+
 
 @pytest.mark.parametrize("folder", [".claude/agents", ".claude/agents/nested", "drafts"])
 def test_an_agent_file_is_checked_as_an_agent(desk, folder):
@@ -32,3 +34,14 @@ def test_a_broken_or_misspelt_role_is_named(desk):
 def test_a_recipe_under_another_file_name_is_still_a_recipe(desk):
     path = recipe(desk, roles=["nobody"]).rename(desk.project / "crew.md")
     assert "not defined" in found(desk, "errors", "members", str(path))
+
+
+@pytest.mark.parametrize("what", ["scout", "mine", "--all"])
+def test_an_array_of_tools_warns_until_it_is_migrated(desk, what):
+    path = desk.project / ".claude/agents/scout.md"
+    write(path, "---\nname: scout\ndescription: Scouts.\nTools:\n  - Read\n  - Grep\ncolor: pink\n---\nLook.")
+    write(desk.project / ".bee/teams/mine/team.md", MINE)
+    warnings = found(desk, "warnings", "schema", what)
+    assert "bee-team migrate" in warnings and "color shows only in the pane" in warnings
+    desk.cli("migrate")
+    assert "migrate" not in found(desk, "warnings", "schema", what)
