@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import re
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -26,6 +27,21 @@ def printable(text: str) -> str:
 def one_line(text: str, limit: int = 0) -> str:
     line = " ".join(printable(" ".join(text.split())).split())
     return line[: limit - 1] + "…" if 0 < limit < len(line) else line
+
+
+def excerpt(output: str, limit: int) -> str:
+    """Returns the first and the last lines of a long output, whole. A failing input may stand at either end."""
+    if len(output) <= limit:
+        return output
+    lines = [one_line(line, limit // 4) if len(line) > limit // 4 else line for line in output.split("\n")]
+    start, end = _lines_within(lines, limit // 2), _lines_within(lines[::-1], limit // 2)
+    if start + end >= len(lines):
+        return "\n".join(lines)
+    return "\n".join([*lines[:start], f"… ({count(len(lines) - start - end, 'line')} left out)", *lines[-end:]])
+
+
+def _lines_within(lines: list[str], limit: int) -> int:
+    return sum(1 for size in itertools.accumulate(len(line) + 1 for line in lines) if size <= limit)
 
 
 def _ticks(text: str, least: int) -> str:

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from beeteam.text import code_span, count, fenced, markdown_text, one_line, printable
+from beeteam.text import code_span, count, excerpt, fenced, markdown_text, one_line, printable
 
 MARKDOWN = MarkdownIt()
 seeded = settings(derandomize=True, max_examples=100, deadline=None, database=None)
@@ -54,3 +54,10 @@ def test_markdown_text_keeps_a_simple_code_span():
 
 def test_counts_agree_with_their_nouns():
     assert [count(1, "issue"), count(0, "issue"), count(1200, "fix", "fixes")] == ["1 issue", "0 issues", "1,200 fixes"]
+
+
+def test_an_excerpt_keeps_whole_lines_from_both_ends():
+    lines = ["input: a=1,2", *(f"frame {number}" for number in range(500)), "x" * 900, "1 failed"]
+    shown = excerpt("\n".join(lines), 400).split("\n")
+    assert (shown[0], shown[-1], len("".join(shown)) < 440) == ("input: a=1,2", "1 failed", True)
+    assert [line for line in shown if line not in lines and "…" not in line] == []

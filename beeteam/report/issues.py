@@ -111,6 +111,8 @@ def _text(finding: Finding) -> str:
     for item in [item for item in finding.evidence if not item.problem][:MAX_EVIDENCE]:
         label, shown = ("Observed:", item.output) if item.path is None else ("In", item.quote)
         parts += [f"{label} {code_span(one_line(item.where, 300))}", passage(shown)]
+    if finding.check:
+        parts += ["This check fails while the fault exists:", passage(finding.check.command)]
     if finding.fix:
         parts += ["Suggested fix:", passage(finding.fix)]
     return "\n\n".join(parts)

@@ -9,6 +9,7 @@ from beeteam.proof.sweep.behaviour import Behaviour, ChangeKind, Example
 from beeteam.report import formats, render
 from beeteam.report.model import Report
 from beeteam.report.proof import Proof
+from beeteam.report.pull_request import comments
 
 STORED = Path(__file__).parents[1] / "store/format-1/bee-debug-finished/report.json"
 ACTIVE = "```\n@octocat <img src=x> [a](b)"
@@ -41,6 +42,6 @@ def test_the_page_shows_before_and_after_side_by_side():
 
 def test_what_a_sweep_prints_stays_text():
     report = report_with(kind("regression", 1, ACTIVE, broken=[ACTIVE], reason=ACTIVE), inputs=1, changed=1, broken=1)
-    for text in (render.markdown(report),):
+    for text in (render.markdown(report), comments.summary(report, [], 60_000)):
         holders = {token.type for token in MarkdownIt().parse(text) if "octocat" in token.content}
         assert holders == {"fence"}

@@ -53,8 +53,7 @@ def patch_holds(verdict: LaneVerdict, chosen: Candidate) -> None:
     """Concludes on a patch that passes its check and the suite, given the faults that are still open."""
     proof = verdict.proof
     if any(one.kind == "regression" for one in proof.open):
-        verdict.outcome, proof.state = "regression", "reproduced"
-        proof.why = "The patch makes its check pass, but breaks something that worked before."
+        patch_regresses(verdict)
     else:
         verdict.outcome, proof.state = "gap" if proof.open else "proved", "proved"
         suite = chosen.suite.summary if chosen.suite else "there is no suite to run"
@@ -64,11 +63,12 @@ def patch_holds(verdict: LaneVerdict, chosen: Candidate) -> None:
         if chosen.mends_tests:
             sentences.append("The patch changes only tests.")
         proof.why = " ".join([*sentences, *caveats(proof, verdict.results.values())])
-    if verdict.feedback:
-        verdict.feedback += (
-            "Mend these, and keep your own check passing. If a gap lies outside this bug, you may decline it: "
-            '"declined": [{"id": "…", "reason": "…"}]. A regression cannot be declined.'
-        )
+
+
+def patch_regresses(verdict: LaneVerdict) -> None:
+    """Concludes that a patch which passes its check and the suite has an open regression."""
+    verdict.outcome, verdict.proof.state = "regression", "reproduced"
+    verdict.proof.why = "The patch makes its check pass, but breaks something that worked before."
 
 
 def caveats(proof: Proof, results: Iterable[Result]) -> list[str]:

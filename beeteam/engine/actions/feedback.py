@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from beeteam.proof.trials import FAILURES_NEEDED, Trial
 from beeteam.run.checks import Check, Outcome
-from beeteam.text import code_span, fenced
+from beeteam.text import code_span, excerpt, fenced
 
 _SHOWN = 2500
 _WORDS: dict[Outcome, str] = {
@@ -37,5 +37,5 @@ def how_to_reproduce(check: Check, trial: Trial) -> str:
 
 
 def with_output(sentence: str, output: str) -> str:
-    """Returns the sentence, followed by the end of the output if there is any."""
-    return f"{sentence}\n{fenced(output.strip()[-_SHOWN:])}" if output.strip() else sentence
+    """Returns the sentence, followed by the output if there is any."""
+    return f"{sentence}\n{fenced(excerpt(output.strip(), _SHOWN))}" if output.strip() else sentence

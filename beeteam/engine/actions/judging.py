@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from beeteam.engine.actions import claim_proof, conclusions, patch_proof, patch_tests
+import dataclasses
+
+from beeteam.engine.actions import bound, claim_proof, conclusions, patch_proof, patch_tests
 from beeteam.engine.actions.claim_proof import NOT_RUN, OPEN, Tried
 from beeteam.engine.actions.feedback import with_output
 from beeteam.engine.actions.patch_proof import Candidate, Reproduction
@@ -133,6 +135,8 @@ class _Judging:
 
     def _judge_objection(self, tried: Tried, chosen: Candidate | None) -> None:
         """A claim about an earlier patch is tried on the chosen one too. What stays open goes back to the solver."""
+        if tried.kind == "gap" and self._is_other_bug(tried.claim):
+            tried = dataclasses.replace(tried, standing="older", kind="older")
         if chosen and not chosen.why_not:
             tried = claim_proof.on_later_patch(self.referee, tried, self.base, chosen.patch)
         self._keep(tried)
@@ -144,7 +148,10 @@ class _Judging:
         told += f"{code_span(claim.command)} {_what_it_does(tried)}."
         if claim.files:
             told += f" Its files, which are frozen: {', '.join(claim.files)}."
-        self.verdict.feedback += with_output(told, tried.after.output[-1200:]) + "\n\n"
+        self.verdict.feedback += with_output(told, tried.after.output) + "\n\n"
+
+    def _is_other_bug(self, claim: Claim) -> bool:
+        return claim.finding in self.findings and self.findings[claim.finding].other_bug
 
     def _keep(self, tried: Tried) -> None:
         result, id = tried.result(), tried.claim.finding
@@ -168,6 +175,8 @@ class _Judging:
         else:
             self._list_faults(chosen, reproduced)
             conclusions.patch_holds(verdict, chosen)
+            if verdict.feedback:
+                verdict.feedback += bound.advice(bound.source_lines(self.referee.snapshots, self.base, chosen.patch))
 
     def _list_faults(self, chosen: Candidate, reproduced: list[Reproduction]) -> None:
         proof = self.verdict.proof

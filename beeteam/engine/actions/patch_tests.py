@@ -34,8 +34,16 @@ def _with_tests(referee: Referee, patch: str, claims: Sequence[Claim]) -> str:
         try:
             patch = referee.snapshots.merge(without, patch, with_them)
         except Conflict:
-            patch = with_them
+            held = [path for path in paths if _has_all_lines(referee, patch, with_them, path)]
+            patch = referee.snapshots.overlay(with_them, patch, held)
     return patch
+
+
+def _has_all_lines(referee: Referee, ours: str, theirs: str, path: str) -> bool:
+    """Whether our file is theirs with lines added, as when a solver adds a test after a challenger's."""
+    our_lines, their_lines = ((referee.snapshots.read(state, path) or b"").splitlines() for state in (ours, theirs))
+    remaining = iter(our_lines)
+    return bool(their_lines) and all(line in remaining for line in their_lines)
 
 
 def _files_to_keep(referee: Referee, patch: str, claim: Claim) -> list[str]:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 
 from beeteam.evidence.handoff import Finding
+from beeteam.report import behaviour
 from beeteam.report.model import Report
 from beeteam.report.outcome import gaps
 from beeteam.report.pull_request.history import Remembered
@@ -87,10 +88,21 @@ def summary(report: Report, outside: Sequence[Remembered], limit: int) -> str:
         parts.append(f"Not posted: {count(doubts, 'claim')} that could not be verified.")
     for heading, findings in listed.items():
         parts += [f"#### {heading}", *map(_item, findings)] if findings else []
+    parts += _behaviour(report)
     if report.uncovered:
         names = ", ".join(f"{path} ({why})" for path, why in report.uncovered.items())
         parts.append(f"Not read: {code_span(one_line(names, 1500))}")
     return _fitted([part for part in parts if part], outside, report, limit)
+
+
+def _behaviour(report: Report) -> list[str]:
+    shown = report.proof.behaviour
+    if shown is None:
+        return []
+    parts = ["#### Behaviour", behaviour.headline(shown)]
+    for section in behaviour.sections(shown):
+        parts += [section.heading, passage(section.text, _MAX_FILE)]
+    return [*parts, *map(inert, behaviour.asides(shown))]
 
 
 def _fitted(parts: list[str], outside: Sequence[Remembered], report: Report, limit: int) -> str:

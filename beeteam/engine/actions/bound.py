@@ -1,0 +1,29 @@
+"""The bound on how far an opponent may make a patch grow."""
+
+from __future__ import annotations
+
+from beeteam.proof.test_files import is_test_file
+from beeteam.repo.snapshots import Snapshots
+
+_SMALL_MEND = 20  # source lines that a gap's mend may always add
+
+
+def source_lines(snapshots: Snapshots, base: str, patch: str) -> int:
+    """Returns the lines that the patch adds and removes outside tests."""
+    counts = snapshots.line_counts(base, patch)
+    return sum(added + removed for path, added, removed in counts if not is_test_file(path))
+
+
+def room_for_a_gap(lines: int) -> int:
+    """Returns how many source lines the mend of a gap may add to a patch of that many."""
+    return max(_SMALL_MEND, lines)
+
+
+def advice(lines: int) -> str:
+    """Returns what a solver whose patch has that many source lines is told after the faults that were found."""
+    return (
+        "Mend these with as few lines as you can, and keep your own check passing. Decline a gap that has another "
+        f"cause, or whose mend would add more than {room_for_a_gap(lines):,} source lines: it becomes a follow-up. "
+        'Give "declined": [{"id": "…", "reason": "…"}], and take its test out of your copy. '
+        "A regression cannot be declined."
+    )
