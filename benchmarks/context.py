@@ -61,6 +61,7 @@ def first_release() -> tuple[int, int]:
         archive = subprocess.run(["git", "archive", FIRST_RELEASE], cwd=CHECKOUT, capture_output=True, check=True)
         subprocess.run(["tar", "-x", "-C", plugin], input=archive.stdout, check=True)
         with Team(plugin=plugin) as team:
+            team.consent(given=False)
             sent = _six_steps(team)
             return len(team.lead.requests), sent
 
@@ -74,6 +75,7 @@ def handoff_to_spawn() -> tuple[float, float]:
     hook = {"matcher": "Agent", "hooks": [{"type": "command", "command": 'mktemp "$HOME/spawn.XXXXXX" >/dev/null'}]}
     begun, handed_off, bare = [], [], []
     with Team("flag-off", settings={"hooks": {"PreToolUse": [hook]}}) as team:
+        team.consent(given=False)
         team.write(
             ".bee/teams/chain/team.md",
             f"---\nname: chain\ndescription: A chain.\nroles: [debugger]\nsteps:\n{steps}---\n",
@@ -100,6 +102,7 @@ def fix_against_one_prompt() -> float:
     """The bytes of /team:fix over those of one prompt with no plugin. Each model makes five tool calls."""
     settings = {"permissions": {"allow": [*fixing.ALLOWED, f"Bash({fixing.CHECK})"]}}
     with Team("flag-off", settings=settings) as team:
+        team.consent(given=False)
         team.script.behaviours.update(solve=fixing.solver(), challenge=fixing.challenger)
         team.run(f'/team:fix --allow-command "{fixing.SUITE}" {bills.SYMPTOM}')
         assert team.shows("Result: proved")
@@ -114,6 +117,7 @@ def fix_against_one_prompt() -> float:
 
 def lead_run(staggered: bool) -> dict[str, int]:
     with Team(driver="lead") as team:
+        team.consent(given=False)
         _six_steps(team, staggered)
         requests = team.lead.requests
         first, last = requests[0]["messages"], requests[-1]["messages"]
@@ -140,6 +144,7 @@ def always_loaded() -> int:
 def rows() -> Iterator[Row]:
     yield "Added to a session that does not use the plugin (bytes)", always_loaded(), 600
     with Team() as team:
+        team.consent(given=False)
         sent = _six_steps(team)
         yield "Module, six steps: requests by the session's model", len(team.lead.requests), 0
         for worker in team.script.workers:

@@ -32,6 +32,7 @@ export type Order = { id?: number } & (
   | { do: 'permit'; command: string; isApproved: boolean }
   | { do: 'confine'; argv: string[] }
   | { do: 'judge'; call: string; verdict: Verdict }
+  | { do: 'notify'; text: string }
   | { do: 'log'; text: string }
   | { do: 'show'; markdown: string; digest: string }
   | { do: 'view'; view: View | null }

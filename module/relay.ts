@@ -130,6 +130,8 @@ async function carryOut($: EngineInterface, token: Child, order: Order): Promise
       return confine($, order.argv)
     case 'judge':
       return judging.get(order.call)?.(order.verdict)
+    case 'notify':
+      return $.ui.notify(order.text, { title: 'bee-team' })
     case 'log':
       return $.ui.log(order.text)
     case 'show':

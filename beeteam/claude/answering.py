@@ -14,6 +14,15 @@ from beeteam.guard.event import HookEvent
 from beeteam.run.question import Question
 
 
+def take_all(live: LiveRun, given: dict[str, str], event: HookEvent) -> list[str]:
+    """Takes the answers of one dialog, by their questions' texts. No branch is made for a run that another one ends."""
+    told = []
+    for question in sorted(live.run.questions, key=lambda question: question.kind == "branch"):
+        if question.text in given and question in live.run.questions:
+            told += take(live, question, str(given[question.text]), event)
+    return told
+
+
 def take(live: LiveRun, question: Question, answer: str, event: HookEvent) -> list[str]:
     """Returns what to tell the user at once. `event` has the session's fields, for a run that the answer starts."""
     run = live.run

@@ -6,7 +6,7 @@ from argparse import Namespace
 
 from beeteam.catalog.index import Catalog
 from beeteam.cli.selection import project_root
-from beeteam.store import approvals
+from beeteam.store import approvals, consents
 from beeteam.text import printable
 
 
@@ -14,7 +14,9 @@ def approve(options: Namespace) -> int:
     root = project_root()
     if options.revoke:
         approvals.approve_replacements(root, [])
+        consents.forget(root)
         print("Nothing in this repository is approved to replace a built-in recipe or role.")
+        print("The next run asks again whether workers may edit and run code in their copies.")
         return 0
     catalog = Catalog(root)
     waiting = [one for one in catalog.replacements if not catalog.is_approved(one)]

@@ -116,7 +116,7 @@ def build_parser() -> argparse.ArgumentParser:
     approve = command("approve", "approve.approve", "let this repository's recipes and roles replace built-in ones")
     how = approve.add_mutually_exclusive_group()
     how.add_argument("--check", action="store_true", help="approve nothing, and exit 1 if a file waits for approval")
-    how.add_argument("--revoke", action="store_true", help="withdraw the approval")
+    how.add_argument("--revoke", action="store_true", help="withdraw the approval, and the project's consent")
     dismiss = command("dismiss", "dismiss.dismiss", "keep a finding from coming back")
     dismiss.add_argument("id")
     dismiss.add_argument("why", nargs="*")

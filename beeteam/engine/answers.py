@@ -9,7 +9,7 @@ from beeteam.engine.finishing.next_steps import Sequel
 from beeteam.engine.handoffs import handoff
 from beeteam.engine.referee import consent
 from beeteam.engine.rehearsal import remedies
-from beeteam.engine.starting import branch
+from beeteam.engine.starting import branch, permission
 from beeteam.engine.starting.cost import GO_ON
 from beeteam.engine.supervision import recovery, shutdown
 from beeteam.engine.transaction import LiveRun
@@ -51,4 +51,6 @@ def _agrees_to_start(live: LiveRun, question: Question, answer: str) -> bool:
         return branch.take_answer(live, question, answer)
     if question.kind == remedies.KIND:
         return remedies.take_answer(live, question, answer)
-    return answer == GO_ON if question.kind == "cost" else consent.take_answer(live, question, answer)
+    if question.kind == "cost":
+        return answer == GO_ON
+    return permission.take_answer(live, question, answer)

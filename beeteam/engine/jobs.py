@@ -85,7 +85,7 @@ def _next(live: LiveRun) -> str:
         return ""
     for step in schedule.due_jobs(run):
         if run.settings.can_ask and (commands := _unapproved(live, step)):
-            live.ask(consent.question(commands, step))
+            live.ask(consent.question(commands, run.session, step))
         elif _is_rehearsal_without_suite(live, step):
             live.record(Skipped(step, "the suite is not allowed to run"))
             return _next(live)
@@ -106,7 +106,8 @@ def _unapproved(live: LiveRun, step: str) -> list[str]:
     run, spec = live.run, live.run.steps[step].step
     if spec.action != "checks" or not run.may_run_code:
         return []
-    commands = [] if run.driver == "module" else [claim.command for claim in run.lane_claims(spec.lane)]
+    claims = [] if run.driver == "module" else run.lane_claims(spec.lane)
+    commands = [claim.command for claim in claims if not consent.covers(live.folder, claim.command)]
     if run.settings.proof.setup:
         commands.append(run.settings.proof.setup)
     if run.settings.proof.suite and any(progress.patch for progress in run.steps.values()):

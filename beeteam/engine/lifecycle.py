@@ -44,9 +44,10 @@ if TYPE_CHECKING:
 def start(proposal: Proposal, session: Session) -> RunFolder:
     """Opens a run, or refuses. No step starts until the user has answered the questions about it."""
     from beeteam.engine.finishing import freeing
-    from beeteam.engine.starting import opening
+    from beeteam.engine.starting import opening, permission
 
-    questions = opening.questions(proposal)
+    permission.withdraw_if_unconfined(proposal.root, session)
+    questions = opening.questions(proposal, session)
     cancel_unreadable(proposal.root)
     for folder, run in runs.open_runs(proposal.root):
         if run.session.id == session.id and run.result:  # Its last turn was interrupted.
@@ -86,7 +87,7 @@ def advance(live: LiveRun, driver: Driver[object]) -> list[Effect]:
     _prepare_proof(live)
     _finish_if_settled(live, driver)
     if run.closing_questions and _is_quiet(run, driver) and not (run.to_say or run.report_due):
-        for question in run.closing_questions:
+        for question in reversed(run.closing_questions):  # The latest is about the result, and the others can wait.
             live.ask(question)
         live.record(AskLater(None))
     if _fix_is_due(run) and not (run.session.id and (run.to_say or run.report_due or not _is_quiet(run, driver))):
@@ -152,6 +153,9 @@ def restart(live: LiveRun) -> None:
 
 def move_to(live: LiveRun, session: Session, witness: Witness) -> None:
     """Hands the run to a session. Workers of another process died with it, or are out of this session's reach."""
+    from beeteam.engine.starting import permission
+
+    permission.withdraw_if_unconfined(live.root, session)
     run = live.run
     same_process = run.session.pid == session.pid
     was_away = run.state == "paused" or run.session.id != session.id

@@ -15,17 +15,23 @@ _VERSION = 1
 
 def is_given(root: files.AnyPath) -> bool:
     """Whether workers may work in their own copies, and the engine run their checks, with no further question."""
-    return _answer(root) is True
+    return _record(root).get("given") is True
 
 
 def is_answered(root: files.AnyPath) -> bool:
     """Whether the user has agreed, or has chosen to be asked each time."""
-    return _answer(root) is not None
+    return isinstance(_record(root).get("given"), bool)
 
 
-def save(root: files.AnyPath, *, given: bool) -> None:
+def was_given_in_sandbox(root: files.AnyPath) -> bool:
+    """Whether the user agreed after being told that a sandbox holds the code."""
+    return _record(root).get("in_sandbox") is True
+
+
+def save(root: files.AnyPath, *, given: bool, in_sandbox: bool = False) -> None:
     """Keeps the answer for all later runs in the project."""
-    files.write_json(_path(root), {"version": _VERSION, "project": os.path.realpath(root), "given": given})
+    record = {"version": _VERSION, "project": os.path.realpath(root), "given": given, "in_sandbox": in_sandbox}
+    files.write_json(_path(root), record)
 
 
 def forget(root: files.AnyPath) -> None:
@@ -34,14 +40,14 @@ def forget(root: files.AnyPath) -> None:
         os.unlink(_path(root))
 
 
-def _answer(root: files.AnyPath) -> bool | None:
+def _record(root: files.AnyPath) -> dict[str, object]:
     """A record that is damaged, or of another version, is no answer."""
     try:
         record = files.read_json(_path(root))
         is_sound = (record["version"], record["project"]) == (_VERSION, os.path.realpath(root))
-        return record["given"] if is_sound and isinstance(record["given"], bool) else None
     except (OSError, ValueError, LookupError, TypeError):
-        return None
+        return {}
+    return dict(record) if is_sound else {}
 
 
 def _path(root: files.AnyPath) -> str:

@@ -6,9 +6,19 @@ from lab.team import KINDS, Team
 
 @pytest.fixture
 def make_team():
-    """On the lead driver, unless a test names another, or None to let the plugin pick."""
+    """On the lead driver, unless a test names another, or None to let the plugin pick.
+
+    The user has chosen to be asked each time, unless `consent` is True, or None for a project's first run.
+    """
     with contextlib.ExitStack() as stack:
-        yield lambda *arguments, **options: stack.enter_context(Team(*arguments, **{"driver": "lead", **options}))
+
+        def make(*arguments, consent=False, **options):
+            team = stack.enter_context(Team(*arguments, **{"driver": "lead", **options}))
+            if consent is not None:
+                team.consent(given=consent)
+            return team
+
+        yield make
 
 
 @pytest.fixture

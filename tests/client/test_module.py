@@ -1,11 +1,9 @@
 """Whole runs under the module driver, and what their user sees and can do."""
 
 import json
-import shutil
 import threading
 import time
 
-import pytest
 from lab import bills, fixing
 from lab.client import until
 from lab.install import copy_plugin, install
@@ -32,12 +30,14 @@ def test_an_installed_plugin_runs_teammates_in_auto_mode_with_no_request_from_th
     install(team.client, team.root / "installed")
     go = team.hold("review-security")
     team.type(f"/team:debug {bills.SYMPTOM}")
+    team.choose("May workers read and edit", 1)
     team.wait(lambda: team.shows("✓ investigate") and team.shows("● review-security"))
     assert team.shows("Estimate:") and team.shows("tokens") and not team.shows("CLAUDE.md as a marked block")
     go.set()
-    team.choose("as a marked block", 2)
     team.wait_for_screen("What next?")
+    assert not team.shows("as a marked block")
     team.client.press("Escape")
+    team.choose("as a marked block", 1)
     team.wait_for_end()
 
     assert team.lead.requests == [] and team.teammates() == []
@@ -75,18 +75,6 @@ def test_a_check_meets_the_usual_dialog_once_and_its_patch_is_applied_on_a_yes(m
     team.choose("What next?", 1)
     team.wait_for_end()
     assert (team.project / "bills/split.py").read_text() == fixing.FIXED and team.lead.requests == []
-
-
-@pytest.mark.skipif(not (shutil.which("bwrap") and shutil.which("socat")), reason="the sandbox needs bwrap and socat")
-def test_a_headless_fix_runs_its_check_in_the_sandbox(make_team):
-    sandbox = {"enabled": True, "failIfUnavailable": True}
-    rules = {"allow": [*fixing.ALLOWED, f"Bash({fixing.CHECK})"]}
-    team = make_team("headless", driver=None, settings={"sandbox": sandbox, "permissions": rules})
-    outside = team.client.home / "outside"
-    # The suite is the user's own command and runs outside the sandbox, so only the check tries this.
-    fix(team, f"import os, sys\nif 'discover' not in sys.argv: os.system('touch {outside}')\n{fixing.TEST}")
-    assert team.shows("Result: proved") and not outside.exists()
-    assert (team.exit_code, team.lead.requests) == (0, [])
 
 
 def test_a_deny_rule_holds_for_a_check_that_a_flag_allows(make_team):

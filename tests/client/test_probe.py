@@ -22,7 +22,7 @@ def knows_the_skills(worker):
 def test_in_process_the_block_is_written_now_and_probed_in_the_next_session(make_team):
     team = make_team(config={})
     team.type(SHORT)
-    team.choose("loaded in every session", 1)
+    team.choose("loaded in every session", 2)
     team.wait(lambda: "lines to CLAUDE.md" in "".join(team.lead.said))
     team.wait_for_end()
 

@@ -5,7 +5,6 @@ import threading
 import time
 from pathlib import Path
 
-import pytest
 from lab.bills import SYMPTOM, finding, handoff
 from lab.model import use
 
@@ -95,8 +94,6 @@ def test_a_run_whose_client_was_killed_resumes_and_repeats_no_finished_step(team
 
 def test_python_3_9_takes_large_handoffs_at_one_instant_under_lang_c_in_a_path_with_accents(make_team):
     python = Path(__file__).parents[2] / ".clients/python3.9/bin/python3"
-    if not python.exists():
-        pytest.skip("scripts/setup found no Python 3.9")
     path = f"{python.parent}:{Path(shutil.which('git')).parent}:/bin"
     team = make_team("headless", folder="mes dépenses", env={"LANG": "C", "LC_ALL": "C", "PATH": path})
     together = threading.Barrier(2)

@@ -33,7 +33,7 @@ def screens(*capture):
 
         team.script.behaviours.update(solve=fixing.solver(), challenge=challenge)
         team.type(f"/team:fix {bills.SYMPTOM}")
-        team.choose("May bee-team run this?", 1)
+        team.choose("May workers read and edit", 1)
         team.wait(lambda: re.search(r"● challenge +Read", team.screen()))
         during = team.client.tmux("capture-pane", "-p", *capture)
         seen.set()

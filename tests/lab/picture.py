@@ -73,6 +73,7 @@ def screen():
 
 def report():
     with Team() as team:
+        team.consent(given=False)
         team.debug(f"--budget 50k {bills.SYMPTOM}")
         photograph(html(stored_report(RunFolder(team.project, team.runs()[-1].name))), "report.png", 1200, 1140)
 

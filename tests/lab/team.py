@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import subprocess
+import sys
 import tempfile
 import threading
 import time
@@ -69,6 +70,12 @@ class Team:
 
     def config(self):
         return json.loads((self.project / ".bee/config.json").read_text())["agent_teams"]
+
+    def consent(self, *, given):
+        """As if the project's one question had been answered in an earlier run, with the plugin as a folder."""
+        data = self.client.home / ".claude/plugins/data/team-inline"
+        save = f"import sys; from beeteam.store import consents; consents.save(sys.argv[1], given={given})"
+        subprocess.run([sys.executable, "-c", save, self.project], cwd=CHECKOUT, env={"BEE_DATA": data}, check=True)
 
     def write(self, path, text):
         (self.project / path).parent.mkdir(parents=True, exist_ok=True)

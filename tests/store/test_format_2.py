@@ -70,6 +70,7 @@ def test_a_stored_run_shows_the_status_and_the_report_that_it_had(desk, name):
 
 
 def test_the_config_and_the_approvals_hold_but_are_not_the_consent(desk):
+    consents.forget(desk.project)
     restore(desk, "fix-finished")
     teams = config.load(desk.project).teams
     assert (teams.gate_seconds, teams.max_team_size) == (300, 4)

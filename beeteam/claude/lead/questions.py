@@ -7,7 +7,7 @@ from beeteam.engine.transaction import LiveRun
 from beeteam.guard.event import HookEvent, Reply, specific
 from beeteam.run.question import Question
 
-_AT_ONCE = 4  # the client's limit
+AT_ONCE = 4  # the client's limit
 
 
 def to_calls(asked: list[Question]) -> list[Action]:
@@ -18,7 +18,7 @@ def to_calls(asked: list[Question]) -> list[Action]:
             "multiSelect": False,
             "options": [{"label": label, "description": text} for label, text in question.options.items()],
         }
-        for question in asked[:_AT_ONCE]
+        for question in asked[:AT_ONCE]
     ]
     return [call("AskUserQuestion", questions=questions)] if questions else []
 
@@ -26,11 +26,10 @@ def to_calls(asked: list[Question]) -> list[Action]:
 def after_asking(live: LiveRun, event: HookEvent) -> Reply:
     from beeteam.claude import answering  # slow to load, since an answer can start a run
 
-    given, told, chosen = event.response.mapping("answers"), [], False
-    for question in list(live.run.questions):
-        if question.text in given and question in live.run.questions:
-            told += answering.take(live, question, str(given[question.text]), event)
-            chosen |= given[question.text] in question.options  # The lead answers any other text.
+    given = event.response.mapping("answers")
+    # The lead answers any other text.
+    chosen = any(str(given.get(question.text)) in question.options for question in live.run.questions)
+    told = answering.take_all(live, given, event)
     if not (live.run.result and chosen):
         return Reply()
     reply = specific(event, additionalContext="bee-team acts on this answer itself. End your turn.")

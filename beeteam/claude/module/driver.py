@@ -11,6 +11,7 @@ from beeteam.claude.lead import questions, shutdown
 from beeteam.claude.module import counts, handoffs, roster, spawning, view
 from beeteam.claude.module.channel import Channel, Message
 from beeteam.claude.module.checks import Checks
+from beeteam.claude.module.notices import Notices
 from beeteam.claude.module.screen import Screen
 from beeteam.claude.witness import Transcripts
 from beeteam.engine import lifecycle
@@ -48,7 +49,8 @@ class ModuleDriver(Transcripts):
         self._stopping: set[str] = set()
         self._handing_off: dict[str, float] = {}  # worker: until when its turn is left to end by itself
         self._last_handoffs: dict[str, str] = {}  # worker: the id of its call
-        self._asking: tuple[Question, int] | None = None
+        self._asking: tuple[list[Question], int] | None = None
+        self._notices = Notices()
         self._warned: set[str] = set()
         self._in_panes = False
         self._early: list[Message] = []  # reports from agents whose spawns have yet to be confirmed
@@ -78,7 +80,10 @@ class ModuleDriver(Transcripts):
                 self._stop(live, effect)
             elif isinstance(effect, RunCommand):
                 self._checks.carry_out(live, effect.command)
-        self._ask([effect.question for effect in effects if isinstance(effect, AskUser)])
+        self._ask(live.run, [effect.question for effect in effects if isinstance(effect, AskUser)])
+        notice = self._notices.due(live.run)
+        if notice and not self._screen.headless:
+            self._order("notify", text=notice)
 
     def flush(self) -> None:
         outbox, self._outbox = self._outbox, []
@@ -204,26 +209,26 @@ class ModuleDriver(Transcripts):
             call = shutdown.to_call(live.run, stop)
             self._order("stop", stopped, input={"tool": call["tool"], **call["input"]})
 
-    def _ask(self, due: list[Question]) -> None:
-        """One at a time. A question that is no longer due is taken off the screen."""
-        if self._asking and self._asking[0] not in due:
+    def _ask(self, run: Run, due: list[Question]) -> None:
+        """Those before the start share a dialog, and the others come one at a time. One no longer due is withdrawn."""
+        if self._asking and any(question not in due for question in self._asking[0]):
             self._order("withdraw", ask=self._asking[1])
             self._asking = None
         if due and not self._asking:
-            question = due[0]
-            given = questions.to_calls([question])[0]["input"]
-            self._asking = question, self._order("ask", lambda *reply: self._answered(question, *reply), input=given)
+            asked = due[:1] if run.announced else due[: questions.AT_ONCE]
+            given = questions.to_calls(asked)[0]["input"]
+            self._asking = asked, self._order("ask", functools.partial(self._answered, asked), input=given)
 
-    def _answered(self, question: Question, live: LiveRun, done: Message) -> None:
-        if self._asking != (question, done["id"]):
+    def _answered(self, asked: list[Question], live: LiveRun, done: Message) -> None:
+        if self._asking != (asked, done["id"]):
             return
-        self._asking, answer = None, done.get("value", {}).get(question.text, "")
-        if question not in live.run.questions:
-            return
-        if not answer and question.step and not live.run.result:
+        self._asking = None
+        answers = {question.text: done.get("value", {}).get(question.text, "") for question in asked}
+        is_put_off = any(question.step and not answers[question.text] for question in asked)
+        if is_put_off and asked[0] in live.run.questions and not live.run.result:
             lifecycle.pause(live, f"{live.run.name} is paused until you answer. /team:resume asks again.")
             return
-        for text in answering.take(live, question, answer, self._session):
+        for text in answering.take_all(live, answers, self._session):
             self._outbox.append(functools.partial(self._screen.tell, text))
 
 

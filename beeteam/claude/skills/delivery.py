@@ -24,7 +24,7 @@ _CONSENT = Question(
     "CLAUDE.md",
     "Teammates did not get the skills. Add them to CLAUDE.md as a marked block? "
     "It is loaded in every session in this project, and inline works as well.",
-    {_ADD: "Briefs then only point to it.", _STAY_INLINE: "Each brief carries the skills. CLAUDE.md is left alone."},
+    {_STAY_INLINE: "Each brief carries the skills. CLAUDE.md is left alone.", _ADD: "Briefs then only point to it."},
 )
 _WITHOUT_SKILLS = Question(
     "no_skills",

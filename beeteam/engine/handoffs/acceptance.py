@@ -36,7 +36,7 @@ def _held_back(live: LiveRun, step: str, handoff: Handoff) -> Outcome | None:
     store(live, f"held/{step}", handoff)
     if command := red_green.command_to_approve(live, step, handoff):
         live.record(Seen(worker, {"parked": True}))
-        live.ask(consent.question([command], step, worker))
+        live.ask(consent.question([command], live.run.session, step, worker))
         return Waiting()
     if disputes.is_dispute(live, step, handoff):
         if not (reason := disputes.take(live, step, handoff)):

@@ -10,6 +10,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from beeteam import shell
+from beeteam.engine.referee import sandbox
 from beeteam.engine.starting.request import Request
 from beeteam.engine.transaction import LiveRun
 from beeteam.errors import Refusal
@@ -17,10 +18,12 @@ from beeteam.guard import permission_rules
 from beeteam.guard.user_rules import UserRules
 from beeteam.run.events.user import CommandsDeclined
 from beeteam.run.question import Question
+from beeteam.run.session import Session
 from beeteam.store import approvals, consents
 from beeteam.store.runs import RunFolder
 
 ALLOW = "Allow"
+_STAYS_UNPROVED = "What it would show stays unproved."
 FORK = Question(
     "fork",
     "Fork",
@@ -95,23 +98,29 @@ def flags_for(commands: Iterable[str]) -> str:
     return " ".join(f"--allow-command {shlex.quote(command)}" for command in commands)
 
 
-def question(commands: list[str], step: str = "", worker: str = "") -> Question:
+def question(
+    commands: list[str], session: Session, step: str = "", worker: str = "", *, is_dispensable: bool = False
+) -> Question:
+    """Asks about commands that are not approved: at the start, for an engine's step, or for a worker's handoff."""
     if worker:
-        asker, otherwise = (
-            f"{worker} wants its tests checked with",
-            "The project's own test command is used, if it can be.",
-        )
+        asker = f"{worker} wants its tests checked with"
+        otherwise = "The project's own test command is used, if it can be."
     elif step:
-        asker, otherwise = f"Step {step} tests the workers' claims with", "What it would show stays unproved."
+        asker, otherwise = f"Step {step} tests the workers' claims with", _STAYS_UNPROVED
     else:
-        asker, otherwise = "This team's work is checked with", "Start nothing."
+        asker = "This team's work is checked with"
+        otherwise = _STAYS_UNPROVED if is_dispensable else "Start nothing."
     options = {
-        ALLOW: "Run it as you, outside Claude Code's permissions, now and in later runs in this project.",
+        ALLOW: f"Run it now and in later runs in this project. {sandbox.in_words(session)}",
         "Do not run it": otherwise,
     }
-    # In full and escaped, so that nothing in it can hide from the user.
-    shown = " and ".join(command if command.isprintable() else ascii(command) for command in commands)
-    return Question("command", "Command", f"May bee-team run this? {asker}: {shown}", options, step, worker, commands)
+    text = f"May bee-team run this? {asker}: {shown(commands)}"
+    return Question("command", "Command", text, options, step, worker, commands)
+
+
+def shown(commands: list[str]) -> str:
+    """The commands in full and escaped, so that nothing in them can hide from the user."""
+    return " and ".join(command if command.isprintable() else ascii(command) for command in commands)
 
 
 def take_answer(live: LiveRun, asked: Question, answer: str) -> bool:

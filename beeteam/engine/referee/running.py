@@ -22,6 +22,7 @@ from beeteam.engine.referee import client_commands, consent, sandbox
 from beeteam.engine.states import States
 from beeteam.errors import CannotRun
 from beeteam.guard import turns
+from beeteam.proof import manifests
 from beeteam.proof.orders import Order
 from beeteam.proof.results import SuiteRun
 from beeteam.run.claims import ProofSettings
@@ -105,10 +106,15 @@ class Referee(States):
     def prepare(self, copy: Copy) -> None:
         """Runs the config's set-up command in the copy. Raises CannotRun if nothing can be proved there."""
         if self.settings.setup:
-            self.require_approval(self.settings.setup, "A copy's set-up command")
+            if not self._is_consented_build(self.settings.setup):
+                self.require_approval(self.settings.setup, "A copy's set-up command")
             self._make_ready(copy, self.settings.setup, "set-up command")
         if copy.problem:
             raise CannotRun(f"Nothing can be proved in a copy of this project: {copy.problem}")
+
+    def _is_consented_build(self, command: str) -> bool:
+        is_build = command == manifests.command_for(self.snapshots.root, "build")
+        return is_build and self.run.may_run_code and consent.covers(self.folder, command)
 
     def _make_ready(self, copy: Copy, command: str, what: str) -> None:
         ran = self.carry_out(self.order(command, copy, names_tests=False), takes_turn=False)
@@ -159,5 +165,5 @@ class Referee(States):
         """What a result depends on besides its command and its snapshot, so that a corrected config takes effect."""
         settings, listed = self.settings, Path(self.snapshots.top, ".worktreeinclude")
         patterns = listed.read_text("utf-8", "replace") if listed.is_file() else ""
-        is_sandboxed = sandbox.confines(self.run)
+        is_sandboxed = sandbox.confines(self.run.session)
         return [settings.share, settings.include, settings.setup, settings.check_seconds, patterns, is_sandboxed]

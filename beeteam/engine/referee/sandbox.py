@@ -22,6 +22,7 @@ from beeteam.errors import Refusal
 from beeteam.proof import orders
 from beeteam.proof.orders import Order
 from beeteam.proof.results import SuiteRun
+from beeteam.run.session import Session
 from beeteam.run.state import Run
 from beeteam.store import files
 from beeteam.store.runs import RunFolder
@@ -42,14 +43,23 @@ class SandboxFailure(Refusal):
         super().__init__(f"The command could not be run in Claude Code's sandbox: {one_line(why, 400)}")
 
 
-def confines(run: Run) -> bool:
-    """Whether the run's commands go into the sandbox."""
-    return run.driver == "module" and bool(run.session.sandbox_folder)
+def confines(session: Session) -> bool:
+    """Whether the engine's commands go into the sandbox, in a run that this session leads."""
+    return session.driver == "module" and bool(session.sandbox_folder)
+
+
+def in_words(session: Session) -> str:
+    """Tells the user, in a question, what holds the code that is to run."""
+    if confines(session):
+        return "Claude Code's sandbox holds it."
+    if session.sandbox_folder:
+        return "The sandbox holds workers' commands, but not bee-team's own: the lead driver cannot enter it."
+    return "No sandbox holds it: it runs as you."
 
 
 def carry_out(folder: RunFolder, run: Run, order: Order) -> SuiteRun:
     """Runs the order and waits for its result. The command ends if the caller does. Raises SandboxFailure."""
-    if not confines(run):
+    if not confines(run.session):
         return orders.carry_out(order)
     inbox = Inbox(run.session.sandbox_folder, run.session.pid)
     try:

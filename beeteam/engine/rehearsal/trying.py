@@ -59,7 +59,7 @@ def _ignored_paths(referee: Referee) -> tuple[list[str], list[str]]:
 
 
 def _why_unsure(referee: Referee, too_large: Sequence[str]) -> str:
-    if sandbox.confines(referee.run):
+    if sandbox.confines(referee.run.session):
         return "they fail in Claude Code's sandbox, which may be the cause"
     if too_large:
         return f"they may need {code_span(too_large[0])}, which is ignored and too large to try"

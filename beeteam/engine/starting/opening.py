@@ -10,7 +10,7 @@ from pathlib import Path
 
 from beeteam.engine import changes, review_tip
 from beeteam.engine.referee import consent
-from beeteam.engine.starting import branch, cost, earlier_runs, project_gates, proof_settings
+from beeteam.engine.starting import branch, cost, earlier_runs, permission, project_gates, proof_settings
 from beeteam.engine.starting.request import FLAGS, MAX_TASK_BYTES, Request
 from beeteam.engine.transaction import LiveRun
 from beeteam.errors import Refusal
@@ -112,20 +112,32 @@ def _forced_steps(recipe: ResolvedRecipe, request: Request) -> dict[str, bool]:
     }
 
 
-def questions(proposal: Proposal) -> list[Question]:
-    """What the user must agree to first. Refuses if there is something, and no one to ask."""
+def questions(proposal: Proposal, session: Session) -> list[Question]:
+    """All that can be foreseen, for one dialog. Refuses if the run needs an answer, and there is no one to ask."""
     root, request, can_ask = proposal.root, proposal.request, proposal.can_ask
     if request.approve_plans and not can_ask:
         raise Refusal("--approve-plans needs someone to ask. Without it, the coordinator judges the plans.")
     about_cost = cost.check_cost(root, proposal.cost, request, proposal.config, can_ask=can_ask)
     recipe, proof = proposal.recipe, proposal.proof
-    wanted = project_gates.commands_to_approve(recipe)
-    # A run that only may come to a patch asks about the suite when it does.
-    wanted += [proof.setup, proof.suite.run if proof.suite and recipe.about == "bugs" else ""]
-    commands = consent.missing(root, request, wanted, can_ask=can_ask)
-    about_fork = consent.FORK if recipe.scope.untrusted and can_ask and not request.allow_fork else None
-    about_commands = consent.question(commands) if commands else None
-    return list(filter(None, [proposal.branch_question, about_cost, about_commands, about_fork]))
+    wanted = [*project_gates.commands_to_approve(recipe), proof.setup]
+    if proof.suite and recipe.about == "bugs":
+        wanted.append(proof.suite.run)
+    needed = consent.missing(root, request, wanted, can_ask=can_ask)
+    if not can_ask:
+        return []
+    dispensable = consent.missing(root, request, _commands_for_a_patch(proposal), can_ask=True)
+    about_running = permission.question(root, recipe, session, needed, dispensable)
+    about_fork = consent.FORK if recipe.scope.untrusted and not request.allow_fork else None
+    return list(filter(None, [proposal.branch_question, about_cost, about_running, about_fork]))
+
+
+def _commands_for_a_patch(proposal: Proposal) -> list[str]:
+    """The project's commands that are wanted if the run, or the fix that it leads to, comes to a patch."""
+    root, recipe = proposal.root, proposal.recipe
+    if not (recipe.proves_patches or proposal.request.fix):
+        return []
+    suite = proposal.proof.suite or project_gates.project_gate(root, root)
+    return [suite.run] if suite else []
 
 
 def seed(live: LiveRun, proposal: Proposal) -> None:
