@@ -6,6 +6,8 @@ import pytest
 from desk import Desk
 from lab import bills
 
+from beeteam.store import consents
+
 
 @pytest.fixture(autouse=True)
 def _own_pytest_options(monkeypatch):
@@ -32,4 +34,5 @@ def desk(example_project, tmp_path, monkeypatch):
     monkeypatch.setenv("CLAUDE_PLUGIN_DATA", str(desk.data))
     monkeypatch.setenv("AI_AGENT", "claude-code_2-1-358_agent")  # so that no claude on PATH is ever asked
     monkeypatch.chdir(desk.project)
+    consents.save(desk.project, given=False)  # The user has chosen to be asked each time.
     return desk
