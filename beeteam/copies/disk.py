@@ -2,45 +2,53 @@
 
 from __future__ import annotations
 
-import ctypes
-import fcntl
 import os
 import shutil
 import stat
+import subprocess
 import sys
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
-_FICLONE = 0x40049409  # Linux's request to share a file's blocks until one side writes
-_CHUNK = 1 << 20
-_CLONEFILE = getattr(ctypes.CDLL(None), "clonefile", None) if sys.platform == "darwin" else None
+# A clone shares its source's blocks where the file system can do that, and is a plain copy elsewhere.
+_CLONE = ("cp", "-RPpc") if sys.platform == "darwin" else ("cp", "-RP", "--preserve=mode,timestamps", "--reflink=auto")
+_BATCH = 64
 
 
-def clone(source: str, target: str) -> None:
-    """Makes `target` a file of its own with the source's bytes, mode and time, by reflink where that is possible."""
-    if _CLONEFILE and _CLONEFILE(os.fsencode(source), os.fsencode(target), 0) == 0:
+def clone(batches: Mapping[str, Sequence[str]]) -> None:
+    """Clones files, links and folders with their modes and times. Each key is the folder that gets its sources."""
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        started = [
+            pool.submit(_clone_into, folder, sources[start : start + _BATCH])
+            for folder, sources in batches.items()
+            for start in range(0, len(sources), _BATCH)
+        ]
+    for batch in started:
+        batch.result()
+
+
+def _clone_into(folder: str, sources: Sequence[str]) -> None:
+    if subprocess.run([*_CLONE, *sources, folder], capture_output=True).returncode == 0:
         return
-    reading = os.open(source, os.O_RDONLY)
-    try:
-        status = os.fstat(reading)
-        writing = os.open(target, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
-        try:
-            _fill(reading, writing)
-            os.fchmod(writing, stat.S_IMODE(status.st_mode))
-            os.utime(writing, ns=(status.st_atime_ns, status.st_mtime_ns))
-        finally:
-            os.close(writing)
-    finally:
-        os.close(reading)
+    # One by one, it shows whether a file is merely gone or closed to us, or whether the disk is full.
+    for source in sources:
+        target = os.path.join(folder, os.path.basename(source))
+        remove(target)
+        copy(source, target)
 
 
-def _fill(reading: int, writing: int) -> None:
-    try:
-        fcntl.ioctl(writing, _FICLONE, reading)
-    except OSError:
-        while chunk := os.read(reading, _CHUNK):
-            while chunk:
-                chunk = chunk[os.write(writing, chunk) :]
+def copy(source: str, target: str) -> None:
+    """Copies a file, a link or a folder with modes and times, and leaves out what is gone or may not be read."""
+    with suppress(FileNotFoundError, PermissionError):
+        mode = os.lstat(source).st_mode
+        if stat.S_ISDIR(mode):
+            os.mkdir(target)
+            for name in os.listdir(source):
+                copy(f"{source}/{name}", f"{target}/{name}")
+        elif stat.S_ISREG(mode) or stat.S_ISLNK(mode):
+            shutil.copy2(source, target, follow_symlinks=False)
 
 
 def size(path: str | Path, limit: int = sys.maxsize) -> int:

@@ -1,18 +1,21 @@
 """Stamps, which tell whether a file is still as it was without reading it.
 
 A stamp is a number whose low bits are the file's mode. The rest stands for its content: the inode and the time at which
-that last changed, which no program can set. A folder's stamp is its mode alone.
+that last changed, which no program can set. A folder's stamp leaves the time out.
 """
 
 from __future__ import annotations
 
 import os
 import stat
+import subprocess
+import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from beeteam.repo import git
 from beeteam.repo.repository import Entry
 
 # The stamps of a folder's entries, by name.
@@ -28,7 +31,7 @@ _KIND_BITS = 0o170000
 def stamp(status: os.stat_result) -> int:
     """Returns the stamp of what `lstat` described."""
     if stat.S_ISDIR(status.st_mode):
-        return status.st_mode
+        return status.st_ino << _MODE_BITS | status.st_mode
     return (status.st_ctime_ns + status.st_ino) << _MODE_BITS | status.st_mode
 
 
@@ -40,6 +43,13 @@ def stamp_of_entry(entry: Entry) -> int:
 def kind(stamp: int) -> int:
     """Returns `stat.S_IFDIR`, `stat.S_IFLNK` or the like."""
     return stamp & _KIND_BITS
+
+
+def _is_alike(one: int | None, other: int | None) -> bool:
+    """Of two folders only the modes count, since their entries have stamps of their own."""
+    if one and other and kind(one) == stat.S_IFDIR:
+        return (one ^ other) % (1 << _MODE_BITS) == 0
+    return one == other
 
 
 def listing(folder: str) -> Listing:
@@ -58,18 +68,57 @@ def listing(folder: str) -> Listing:
     return found
 
 
-def walk(top: str | Path, enters: Callable[[str], bool]) -> Iterator[tuple[str, Listing]]:
+def of_kind(listing: Listing, wanted: int) -> list[str]:
+    """Returns the names of the entries of that kind."""
+    return [name for name, stamp in listing.items() if stamp & _KIND_BITS == wanted]
+
+
+def walk(
+    top: str | Path,
+    enters: Callable[[str], bool] | None = None,
+    known: Ledger | None = None,
+    changed: Collection[str] | None = None,
+) -> Iterator[tuple[str, Listing]]:
     """Yields the listing of `top`, and of each folder below that `enters` accepts, parents first.
 
-    A folder that the caller takes out of a listing is not entered.
+    A folder that the caller takes out of a listing is not entered. If `changed` has the folders that have changed
+    since `known` was true, the others are not read again.
     """
-    pending = [""]
+    earlier = known or {}
+    pending = [("", changed is not None)]
     while pending:
-        folder = pending.pop()
-        found = listing(f"{top}/{folder}")
+        folder, is_same_folder = pending.pop()
+        if is_same_folder and folder in earlier and folder not in (changed or ()):
+            found = dict(earlier[folder])
+        else:
+            found = listing(f"{top}/{folder}")
         yield folder, found
-        inner = (f"{folder}{name}/" for name, stamp in found.items() if stamp & _KIND_BITS == stat.S_IFDIR)
-        pending += filter(enters, inner)
+        for name in of_kind(found, stat.S_IFDIR):
+            if not enters or enters(f"{folder}{name}/"):
+                # A folder that was moved here has an inode of its own, though nothing below it has changed.
+                is_same = is_same_folder and earlier.get(folder, {}).get(name) == found[name]
+                pending.append((f"{folder}{name}/", is_same))
+
+
+def changed_folders(top: Path, since: int, scratch: Path) -> set[str] | None:
+    """Returns the folders in or below which something has changed since that time, or None if that is not known.
+
+    `find` tells this several times faster than a walk of ours.
+    """
+    if not 0 < since <= time.time_ns():
+        return None
+    with tempfile.NamedTemporaryFile(dir=scratch) as reference:
+        os.utime(reference.name, ns=(since - 1, since - 1))
+        found = subprocess.run(["find", ".", "-cnewer", reference.name, "-print0"], cwd=top, capture_output=True)
+    if found.returncode != 0:
+        return None
+    changed: set[str] = set()
+    for path in git.split(found.stdout):
+        folder = f"{path}/".removeprefix("./")
+        while folder not in changed:
+            changed.add(folder)
+            folder, _ = split(folder[:-1])
+    return changed
 
 
 def split(path: str) -> tuple[str, str]:
@@ -90,15 +139,16 @@ def differences(before: Ledger, after: Ledger) -> Iterator[tuple[str, int | None
     for folder in before.keys() | after.keys():
         old, new = before.get(folder, nothing), after.get(folder, nothing)
         if old != new:
-            changed = (name for name in old.keys() | new.keys() if old.get(name) != new.get(name))
+            changed = (name for name in old.keys() | new.keys() if not _is_alike(old.get(name), new.get(name)))
             yield from ((folder + name, old.get(name), new.get(name)) for name in changed)
 
 
-def await_tick(folder: Path) -> None:
-    """Waits until the file system's clock has moved on, so that any later change gives a file another stamp."""
+def next_tick(folder: Path) -> int:
+    """Waits until the file system's clock has moved on, and returns a time after every change that was made before."""
     os.utime(folder)
     before = folder.stat().st_ctime_ns
     deadline = time.monotonic() + 2  # the coarsest clock, which is FAT's
     while folder.stat().st_ctime_ns == before and time.monotonic() < deadline:
         time.sleep(0.001)
         os.utime(folder)
+    return folder.stat().st_ctime_ns

@@ -83,7 +83,7 @@ class Pool:
         """Notes the state of a copy that this pool has lent to the engine."""
         contents = self._borrowed[copy.path].contents
         stamps = contents.read()
-        ledger.await_tick(contents.slot.notes)
+        ledger.next_tick(contents.slot.notes)
         return Mark(copy, stamps)
 
     def written_since(self, mark: Mark) -> list[str]:

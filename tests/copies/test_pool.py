@@ -12,6 +12,7 @@ from beeteam.errors import Refusal
 from beeteam.repo.project import find_root
 
 PACKAGES = {"node_modules/left/index.js": "left", "node_modules/pad/index.js": "pad"}
+PACKAGES |= {"node_modules/left/lib/deep/x.js": "of left", "node_modules/pad/lib/deep/x.js": "of pad"}
 CARGO_CACHE = {"target/CACHEDIR.TAG": "", "target/.rustc_info.json": "", "target/debug/built": "1"}
 
 
@@ -58,11 +59,20 @@ def test_a_later_copy_is_the_same_one_with_only_the_differences_written(shop):
         assert (second.path / "a.txt").stat().st_mtime_ns > built_at
 
 
+def test_a_dependency_that_the_user_swaps_for_an_older_one_arrives(shop):
+    shop.write({"dist/lib/deep/x.js": "older"})
+    with shop.borrow():
+        shop.sh("rm -r node_modules/pad/lib && mv dist/lib node_modules/pad")
+    with shop.borrow() as copy:
+        assert contents(copy.path) == contents(shop.root)
+
+
 MESSES = [
     "echo x > node_modules/left/extra; echo x > new; mkdir -p dist/empty; echo x > ../beside",
-    "cp -p node_modules/pad/index.js t && printf PAD > node_modules/pad/index.js && touch -r t node_modules/pad/*",
+    "cp -p node_modules/pad/index.js t && printf PAD > node_modules/pad/index.js && touch -r t node_modules/pad/*.js",
     "cp -p src/b.txt t && printf B > src/b.txt && touch -r t src/b.txt",
     "cd node_modules && mv left t && mv pad left && mv t pad",
+    "cd node_modules && mv left/lib t && mv pad/lib left && mv t pad/lib",
     "rm -rf node_modules/left a.txt",
     "rm -r src && ln -s PROJECT/src src; rm -r node_modules && ln -s PROJECT/node_modules .",
     "rm a.txt && mkdir a.txt && chmod +x package.json",
@@ -178,7 +188,7 @@ def test_a_copy_that_a_killed_process_left_half_made_is_used_again(shop):
     crash = (
         "import os, sys; from pathlib import Path; from beeteam.copies import disk, pool\n"
         "from beeteam.repo.snapshots import Snapshots\n"
-        "disk.clone = lambda source, target: (Path(target).write_text('torn'), os.kill(os.getpid(), 9))\n"
+        "disk.clone = lambda into: ([Path(f, 'index.js').write_text('torn') for f in into], os.kill(os.getpid(), 9))\n"
         "snapshots = Snapshots(*map(Path, sys.argv[1:]))\n"
         "pool.Pool(snapshots, pool.Needs()).borrow(snapshots.take()).__enter__()"
     )
