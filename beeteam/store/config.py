@@ -22,7 +22,7 @@ from pydantic import (
 )
 
 from beeteam.errors import Refusal
-from beeteam.store import files
+from beeteam.store import files, formatters
 from beeteam.text import one_line
 
 NAME = ".bee/config.json"
@@ -203,7 +203,7 @@ def update(root: Path, **changes: object) -> Config:
         with files.Lock(path(root).parent):
             old = _File(_read(root))
             block = AgentTeams().model_dump() if old.block is None else old.block
-            text = old.with_block(_merged(block, wanted))
+            text = old.with_block(root, _merged(block, wanted))
             new = _File(text).config
             if old.block is not None and new.teams.model_dump() == old.config.teams.model_dump():
                 return old.config
@@ -265,13 +265,12 @@ class _File:
                 known[name] = value
         return known
 
-    def with_block(self, block: dict[str, Any]) -> str:
+    def with_block(self, root: Path, block: dict[str, Any]) -> str:
         """The text with this as its block, and all around it as it was."""
         text = self._text
         newline = "\r\n" if "\r\n" in text else "\n"
-        indented = re.search(r'^[ \t]+(?=")', text, re.MULTILINE)
-        indent = indented[0] if indented else "  "
-        value = json.dumps(block, indent=indent, ensure_ascii=False).replace("\n", newline + indent)
+        indent = formatters.indent_of(root, text)
+        value = formatters.json_text(block, indent, depth=1).replace("\n", newline)
         if self._key in self._stored:
             start = self._places[(self._key,)].value_at
             return text[:start] + value + text[json.JSONDecoder().raw_decode(text, start)[1] :]

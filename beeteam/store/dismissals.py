@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from beeteam.errors import Refusal
-from beeteam.store import files
+from beeteam.store import files, formatters
 
 PATH = ".bee/dismissed.json"
 _FORMAT = 1
@@ -60,4 +60,5 @@ def remove(root: Path, name: str) -> None:
 
 def _write(root: Path, entries: list[Dismissal]) -> None:
     stored = {"format": _FORMAT, "dismissed": [entry._asdict() for entry in sorted(entries)]}
-    files.replace(root / PATH, (json.dumps(stored, indent=2) + "\n").encode())
+    text = formatters.json_text(stored, formatters.indent_of(root))
+    files.replace(root / PATH, f"{text}\n".encode("utf-8", "backslashreplace"))

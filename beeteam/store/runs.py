@@ -9,7 +9,7 @@ from typing import Any
 from beeteam.errors import Refusal
 from beeteam.run.events import UNREADABLE, replay
 from beeteam.run.state import Run
-from beeteam.store import files
+from beeteam.store import files, formatters
 
 FORMAT = 3  # Each format adds events and fields to the one before, and changes none.
 
@@ -97,8 +97,7 @@ def runs_folder(root: Path) -> Path:
 
 def prepare(root: Path) -> Path:
     folder = runs_folder(root)
-    if not (folder / ".gitignore").exists():
-        files.replace(folder / ".gitignore", b"*\n")
+    formatters.keep_out(root, folder)
     return folder
 
 

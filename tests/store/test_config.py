@@ -41,7 +41,7 @@ def test_a_missing_file_gives_the_defaults_and_is_not_created(tmp_path):
             "bisect_seconds": 120,
             "driver": "auto",
             "roles": {},
-            "copies": {"share": [], "include": [], "setup": "", "parallel": False},
+            "copies": {"share": [], "include": [], "setup": "", "parallel": False, "when_lacking": "ask"},
             "review": {"exclude": []},
             "mission_repo": None,
             "shutdown_seconds": 30,
