@@ -31,15 +31,33 @@ _EVERYTHING = ["."]
 def take(states: States, step: str, include: Collection[str] = ()) -> str:
     """Returns a snapshot of the work in the step's copy, and notes what was left out of it.
 
-    `include` names files that count as work in any case.
+    `include` names files that count as work in any case, besides those that the step's handoffs have named.
     """
     copy = states.run.steps[step].copy
     if not copy or not _slot_of(states.folder, copy.path):
         raise Refusal(f"The copy of {step} is gone, so its changes cannot be read. Run the step again.")
-    taken = work.take(states.snapshots, Path(copy.path), include, suites.output_files(states.folder))
+    named = [*include, *included(states.folder, step)]
+    taken = work.take(states.snapshots, Path(copy.path), named, suites.output_files(states.folder))
     if taken.left_out != left_out(states.folder, step):
         states.folder.save(f"left-out/{step}", taken.left_out)
     return taken.snapshot
+
+
+def included(folder: RunFolder, step: str) -> list[str]:
+    """Returns the files and folders that the step's handoffs have named as its work."""
+    return list(folder.load(f"included/{step}") or ())
+
+
+def note_included(folder: RunFolder, step: str, paths: Collection[str]) -> None:
+    """Has `take` count those files and folders as work from now on."""
+    if paths:
+        folder.save(f"included/{step}", sorted({*included(folder, step), *paths}))
+
+
+def left_out_of_patches(folder: RunFolder, run: Run) -> dict[str, str]:
+    """Returns what `left_out` does, for all the steps that write patches."""
+    steps = (step for step, progress in run.steps.items() if progress.step.solves or progress.patch)
+    return {path: reason for step in steps for path, reason in left_out(folder, step).items()}
 
 
 def left_out(folder: RunFolder, step: str) -> dict[str, str]:

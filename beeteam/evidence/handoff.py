@@ -253,6 +253,7 @@ class Handoff(Part):
     reproduced: Optional[bool] = None  # False excuses a step from giving a check
     dispute: str = ""  # why a frozen test is wrong
     declined: list[Reasoned] = []  # gaps that a solver leaves open
+    include: Texts = []  # changed files that belong to the patch, though such files are left out as a rule
     tried: Texts = []  # what a challenger tried
     sweep: Optional[Sweep] = None
     judged: list[Judged] = []

@@ -28,7 +28,7 @@ _EXAMPLES: dict[str, Any] = {
     "messages": [],
     "not_covered": [],
 }
-_NOT_IN_EXAMPLE = ("declined", "dispute")
+_NOT_IN_EXAMPLE = ("declined", "dispute", "include")
 
 
 def useful_flags(run: Run, step: str) -> list[str]:
@@ -61,6 +61,7 @@ def fields(run: Run, step: str) -> list[str]:
         "dispute": spec.proof == "green",
         "check": "root_cause" in spec.returns and takes_checks(run, step),
         "declined": spec.solves,
+        "include": spec.solves or ("root_cause" in spec.returns and takes_checks(run, step)),
         "assignments": bool(assignments.takers(run, step)),
         "messages": spec.claim,
         "not_covered": bool(spec.files),

@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 
 from beeteam.engine import review_tip
-from beeteam.engine.handoffs import assignments, claims, findings
+from beeteam.engine.handoffs import assignments, claims, findings, inclusion
 from beeteam.engine.handoffs.acceptance import finish
 from beeteam.engine.handoffs.outcomes import Ignored, Outcome, SentBack, Settled, Waiting
 from beeteam.engine.handoffs.sources import sources_for
@@ -101,7 +101,9 @@ def _look_up(live: LiveRun, step: str, handoff: Handoff) -> list[str]:
         ids = (f"{finding.id}{number or ''}-{lane}" for number in itertools.count())
         finding.id = next(one for one in ids if one not in earlier)
     if handoff.status == "done":
+        inclusion.note(live, step, handoff)
         made = claims.of_handoff(live, step, handoff)
+        inclusion.refuse_emptied_patch(live, step, made)
         live.folder.save(f"claims/{step}", None if made is None else dump(made))
     return problems
 
