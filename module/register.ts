@@ -8,7 +8,7 @@ import { noteRequest, workers } from './workers'
 
 const HANDOFF = 'mcp__team__handoff'
 const COMMANDS =
-  /^team:(apply|audit|cancel|debug|develop|fix|health|list|note|plan|redo|resume|review|run|status|suggest|update)$/
+  /^team:(apply|audit|cancel|debug|develop|fix|health|list|note|plan|prove|redo|resume|review|run|status|suggest|update)$/
 const OWN_TYPES = /^team:bee-/
 const CONSUMED = { consumed: 'the run has it' }
 

@@ -10,7 +10,7 @@ from collections import namedtuple
 from unittest import mock
 
 from lab import bills
-from lab.client import CHECKOUT
+from lab.client import CHECKOUT, until
 
 from beeteam.claude import client
 from beeteam.claude.hooks.dispatch import respond
@@ -84,10 +84,15 @@ class Desk:
 
     def finish(self, handoffs=None):
         """Submits each step as it gets ready, with nothing to report unless `handoffs` has one for it."""
-        while ready := [step for step, state in self.states().items() if state == "ready"]:
+        while ready := self._ready_steps():
             for step in ready:
                 done = self.submit(step, (handoffs or {}).get(step))
                 assert done.code == 0, done.err
+
+    def _ready_steps(self):
+        """In a session the rehearsal has a process of its own, and no step is ready before that ends."""
+        assert until(lambda: self.states().get("rehearse") != "running", 120)
+        return [step for step, state in self.states().items() if state == "ready"]
 
     def status(self):
         return json.loads(self.cli("status", "--json").out)

@@ -17,4 +17,6 @@ def with_own_gaps(report: Report, folder: RunFolder) -> Report:
 def exit_code(report: Report, fail_on: str = "high", only_proved: bool = False) -> int:
     if gaps(report):
         return INCOMPLETE
+    if report.proof.state == "broken":
+        return FINDINGS
     return FINDINGS if at_or_above(report, fail_on, only_proved) or refused_gates(report) else CLEAN

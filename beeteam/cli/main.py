@@ -67,7 +67,13 @@ def build_parser() -> argparse.ArgumentParser:
         help="exit 1 for a verified finding this grave or graver (default: high)",
     )
     whole.add_argument("--fail-on-proved", action="store_true", help="count only the findings that a check proved")
-    whole.add_argument("--output", metavar="FILE", help="write the report here, not to stdout")
+    prove = command("prove", "prove.prove", "prove your change with no model; exit 1 if broken, 3 if not run")
+    prove.add_argument("change", nargs="*", help="a pull request, a range or a branch (default: the work in hand)")
+    _add_flags(prove, "--allow-command", "--allow-prefix", "--allow-fork")
+    prove.add_argument("--require-proof", action="store_true", help="also exit 1 if no test shows what it does")
+    prove.add_argument("--pre-push", action="store_true", help="prove the commits that git gives a pre-push hook")
+    for sub in (whole, prove):
+        sub.add_argument("--output", metavar="FILE", help="write the report here, not to stdout")
     bench = command("bench", "bench.bench", "measure the teams against a plain prompt, on planted or real bugs")
     bench_arguments.add_arguments(bench)
     for sub in (whole, bench):
@@ -98,7 +104,7 @@ def build_parser() -> argparse.ArgumentParser:
     clean.add_argument("--runs", action="store_true", help="delete the closed runs too, with reports and patches")
     report = command("report", "report.report", "print a run's report")
     report.add_argument("run", nargs="?")
-    for sub in (whole, report):
+    for sub in (whole, prove, report):
         sub.add_argument("--format", choices=("md", "json", "sarif", "html", "patch"), default="md", help="default: md")
 
     command("file-issues", "file_issues.file_issues", "file a report's follow-ups with gh").add_argument(

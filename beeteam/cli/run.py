@@ -6,6 +6,7 @@ import copy
 import sys
 import traceback
 from argparse import Namespace
+from collections.abc import Callable
 from pathlib import Path
 
 from beeteam.catalog.recipes import load_recipe
@@ -16,6 +17,7 @@ from beeteam.engine.starting import opening
 from beeteam.engine.starting.request import MAX_TASK_BYTES
 from beeteam.errors import Refusal
 from beeteam.report.formats import encoded
+from beeteam.report.model import Report
 from beeteam.report.outcome import at_or_above, gaps
 from beeteam.report.render import verdict_line
 from beeteam.text import count, one_line
@@ -26,9 +28,13 @@ def tell(line: str) -> None:
 
 
 def run(options: Namespace) -> int:
+    return exit_3_on_errors(_run, options)
+
+
+def exit_3_on_errors(command: Callable[[Namespace], int], options: Namespace) -> int:
     """Python and the other commands exit 1 on an error. Here that would read as findings."""
     try:
-        return _run(options)
+        return command(options)
     except (Refusal, OSError) as error:
         tell(str(error))
     except KeyboardInterrupt:
@@ -40,7 +46,7 @@ def run(options: Namespace) -> int:
 
 def _run(options: Namespace) -> int:
     if options.output:
-        _make_way(Path(options.output))
+        make_way(Path(options.output))
     root, request = project_root(), requested(options)
     request.task = (
         options.task
@@ -53,11 +59,7 @@ def _run(options: Namespace) -> int:
     # What can be refused here costs no tokens.
     opening.propose(root, load_recipe(root, options.recipe), copy.deepcopy(request), can_ask=False, here=Path.cwd())
     report = headless.run_team(session, root, options.recipe, request, tell)
-    data = encoded(report, options.format)
-    if options.output:
-        Path(options.output).write_bytes(data)
-    else:
-        write_out(data)
+    write_report(report, options)
     if missing := gaps(report):
         tell(one_line(f"Incomplete: {'; '.join(missing)}", 1000))
     elif verdict := verdict_line(report):
@@ -67,7 +69,16 @@ def _run(options: Namespace) -> int:
     return exit_code(report, options.fail_on, options.fail_on_proved)
 
 
-def _make_way(output: Path) -> None:
+def write_report(report: Report, options: Namespace) -> None:
+    """Writes the report in the format that was asked for, to the file that was named or else to stdout."""
+    data = encoded(report, options.format)
+    if options.output:
+        Path(options.output).write_bytes(data)
+    else:
+        write_out(data)
+
+
+def make_way(output: Path) -> None:
     """An earlier report must not pass for this run's."""
     if output.is_dir() or not output.parent.is_dir():
         raise Refusal(f"--output takes a file in a folder that exists, not {output}.")

@@ -54,7 +54,8 @@ def start(proposal: Proposal, session: Session) -> RunFolder:
             with changing(folder) as live:
                 close(live)
     with files.Lock(runs.prepare(proposal.root)):
-        opening.refuse_second_run(proposal.root, session.id)
+        if proposal.recipe.has_workers(proposal.forced):
+            opening.refuse_second_run(proposal.root, session.id)
         freeing.before_run(proposal.root)
         folder = opening.store(proposal, session)
         with changing(folder) as live:

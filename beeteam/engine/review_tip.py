@@ -32,7 +32,7 @@ def with_scope(
 ) -> ResolvedRecipe:
     """`cwd` is where the user stands, and `skipped` are the steps that they have turned off."""
     # These are slow to load, and hooks import this module.
-    from beeteam.repo.scope import diffs, shares
+    from beeteam.repo.scope import descriptions, diffs, shares
     from beeteam.report.pull_request import history, posting
 
     base, gated = recipe.base(root), any(gate.review for gate in recipe.gates.values())
@@ -41,13 +41,19 @@ def with_scope(
         target = targets.find(base, task, cwd=cwd, committed=gated)
         if comment:
             posting.pull_request_for(base, target.pull_request, target.tip, target.head)
-        earlier, trouble = ([], "") if full else history.reviews(root, base, target.pull_request)
+        earlier, trouble = (
+            ([], "") if full or recipe.proves_change else history.reviews(root, base, target.pull_request)
+        )
         target = dataclasses.replace(target, notes=(*target.notes, trouble) if trouble else target.notes)
         readers = [f"{recipe.name}/{step.id}" for step in recipe.steps if step.id not in skipped]
         # A gate approves a whole commit, so its reviewers read all of it each time.
         scope = diffs.changes(base, target, cwd=cwd, exclude=exclude, readers=readers, earlier=earlier, whole=gated)
         if last := next((review for review in earlier if review.run == scope.since), None):
             scope = dataclasses.replace(scope, earlier=[one.model_dump() for one in last.findings])
+        description = descriptions.of_change(base, scope, with_commits=recipe.proves_change)
+        scope = dataclasses.replace(scope, description=description)
+        if recipe.proves_change:  # A proof is always of the whole change, and no later review follows on from it.
+            scope = dataclasses.replace(scope, series="")
     elif recipe.about == "files":
         scope = shares.split_files(base, task, cwd)
     elif gated and not recipe.may_write:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import difflib
 import re
+from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -13,6 +14,9 @@ _PROSE = {".md", ".rst", ".adoc"}
 _PROSE_NAMES = {"changelog", "changes", "history", "news", "readme", "authors", "license"}
 _SLASH_COMMENTS = {".js", ".jsx", ".cjs", ".mjs", ".ts", ".tsx", ".cts", ".mts", ".go", ".rs", ".java", ".kt", ".cs"}
 _SLASH_COMMENTS |= {".c", ".h", ".cc", ".cpp", ".hpp", ".swift", ".scala", ".php"}
+_DECLARATION = re.compile(
+    rb"\s*(?:@|#\[|/\*\*|///|(?:async|def|class|func|fn|fun|function|export|exports|pub|public|private|protected|static)\b)"
+)
 # A comment that a compiler reads, such as //go:build, is kept as a token.
 _TOKEN = re.compile(
     r"""(?xs) (?P<comment> //(?!go:)[^\n]* | /\*.*?\*/ )
@@ -26,6 +30,8 @@ class Part(NamedTuple):
     line: int
     lines: range  # For a part that only deletes, this has the line that follows.
     without: bytes | None  # the file with this part taken back; None if there is then no file
+    span: range = range(0)  # the positions of its own lines, from 0; empty if it only deletes
+    old: bytes = b""  # what stood in their place
 
 
 def parts_of(path: str, before: bytes | None, after: bytes | None) -> list[Part]:
@@ -34,20 +40,59 @@ def parts_of(path: str, before: bytes | None, after: bytes | None) -> list[Part]
     if name.suffix in _PROSE or (name.stem in _PROSE_NAMES and name.suffix in ("", ".txt")):
         return []
     old, new = ((text or b"").splitlines(keepends=True) for text in (before, after))
-    if before is None or after is None or b"\0" in before + after:
-        return [Part(1, range(1, len(new) + 1), before)]
+    if after is None or b"\0" in (before or b"") + after:
+        return [Part(1, range(1, len(new) + 1), before, range(len(new)), before or b"")]
     meaning = _meaning(name.suffix, after)
-    if _meaning(name.suffix, before) == meaning:
+    if before is not None and _meaning(name.suffix, before) == meaning:
         return []
     parts = []
+    for span, replaced in _stretches(old, new):
+        without = b"".join([*new[: span.start], replaced, *new[span.stop :]])
+        if _meaning(name.suffix, without) != meaning:
+            first = max(1, min(span.start + 1, len(new)))
+            gone = before is None and not without
+            parts.append(
+                Part(first, range(first, max(span.stop, first) + 1), None if gone else without, span, replaced)
+            )
+    return parts
+
+
+def taken_back(after: bytes | None, parts: Sequence[Part]) -> bytes | None:
+    """Returns the file without these parts of its change, or None if there is then no file."""
+    if len(parts) == 1:
+        return parts[0].without
+    lines = (after or b"").splitlines(keepends=True)
+    for part in sorted(parts, key=lambda part: part.span.start, reverse=True):
+        lines[part.span.start : part.span.stop] = [part.old]
+    return b"".join(lines)
+
+
+def _stretches(old: list[bytes], new: list[bytes]) -> Iterator[tuple[range, bytes]]:
+    """Yields each stretch of new lines, with the text that it replaces. Each new declaration stands alone."""
     for tag, old_start, old_end, start, end in difflib.SequenceMatcher(None, old, new).get_opcodes():
         if tag == "equal":
             continue
-        without = b"".join([*new[:start], *old[old_start:old_end], *new[end:]])
-        if _meaning(name.suffix, without) != meaning:
-            first = max(1, min(start + 1, len(new)))
-            parts.append(Part(first, range(first, max(end, first) + 1), without))
-    return parts
+        replaced = b"".join(old[old_start:old_end])
+        for position in range(start + 1, end):
+            if _opens_a_declaration(new, start, position):
+                yield range(start, position), replaced
+                start, replaced = position, b""
+        yield range(start, end), replaced
+
+
+def _opens_a_declaration(lines: list[bytes], start: int, position: int) -> bool:
+    """Whether a declaration starts at the position, after a blank line, and outside all that began since `start`."""
+    if lines[position - 1].strip() or not _DECLARATION.match(lines[position]):
+        return False
+    above = [line for line in lines[start:position] if line.strip()]
+    if not above or _indent(lines[position]) > min(map(_indent, above)):
+        return False
+    text = b"".join(above)
+    return all(text.count(opening) == text.count(closing) for opening, closing in (b"{}", b"()", b"[]"))
+
+
+def _indent(line: bytes) -> int:
+    return len(line) - len(line.lstrip())
 
 
 def _meaning(suffix: str, content: bytes) -> object:

@@ -112,15 +112,15 @@ def _is_own(test: Result, was: Mapping[str, Result], edits: Mapping[str, Edit]) 
 def _word_in(test: Result, path: str, text: str) -> bool:
     """For a runner that gives no file, or only that of a whole crate."""
     vague = not test.file or (test.file.endswith(".rs") and path.endswith(".rs"))
-    return vague and bool(test.word) and bool(_source(test, text))
+    return vague and bool(test.word) and bool(source_of(test, text))
 
 
 def _is_rewritten(test: Result, edits: Mapping[str, Edit]) -> bool:
     own = (edit for path, edit in edits.items() if test.is_in(path) or _word_in(test, path, edit.after))
-    return any(set(_source(test, edit.before)) - set(_source(test, edit.after)) for edit in own)
+    return any(set(source_of(test, edit.before)) - set(source_of(test, edit.after)) for edit in own)
 
 
-def _source(test: Result, text: str) -> list[str]:
+def source_of(test: Result, text: str) -> list[str]:
     """Each line that declares a test of this title, with the lines indented under it."""
     if not test.word:
         return [text]
@@ -145,5 +145,5 @@ def _to_pass(path: str, was: Mapping[str, Result], edits: Mapping[str, Edit]) ->
     edit = edits.get(path, Edit("", ""))
     added = set(edit.after.splitlines()) - set(edit.before.splitlines())
     claims_more = any(re.search(r"assert|expect|\bt\.(?:Fatal|Error)", line) for line in added)
-    kept = [test for test in old if path not in edits or _source(test, edit.after)]
+    kept = [test for test in old if path not in edits or source_of(test, edit.after)]
     return [path, *(test.name for test in kept if not claims_more or _is_rewritten(test, edits))]

@@ -20,7 +20,8 @@ _SECONDS = 60
 _NOT_LOGGED_IN = 4
 _PLAIN = {"GH_PROMPT_DISABLED": "1", "GH_NO_UPDATE_NOTIFIER": "1", "GH_FORCE_TTY": "", "CLICOLOR_FORCE": "0"}
 _URL = re.compile(r"(?:\w+://(?:[^@/]+@)?|[^@/]+@)([\w.-]+)(?::\d+(?=/))?[:/]([\w.-]+/[\w.-]+?)(?:\.git)?(?:/.*)?")
-_PULL_REQUEST = "number,title,headRefOid,baseRefName,url,isCrossRepository,state"
+_MAX_BODY = 4000
+_PULL_REQUEST = "number,title,body,headRefOid,baseRefName,url,isCrossRepository,state"
 # gh takes the repository that was chosen with `gh repo set-default`, else the first of these remotes.
 _REMOTES = ("upstream", "github", "origin")
 
@@ -229,6 +230,7 @@ def _pull_request(fields: Any, which: str) -> PullRequest:
                 head=fields["headRefOid"],
                 base_branch=fields["baseRefName"],
                 fork=fields.get("isCrossRepository") is not False,
+                body=str(fields.get("body") or "").strip()[:_MAX_BODY],
             )
     except (KeyError, TypeError, ValueError):
         pass

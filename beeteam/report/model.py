@@ -263,6 +263,10 @@ def _recommend(report: Report) -> list[str]:
 
 
 def _nothing_to_do(report: Report) -> str:
+    if report.proof.untested:
+        return "To have tests written for the untested parts: /team:run cover"
+    if report.proof.own_tests:
+        return "Nothing that was run calls for a change."
     if report.proof.state == "reproduced":
         return "The bug is reproduced, but there is no patch. Start from the check above."
     if report.proof_expected and not report.findings_expected:

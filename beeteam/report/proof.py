@@ -9,9 +9,10 @@ from pydantic import BaseModel, ConfigDict
 
 from beeteam.evidence.handoff import Finding
 from beeteam.proof.sweep.behaviour import Behaviour
+from beeteam.report.change import OwnTests, Place
 from beeteam.run.checks import Check, Kind, Outcome, Standing
 
-State = Literal["proved", "reproduced", "unproved"]
+State = Literal["proved", "reproduced", "unproved", "broken"]
 
 
 class _Shape(BaseModel):
@@ -137,3 +138,5 @@ class Proof(_Shape):
     declined: list[Objection] = []
     bisect_note: str = ""
     bugs: list[Bug] = []
+    own_tests: Optional[OwnTests] = None  # of the user's own change
+    untested: list[Place] = []  # its parts that can be taken back with no test failing

@@ -11,12 +11,19 @@ from urllib.parse import quote
 
 from beeteam import __version__
 from beeteam.evidence.handoff import Evidence, Finding
+from beeteam.report.change import Place
 from beeteam.report.model import Report
 from beeteam.report.outcome import gaps
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 _LEVELS = {"critical": "error", "high": "error", "medium": "warning", "low": "note"}
 _SECURITY_SCORES = {"critical": "9.5", "high": "8.0", "medium": "5.5", "low": "2.0"}
+_UNTESTED = {
+    "id": "untested",
+    "shortDescription": {"text": "A part of the change that no test notices"},
+    "fullDescription": {"text": "bee-team took this part of the change back, and the suite still passed."},
+    "help": {"text": "Add a test that fails without this part."},
+}
 _LINE_NUMBER = re.compile(r"^\s*\d+\s*[:|→\t]")
 
 
@@ -30,13 +37,14 @@ def sarif(report: Report) -> str:
         *(("note", f"Unverified: {doubt.finding.title}") for doubt in report.unverified if not doubt.finding_stands),
         *(("note", f"Left out by the last step: {finding.title} ({finding.where})") for finding in report.set_aside),
     ]
+    untested = [_untested(report.prefix, place) for place in report.proof.untested]
     unused = dict(report.line_hashes)
     run = {
         "tool": {
             "driver": {
                 "name": "bee-team",
                 "version": __version__,
-                "rules": [_descriptor(rule, findings) for rule in rules],
+                "rules": [*(_descriptor(rule, findings) for rule in rules), *([_UNTESTED] if untested else [])],
             }
         },
         "automationDetails": {"id": f"bee-team/{report.recipe}/{report.run}"},
@@ -48,7 +56,8 @@ def sarif(report: Report) -> str:
         ],
         "results": [
             _result(report.prefix, finding, mark, unused) for finding, mark in zip(findings, _fingerprints(findings))
-        ],
+        ]
+        + untested,
     }
     return json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}, indent=2) + "\n"
 
@@ -101,6 +110,16 @@ def _result(prefix: str, finding: Finding, fingerprint: str, line_hashes: dict[s
             "primaryLocationLineHash": line_hashes.pop(cited[0].where if cited else "", fingerprint),
         },
         "properties": {"severity": finding.severity, "id": finding.id, "standing": finding.standing},
+    }
+
+
+def _untested(prefix: str, place: Place) -> dict[str, Any]:
+    region = {"startLine": place.line, "endLine": place.end_line, "snippet": {"text": place.code}}
+    return {
+        "ruleId": _UNTESTED["id"],
+        "level": "note",
+        "message": {"text": "This part of the change can be taken back with no test failing."},
+        "locations": [{"physicalLocation": {"artifactLocation": _artifact(prefix + place.path), "region": region}}],
     }
 
 

@@ -27,6 +27,10 @@ def _has_a_check_to_bisect(run: Run, lane: str) -> bool:
     return bool(run.settings.proof.bisect_seconds and run.lane_claims(lane))
 
 
+def _is_about_a_change(run: Run, lane: str) -> bool:
+    return run.recipe.on_change
+
+
 def _has_several_bugs(run: Run, lane: str) -> bool:
     return len(run.bugs) > 1
 
@@ -37,6 +41,7 @@ ACTIONS: dict[str, Callable[[Run, str], bool]] = {
     "baseline": _has_a_suite,  # runs the suite on the project as it was at the start
     "bugs": _has_bugs_to_find,  # makes one bug of each issue in the task, or of each group of failing tests
     "checks": _has_new_claims,  # runs the checks of earlier handoffs, without and with the patch or the change
+    "change": _is_about_a_change,  # gives the user's own change the part of a proof that needs no model
     "bisect": _has_a_check_to_bisect,  # finds the commit from which a reproduced check fails
     "stack": _has_several_bugs,  # puts the patches of several bugs together, and proves the whole
 }

@@ -73,4 +73,5 @@ class ProofSettings:
     include: list[str] = field(default_factory=list)
     parallel: bool = False
     asks_for_remedy: bool = True  # A rehearsal that finds something lacking holds the run, until the user has decided.
+    prove_seconds: int = 300
     started_in: str | None = None  # the folder in which the user stood, from the project's root, if that is known

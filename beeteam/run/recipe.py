@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -19,6 +20,7 @@ RETURNS = (*REQUIRED_RETURNS, "document", "timeline", "hypotheses", "check", "tr
 OUTCOMES = (
     *("done", "failed", "skipped", "fixes_required", "no_fixes_needed"),
     *("proved", "gap", "regression", "reproduced", "unproved", "unrunnable", "conflict"),
+    *("broken", "untested", "already_mended"),
 )
 # How often a step is done again for each built-in cause, unless its `repeat` says otherwise: a writer after a
 # review's findings, a plan after its rejection, a peer after messages that came while it worked, and a test
@@ -140,9 +142,19 @@ class ResolvedRecipe:
     def has_solver(self) -> bool:
         return any(step.solves for step in self.steps)
 
+    def has_workers(self, forced: Mapping[str, bool]) -> bool:
+        """Whether any step that the user has not turned off is a model's."""
+        return any(forced.get(step.id, True) for step in self.steps if not step.action)
+
+    @property
+    def proves_change(self) -> bool:
+        return self.on_change and any(step.action == "change" for step in self.steps)
+
     @property
     def proves_patches(self) -> bool:
-        """Whether the engine may have to show that the suite loses nothing by a patch."""
+        """Whether the engine may have to show that the suite loses nothing by a patch, or by the user's change."""
+        if self.proves_change:
+            return True
         if not any(step.action == "checks" for step in self.steps):
             return False
         finds_a_cause = any(step.copy and "root_cause" in step.returns for step in self.steps)

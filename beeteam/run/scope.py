@@ -17,6 +17,7 @@ class PullRequest:
     head: str
     base_branch: str
     fork: bool
+    body: str = ""
 
 
 @stored(pull_request=one(PullRequest))
@@ -41,3 +42,4 @@ class Scope:
     fingerprints: dict[str, str] = field(default_factory=dict)  # path: a hash of the file's change
     since: str = ""  # the run of the review that this one follows
     earlier: list[dict[str, Any]] = field(default_factory=list)  # its findings: {"finding": …, "files": {path: text}}
+    description: str = ""  # what the change's author says of it

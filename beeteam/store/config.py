@@ -148,6 +148,7 @@ class AgentTeams(_Settings):
         default="", description="A quicker test command, which proves patches in place of the suite."
     )
     bisect_seconds: int = Field(default=120, ge=0, description="How long the search for a bug's commit may take.")
+    prove_seconds: int = Field(default=300, ge=0, description="How long parts of your change may be taken back.")
     driver: Literal["auto", "module", "lead"] = Field(
         default="auto", description="What starts the workers. Auto: the hooks module where it loads, else the lead."
     )

@@ -174,7 +174,7 @@ def pr_command(verb, options, pulls):
             stop(1, "could not find pull request diff: HTTP 406: Sorry, the diff exceeded the maximum size")
         return diff
     fields = {"number": int(number), "title": pull["title"], "headRefOid": head, "baseRefName": pull["base"]}
-    more = {"url": f"https://{REPO}/pull/{number}", "isCrossRepository": pull["fork"]}
+    more = {"url": f"https://{REPO}/pull/{number}", "isCrossRepository": pull["fork"], "body": pull.get("body", "")}
     return json.dumps(chosen({**fields, **more, "state": pull.get("state", "OPEN")}, options.json))
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 
-from beeteam.engine.actions import bound, claim_proof, conclusions, patch_proof, patch_tests
+from beeteam.engine.actions import already_mended, bound, claim_proof, conclusions, patch_proof, patch_tests
 from beeteam.engine.actions.claim_proof import NOT_RUN, OPEN, Tried
 from beeteam.engine.actions.feedback import with_output
 from beeteam.engine.actions.patch_proof import Candidate, Reproduction
@@ -72,6 +72,8 @@ class _Judging:
             self._judge_objection(objection, chosen)
         if not seeks_a_bug(self.run):
             conclusions.from_findings(verdict)
+        elif not reproduced and already_mended.by_users_change(referee, of_the_bug):
+            verdict.outcome, verdict.proof.why = already_mended.OUTCOME, already_mended.WHY
         elif not reproduced:
             may_try_another = bool(approvals.prefixes(referee.folder.path))
             conclusions.not_reproduced(verdict, of_the_bug, may_try_another=may_try_another)

@@ -21,7 +21,8 @@ def run(referee: Referee) -> Done:
     if found.remedy:
         refusal = remedies.refusal(found.remedy, referee.settings)
         return Done(refusal, events=[Say(refusal), Failed(referee.step, one_line(refusal))])
-    told = [Say(text) for text in [found.trouble, *remedies.not_covered(found)] if text]
+    trouble = "" if referee.run.recipe.on_change else found.trouble  # The change may well be its cause.
+    told = [Say(text) for text in [trouble, *remedies.not_covered(found)] if text]
     if found.not_covered:
         return Done(f"{count(len(found.not_covered), 'test')} not covered", events=told)
     return Done("the suite does in a copy what it does in the project", events=told)

@@ -48,7 +48,8 @@ def write_report(live: LiveRun, witness: Witness) -> Report:
     report.checks = gates.kept(live.folder)
     live.folder.save("report", report.model_dump())
     files.replace(live.folder.report, render.markdown(report).encode("utf-8", "replace"))
-    _log(live, report.result, spent.tokens)
+    if run.recipe.has_workers(run.forced):
+        _log(live, report.result, spent.tokens)
     return report
 
 

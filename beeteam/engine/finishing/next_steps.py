@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import dataclasses
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from beeteam.engine.actions import already_mended
 from beeteam.engine.finishing import applying, proposing, stored_patch
 from beeteam.engine.finishing.taking import Taking
 from beeteam.engine.starting.request import Request
@@ -24,6 +26,7 @@ KIND = "offer"
 APPLY, COMMIT, PROPOSE, LEAVE = "Apply", "Commit on a branch", "Open a pull request", "Leave it"
 FILE, DEVELOP, BOTH, NEITHER = "File issues", "Develop the fixes", "Both", "Neither"
 FIX, POST = "Fix the findings", "Post the review"
+COVER, PROVE = "Write the missing tests", "Prove my change"
 _MAX_OPTIONS = 4  # the client's limit
 
 
@@ -93,11 +96,15 @@ def _for_findings(live: LiveRun, report: Report) -> list[Option]:
     if about == "changes" and not report.proof.patch:
         if unmended and not why_not_fixable(live):
             options.append(Option(FIX, f"{fixes}, by /team:fix"))
+        if report.proof.untested and live.run.recipe.name != "cover" and not why_not_fixable(live):
+            options.append(Option(COVER, f"For {count(len(report.proof.untested), 'untested part')}, as a patch"))
         pull_request = "" if "--comment" in live.run.settings.options else posting.destination(live.folder)
         if pull_request:
             options.append(
                 Option(POST, f"One review on {pull_request}", f"A review would be posted on {pull_request}.")
             )
+    if any(already_mended.OUTCOME in progress.outcomes.values() for progress in live.run.steps.values()):
+        options.append(Option(PROVE, "By /team:prove, with this bug as its purpose"))
     repository = github.repository(live.root) if report.follow_ups else ""
     if repository:
         follow_ups = count(len(report.follow_ups), "follow-up")
@@ -138,6 +145,10 @@ def take_answer(live: LiveRun, question: Question, answer: str) -> Sequel:
                 told.append(applying.take(live.root, takings[answer]))
         except Refusal as refusal:
             told.append(str(refusal))
+    if answer in (COVER, PROVE):
+        task = live.run.task if answer == COVER else f"Mend this bug: {live.run.task}"
+        request = dataclasses.replace(request_after(live), from_run="", task=task)
+        return Sequel(told, "cover" if answer == COVER else "prove", request)
     if answer not in (DEVELOP, BOTH, FIX):
         return Sequel(told)
     return Sequel(told, "fix" if answer == FIX else "develop", request_after(live))

@@ -7,7 +7,10 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from beeteam.engine.actions import conclusions, stack
+from beeteam.engine.actions.change import verdicts as change_verdicts
+from beeteam.engine.actions.change.verdicts import AS_GIVEN, LATEST
 from beeteam.engine.actions.verdict import LaneVerdict, final_verdict, last_with_patch, seeks_a_bug
+from beeteam.engine.finishing import change_proof
 from beeteam.engine.states import States
 from beeteam.engine.transaction import LiveRun
 from beeteam.evidence.handoff import Handoff
@@ -33,6 +36,8 @@ def gather(live: LiveRun, handoffs: Mapping[str, Handoff]) -> Proved:
     results = {id: result for verdict in verdicts.values() for id, result in verdict.results.items()}
     for earlier in (live.folder.path / f"{STORED_PATCH}.json", *live.folder.path.glob("fix*.patch")):
         earlier.unlink(missing_ok=True)
+    if run.recipe.proves_change and not run.recipe.has_solver:
+        return _of_users_change(live, verdicts[""])
     if not seeks_a_bug(run) or not any(step.action == "checks" for step in run.recipe.steps):
         verdict = verdicts[lanes[0]]
         return Proved(None, results, verdict.reruns, [], [check for check in verdict.proof.checks if not check.id])
@@ -45,6 +50,21 @@ def gather(live: LiveRun, handoffs: Mapping[str, Handoff]) -> Proved:
     return Proved(
         proof, results, {}, ["no patch was proved"] if run.recipe.about == "bugs" and proof.state != "proved" else []
     )
+
+
+def _of_users_change(live: LiveRun, challenged: LaneVerdict) -> Proved:
+    as_given, examined = (change_verdicts.stored(live.folder, name) for name in (AS_GIVEN, LATEST))
+    has_new_tests = change_proof.adds_coverage(as_given, examined)
+    proof = change_proof.combined(examined if has_new_tests else as_given, challenged)
+    proof.tried = live.folder.load("tried") or []
+    gaps = [as_given.not_run] if as_given.not_run and proof.state == "unproved" else []
+    if has_new_tests:
+        proof.why = f"With the new tests: {proof.why}"
+        reviewed = States(live.folder, live.run).reviewed()
+        _save_patch(live, proof, [(reviewed, examined.with_tests, "Test the untested parts of the change")])
+    elif examined.with_tests:
+        gaps.append("no new test was shown to notice an untested part")
+    return Proved(proof, {**change_proof.lost_tests(proof), **challenged.results}, {}, gaps)
 
 
 def _has(live: LiveRun, action: str, state: str) -> bool:

@@ -7,14 +7,18 @@ import re
 from pathlib import Path
 
 from beeteam.engine import review_tip
+from beeteam.engine.actions.change import verdicts as change_verdicts
 from beeteam.engine.actions.verdict import stored_verdict
 from beeteam.engine.handoffs import assignments, contract, findings
 from beeteam.engine.states import States
 from beeteam.names import LEAD, PROBE_FRAGMENT, PROBE_STEP
 from beeteam.proof import manifests
+from beeteam.report.proof import Proof
 from beeteam.run.conditions import to_confirm
 from beeteam.run.events import UNREADABLE
+from beeteam.run.rehearsal import Rehearsal
 from beeteam.run.state import Run
+from beeteam.run.stored import load
 from beeteam.store import approvals
 from beeteam.store.runs import RunFolder, Unreadable
 from beeteam.templating import fill
@@ -59,6 +63,8 @@ def write_brief(folder: RunFolder, run: Run, step_id: str) -> str:
         verdict=stored_verdict(folder, step.lane) if run.lane_claims(step.lane) else None,
         found=findings.so_far(folder, run, step.lane),
         checks=folder.load("checks") or {},
+        rehearsal=load(Rehearsal, folder.load("rehearsal") or {}),
+        examined=_examined(folder, run, step_id),
         prefixes=approvals.prefixes(folder.path),
         skills=_skills(run, step_id),
         fields=contract.fields(run, step_id),
@@ -92,6 +98,14 @@ def _patch(folder: RunFolder, run: Run, step_id: str) -> str:
     diff = states.snapshots.readable_diff(states.subject_of(step_id).base, progress.copy.snapshot)
     text = diff.decode("utf-8", "replace").rstrip("\n")
     return text if len(text) <= _MAX_PATCH else f"{text[:_MAX_PATCH]}\n… (For the rest, compare the two copies.)"
+
+
+def _examined(folder: RunFolder, run: Run, step_id: str) -> Proof | None:
+    """What the engine has found out about the user's change before this step."""
+    if not any(run.steps[name].step.action == "change" for name in run.ancestors(step_id)):
+        return None
+    verdict = change_verdicts.stored(folder, change_verdicts.AS_GIVEN)
+    return verdict.proof.model_copy(update={"why": change_verdicts.summary(verdict)}) if not verdict.not_run else None
 
 
 def _questions(run: Run, step_id: str) -> list[tuple[str, str]]:

@@ -33,10 +33,15 @@ def are_tested(run: Run, step: str) -> bool:
     return any(run.steps[later].step.action == "checks" for later in run.descendants(step))
 
 
+def _adds_tests(run: Run, step: str) -> bool:
+    """Whether the tests that the step's worker leaves in its copy are judged with the user's change."""
+    return any(run.steps[later].step.action == "change" for later in run.descendants(step))
+
+
 def of_handoff(live: LiveRun, step: str, handoff: Handoff) -> ClaimsMade | None:
     """Raises Malformed for a check that cannot be run as it is given. The handoff's checks are tidied in place."""
     run, progress = live.run, live.run.steps[step]
-    if not are_tested(run, step):
+    if not (are_tested(run, step) or _adds_tests(run, step)):
         return None
     copy = progress.copy if progress.copy and progress.copy.path else None
     holders: list[Handoff | Finding] = [handoff, *handoff.findings]
@@ -75,7 +80,9 @@ def of_handoff(live: LiveRun, step: str, handoff: Handoff) -> ClaimsMade | None:
             **vars(check), step=step, source=source, against=against, finding=finding, lane=progress.step.lane
         )
         claims.append(dataclasses.replace(claim, about="change") if on_change else claim)
-    paths = [] if on_change else _patch_paths(states, step, claims, changed, against, source)
+    paths = (
+        [] if on_change and not _adds_tests(run, step) else _patch_paths(states, step, claims, changed, against, source)
+    )
     if progress.step.solves and not paths:
         claims, paths = _with_mended_tests_as_patch(states, claims, against, source)
     patch = states.snapshots.overlay(against, source, paths) if paths else ""

@@ -71,7 +71,8 @@ def propose(root: Path, recipe: ResolvedRecipe, request: Request, *, can_ask: bo
             remedy = project_gates.NAME_IT % SUITE
             raise Refusal(f"--failing needs the project's test command, and no manifest gives one. {remedy}")
         recipe = dataclasses.replace(recipe, notices=[*recipe.notices, project_gates.NO_SUITE])
-    config.ensure(root)
+    if recipe.has_workers(forced):  # A git hook that only proves a change leaves no file to commit.
+        config.ensure(root)
     expected = cost.expected_cost(root, recipe, request.task, forced, settings)
     return Proposal(root, recipe, request, forced, settings, expected, can_ask, question, proof)
 
@@ -120,7 +121,7 @@ def questions(proposal: Proposal, session: Session) -> list[Question]:
     about_cost = cost.check_cost(root, proposal.cost, request, proposal.config, can_ask=can_ask)
     recipe, proof = proposal.recipe, proposal.proof
     wanted = [*project_gates.commands_to_approve(recipe), proof.setup]
-    if proof.suite and recipe.about == "bugs":
+    if proof.suite and (recipe.about == "bugs" or recipe.proves_change):
         wanted.append(proof.suite.run)
     needed = consent.missing(root, request, wanted, can_ask=can_ask)
     if not can_ask:
@@ -149,7 +150,7 @@ def seed(live: LiveRun, proposal: Proposal) -> None:
 
 def refuse_second_run(root: Path, session: str) -> None:
     for _, run in runs.open_runs(root):
-        if run.session.id == session and not run.result:
+        if run.session.id == session and run.recipe.has_workers(run.forced) and not run.result:
             how = "/team:cancel" if session else "bee-team cancel"
             raise Refusal(f"The run {run.name} is still open. Wait for its report, or end it with {how}.")
 

@@ -39,6 +39,7 @@ def for_run(root: Path, recipe: ResolvedRecipe, here: Path) -> ProofSettings:
         include=teams.copies.include,
         parallel=teams.copies.parallel,
         asks_for_remedy=teams.copies.when_lacking == "ask",
+        prove_seconds=teams.prove_seconds,
         started_in=os.path.relpath(here, root),
     )
 

@@ -13,7 +13,7 @@ from beeteam.repo.scope import hunks, paths, unread
 from beeteam.repo.scope.bases import History
 from beeteam.repo.scope.comparison import Change, Comparison, comparing
 from beeteam.repo.scope.diff_shares import split_change
-from beeteam.repo.scope.targets import NAME_ONE, Target
+from beeteam.repo.scope.targets import NAME_ONE, NoChange, Target
 from beeteam.run.scope import Scope
 from beeteam.text import count, one_line
 
@@ -50,7 +50,7 @@ def changes(
         name = f"{target.name} at {head[:7]}" if target.head and head[:7] not in target.name else target.name
         name += f", under {', '.join(places)}" if places else ""
         if not changed:
-            raise Refusal(f"Nothing to review in {name}. {NAME_ONE}")
+            raise NoChange(f"Nothing to review in {name}. {NAME_ONE}")
         left_out = unread.among(comparison, base, changed, exclude)
         patches = comparison.patches(base, head, [change for change in changed if change.path not in left_out])
         fingerprints = {path: hunks.fingerprint(patch) for path, patch in patches.items()}

@@ -26,6 +26,10 @@ _PULL_REQUEST = re.compile(
 _RANGE = re.compile(r"(.*?)(\.\.\.?)(.*)")
 
 
+class NoChange(Refusal):
+    """The task names no change, or an empty one."""
+
+
 @dataclass(frozen=True)
 class Target:
     """The two ends of a change. `base`, `head`, `tip` and `series` are those of `Scope`."""
@@ -101,7 +105,7 @@ def _current(history: History, task: str, cwd: Path, *, committed: bool) -> Targ
     working = Target("the working changes", head, "", "HEAD", f"branch {name} at {head}", rest=task)
     if not head:
         if committed or not dirty:
-            raise Refusal("Nothing to review: this repository has no commit yet. Commit your changes first.")
+            raise NoChange("Nothing to review: this repository has no commit yet. Commit your changes first.")
         return working
     request = github.open_pull_request(root) if name else None
     base = _base_of(history, request, head) if request else None if name else _base_in_workflow(history, head)
@@ -120,7 +124,7 @@ def _current(history: History, task: str, cwd: Path, *, committed: bool) -> Targ
         return replace(target, name=whole, head="")
     if base.commit == head:
         if not committed and all(_is_path(root, cwd, word) for word in paths.words(task)):
-            raise Refusal(f"Nothing to review: there are no working changes, and none since {base.branch}. {NAME_ONE}")
+            raise NoChange(f"Nothing to review: there are no working changes, and none since {base.branch}. {NAME_ONE}")
         target = replace(_one_commit(history, head, "HEAD"), rest=task)
     return replace(target, notes=("uncommitted changes are left out",)) if dirty else target
 

@@ -1,0 +1,84 @@
+"""`bee-team prove`: the part of a change's proof that needs no model, with an exit code for a hook or a build."""
+
+from __future__ import annotations
+
+import copy
+import os
+from argparse import Namespace
+from pathlib import Path
+
+from beeteam.catalog.index import BUILT_IN
+from beeteam.catalog.recipes import load_recipe
+from beeteam.claude.exit_codes import CLEAN, FINDINGS, INCOMPLETE
+from beeteam.claude.witness import Transcripts
+from beeteam.cli import hand
+from beeteam.cli.run import exit_3_on_errors, make_way, tell, write_report
+from beeteam.cli.selection import project_root, read_stdin, requested
+from beeteam.engine import lifecycle
+from beeteam.engine.finishing.concluding import stored_report
+from beeteam.engine.starting import opening
+from beeteam.engine.starting.request import Request
+from beeteam.engine.transaction import changing
+from beeteam.repo.scope import pushes
+from beeteam.repo.scope.targets import NoChange
+from beeteam.report.model import Report
+from beeteam.report.outcome import gaps
+from beeteam.run.session import Session
+from beeteam.text import one_line
+
+_MAX_PUSHED_BYTES = 1_000_000
+
+
+def prove(options: Namespace) -> int:
+    return exit_3_on_errors(_prove, options)
+
+
+def _prove(options: Namespace) -> int:
+    if options.output:
+        make_way(Path(options.output))
+    root, request = project_root(), requested(options)
+    pushed = _pushed(root, options)
+    if pushed is None:
+        return _prove_one(root, request, " ".join(options.change), options)
+    codes = [CLEAN]
+    for change in pushed:
+        try:
+            codes.append(_prove_one(root, request, change, options))
+        except NoChange:
+            tell(f"Nothing to prove in {change}.")
+    return FINDINGS if FINDINGS in codes else max(codes)
+
+
+def _pushed(root: Path, options: Namespace) -> list[str] | None:
+    """Returns the changes that a push would publish, or None outside a pre-push hook."""
+    if options.pre_push:
+        return pushes.from_git(root, read_stdin(_MAX_PUSHED_BYTES))
+    return None if options.change else pushes.from_pre_commit(os.environ)
+
+
+def _prove_one(root: Path, request: Request, change: str, options: Namespace) -> int:
+    report = _examine(root, request, change)
+    write_report(report, options)
+    tell(one_line(f"Result: {report.proof.state}. {report.proof.why}", 1000))
+    if report.proof.state == "broken":
+        return FINDINGS
+    if missing := gaps(report):
+        tell(one_line(f"Incomplete: {'; '.join(missing)}", 1000))
+        return INCOMPLETE
+    return FINDINGS if options.require_proof and report.proof.state != "proved" else CLEAN
+
+
+def _examine(root: Path, request: Request, change: str) -> Report:
+    """Runs the prove team with only the engine's steps."""
+    recipe, request = load_recipe(root, f"{BUILT_IN}prove"), copy.deepcopy(request)
+    request.task = change
+    request.without_steps = [step.id for step in recipe.steps if not step.action]
+    folder = lifecycle.start(opening.propose(root, recipe, request, can_ask=False, here=Path.cwd()), Session())
+    try:
+        with changing(folder) as live:
+            hand.drive(live)
+    except BaseException:  # No one would go on with it.
+        with changing(folder) as live:
+            lifecycle.abandon(live, Transcripts())
+        raise
+    return stored_report(folder)

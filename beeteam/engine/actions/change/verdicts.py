@@ -1,0 +1,66 @@
+"""The engine's verdict on the user's own change, as it is stored and as it is put into words."""
+
+from __future__ import annotations
+
+from pydantic import BaseModel
+
+from beeteam.proof.verdict import listed
+from beeteam.report.proof import Proof
+from beeteam.store.runs import RunFolder
+from beeteam.text import count, fenced
+
+AS_GIVEN = "proof/change"  # of the change as the user has it
+LATEST = "proof/change-latest"  # with a worker's tests, if there are any
+
+
+class ChangeVerdict(BaseModel):
+    proof: Proof = Proof()
+    not_run: str = ""  # why the suite could not be run
+    has_no_suite: bool = False
+    with_tests: str = ""  # the snapshot that was judged, if it has a worker's tests
+
+
+def stored(folder: RunFolder, name: str = LATEST) -> ChangeVerdict:
+    """Returns the stored verdict, or one that says that there is none."""
+    return ChangeVerdict.model_validate(folder.load(name) or {"not_run": "The change was not examined."})
+
+
+def outcome(verdict: ChangeVerdict) -> str:
+    """Returns the word that a later step's condition can ask for."""
+    return "untested" if verdict.proof.untested else verdict.proof.state
+
+
+def summary(verdict: ChangeVerdict) -> str:
+    """Says what the suite and the change's own tests have shown, in a sentence or two."""
+    proof = verdict.proof
+    if verdict.not_run:
+        return verdict.not_run
+    suite = proof.suites[0]
+    if not suite.green or proof.own_tests is None:
+        return f"With the change, the suite is not green: {suite.reason}"
+    if proving := proof.own_tests.proving:
+        verb = "fail without its source and pass" if proving[1:] else "fails without its source and passes"
+        shown = f"{count(len(proving), 'test')} of the change {verb} with it, and {suite.summary}."
+    else:
+        shown = f"{suite.summary[0].upper()}{suite.summary[1:]}, but no test shows what the change does."
+    return " ".join([shown, *suite.caveats, *about_parts(proof)])
+
+
+def about_parts(proof: Proof) -> list[str]:
+    """Returns a sentence for the parts that no test notices, and one for those that were not tried."""
+    sentences, own_tests = [], proof.own_tests
+    if own_tests and proof.untested:
+        sentences.append(f"No test notices {len(proof.untested)} of its {count(own_tests.parts, 'part')}.")
+    if own_tests and own_tests.not_tried:
+        sentences.append(f"The time limit, prove_seconds, left {count(len(own_tests.not_tried), 'part')} untried.")
+    return sentences
+
+
+def feedback(verdict: ChangeVerdict) -> str:
+    """Returns what the writer of tests is told, if its work goes back."""
+    proof = verdict.proof
+    if proof.state == "broken":
+        return f"{summary(verdict)}\n{fenced((proof.suites[0].failures or proof.suites[0].output)[-2500:])}"
+    if proof.untested:
+        return f"These parts can still be taken back with no test failing: {listed([p.where for p in proof.untested])}"
+    return ""

@@ -1,0 +1,1 @@
+"""What a change's own tests show about it. Values in, values out."""

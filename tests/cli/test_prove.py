@@ -1,0 +1,220 @@
+"""`bee-team prove`, and the teams that stand on it, on the example project with its real suite."""
+
+import json
+import shlex
+import subprocess
+import sys
+
+import fixing
+import pytest
+from lab import bills
+from lab.client import CHECKOUT
+
+RUNNER = f"{shlex.quote(sys.executable)} -m unittest"
+ALLOW = ("--allow-prefix", RUNNER)
+REMAINDER = {"tests/test_remainder.py": fixing.unit_test("sum(split(100, 3)) == 100", "remainder")}
+TIP = "\n\ndef tip(total):\n    return total // 10\n"
+DONE = {"status": "done", "summary": "Done."}
+
+
+def change(desk, files, **settings):
+    fixing.configure(desk, **{"suite": f"{RUNNER} discover -s tests", **settings})
+    for path, text in files.items():
+        (desk.project / path).write_text(text)
+
+
+def prove(desk, *arguments):
+    done = desk.cli("prove", *ALLOW, "--format", "json", *arguments)
+    return done.code, json.loads(done.out)["proof"] if done.out else done.err
+
+
+def places(proof):
+    return [(place["path"], place["line"]) for place in proof["untested"]]
+
+
+def test_a_change_is_proved_by_its_own_test_and_its_untested_part_is_listed(desk):
+    idle = {"tests/test_idle.py": fixing.unit_test("split(4, 2) == [2, 2]", "idle")}
+    change(desk, {fixing.SPLIT: f"# Shares bills.\n{fixing.FIXED}{TIP}", "NOTES.md": "New.\n", **REMAINDER, **idle})
+    before = fixing.changed(desk)
+    code, proof = prove(desk)
+    assert (code, proof["state"]) == (0, "proved")
+    assert proof["own_tests"]["proving"] == ["tests/test_remainder.py::Case::test_remainder"]
+    assert proof["own_tests"]["either_way"] == ["tests/test_idle.py::Case::test_idle"]
+    assert places(proof) == [(fixing.SPLIT, 7)]
+    assert fixing.changed(desk) == before
+    for kind in ("md", "html", "sarif"):
+        assert "def tip(total):" in desk.cli("report", "--format", kind).out
+
+
+@pytest.mark.parametrize(("flags", "wanted"), [((), 0), (("--require-proof",), 1)])
+def test_a_change_with_no_test_is_unproved(desk, flags, wanted):
+    change(desk, {fixing.SPLIT: fixing.FIXED})
+    code, proof = prove(desk, *flags)
+    assert (code, proof["state"]) == (wanted, "unproved")
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {fixing.SPLIT: "def split(total, people):\n    return []\n"},
+        {fixing.SPLIT: "def split(:\n"},
+        REMAINDER,
+    ],
+    ids=["an old test fails", "no test loads", "a new test fails"],
+)
+def test_a_change_that_loses_a_test_is_broken(desk, files):
+    change(desk, files)
+    code, proof = prove(desk)
+    assert (code, proof["state"]) == (1, "broken")
+    assert [finding["standing"] for finding in fixing.report(desk)["fixes"]] == ["proved"]
+
+
+def test_a_test_that_the_change_removes_is_only_listed(desk):
+    change(desk, {"tests/test_gone.py": fixing.unit_test("split(2, 1) == [2]", "gone")})
+    bills.git(desk.project, "add", "tests")
+    bills.git(desk.project, "commit", "-m", "Add a test")
+    bills.git(desk.project, "rm", "tests/test_gone.py")
+    bills.git(desk.project, "commit", "-m", "Remove it")
+    code, proof = prove(desk, "HEAD~1..HEAD")
+    assert (code, proof["state"]) == (0, "unproved")
+    assert "test_gone" in desk.report()
+
+
+@pytest.mark.parametrize("suite", ["no-such-runner", "make test"], ids=["cannot start", "not allowed"])
+def test_a_suite_that_cannot_be_run_exits_3(desk, suite):
+    change(desk, {fixing.SPLIT: fixing.FIXED}, suite=suite)
+    done = desk.cli("prove", "--allow-command", "no-such-runner")
+    assert done.code == 3
+    assert suite in done.err
+
+
+def test_no_change_exits_3(desk):
+    assert prove(desk)[0] == 3
+
+
+def test_parts_that_cannot_load_apart_are_taken_back_together(desk):
+    change(desk, {"bills/rates.py": "RATE = 1\n", fixing.SPLIT: f"from bills.rates import RATE\n\n\n{fixing.FIXED}"})
+    bills.git(desk.project, "add", "bills")
+    bills.git(desk.project, "commit", "-m", "Add a rate")
+    bills.git(desk.project, "branch", "-f", "main")
+    change(desk, {"bills/rates.py": "FEE = 1\n", fixing.SPLIT: f"from bills.rates import FEE\n\n\n{fixing.FIXED}"})
+    assert places(prove(desk)[1]) == [("bills/rates.py", 1), (fixing.SPLIT, 1)]
+
+
+def test_the_time_limit_names_what_it_leaves(desk):
+    change(desk, {fixing.SPLIT: fixing.FIXED + TIP, **REMAINDER}, prove_seconds=0)
+    _, proof = prove(desk)
+    assert (proof["state"], proof["untested"]) == ("proved", [])
+    assert [place["line"] for place in proof["own_tests"]["not_tried"]] == [1, 6]
+
+
+def test_a_tested_change_of_ten_parts_costs_two_suites_and_twelve_runs_of_its_tests(desk):
+    def source(value):
+        return "".join(f"def f{n}():\n    return {value}\n\n\n" for n in range(10))
+
+    def counted(name, claim):
+        note = f"import bills.many as m\nopen({str(desk.root / name)!r}, 'a').write('x')"
+        return {f"tests/test_{name}.py": fixing.unit_test(claim, name, imports=note)}
+
+    suite = f"{shlex.quote(sys.executable)} -m pytest -q -p no:cacheprovider"
+    change(desk, {"bills/many.py": source(0), **counted("old", "m")}, suite=suite)
+    bills.git(desk.project, "add", "bills", "tests")
+    bills.git(desk.project, "commit", "-m", "Add many")
+    bills.git(desk.project, "branch", "-f", "main")
+    change(
+        desk,
+        {"bills/many.py": source(1), **counted("own", "all(getattr(m, f'f{n}')() for n in range(10))")},
+        suite=suite,
+    )
+    _, proof = prove(desk, "--allow-command", suite)
+    assert (proof["state"], proof["untested"], proof["own_tests"]["parts"]) == ("proved", [], 10)
+    assert len((desk.root / "old").read_text()) == 2
+    assert len((desk.root / "own").read_text()) == 1 + 12
+
+
+def test_a_pre_push_hook_stops_only_the_push_of_a_broken_commit(desk):
+    change(desk, {})
+    bills.git(desk.root, "init", "--bare", "remote.git")
+    bills.git(desk.project, "remote", "add", "origin", str(desk.root / "remote.git"))
+    bills.git(desk.project, "push", "origin", "HEAD:refs/heads/main")
+    hook = desk.project / ".git/hooks/pre-push"
+    hook.parent.mkdir(exist_ok=True)
+    hook.write_text(f"#!/bin/sh\nexec {shlex.join([str(CHECKOUT / 'bin/bee-team'), 'prove', '--pre-push', *ALLOW])}\n")
+    hook.chmod(0o755)
+
+    def push(source):
+        change(desk, {fixing.SPLIT: source})
+        bills.git(desk.project, "commit", "-m", "Change it", "bills")
+        change(desk, {fixing.SPLIT: "not pushed ("})
+        return subprocess.run(["git", "push", "origin", "HEAD:refs/heads/topic"], capture_output=True, text=True)
+
+    assert push(fixing.FIXED).returncode == 0
+    refused = push("def split(total, people):\n    return []\n")
+    assert refused.returncode == 1
+    assert "Result: broken" in refused.stderr
+
+
+def test_it_runs_beside_an_open_run_and_logs_no_team(desk):
+    fixing.start(desk)
+    change(desk, {fixing.SPLIT: fixing.FIXED})
+    assert prove(desk)[0] == 0
+    assert fixing.ready(desk) == ["solve"]
+    assert not (desk.project / ".bee/team-metrics.log").exists()
+
+
+def test_the_challenger_is_told_the_purpose_and_its_regression_breaks_the_change(desk):
+    bills.git(desk.project, "branch", "main")
+    change(desk, {fixing.SPLIT: fixing.CARELESS + TIP, **REMAINDER})
+    bills.git(desk.project, "add", "bills", "tests")
+    bills.git(desk.project, "commit", "-m", "Hand out the last cents")
+    fixing.start(desk, recipe="prove", task="no cent may be lost")
+    brief = desk.cli("brief", "challenge").out
+    assert all(text in brief for text in ("no cent may be lost", "Hand out the last cents", "def tip(total):"))
+    fixing.challenge(desk, fixing.claim(desk, "challenge", "split(7, 7) == [1] * 7", "seven"))
+    assert fixing.report(desk)["proof"]["state"] == "broken"
+
+    fixing.start(desk, "--from", desk.status()["run"], "--without", "challenge", task="")
+    fixing.solve(desk, fixing.FIXED + TIP, check=fixing.check(desk, "solve", "split(7, 7) == [1] * 7", "seven"))
+    assert desk.cli("apply").code == 0
+    assert (desk.project / fixing.SPLIT).read_text() == fixing.FIXED + TIP
+
+
+SWEEP = """import json
+from bills.split import split
+for people in range(1, 30):
+    print(json.dumps({"input": str(people), "output": %s}))
+"""
+
+
+@pytest.mark.parametrize(("output", "state"), [("split(100, people)", "proved"), ("people", "unproved")])
+def test_a_refactoring_is_proved_by_a_sweep_that_reaches_it(desk, output, state):
+    change(desk, {fixing.SPLIT: "def split(total, people):\n    return [total // people for _ in range(people)]\n"})
+    command = f"{shlex.quote(sys.executable)} -S sweep.py"
+    fixing.start(desk, "--allow-command", command, recipe="prove", task="a refactoring")
+    fixing.write(desk, "challenge", {"sweep.py": SWEEP % output})
+    sweep = {"command": command, "files": ["sweep.py"]}
+    while "challenge" in fixing.ready(desk):
+        desk.submit("challenge", {**DONE, "findings": [], "tried": ["many"], "sweep": sweep})
+    assert fixing.report(desk)["proof"]["state"] == state
+
+
+def test_tests_for_untested_parts_arrive_as_a_patch_with_no_source(desk):
+    change(desk, {fixing.SPLIT: fixing.FIXED + TIP, **REMAINDER})
+    fixing.start(desk, recipe="cover", task="")
+    assert "def tip(total):" in desk.cli("brief", "cover").out
+    idle = fixing.unit_test("split(2, 1) == [2]", "tip")
+    fixing.write(desk, "cover", {"tests/test_tip.py": idle, fixing.SPLIT: fixing.FIXED + TIP + "X = 1\n"})
+    assert "can still be taken back" in desk.submit("cover", DONE).err
+    noticing = fixing.unit_test("tip(50) == 5", "tip", imports="from bills.split import tip")
+    fixing.write(desk, "cover", {"tests/test_tip.py": noticing})
+    assert desk.submit("cover", DONE).code == 0
+    assert desk.cli("apply").code == 0
+    assert (desk.project / "tests/test_tip.py").read_text() == noticing
+    assert (desk.project / fixing.SPLIT).read_text() == fixing.FIXED + TIP
+
+
+def test_a_fix_of_a_bug_that_the_working_tree_mends_points_to_prove(desk):
+    change(desk, {fixing.SPLIT: fixing.FIXED})
+    fixing.start(desk)
+    assert fixing.solve(desk, None).code == 0
+    assert "/team:prove" in fixing.report(desk)["proof"]["why"]
