@@ -21,6 +21,7 @@ from beeteam.report.excerpts import excerpts
 from beeteam.report.model import Report, Usage, build
 from beeteam.report.outcome import with_gaps
 from beeteam.report.pull_request.follow_up import settle
+from beeteam.run import estimate
 from beeteam.run.events.course import Damaged
 from beeteam.store import files, metrics
 from beeteam.store.runs import RunFolder
@@ -71,11 +72,11 @@ def _settled(live: LiveRun, report: Report, reruns: dict[str, bool]) -> Report:
 
 def _log(live: LiveRun, result: str, measured: int) -> None:
     run = live.run
-    size = sum(worker.step in run.steps for worker in run.workers.values())
+    started = sum(worker.step in run.steps for worker in run.workers.values())
     metrics.append(
         live.root,
         command=run.recipe.name,
-        team_size=size if run.session.id else sum(map(run.handed_off, run.steps)),
+        team_size=run.settings.estimate // estimate.tokens(1, run.recipe.plan_approval),
         result="degraded" if result == "success" and run.settings.skills == "none" else result,
         tokens_estimated=run.settings.estimate,
         extra={
@@ -83,6 +84,7 @@ def _log(live: LiveRun, result: str, measured: int) -> None:
             "backend": run.session.backend,
             "skills": run.settings.skills,
             "tokens_measured": measured,
+            "workers": started if run.session.id else sum(map(run.handed_off, run.steps)),
         },
     )
 
