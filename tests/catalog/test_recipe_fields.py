@@ -60,7 +60,7 @@ def test_every_step_field_reaches_the_plan(desk):
 
 def test_the_format_has_every_field_of_a_step_and_a_gate():
     assert set(StepFile.names()) == set(dump(Step("a"))) - {"judges", "parent", "task", "files", "lane", "over"}
-    assert set(GateFile.model_fields) == {field.name for field in dataclasses.fields(Gate)}
+    assert set(GateFile.model_fields) == {field.name for field in dataclasses.fields(Gate)} - {"is_projects"}
 
 
 def test_a_gate_is_a_mapping_or_a_command(desk):
