@@ -9,7 +9,7 @@ from beeteam.catalog.draft import Draft
 from beeteam.catalog.spelling import did_you_mean
 from beeteam.catalog.yamltree import Keys
 from beeteam.run.conditions import flags_named, leaves
-from beeteam.run.order import together
+from beeteam.run.order import together, waited_for
 from beeteam.run.ownership import overlap
 from beeteam.run.recipe import EACH_FILES, Condition, Step
 
@@ -27,18 +27,19 @@ def check(draft: Draft, roles: Collection[str]) -> None:
             draft.error("members", ("steps", index, "role"), cause, did_you_mean(step.role, roles) + "Add it to roles.")
         _check_order(draft, index, step, steps)
         _check_gates(draft, index, step)
+    after = {name: step.after for name, step in steps.items()}
     try:
-        graphlib.TopologicalSorter({name: step.after for name, step in steps.items()}).prepare()
+        graphlib.TopologicalSorter(after).prepare()
     except graphlib.CycleError as error:
         cycle = error.args[1]
         at = ("steps", draft.steps.index(steps[cycle[0]]), "after")
         draft.error("topology", at, f"the steps form a cycle: {' -> '.join(cycle)}.", "Remove one of them from after.")
         return
-    earlier = _earlier(steps)
+    earlier = waited_for(after)
     for index, step in enumerate(draft.steps):
         _check_condition(draft, index, step, earlier)
         _check_repeats(draft, index, step, earlier)
-    for one, other in together({name: step.after for name, step in steps.items()}):
+    for one, other in together(after):
         if steps[one].owns and steps[other].owns and (path := overlap(steps[one].owns, steps[other].owns)):
             cause = f'steps "{one}" and "{other}" can run together, and their owns overlap, as in {path}.'
             at = ("steps", draft.steps.index(steps[other]), "owns")
@@ -51,15 +52,6 @@ def check_quick(draft: Draft) -> None:
         if name not in by_workers:
             remedy = did_you_mean(name, by_workers) + f"Name some of: {', '.join(by_workers)}."
             draft.error("topology", ("quick", index), f'quick keeps "{name}", which is not a worker\'s step.', remedy)
-
-
-def _earlier(steps: Mapping[str, Step]) -> dict[str, set[str]]:
-    """For each step, all that it waits for, directly or through others."""
-    after = {name: [other for other in step.after if other in steps] for name, step in steps.items()}
-    earlier: dict[str, set[str]] = {}
-    for name in graphlib.TopologicalSorter(after).static_order():
-        earlier[name] = set(after[name]).union(*(earlier[other] for other in after[name]))
-    return earlier
 
 
 def _check_condition(draft: Draft, index: int, step: Step, earlier: Mapping[str, set[str]]) -> None:

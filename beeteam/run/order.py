@@ -2,17 +2,30 @@
 
 from __future__ import annotations
 
-import graphlib
 import itertools
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+
+
+def reachable(start: str, neighbours: Callable[[str], Iterable[str]]) -> set[str]:
+    """Returns all that is reached from `start` by going to a neighbour, once or more often."""
+    found: set[str] = set()
+    todo = list(neighbours(start))
+    while todo:
+        name = todo.pop()
+        if name not in found:
+            found.add(name)
+            todo += neighbours(name)
+    return found
+
+
+def waited_for(after: Mapping[str, Sequence[str]]) -> dict[str, set[str]]:
+    """Returns, for each name, all the others that it waits for, directly or through others."""
+    return {name: reachable(name, lambda one: after.get(one, ())) & after.keys() for name in after}
 
 
 def together(after: Mapping[str, Sequence[str]]) -> Iterator[tuple[str, str]]:
     """The pairs of which neither waits for the other. `after` has no cycle."""
-    earlier: dict[str, set[str]] = {}
-    for name in graphlib.TopologicalSorter(after).static_order():
-        direct = after.get(name, ())
-        earlier[name] = set(direct).union(*(earlier[other] for other in direct))
+    earlier = waited_for(after)
     for one, other in itertools.combinations(after, 2):
         if one not in earlier[other] and other not in earlier[one]:
             yield one, other

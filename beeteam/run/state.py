@@ -11,6 +11,7 @@ from typing import Any, Literal
 from beeteam.names import PREFIX
 from beeteam.run.claims import Bug, Claim, ClientCommand, WorkCopy
 from beeteam.run.conditions import flags_named
+from beeteam.run.order import reachable
 from beeteam.run.question import Question
 from beeteam.run.recipe import ResolvedRecipe, Step
 from beeteam.run.role import Role
@@ -179,13 +180,7 @@ class Run:
 
     def ancestors(self, step: str) -> list[str]:
         """Every step that this one depends on, near or far, in the run's order."""
-        found: set[str] = set()
-        todo = list(self.steps[step].step.after)
-        while todo:
-            earlier = todo.pop()
-            if earlier not in found:
-                found.add(earlier)
-                todo += self.steps[earlier].step.after
+        found = reachable(step, lambda name: self.steps[name].step.after)
         return [other for other in self.steps if other in found]
 
     def descendants(self, step: str) -> list[str]:
@@ -194,13 +189,7 @@ class Run:
         for name, progress in self.steps.items():
             for earlier in progress.step.after:
                 followers.setdefault(earlier, []).append(name)
-        found: set[str] = set()
-        todo = list(followers.get(step, []))
-        while todo:
-            later = todo.pop()
-            if later not in found:
-                found.add(later)
-                todo += followers.get(later, [])
+        found = reachable(step, lambda name: followers.get(name, []))
         return [other for other in self.steps if other in found]
 
     def free_name(self, role: str) -> str:
