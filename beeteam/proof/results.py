@@ -14,11 +14,12 @@ PASSED, FAILED, SKIPPED = "passed", "failed", "skipped"
 BROKEN = "broken"  # It could not be loaded or built, so it did not run.
 UNFINISHED = "The runner ended in the middle of this test."  # the message of a failure that has none of its own
 _STOPS = (signal.SIGHUP, signal.SIGINT, signal.SIGKILL, signal.SIGTERM)  # A crash raises other signals.
-# How make, go, cargo and jest tell that such a signal ended a program which they had started.
+# How make, go, cargo, jest, tox and Maven tell that such a signal ended a program which they had started.
 _CHILD_STOPPED = re.compile(
     r"""(?mx) ^\S*make\S*:\ \*\*\*\ .*\ (?:Killed|Terminated|Hangup|Error\ 1(?:29|37|43))(?::\ \d+)?$
     | ^signal:\ (?:killed|terminated|hangup)$ | \(signal:\ \d+,\ SIG(?:KILL|TERM|HUP)\b
-    | was\ terminated\ by\ another\ process:\ signal=SIG(?:KILL|TERM|HUP)"""
+    | was\ terminated\ by\ another\ process:\ signal=SIG(?:KILL|TERM|HUP)
+    | ^\S+:\ exit\ -(?:1|9|15)\ \( | ^\[ERROR\]\ Process\ Exit\ Code:\ 1(?:29|37|43)$"""
 )
 
 
