@@ -34,11 +34,11 @@ def due(run: Run, progress: RunStep) -> int | None:
     for number, repeat in _left(progress):
         senders = [run.steps[name] for name in repeat.after]
         news = any(sender.state != "skipped" and sender.order > progress.order for sender in senders)
-        if news and all(s.settled for s in senders) and (not repeat.when or holds(run, progress, repeat.when)[0]):
+        if news and all(s.final for s in senders) and (not repeat.when or holds(run, progress, repeat.when)[0]):
             return number
     return None
 
 
 def may_come_back(run: Run, progress: RunStep) -> bool:
     """Whether a step that has yet to end could send this one back."""
-    return any(not run.steps[name].settled for _, repeat in _left(progress) for name in repeat.after)
+    return any(not run.steps[name].final for _, repeat in _left(progress) for name in repeat.after)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from beeteam.run import fanout, repeats
+from beeteam.run import fanout, messaging, repeats
 from beeteam.run.actions import ACTIONS
 from beeteam.run.conditions import flags_named
 from beeteam.run.events.proof import Dismissed, Repeated
@@ -21,11 +21,12 @@ def consequence(run: Run) -> Event | None:
         return next((Failed(name, "the run was cancelled") for name in left), None)
     # Repeats come first, so that no step goes ahead on work that is about to be sent back.
     for name, progress in run.steps.items():
-        if progress.step.repeat and progress.state in ("done", "failed"):
+        if recalled := messaging.recall(run, progress):
+            return recalled
+        if progress.final and progress.state != "skipped":
             if (number := repeats.due(run, progress)) is not None:
                 return Repeated(name, number)
-            worker = run.workers.get(progress.worker)
-            if worker and worker.needed and not repeats.may_come_back(run, progress):
+            if _keeps_worker_in_vain(run, progress):
                 return Dismissed(name)
     for name, progress in run.steps.items():
         if progress.state == "waiting" and _unblocked(run, progress):
@@ -43,11 +44,18 @@ def consequence(run: Run) -> Event | None:
     return None
 
 
+def _keeps_worker_in_vain(run: Run, progress: RunStep) -> bool:
+    worker = run.workers.get(progress.worker)
+    if not (worker and worker.needed and worker.step == progress.step.id):
+        return False
+    return not (repeats.may_come_back(run, progress) or fanout.has_task_left(run, progress))
+
+
 def _unblocked(run: Run, progress: RunStep) -> bool:
     # All ancestors, since a skipped step in between hides a far one that a flag has switched on again.
     steps = run.steps
-    near = all(steps[earlier].settled for earlier in progress.step.after)
-    return near and all(steps[earlier].settled for earlier in run.ancestors(progress.step.id))
+    near = all(steps[earlier].final for earlier in progress.step.after)
+    return near and all(steps[earlier].final for earlier in run.ancestors(progress.step.id))
 
 
 def _wanted(run: Run, progress: RunStep) -> tuple[bool, str]:
@@ -119,7 +127,7 @@ def due(run: Run) -> list[str]:
     if run.held or run.over_budget or run.retry_at:
         return []
     busy = sum(p.state == "running" and p.plan != "submitted" and not p.step.action for p in run.steps.values())
-    room = run.settings.max_workers - busy
+    room = min(run.settings.max_workers, run.session.agent_limit or run.settings.max_workers) - busy
     return [step for step in run.steps if step_state(run, step) == "ready"][: max(room, 0)]
 
 
@@ -148,7 +156,7 @@ def at_work(run: Run) -> list[Worker]:
 
 
 def all_settled(run: Run) -> bool:
-    return all(progress.settled for progress in run.steps.values())
+    return all(progress.final for progress in run.steps.values())
 
 
 def outcome(run: Run) -> str:

@@ -1,4 +1,4 @@
-"""What a run knows of the Claude Code session that leads it. Scheduling reads none of it."""
+"""What a run knows of the Claude Code session that leads it."""
 
 from __future__ import annotations
 
@@ -27,6 +27,8 @@ class Session:
     taken: list[str] = field(default_factory=list)  # worker names that the session has used before
     driver: Literal["lead", "module"] = "lead"
     sandbox_folder: str = ""  # the temporary folder that its sandbox can write, or "" with the sandbox off
+    hooks: list[str] = field(default_factory=list)  # the user's team hooks that a handoff waits for
+    agent_limit: int = 0  # how many subagents the client runs at once, or 0 if that is not known
 
 
 @dataclass

@@ -11,6 +11,7 @@ from typing import Any, Literal
 from beeteam.names import PREFIX
 from beeteam.run.claims import Bug, Claim, ClientCommand, WorkCopy
 from beeteam.run.conditions import flags_named
+from beeteam.run.message import Message
 from beeteam.run.order import reachable
 from beeteam.run.question import Question
 from beeteam.run.recipe import ResolvedRecipe, Step
@@ -33,15 +34,17 @@ class RunStep:
     flags: list[str] = field(default_factory=list)
     started: float = 0
     ended: float = 0
-    # How often its worker's handoff went back, by cause: "missing", "malformed" or "citations".
+    # How often its worker's handoff went back, by cause: "missing", "malformed", "citations" or "messages".
     retries: Counter[str] = field(default_factory=Counter)
     repeats: Counter[str] = field(default_factory=Counter)  # how often it was done again, by cause
     replaced: bool = False  # a new worker has taken over after a fault
     assignments: list[dict[str, Any]] = field(default_factory=list)
     unassigned: bool = False  # a step with `each` that got no assignment, which no flag can change
     rounds: int = 0  # how often a step with `each` has made steps
-    inbox: list[str] = field(default_factory=list)  # from its peers
-    read: int = 0  # how much of the inbox was in its brief
+    inbox: list[str] = field(default_factory=list)  # from other workers, and from the user's hooks
+    read: int = 0  # how much of the inbox its worker was given
+    recalled: bool = False  # it was done, and is open again for a message
+    awaits: set[str] = field(default_factory=set)  # the hooks that have yet to pass its handoff
     commit: str = ""  # the one that it reviews
     approves: bool = False
     plan: Literal["", "submitted", "approved"] = ""
@@ -73,6 +76,15 @@ class RunStep:
     def settled(self) -> bool:
         return self.state in ("done", "skipped", "failed")
 
+    @property
+    def final(self) -> bool:
+        """Whether it has ended, and no hook can still object, so that other steps may build on it."""
+        return self.settled and not (self.state == "done" and self.awaits)
+
+    @property
+    def unread(self) -> list[str]:
+        return self.inbox[self.read :]
+
 
 @dataclass
 class Run:
@@ -93,6 +105,7 @@ class Run:
     to_say: list[str] = field(default_factory=list)  # what the user must hear, in a headless run too
     to_show: list[str] = field(default_factory=list)  # progress lines
     notes: list[str] = field(default_factory=list)  # from the user, for every worker
+    messages: list[Message] = field(default_factory=list)
     calls: dict[str, str] = field(default_factory=dict)  # feedback by tool call, so that a repeat gets the same
     changes: dict[str, list[str]] = field(default_factory=dict)  # changed path: the steps running at the time
     head: str = ""  # the commit at which review gates must hold
@@ -201,6 +214,13 @@ class Run:
     def add_step(self, step: Step) -> None:
         worker = self.free_name(step.role) if step.role and not step.each else ""
         self.steps[step.id] = RunStep(step, worker, commit=self.head)
+
+    def kept_worker(self, step: str) -> Worker | None:
+        """The worker of a finished step, if it is still there and has taken no other."""
+        worker = self.workers.get(self.steps[step].worker)
+        if worker and worker.step == step and worker.state == "parked":
+            return worker
+        return None
 
     def children(self, step: str) -> list[RunStep]:
         return [progress for progress in self.steps.values() if progress.step.parent == step]

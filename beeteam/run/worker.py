@@ -57,6 +57,7 @@ class Worker:
     heard_of: float = 0  # when it was last sent mail, or granted more time
     asked_to_leave: float = 0
     leave_requests: int = 0
+    spent_on: dict[str, tuple[int, int]] = field(default_factory=dict)  # tokens and cache reads of its earlier steps
 
     @property
     def teammate(self) -> bool:

@@ -46,6 +46,8 @@ class SessionChanged(NamedTuple):
         if old.pid != run.session.pid:
             run.lead.team = ""
         for progress in run.steps.values():
+            if (old.id, old.pid) != (run.session.id, run.session.pid):
+                progress.awaits.clear()
             if progress.state == "waiting" and progress.worker in run.session.taken:
                 progress.worker = run.free_name(progress.step.role)
 
@@ -98,6 +100,8 @@ class Cancelled(NamedTuple):
         ProbeJudged().apply(run, at)
         for worker in run.workers.values():  # also those that were kept for a repeat, whose steps are done
             worker.release()
+        for progress in run.steps.values():
+            progress.awaits.clear()
         run.paused, run.retry_at, run.lead.repeats = "", 0, 0
 
 

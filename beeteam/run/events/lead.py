@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any, Literal, NamedTuple
 
 from beeteam.run.events.registry import event
+from beeteam.run.message import TASK_HOOK
 from beeteam.run.state import Run
 
 
@@ -53,3 +54,5 @@ class TaskMirrored(NamedTuple):
 class TasksOff(NamedTuple):
     def apply(self, run: Run, at: float) -> None:
         run.lead.tasks_off = True
+        for progress in run.steps.values():
+            progress.awaits.discard(TASK_HOOK)

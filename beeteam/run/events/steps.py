@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from beeteam.run.events.registry import event
 from beeteam.run.events.transitions import forget_claims, reopen, reopen_later, settle
+from beeteam.run.message import TASK_HOOK
 from beeteam.run.recipe import Step
 from beeteam.run.state import Run
 from beeteam.run.stored import list_of, one
@@ -21,13 +22,16 @@ class Accepted(NamedTuple):
     cut_short: bool = False
     approves: bool = False
     assignments: Sequence[dict[str, Any]] = ()
-    messages: Sequence[Sequence[str]] = ()  # each is a peer's step and the text for it
+    messages: Sequence[Sequence[str]] = ()  # only in older logs: each is a peer's step and the text for it
     findings: Sequence[str] = ()
     verdict: str = ""
     stays: bool = False  # a later step may send the work back, so its worker is kept
 
     def apply(self, run: Run, at: float) -> None:
-        if progress := settle(run, self.step, "done", at, line=self.summary, stays=self.stays):
+        awaits = run.steps[self.step].awaits
+        if TASK_HOOK in run.session.hooks and not run.lead.tasks_off:
+            awaits.add(TASK_HOOK)
+        if progress := settle(run, self.step, "done", at, line=self.summary, stays=self.stays or bool(awaits)):
             progress.flags, progress.cut_short = list(self.flags), self.cut_short
             progress.assignments, progress.approves = list(self.assignments), self.approves
             progress.findings, progress.verdict, run.back_offs = list(self.findings), self.verdict, 0

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from beeteam.names import PROBE_STEP
 from beeteam.run.events.registry import event, release
+from beeteam.run.message import IDLE_HOOK, TURN_END
 from beeteam.run.session import Probe
 from beeteam.run.state import Run
 from beeteam.run.worker import Facts, Worker
@@ -66,6 +67,8 @@ class Ended(NamedTuple):
             if worker.present:
                 run.lead.repeats = 0
             worker.end()
+            if worker.step in run.steps and run.steps[worker.step].worker == worker.name:
+                run.steps[worker.step].awaits -= {TURN_END, IDLE_HOOK}
             run.questions = [q for q in run.questions if (q.kind, q.worker) != ("stays", worker.name)]
 
 
