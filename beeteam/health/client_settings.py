@@ -49,6 +49,11 @@ class ClientSettings:
                 return source if value is True else None
         return None
 
+    def has_hook(self, event: str) -> bool:
+        """Whether any source has a hook for the event. Those of plugins are not seen."""
+        tables = (source.values.get("hooks") for source in self._sources)
+        return any(isinstance(table, dict) and table.get(event) for table in tables)
+
 
 def _client_arguments() -> str:
     """The options of the client that we run in, as one line. Empty in a plain terminal."""

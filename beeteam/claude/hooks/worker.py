@@ -6,15 +6,16 @@ from collections.abc import Callable
 from pathlib import Path
 
 from beeteam.claude import processes
+from beeteam.claude.hooks import messages
 from beeteam.claude.hooks.manual_team import check_new_task
-from beeteam.claude.lead import lost_briefs, task_list
+from beeteam.claude.lead import idle_notices, lost_briefs, task_list
 from beeteam.claude.lead.driver import LeadDriver
 from beeteam.claude.lead.shutdown import ask_again
 from beeteam.claude.skills import probe
 from beeteam.claude.witness import Transcripts
 from beeteam.engine import lifecycle, review_tip
 from beeteam.engine.handoffs.outcomes import Ignored
-from beeteam.engine.supervision import shutdown, workers
+from beeteam.engine.supervision import shutdown, user_hooks, workers
 from beeteam.engine.transaction import LiveRun, changing
 from beeteam.evidence.block import has_block
 from beeteam.guard.event import HookEvent, Reply, deny, rewrite
@@ -24,6 +25,7 @@ from beeteam.names import LEAD, PROBE_STEP
 from beeteam.run import schedule
 from beeteam.run.events.steps import Replied
 from beeteam.run.events.workers import Ended, Spawned
+from beeteam.run.message import IDLE_HOOK
 from beeteam.run.worker import Facts, Worker
 from beeteam.store.runs import RunFolder
 from beeteam.text import one_line
@@ -46,6 +48,8 @@ def handle(live: LiveRun, event: HookEvent, name: str) -> Reply:
         return Reply(objection=brief)
     if worker.step == PROBE_STEP:
         return probe.handle(live, event)
+    if event.name in ("PreToolUse", "PostToolUse", "Stop", "SubagentStop"):
+        idle_notices.note_activity(live, worker)
     handler = _HANDLERS.get((event.name, event.tool)) or _HANDLERS.get((event.name, ""))
     return handler(live, event, worker) if handler else Reply()
 
@@ -81,7 +85,7 @@ def _facts(live: LiveRun, event: HookEvent) -> Facts:
 def _before_message(live: LiveRun, event: HookEvent, worker: Worker) -> Reply:
     message, call = event.argument("message"), event.text("tool_use_id")
     if not has_block(message):
-        return Reply()
+        return messages.send(live, event, worker)
     feedback = live.run.calls.get(call)
     if feedback is None:
         feedback = workers.hand_off(live, worker, message).feedback
@@ -113,6 +117,8 @@ def _after_message(live: LiveRun, event: HookEvent, worker: Worker) -> Reply:
     """Ending the turn here saves the worker a request, and its idle notice reaches the lead with its message."""
     if event.argument("message") != HANDED_OFF or not worker.teammate or worker.owes_handoff:
         return Reply()
+    if user_hooks.awaits(live.run, worker, IDLE_HOOK):  # It does not fire for a turn that is ended here.
+        return Reply()
     # A request to shut down is about to come, and one that arrives as a hook ends the turn is never read.
     if not worker.needed and shutdown.needs_handshake(live.run, worker):
         return Reply()
@@ -121,13 +127,16 @@ def _after_message(live: LiveRun, event: HookEvent, worker: Worker) -> Reply:
 
 def _turn_ended(live: LiveRun, event: HookEvent, worker: Worker) -> Reply:
     text = event.text("last_assistant_message")
-    if has_block(text):
+    if not has_block(text):
+        text = workers.standing_handoff(live, worker)
+    if text:
         # After a refusal the client sets stop_hook_active, so the same text without it is the same event again.
         outcome = workers.hand_off(live, worker, text, maybe_repeated=not event.fields.get("stop_hook_active"))
         if outcome.feedback or (isinstance(outcome, Ignored) and outcome.repeated):
             return Reply(objection=outcome.feedback)
     if worker.teammate:  # TeammateIdle comes next, and reminds it if it owes a handoff.
         live.learn(worker, {"idle": not worker.owes_handoff})
+        user_hooks.turn_ended(live, worker)
         return Reply()
     if nudge := workers.stopped_without_handoff(live, worker, Transcripts(), _how(live, worker)):
         return Reply(objection=nudge)
@@ -190,6 +199,7 @@ _HANDLERS: dict[tuple[str, str], Callable[[LiveRun, HookEvent, Worker], Reply]] 
     ("PreToolUse", "SendMessage"): _before_message,
     ("PreToolUse", "SubagentHandback"): _before_handback,
     ("PostToolUse", "SendMessage"): _after_message,
+    ("PostToolUse", ""): messages.deliver,
     ("PreToolUse", "TaskUpdate"): lambda live, event, _: task_list.before_update(live, event),
     ("PermissionRequest", ""): _asking_permission,
     ("SubagentStop", ""): _turn_ended,

@@ -6,7 +6,16 @@ import os
 from dataclasses import dataclass
 
 from beeteam.claude import client
-from beeteam.claude.lead import background_tasks, legacy_team, messages, questions, shutdown, spawn, task_list
+from beeteam.claude.lead import (
+    background_tasks,
+    idle_notices,
+    legacy_team,
+    messages,
+    questions,
+    shutdown,
+    spawn,
+    task_list,
+)
 from beeteam.claude.lead.actions import Action, call, say
 from beeteam.claude.skills import probe
 from beeteam.claude.witness import Transcripts
@@ -34,6 +43,7 @@ class Turn:
 def next_turn(live: LiveRun, *, can_show: bool = True) -> Turn:
     """A slash command's line cannot show anything to the user, so progress lines then wait for the Stop hook."""
     probe.judge_if_answered(live)
+    idle_notices.take(live)
     turn = lifecycle.drive(live, LeadDriver(can_show))
     if live.run.closed:
         legacy_team.sweep(live.run)
@@ -45,6 +55,7 @@ def has_work(live: LiveRun) -> bool:
     background_tasks.find_killed(live)
     shutdown.ask_idle_workers_again(live)
     probe.judge_if_answered(live)
+    idle_notices.take(live)
     run, effects = live.run, lifecycle.advance(live, LeadDriver())
     return not run.paused and bool(run.to_say or run.report_due or tool_calls(run, effects))
 

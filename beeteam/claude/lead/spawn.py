@@ -39,6 +39,7 @@ def not_applied(run: Run) -> list[str]:
             f"model {one_line(role.model_id, 80)} ({instead})": role.model_id,
             f"effort {role.effort}": role.effort,
             f"maxTurns {role.max_turns}": role.max_turns,
+            f"color {role.color}": role.color,
         }
         if lost := [setting for setting, value in given.items() if value]:
             warnings.append(f"The lead driver cannot apply these settings of the role {name}: {', '.join(lost)}.")

@@ -7,11 +7,14 @@ from typing import Any
 from beeteam.claude.hooks.manual_team import check_new_task
 from beeteam.claude.lead.actions import Action, call
 from beeteam.engine import review_tip
+from beeteam.engine.supervision import user_hooks
 from beeteam.engine.transaction import LiveRun
 from beeteam.guard.event import HookEvent, Reply, deny
 from beeteam.names import PREFIX
 from beeteam.run import schedule
 from beeteam.run.events.lead import TaskMirrored
+from beeteam.run.events.teamwork import HooksPassed
+from beeteam.run.message import IDLE_HOOK, TASK_HOOK
 from beeteam.run.state import Run
 
 _STATUS = {"waiting": "pending", "running": "in_progress", "done": "completed", "skipped": "completed"}
@@ -26,7 +29,12 @@ def to_create(run: Run) -> list[Action]:
     if not mirrored(run) or run.result or run.held:
         return []
     missing = [step for step, progress in run.steps.items() if progress.worker and step not in run.lead.tasks]
-    return [call("TaskCreate", subject=PREFIX + step, description=f"Step {step} of {run.name}.") for step in missing]
+    return [call("TaskCreate", subject=PREFIX + step, description=_description(run, step)) for step in missing]
+
+
+def _description(run: Run, step: str) -> str:
+    """A TaskCreated hook is told no owner, so this names the worker."""
+    return f"Step {step} of {run.name}, for {run.steps[step].worker}."
 
 
 def to_update(run: Run) -> list[Action]:
@@ -47,7 +55,7 @@ def _wanted(run: Run, step: str, starting: bool) -> dict[str, Any]:
         return {"status": "deleted"}
     wanted: dict[str, Any] = {
         "subject": PREFIX + step + (" (skipped)" if progress.state == "skipped" else ""),
-        "status": "in_progress" if starting else _STATUS[progress.state],
+        "status": "in_progress" if starting or IDLE_HOOK in progress.awaits else _STATUS[progress.state],
     }
     if not progress.settled:
         # Owners are set from the start, since an idle teammate claims any task that has none.
@@ -91,14 +99,34 @@ def creating(live: LiveRun, event: HookEvent) -> Reply:
 
 
 def created(live: LiveRun, event: HookEvent) -> Reply:
-    subject, task = event.argument("subject"), event.response.mapping("task").get("id")
-    step = _step_of(live.run, "", subject)
-    if step and task and step not in live.run.lead.tasks:
-        live.record(TaskMirrored(step, {"id": task, "subject": subject, "status": "pending"}))
+    note_creation(live, event.input, event.mapping("tool_response"))
     return Reply()
 
 
 def updated(live: LiveRun, event: HookEvent) -> Reply:
-    if step := _step_of(live.run, event.argument("taskId")):
-        live.record(TaskMirrored(step, {k: event.input[k] for k in _MIRRORED if k in event.input}))
+    note_update(live, event.input, event.mapping("tool_response"))
     return Reply()
+
+
+def note_creation(live: LiveRun, given: dict[str, Any], result: dict[str, Any]) -> None:
+    """Records the id that a TaskCreate call got."""
+    subject, task = str(given.get("subject", "")), HookEvent(result).mapping("task").get("id")
+    step = _step_of(live.run, "", subject)
+    if step and task and step not in live.run.lead.tasks:
+        live.record(TaskMirrored(step, {"id": task, "subject": subject, "status": "pending"}))
+
+
+def note_update(live: LiveRun, given: dict[str, Any], result: dict[str, Any]) -> None:
+    """Records a TaskUpdate call, also a refused one, which is not made again. A hook's refusal goes to the step."""
+    step = _step_of(live.run, str(given.get("taskId", "")))
+    if step is None:
+        return
+    live.record(TaskMirrored(step, {key: given[key] for key in _MIRRORED if key in given}))
+    progress, error = live.run.steps[step], str(result.get("error", ""))
+    is_news = TASK_HOOK in progress.awaits or TASK_HOOK not in live.run.session.hooks
+    if given.get("status") != "completed" or progress.state != "done" or not is_news:
+        return
+    if error.startswith(TASK_HOOK):
+        user_hooks.objected(live, step, TASK_HOOK, error)
+    elif TASK_HOOK in progress.awaits:
+        live.record(HooksPassed(step, [TASK_HOOK]))

@@ -14,6 +14,7 @@ from beeteam.run import schedule
 from beeteam.run.events.course import BudgetSpent, Configured
 from beeteam.run.events.user import Say
 from beeteam.run.state import Run
+from beeteam.run.worker import Worker
 from beeteam.store import metrics
 from beeteam.store.runs import RunFolder
 from beeteam.text import count
@@ -33,10 +34,18 @@ def measure(folder: RunFolder, run: Run, limit: int | None = None) -> Spent:
     with contextlib.suppress(OSError), Meter(str(folder.path)) as meter:
         meter.advance(metered(run), limit)
         spent = Spent(meter.total(), meter.total(kind="cached"), meter.total(run.lead_transcripts))
+        shares = [_shares(meter, worker) for worker in run.workers.values()]
         for step in run.steps:
-            paths = [path for worker in run.workers.values() if worker.step == step for path in worker.transcripts]
-            spent.steps[step] = (meter.total(paths), meter.total(paths, "cached"))
+            own = [share[step] for share in shares if step in share]
+            spent.steps[step] = (sum(tokens for tokens, _ in own), sum(cached for _, cached in own))
     return spent
+
+
+def _shares(meter: Meter, worker: Worker) -> dict[str, tuple[int, int]]:
+    """The worker's tokens and cache reads, by step."""
+    tokens = meter.total(worker.transcripts) - sum(tokens for tokens, _ in worker.spent_on.values())
+    cached = meter.total(worker.transcripts, "cached") - sum(cached for _, cached in worker.spent_on.values())
+    return {**worker.spent_on, worker.step: (tokens, cached)}
 
 
 def count_lead_from_now(live: LiveRun) -> None:

@@ -54,10 +54,21 @@ def _awaits_answer(live: LiveRun, worker: Worker) -> bool:
 
 def recover(live: LiveRun, worker: Worker, witness: Witness) -> bool:
     """Takes a handoff that no hook stored, as when one was killed. Returns whether the worker's work is over."""
-    if text := witness.unstored_handoff(worker):
+    text = witness.unstored_handoff(worker)
+    if text and not was_accepted(live, worker, text):
         from beeteam.engine.handoffs import handoff  # loads pydantic
 
         handoff.recover(live, worker.step, text)
     if not worker.needed and not worker.teammate:
         live.record(Ended(worker.name))
     return not worker.needed or live.run.steps[worker.step].settled
+
+
+def last_handoff_file(worker: Worker) -> str:
+    """The name under which the text of the worker's last accepted handoff is saved."""
+    return f"replies/{worker.name}"
+
+
+def was_accepted(live: LiveRun, worker: Worker, text: str) -> bool:
+    """A worker that goes on after a handoff still has that one in its transcript, and it must not count twice."""
+    return bool(live.folder.load(last_handoff_file(worker)) == text)

@@ -7,8 +7,8 @@ import re
 
 from beeteam.engine import effects
 from beeteam.engine.driver import Witness
-from beeteam.engine.handoffs.outcomes import Ignored, Outcome, SentBack
-from beeteam.engine.supervision import budget, liveness, recovery
+from beeteam.engine.handoffs.outcomes import Ignored, Outcome, SentBack, Settled
+from beeteam.engine.supervision import budget, liveness, recovery, user_hooks
 from beeteam.engine.transaction import LiveRun
 from beeteam.names import PROBE_STEP
 from beeteam.run import schedule
@@ -52,10 +52,22 @@ def hand_off(live: LiveRun, worker: Worker, text: str, *, maybe_repeated: bool =
     key = f"{worker.name}:{hashlib.sha256(text.encode('utf-8', 'replace')).hexdigest()[:16]}"
     if not worker.needed or (maybe_repeated and key in live.run.calls):
         return Ignored(repeated=worker.needed)
+    user_hooks.expect_idle(live, worker)
     outcome = handoff.submit(live, worker.step, text)
+    if outcome == Settled("done"):
+        live.folder.save(liveness.last_handoff_file(worker), text)
+    elif not isinstance(outcome, Ignored):
+        user_hooks.stop_waiting(live, worker)
     if isinstance(outcome, SentBack) and outcome.cause in ("malformed", "citations"):  # The text alone is at fault.
         live.record(Replied(key, outcome.cause))
     return outcome
+
+
+def standing_handoff(live: LiveRun, worker: Worker) -> str:
+    """The handoff that counts again if a recalled worker ends its turn with no new one, or ""."""
+    if not (worker.owes_handoff and live.run.steps[worker.step].recalled):
+        return ""
+    return live.folder.load(liveness.last_handoff_file(worker)) or ""
 
 
 def stopped_without_handoff(live: LiveRun, worker: Worker, witness: Witness, how: str) -> str:

@@ -1,0 +1,61 @@
+"""Lets the user's own TeammateIdle and TaskCompleted hooks hold a step whose handoff is accepted.
+
+Such a step is done but not final: its worker stays, and nothing builds on it. A hook's objection is a message to the
+step, so it reopens the step as a late message does, within the same bound, and is else listed in the report.
+"""
+
+from __future__ import annotations
+
+from beeteam.engine import effects
+from beeteam.engine.transaction import LiveRun
+from beeteam.run.events.teamwork import HooksAwaited, HooksPassed, Posted
+from beeteam.run.events.workers import Delivered
+from beeteam.run.message import IDLE_HOOK, TURN_END, Message
+from beeteam.run.state import Run
+from beeteam.run.worker import Worker
+from beeteam.text import printable
+
+_MAX_WORDS = 4000
+
+
+def expect_idle(live: LiveRun, worker: Worker) -> None:
+    """Call before a handoff after which the worker's turn ends in the usual way, so that TeammateIdle fires."""
+    if worker.teammate and worker.owes_handoff and IDLE_HOOK in live.run.session.hooks:
+        live.record(HooksAwaited(worker.step, [TURN_END, IDLE_HOOK]))
+
+
+def awaits(run: Run, worker: Worker, hook: str) -> bool:
+    """Whether the worker's step waits for that hook."""
+    progress = run.steps.get(worker.step)
+    return bool(progress and progress.worker == worker.name and hook in progress.awaits)
+
+
+def turn_ended(live: LiveRun, worker: Worker) -> None:
+    """The worker has had its last word, and the hooks run next."""
+    if awaits(live.run, worker, TURN_END):
+        live.record(HooksPassed(worker.step, [TURN_END]))
+
+
+def stop_waiting(live: LiveRun, worker: Worker) -> None:
+    """The worker has gone idle, or is not going to."""
+    if awaits(live.run, worker, IDLE_HOOK):
+        live.record(HooksPassed(worker.step, [TURN_END, IDLE_HOOK]))
+
+
+def objected(live: LiveRun, step: str, hook: str, words: str) -> None:
+    """A hook has refused the step's work."""
+    progress = live.run.steps[step]
+    text = printable(words).strip()[-_MAX_WORDS:]
+    with live.at_once():
+        live.record(Posted(Message(f"the user's {hook} hook", progress.worker, text, recipients=[step])))
+        live.record(HooksPassed(step, sorted(progress.awaits)))
+
+
+def held(live: LiveRun, worker: Worker, hook: str, words: str) -> str | None:
+    """A hook keeps the worker's turn from ending. Returns what it is to be told, or None if it may be held no more."""
+    objected(live, worker.step, hook, words)
+    if not worker.mail:
+        return None
+    told = effects.mail_for(live.run, worker)
+    live.record(Delivered(worker.name))
+    return told
