@@ -131,6 +131,7 @@ def _worker_rules(folder: RunFolder, run: Run, worker: Worker) -> dict[str, Any]
         "needs_plan": run.needs_plan(worker.step),
         "owns": [] if not worker.needed else [ownership.compiled(patterns) for patterns in run.owns(worker.step)],
         "scratch": scratch,
+        "watched": bool(run.steps[worker.step].unread or run.steps[worker.step].awaits),
         "workdir": copy.path,
         "basedir": copy.basedir,
         "shared": copy.shared,

@@ -24,6 +24,7 @@ class CopyRules(TypedDict, total=False):
     basedir: str  # a second copy, without the change under review, or ""
     shared: list[str]  # the dependency folders that the copies share with the project
     copy_env: dict[str, str]  # the variables with which the copy's code is what runs
+    watched: bool  # the engine has messages for it, or waits to see whether a hook holds it
 
 
 class WorkerRules(CopyRules):

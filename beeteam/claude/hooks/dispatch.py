@@ -114,6 +114,8 @@ def _concerns_engine(event: HookEvent, caller: identity.Caller, decided: bool) -
         return not decided
     if not caller.worker or not caller.rules["session"]:
         return False
+    if caller.own.get("watched"):
+        return not decided
     # Any other call matters only if it shows that a permission was granted, or names a new transcript to meter.
     return caller.own["awaits_permission"] or transcript.own_transcript(event) not in caller.own["transcripts"]
 
