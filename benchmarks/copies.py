@@ -38,6 +38,7 @@ print(peak / 1e6 if sys.platform == "darwin" else peak / 1e3)
 
 def _cost(action: Callable[[], object]) -> tuple[float, float]:
     """Seconds on the clock, and on the processors, child processes included."""
+    os.sync()  # What an earlier action wrote would slow this one down.
     before = os.times()
     action()
     after = os.times()

@@ -111,9 +111,9 @@ class Pool:
             mark.stamps = self.mark(mark.copy).stamps
         return True
 
-    def lacking(self) -> list[Ignored]:
-        """Returns the topmost ignored files and folders of the project that copies do not get, without caches."""
-        wanted = _needs_of_stacks(self, self.snapshots.objects.files_of(self.snapshots.take()))
+    def lacking(self, snapshot: str) -> list[Ignored]:
+        """Returns the project's topmost ignored files and folders that a copy of the snapshot lacks, without caches."""
+        wanted = _needs_of_stacks(self, self.snapshots.objects.files_of(snapshot))
         given = {*wanted.cloned, *wanted.shared}
         return ignored.lacking(self.snapshots, {*given, *_included(self, given)})
 

@@ -7,7 +7,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-from beeteam.copies import disk, users_work
+from beeteam.copies import disk, upgrade, users_work
 from beeteam.copies.places import Slot
 from beeteam.copies.repositories import Heads
 from beeteam.errors import Refusal
@@ -36,6 +36,7 @@ def take(snapshots: Snapshots, copy: Path, include: Collection[str] = (), suite_
     notes = slot.read("copy") if slot else None
     if not slot or not notes or not copy.is_dir():
         raise Refusal(f"The copy in {copy} is gone, so its changes cannot be read. Run the step again.")
+    notes = upgrade.with_heads(notes, snapshots)
     top = _top_of(snapshots, copy)
     paths = _touched(snapshots, slot, top, notes["lent"], notes["links"])
     before, wanted = notes["snapshot"], {os.path.normpath(path) for path in include}
@@ -44,7 +45,7 @@ def take(snapshots: Snapshots, copy: Path, include: Collection[str] = (), suite_
     left_out = {path: reason for path, reason in reasons.items() if reason}
     after = snapshots.edited(before, snapshots.objects.read_files(copy, {*paths} - {*left_out}))
 
-    heads = {name: Heads(*pair) for name, pair in notes.get("heads", {}).items()}
+    heads = {name: Heads(*pair) for name, pair in notes["heads"].items()}
     judged = [path for path in snapshots.changed(before, after) if path in reasons]
     mended = users_work.restored(snapshots, before, after, top, heads, judged)
     after = snapshots.edited(after, mended)

@@ -75,6 +75,7 @@ class Report(BaseModel):
     by_hand: bool  # There were no transcripts to check commands against.
     written: Optional[list[tuple[str, int, int]]] = None  # path, lines added, lines removed
     checks: dict[str, SuiteResult] = {}
+    not_in_patch: dict[str, str] = {}  # files that changed in a worker's copy and were left out, each with the reason
     excerpts: dict[str, list[tuple[int, str]]] = {}  # numbered lines around each verified citation, by its `where`
     proof: Proof = Proof()
     proof_expected: bool = False  # The run set out to prove something, so the report opens with how far it got.

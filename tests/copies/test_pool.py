@@ -166,8 +166,8 @@ def test_ignored_files_come_by_the_config_and_the_users_list(shop):
     with shop.borrow(include=["*.cfg", "!b.cfg"]) as copy:
         assert contents(shop.root).keys() - contents(copy.path).keys() == {"b.cfg", "dist/x.js"}
         assert sh(copy.path, "git status --porcelain") == ""
-    assert shop.pool(include=["a.cfg"]).lacking() == [("b.cfg", 1), ("dist", 3)]
-    assert shop.pool(include=["/*.cfg", "/dist"]).lacking() == []
+    assert shop.pool(include=["a.cfg"]).lacking(shop.snapshots.take()) == [("b.cfg", 1), ("dist", 3)]
+    assert shop.pool(include=["/*.cfg", "/dist"]).lacking(shop.snapshots.take()) == []
 
 
 def test_a_forks_code_gets_no_ignored_file_and_leaves_nothing(shop):

@@ -7,10 +7,9 @@ from collections.abc import Iterator
 from contextlib import nullcontext, suppress
 from pathlib import Path
 
-from beeteam.copies import disk, places
+from beeteam.copies import disk, places, upgrade
 from beeteam.engine import work_copies
 from beeteam.errors import Refusal
-from beeteam.names import COPIES
 from beeteam.repo.objects import Objects
 from beeteam.run.state import Run
 from beeteam.store import files, runs
@@ -20,12 +19,7 @@ from beeteam.store.runs import RunFolder
 def before_run(root: Path) -> None:
     """Frees the copies that runs which ended with a crash have left."""
     _end_leases(places.home_of(root), root)
-    still_open = {folder.name for folder, _ in runs.open_runs(root)}
-    for old in (root / COPIES).glob("*"):
-        if old.is_dir() and old.name not in still_open:
-            disk.remove(old)
-    if not still_open:
-        disk.remove((root / COPIES).parent)
+    upgrade.remove_old_homes(root, [folder.name for folder, _ in runs.open_runs(root)])
 
 
 def after_run(folder: RunFolder, run: Run) -> None:

@@ -73,7 +73,10 @@ def _fingerprint(referee: Referee) -> str:
 def _ignored_stamp(referee: Referee) -> str:
     root = referee.snapshots.root
     return _digest(
-        [(*ignored, (root / ignored.path).lstat().st_mtime_ns) for ignored in sorted(referee.pool.lacking())]
+        [
+            (*ignored, (root / ignored.path).lstat().st_mtime_ns)
+            for ignored in sorted(referee.pool.lacking(referee.start))
+        ]
     )
 
 

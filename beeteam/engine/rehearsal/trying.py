@@ -49,7 +49,7 @@ def _ignored_paths(referee: Referee) -> tuple[list[str], list[str]]:
     within_limit, too_large, total = [], [], 0
     if referee.run.recipe.scope.untrusted:  # A fork's code gets none of the user's ignored files.
         return [], []
-    for ignored in sorted(referee.pool.lacking(), key=lambda ignored: ignored.size):
+    for ignored in sorted(referee.pool.lacking(referee.start), key=lambda ignored: ignored.size):
         total += ignored.size
         if total <= MAX_IGNORED_BYTES:
             within_limit.append(ignored.path)
