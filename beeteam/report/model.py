@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Optional
 
 from pydantic import BaseModel, model_validator
@@ -10,12 +10,14 @@ from pydantic import BaseModel, model_validator
 from beeteam.evidence.handoff import Finding, Handoff, Hypothesis, Moment
 from beeteam.evidence.merge import give_ids, in_order, related
 from beeteam.evidence.observations import Call
+from beeteam.names import LEAD
 from beeteam.report import findings as sorting
 from beeteam.report import sections
 from beeteam.report.findings import Doubt as Doubt
 from beeteam.report.proof import Proof, Result, SuiteResult
-from beeteam.run import schedule
+from beeteam.run import messaging, schedule
 from beeteam.run.gates import review_gates
+from beeteam.run.message import Message
 from beeteam.run.state import Run
 from beeteam.text import count
 
@@ -42,6 +44,12 @@ class Usage(BaseModel):
     cached: int
     lead: int
     steps: dict[str, tuple[int, int]]
+
+
+class MessageLine(BaseModel):
+    sender: str
+    to: str
+    text: str
 
 
 class Report(BaseModel):
@@ -84,6 +92,8 @@ class Report(BaseModel):
     mended: list[Finding] = []  # faults of the patch that a later round closed
     dropped: dict[str, str] = {}  # a finding's id: why the step that sums up left it out
     notes: list[str] = []  # the user's
+    messages: list[MessageLine] = []  # from workers to the user
+    unserved: list[MessageLine] = []  # to workers, none of whom read it and then handed off
     fixed: list[Finding] = []  # since the last review
     dismissed: list[Finding] = []
     prefix: str = ""  # the project's folder within its repository
@@ -163,10 +173,16 @@ def build(
         mended=found.mended,
         dropped={one.id: one.reason for one in (final.drop if final else ())},
         notes=list(notes),
+        messages=_message_lines(message for message in run.messages if message.to == LEAD),
+        unserved=_message_lines(messaging.unserved(run)),
     )
     report.verdict = _verdict(report, _claim(run, report, sources, found), found.unsettled)
     report.recommendation = _recommend(report)
     return report
+
+
+def _message_lines(messages: Iterable[Message]) -> list[MessageLine]:
+    return [MessageLine(sender=one.sender, to=one.to, text=one.text) for one in messages]
 
 
 def with_findings(report: Report, findings: Sequence[Finding]) -> Report:
