@@ -8,7 +8,7 @@ export type View = { title: string; rows: Row[]; totals: string; footer: string;
 
 export type Reply = { text: string; exitCode?: number }
 
-export type Verdict = { isRefused: boolean; text: string }
+export type Verdict = { isRefused: boolean; text: string; goesIdle?: boolean }
 
 export type Spawn = {
   worker: string
@@ -26,6 +26,7 @@ export type Order = { id?: number } & (
   | ({ do: 'spawn' } & Spawn)
   | { do: 'send'; to: string; text: string }
   | { do: 'stop'; input: ToolCallArgs }
+  | { do: 'call'; input: ToolCallArgs }
   | { do: 'list' }
   | { do: 'ask'; id: number; input: Record<string, unknown> }
   | { do: 'withdraw'; ask: number }
@@ -45,6 +46,7 @@ export type Report =
   | { on: 'input' }
   | { on: 'done'; id: number; value?: unknown; error?: string }
   | { on: 'handoff'; agent: string; call: string; fields: unknown }
+  | { on: 'objection'; agent: string; call: string; hook: string; text: string }
   | { on: 'response'; agent: string; parent?: string; usage: unknown; calls: unknown }
   | { on: 'turn' | 'leaving'; agent: string }
   | { on: 'report'; agent: string; text: string }

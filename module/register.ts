@@ -2,9 +2,10 @@
 import type { EngineInterface, Register } from 'claude-code'
 import { registerAccess } from './access'
 import { registerChecks } from './checks'
-import { judge, loaded, loading, open, relay, report } from './relay'
+import { complain, judge, loaded, loading, open, relay, report } from './relay'
+import { goingIdle, registerTeamwork } from './teamwork'
 import { registerView, screen } from './view'
-import { noteRequest, workers } from './workers'
+import { isWorker, noteRequest, workers } from './workers'
 
 const HANDOFF = 'mcp__team__handoff'
 const COMMANDS =
@@ -30,15 +31,20 @@ async function hasOpenRun($: EngineInterface, cwd: string): Promise<boolean> {
 }
 
 async function pickUp($: EngineInterface, cwd: string): Promise<void> {
-  await hasOpenRun($, cwd)
-    .then(isOpen => (isOpen ? open($, { on: 'loaded' }) : undefined))
-    .then(loaded, loaded)
+  try {
+    if (await hasOpenRun($, cwd)) await open($, { on: 'loaded' })
+  } catch (error) {
+    complain($, 'pick up the open run', error)
+  } finally {
+    loaded()
+  }
 }
 
 export const register: Register = on => {
   registerView(on)
   registerChecks(on)
   registerAccess(on)
+  registerTeamwork(on)
 
   // A reload ends the process that drove the run. A teammate in a terminal pane loads the module too.
   on('session.start', async ($, e, next) => {
@@ -72,10 +78,8 @@ export const register: Register = on => {
   // A teammate's type reads as its name. One in a terminal pane is its own client's main conversation.
   on('tool.offer', { tool: HANDOFF }, async ($, e) => {
     await loading
-    const isWorker = e.agentId
-      ? workers.has(e.subagentType?.replace('team:', '') ?? '')
-      : (await $.session.info()).agentType
-    return { isOffered: Boolean(isWorker) }
+    const isOffered = e.agentId ? workers.has(e.subagentType?.replace('team:', '') ?? '') : await isWorker($, undefined)
+    return { isOffered }
   })
 
   // In auto mode the client would go on prompting a worker until it had also reported through this tool.
@@ -87,7 +91,9 @@ export const register: Register = on => {
     const { tool: _, tool_use_id: call, agentId: agent = '', ...fields } = e
     const verdict = await judge($, { on: 'handoff', agent, call, fields })
     if (!verdict) return { deny: 'Nothing took this handoff. Call once more, or end with it as a bee-handoff block.' }
-    return verdict.isRefused ? { deny: verdict.text } : { result: verdict.text, isEnd: true }
+    if (verdict.isRefused) return { deny: verdict.text }
+    if (verdict.goesIdle) goingIdle.add(agent)
+    return { result: verdict.text, isEnd: !verdict.goesIdle }
   })
 
   on('turn.step', { agentId: /./ }, async function* ($, e, next) {
@@ -123,8 +129,7 @@ export const register: Register = on => {
   on('tool.run', { tool: 'SendMessage' }, async ($, e, next) => {
     const { type, approve }: { type?: unknown; approve?: unknown } = Object(e.message)
     if (type !== 'shutdown_response' || approve !== true) return next(e)
-    const isWorker = e.agentId ? workers.has(e.agentId) : (await $.session.info()).agentType
-    if (!isWorker || !relay.driver) return next(e)
+    if (!relay.driver || !(await isWorker($, e.agentId))) return next(e)
     await report($, { on: 'leaving', agent: e.agentId ?? '' })
     return { result: { success: true, message: 'You are being shut down.' }, isEnd: true }
   })

@@ -8,6 +8,9 @@ import { inTurn, offerTool, spawn, workers } from './workers'
 
 type Opening = Extract<Report, { on: 'command' | 'loaded' }>
 
+const PIECE = 1_000_000 // UTF-16 units, of 3 bytes at most. The client takes 4 MiB in one call.
+const EXIT_MS = 500
+
 /** `driver` is the process that hears of the workers. `isLed` says that a run was left to the session's model. */
 export const relay: { driver?: Child; isLed: boolean } = { isLed: false }
 export let loaded: () => void
@@ -15,6 +18,8 @@ export let loaded: () => void
 export const loading = new Promise<void>(resolve => {
   loaded = resolve
 })
+/** The processes that are listened to, each with the end of its queue of messages. */
+const held = new Map<Child, Promise<unknown>>()
 const judging = new Map<string, (verdict: Verdict | undefined) => void>()
 
 /** Starts a process, and resolves with its reply. There is none if the command is left to the lead driver. */
@@ -25,13 +30,18 @@ export async function open($: EngineInterface, opening: Opening): Promise<Reply 
     session_id: await $.session.id(),
     cwd: await $.session.cwd(),
     transcript_path: (await $.session.info()).transcriptPath,
+    agent_limit: (await $.agent.limits()).concurrent,
     permission_mode: (await $.state.get({ plugin: 'engine', key: 'mode' })).value,
   }
   const { token } = await $.process.open({ argv, env: { ...env, BEE_MODULE: '1' } })
+  held.set(token, Promise.resolve())
   void send($, token, { ...opening, session })
   return new Promise((answer, fail) => {
     void listen($, token, answer)
-      .catch(fail)
+      .catch(error => {
+        if (relay.driver === token) complain($, 'follow the run', error)
+        fail(error)
+      })
       .finally(() => letGo($, token))
   })
 }
@@ -42,17 +52,52 @@ export async function report($: EngineInterface, event: Report): Promise<void> {
 }
 
 /** Resolves with no verdict if no process is there to give one. */
-export async function judge($: EngineInterface, handoff: Extract<Report, { on: 'handoff' }>) {
+export async function judge($: EngineInterface, question: Extract<Report, { call: string }>) {
   await loading
   if (!relay.driver) return undefined
-  const verdict = new Promise<Verdict | undefined>(resolve => judging.set(handoff.call, resolve))
-  await report($, handoff)
-  return verdict.finally(() => judging.delete(handoff.call))
+  const verdict = new Promise<Verdict | undefined>(resolve => judging.set(question.call, resolve))
+  try {
+    return (await send($, relay.driver, question)) ? await verdict : undefined
+  } finally {
+    judging.delete(question.call)
+  }
 }
 
-async function send($: EngineInterface, token: Child, message: object): Promise<void> {
-  // A process that has ended cannot be written to. `listen` says why it ended.
-  await $.process.send({ token, text: `${JSON.stringify(message)}\n` }).catch(() => {})
+export function complain($: EngineInterface, task: string, error: unknown): void {
+  $.ui.log(`bee-team could not ${task}: ${error}\nSee /team:health, and go on with /team:resume`)
+}
+
+/** Resolves with whether the process got the message. Messages go one after another, so that pieces do not mix. */
+function send($: EngineInterface, token: Child, message: object): Promise<boolean> {
+  const queue = held.get(token)
+  if (!queue) return Promise.resolve(false)
+  const sent = queue
+    .then(() => write($, token, `${JSON.stringify(message)}\n`))
+    .then(
+      () => true,
+      error => giveUp($, token, error),
+    )
+  held.set(token, sent)
+  return sent
+}
+
+async function write($: EngineInterface, token: Child, line: string): Promise<void> {
+  for (let start = 0; start < line.length; ) {
+    const splitsPair = (line.codePointAt(start + PIECE - 1) ?? 0) > 0xffff
+    const end = splitsPair ? start + PIECE - 1 : start + PIECE
+    await $.process.send({ token, text: line.slice(start, end) })
+    start = end
+  }
+}
+
+/** A process that has ended cannot be written to, and `listen` says why it ended. Any other would wait for ever. */
+async function giveUp($: EngineInterface, token: Child, error: unknown): Promise<false> {
+  await $.clock.sleep(EXIT_MS)
+  if (held.has(token)) {
+    complain($, 'reach its engine', error)
+    letGo($, token)
+  }
+  return false
 }
 
 async function listen($: EngineInterface, token: Child, answer: (reply: Reply | undefined) => void): Promise<void> {
@@ -89,7 +134,8 @@ async function listen($: EngineInterface, token: Child, answer: (reply: Reply | 
 
 /** A process that no one listens to must not go on holding its run. */
 function letGo($: EngineInterface, token: Child): void {
-  void $.process.close({ token }).catch(() => {})
+  held.delete(token)
+  void $.process.close({ token }).catch(() => {}) // It has usually ended by itself.
   if (relay.driver !== token) return
   relay.driver = undefined
   for (const resolve of judging.values()) resolve(undefined)
@@ -102,6 +148,7 @@ async function obey($: EngineInterface, token: Child, order: Order): Promise<voi
     error => ({ error: String(error?.message ?? error) }),
   )
   if (order.id !== undefined) await send($, token, { on: 'done', id: order.id, ...outcome })
+  else if ('error' in outcome) complain($, `carry out "${order.do}"`, outcome.error)
 }
 
 async function carryOut($: EngineInterface, token: Child, order: Order): Promise<unknown> {
@@ -118,6 +165,8 @@ async function carryOut($: EngineInterface, token: Child, order: Order): Promise
       return $.session.send({ to: order.to, text: order.text })
     case 'stop':
       return inTurn(() => $.tool.call(order.input))
+    case 'call':
+      return $.tool.call(order.input)
     case 'list':
       return $.agent.list()
     case 'ask':

@@ -1,8 +1,9 @@
 // Starts workers, each with its own agent type and its own step's handoff schema.
-import type { EngineInterface, ToolSpec } from 'claude-code'
+import type { AgentSpawnArgs, AgentSpawnResult, EngineInterface, ToolSpec } from 'claude-code'
 import type { Spawn } from './protocol'
 
 const SET_UP_MS = 5000
+const LOOK_MS = 50
 
 /** The names and ids of the workers that this session's runs have started. */
 export const workers = new Set<string>()
@@ -17,6 +18,11 @@ export function inTurn<T>(startOrStop: () => Promise<T>): Promise<T> {
   const done = queue.then(startOrStop)
   queue = done.catch(() => {})
   return done
+}
+
+/** With no id, whether this session is itself a teammate in a terminal pane. */
+export async function isWorker($: EngineInterface, agentId: string | undefined): Promise<boolean> {
+  return agentId ? workers.has(agentId) : Boolean((await $.session.info()).agentType)
 }
 
 export function noteRequest(agentId: string): void {
@@ -42,11 +48,24 @@ async function until($: EngineInterface, holds: () => boolean | Promise<boolean>
   while (!(await holds()) && (await $.clock.now()) < deadline) await $.clock.sleep(10)
 }
 
+/** Where the client keeps agents in the foreground, a spawn resolves only as its agent ends. The list knows sooner. */
+async function start($: EngineInterface, spawn: AgentSpawnArgs): Promise<Partial<AgentSpawnResult>> {
+  if ((await $.agent.limits()).isBackgroundEnabled) return $.agent.spawn(spawn)
+  const before = new Set((await $.agent.list()).map(agent => agent.id))
+  const spawned = $.agent.spawn(spawn)
+  for (;;) {
+    const started = await Promise.race([spawned, $.clock.sleep(LOOK_MS)])
+    if (started) return started
+    const listed = (await $.agent.list()).find(agent => agent.type === spawn.subagentType && !before.has(agent.id))
+    if (listed) return { agentId: listed.id, teammateId: listed.teammateId }
+  }
+}
+
 export async function spawn($: EngineInterface, order: Spawn) {
   workers.add(order.worker)
   if (order.tool) await offerTool($, order.tool)
   if (order.agent) await $.agent.register(order.agent)
-  const started = await $.agent.spawn(order.spawn)
+  const started = await start($, order.spawn)
   if (started.agentId) workers.add(started.agentId)
   if (started.agentId && order.tool) settingUp.add(started.agentId)
   return started

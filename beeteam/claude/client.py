@@ -23,6 +23,7 @@ class Client:
     headless: bool
     teams_flag: bool
     tasks_flag: bool
+    agent_limit: int = 0  # how many subagents may run at once, if the environment says
 
     def before(self, version: tuple[int, ...]) -> bool:
         return bool(self.version) and self.version < version
@@ -44,6 +45,11 @@ def _on(variable: str) -> bool:
     return os.environ.get(variable, "").strip().lower() in ("1", "true", "yes", "on")
 
 
+def _number(variable: str) -> int:
+    value = os.environ.get(variable, "").strip()
+    return int(value) if value.isdecimal() else 0
+
+
 def _version() -> tuple[int, ...]:
     found = re.match(r"claude-code_(\d+)-(\d+)-(\d+)", os.environ.get("AI_AGENT", ""))
     program = not found and shutil.which(os.environ.get("CLAUDE_CODE_EXECPATH", "claude"))
@@ -61,6 +67,7 @@ def detect() -> Client:
         headless=os.environ.get("CLAUDE_CODE_ENTRYPOINT", "").startswith("sdk"),
         teams_flag=_on(TEAMS_FLAG),
         tasks_flag=_on(TASKS_FLAG),
+        agent_limit=_number("CLAUDE_CODE_MAX_CONCURRENT_SUBAGENTS"),
     )
 
 

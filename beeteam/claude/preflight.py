@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,8 +13,10 @@ from beeteam.engine.starting.opening import Proposal
 from beeteam.engine.starting.request import Request
 from beeteam.errors import Refusal
 from beeteam.guard.event import HookEvent
+from beeteam.health.client_settings import ClientSettings
 from beeteam.names import PROBE_PREFIX
 from beeteam.repo import project
+from beeteam.run.message import IDLE_HOOK, TASK_HOOK
 from beeteam.run.session import Session
 from beeteam.store import config as stored
 from beeteam.store.config import Config
@@ -44,6 +47,16 @@ def clear(typed: HookEvent, proposal: Proposal) -> Clearance:
     return Clearance(session_for(typed, host, why_not, members), forgone)
 
 
+def _team_hooks(typed: HookEvent, host: client.Client, *, teammates: bool) -> list[str]:
+    """The hooks that a handoff waits for. Under the lead that costs requests, so it waits only for those that exist."""
+    fires = {IDLE_HOOK: teammates, TASK_HOOK: host.task_tools}
+    hooks = [hook for hook in fires if fires[hook]]
+    if typed.text("driver") == "module":
+        return hooks
+    settings = ClientSettings(Path(os.environ.get("CLAUDE_PROJECT_DIR") or typed.text("cwd")))
+    return [hook for hook in hooks if settings.has_hook(hook)]
+
+
 def session_for(typed: HookEvent, host: client.Client, why_not: str, taken: list[str]) -> Session:
     return Session(
         id=typed.session,
@@ -57,6 +70,8 @@ def session_for(typed: HookEvent, host: client.Client, why_not: str, taken: list
         why=why_not,
         taken=taken,
         driver="module" if typed.text("driver") == "module" else "lead",
+        hooks=_team_hooks(typed, host, teammates=not why_not),
+        agent_limit=typed.fields.get("agent_limit", host.agent_limit) if why_not else 0,
         sandbox_folder=typed.text("sandbox_folder"),
     )
 

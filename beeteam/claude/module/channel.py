@@ -12,6 +12,12 @@ from typing import Any, BinaryIO
 Message = dict[str, Any]
 
 
+def refusal(done: Message) -> str:
+    """Why the client did not carry out an order, or "" if it did."""
+    value = done.get("value", {})
+    return str(done.get("error") or value.get("deny") or (value.get("isError") and value.get("text")) or "")
+
+
 class Gone(Exception):
     """The client has ended, or has unloaded the module."""
 

@@ -3,20 +3,22 @@
 from __future__ import annotations
 
 import functools
+import re
 import time
 from collections.abc import Callable, Sequence
 
 from beeteam.claude import answering
 from beeteam.claude.lead import questions, shutdown
-from beeteam.claude.module import counts, handoffs, roster, spawning, view
-from beeteam.claude.module.channel import Channel, Message
+from beeteam.claude.module import counts, handoffs, objections, roster, spawning, view
+from beeteam.claude.module.channel import Channel, Message, refusal
 from beeteam.claude.module.checks import Checks
 from beeteam.claude.module.notices import Notices
 from beeteam.claude.module.screen import Screen
+from beeteam.claude.module.tasks import Tasks
 from beeteam.claude.witness import Transcripts
 from beeteam.engine import lifecycle
 from beeteam.engine.effects import AskUser, Effect, MessageWorker, RunCommand, StartWorker, StopWorker
-from beeteam.engine.supervision import workers
+from beeteam.engine.supervision import liveness, user_hooks, workers
 from beeteam.engine.transaction import LiveRun
 from beeteam.evidence.block import has_block
 from beeteam.evidence.observations import Call
@@ -33,6 +35,8 @@ from beeteam.store.runs import RunFolder
 Then = Callable[[LiveRun, Message], None]
 _SESSION_STOPPED = "the session was stopped"  # the client's words, after the user has interrupted their own turn
 _AWAITS_INPUT = "After an interruption, Claude Code starts no worker. The run goes on with your next message."
+_NO_ROOM = re.compile("running at once|concurrent subagent limit", re.IGNORECASE)
+_ROOM_SECONDS = 1
 _LAST_WORD_SECONDS = 10
 _TRANSCRIPT_LAG_SECONDS = 2
 
@@ -46,6 +50,8 @@ class ModuleDriver(Transcripts):
         self._awaited: dict[int, Then] = {}
         self._roster = roster.Roster()
         self._checks = Checks(self._order)
+        self._tasks = Tasks(self._order)
+        self._start_at = 0.0  # when the client may have room for another agent
         self._stopping: set[str] = set()
         self._handing_off: dict[str, float] = {}  # worker: until when its turn is left to end by itself
         self._last_handoffs: dict[str, str] = {}  # worker: the id of its call
@@ -57,7 +63,7 @@ class ModuleDriver(Transcripts):
         self.activities: dict[str, str] = {}
 
     def has_loose_ends(self, run: Run) -> bool:
-        return False
+        return self._tasks.has_loose_ends(run)
 
     def tool_calls(self, run: Run) -> Sequence[Call]:
         """Transcripts lag. One that shows its worker's handoff shows all that came before."""
@@ -71,8 +77,10 @@ class ModuleDriver(Transcripts):
 
     def carry_out(self, live: LiveRun, effects: list[Effect]) -> None:
         self._outbox += self._screen.take(live)
-        for start in (effect for effect in effects if isinstance(effect, StartWorker)):
-            self._start(live, start)
+        self._tasks.keep(live.run)
+        if self._tasks.are_assigned(live.run) and live.now() >= self._start_at:
+            for start in (effect for effect in effects if isinstance(effect, StartWorker)):
+                self._start(live, start)
         for effect in effects:
             if isinstance(effect, MessageWorker) and not self._is_handing_off(live, effect.worker):
                 self._message(live, effect)
@@ -109,6 +117,8 @@ class ModuleDriver(Transcripts):
             self._early.append(report)
         elif report["on"] == "handoff":
             self._order("judge", call=report["call"], verdict={"isRefused": True, "text": "You have no step to end."})
+        elif report["on"] == "objection":
+            self._order("judge", call=report["call"], verdict={"isRefused": True, "text": report["text"]})
 
     def _order(self, do: str, then: Then | None = None, **fields: object) -> int:
         key = self._channel.new_id()
@@ -127,7 +137,10 @@ class ModuleDriver(Transcripts):
             roster.agreed_to_leave(live, worker)
         elif report["on"] == "turn":
             self._handing_off.pop(worker.name, None)
-        elif report["on"] == "report" and worker.state == "working" and has_block(report["text"]):
+            user_hooks.stop_waiting(live, worker)
+        elif report["on"] == "objection":
+            self._order("judge", call=report["call"], verdict=objections.judge(live, worker, report))
+        elif report["on"] == "report" and _is_new_handoff(live, worker, report["text"]):
             workers.hand_off(live, worker, report["text"], maybe_repeated=True)
 
     def _count(self, live: LiveRun, worker: Worker, response: Message) -> None:
@@ -160,17 +173,20 @@ class ModuleDriver(Transcripts):
         self._order("spawn", lambda live, done: self._spawned(live, start, brief, own_type, done), **order)
 
     def _spawned(self, live: LiveRun, start: StartWorker, brief: str, own_type: bool, done: Message) -> None:
-        worker, started, refusal = live.run.workers[start.worker], done.get("value", {}), _refusal(done)
-        if own_type and "pane-based teammate" in refusal:
+        worker, started, reason = live.run.workers[start.worker], done.get("value", {}), refusal(done)
+        if own_type and "pane-based teammate" in reason:
             self._in_panes = True
             self._spawn(live, start, brief)
             return
         self._roster.spawning.discard(worker.name)
-        if _SESSION_STOPPED in refusal:
+        if _SESSION_STOPPED in reason:
             live.record(SpawnLost(worker.name))
             _wait_for_input(live)
-        elif refusal:
-            workers.start_failed(live, worker, refusal)
+        elif _NO_ROOM.search(reason):  # An agent that has handed off may still be ending its turn.
+            live.record(SpawnLost(worker.name))
+            self._start_at = live.now() + _ROOM_SECONDS
+        elif reason:
+            workers.start_failed(live, worker, reason)
         else:
             roster.confirm(live, worker, started["agentId"], teammate="teammateId" in started)
             self._warn(live, start, spawning.not_applied(start.role, teammate=worker.teammate, own_type=own_type))
@@ -191,6 +207,9 @@ class ModuleDriver(Transcripts):
             if is_mail and _SESSION_STOPPED in str(done):
                 live.record(Mailed(worker.name, message.text))
                 _wait_for_input(live)
+            elif is_mail and _NO_ROOM.search(str(done)):
+                live.record(Mailed(worker.name, message.text))
+                self._handing_off[worker.name] = live.now() + _ROOM_SECONDS
             elif is_mail and not done.get("value", {}).get("isDelivered"):
                 workers.unreachable(live, live.run.workers[worker.name])
 
@@ -202,7 +221,7 @@ class ModuleDriver(Transcripts):
 
         def stopped(live: LiveRun, done: Message) -> None:
             self._stopping.discard(name)
-            live.record(AskedToLeave(name) if stop.handshake and not _refusal(done) else Ended(name))
+            live.record(AskedToLeave(name) if stop.handshake and not refusal(done) else Ended(name))
 
         if name not in self._stopping:
             self._stopping.add(name)
@@ -232,6 +251,10 @@ class ModuleDriver(Transcripts):
             self._outbox.append(functools.partial(self._screen.tell, text))
 
 
+def _is_new_handoff(live: LiveRun, worker: Worker, text: str) -> bool:
+    return worker.state == "working" and has_block(text) and not liveness.was_accepted(live, worker, text)
+
+
 def _wait_for_input(live: LiveRun) -> None:
     if not live.run.paused:
         lifecycle.pause(live, _AWAITS_INPUT)
@@ -241,8 +264,3 @@ def _worker(run: Run, report: Message) -> Worker | None:
     """The worker that the report is about, or that started the subagent that it is about."""
     ids = {report["agent"], report.get("parent")}
     return next((worker for worker in run.workers.values() if worker.agent_id and worker.agent_id in ids), None)
-
-
-def _refusal(done: Message) -> str:
-    value = done.get("value", {})
-    return str(done.get("error") or value.get("deny") or (value.get("isError") and value.get("text")) or "")

@@ -6,8 +6,9 @@ import json
 
 from beeteam.claude.module.channel import Channel, Message
 from beeteam.engine.handoffs.outcomes import Ignored, Waiting
-from beeteam.engine.supervision import workers
+from beeteam.engine.supervision import user_hooks, workers
 from beeteam.engine.transaction import changing
+from beeteam.run.message import IDLE_HOOK
 from beeteam.store.runs import RunFolder
 from beeteam.text import fenced
 
@@ -19,9 +20,13 @@ def judge(channel: Channel, folder: RunFolder, name: str, call: Message) -> bool
         outcome = workers.hand_off(live, worker, block)
         if isinstance(outcome, Ignored):
             folder.save(f"late/{name}", block)
-        if worker.teammate and not outcome.feedback:  # No TeammateIdle follows a turn that a tool has ended.
+        goes_idle = user_hooks.awaits(live.run, worker, IDLE_HOOK)
+        if worker.teammate and not (
+            outcome.feedback or goes_idle
+        ):  # No TeammateIdle follows a turn that a tool has ended.
             live.learn(worker, {"idle": True})
     ending = {Ignored: "Your step is over, and this handoff was not used.", Waiting: "Wait for a message."}
     text = outcome.feedback or ending.get(type(outcome), "Handed off.")
-    channel.order("judge", call=call["call"], verdict={"isRefused": bool(outcome.feedback), "text": text})
+    verdict = {"isRefused": bool(outcome.feedback), "text": text, "goesIdle": goes_idle}
+    channel.order("judge", call=call["call"], verdict=verdict)
     return not outcome.feedback

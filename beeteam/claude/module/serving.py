@@ -7,10 +7,11 @@ from pathlib import Path
 
 from beeteam.claude import client, processes
 from beeteam.claude.exit_codes import CLEAN, INCOMPLETE
-from beeteam.claude.module import driving, handoffs, roster, sandbox, spawning
+from beeteam.claude.module import driving, handoffs, objections, roster, sandbox, spawning
 from beeteam.claude.module.channel import Channel, Gone, Message
 from beeteam.claude.module.screen import Screen
 from beeteam.claude.slash import dispatch
+from beeteam.engine.supervision import user_hooks
 from beeteam.engine.transaction import changing
 from beeteam.errors import Refusal
 from beeteam.guard.event import HookEvent
@@ -98,3 +99,10 @@ def _serve_pane(channel: Channel, folder: RunFolder, run: Run, name: str, screen
         elif report["on"] == "leaving":
             with changing(folder) as live:
                 roster.agreed_to_leave(live, live.run.workers[name])
+        elif report["on"] == "turn":
+            with changing(folder) as live:
+                user_hooks.stop_waiting(live, live.run.workers[name])
+        elif report["on"] == "objection":
+            with changing(folder) as live:
+                verdict = objections.judge(live, live.run.workers[name], report)
+            channel.order("judge", call=report["call"], verdict=verdict)

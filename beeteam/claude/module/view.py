@@ -24,6 +24,7 @@ _MARKS = {
     "failed": ("✗", "error"),
 }
 _NEEDS_USER = ("!", "warning")
+_ROLE_COLORS = {"purple": "#af87ff", "orange": "#ff8700", "pink": "#ff87af"}  # The terminal knows the others by name.
 _SUBJECTS = ("command", "file_path", "notebook_path", "pattern", "url", "query", "description")
 _BAND_LINES = 3
 
@@ -77,6 +78,7 @@ def _row(run: Run, name: str, step: Mapping[str, Any], activities: Mapping[str, 
     if step["state"] == "running":
         worker = run.workers.get(step["worker"])
         doing = "waits" if worker and worker.state == "parked" else activities.get(step["worker"], "working")
+        color = _role_color(run, name) or color
     if step["awaits_permission"]:
         (mark, color), doing = _NEEDS_USER, f"needs your permission: {step['awaits_permission']}"
     elif any(question.step == name for question in run.questions):
@@ -89,6 +91,12 @@ def _row(run: Run, name: str, step: Mapping[str, Any], activities: Mapping[str, 
         "time": "" if step["seconds"] is None else duration(step["seconds"]),
         "tokens": _short(step["tokens"]) if step["tokens"] else "",
     }
+
+
+def _role_color(run: Run, step: str) -> str:
+    """The client ignores an agent's color, and picks a teammate's itself."""
+    name = run.role(step).color.lower() if run.steps[step].step.role else ""
+    return _ROLE_COLORS.get(name, name)
 
 
 def _pause(run: Run) -> str:
