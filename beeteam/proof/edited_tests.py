@@ -19,7 +19,9 @@ _DECLARATION = re.compile(r"\s*(?:(?:async )?def test|class \w*Test|func Test|(?
 _ASSERTION = re.compile(r"assert|\bexpect\b|\bshould\b|\braises\b|\bt\.\w+\(|\brequire\.|>>>", re.I)
 # An assertion about a constant, which cannot fail.
 _EMPTY_ASSERTION = re.compile(r"(?:assert[\w.!]*|expect)[ (]+(?:true|1)\s*(?:[,);]|$)|\b[Oo]r True\b", re.I)
-_WAY_OUT = re.compile(r"\s*(?:(?:if .*[:){] *)?return;?[ }]*$|except\b|\}? *catch\b)")
+_WAY_OUT = re.compile(
+    r"\s*(?:(?:if .*[:){] *)?return;?[ }]*$|except\b|\}? *catch\b|.*(?:[.@](?i:skip)|xfail|#\[ignore))"
+)
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 from typing import Literal
 
-_RUST_TEST = re.compile(r"(?m)^[ \t]*#\[(?:cfg\((?:all\(\s*)?test\b|(?:\w+::)*test\b)")
+_RUST_TEST = re.compile(r"(?m)^[ \t]*#\[(?:cfg\((?:all\((?:[^()]*, *)?)?test\b|(?:\w+::)*test\b)")
 _RUST_DOCS = re.compile(r"(?m)(?:^[ \t]*//[/!].*\n)+")
 _RUST_LITERAL = re.compile(
     r"""(?sx) //[^\n]* | /\*.*?\*/ | \b[bc]?r(\#*)".*?"\1 | "(?:\\.|[^"\\])*" | '(?:\\.[^']{0,8}|[^'\\])'"""
@@ -20,6 +20,7 @@ _SCRIPT_LITERAL = re.compile(
     r"""(?x) //.* | (?s:/\*.*?\*/) | "(?:\\.|[^"\\\n])*" | '(?:\\.|[^'\\\n])*' | (?s:`(?:\\.|[^`\\])*`)
     | (?:(?<=[(=,])|(?<=[=,]\ ))/(?:\\.|[^/\\\n])+/"""
 )
+_KEYWORD = re.compile(r"\b(?:fn|impl|struct|enum|trait|type)\b(?!\()")
 _LINE = re.compile(r".*\n|.+")
 
 # Where a block belongs: right before the next line of code, right after the last one, or anywhere at the top level.
@@ -158,7 +159,8 @@ def _end_of_item(bare: str, start: int) -> int:
             depth += 1
         elif mark[0] in ")]}":
             depth -= 1
-        if depth <= 0 and mark[0] in "};,":
+        is_in_a_signature = mark[0] == "," and not depth and _KEYWORD.search(bare, start, mark.start())
+        if depth <= 0 and mark[0] in "};," and not is_in_a_signature:
             return mark.start()
     return len(bare) - 1
 

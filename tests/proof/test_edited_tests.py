@@ -32,6 +32,7 @@ def test_an_edit_that_only_adds_tests_is_told_from_any_other(new, only_adds):
         ("assert True, 'half'", True),
         ("assert half(3) == 1 or True", True),
         ("# assert half(3) == 1", True),
+        ("pytest.skip()\n    assert half(3) == 1", True),
         ("print(half(3))", True),
         ("return\n    assert half(3) == 1", True),
         ("try:\n        assert half(3) == 1\n    except Exception: pass", True),

@@ -26,8 +26,9 @@ NESTED = """struct A {
     n: u32,
 }
 impl A {
-    #[cfg(all(test, unix))]
-    fn peek<T, U>(&self) { TEST }
+    #[cfg(all(unix, test))]
+    fn peek<T, U>(&self) where T: Copy,
+    { TEST }
     fn get(&self) { CODE }
 }
 """

@@ -4,12 +4,16 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from beeteam.engine.actions import claim_proof, patch_proof
 from beeteam.engine.actions.done import Done
 from beeteam.engine.actions.feedback import describe, with_output
+from beeteam.engine.actions.patch_proof import Candidate, Reproduction
 from beeteam.engine.actions.verdict import LaneVerdict, final_verdict
 from beeteam.engine.referee import losses, trials
 from beeteam.engine.referee.running import Referee
+from beeteam.proof import checks
 from beeteam.proof.test_files import is_test_file
+from beeteam.proof.trials import Trial
 from beeteam.repo.git import GitError
 from beeteam.repo.snapshots import Conflict
 from beeteam.report.proof import SuiteResult
@@ -105,10 +109,22 @@ class _Stack:
         return with_output(f"With all patches, the suite is not green: {self.suite.reason}", shown)
 
     def failing_check(self, lanes: list[str], top: str) -> str:
-        for claim in (claim for lane in lanes for claim in self._passed(lane)):
-            if (trial := trials.trial(self.referee, claim, top)).outcome != "passes":
-                return with_output(describe(claim, trial, "With all patches"), trial.output)
+        for lane in lanes:
+            for claim in self._passed(lane):
+                trial = self._trial(lane, claim, top)
+                if trial.outcome != "passes":
+                    return with_output(describe(claim, trial, "With all patches"), trial.output)
         return ""
+
+    def _trial(self, lane: str, claim: Claim, top: str) -> Trial:
+        """Holds the whole to the goal that the lane's own patch had to reach."""
+        referee, verdict = self.referee, self.proved[lane]
+        if claim.about == "project":
+            whole = Candidate(verdict.solver, top, mends_tests=bool(verdict.proof.changed_tests))
+            shown = Reproduction(claim, trials.trial(referee, claim, verdict.base))
+            return patch_proof.on_patch(referee, verdict.base, whole, shown)
+        tried = claim_proof.of_change(referee, claim, referee.subject(lane))
+        return trials.trial(referee, tried.claim, top, checks.goal_of_mending(tried.before, tried.after))
 
     def _passed(self, lane: str) -> list[Claim]:
         """The checks that the lane's patch made pass."""
