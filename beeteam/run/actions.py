@@ -20,7 +20,7 @@ def _has_bugs_to_find(run: Run, lane: str) -> bool:
 
 
 def _has_new_claims(run: Run, lane: str) -> bool:
-    return run.claimed[lane] > run.judged[lane] and bool(run.lane_claims(lane))
+    return run.claimed[lane] > run.judged[lane] and run.has_claims(lane)
 
 
 def _has_a_check_to_bisect(run: Run, lane: str) -> bool:

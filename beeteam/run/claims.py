@@ -34,6 +34,7 @@ class WorkCopy:
     shared: list[str] = field(default_factory=list)
     env: dict[str, str] = field(default_factory=dict)
     basedir: str = ""  # a second copy, without the patch or the change
+    base_env: dict[str, str] = field(default_factory=dict)
 
 
 @stored()

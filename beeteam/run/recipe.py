@@ -15,17 +15,17 @@ Condition = dict[str, Any]
 EACH_FILES = "files"  # `each: files` makes one worker for each share of the subject's files
 # What a step can ask of its handoff. The first five must then be given.
 REQUIRED_RETURNS = ("root_cause", "repro", "findings", "verdict", "assignments")
-RETURNS = (*REQUIRED_RETURNS, "document", "timeline", "hypotheses", "check", "tried")
+RETURNS = (*REQUIRED_RETURNS, "document", "timeline", "hypotheses", "check", "tried", "sweep")
 # What `when: {outcome: ...}` can ask about an earlier step: its state, its verdict, or what the engine found.
 OUTCOMES = (
     *("done", "failed", "skipped", "fixes_required", "no_fixes_needed"),
-    *("proved", "gap", "regression", "reproduced", "unproved", "unrunnable", "conflict"),
+    *("proved", "gap", "regression", "reproduced", "unproved", "unrunnable", "conflict", "disputed"),
     *("broken", "untested", "already_mended"),
 )
 # How often a step is done again for each built-in cause, unless its `repeat` says otherwise: a writer after a
-# review's findings, a plan after its rejection, a peer after messages that came while it worked, and a test
-# writer after its frozen test is disputed.
-DEFAULT_REPEATS = {"review": 2, "plan": 2, "messages": 2, "dispute": 2}
+# review's findings, a plan after its rejection, a peer after messages that came while it worked, a test
+# writer after its frozen test is disputed, and a sweep's author after a question about what it shows.
+DEFAULT_REPEATS = {"review": 2, "plan": 2, "messages": 2, "dispute": 2, "sweep": 3}
 
 
 @stored()

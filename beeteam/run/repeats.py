@@ -41,4 +41,16 @@ def due(run: Run, progress: RunStep) -> int | None:
 
 def may_come_back(run: Run, progress: RunStep) -> bool:
     """Whether a step that has yet to end could send this one back."""
-    return any(not run.steps[name].final for _, repeat in _left(progress) for name in repeat.after)
+    senders = [name for _, repeat in _left(progress) for name in repeat.after]
+    if progress.sweep and may_repeat(progress, "sweep"):
+        senders += [name for name in run.descendants(progress.step.id) if run.steps[name].step.action == "checks"][:1]
+    return any(not run.steps[name].final for name in senders)
+
+
+def rounds_left(run: Run, progress: RunStep) -> int:
+    """Returns how often the steps that judge this one's next handoff can still send it back."""
+    return sum(
+        repeat.times - progress.repeats[str(number)]
+        for number, repeat in _left(progress)
+        if any(progress.step.id in run.steps[name].step.after for name in repeat.after)
+    )

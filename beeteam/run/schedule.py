@@ -8,6 +8,7 @@ from beeteam.run.conditions import flags_named
 from beeteam.run.events.proof import Dismissed, Repeated
 from beeteam.run.events.registry import Event
 from beeteam.run.events.steps import Failed, Skipped, SwitchedOn
+from beeteam.run.events.sweeps import SweepReturned
 from beeteam.run.state import Run, RunStep
 from beeteam.run.worker import Worker
 
@@ -20,14 +21,8 @@ def consequence(run: Run) -> Event | None:
         left = (name for name, progress in run.steps.items() if not progress.settled)
         return next((Failed(name, "the run was cancelled") for name in left), None)
     # Repeats come first, so that no step goes ahead on work that is about to be sent back.
-    for name, progress in run.steps.items():
-        if recalled := messaging.recall(run, progress):
-            return recalled
-        if progress.final and progress.state != "skipped":
-            if (number := repeats.due(run, progress)) is not None:
-                return Repeated(name, number)
-            if _keeps_worker_in_vain(run, progress):
-                return Dismissed(name)
+    if (going_back := _going_back(run)) is not None:
+        return going_back
     for name, progress in run.steps.items():
         if progress.state == "waiting" and _unblocked(run, progress):
             wanted, reason = _wanted(run, progress)
@@ -51,6 +46,20 @@ def _keeps_worker_in_vain(run: Run, progress: RunStep) -> bool:
     return not (repeats.may_come_back(run, progress) or fanout.has_task_left(run, progress))
 
 
+def _going_back(run: Run) -> Event | None:
+    """Returns the event that sends a finished step back, or that lets its worker go since nothing will."""
+    ended = {name: progress for name, progress in run.steps.items() if progress.final and progress.state != "skipped"}
+    for name, progress in run.steps.items():
+        if recalled := messaging.recall(run, progress):
+            return recalled
+        if name in ended and (number := repeats.due(run, progress)) is not None:
+            return Repeated(name, number)
+    for name, progress in ended.items():
+        if progress.state == "done" and progress.sweep and progress.sweep.question:
+            return SweepReturned(name)
+    return next((Dismissed(name) for name, progress in ended.items() if _keeps_worker_in_vain(run, progress)), None)
+
+
 def _unblocked(run: Run, progress: RunStep) -> bool:
     # All ancestors, since a skipped step in between hides a far one that a flag has switched on again.
     steps = run.steps
@@ -60,6 +69,8 @@ def _unblocked(run: Run, progress: RunStep) -> bool:
 
 def _wanted(run: Run, progress: RunStep) -> tuple[bool, str]:
     step = progress.step
+    if progress.sweep and progress.sweep.owes_answer:
+        return True, ""
     if reason := _nothing_to_stand_on(run, progress):
         return False, reason
     if step.id in run.forced:

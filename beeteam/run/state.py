@@ -18,9 +18,18 @@ from beeteam.run.recipe import ResolvedRecipe, Step
 from beeteam.run.role import Role
 from beeteam.run.session import LeadState, Probe, Session
 from beeteam.run.settings import Settings
+from beeteam.run.sweeps import SweepProgress
 from beeteam.run.worker import Worker
 
 StepState = Literal["waiting", "running", "done", "skipped", "failed"]
+
+
+@dataclass(frozen=True)
+class Round:
+    """A step's patch as it was handed off, with the checks that its lane had then."""
+
+    patch: str
+    claims: list[Claim]
 
 
 @dataclass
@@ -59,6 +68,8 @@ class RunStep:
     order: int = 0  # how many steps had ended when this one did
     copy: WorkCopy | None = None
     patch: str = ""  # the snapshot with its worker's changes, less the files of checks
+    patches: list[Round] = field(default_factory=list)  # of every round, the latest too
+    sweep: SweepProgress | None = None
     sent_back: str = ""  # what the engine said when it last sent the work back
     informed_by: list[str] = field(default_factory=list)  # later steps whose handoffs sent it back
     # Of a step that the engine runs: its process, how often that died, and by lane what it found and what that means.
@@ -183,6 +194,14 @@ class Run:
 
     def lane_claims(self, lane: str) -> list[Claim]:
         return [claim for claim in self.claims if claim.lane == lane]
+
+    def lane_sweeps(self, lane: str) -> dict[str, SweepProgress]:
+        """Returns the lane's sweeps, by the step that gave each."""
+        return {name: one.sweep for name, one in self.steps.items() if one.sweep and one.step.lane == lane}
+
+    def has_claims(self, lane: str) -> bool:
+        """Whether the lane has a check or a sweep for the engine to run."""
+        return bool(self.lane_claims(lane) or self.lane_sweeps(lane))
 
     def role(self, step: str) -> Role:
         spec = self.steps[step].step

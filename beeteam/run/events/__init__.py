@@ -10,6 +10,7 @@ from beeteam.run.events import (  # noqa: F401  (they register their events)
     lead,
     proof,
     steps,
+    sweeps,
     teamwork,
     user,
     workers,

@@ -5,12 +5,13 @@ from __future__ import annotations
 import dataclasses
 from typing import NamedTuple
 
-from beeteam.run import lanes
+from beeteam.run import lanes, repeats
 from beeteam.run.claims import Bug, Claim, ClientCommand, WorkCopy
 from beeteam.run.events.registry import event, release
-from beeteam.run.events.transitions import forget_claims, reopen, reopen_later, reset, settle
-from beeteam.run.state import Run
+from beeteam.run.events.transitions import forget_claims, send_back, settle
+from beeteam.run.state import Round, Run
 from beeteam.run.stored import list_of, one
+from beeteam.run.sweeps import SweepGiven, SweepProgress
 
 
 @event("copy_made", copy=one(WorkCopy))
@@ -22,7 +23,7 @@ class CopyMade(NamedTuple):
         run.steps[self.step].copy = self.copy
 
 
-@event("claims_made", claims=list_of(Claim))
+@event("claims_made", claims=list_of(Claim), sweep=one(SweepGiven))
 class ClaimsMade(NamedTuple):
     """The checks and the patch of a handoff. Its check of the bug takes the place of any that is not frozen."""
 
@@ -30,12 +31,20 @@ class ClaimsMade(NamedTuple):
     claims: list[Claim]
     patch: str = ""
     declined: dict[str, str] | None = None
+    sweep: SweepGiven | None = None
+    disputed: dict[str, str] | None = None  # of other steps' sweeps
 
     def apply(self, run: Run, at: float) -> None:
         progress = run.steps[self.step]
         run.claims = [c for c in run.claims if c.step != self.step or c.finding or c.frozen] + self.claims
         run.declined_gaps.update(self.declined or {})
         progress.patch = self.patch
+        progress.patches.append(Round(self.patch, run.lane_claims(progress.step.lane)))
+        for sweep in run.lane_sweeps(progress.step.lane).values():
+            sweep.disputes.update(self.disputed or {})
+        if self.sweep:
+            progress.sweep = progress.sweep or SweepProgress(self.sweep.sweep)
+            progress.sweep.take(self.sweep)
         for lane in {progress.step.lane, *(claim.lane for claim in self.claims)}:
             run.claimed[lane] += 1
 
@@ -80,6 +89,8 @@ class Rebased(NamedTuple):
         forget_claims(run, [name for name in steps if not run.steps[name].step.blind])
         for name in steps:
             run.steps[name].copy = None
+        for sweep in run.lane_sweeps(self.lane).values():
+            sweep.seen = []
 
 
 @event("repeated")
@@ -92,23 +103,15 @@ class Repeated(NamedTuple):
     def apply(self, run: Run, at: float) -> None:
         progress = run.steps[self.step]
         senders = [run.steps[name] for name in progress.step.repeat[self.number].after]
-        lane, worker = progress.step.lane, run.workers.get(progress.worker)
+        lane = progress.step.lane
         told = "\n\n".join(filter(None, (sender.feedback.get(lane) or sender.feedback.get("") for sender in senders)))
         informers = [sender.step.id for sender in senders if sender.state == "done" and not sender.step.action]
         progress.repeats[str(self.number)] += 1
         progress.informed_by = list(dict.fromkeys([*progress.informed_by, *informers]))
-        progress.sent_back = told
+        if told:
+            told += f"\n\nRounds left, with this one: {repeats.rounds_left(run, progress) + 1}."
         run.to_show.append(f"{self.step} goes back, after {' and '.join(sender.step.id for sender in senders)}")
-        copy = progress.copy
-        if worker and worker.state == "parked" and told and not informers and (copy or not progress.step.copy):
-            reset(run, progress)
-            progress.state = "running"
-            worker.mail.append(f"{told}\n\nThen hand off again.")
-        else:
-            for name in [*(child.step.id for child in run.children(self.step)), self.step]:
-                reopen(run, name)
-            progress.copy = copy
-        reopen_later(run, self.step, all_of_them=False)
+        send_back(run, progress, told, to_same_worker=bool(told) and not informers)
 
 
 @event("dismissed")

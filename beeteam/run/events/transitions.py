@@ -47,15 +47,39 @@ def reopen(run: Run, step: str) -> None:
     progress.copy = None
 
 
+def send_back(run: Run, progress: RunStep, told: str, *, to_same_worker: bool) -> None:
+    """Has a step done again in its copy: by its worker if that is allowed and it is still there, else by a new one."""
+    step, worker, copy = progress.step, run.workers.get(progress.worker), progress.copy
+    progress.sent_back = told
+    if to_same_worker and worker and worker.state == "parked" and (copy or not step.copy):
+        reset(run, progress)
+        progress.state = "running"
+        worker.mail.append(f"{told}\n\nRead a file anew before you edit it. Then hand off again.")
+    else:
+        for name in [*(child.step.id for child in run.children(step.id)), step.id]:
+            reopen(run, name)
+        progress.copy = copy
+    reopen_later(run, step.id, all_of_them=False)
+
+
 def reopen_later(run: Run, step: str, *, all_of_them: bool) -> None:
-    """Reopens the steps that come after this one. Without `all_of_them`, those marked `once` stay done."""
+    """Reopens the steps that come after this one. Without `all_of_them`, those whose work still counts stay done."""
     later = run.descendants(step)
     for name in later:
         if run.children(name) and run.steps[name].step.each in (step, *later):
             _collapse(run, name)
     for name in later:
-        if (progress := run.steps.get(name)) and (all_of_them or not (progress.step.once and progress.state == "done")):
+        progress = run.steps.get(name)
+        if progress and progress.sweep:
+            progress.sweep.question, progress.sweep.owes_answer = "", False
+        if progress and (all_of_them or not _stays_done(progress)):
             reopen(run, name)
+
+
+def _stays_done(progress: RunStep) -> bool:
+    """The engine runs a challenger's sweep on the next patch itself, and asks the challenger again only if it must."""
+    has_swept_a_patch = bool(progress.sweep and progress.sweep.seen)
+    return progress.state == "done" and (progress.step.once or has_swept_a_patch)
 
 
 def _collapse(run: Run, step: str) -> None:
@@ -71,7 +95,7 @@ def _collapse(run: Run, step: str) -> None:
 
 
 def forget_claims(run: Run, steps: Collection[str]) -> None:
-    """Drops those steps' patches, and their checks with what they showed. The rest must be judged again."""
+    """Drops those steps' patches, and their checks and sweeps with what they showed. The rest must be judged again."""
     dropped = [claim for claim in run.claims if claim.step in steps]
     run.claims = [claim for claim in run.claims if claim.step not in steps]
     for claim in dropped:
@@ -79,7 +103,7 @@ def forget_claims(run: Run, steps: Collection[str]) -> None:
         run.declined_gaps.pop(claim.finding or claim.step, None)
     for name in steps:
         progress = run.steps[name]
-        progress.patch = ""
+        progress.patch, progress.patches, progress.sweep = "", [], None
         progress.findings = [id for id in progress.findings if all(claim.finding != id for claim in dropped)]
     for lane in {claim.lane for claim in dropped} | {run.steps[name].step.lane for name in steps}:
         run.claimed[lane] += 1
