@@ -86,6 +86,8 @@ def build_parser() -> argparse.ArgumentParser:
     submit.add_argument("step")
     _add_flags(submit, "--allow-command", "--allow-prefix")
     taking.add_arguments(command("apply", "apply.apply", "apply a run's patch, commit it, or open a pull request"))
+    sweep = command("sweep", "sweep.sweep", "in a worker's copy: run a sweep with and without the change, and compare")
+    sweep.add_argument("words", nargs="+", metavar="COMMAND", help="the sweep's command, after --")
     command("cancel", "cancel.cancel", "end a run and write a partial report", run=True)
     resume = command("resume", "resume.resume", "go on with an unfinished run", run=True)
     _add_flags(resume, "--budget", "--allow-command", "--allow-prefix")

@@ -106,8 +106,9 @@ def _unapproved(live: LiveRun, step: str) -> list[str]:
     run, spec = live.run, live.run.steps[step].step
     if spec.action != "checks" or not run.may_run_code:
         return []
-    claims = [] if run.driver == "module" else run.lane_claims(spec.lane)
-    commands = [claim.command for claim in claims if not consent.covers(live.folder, claim.command)]
+    of_models = [claim.command for claim in run.lane_claims(spec.lane)]
+    of_models += [progress.sweep.command for progress in run.lane_sweeps(spec.lane).values()]
+    commands = [] if run.driver == "module" else [one for one in of_models if not consent.covers(live.folder, one)]
     if run.settings.proof.setup:
         commands.append(run.settings.proof.setup)
     if run.settings.proof.suite and any(progress.patch for progress in run.steps.values()):

@@ -255,11 +255,12 @@ def _prepare_writers(live: LiveRun) -> None:
 def _prepare_proof(live: LiveRun) -> None:
     run = live.run
     if run.recipe.needs_snapshots:
-        from beeteam.engine import jobs, work_copies
+        from beeteam.engine import jobs, sweep_copies, work_copies
 
         review_tip.follow_tip(live, online=False)
         jobs.tend(live)
         work_copies.provide(live)
+        sweep_copies.tend(live)
         work_copies.clear_away(live)
 
 

@@ -153,7 +153,8 @@ def _prepared(referee: Referee, copy: Copy) -> Copy:
 def _record_of(referee: Referee, snapshot: str, made: Copy, other: Copy | None) -> WorkCopy:
     prepared = work.take(referee.snapshots, made.path, _EVERYTHING).snapshot if referee.settings.setup else snapshot
     shared = [str(copy.path / path) for copy in filter(None, [made, other]) for path in copy.shared]
-    return WorkCopy(str(made.path), snapshot, prepared, shared, made.env, str(other.path) if other else "")
+    record = WorkCopy(str(made.path), snapshot, prepared, shared, made.env)
+    return dataclasses.replace(record, basedir=str(other.path), base_env=other.env) if other else record
 
 
 def lay_frozen_checks(live: LiveRun, step: str) -> None:

@@ -62,6 +62,7 @@ class Result(_Shape):
     check: Optional[CheckResult] = None
     finding: Optional[Finding] = None  # needed only if a later round has replaced the handoff that held it
     deferred: bool = False  # a gap that is left to a follow-up
+    tests: Optional[str] = None  # for a follow-up of a fix: the path of a patch that adds its check's files
 
 
 class SuiteResult(_Shape):

@@ -4,23 +4,32 @@ from __future__ import annotations
 
 from collections import Counter
 
+from beeteam.engine.actions import rounds
 from beeteam.engine.actions.done import Done
 from beeteam.engine.actions.judging import judge
+from beeteam.engine.actions.sweeps import questions
+from beeteam.engine.actions.sweeps.judging import add_sweeps
 from beeteam.engine.actions.verdict import LaneVerdict, seeks_a_bug, to_save
 from beeteam.engine.handoffs import findings
 from beeteam.engine.referee.running import Referee
 from beeteam.run.events.proof import ClaimsJudged
+from beeteam.run.events.registry import Event
 from beeteam.text import count
 
 
 def run(referee: Referee) -> Done:
     lane = referee.run.steps[referee.step].step.lane
     verdict = judge(referee, lane)
+    swept = add_sweeps(referee, lane, verdict)
+    offered = rounds.offered(referee, lane, verdict)
+    asked = questions.to_ask(referee.run, swept, is_offered=offered is verdict)
+    outcome = "disputed" if any(question.is_dispute for question in asked) else verdict.outcome
     refuted = [id for id, result in verdict.results.items() if result.standing == "refuted"]
     frozen = verdict.solver if verdict.outcome in ("proved", "gap", "regression") else ""
     judged = ClaimsJudged(lane, referee.run.claimed[lane], refuted, _cleared_reviews(referee, verdict), frozen)
-    saved = to_save(verdict, lane)
-    return Done(_summary(referee, verdict), {lane: verdict.outcome}, {lane: verdict.feedback}, [judged], saved)
+    events: list[Event] = [judged, *(question.event for question in asked)]
+    saved = to_save(verdict, offered, lane)
+    return Done(_summary(referee, verdict), {lane: outcome}, {lane: verdict.feedback}, events, saved)
 
 
 def _cleared_reviews(referee: Referee, verdict: LaneVerdict) -> list[str]:

@@ -21,6 +21,12 @@ class LaneVerdict(BaseModel):
     solver: str = ""  # the step whose patch was chosen
     base: str = ""
     patched: str = ""  # the base with that patch and its tests, if the patch makes its check pass
+    other: str = ""  # the same for the patch of another round, which the user may take instead
+
+    @property
+    def holds_its_checks(self) -> bool:
+        """Whether it has a patch that passes its author's checks and the suite, whatever others have found."""
+        return bool(self.patched) and self.outcome in ("proved", "gap", "regression")
 
 
 def seeks_a_bug(run: Run) -> bool:
@@ -32,10 +38,12 @@ def seeks_a_bug(run: Run) -> bool:
     return run.recipe.about == "bugs" or claimed or bool(asked & _OF_A_BUG)
 
 
-def to_save(verdict: LaneVerdict, lane: str) -> dict[str, object]:
-    """The last verdict that has a patch is kept as well, so that a later attempt that fails does not lose it."""
-    names = [verdict_name(lane), *([_kept_name(lane)] if verdict.patched else [])]
-    return dict.fromkeys(names, verdict.model_dump())
+def to_save(latest: LaneVerdict, offered: LaneVerdict, lane: str) -> dict[str, object]:
+    """The verdict on the best patch of all rounds is kept as well, so that a later attempt does not lose it."""
+    saved: dict[str, object] = {verdict_name(lane): latest.model_dump()}
+    if offered.patched:
+        saved[_kept_name(lane)] = offered.model_dump()
+    return saved
 
 
 def stored_verdict(folder: RunFolder, lane: str) -> LaneVerdict:
@@ -49,11 +57,12 @@ def last_with_patch(folder: RunFolder, lane: str) -> LaneVerdict:
 def final_verdict(folder: RunFolder, run: Run, lane: str) -> LaneVerdict:
     """The verdict that counts. One on claims that a redo or a conflict has since dropped does not."""
     claims, latest, kept = run.lane_claims(lane), stored_verdict(folder, lane), last_with_patch(folder, lane)
-    if not claims or (lane in run.bugs and run.bugs[lane].base not in ("", latest.base)):
+    if not run.has_claims(lane) or (lane in run.bugs and run.bugs[lane].base not in ("", latest.base)):
         return LaneVerdict()
-    if latest.patched or not any(claim.frozen and claim.step == kept.solver for claim in claims):
+    if not any(claim.frozen and claim.step == kept.solver for claim in claims):
         return latest
-    kept.proof.why += " A later attempt gave no patch that holds, so this is the one before it."
+    if kept.patched != latest.patched:
+        kept.proof.why += " A later attempt gave no better patch, so this is an earlier one."
     return kept
 
 

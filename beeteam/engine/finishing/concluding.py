@@ -46,6 +46,8 @@ def write_report(live: LiveRun, witness: Witness) -> Report:
     if run.has_writers:
         report.written = changes.written(live)
     report.proof.checks += proved.loose_checks
+    if proved.proof is None:
+        report.proof.behaviour, report.proof.unswept = proved.behaviour, list(proved.unswept)
     report.checks = gates.kept(live.folder)
     live.folder.save("report", report.model_dump())
     files.replace(live.folder.report, render.markdown(report).encode("utf-8", "replace"))

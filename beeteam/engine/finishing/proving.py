@@ -10,10 +10,11 @@ from beeteam.engine.actions import conclusions, stack
 from beeteam.engine.actions.change import verdicts as change_verdicts
 from beeteam.engine.actions.change.verdicts import AS_GIVEN, LATEST
 from beeteam.engine.actions.verdict import LaneVerdict, final_verdict, last_with_patch, seeks_a_bug
-from beeteam.engine.finishing import change_proof
+from beeteam.engine.finishing import change_proof, follow_ups
 from beeteam.engine.states import States
 from beeteam.engine.transaction import LiveRun
 from beeteam.evidence.handoff import Handoff
+from beeteam.proof.sweep.behaviour import Behaviour, total
 from beeteam.report.proof import Bug, CheckResult, Proof, Result, SuiteResult
 from beeteam.store import files
 from beeteam.text import one_line
@@ -27,6 +28,8 @@ class Proved(NamedTuple):
     reruns: dict[str, bool]
     gaps: list[str]  # what a run that was to fix bugs has left undone
     loose_checks: Sequence[CheckResult] = ()  # of a run with no bug to prove: those that came with no finding
+    behaviour: Behaviour | None = None  # what the sweeps of such a run show
+    unswept: Sequence[str] = ()
 
 
 def gather(live: LiveRun, handoffs: Mapping[str, Handoff]) -> Proved:
@@ -34,13 +37,16 @@ def gather(live: LiveRun, handoffs: Mapping[str, Handoff]) -> Proved:
     lanes = list(run.bugs) if len(run.bugs) > 1 else [""]
     verdicts = {lane: final_verdict(live.folder, run, lane) for lane in lanes}
     results = {id: result for verdict in verdicts.values() for id, result in verdict.results.items()}
+    for verdict in verdicts.values():
+        follow_ups.hand_over(live, verdict)
     for earlier in (live.folder.path / f"{STORED_PATCH}.json", *live.folder.path.glob("fix*.patch")):
         earlier.unlink(missing_ok=True)
     if run.recipe.proves_change and not run.recipe.has_solver:
         return _of_users_change(live, verdicts[""])
     if not seeks_a_bug(run) or not any(step.action == "checks" for step in run.recipe.steps):
         verdict = verdicts[lanes[0]]
-        return Proved(None, results, verdict.reruns, [], [check for check in verdict.proof.checks if not check.id])
+        loose_checks = [check for check in verdict.proof.checks if not check.id]
+        return Proved(None, results, verdict.reruns, [], loose_checks, verdict.proof.behaviour, verdict.proof.unswept)
     if len(lanes) > 1:
         proof = _of_many(live, verdicts, handoffs)
         return Proved(proof, results, {}, [f"{bug.bug} is {bug.state}" for bug in proof.bugs if bug.state != "proved"])
@@ -76,7 +82,9 @@ def _of_one(live: LiveRun, verdict: LaneVerdict, handoffs: Mapping[str, Handoff]
     if live.run.claimed[""] > live.run.judged[""] and _has(live, "checks", "failed"):
         proof.why = f"The latest claims were not tested. {proof.why}".strip()
     if verdict.patched:
-        _save_patch(live, proof, [(verdict.base, verdict.patched, _message(live, "", verdict, handoffs))])
+        message = _message(live, "", verdict, handoffs)
+        _save_patch(live, proof, [(verdict.base, verdict.patched, message)])
+        _save_other_patch(live, verdict, message)
     if _has(live, "bisect", "done"):
         found = live.folder.load("proof/bisect") or {"commit": "", "title": "", "note": ""}
         proof.introduced_by, proof.bisect_note = found["commit"] or None, found["title"] or found["note"]
@@ -112,10 +120,12 @@ def _of_many(live: LiveRun, verdicts: Mapping[str, LaneVerdict], handoffs: Mappi
         proof.checks += verdict.proof.checks
         proof.open += verdict.proof.open
         proof.declined += verdict.proof.declined
+        proof.unswept += verdict.proof.unswept
         if lane in layers:
             proof.changed_tests += verdict.proof.changed_tests
             proof.removed_tests += verdict.proof.removed_tests
             proof.broken_tests += verdict.proof.broken_tests
+    proof.behaviour = total([verdict.proof.behaviour for verdict in verdicts.values() if verdict.proof.behaviour])
     fixed = sum(bug.state == "proved" for bug in proof.bugs)
     reproduced = any(verdict.proof.state != "unproved" for verdict in verdicts.values())
     proof.state = "proved" if fixed else "reproduced" if reproduced else "unproved"
@@ -146,6 +156,18 @@ def _save_patch(live: LiveRun, proof: Proof, commits: list[tuple[str, str, str]]
     files.replace(path, patch)
     live.folder.save(STORED_PATCH, {"commits": commits})
     proof.patch, proof.diff = str(path), patch.decode("utf-8", "surrogateescape")
+
+
+def _save_other_patch(live: LiveRun, verdict: LaneVerdict, message: str) -> None:
+    other = verdict.proof.other
+    if other is None:
+        return
+    path = live.folder.path / f"fix-{other.size}.patch"
+    files.replace(path, States(live.folder, live.run).snapshots.diff(verdict.base, verdict.other))
+    other.patch = str(path)
+    commits = [(verdict.base, verdict.other, message)]
+    offer = {"commits": commits, "label": f"Apply the {other.size} patch", "about": other.about}
+    live.folder.save(STORED_PATCH, {**live.folder.load(STORED_PATCH), "other": offer})
 
 
 def _mail_header(message: str) -> bytes:

@@ -95,12 +95,11 @@ def _accept(live: LiveRun, step: str, handoff: Handoff) -> None:
         messages=[[to, f"From {worker}: {m.text}"] for m in messages for to in fanout.recipients(run, step, m.to)],
         findings=list(dict.fromkeys(finding.id for finding in handoff.findings)),
         verdict=handoff.verdict or "",
-        stays=repeats.may_come_back(run, progress),
     )
     with live.at_once():
         if made := live.folder.load(f"claims/{step}"):
             live.record(load(ClaimsMade, made))
-        live.record(accepted)
+        live.record(accepted._replace(stays=repeats.may_come_back(run, progress)))
     if run.steps[step].step.judges:
         plan_approval.decide(live, run.steps[step].step.judges, bool(handoff.approved), handoff.summary)
     elif run.writes(step):

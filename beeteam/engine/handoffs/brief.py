@@ -10,6 +10,7 @@ from beeteam.engine import review_tip
 from beeteam.engine.actions.change import verdicts as change_verdicts
 from beeteam.engine.actions.verdict import stored_verdict
 from beeteam.engine.handoffs import assignments, contract, findings
+from beeteam.engine.handoffs.patch_text import shown_diff
 from beeteam.engine.states import States
 from beeteam.names import LEAD, PROBE_FRAGMENT, PROBE_STEP
 from beeteam.proof import manifests
@@ -24,7 +25,6 @@ from beeteam.store.runs import RunFolder, Unreadable
 from beeteam.templating import fill
 
 _TEMPLATE = Path(__file__).parent / "templates" / "brief.md.j2"
-_MAX_PATCH = 12_000
 
 
 def write_brief(folder: RunFolder, run: Run, step_id: str) -> str:
@@ -68,6 +68,7 @@ def write_brief(folder: RunFolder, run: Run, step_id: str) -> str:
         prefixes=approvals.prefixes(folder.path),
         skills=_skills(run, step_id),
         fields=contract.fields(run, step_id),
+        requirement=contract.requirement(run, step_id),
         takes_checks=contract.takes_checks(run, step_id),
         flags=contract.useful_flags(run, step_id),
         example=json.dumps(contract.example(run, step_id), ensure_ascii=False),
@@ -95,9 +96,7 @@ def _patch(folder: RunFolder, run: Run, step_id: str) -> str:
     if not (progress.step.blind and progress.copy and progress.copy.basedir) or run.judges_users_change(step_id):
         return ""
     states = States(folder, run)
-    diff = states.snapshots.readable_diff(states.subject_of(step_id).base, progress.copy.snapshot)
-    text = diff.decode("utf-8", "replace").rstrip("\n")
-    return text if len(text) <= _MAX_PATCH else f"{text[:_MAX_PATCH]}\n… (For the rest, compare the two copies.)"
+    return shown_diff(states.snapshots, states.subject_of(step_id).base, progress.copy.snapshot)
 
 
 def _examined(folder: RunFolder, run: Run, step_id: str) -> Proof | None:

@@ -14,14 +14,15 @@ from beeteam.engine.states import States
 from beeteam.engine.transaction import LiveRun
 from beeteam.errors import Refusal
 from beeteam.evidence.block import Malformed
-from beeteam.evidence.handoff import Finding, Handoff
+from beeteam.evidence.handoff import Finding, Handoff, Sweep
 from beeteam.proof import edited_tests
 from beeteam.proof.check_files import is_check_file, mentions
 from beeteam.proof.test_files import is_test_file
+from beeteam.run import sweeps
 from beeteam.run.checks import Check
 from beeteam.run.claims import Claim, WorkCopy
 from beeteam.run.events.proof import ClaimsMade
-from beeteam.run.state import Run
+from beeteam.run.state import Run, RunStep
 from beeteam.text import one_line
 
 MAX_CHECKS = 20
@@ -47,7 +48,7 @@ def of_handoff(live: LiveRun, step: str, handoff: Handoff) -> ClaimsMade | None:
     holders: list[Handoff | Finding] = [handoff, *handoff.findings]
     for holder in holders:
         if holder.check and copy:
-            holder.check = _from_the_top(holder.check, copy)
+            holder.check = dataclasses.replace(holder.check, command=_from_the_top(holder.check.command, copy))
     known = {claim.finding for claim in run.lane_claims(progress.step.lane) if claim.about != "earlier"}
     checks = {finding.id: finding.check for finding in handoff.findings if finding.check and finding.id not in known}
     states = States(live.folder, run)
@@ -57,9 +58,10 @@ def of_handoff(live: LiveRun, step: str, handoff: Handoff) -> ClaimsMade | None:
         raise Malformed(f"findings[{bare[0]}].check: each finding of this step needs a check. Give one, or drop it.")
     if len(checks) > MAX_CHECKS:
         raise Malformed(f"findings: {len(checks)} have a check, and the limit is {MAX_CHECKS}. Keep the gravest.")
-    if not (copy or checks):
+    runnable: list[Check | Sweep] = [*checks.values(), *filter(None, [handoff.sweep])]
+    if not (copy or runnable):
         return None
-    named = [_in_copy(path, copy) for check in checks.values() for path in check.files]
+    named = [_in_copy(path, copy) for one in runnable for path in one.files]
     try:
         subject = states.subject_of(step)
         against = copy.snapshot if copy else subject.candidate or subject.base
@@ -67,7 +69,7 @@ def of_handoff(live: LiveRun, step: str, handoff: Handoff) -> ClaimsMade | None:
     except Overlap as overlap:
         raise Malformed(str(overlap)) from None
     except Refusal as error:
-        if checks:
+        if runnable:
             raise Malformed(f"check: {error}") from None
         return None
     changed = states.snapshots.changed(copy.prepared, source) if copy else []
@@ -80,6 +82,12 @@ def of_handoff(live: LiveRun, step: str, handoff: Handoff) -> ClaimsMade | None:
             **vars(check), step=step, source=source, against=against, finding=finding, lane=progress.step.lane
         )
         claims.append(dataclasses.replace(claim, about="change") if on_change else claim)
+    sweep = progress.sweep.sweep if progress.sweep else None
+    if handoff.sweep:
+        given = _tidied(handoff.sweep, copy, changed)
+        sweep = sweeps.Sweep(given.command, _files(states, given, copy, against, source, changed), source)
+    if sweep:
+        changed = [path for path in changed if path not in sweep.files]
     paths = (
         [] if on_change and not _adds_tests(run, step) else _patch_paths(states, step, claims, changed, against, source)
     )
@@ -87,7 +95,25 @@ def of_handoff(live: LiveRun, step: str, handoff: Handoff) -> ClaimsMade | None:
         claims, paths = _with_mended_tests_as_patch(states, claims, against, source)
     patch = states.snapshots.overlay(against, source, paths) if paths else ""
     declined = {one.id: one.reason for one in handoff.declined}
-    return ClaimsMade(step, claims, patch, declined) if claims or patch or progress.patch or declined else None
+    if not (claims or patch or progress.patch or declined or sweep):
+        return None
+    swept = _with_calls(sweep, handoff, run.steps.get(subject.author)) if sweep else None
+    return ClaimsMade(step, claims, patch, declined, swept, {one.id: one.reason for one in handoff.disputed})
+
+
+def _tidied(sweep: Sweep, copy: WorkCopy | None, changed: list[str]) -> Sweep:
+    """Forgives a command as its author tried it, with `bee-team sweep`, and a script that only the command names."""
+    command = _from_the_top(sweep.command, copy) if copy else sweep.command
+    command = re.sub(r"\Abee-team\s+sweep\s+(?:--\s+)?(?=\S)", "", command)
+    if copy and copy.basedir and copy.basedir in command:
+        raise Malformed("sweep.command: do not name the other copy. The engine runs the sweep in both by itself.")
+    return Sweep(command=command, files=sweep.files or [path for path in changed if path in command])
+
+
+def _with_calls(sweep: sweeps.Sweep, handoff: Handoff, solver: RunStep | None) -> sweeps.SweepGiven:
+    """`solver` is the step whose patch the sweep's author was shown."""
+    calls = {one.id: sweeps.Call(one.judgement, one.reason) for one in handoff.judged}
+    return sweeps.SweepGiven(sweep, solver.patch if solver else "", calls)
 
 
 def _patch_paths(
@@ -112,10 +138,10 @@ def _with_mended_tests_as_patch(
     return [dataclasses.replace(c, files=[path for path in c.files if path not in mended]) for c in claims], mended
 
 
-def _from_the_top(check: Check, copy: WorkCopy) -> Check:
+def _from_the_top(command: str, copy: WorkCopy) -> str:
     """The engine runs a check from the top of its own copy, so a first `cd` into the worker's is dropped."""
     spellings = "|".join(map(re.escape, (copy.path, shlex.quote(copy.path), f'"{copy.path}"')))
-    return dataclasses.replace(check, command=re.sub(rf"\Acd\s+(?:{spellings})/?\s*&&\s*", "", check.command))
+    return re.sub(rf"\Acd\s+(?:{spellings})/?\s*&&\s*", "", command)
 
 
 def _refuse_what_cannot_run(live: LiveRun, step: str, check: Check, copy: WorkCopy | None) -> None:
@@ -138,17 +164,18 @@ def _in_copy(given: str, copy: WorkCopy | None) -> str:
 
 
 def _files(
-    states: States, check: Check, copy: WorkCopy | None, against: str, source: str, changed: list[str]
+    states: States, check: Check | Sweep, copy: WorkCopy | None, against: str, source: str, changed: list[str]
 ) -> list[str]:
     """The check's files, which are laid over both states of the project. So none may be only code under test."""
     found: list[str] = []
+    field = "sweep" if isinstance(check, Sweep) else "check"
     for given in check.files:
         path = _in_copy(given, copy)
         inside = [one for one in changed if one.startswith(f"{path}/")]
         exists = inside or path in changed or states.snapshots.read(source, path) is not None  # or was deleted
         if path == "." or not exists:
             where = "your copy" if copy else "the project"
-            raise Malformed(f'check.files: "{one_line(given, 200)}" is no file in {where}, or git ignores it.')
+            raise Malformed(f'{field}.files: "{one_line(given, 200)}" is no file in {where}, or git ignores it.')
         for one in inside or [path]:
             # The project's own code may be called verify.py or checks.js too.
             is_script = is_check_file(one) and (one in changed or mentions(check.command, one))
@@ -157,9 +184,9 @@ def _files(
                 found.append(one)
             elif one in changed:
                 raise Malformed(
-                    f"check.files: {one_line(one, 200)} is the project's own code, with no tests in it. "
-                    "Put the check in a test file, or in a new file."
+                    f"{field}.files: {one_line(one, 200)} is the project's own code, with no tests in it. "
+                    f"Put the {field} in a test file, or in a new file."
                 )
     if len(found) > _MAX_FILES:
-        raise Malformed(f"check.files: there are {len(found)}, and the limit is {_MAX_FILES}.")
+        raise Malformed(f"{field}.files: there are {len(found)}, and the limit is {_MAX_FILES}.")
     return list(dict.fromkeys(found))

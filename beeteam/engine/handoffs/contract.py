@@ -7,6 +7,7 @@ from typing import Any
 from beeteam.engine.handoffs import assignments, claims
 from beeteam.evidence.schema import handoff_schema
 from beeteam.run.conditions import flags_named
+from beeteam.run.recipe import REQUIRED_RETURNS
 from beeteam.run.state import Run
 
 _CHECK = {"command": "…", "files": ["tests/test_x.py"], "expect": "text that it prints while the fault exists"}
@@ -22,13 +23,14 @@ _EXAMPLES: dict[str, Any] = {
     "timeline": [{"time": "ISO 8601, with its zone", "event": "what happened", "source": "where you saw it"}],
     "hypotheses": [{"claim": "a cause", "outcome": "survived, refuted or open", "reason": "the evidence that decided"}],
     "tried": ["each kind of input that you tried, in a line"],
+    "sweep": {"command": "…", "files": ["sweep.py"]},
     "keep": ["an id", {"id": "an id", "severity": "low"}],
     "merge": [{"ids": ["an id", "another"], "title": "one title for both"}],
     "drop": [{"id": "an id", "reason": "why it does not hold"}],
     "messages": [],
     "not_covered": [],
 }
-_NOT_IN_EXAMPLE = ("declined", "dispute", "include")
+_NOT_IN_EXAMPLE = ("declined", "dispute", "include", "disputed", "judged")
 
 
 def useful_flags(run: Run, step: str) -> list[str]:
@@ -55,12 +57,16 @@ def fields(run: Run, step: str) -> list[str]:
     spec = run.steps[step].step
     if spec.judges:
         return ["approved"]
+    sweeps = "sweep" in spec.returns and takes_checks(run, step)
+    returns = [name for name in spec.returns if name != "sweep" or sweeps]
     wanted = {
         "plan": run.needs_plan(step),
         "tests": spec.proof == "red",
         "dispute": spec.proof == "green",
         "check": "root_cause" in spec.returns and takes_checks(run, step),
         "declined": spec.solves,
+        "disputed": spec.solves and any("sweep" in progress.step.returns for progress in run.steps.values()),
+        "judged": sweeps,
         "include": spec.solves or ("root_cause" in spec.returns and takes_checks(run, step)),
         "assignments": bool(assignments.takers(run, step)),
         "messages": spec.claim,
@@ -68,13 +74,23 @@ def fields(run: Run, step: str) -> list[str]:
         "findings": not (run.writes(step) or spec.solves),
         **dict.fromkeys(("keep", "merge", "drop"), sums_up(run, step)),
     }
-    return list(dict.fromkeys([*spec.returns, *(name for name, used in wanted.items() if used)]))
+    return list(dict.fromkeys([*returns, *(name for name, used in wanted.items() if used)]))
+
+
+def requirement(run: Run, step: str) -> str:
+    """Returns the sentences on what a handoff must have, which the brief and the tool's schema share."""
+    needed = [f"`{name}`" for name in run.steps[step].step.returns if name in (*REQUIRED_RETURNS, "check")]
+    when_done = f" A step that is done also gives {', '.join(needed)}." if needed else ""
+    return f"Required: `status`, `summary`.{when_done}"
 
 
 def schema(run: Run, step: str) -> dict[str, Any]:
     extras = ["check"] if takes_checks(run, step) else []
     extras += ["suggestion"] if run.judges_users_change(step) else []
-    return handoff_schema(fields(run, step), useful_flags(run, step), extras=extras)
+    if run.steps[step].step.blind:
+        extras.append("other_bug")
+    shape = handoff_schema(fields(run, step), useful_flags(run, step), extras=extras)
+    return {**shape, "description": requirement(run, step)}
 
 
 def example(run: Run, step: str) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 
 from beeteam.engine import review_tip
-from beeteam.engine.handoffs import assignments, claims, findings, inclusion
+from beeteam.engine.handoffs import assignments, claims, findings, inclusion, sweep_answers
 from beeteam.engine.handoffs.acceptance import finish
 from beeteam.engine.handoffs.outcomes import Ignored, Outcome, SentBack, Settled, Waiting
 from beeteam.engine.handoffs.sources import sources_for
@@ -66,7 +66,10 @@ def try_again(live: LiveRun, step: str) -> Outcome:
 
 def _parse(live: LiveRun, step: str, reply: str) -> Handoff:
     spec, planning = live.run.steps[step].step, live.run.needs_plan(step)
-    handoff = parse(reply, [] if planning else spec.returns, live.run.known_flags)
+    is_answer = sweep_answers.is_answer(live, step)
+    handoff = parse(reply, [] if planning or is_answer else spec.returns, live.run.known_flags)
+    if is_answer:
+        handoff = sweep_answers.with_earlier(live, step, handoff)
     if handoff.status == "done" and planning and not handoff.plan.strip():
         raise Malformed(
             "plan: this step needs an approved plan first. Give it as text in `plan`, and write nothing yet."
@@ -96,6 +99,8 @@ def _look_up(live: LiveRun, step: str, handoff: Handoff) -> list[str]:
     declined, handoff.declined = handoff.declined, [one for one in handoff.declined if one.id not in open_gaps]
     carry_over(handoff, earlier := findings.so_far(live.folder, live.run, lane))
     handoff.declined = declined
+    if sweep_answers.is_answer(live, step):
+        sweep_answers.keep_findings(live, step, handoff, earlier)
     # Another bug's challenger may cite the very same line, and so may this bug's in an earlier round.
     for finding in [finding for finding in handoff.findings if lane and finding.id not in earlier]:
         ids = (f"{finding.id}{number or ''}-{lane}" for number in itertools.count())

@@ -30,15 +30,12 @@ class Unusable(Exception):
     """Says why a sweep counts for nothing, in a clause about "it"."""
 
 
-def without_copy(printed: bytes, top: str) -> bytes:
-    """Returns the output with one name for all copies, since a copy's path is no part of what the code does.
-
-    `top` is the top of the copy. Its dependencies may lie beside it, so the folder around it loses its name too.
-    """
+def without_copy(printed: bytes, folders: Iterable[str]) -> bytes:
+    """Returns the output with one name for all copies, since a copy's path is no part of what the code does."""
     if len(printed) > MAX_BYTES:  # It was cut off, and must not slip under the limit by getting shorter.
         return printed
     spellings: set[bytes] = set()
-    for folder in {top, os.path.realpath(top), os.path.dirname(top)} - {"/"}:
+    for folder in folders:
         escaped = json.dumps(folder)[1:-1]
         spellings.update(map(os.fsencode, (folder, escaped, escaped.replace("/", "\\/"))))
     longest_first = sorted(spellings, key=len, reverse=True)

@@ -95,7 +95,7 @@ def test_a_line_that_only_the_patch_prints_is_unexplained():
 
 def test_a_copys_path_is_no_change():
     def printed(folder):
-        return [lines.without_copy(line("a", [f"{folder}/x.py", f"{folder}.venv/y.py"]), folder)]
+        return [lines.without_copy(line("a", f"{folder}/x.py"), [folder])]
 
     assert compare(printed("/tmp/é1/app"), printed("/tmp/é22/app")).changed == 0
 

@@ -1,0 +1,1 @@
+"""The part of `run: checks` that runs a lane's sweeps."""

@@ -1,0 +1,80 @@
+"""Runs a sweep on states of the project, and keeps what it prints."""
+
+from __future__ import annotations
+
+import functools
+import gzip
+import hashlib
+import tempfile
+from pathlib import Path
+from typing import NamedTuple
+
+from beeteam.engine.referee.running import Referee
+from beeteam.engine.sweep_copies import folders_of
+from beeteam.proof.recording import recorded
+from beeteam.proof.sweep import comparing, lines
+from beeteam.proof.sweep.behaviour import Behaviour
+from beeteam.proof.sweep.comparing import Baseline, Lines
+from beeteam.proof.sweep.printed import Printed, baseline_from, compared
+from beeteam.run.sweeps import Sweep
+from beeteam.store import files
+
+_SPARE_SECONDS = 20
+
+
+class _Stored(NamedTuple):
+    name: str  # of the file with its lines
+    code: int | None
+    errors: str
+    seconds: float
+
+
+class SweepRuns:
+    """One sweep against one base. Its methods raise CannotRun, and `printed.Unusable`."""
+
+    def __init__(self, referee: Referee, sweep: Sweep, base: str) -> None:
+        self.referee, self.sweep, self.base = referee, sweep, base
+        self._limit = min(lines.MAX_SECONDS, referee.settings.check_seconds)
+
+    @functools.cached_property
+    def baseline(self) -> Baseline:
+        return baseline_from(lambda attempt: self._printed(self.base, self._limit, attempt))
+
+    def on(self, snapshot: str) -> Printed:
+        """A patch gets twice the time, so that a sweep near its limit does not lose lines to a busy machine."""
+        return self._printed(snapshot, 2 * self._limit)
+
+    def behaviour(self, snapshot: str) -> Behaviour:
+        """Returns what the snapshot changes."""
+        return compared(self.baseline, self.on(snapshot))
+
+    def lines_on(self, snapshot: str) -> Lines:
+        return self.on(snapshot).lines()
+
+    def on_variant(self, variant: str, of: str) -> Printed:
+        """Runs it on code that the engine has altered. That may loop, so it gets little more time than `of` took."""
+        return self._printed(variant, min(self._limit, _SPARE_SECONDS + 3 * self.on(of).seconds))
+
+    def notices(self, variant: str, of: str) -> bool:
+        """Returns whether the sweep prints anything else on a variant of that snapshot."""
+        return comparing.differs(self.baseline, self.lines_on(of), self.on_variant(variant, of).lines())
+
+    def _printed(self, snapshot: str, timeout: float, attempt: int = 1) -> Printed:
+        referee, sweep = self.referee, self.sweep
+        state = referee.snapshots.overlay(snapshot, sweep.source, sweep.files)
+        stored = _Stored(*referee.once(["sweep", state, sweep.command, attempt], lambda: self._run(state, timeout)))
+        output = gzip.decompress((referee.folder.path / stored.name).read_bytes())
+        return Printed(output, stored.code, stored.errors, stored.seconds)
+
+    def _run(self, state: str, timeout: float) -> _Stored:
+        referee = self.referee
+        referee.require_permission(self.sweep.command)
+        writable = referee.run.session.sandbox_folder or None
+        with referee.copy_of(state) as copy, tempfile.TemporaryDirectory(dir=writable) as scratch:
+            file = Path(scratch, "lines")
+            file.touch()
+            ran = referee.carry_out(recorded(referee.order(self.sweep.command, copy, timeout=timeout), file))
+            output = lines.without_copy(file.read_bytes(), folders_of(copy.path))
+        name = f"results/{hashlib.sha256(output).hexdigest()[:24]}.gz"
+        files.replace(referee.folder.path / name, gzip.compress(output, compresslevel=1))
+        return _Stored(name, ran.code, ran.output, ran.seconds)
