@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+import venv
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -132,6 +133,31 @@ def test_a_restore_keeps_the_build_and_gives_up_if_that_has_changed(shop):
         assert os.listdir(copy.path / "dist") == ["built.js"]
         write(copy.path, {"dist/built.js": "2"})
         assert not pool.restore(mark)
+
+
+def test_what_was_turned_towards_the_copy_stays_so_in_each_later_use(shop):
+    venv.create(shop.root / ".venv", symlinks=True)
+    shop.write({".venv/bin/tool": f"#!{shop.root}/.venv/bin/python\nimport sys; print(sys.prefix)"})
+    shop.sh("chmod +x .venv/bin/tool && ln -s $PWD/a.txt absolute && ln -s $PWD/src node_modules/own")
+    pool, asking = shop.pool(), ".venv/bin/tool; realpath absolute node_modules/own; git status -s"
+    for _ in range(2):
+        with pool.borrow(shop.snapshots.take()) as copy:
+            expected = [f"{copy.path}/{path}" for path in (".venv", "a.txt", "src")]
+            assert sh(copy.path, asking).splitlines() == expected
+            mark = pool.mark(copy)
+            sh(copy.path, "rm -r .venv/bin absolute node_modules/own")
+            assert pool.restore(mark)
+            assert sh(copy.path, asking).splitlines() == expected
+
+
+def test_a_link_to_what_is_shared_goes_when_the_config_no_longer_asks_for_it(shop):
+    shop.write({"dist/data": "1"})
+    for _ in range(2):
+        with shop.borrow("dist") as copy:
+            assert (copy.path / "dist").resolve() == shop.root / "dist"
+    with shop.borrow() as copy:
+        assert not os.path.lexists(copy.path / "dist")
+    assert (shop.root / "dist/data").exists()
 
 
 def test_a_build_cache_stays_until_a_file_arrives_that_may_be_older_than_it(shop):
