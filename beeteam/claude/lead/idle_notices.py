@@ -13,7 +13,7 @@ from beeteam.run import schedule
 from beeteam.run.message import IDLE_HOOK, TURN_END
 from beeteam.run.worker import Worker
 
-_NOTICE = re.compile(r'\{"type":"idle_notification","from":("[^"]+"),"timestamp":"([\d:.T-]+)Z"')
+_NOTICE = re.compile(r'\{"type":"idle_notification","from":"([^"]+)","timestamp":"([\d:.T-]+)Z"')
 _UNSEEN_WORDS = "It kept the worker from going idle."
 
 
@@ -30,8 +30,9 @@ def _notices(path: str) -> dict[str, float]:
     """When each teammate last went idle, by the lead's transcript."""
     times = {}
     for row in transcript.rows(path, b"idle_notification"):
-        for name, time in _NOTICE.findall(transcript.text_of(transcript.blocks(row))):
-            times[json.loads(name)] = datetime.fromisoformat(f"{time}+00:00").timestamp()
+        # A notice that comes in mid-turn is stored in another shape, and quoted once more.
+        for name, time in _NOTICE.findall(json.dumps(row).replace("\\", "")):
+            times[name] = datetime.fromisoformat(f"{time}+00:00").timestamp()
     return times
 
 

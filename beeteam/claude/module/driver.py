@@ -99,7 +99,7 @@ class ModuleDriver(Transcripts):
             send()
 
     def look_at_agents(self) -> None:
-        self._order("list", lambda live, done: self._roster.compare(live, done["value"]) if "value" in done else None)
+        self._order("list", self._roster.take_list)
 
     def hear(self, live: LiveRun, report: Message) -> None:
         if report["on"] == "error":

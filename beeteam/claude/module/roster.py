@@ -6,10 +6,11 @@ from beeteam.claude import processes
 from beeteam.claude.module import counts
 from beeteam.claude.module.channel import Message
 from beeteam.claude.witness import Transcripts
-from beeteam.engine.supervision import workers
+from beeteam.engine.supervision import user_hooks, workers
 from beeteam.engine.transaction import LiveRun
 from beeteam.guard import transcript
 from beeteam.run import schedule
+from beeteam.run.events.user import Say
 from beeteam.run.events.workers import Ended, SpawnLost
 from beeteam.run.worker import Worker
 
@@ -23,8 +24,17 @@ class Roster:
     def __init__(self) -> None:
         self.spawning: set[str] = set()
         self._seen_since: dict[tuple[str, str, float], float] = {}
+        self._errors: set[str] = set()
 
-    def compare(self, live: LiveRun, listed: list[Message]) -> None:
+    def take_list(self, live: LiveRun, done: Message) -> None:
+        """Acts on the client's list of agents. The user hears once of each reason why there is none."""
+        if "value" in done:
+            self._compare(live, done["value"])
+        elif done["error"] not in self._errors:
+            self._errors.add(done["error"])
+            live.record(Say(f"A worker that dies may go unnoticed, since the client lists none: {done['error']}"))
+
+    def _compare(self, live: LiveRun, listed: list[Message]) -> None:
         before, self._seen_since = self._seen_since, {}
         for worker in schedule.present(live.run):
             if worker.name in self.spawning:
@@ -70,7 +80,9 @@ def _confirm(live: LiveRun, worker: Worker, agent: Message | None) -> None:
 
 
 def _act_on(live: LiveRun, worker: Worker, status: str) -> None:
-    if status in _AT_REST and not worker.teammate:
+    if status == "idle" and worker.teammate and worker.agent_id:  # No process may have heard its turn end.
+        user_hooks.stop_waiting(live, worker)
+    elif status in _AT_REST and not worker.teammate:
         if not worker.needed:
             live.record(Ended(worker.name))
         elif worker.state == "working" and status == "failed":
