@@ -10,7 +10,7 @@ from beeteam.engine.handoffs.acceptance import finish
 from beeteam.engine.handoffs.outcomes import Ignored, Outcome, SentBack, Settled, Waiting
 from beeteam.engine.handoffs.sources import sources_for
 from beeteam.engine.handoffs.stored_handoffs import store
-from beeteam.engine.supervision import recovery
+from beeteam.engine.supervision import messages, recovery
 from beeteam.engine.transaction import LiveRun
 from beeteam.engine.writers import plan_approval
 from beeteam.evidence.block import Malformed
@@ -34,6 +34,8 @@ def submit(live: LiveRun, step: str, reply: str, *, by_hand: bool = False) -> Ou
         return Ignored()
     if moved := review_tip.moved_under(live, step):
         return SentBack("tip", [moved])
+    if messages.hold_handoff(live, step):
+        return SentBack("messages", [messages.read(live, step, at_handoff=True), "Act on that first."])
     try:
         handoff = _parse(live, step, reply)
         problems = _look_up(live, step, handoff)

@@ -15,7 +15,7 @@ class Settled(NamedTuple):
 
 
 class SentBack(NamedTuple):
-    cause: Literal["malformed", "citations", "gate", "tip"]
+    cause: Literal["malformed", "citations", "gate", "tip", "messages"]
     reasons: list[str]
 
     @property
