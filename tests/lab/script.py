@@ -101,8 +101,12 @@ class Script:
             return self.lead.reply(request)
         name = re.search(r"^You are (bee-[\w-]+)", first, re.MULTILINE)
         key = (header[1], header[2], name[1] if name else "")
-        if key not in self._by_key:
-            self._by_key[key] = Worker(key[2], key[1], request, self._behaviour(key[1]))
+        next_task = re.search(r"^Team: \S+\nStep: (\S+)\n\nYou have claimed", latest(request), re.MULTILINE)
+        if next_task or key not in self._by_key:
+            step = next_task[1] if next_task else key[1]
+            self._by_key[key] = Worker(key[2], step, request, self._behaviour(step))
+            if next_task:
+                self._by_key[key].brief += "\n" + latest(request)
             self.workers.append(self._by_key[key])
         return self._by_key[key].reply(request)
 

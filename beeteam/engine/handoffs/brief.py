@@ -15,6 +15,7 @@ from beeteam.engine.states import States
 from beeteam.names import LEAD, PROBE_FRAGMENT, PROBE_STEP
 from beeteam.proof import manifests
 from beeteam.report.proof import Proof
+from beeteam.run import messaging
 from beeteam.run.conditions import to_confirm
 from beeteam.run.events import UNREADABLE
 from beeteam.run.rehearsal import Rehearsal
@@ -25,6 +26,7 @@ from beeteam.store.runs import RunFolder, Unreadable
 from beeteam.templating import fill
 
 _TEMPLATE = Path(__file__).parent / "templates" / "brief.md.j2"
+_NEXT_TASK = _TEMPLATE.with_name("next_task.md.j2")
 
 
 def write_brief(folder: RunFolder, run: Run, step_id: str) -> str:
@@ -53,6 +55,8 @@ def write_brief(folder: RunFolder, run: Run, step_id: str) -> str:
         takers=takers,
         bounds=assignments.bounds(takers) if takers else None,
         lead=LEAD,
+        has_colleagues=bool(messaging.colleagues(run, step_id)),
+        own_handoff=_handoff_text(folder, run, step_id) if progress.recalled else "",
         scratch=folder.scratch(step_id) if step.scratch and not copy else None,
         questions=_questions(run, step_id),
         earlier=[
@@ -72,6 +76,27 @@ def write_brief(folder: RunFolder, run: Run, step_id: str) -> str:
         takes_checks=contract.takes_checks(run, step_id),
         flags=contract.useful_flags(run, step_id),
         example=json.dumps(contract.example(run, step_id), ensure_ascii=False),
+    )
+
+
+def write_next_task(folder: RunFolder, run: Run, step_id: str) -> str:
+    """Writes what a peer needs for another task, beyond the brief that it has."""
+    progress = run.steps[step_id]
+    waited_for = [
+        run.steps[name] for name in progress.step.after if run.steps[name].step.parent == progress.step.parent
+    ]
+    if progress.step.scratch:
+        folder.scratch(step_id).mkdir(parents=True, exist_ok=True)
+    return fill(
+        _NEXT_TASK,
+        run=run,
+        step=progress.step,
+        progress=progress,
+        scratch=folder.scratch(step_id) if progress.step.scratch else None,
+        earlier=[(other, _handoff_text(folder, run, other.step.id)) for other in waited_for],
+        own_handoff="",
+        questions=[],
+        verdict=None,
     )
 
 
@@ -113,7 +138,7 @@ def _questions(run: Run, step_id: str) -> list[tuple[str, str]]:
 
 
 def _handoff_text(folder: RunFolder, run: Run, step_id: str) -> str:
-    if not run.handed_off(step_id):
+    if not (run.handed_off(step_id) or run.steps[step_id].recalled):
         return ""
     try:
         handoff = folder.load(f"handoffs/{step_id}")
