@@ -175,7 +175,7 @@ def lay_frozen_checks(live: LiveRun, step: str) -> None:
 def clear_away(live: LiveRun) -> None:
     """Gives back the copies of steps that have ended and cannot come back."""
     run = live.run
-    going_on = [p for p in run.steps.values() if not run.result and (not p.settled or repeats.may_come_back(run, p))]
+    going_on = [p for p in run.steps.values() if not run.result and (not p.final or repeats.may_come_back(run, p))]
     needed = {Slot.around(Path(path)) for path in _paths(going_on)}
     for home in homes(live.folder, run):
         for slot, lease in places.leases(home).items():
