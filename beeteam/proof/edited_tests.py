@@ -87,14 +87,15 @@ def hunks(edit: Edit) -> Iterator[Hunk]:
 
 def only_adds_tests(edit: Edit) -> bool:
     """Says whether the edit surely leaves each old test as it was."""
-    old_lines = set(_lines(edit.before).values())
-    for hunk in hunks(edit):
-        code = [line for line in hunk.new if not _PREAMBLE.match(line)]
-        if hunk.old or not code or not _DECLARATION.match(code[0]):
-            return False
-        if old_lines.intersection(filter(_DECLARATION.match, code)):  # A test of the same name may hide the old one.
-            return False
-    return True
+    return all(is_new_test(edit, hunk) for hunk in hunks(edit))
+
+
+def is_new_test(edit: Edit, hunk: Hunk) -> bool:
+    """Says whether the hunk only adds whole tests. One with an old test's name does not, since it may hide that."""
+    code = [line for line in hunk.new if not _PREAMBLE.match(line)]
+    if hunk.old or not code or not _DECLARATION.match(code[0]):
+        return False
+    return set(_lines(edit.before).values()).isdisjoint(filter(_DECLARATION.match, code))
 
 
 def rewrites_tests(edit: Edit) -> bool:

@@ -42,9 +42,9 @@ def changes(referee: Referee, base: str, changed: str, broken: Collection[str]) 
     """
     found = []
     for path, edit in edited_tests.between(referee.snapshots, base, changed).items():
-        is_suspect = edited_tests.rewrites_tests(edit) and any(name.startswith(path) for name in broken)
+        is_suspect = bool(edit.before) and any(name.startswith(path) for name in broken)
         for hunk in edited_tests.hunks(edit):
-            if hunk.old or is_suspect:
+            if hunk.old or (is_suspect and not edited_tests.is_new_test(edit, hunk)):
                 found.append(ChangedTest(path=path, line=hunk.line, old=_shown(hunk.old), new=_shown(hunk.new)))
     return found
 
