@@ -9,6 +9,7 @@ from pathlib import Path
 
 from beeteam.catalog.index import BUILT_IN
 from beeteam.catalog.recipes import load_recipe
+from beeteam.claude import processes
 from beeteam.claude.exit_codes import CLEAN, FINDINGS, INCOMPLETE
 from beeteam.claude.witness import Transcripts
 from beeteam.cli import hand
@@ -24,6 +25,7 @@ from beeteam.repo.scope.targets import NoChange
 from beeteam.report.model import Report
 from beeteam.report.outcome import gaps
 from beeteam.run.session import Session
+from beeteam.store import runs
 from beeteam.text import one_line
 
 _MAX_PUSHED_BYTES = 1_000_000
@@ -37,6 +39,7 @@ def _prove(options: Namespace) -> int:
     if options.output:
         make_way(Path(options.output))
     root, request = project_root(), requested(options)
+    _end_killed_proofs(root)
     pushed = _pushed(root, options)
     if pushed is None:
         return _prove_one(root, request, " ".join(options.change), options)
@@ -47,6 +50,16 @@ def _prove(options: Namespace) -> int:
         except NoChange:
             tell(f"Nothing to prove in {change}.")
     return FINDINGS if FINDINGS in codes else max(codes)
+
+
+def _end_killed_proofs(root: Path) -> None:
+    """No one resumes a hook's run, and while it is open every Claude Code hook in the project starts Python."""
+    for folder, run in runs.open_runs(root):
+        running = [progress.pid for progress in run.steps.values() if progress.state == "running"]
+        is_dead = running and not any(map(processes.alive, running))
+        if is_dead and not run.session.id and not run.recipe.has_workers(run.forced):
+            with changing(folder) as live:
+                lifecycle.abandon(live, Transcripts())
 
 
 def _pushed(root: Path, options: Namespace) -> list[str] | None:

@@ -1,6 +1,7 @@
 """`bee-team prove`, and the teams that stand on it, on the example project with its real suite."""
 
 import json
+import os
 import shlex
 import subprocess
 import sys
@@ -14,6 +15,8 @@ RUNNER = f"{shlex.quote(sys.executable)} -m unittest"
 ALLOW = ("--allow-prefix", RUNNER)
 REMAINDER = {"tests/test_remainder.py": fixing.unit_test("sum(split(100, 3)) == 100", "remainder")}
 TIP = "\n\ndef tip(total):\n    return total // 10\n"
+RUSTUP_HOME = os.environ.get("RUSTUP_HOME", os.path.expanduser("~/.rustup"))
+GO_CACHE = os.path.expanduser("~/.cache/go-build")
 DONE = {"status": "done", "summary": "Done."}
 
 
@@ -218,3 +221,71 @@ def test_a_fix_of_a_bug_that_the_working_tree_mends_points_to_prove(desk):
     fixing.start(desk)
     assert fixing.solve(desk, None).code == 0
     assert "/team:prove" in fixing.report(desk)["proof"]["why"]
+
+
+def test_a_proof_that_was_killed_leaves_no_open_run_after_the_next(desk):
+    killer = f'kill -9 "$(cat {desk.root}/pid)"'
+    change(desk, {fixing.SPLIT: fixing.FIXED}, suite=killer)
+    command = [sys.executable, "-m", "beeteam", "prove", "--allow-command", killer]
+    line = f"echo $$ >{desk.root}/pid; exec {shlex.join(command)}"
+    assert subprocess.run(line, shell=True, env={**os.environ, "PYTHONPATH": str(CHECKOUT)}).returncode == -9
+    change(desk, {})
+    assert prove(desk)[0] == 0
+    assert not list(desk.project.glob(".bee/runs/.open/*.json"))
+
+
+GO = """package calc
+
+import (
+%s\t"strings"
+)
+
+func Up(s string) string {
+%s\treturn strings.ToUpper(s)
+}
+
+func Half(n int) int {
+\treturn %s
+}
+"""
+GO_TEST = 'package calc\nimport "testing"\nfunc TestHalf%d(t *testing.T) {\n\tif Half(%d) != 2 { t.Fail() }\n}\n'
+RUST = "pub fn half(n: u32) -> u32 {\n    %s\n}\n\npub fn one() -> u32 {\n    %s\n}\n\n#[cfg(test)]\nmod tests {\n%s}\n"
+RUST_TEST = "    #[test]\n    fn of_%d() {\n        assert_eq!(super::half(%d), 2);\n    }\n"
+
+
+@pytest.mark.parametrize(
+    ("runner", "before", "after", "untested"),
+    [
+        (
+            "go test",
+            {"go.mod": "module calc\n\ngo 1.19\n", "calc.go": GO % ("", "", "n / 2"), "a_test.go": GO_TEST % (4, 4)},
+            {"calc.go": GO % ('\t"fmt"\n', "\tfmt.Print()\n", "(n + 1) / 2"), "b_test.go": GO_TEST % (3, 3)},
+            [("calc.go", 4), ("calc.go", 9)],
+        ),
+        (
+            "cargo test",
+            {
+                "Cargo.toml": "[package]\nname = 'calc'\nversion = '0.1.0'\nedition = '2021'\n",
+                "src/lib.rs": RUST % ("n / 2", "1", RUST_TEST % (4, 4)),
+            },
+            {"src/lib.rs": RUST % ("(n + 1) / 2", "2 - 1", RUST_TEST % (4, 4) + RUST_TEST % (3, 3))},
+            [("src/lib.rs", 6)],
+        ),
+    ],
+    ids=["go", "rust"],
+)
+def test_a_compiled_change_is_proved_with_no_config(desk, monkeypatch, runner, before, after, untested):
+    monkeypatch.setenv("RUSTUP_HOME", RUSTUP_HOME)
+    monkeypatch.setenv("GOCACHE", GO_CACHE)
+    project = desk.root / "compiled"
+    for files in (before, after):
+        for path, text in files.items():
+            (project / path).parent.mkdir(parents=True, exist_ok=True)
+            (project / path).write_text(text)
+        bills.git(project, "init")
+        bills.git(project, "add", ".")
+        bills.git(project, "commit", "-m", "A state")
+    monkeypatch.chdir(project)
+    code, proof = prove(desk, "HEAD", "--allow-prefix", runner)
+    assert (code, proof["state"], places(proof)) == (0, "proved", untested)
+    assert bills.git(project, "status", "--porcelain") == ""
