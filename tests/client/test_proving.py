@@ -26,12 +26,12 @@ class Tip(unittest.TestCase):
 
 
 def test_a_rehearsal_asks_once_for_what_a_copy_lacks(make_team):
-    team = make_team("flag-off", driver="module", settings={"permissions": {"allow": fixing.ALLOWED}})
-    team.consent(given=True)
+    team = make_team("flag-off", driver="module", consent=None)
     for path, text in {".gitignore": ".env\n", ".env": "MODE=test\n", "tests/test_settings.py": NEEDS_ENV}.items():
         team.write(path, text)
     team.script.behaviours.update(solve=fixing.solver())
     team.type(f"/team:fix --without challenge {bills.SYMPTOM}")
+    team.choose("a model wrote", 1)
     team.wait_for_screen("The tests need `.env`. Use it in copies?")
     assert team.script.steps_run == []
     team.choose("The tests need", 1)
@@ -42,8 +42,7 @@ def test_a_rehearsal_asks_once_for_what_a_copy_lacks(make_team):
 
 
 def test_prove_lists_an_untested_part_and_its_test_arrives_as_a_patch(make_team):
-    team = make_team("flag-off", driver="module", settings={"permissions": {"allow": fixing.ALLOWED}})
-    team.consent(given=True)
+    team = make_team("flag-off", driver="module", consent=None)
     team.configure(offer_next_steps=True)
     team.write("bills/split.py", fixing.FIXED + TIP)
     team.write("tests/test_remainder.py", fixing.TEST)
@@ -56,6 +55,7 @@ def test_prove_lists_an_untested_part_and_its_test_arrives_as_a_patch(make_team)
         yield worker.hand_off({"status": "done", "summary": "Tested."})
 
     team.type("/team:prove no cent is lost")
+    team.choose("a model wrote", 1)
     team.wait_for_screen("No test notices 1 of its 2 parts")
     team.choose("Write the missing tests", 1)
     team.choose("Put the patch into your working tree", 1)
