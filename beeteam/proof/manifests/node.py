@@ -22,7 +22,7 @@ _BUILD_EACH_PACKAGE = {"pnpm": "pnpm -r run build", "yarn": "yarn workspaces for
 def command(root: Path, gate: str, above: list[Path]) -> str:
     """Returns the command for the gate, or "" if no package has a script for it."""
     name = gate.removesuffix("s")
-    tool = _package_manager(above)
+    tool = package_manager(above)
     if _has_script(root, name):
         if name == "test" and tool != "bun":  # `bun test` is bun's own runner, not the script.
             return f"{tool} test"
@@ -36,7 +36,8 @@ def command(root: Path, gate: str, above: list[Path]) -> str:
     return _IN_EACH_PACKAGE[tool].format(name)
 
 
-def _package_manager(above: list[Path]) -> str:
+def package_manager(above: list[Path]) -> str:
+    """Returns the one whose lock file lies in the nearest of those folders."""
     locks = {**_LOCKS, "pnpm-workspace.yaml": "pnpm"}
     return next((tool for folder in above for lock, tool in locks.items() if (folder / lock).exists()), "npm")
 

@@ -1,0 +1,100 @@
+"""Finds a project's linters: its configured gates, or else what its pre-commit config and its manifests name."""
+
+from __future__ import annotations
+
+import dataclasses
+import re
+from collections.abc import Iterable, Mapping
+from pathlib import Path, PurePosixPath
+
+from beeteam.proof import manifests
+from beeteam.proof.folders import walk
+from beeteam.proof.linting import pre_commit, tools
+from beeteam.proof.linting.linter import Linter
+from beeteam.proof.linting.tools import TOOLS, Tool
+from beeteam.proof.manifests import node
+from beeteam.proof.manifests.reading import text
+
+# Of each row, the first script that a package has is run.
+_SCRIPTS = (
+    ("format", "fmt", "prettier", "format:check"),
+    ("lint",),
+    ("typecheck", "type-check", "check-types", "check:types", "tsc"),
+)
+_MANIFEST = re.compile(r"/(package\.json|tsconfig\.json|pyproject\.toml|setup\.cfg|go\.mod|Cargo\.toml)$")
+_MYPY_CONFIGS = ("mypy.ini", ".mypy.ini", "pyproject.toml", "setup.cfg")
+_MYPY_KNOWS_ITS_FILES = re.compile(r"(?m)^\[(tool\.)?mypy\]\s*\n(?:(?!\[).*\n)*?(files|packages|modules)\s*=")
+
+
+def of_gates(gates: Mapping[str, str]) -> list[Linter]:
+    """Returns the linters for gates, which are given as commands by their names."""
+    return [linter for name, command in gates.items() for linter in _of_line(name, command, command)]
+
+
+def _of_line(name: str, command: str, line: str) -> list[Linter]:
+    """`command` starts the shell line `line`. A formatter that only checks there is also run so that it writes."""
+    writers = [Linter(command, writing, formats=True) for writing in tools.formatters_in(line)]
+    return [*writers, Linter(command, formats=tools.formats(name, line) and not writers)]
+
+
+def manifest_paths(root: Path) -> list[str]:
+    """Returns the path of each manifest, so that `of_project` finds every linter that the project has."""
+    found = (str((folder / name).relative_to(root)) for folder, names in walk(root) for name in names)
+    return [path for path in found if _MANIFEST.search(path)]
+
+
+def of_project(root: Path, paths: Iterable[str]) -> list[Linter]:
+    """Returns the linters that the folders above those paths name. A tool is run from the nearest that names it."""
+    folders = {".", *(str(folder) for path in paths for folder in PurePosixPath(path).parents)}
+    of_hooks = pre_commit.linters(root)
+    found = list(of_hooks)
+    for folder in sorted(folders, key=lambda folder: (folder != ".", folder)):
+        own = _of_folder(root / folder, [linter.command for linter in of_hooks])
+        for linter in own:
+            placed = dataclasses.replace(linter, folder="" if folder == "." else folder)
+            found = [*(_leaving(earlier, placed) for earlier in found), placed]
+    return found
+
+
+def _leaving(outer: Linter, inner: Linter) -> Linter:
+    """Returns the outer linter without the folder of the inner one, if both are the same tool."""
+    below = f"{outer.folder}/" if outer.folder else ""
+    if outer.command != inner.command or outer.folder == inner.folder or not inner.folder.startswith(below):
+        return outer
+    return dataclasses.replace(outer, skips=f"{outer.skips}|^{re.escape(inner.folder.removeprefix(below))}/")
+
+
+def _of_folder(folder: Path, lines: list[str]) -> list[Linter]:
+    """A tool that a hook or a script runs has its flags there, so it is not also run by itself."""
+    scripts, found = manifests.package_scripts(folder), []
+    for names in _SCRIPTS:
+        for name in [name for name in names if name in scripts][:1]:
+            command = f"{node.package_manager([folder, *folder.parents])} run {name}"
+            found += _of_line(name, command, scripts[name])
+            lines = [*lines, scripts[name]]
+    has_formatter = {tool.linter.wants for tool in TOOLS if tool.linter.formats and _is_run_by(tool, lines)}
+    for tool in TOOLS:
+        if _is_run_by(tool, lines) or not _is_named(tool, folder):
+            continue
+        if tool.linter.formats:
+            if tool.linter.wants in has_formatter:
+                continue
+            has_formatter.add(tool.linter.wants)
+        found.append(_as_configured(tool, folder))
+    return found
+
+
+def _is_run_by(tool: Tool, lines: list[str]) -> bool:
+    return any(map(tool.spelling.search, lines))
+
+
+def _is_named(tool: Tool, folder: Path) -> bool:
+    files = ((path, pattern) for name, pattern in tool.named_in.items() for path in folder.glob(name))
+    return any(re.search(pattern, text(path)) for path, pattern in files)
+
+
+def _as_configured(tool: Tool, folder: Path) -> Linter:
+    linter = dataclasses.replace(tool.linter, line=tools.line_of(tool, tool.linter.command))
+    if linter.takes == "packages" and any(_MYPY_KNOWS_ITS_FILES.search(text(folder / name)) for name in _MYPY_CONFIGS):
+        return dataclasses.replace(linter, takes="nothing")
+    return linter
