@@ -19,6 +19,7 @@ class Order:
     names_tests: bool = True  # whether its test runners are made to report each test
     junit: str = ""  # a report that the command writes, which then gives all the results
     expect: str = ""  # text to look for in all of its output
+    keep: int = commands.KEPT  # how many characters of its output are kept, if it names no tests
 
 
 def carry_out(order: Order) -> SuiteRun:
@@ -26,5 +27,5 @@ def carry_out(order: Order) -> SuiteRun:
     cwd = Path(order.cwd)
     if order.names_tests:
         return run_suite(order.command, cwd, order.timeout, env=order.env, junit=order.junit, expect=order.expect)
-    ran = commands.run(order.command, cwd, order.timeout, env=order.env, look_for=order.expect)
+    ran = commands.run(order.command, cwd, order.timeout, env=order.env, look_for=order.expect, keep=order.keep)
     return SuiteRun(order.command, ran.code, ran.output, ran.seconds, found=ran.found)

@@ -85,6 +85,15 @@ class SuiteResult(_Shape):
     failures: str = ""  # what the first of the lost tests say
 
 
+class LintResult(_Shape):
+    """What one of the project's formatters, linters or type checkers says of the patch."""
+
+    command: str
+    state: Literal["passed", "nothing new", "failed", "skipped"]  # "nothing new": it complained before, too
+    complaints: list[str] = []  # the first of those that the patch adds
+    reason: str = ""  # why it was skipped
+
+
 class Rival(_Shape):
     """One of several patches for the same bug, against every check."""
 
@@ -130,6 +139,7 @@ class Proof(_Shape):
     changed_tests: list[ChangedTest] = []
     removed_tests: list[str] = []  # by their old names, renamed ones too
     broken_tests: list[str] = []  # old tests that would not pass if the change had left them as they were
+    lints: list[LintResult] = []
     rivals: list[Rival] = []
     other: Optional[OtherPatch] = None
     behaviour: Optional[Behaviour] = None  # None unless a sweep was shown to reach the change

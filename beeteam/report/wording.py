@@ -4,11 +4,18 @@ from __future__ import annotations
 
 from beeteam.evidence.handoff import Evidence, Finding
 from beeteam.report.model import Report
-from beeteam.report.proof import CheckResult, Counts, SuiteResult
+from beeteam.report.proof import CheckResult, Counts, LintResult, Proof, SuiteResult
+from beeteam.text import code_span
 
 _DIFF_LINES = 80
 _QUOTE_LINES = 6  # at each end of a long quote
 _PROVED = {"regression": "proved regression", "gap": "proved gap", "new fault": "proved fault in new code"}
+_OUTCOMES = {
+    "fails otherwise": "fails for another reason",
+    "flaky": "is flaky",
+    "killed": "was killed",
+    "not run": "was not run",
+}
 _STANDINGS = {"older": "older than this change", "quoted": "quoted, not run"}
 
 
@@ -25,7 +32,7 @@ def verdict(report: Report) -> str:
 def why(report: Report) -> str:
     """The sentence that follows the proof's state."""
     if report.proof.why:
-        return report.proof.why[0].upper() + report.proof.why[1:]
+        return " ".join([report.proof.why[0].upper() + report.proof.why[1:], *_lint_caveats(report.proof)])
     return {
         "proved": "The check fails without the patch and passes with it.",
         "reproduced": "A check shows the bug, but no patch is proved.",
@@ -62,29 +69,53 @@ def check_of(report: Report, finding: Finding) -> CheckResult | None:
 
 
 def before_and_after(check: CheckResult) -> str:
+    """Says what a check does without a patch or a change, and with it."""
     before, after = _counted(check.before, check.counts_before), _counted(check.after, check.counts_after)
     if check.after == "not run":
         ran = before
     elif check.mended:
-        ran = f"{before} before, fails with an earlier patch, {after} after"
+        ran = f"{before} without the change, fails with an earlier patch, and {after} with this one"
+    elif before == after:
+        ran = f"{before} with and without the change"
+    elif check.before == "not run":
+        ran = f"{after} with the change, and was not run without it"
     else:
-        ran = f"{before} before, {after} after"
+        ran = f"{before} without the change, and {after} with it"
     return f"{ran} ({check.note})" if check.note else ran
 
 
 def _counted(outcome: str, counts: Counts | None) -> str:
     if not (counts and counts.runs):
-        return outcome
+        return _OUTCOMES.get(outcome, outcome)
     if outcome == "passes":
         return f"passes {counts.runs} of {counts.runs} runs"
     if outcome in ("fails", "flaky"):
         return f"fails {counts.failures} of {counts.runs} runs"
-    return outcome
+    return _OUTCOMES.get(outcome, outcome)
 
 
 def suite(result: SuiteResult) -> str:
     state = ("green" if result.green else "not green") + (f": {result.reason}" if result.reason else "")
     return ". ".join(part.rstrip(".") for part in (state, *asides(result)))
+
+
+def lint(result: LintResult) -> str:
+    """Says how a linter did. One that was skipped is never said to pass."""
+    return {
+        "passed": "passes",
+        "nothing new": "complains as it did before, and of nothing that the patch adds",
+        "failed": "fails on what the patch adds",
+        "skipped": f"was skipped. {result.reason}",
+    }[result.state]
+
+
+def _lint_caveats(proof: Proof) -> list[str]:
+    caveats = []
+    for state, opening in (("failed", "It fails"), ("skipped", "Not run on it:")):
+        commands = dict.fromkeys(code_span(one.command) for one in proof.lints if one.state == state)
+        if commands:
+            caveats.append(f"{opening} {', '.join(commands)}.")
+    return caveats
 
 
 def asides(result: SuiteResult) -> list[str]:

@@ -117,7 +117,7 @@ def test_a_slowdown_is_proved_by_a_time_limit_that_the_engine_enforces(desk, mon
     begin(desk, monkeypatch, {"calc.py": source}, "python -S -c pass")
     changes = {"calc.py": f"import functools\n@functools.cache\n{source}"}
     proof_of(desk, changes, command="python -S -c 'import calc; calc.fibonacci(99)'", timeout=1.5)
-    assert "fails before, passes after (it fails by running for more than 1.5 s)" in desk.report()
+    assert "fails without the change, and passes with it (it fails by running for more than 1.5 s)" in desk.report()
 
 
 def test_a_patch_that_makes_a_check_hang_is_a_regression(desk, monkeypatch):
@@ -149,7 +149,7 @@ def test_a_flaky_bug_is_proved_by_counts_and_bisected(desk, monkeypatch):
     proof = report(desk)["proof"]
     assert (proof["state"], proof["introduced_by"]) == ("proved", culprit)
     assert proof["checks"][0]["counts_before"] == {"runs": 20, "failures": 10}
-    assert "fails 10 of 20 runs before, passes 20 of 20 runs after" in desk.report()
+    assert "fails 10 of 20 runs without the change, and passes 20 of 20 runs with it" in desk.report()
 
 
 def test_a_flaky_test_is_mended_by_a_patch_that_changes_nothing_else(desk, monkeypatch):

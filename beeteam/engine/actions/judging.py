@@ -10,7 +10,7 @@ from beeteam.engine.actions.feedback import with_output
 from beeteam.engine.actions.patch_proof import Candidate, Reproduction
 from beeteam.engine.actions.verdict import LaneVerdict, seeks_a_bug
 from beeteam.engine.handoffs import findings
-from beeteam.engine.referee import old_tests, trials
+from beeteam.engine.referee import linters, old_tests, trials
 from beeteam.engine.referee.running import Referee
 from beeteam.proof import checks
 from beeteam.report.proof import Objection, Result, Rival
@@ -172,6 +172,7 @@ class _Judging:
             proof.changed_tests = old_tests.changes(self.referee, self.base, chosen.with_tests, chosen.broken_tests)
             proof.removed_tests = chosen.suite.removed if chosen.suite else []
             proof.broken_tests = chosen.broken_tests
+            proof.lints = linters.judged(self.referee, self.base, chosen.with_tests)
         if chosen.why_not:
             conclusions.patch_refused(verdict, chosen)
         else:

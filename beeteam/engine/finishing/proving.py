@@ -118,6 +118,7 @@ def _of_many(live: LiveRun, verdicts: Mapping[str, LaneVerdict], handoffs: Mappi
             Bug(bug=bug.title, state=state, cause=cause, patch=str(path) if path else None, note=one_line(note, 300))
         )
         proof.checks += verdict.proof.checks
+        proof.lints += [one for one in verdict.proof.lints if lane in layers and one not in proof.lints]
         proof.open += verdict.proof.open
         proof.declined += verdict.proof.declined
         proof.unswept += verdict.proof.unswept

@@ -25,6 +25,8 @@ def finish(live: LiveRun, step: str, handoff: Handoff) -> Outcome:
         return outcome
     if (outcome := _held_by_gates_of_copy(live, step, handoff)) is not None:
         return outcome
+    if (outcome := _held_by_linters(live, step, handoff)) is not None:
+        return outcome
     _accept(live, step, handoff)
     return Settled("done")
 
@@ -61,6 +63,17 @@ def _held_by_gates_of_copy(live: LiveRun, step: str, handoff: Handoff) -> Outcom
     store(live, f"held/{step}", handoff)
     reason = gates.failure_in_copy(live, step, held_by)
     return _hold(live, step, worker, reason, min(gate.retries for gate in held_by.values()))
+
+
+def _held_by_linters(live: LiveRun, step: str, handoff: Handoff) -> Outcome | None:
+    progress = live.run.steps[step]
+    if not (progress.step.copy and live.run.recipe.proves_patches):
+        return None
+    from beeteam.engine.handoffs import polishing  # Runs that only read do without it.
+
+    worker = progress.worker
+    store(live, f"held/{step}", handoff)
+    return _hold(live, step, worker, polishing.polish(live, step), polishing.MAX_RETURNS)
 
 
 def _hold(live: LiveRun, step: str, worker: str, reason: str, retries: int) -> Outcome | None:

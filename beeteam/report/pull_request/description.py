@@ -4,14 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from beeteam.report import wording
+from beeteam.proof.sweep.behaviour import Behaviour
+from beeteam.report import behaviour, wording
 from beeteam.report.model import Report
 from beeteam.report.proof import Proof
-from beeteam.report.pull_request.comments import inert, inert_title
+from beeteam.report.pull_request.comments import inert, inert_title, passage
 from beeteam.text import code_span, count, one_line
 
 _MAX_BODY = 60_000  # GitHub takes 65,536 characters.
-_MAX_FILES = 30
+_MAX_FILES, _MAX_SECTION = 30, 8000
 
 
 def title(subjects: Sequence[str]) -> str:
@@ -31,6 +32,8 @@ def body(report: Report, issues: Sequence[str], files: Sequence[tuple[str, int, 
     if not other_patch:
         parts.append(_proof(report.proof))
     parts += ["## What changed", _files(files)]
+    if report.proof.behaviour and not other_patch:
+        parts += _behaviour(report.proof.behaviour)
     parts = [part for part in parts if part]
     while sum(len(part) + 2 for part in parts) > _MAX_BODY:
         parts.pop()
@@ -47,9 +50,17 @@ def _cause(report: Report) -> list[str]:
 def _proof(proof: Proof) -> str:
     lines = [f"{code_span(one_line(c.command, 300))}: {inert(wording.before_and_after(c), 400)}" for c in proof.checks]
     lines += [f"The suite, {code_span(one.command)}: {inert(wording.suite(one), 600)}" for one in proof.suites]
+    lines += [f"{code_span(one.command)} {inert(wording.lint(one), 400)}" for one in proof.lints]
     lines += [f"**Open {one.kind}:** {inert(one.title, 300)}" for one in proof.open]
     lines += [f"**Declined {one.kind}:** {inert(one.title, 300)} ({inert(one.reason, 300)})" for one in proof.declined]
     return "\n".join(f"- {line}" for line in lines)
+
+
+def _behaviour(swept: Behaviour) -> list[str]:
+    parts = [behaviour.headline(swept)]
+    for section in behaviour.sections(swept):
+        parts += [section.heading, passage(section.text, _MAX_SECTION)]
+    return [*parts, *map(inert, behaviour.asides(swept))]
 
 
 def _files(files: Sequence[tuple[str, int, int]]) -> str:

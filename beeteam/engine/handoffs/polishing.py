@@ -1,0 +1,63 @@
+"""Formats what a worker has written before it is proved, and sends back what the project's linters find in it."""
+
+from __future__ import annotations
+
+import dataclasses
+
+from beeteam.engine.referee import linters
+from beeteam.engine.referee.running import Referee
+from beeteam.engine.transaction import LiveRun
+from beeteam.proof.test_files import is_test_file
+from beeteam.report.proof import LintResult
+from beeteam.run.events.proof import ClaimsMade
+from beeteam.run.stored import dump, load
+from beeteam.text import code_span, fenced
+
+MAX_RETURNS = 2
+_MAX_RETURNS_FOR_TESTS = 1  # of a step with no patch
+
+
+def polish(live: LiveRun, step: str) -> str:
+    """Formats the step's patch and its tests in its stored claims, and returns what the worker must mend, if anything.
+
+    A patch that mends the bug is worth more than its style, so in the end it goes on, and the report complains.
+    """
+    progress, stored = live.run.steps[step], live.folder.load(f"claims/{step}")
+    referee = Referee(live.folder, live.run, step)
+    if not (stored and progress.copy and progress.copy.path) or referee.subject_of(step).is_users:
+        return ""
+    made, base = load(ClaimsMade, stored), progress.copy.snapshot
+    with live.released():
+        written = _for_the_user(referee, base, made)
+        formatted = linters.formatted(referee, base, written)
+        failed = [result for result in linters.judged(referee, base, formatted) if result.state == "failed"]
+    if formatted != written and not progress.settled:
+        live.folder.save(f"claims/{step}", dump(_with_formatting(referee, base, made, written, formatted)))
+    returns = MAX_RETURNS if made.patch else _MAX_RETURNS_FOR_TESTS
+    if not failed or progress.holds >= returns:
+        return ""
+    advice = "The project's own linters find this in what you wrote. Mend it, and hand off again as before."
+    return "\n".join([advice, *map(_explained, failed)])
+
+
+def _for_the_user(referee: Referee, base: str, made: ClaimsMade) -> str:
+    """Returns the patch with the tests of its checks. A check's scripts never reach the user."""
+    state = made.patch or base
+    for claim in made.claims:
+        state = referee.snapshots.overlay(state, claim.source, filter(is_test_file, claim.files))
+    return state
+
+
+def _with_formatting(referee: Referee, base: str, made: ClaimsMade, written: str, formatted: str) -> ClaimsMade:
+    snapshots = referee.snapshots
+    paths = snapshots.changed(written, formatted)
+    claims = [dataclasses.replace(one, source=snapshots.overlay(one.source, formatted, paths)) for one in made.claims]
+    if not made.patch:
+        return made._replace(claims=claims)
+    of_patch = set(paths).intersection(snapshots.changed(base, made.patch))
+    return made._replace(claims=claims, patch=snapshots.overlay(made.patch, formatted, of_patch))
+
+
+def _explained(result: LintResult) -> str:
+    complaints = "\n".join(result.complaints)
+    return f"{code_span(result.command)}:\n{fenced(complaints)}"
