@@ -20,6 +20,7 @@ from typing import NoReturn
 
 SCRIPT = Path(__file__).resolve()
 ROOT = SCRIPT.parent.parent
+INSTALLING = "Installing its Python dependencies. This happens once, and can take a minute."
 
 
 def read_requirements() -> list[str]:
@@ -76,6 +77,8 @@ class Venv:
     def ensure(self) -> None:
         if self.is_ready():
             return
+        if sys.argv[2:] == ["module"]:  # The hooks module shows what it is ordered to, and keeps stderr for errors.
+            print(json.dumps({"do": "log", "text": INSTALLING}), flush=True)
         self.data.mkdir(parents=True, exist_ok=True)
         with (self.data / "install.lock").open("w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)

@@ -10,6 +10,7 @@ declare module 'claude-code' {
 
 const PANE = 'run'
 const PANE_FROM_COLUMNS = 100
+const FENCE = /^(`{3,})(\w*)\n([\s\S]*?)\n\1$/gm
 
 export const screen = { columns: 0, hasPane: false }
 let view: View | null = null
@@ -46,6 +47,19 @@ export async function ask($: EngineInterface, id: number, input: Record<string, 
 
 export function withdraw(id: number): void {
   questions.get(id)?.abort()
+}
+
+/** Every fence is read to its end, so that what only looks like a diff inside another fence stays text. */
+function splitAtDiffs(markdown: string): { isDiff: boolean; text: string }[] {
+  const parts = []
+  let from = 0
+  for (const fence of markdown.matchAll(FENCE)) {
+    const [whole, , label, source = ''] = fence
+    if (label !== 'diff' || !source.startsWith('@@ ')) continue
+    parts.push({ isDiff: false, text: markdown.slice(from, fence.index).trim() }, { isDiff: true, text: source })
+    from = fence.index + whole.length
+  }
+  return [...parts, { isDiff: false, text: markdown.slice(from).trim() }].filter(part => part.text)
 }
 
 export function registerView(on: On): void {
@@ -95,12 +109,7 @@ export function registerView(on: On): void {
     const { Box, Text } = $.ui.resolve(e)
     return (
       <Box flexDirection="column">
-        <Text wrap="truncate">
-          {view.rows.map(row => (
-            <Text color={row.color}>{row.mark}</Text>
-          ))}
-          {` ${view.totals}`}
-        </Text>
+        <Text wrap="truncate">{view.totals}</Text>
         {view.now.map(line => (
           <Text dimColor wrap="truncate">
             {line}
@@ -111,10 +120,12 @@ export function registerView(on: On): void {
   })
 
   on('ui.render', { plugin: 'team', component: 'report' }, ($, e) => {
-    const { Box, Markdown } = $.ui.resolve(e)
+    const { Box, Code, Markdown } = $.ui.resolve(e)
     return (
-      <Box marginTop={1} paddingX={2}>
-        <Markdown text={e.props.text} />
+      <Box flexDirection="column" gap={1} marginTop={1} paddingX={2}>
+        {splitAtDiffs(e.props.text).map(part =>
+          part.isDiff ? <Code format="diff" source={part.text} /> : <Markdown text={part.text} />,
+        )}
       </Box>
     )
   })

@@ -226,6 +226,12 @@ def test_a_data_folder_that_cannot_be_written_does_not_stop_the_command(ready):
     assert ready.seen()["stderr"] == ""
 
 
+def test_under_the_module_an_install_is_announced_as_an_order(with_uv):
+    first, later = (with_uv.run("module").stdout.splitlines() for _ in range(2))
+    order = json.loads(first[0])
+    assert (order["do"], order["text"].startswith("Installing"), first[1:]) == ("log", True, later)
+
+
 def test_first_use_installs_with_pip_if_uv_fails_and_says_so_once(bare):
     bare.publish("2.0")
     bare.tool("uv", "exit 1")

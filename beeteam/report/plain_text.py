@@ -40,6 +40,8 @@ def _block(block: SyntaxTreeNode) -> str:
         return table([tuple(_words(cell) for cell in row.children) for row in rows])
     if block.type in ("bullet_list", "ordered_list"):
         return "\n".join(_list_item(item) for item in block.children)
+    if [node.type for node in block.walk()] == ["paragraph", "inline", "code_inline"]:
+        return block.children[0].children[0].content  # Alone on its line, it needs no backticks.
     return _words(block)
 
 

@@ -5,7 +5,8 @@ from __future__ import annotations
 from pathlib import Path
 
 from beeteam.evidence.handoff import Finding
-from beeteam.report import behaviour, wording
+from beeteam.report import behaviour, diffs, wording
+from beeteam.report.headline import gist, headline
 from beeteam.report.model import Report
 from beeteam.report.plain_text import plain_text
 from beeteam.report.proof import SuiteResult
@@ -16,6 +17,7 @@ _TEMPLATES = Path(__file__).parent / "templates"
 _BRIEF_LENGTH = 1490
 _BRIEF_FIXES = 4
 _DIGEST_FINDINGS = 10
+_SCREEN_DIFF_LINES = 80
 
 
 def verdict_line(report: Report) -> str:
@@ -23,14 +25,22 @@ def verdict_line(report: Report) -> str:
 
 
 def filled(template: str, report: Report, **values: object) -> str:
-    text = fill(_TEMPLATES / template, report=report, proof=report.proof, words=wording, sweep=behaviour, **values)
+    values.update(report=report, proof=report.proof, headline=headline(report), words=wording, sweep=behaviour)
+    text = fill(_TEMPLATES / template, **values)
     # JSON can carry half of a surrogate pair, which no UTF-8 file can.
     return printable(text).encode("utf-8", "replace").decode()
 
 
-def markdown(report: Report, *, on_screen: bool = False) -> str:
-    """On screen it leaves out the account of the run, which would push the answer out of sight."""
-    return filled("report.md.j2", report, on_screen=on_screen, with_output=not on_screen)
+def markdown(report: Report) -> str:
+    """The whole report, as it is saved."""
+    return filled("report.md.j2", report, on_screen=False, with_output=True)
+
+
+def for_screen(report: Report, path: str, spent: str) -> str:
+    """Markdown that ends with the answer, and leaves the account of the run to the saved report at `path`."""
+    last_lines = {"path": path, "spent": spent, "gist": gist(report)}
+    by_file = diffs.by_file(report.proof.diff, _SCREEN_DIFF_LINES)
+    return filled("report.md.j2", report, on_screen=True, with_output=False, by_file=by_file, **last_lines).rstrip()
 
 
 def plain(report: Report) -> str:
@@ -81,8 +91,9 @@ def _fitted(report: Report, entries: list[str], total: int, noun: tuple[str, str
 
 def _answer(report: Report) -> list[str]:
     proof, lines = report.proof, []
-    if report.proof_expected:
-        lines.append(one_line(f"Result: {proof.state}. {wording.why(report)}", 200))
+    top = headline(report)
+    if top:
+        lines.append(one_line(top.text, 300))
     if proof.open:
         lines.append(one_line("Still open: " + "; ".join(f"{one.title} ({one.kind})" for one in proof.open), 200))
     if report.missing:
@@ -111,6 +122,4 @@ def _answer(report: Report) -> list[str]:
         lines.append(one_line(" ".join(asides), 300))
     if report.gates:
         lines.append(one_line("Gates: " + ", ".join(f"{name} {g['state']}" for name, g in report.gates.items()), 100))
-    if not report.fixes and verdict_line(report):
-        lines.append(f"Verdict: {verdict_line(report)}.")
     return lines

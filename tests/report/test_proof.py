@@ -111,12 +111,29 @@ def test_a_proved_findings_false_citation_is_listed_and_never_shown_as_code():
 
 def test_a_fix_report_has_the_answer_the_cause_the_diff_the_checks_and_what_was_tried():
     report = report_of(FIX, [handoff(), handoff(root_cause="", tried=["a total of zero"])], proof=PROVED)
-    parts = ["Result: proved", "Mind the rounding", CAUSE, "divmod(total", "fails before, passes after", "test_clock"]
+    parts = [
+        "Result: proved",
+        "Mind the rounding",
+        CAUSE,
+        "divmod(total",
+        "fails without the change, and passes with it",
+        "test_clock",
+    ]
     for text in every_format(report):
         places = [text.index(part) for part in [*parts, "a total of zero"]]
         assert places == sorted(places)
         assert "Verdict" not in text
         assert "Critical Fixes" not in text
+
+
+@pytest.mark.parametrize(("proof", "headline"), [(PROVED, "Result: proved"), (Proof(), "Verdict: fixes required")])
+def test_a_report_has_one_headline_and_on_screen_it_stands_last_with_the_cause(proof, headline):
+    report = report_of(REVIEW, [handoff(finding())] * 2, proof=proof)
+    on_screen = render.for_screen(report, "report.md", "7 tokens")
+    for text in [*every_format(report), on_screen, render.in_brief(report, "report.md")]:
+        assert (text.count("Result:") + text.count("Verdict:"), headline in text) == (1, True)
+    result, cause = on_screen.split("\n")[-2:]
+    assert (headline in result, cause) == (True, f"Cause: {CAUSE}")
 
 
 def test_what_is_left_open_or_declined_heads_the_report_and_what_was_mended_calls_for_nothing():

@@ -67,7 +67,7 @@ def _drive_one(channel: Channel, folder: RunFolder, session: HookEvent, screen: 
     driver.flush()
     if screen.headless:
         return _follow(channel, folder, session, screen, driver)
-    with _drawing(channel, folder, driver):
+    with _drawing(channel, folder, driver, screen):
         screen.answer()
         return _follow(channel, folder, session, screen, driver)
 
@@ -105,12 +105,13 @@ def _needs_user(run: Run) -> bool:
 
 
 @contextlib.contextmanager
-def _drawing(channel: Channel, folder: RunFolder, driver: ModuleDriver) -> Iterator[None]:
+def _drawing(channel: Channel, folder: RunFolder, driver: ModuleDriver, screen: Screen) -> Iterator[None]:
     """The view has a thread of its own, so that its clock goes on while the engine runs a test suite."""
     over = threading.Event()
 
     def draw() -> None:
-        channel.order("view", view=view.view(folder, folder.read(), driver.activities))
+        run = folder.read()
+        channel.order("view", view=view.view(folder, run, driver.activities, screen.costs.of(run)))
 
     def redraw() -> None:
         while not over.wait(_FRAME_SECONDS):

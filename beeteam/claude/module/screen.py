@@ -7,11 +7,12 @@ from collections.abc import Callable
 
 from beeteam.claude.exit_codes import CLEAN, exit_code, with_own_gaps
 from beeteam.claude.module.channel import Channel
+from beeteam.claude.module.costs import Costs
 from beeteam.engine.finishing.concluding import stored_report
 from beeteam.engine.transaction import LiveRun
 from beeteam.report import render
 from beeteam.run.events.user import ReportShown, Said, Shown
-from beeteam.text import code_span, count, printable
+from beeteam.text import count, printable
 
 
 class Screen:
@@ -19,6 +20,7 @@ class Screen:
         self._channel, self.headless, self._in_command = channel, headless, in_command
         self._answer: list[str] | None = []  # None once it has been given
         self.exit_code = CLEAN
+        self.costs = Costs()
 
     def tell(self, text: str) -> None:
         if self._answer is None or not self._in_command:
@@ -56,11 +58,12 @@ class Screen:
         self.exit_code = exit_code(with_own_gaps(report, live.folder))
         if self.headless:
             return functools.partial(self.tell, render.in_brief(report, path))
-        spent = count(report.usage.tokens, "token")
-        markdown = f"{render.markdown(report, on_screen=True).rstrip()}\n\nReport: {code_span(path)} ({spent})"
 
         def show() -> None:
             self.answer()
+            self.costs.note(self._channel.request("list").get("value") or [])  # for the workers' last requests
+            spent = ", ".join(filter(None, [count(report.usage.tokens, "token"), self.costs.of(live.run)]))
+            markdown = render.for_screen(report, path, spent)
             self._channel.order("show", markdown=markdown, digest=render.digest(report, path))
 
         return show

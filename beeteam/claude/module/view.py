@@ -23,6 +23,14 @@ _MARKS = {
     "skipped": ("-", "inactive"),
     "failed": ("✗", "error"),
 }
+_ENGINE_WORK = {
+    "rehearse": "trying the tests in a copy",
+    "baseline": "running the tests as they are",
+    "bugs": "reading the bugs",
+    "checks": "running the checks and the tests",
+    "bisect": "looking for the commit that brought the bug",
+    "stack": "proving the patches together",
+}
 _NEEDS_USER = ("!", "warning")
 _ROLE_COLORS = {"purple": "#af87ff", "orange": "#ff8700", "pink": "#ff87af"}  # The terminal knows the others by name.
 _SUBJECTS = ("command", "file_path", "notebook_path", "pattern", "url", "query", "description")
@@ -38,7 +46,7 @@ def activity(call: Mapping[str, Any], *folders: Path | str) -> str:
     return one_line(f"{call['name'].rpartition('__')[2]} {subject}", 120)
 
 
-def view(folder: RunFolder, run: Run, activities: Mapping[str, str]) -> Message | None:
+def view(folder: RunFolder, run: Run, activities: Mapping[str, str], cost: str = "") -> Message | None:
     """`activities` has what each worker did last. There is no view once the run has its report."""
     if run.result:
         return None
@@ -53,7 +61,7 @@ def view(folder: RunFolder, run: Run, activities: Mapping[str, str]) -> Message 
     rows = {name: _row(run, name, step, activities) for name, step in steps.items()}
     states = [step["state"] for step in steps.values() if step["state"] not in ("skipped", "if needed")]
     totals = [
-        f"{states.count('done')} of {len(states)} done",
+        f"{states.count('done')} of {len(states)} steps done",
         duration(time.time() - run.opened),
         f"{_short(found['tokens'])} of {_short(found['budget'])} tokens",
     ]
@@ -64,7 +72,7 @@ def view(folder: RunFolder, run: Run, activities: Mapping[str, str]) -> Message 
     return {
         "title": one_line(f"{run.recipe.name}: {run.task}" if run.task else run.recipe.name, 200),
         "rows": list(rows.values()),
-        "totals": " · ".join(totals),
+        "totals": " · ".join(filter(None, [*totals, cost])),
         "footer": pause or "/team:note TEXT to steer · /team:cancel to stop",
         "now": [pause] if pause else busy,
     }
@@ -77,8 +85,10 @@ def _row(run: Run, name: str, step: Mapping[str, Any], activities: Mapping[str, 
         doing = step["reason"] or doing
     if step["state"] == "running":
         worker = run.workers.get(step["worker"])
-        doing = "waits" if worker and worker.state == "parked" else activities.get(step["worker"], "working")
         color = _role_color(run, name) or color
+        doing = activities.get(step["worker"]) or _ENGINE_WORK.get(run.steps[name].step.action, "working")
+        if worker and worker.state == "parked":
+            doing = "waits"
     if step["awaits_permission"]:
         (mark, color), doing = _NEEDS_USER, f"needs your permission: {step['awaits_permission']}"
     elif any(question.step == name for question in run.questions):

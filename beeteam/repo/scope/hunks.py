@@ -42,10 +42,11 @@ def cut(patch: str, parts: int) -> list[str]:
     """The patch as that many patches of about one length, whose hunks keep their true line numbers."""
     header, every = patch.partition("\n@@ ")[0] + "\n", list(rows(patch))
     size = -(-len(every) // parts)
-    return [header + _hunks(every[first : first + size]) for first in range(0, len(every), size)] if size else [patch]
+    return [header + text_of(every[first : first + size]) for first in range(0, len(every), size)] if size else [patch]
 
 
-def _hunks(some: list[Row]) -> str:
+def text_of(some: list[Row]) -> str:
+    """Returns the rows as whole hunks, each with a header that counts them."""
     by_hunk: dict[int, list[Row]] = {}
     for row in some:
         by_hunk.setdefault(row.hunk, []).append(row)

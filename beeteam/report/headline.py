@@ -1,0 +1,48 @@
+"""The one line that says how a run came out, in every format of its report."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from beeteam.report import wording
+from beeteam.report.model import Report
+from beeteam.text import count, one_line
+
+_TWO_ROWS = 140  # characters that fit in two rows of a terminal 80 columns wide, whatever their words
+
+
+class Headline(NamedTuple):
+    label: str  # "Result" for a proof, and "Verdict" for findings
+    state: str
+    why: str  # the sentences that follow it, if any
+
+    @property
+    def text(self) -> str:
+        return f"{self.label}: {self.state}. {self.why}".strip()
+
+    @property
+    def short_why(self) -> str:
+        """As much of `why` as fits in two rows with the rest."""
+        return one_line(self.why, _TWO_ROWS - len(self.label) - len(self.state))
+
+
+def headline(report: Report) -> Headline | None:
+    """What the engine has shown goes before what the workers think. A run that gives neither has no headline."""
+    verdict = wording.verdict(report)
+    if report.proof_expected and (report.proof.state != "unproved" or not verdict):
+        return Headline("Result", report.proof.state, wording.why(report))
+    if not verdict:
+        return None
+    return Headline("Verdict", verdict, f"It is unproved. {wording.why(report)}" if report.proof_expected else "")
+
+
+def gist(report: Report) -> str:
+    """Returns the cause in two rows at most, or what stands in its place."""
+    if report.proof.bugs:
+        return ""  # The headline counts them.
+    if report.root_cause:
+        return one_line(f"Cause: {report.root_cause}", _TWO_ROWS)
+    if report.fixes:
+        fixes = count(len(report.fixes), "critical fix", "critical fixes")
+        return one_line(f"{fixes}: {'; '.join(finding.title for finding in report.fixes)}", _TWO_ROWS)
+    return one_line(report.summary, _TWO_ROWS)
