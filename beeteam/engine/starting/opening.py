@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from beeteam.engine import changes, review_tip
-from beeteam.engine.referee import consent
+from beeteam.engine.referee import consent, linters
 from beeteam.engine.starting import branch, cost, earlier_runs, permission, project_gates, proof_settings
 from beeteam.engine.starting.request import FLAGS, MAX_TASK_BYTES, Request
 from beeteam.engine.transaction import LiveRun
@@ -138,7 +138,8 @@ def _commands_for_a_patch(proposal: Proposal) -> list[str]:
     if not (recipe.proves_patches or proposal.request.fix):
         return []
     suite = proposal.proof.suite or project_gates.project_gate(root, root)
-    return [suite.run] if suite else []
+    of_linters = linters.commands(root, recipe.base(root))
+    return [suite.run, *of_linters] if suite else of_linters
 
 
 def seed(live: LiveRun, proposal: Proposal) -> None:

@@ -22,6 +22,7 @@ _SCRIPTS = (
     ("typecheck", "type-check", "check-types", "check:types", "tsc"),
 )
 _MANIFEST = re.compile(r"/(package\.json|tsconfig\.json|pyproject\.toml|setup\.cfg|go\.mod|Cargo\.toml)$")
+_OF_A_TEST = re.compile(r"(^|/)(tests?|testdata|_*fixtures?_*)/")
 _MYPY_CONFIGS = ("mypy.ini", ".mypy.ini", "pyproject.toml", "setup.cfg")
 _MYPY_KNOWS_ITS_FILES = re.compile(r"(?m)^\[(tool\.)?mypy\]\s*\n(?:(?!\[).*\n)*?(files|packages|modules)\s*=")
 
@@ -38,9 +39,9 @@ def _of_line(name: str, command: str, line: str) -> list[Linter]:
 
 
 def manifest_paths(root: Path) -> list[str]:
-    """Returns the path of each manifest, so that `of_project` finds every linter that the project has."""
+    """Returns the path of each package's manifest, so that `of_project` finds all of the project's linters."""
     found = (str((folder / name).relative_to(root)) for folder, names in walk(root) for name in names)
-    return [path for path in found if _MANIFEST.search(path)]
+    return [path for path in found if _MANIFEST.search(path) and not _OF_A_TEST.search(path)]
 
 
 def of_project(root: Path, paths: Iterable[str]) -> list[Linter]:
