@@ -46,3 +46,10 @@ def gist(report: Report) -> str:
         fixes = count(len(report.fixes), "critical fix", "critical fixes")
         return one_line(f"{fixes}: {'; '.join(finding.title for finding in report.fixes)}", _TWO_ROWS)
     return one_line(report.summary, _TWO_ROWS)
+
+
+def last_lines(report: Report) -> list[str]:
+    """Returns the headline and the cause as plain text, in four rows at most."""
+    top = headline(report)
+    lines = [top._replace(why=top.short_why).text] if top else []
+    return list(filter(None, [*lines, gist(report)]))

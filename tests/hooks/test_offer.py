@@ -40,7 +40,9 @@ def filed(desk):
 )
 def test_each_answer_to_the_offer_does_that_and_no_more(desk, offered, answer, files, develops):
     assert not filed(desk)
-    assert desk.answer(offered, answer) == "What next? Issues would be filed in github.com/example/bills."
+    headline, cause, question = desk.answer(offered, answer).split("\n")
+    assert (headline.startswith("Verdict: fixes required."), cause) == (True, f"Cause: {bills.CAUSE}")
+    assert question == "What next? Issues would be filed in github.com/example/bills."
     assert filed(desk) == files
     found = desk.stop()
     assert spawns(found) == ["plan"] * develops

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import dataclasses
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ from beeteam.engine.transaction import LiveRun
 from beeteam.errors import Refusal
 from beeteam.evidence.handoff import Finding
 from beeteam.repo import git, github
+from beeteam.report import headline
 from beeteam.report.issues import file_follow_ups
 from beeteam.report.model import Report
 from beeteam.report.pull_request import posting
@@ -53,7 +55,10 @@ def follow_report(live: LiveRun, report: Report) -> None:
         live.record(Say(posted.text))
         live.folder.save("unposted", not posted.complete)
     if run.recipe.offer and run.settings.offer and run.settings.can_ask and "--fix" not in run.settings.options:
-        for question in questions(run.name, _for_patch(live, report), _for_findings(live, report)):
+        asked = questions(run.name, _for_patch(live, report), _for_findings(live, report))
+        if asked and run.driver == "lead":  # The client prints the lead's orders between the report and the question.
+            asked[0] = dataclasses.replace(asked[0], text="\n".join([*headline.last_lines(report), asked[0].text]))
+        for question in asked:
             live.record(AskLater(question))
 
 

@@ -55,6 +55,13 @@ def covers(folder: RunFolder, command: str) -> bool:
     return not permission_rules.first_hit([*rules.deny, *rules.ask], "Bash", {"command": command}, root, root)
 
 
+def is_denied(folder: RunFolder, command: str) -> bool:
+    """Whether a deny rule of the user's covers the command. No approval outweighs that."""
+    root = str(folder.root)
+    denials = UserRules(root, folder.read().session.pid).deny
+    return bool(permission_rules.first_hit(denials, "Bash", {"command": command}, root, root))
+
+
 def starts_with(command: str, prefixes: Iterable[str]) -> bool:
     """Whether the line is one simple command whose first words are those of a prefix."""
     words = shell.simple_words(command)

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from beeteam.copies.pool import Copy
+from beeteam.engine.referee import consent
 from beeteam.engine.referee.running import Referee
 from beeteam.errors import CannotRun
 from beeteam.names import SUITE
@@ -159,6 +160,8 @@ class _Linting:
     def _run(self, state: str) -> _Ran:
         """Raises CannotRun if the linter is not allowed, is missing or does not end. None of that is stored."""
         self.referee.require_approval(self.linter.command, "It")
+        if consent.is_denied(self.referee.folder, self.linter.command):
+            raise CannotRun("One of your permission rules denies it.")
         key: list[object] = ["linter", state, dataclasses.astuple(self.linter), self.paths]
         return _Ran(*self.referee.once(key, lambda: self._run_in_copy(state)))
 

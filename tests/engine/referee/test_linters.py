@@ -127,6 +127,13 @@ def test_old_lines_that_a_patch_puts_out_of_format_are_left_to_its_author(desk):
     assert states(linters.judged(referee, referee.start, patched)) == {"ruff format": "failed", "ruff check": "passed"}
 
 
+def test_a_deny_rule_outweighs_an_approval(desk):
+    rules = '{"permissions": {"deny": ["Bash(ruff:*)"]}}'
+    referee = referee_with(desk, {"ruff.toml": "", ".claude/settings.json": rules})
+    patched = referee.with_files(referee.start, {"a.py": b"a  = 1\n"})
+    assert set(states(linters.judged(referee, referee.start, patched)).values()) == {"skipped"}
+
+
 def test_a_patch_is_formatted_before_its_proof_and_goes_back_for_the_rest(desk):
     commit(desk, {"ruff.toml": ""})
     start(desk, "--without", "challenge", "--allow-prefix", "ruff")
