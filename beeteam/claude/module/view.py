@@ -28,6 +28,7 @@ _ENGINE_WORK = {
     "baseline": "running the tests as they are",
     "bugs": "reading the bugs",
     "checks": "running the checks and the tests",
+    "change": "testing the change",
     "bisect": "looking for the commit that brought the bug",
     "stack": "proving the patches together",
 }
