@@ -117,11 +117,3 @@ def free_peer(run: Run, task: RunStep) -> Worker | None:
 def _may_take(finished: RunStep, task: RunStep) -> bool:
     # A worker is tied to the copy in which it started.
     return not task.step.copy and task.step.role in ("", finished.step.role)
-
-
-def recipients(run: Run, sender: str, to: str) -> list[str]:
-    """The peers that an address means: a worker, a step, an assignment, a role, or all."""
-    parent = run.steps[sender].step.parent
-    peers = [peer for peer in run.children(parent) if parent and peer.step.id != sender]
-    names = {p.step.id: (p.worker, p.step.id, p.step.id.removeprefix(f"{parent}."), p.step.role, "all") for p in peers}
-    return [step for step in names if to in names[step]]

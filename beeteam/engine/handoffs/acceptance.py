@@ -7,11 +7,12 @@ from beeteam.engine.handoffs import assignments, findings
 from beeteam.engine.handoffs.outcomes import Ignored, Outcome, SentBack, Settled, Waiting
 from beeteam.engine.handoffs.stored_handoffs import store
 from beeteam.engine.referee import consent
+from beeteam.engine.supervision import messages
 from beeteam.engine.transaction import LiveRun
 from beeteam.engine.writers import plan_approval, review_rounds
 from beeteam.evidence.handoff import Handoff
 from beeteam.guard import tokens
-from beeteam.run import fanout, repeats
+from beeteam.run import repeats
 from beeteam.run.events.proof import ClaimsMade
 from beeteam.run.events.steps import Accepted, Failed
 from beeteam.run.events.workers import Seen
@@ -97,22 +98,22 @@ def _accept(live: LiveRun, step: str, handoff: Handoff) -> None:
     if handoff.tried and not progress.step.lane:  # A later round's handoff takes this one's place.
         live.folder.save("tried", [*(live.folder.load("tried") or []), *handoff.tried])
     changes.note_changes(live, accepting=step)
-    worker, messages = progress.worker, handoff.messages if progress.step.claim else []
     accepted = Accepted(
         step,
         one_line(handoff.summary, 160),
         handoff.flags,
-        cut_short=tokens.was_cut_short(str(live.folder.path), worker),
+        cut_short=tokens.was_cut_short(str(live.folder.path), progress.worker),
         approves=handoff.verdict != "fixes_required" and not any(finding.must_fix for finding in handoff.findings),
         assignments=[one.model_dump() for one in handoff.assignments if assignments.takers(run, step)],
-        messages=[[to, f"From {worker}: {m.text}"] for m in messages for to in fanout.recipients(run, step, m.to)],
         findings=list(dict.fromkeys(finding.id for finding in handoff.findings)),
         verdict=handoff.verdict or "",
     )
     with live.at_once():
         if made := live.folder.load(f"claims/{step}"):
             live.record(load(ClaimsMade, made))
-        live.record(accepted._replace(stays=repeats.may_come_back(run, progress)))
+        live.record(accepted._replace(stays=repeats.may_come_back(run, progress) or progress.step.claim))
+        for message in handoff.messages[: messages.MAX_MESSAGES]:
+            messages.post(live, step, message.to, message.text)
     if run.steps[step].step.judges:
         plan_approval.decide(live, run.steps[step].step.judges, bool(handoff.approved), handoff.summary)
     elif run.writes(step):

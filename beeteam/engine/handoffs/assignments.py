@@ -5,7 +5,9 @@ from __future__ import annotations
 import graphlib
 
 from beeteam.evidence.handoff import Assignment, Handoff
-from beeteam.run import fanout, ownership
+from beeteam.names import LEAD
+from beeteam.run import messaging, ownership
+from beeteam.run.message import EVERYONE
 from beeteam.run.order import together
 from beeteam.run.recipe import Step
 from beeteam.run.state import Run
@@ -26,7 +28,8 @@ def problems(run: Run, step: str, handoff: Handoff) -> list[str]:
     if steps := takers(run, step):
         found += _assignment_problems(run, steps, handoff.assignments)
     if run.steps[step].step.claim:
-        unknown = (m.to for m in handoff.messages if not fanout.recipients(run, step, m.to))
+        addresses = (message.to for message in handoff.messages if message.to not in (EVERYONE, LEAD))
+        unknown = (to for to in addresses if not messaging.recipients(run, step, to))
         found += [f'messages: "{one_line(to, 40)}" is none of your peers. See the roster.' for to in unknown]
     return found[:20]
 
