@@ -6,6 +6,7 @@ from typing import Any
 
 from beeteam.engine.handoffs import assignments, claims
 from beeteam.evidence.schema import handoff_schema
+from beeteam.run import messaging
 from beeteam.run.conditions import flags_named
 from beeteam.run.recipe import REQUIRED_RETURNS
 from beeteam.run.state import Run
@@ -69,7 +70,7 @@ def fields(run: Run, step: str) -> list[str]:
         "judged": sweeps,
         "include": spec.solves or ("root_cause" in spec.returns and takes_checks(run, step)),
         "assignments": bool(assignments.takers(run, step)),
-        "messages": spec.claim,
+        "messages": spec.claim or (run.session.backend != "teammates" and bool(messaging.colleagues(run, step))),
         "not_covered": bool(spec.files),
         "findings": not (run.writes(step) or spec.solves),
         **dict.fromkeys(("keep", "merge", "drop"), sums_up(run, step)),
