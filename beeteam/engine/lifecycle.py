@@ -10,7 +10,7 @@ from beeteam.engine.driver import Driver, Output, Witness
 from beeteam.engine.effects import Effect
 from beeteam.engine.referee import consent
 from beeteam.engine.starting.request import Request
-from beeteam.engine.supervision import budget, liveness
+from beeteam.engine.supervision import budget, liveness, swarm
 from beeteam.engine.transaction import LiveRun, changing
 from beeteam.errors import Refusal
 from beeteam.run import estimate, schedule
@@ -85,6 +85,7 @@ def advance(live: LiveRun, driver: Driver[object]) -> list[Effect]:
         liveness.check(live, driver)
     budget.enforce(live)
     _prepare_writers(live)
+    swarm.continue_peers(live)
     _prepare_proof(live)
     _finish_if_settled(live, driver)
     if run.closing_questions and _is_quiet(run, driver) and not (run.to_say or run.report_due):
