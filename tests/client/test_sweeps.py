@@ -40,8 +40,9 @@ def test_a_sweep_sends_the_patch_back_and_its_author_is_asked_only_about_what_is
         yield [use("Bash", command=f"bee-team sweep -- {COMMAND}")]
         sweep = {"command": COMMAND, "files": ["sweep.py"]}
         asked = yield worker.hand_off({"status": "done", "summary": "Swept.", "findings": [], "sweep": sweep})
-        judged = [{"id": id, "judgement": "regression"} for id in re.findall(r"\[([km]\w+)\] unexplained", asked)]
-        yield worker.hand_off({"status": "done", "summary": "Six pay nothing.", "judged": judged})
+        for judgement in ("regression", "intended"):  # The last mend shares again what the one before had fixed.
+            judged = [{"id": id, "judgement": judgement} for id in re.findall(r"\[(\w+)\] unexplained", asked)]
+            asked = yield worker.hand_off({"status": "done", "summary": "Judged.", "judged": judged})
 
     team.type(f'/team:fix --allow-command "{fixing.SUITE}" {bills.SYMPTOM}')
     assert "28 inputs: 10 fixed, 2 broken, 12 still wrong." in "".join(team.worker("challenge").heard)

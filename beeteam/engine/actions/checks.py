@@ -12,6 +12,7 @@ from beeteam.engine.actions.sweeps.judging import add_sweeps
 from beeteam.engine.actions.verdict import LaneVerdict, seeks_a_bug, to_save
 from beeteam.engine.handoffs import findings
 from beeteam.engine.referee.running import Referee
+from beeteam.proof.sweep import wording
 from beeteam.run.events.proof import ClaimsJudged
 from beeteam.run.events.registry import Event
 from beeteam.text import count
@@ -50,4 +51,8 @@ def _summary(referee: Referee, verdict: LaneVerdict) -> str:
         return f"{verdict.outcome}. {verdict.proof.why}" + (f" {count(refuted, 'claim')} refuted." if refuted else "")
     standings = Counter(result.standing.replace("quoted", "not settled") for result in verdict.results.values())
     said = [f"{number} {standing}" for standing, number in standings.items()]
-    return ", ".join([*said, *([f"{count(len(verdict.reruns), 'earlier check')} run again"] if verdict.reruns else [])])
+    if verdict.reruns:
+        said.append(f"{count(len(verdict.reruns), 'earlier check')} run again")
+    if verdict.proof.behaviour:
+        said.append(f"a sweep of {wording.counts(verdict.proof.behaviour)}")
+    return ", ".join([*said, *verdict.proof.unswept])

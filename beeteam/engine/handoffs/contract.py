@@ -81,7 +81,7 @@ def fields(run: Run, step: str) -> list[str]:
 def requirement(run: Run, step: str) -> str:
     """Returns the sentences on what a handoff must have, which the brief and the tool's schema share."""
     needed = [f"`{name}`" for name in run.steps[step].step.returns if name in (*REQUIRED_RETURNS, "check")]
-    when_done = f" A step that is done also gives {', '.join(needed)}." if needed else ""
+    when_done = f" If done, also {', '.join(needed)}." if needed else ""
     return f"Required: `status`, `summary`.{when_done}"
 
 
