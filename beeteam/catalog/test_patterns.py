@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 NAME = "<tests>"
+# `owns` ignores letter case, so a pattern such as `*IT.java` would also take Audit.java.
 _BY_LANGUAGE = {
     "any": "test/ tests/ Tests/ spec/ e2e/ testdata/ test_*.* *_test.* *_tests.* *_unittest.* *.test.* *.feature",
     "JavaScript": """__tests__/ __mocks__/ __snapshots__/ __fixtures__/ cypress/ *.cy.* *.test-d.ts *.snap
@@ -12,9 +13,9 @@ _BY_LANGUAGE = {
         tests.[jt]s test-*.[jt]s test-*.[cm]js *-test.[jt]s *-test.[cm]js""",
     "Python": "conftest.py test.py tests.py",
     "Rust": "tests.rs test.rs",
-    "JVM": """androidTest/ integrationTest/ commonTest/ **/src/*Test/ testFixtures/ *Test.java *Tests.java *IT.java
-        *Test.kt *Tests.kt *Test.scala *Spec.scala *Spec.groovy""",
-    ".NET and Swift": "*.Test/ *Tests/ *Test.cs *Tests.cs *Tests.swift *.Tests.ps1",
+    "JVM": """androidTest/ integrationTest/ commonTest/ testFixtures/ **/src/*Test/java/ **/src/*Test/kotlin/
+        **/src/it/java/ *Test.java *Tests.java *Test.kt *Tests.kt *Test.scala *Spec.scala *Spec.groovy""",
+    ".NET and Swift": "*.Test/ *.*Tests/ *Test.cs *Tests.cs *Tests.swift *.Tests.ps1",
     "others": "/t/ *_spec.rb *_spec.lua *Test.php *.phpt *Test.cpp *Spec.hs *_SUITE.erl *.bats *.tftest.hcl",
 }
 TEST_PATTERNS = tuple(pattern for patterns in _BY_LANGUAGE.values() for pattern in patterns.split())

@@ -14,9 +14,9 @@ PACKAGE = '{"version": "1", "scripts": {"test": "npm run unit", "unit": "jest", 
 
 
 TESTS = """test.js lib/test.ts test-parse.mjs app/test/a.e2e-spec.ts src/a.spec.tsx index.test-d.ts app/tests.py
-    src/parser/tests.rs src/jvmTest/kotlin/A.kt src/it/java/ShopIT.java ShopTests/Cart.swift Shop.UnitTests/A.cs
+    src/parser/tests.rs src/jvmTest/kotlin/A.kt src/it/java/ShopIT.java Shop/CartTests.swift Shop.UnitTests/A.cs
     spec/a_spec.rb t/a.t features/pay.feature src/a_test.cc""".split()  # noqa: SIM905
-SOURCE = ["openapi.spec.yaml", "src/main/java/Contest.java", "src/testing.py", "latest.js", "src/t/a.js"]
+SOURCE = ["openapi.spec.yaml", "src/main/java/Audit.java", "src/testing.py", "src/latest/a.js", "contests/a.js"]
 
 
 def test_the_develop_team_s_test_writer_owns_just_what_counts_as_a_test():
@@ -28,7 +28,7 @@ def test_the_develop_team_s_test_writer_owns_just_what_counts_as_a_test():
 
 def test_tests_are_told_from_source():
     assert all(map(is_test_file, ["tests/data/a.csv", "pkg/a_test.go", "src/a.spec.ts", "a/conftest.py"]))
-    assert not any(map(is_test_file, ["src/contest.py", "latest/a.js", "attest.go"]))
+    assert not any(map(is_test_file, ["src/contest.py", "latest/a.js", "attest.go", "src/Contest.java"]))
 
 
 @pytest.mark.parametrize(
