@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import hashlib
+from collections.abc import Sequence
 
 from beeteam.engine.actions.change import verdicts
 from beeteam.engine.actions.change.verdicts import ChangeVerdict
 from beeteam.engine.actions.verdict import LaneVerdict
 from beeteam.evidence.handoff import Evidence, Finding
+from beeteam.proof.sweep.behaviour import Behaviour
 from beeteam.report.proof import Objection, Proof, Result, SuiteResult
 from beeteam.text import count, one_line
 
@@ -25,16 +27,20 @@ def combined(examined: ChangeVerdict, challenged: LaneVerdict) -> Proof:
         proof.why = f"A run shows {count(len(proof.open), 'regression')}: what worked without the change fails with it."
     elif proof.state == "unproved" and behaviour and not behaviour.changed and _suite_allows(examined):
         proof.state = "proved"
-        suite = examined.proof.suites[0].summary if examined.proof.suites else "there is no suite to run"
-        caveats = examined.proof.suites[0].caveats if examined.proof.suites else []
-        swept = count(behaviour.inputs - behaviour.unstable, "input")
-        proof.why = " ".join(
-            [f"A sweep that reaches the change finds no difference in {swept}, and {suite}.", *caveats]
-        )
+        proof.why = _no_difference(behaviour, examined.proof.suites)
     unrun = [check for check in proof.checks if check.after in ("not run", "timed out", "flaky")]
     if unrun:
         proof.why += f" {count(len(unrun), 'check')} of the challenger's gave no result."
     return proof
+
+
+def _no_difference(behaviour: Behaviour, suites: Sequence[SuiteResult]) -> str:
+    swept = count(behaviour.inputs - behaviour.unstable, "input")
+    suite = suites[0].summary if suites else "there is no suite to run"
+    sentences = [f"A sweep that reaches the change finds no difference in {swept}, and {suite}."]
+    if behaviour.unreached:
+        sentences.append(f"It was not shown to reach {count(len(behaviour.unreached), 'part')} of the change.")
+    return " ".join([*sentences, *(caveat for one in suites for caveat in one.caveats)])
 
 
 def _suite_allows(examined: ChangeVerdict) -> bool:
