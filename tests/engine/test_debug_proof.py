@@ -72,6 +72,7 @@ def test_a_debug_brief_is_at_most_6_kb_without_the_task_and_the_handoffs(desk, s
     while step not in ready(desk):
         desk.submit(ready(desk)[0], bills.handoff(bills.finding()))
     brief = desk.cli("brief", step).out.replace(str(desk.project), "/home/someone/code/project")
+    brief = brief.replace(str(desk.home), "/home/someone")
     own = [line for line in brief.splitlines() if not line.startswith('{"status": "done", "summary": "Floor')]
     assert len("\n".join(own).encode()) <= 6000
 

@@ -11,7 +11,7 @@ from beeteam.run.conditions import flags_named
 from beeteam.run.recipe import REQUIRED_RETURNS
 from beeteam.run.state import Run
 
-_CHECK = {"command": "…", "files": ["tests/test_x.py"], "expect": "text that it prints while the fault exists"}
+_CHECK = {"command": "…", "files": ["tests/test_x.py"], "expect": "text of its failure"}
 _EXAMPLES: dict[str, Any] = {
     "plan": "the changes that you intend, file by file, and how you will test them",
     "approved": True,
