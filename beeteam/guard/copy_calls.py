@@ -29,7 +29,7 @@ def answer(event: HookEvent, caller: Caller) -> Reply | None:
     export = _export(event, caller)
     if export and (standing in ("consented", "allowed") or event.text("permission_mode") == "bypassPermissions"):
         fields["updatedInput"] = {**event.input, "command": export + event.argument("command")}
-    elif export and _is_untold(caller):
+    elif export and _needs_variables(caller) and _is_untold(caller):
         fields["additionalContext"] = (
             "This shell lacks your copy's variables, so a command may run the user's code and not your copy's. "
             f"Start each command that runs the project's code with: {export.strip()};"
@@ -63,6 +63,12 @@ def _export(event: HookEvent, caller: Caller) -> str:
     commands = [["unset", *variables.leading_back()], ["export", *settings]]
     line = "; ".join(shlex.join(words) for words in commands if words[1:])
     return f"{line}\n" if line else ""
+
+
+def _needs_variables(caller: Caller) -> bool:
+    """Setting them costs the worker a prompt, which the copy's number alone is worth only if test runs overlap."""
+    others = caller.own.get("copy_env", {}).keys() - {"BEE_COPY"}
+    return bool(others or variables.leading_back()) or caller.rules.get("takes_turns") is False
 
 
 def _is_untold(caller: Caller) -> bool:

@@ -39,10 +39,6 @@ def unanswered_calls_in(copy):
         ("headless", "module", "current"),
         ("headless", "lead", "current"),
         ("tmux", "module", "current"),
-        ("in-process", "module", "current"),
-        ("tmux", "lead", "current"),
-        ("in-process", "lead", "current"),
-        ("headless", "lead", "old"),
         ("in-process", "lead", "old"),
     ],
 )

@@ -212,6 +212,8 @@ def test_the_run_is_found_from_a_folder_in_the_copy(run):
 
 def test_a_command_gets_its_copy_s_number_where_that_costs_no_prompt(run):
     run.rules(allow=["Bash(make:*)"])
+    assert not respond(run.event("cd {copy} && ./serve")).output
+    run.publish(takes_turns=False)
     allowed, asked = (respond(run.event(f"cd {{copy}} && {program}")) for program in ("make", "./serve"))
     assert specific(allowed, "updatedInput") == {"command": f"export BEE_COPY=7\ncd {run.copy} && make"}
     assert not specific(asked, "updatedInput")

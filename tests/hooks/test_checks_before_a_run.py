@@ -89,6 +89,7 @@ def test_an_autonomous_run_is_never_asked(desk, keys, marker_age, backend):
 def test_going_on_without_the_skills_is_logged_as_degraded(desk):
     config.update(desk.project, skill_bridge_method="none")
     desk.answer(desk.type(DEBUG), "Go on degraded")
+    desk.stop()
     for step in ("investigate", "live-test", "review-security", "consolidate"):
         desk.send(desk.spawn(step))
     desk.stop()
