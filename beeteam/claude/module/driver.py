@@ -99,7 +99,11 @@ class ModuleDriver(Transcripts):
             send()
 
     def look_at_agents(self) -> None:
-        self._order("list", self._roster.take_list)
+        self._order("list", self._listed)
+
+    def _listed(self, live: LiveRun, done: Message) -> None:
+        self._screen.costs.note(done.get("value") or [])
+        self._roster.take_list(live, done)
 
     def hear(self, live: LiveRun, report: Message) -> None:
         if report["on"] == "error":
