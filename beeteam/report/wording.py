@@ -95,8 +95,8 @@ def _counted(outcome: str, counts: Counts | None) -> str:
 
 
 def suite(result: SuiteResult) -> str:
-    state = ("green" if result.green else "not green") + (f": {result.reason}" if result.reason else "")
-    return ". ".join(part.rstrip(".") for part in (state, *asides(result)))
+    """Returns `outcome` and `asides` on one line."""
+    return ". ".join(part.rstrip(".") for part in (outcome(result), *asides(result)))
 
 
 def lint(result: LintResult) -> str:
