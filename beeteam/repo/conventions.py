@@ -41,6 +41,7 @@ class Fix(NamedTuple):
     cause: str = ""
     issue: str = ""  # such as "#12"
     paths: Sequence[str] = ()  # the changed files that are no tests
+    is_only_tests: bool = False  # It mends nothing, and `symptom` says what it tests.
 
 
 class History(NamedTuple):
@@ -97,13 +98,15 @@ def _closing_nothing(text: str) -> str:
 
 
 def _subject(fix: Fix, history: History) -> str:
+    usual = [_without_prefix(subject) for subject in history.subjects]
+    is_lower = history.linter is not None or _most([subject[:1].islower() for subject in usual])
+    if fix.is_only_tests:
+        return ("test: " if _is_conventional(history) else "") + _in_case(fix.symptom, is_lower=is_lower)
     prefix = _prefix(fix, history)
     words = re.sub(r"(?i)^fix:?\s+", "", _closing_nothing(fix.symptom)).rstrip(". ")
     for ticket in _TICKET.findall(prefix):
         words = re.sub(rf"^\[?{ticket}\]?:?\s+", "", words)
     room = max(_MIN_ROOM, _width(history) - len(prefix))
-    usual = [_without_prefix(subject) for subject in history.subjects]
-    is_lower = history.linter is not None or _most([subject[:1].islower() for subject in usual])
     if _FIX_WORD.search(prefix):
         return prefix + one_line(_in_case(words or "a bug", is_lower=is_lower), room)
     # A symptom is a sentence, and no verb can stand before one without quotes.
@@ -131,9 +134,13 @@ def _in_case(words: str, *, is_lower: bool) -> str:
     return first + space + rest
 
 
+def _is_conventional(history: History) -> bool:
+    typed = map(_TYPED.match, history.subjects)
+    return history.linter is not None or _most([bool(found and found["type"] in _TYPES) for found in typed])
+
+
 def _prefix(fix: Fix, history: History) -> str:
-    typed = [_TYPED.match(subject) for subject in history.subjects]
-    if history.linter is not None or _most([bool(found and found["type"] in _TYPES) for found in typed]):
+    if _is_conventional(history):
         return _conventional_prefix(fix, history)
     prefixes = _prefixes(history.subjects)
     if 2 * len(prefixes) <= len(history.subjects):

@@ -40,6 +40,12 @@ def test_a_message_keeps_a_linters_limits_and_the_case_of_names():
     assert max(map(len, body)) <= 72
 
 
+def test_a_patch_that_only_adds_tests_is_not_called_a_fix():
+    tests = Fix("Test the untested parts", is_only_tests=True)
+    assert conventions.message(tests, History(["Add tips"])) == "Test the untested parts"
+    assert conventions.message(tests, History(["feat: add tips"])) == "test: test the untested parts"
+
+
 def test_only_the_fixs_own_issue_is_closed():
     fix = Fix("closes #3", "This resolves: acme/bills#4.", issue="#12")
     assert conventions.message(fix, History(sign_off="Signed-off-by: A <a@example.com>")).split("\n\n") == [

@@ -69,7 +69,8 @@ def _fix(snapshots: Snapshots, run: Run, layer: Layer, *, is_proved: bool) -> Fi
     if is_proved and _ISSUE.fullmatch(first) and any(bug.title.startswith(f"{first} ") for bug in run.bugs.values()):
         symptom, issue = rest, first
     changed = snapshots.changed(layer.before, layer.after)
-    return Fix(symptom, cause, issue, [path for path in changed if not is_test_file(path)] or changed)
+    sources = [path for path in changed if not is_test_file(path)]
+    return Fix(symptom, cause, issue, sources or changed, is_only_tests=not subject.startswith("Fix:"))
 
 
 def _message(root: Path, fix: Fix) -> str:
