@@ -205,6 +205,8 @@ def c_test(claim):
     return f"#include <stdio.h>\nint after(int), twice(int);\nint main(void) {{ {body} }}\n"
 
 
+INJECTED = {"dependenciesMeta": {"calc": {"injected": True}}}
+BUILT = {"exports": "./dist/index.js", "scripts": {"build": "mkdir -p dist; cp index.js dist"}}
 CRATE = '[package]\nname = "%s"\nversion = "0.1.0"\nedition = "2021"\n[lib]\ntest = false\ndoctest = false\n'
 CMAKE = """cmake_minimum_required(VERSION 3.13)
 project(calc C)
@@ -222,6 +224,8 @@ if(WITH_TESTS)
 endif()
 """
 BUILD = "cmake -S . -B build && cmake --build build"
+# With no network, a forked JVM idles for ten seconds.
+MAVEN_OPTIONS = KITS["maven"].files[".mvn/maven.config"] + "-DforkCount=0\n"
 MANAGE = """import os, sys
 from django.core.management import execute_from_command_line
 
@@ -252,7 +256,7 @@ EXAMPLES = {
     "npm": workspace(
         "npm install --no-audit", "npm run test --workspaces --if-present", "node --test app/after.test.js", "*"
     ),
-    "pnpm": pnpm(app={"dependenciesMeta": {"calc": {"injected": True}}}),
+    "pnpm": pnpm(app=INJECTED),
     "Yarn with Plug'n'Play": workspace(
         "touch yarn.lock && yarn install",
         "yarn workspaces foreach -A run test",
@@ -307,7 +311,7 @@ EXAMPLES = {
     "Maven": Example(
         "true",
         "mvn -B test",
-        {**KITS["maven"].files, **java_tests("Old", **OLD_CLAIMS)},
+        {**KITS["maven"].files, ".mvn/maven.config": MAVEN_OPTIONS, **java_tests("Old", **OLD_CLAIMS)},
         "src/main/java/Calc.java",
         "class Calc {\nstatic int after(int n) { return %s; }\nstatic int twice(int n) { return %s; }\n}\n",
         java_tests("After", after="after(1), 2"),
@@ -345,5 +349,5 @@ DJANGO = Example(
     "uv run manage.py test calc.test_after",
     "3 != 2",
 )
-BUILT_WORKSPACE = pnpm(library={"exports": "./dist/index.js", "scripts": {"build": "mkdir -p dist; cp index.js dist"}})
+BUILT_WORKSPACE = pnpm(library=BUILT)
 BUILT_WORKSPACE.install += " && pnpm -r run build"

@@ -26,7 +26,6 @@ class Copy:
     env: dict[str, str] = field(default_factory=dict)  # variables that make the copy's code what runs
     shared: list[str] = field(default_factory=list)  # relative to `path`; they lead to the user's own files
     problem: str = ""  # why nothing can be proved here
-    unset: list[str] = field(default_factory=list)  # inherited variables that a command here must not get
 
 
 @dataclass(frozen=True)
@@ -149,7 +148,7 @@ class _Making:
             self._slot.empty()
             raise Refusal(f"The project could not be copied to {self._slot.path}: {error}") from error
         shared = [os.path.relpath(top / path, root) for path in settled.shared]
-        return Copy(root, {**settled.env, "BEE_COPY": self._slot.path.name}, shared, settled.problem, settled.unset)
+        return Copy(root, {**settled.env, "BEE_COPY": self._slot.path.name}, shared, settled.problem)
 
     def undo(self, changes: list[tuple[str, int | None, int | None]]) -> bool:
         """Takes back changes to stamps, unless one is to a file that only a command could make again."""

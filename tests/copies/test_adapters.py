@@ -6,10 +6,11 @@ import os
 
 import pytest
 from projects import contents, sh, write
-from stack_projects import BUILD, EXAMPLES, RIGHT
+from stack_projects import BUILD, BUILT, DJANGO, EXAMPLES, INJECTED, RIGHT, pnpm
 
 from beeteam.copies import stacks
 from beeteam.copies.stacks import neighbours
+from beeteam.proof.manifests import command_for
 
 VERSION = "-c 'import widget; print(widget.VERSION)'"
 NODE_VERSION = "-p \"require('widget').version\""
@@ -62,7 +63,7 @@ def test_pip_in_a_copy_changes_only_the_copys_environment(installed):
     project = installed(example)
     project.commit({"requirements.txt": "widget==1  # pinned\n"})
     untouched, copy = contents(project.root), project.copy()
-    write(copy.path, {"requirements.txt": "widget==1\r\n"})
+    write(copy.path, {"requirements.txt": "widget==1\r\n", "tests/fixtures/requirements.txt": "other"})
     assert stacks.install_command(project.root, copy.path) is None
     write(copy.path, {"requirements.txt": "widget==2\n"})
     assert stacks.install_command(project.root, copy.path) == ".venv/bin/python -m pip install -r requirements.txt"
@@ -83,6 +84,13 @@ def test_poetry_in_a_copy_has_the_dependencies_with_no_variables(installed):
     assert sh(copy.path, "poetry run python -c 'import widget; print(widget.__file__)'").startswith(str(copy.path))
 
 
+def test_the_suite_of_a_django_project_with_pytest_has_its_settings(installed):
+    manifest = DJANGO.files["pyproject.toml"].replace('"django"', '"django", "pytest-django"')
+    files = {**DJANGO.files, "pyproject.toml": manifest, "test_database.py": "def test_it(db): ...\n"}
+    project = installed(dataclasses.replace(DJANGO, files=files))
+    assert "1 passed" in sh(project.copy().path, command_for(project.root, "tests"))
+
+
 def test_pnpm_wants_no_install_in_a_copy_and_its_programs_stay_there(installed):
     project = installed(EXAMPLES["pnpm"])
     copy = project.copy()
@@ -91,6 +99,16 @@ def test_pnpm_wants_no_install_in_a_copy_and_its_programs_stay_there(installed):
     assert str(project.root) not in printed
     texts = (content[0] for content in contents(copy.path).values() if isinstance(content, tuple))
     assert not any(os.fsencode(project.root) in text for text in texts)
+
+
+def test_a_build_in_a_copy_reaches_a_package_that_pnpm_injects(installed):
+    example = pnpm(library=BUILT, app=INJECTED)
+    example.install = f"(cd calc && {BUILT['scripts']['build']}) && {example.install}"
+    project = installed(example)
+    for _ in ("fresh", "warm"):
+        copy = mended(project, example)
+        assert not (copy.path / "app/node_modules/calc/dist").exists()
+        sh(copy.path, f"(cd calc && {BUILT['scripts']['build']}) && {example.check}")
 
 
 def test_cmake_builds_the_copys_sources_with_the_users_options(installed):

@@ -50,6 +50,8 @@ STACKS: tuple[Stack, ...] = (
 )
 MANIFESTS = tuple(dict.fromkeys(pattern for stack in STACKS for pattern in stack.manifests))
 NOT_CLONED = COMPILED  # names directly in a cloned folder
+# A manifest in one of these is data for a test, or serves the manual.
+_NOT_INSTALLED = {"fixtures", "__fixtures__", "testdata", "test_data", "samples", "docs", "doc"}
 # The client and the shell set these anew for each of a worker's commands.
 _NOT_A_WORKERS = ("CLAUDE_", "BEE_", "OLDPWD")
 
@@ -72,7 +74,6 @@ class Needs:
 @dataclass(frozen=True)
 class Settled:
     env: dict[str, str]  # the variables with which the copy's code is what runs
-    unset: list[str]  # those that a command in the copy must not have
     shared: list[str]  # what leads to the user's own files
     problem: str  # why nothing can be proved in the copy, or ""
     links: dict[str, str]  # the absolute links, some of which were mended, with their targets
@@ -121,7 +122,7 @@ def settle(mirror: Mirror, needs: Needs, links: Iterable[str], *, setup: bool, f
         env.update(result.variables or {})
         added += [os.path.relpath(path, mirror.copy) for path in result.added]
     problem = " ".join(problem for result in fitted for problem in result.problems)
-    return Settled(env, variables.leading_back(), needs.shared, problem, mended, added)
+    return Settled(env, needs.shared, problem, mended, added)
 
 
 def is_build_cache(top: Path, path: str) -> bool:
@@ -137,6 +138,8 @@ def install_command(project_root: Path, copy_root: Path) -> str | None:
     listed = git.split(git.run(copy_root, "ls-files", "-z", "--cached", "--others", "--exclude-standard"))
     lines: list[str] = []
     for path in matching(listed, MANIFESTS):
+        if not _NOT_INSTALLED.isdisjoint(path.split("/")):
+            continue
         stacks = [stack for stack in STACKS if matching([path], stack.manifests)]
         if _dependencies(stacks[0], copy_root / path) != _dependencies(stacks[0], project_root / path):
             lines += _install_lines(copy_root, copy_root / path, stacks)

@@ -71,7 +71,7 @@ def _is_beside(path: Path, top: Path) -> bool:
 
 def _repository_of(path: Path, top: Path) -> Path:
     """A package often takes settings from the workspace around it, so all of its repository is needed."""
-    beside = (folder for folder in path.parents if not top.is_relative_to(folder))
+    beside = (folder for folder in path.parents if not top.is_relative_to(folder) and folder != Path.home())
     return next((folder for folder in beside if os.path.exists(folder / ".git")), path)
 
 
