@@ -13,6 +13,8 @@ def confined(before: bytes, patched: bytes, formatted: bytes) -> bytes:
     """Returns `patched` with those changes of `formatted` that alter no line which `before` had already."""
     if not before:
         return formatted
+    if b"\r\n" in before and b"\r\n" not in formatted:  # The patch's lines must end as those around them do.
+        formatted = formatted.replace(b"\n", b"\r\n")
     old, lines, new = (text.splitlines(keepends=True) for text in (before, patched, formatted))
     is_written = [True] * len(lines)
     for _, start, size in SequenceMatcher(None, old, lines, autojunk=False).get_matching_blocks():

@@ -8,6 +8,7 @@ from beeteam.proof.linting.confining import confined
 @pytest.mark.parametrize(
     ("before", "patched", "formatted", "kept"),
     [
+        ("a=1\r\n", "a=1\r\nb=2\r\n", "a = 1\nb = 2\n", "a=1\r\nb = 2\r\n"),
         ("", "a=1\n", "a = 1\n", "a = 1\n"),
         ("a=1\nc=3\n", "a=1\nb=2\nc=3\n", "a = 1\nb = 2\nc = 3\n", "a=1\nb = 2\nc=3\n"),
         ("a=1\n", "a=1\nf(x,y,)\n", "a = 1\nf(\n  x,\n  y,\n)\n", "a=1\nf(\n  x,\n  y,\n)\n"),
