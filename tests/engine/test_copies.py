@@ -4,7 +4,7 @@ import json
 import os
 
 import pytest
-from fixing import FIXED, SPLIT, configure, report, solve, start, workdir, write
+from fixing import FIXED, SPLIT, check, configure, report, solve, start, workdir, write
 from projects import sh
 from runners import TOOLS
 
@@ -47,6 +47,19 @@ def test_a_database_stays_out_of_the_patch_unless_the_handoff_includes_it(desk):
     assert solve(desk, include=["seed.db"]).code == 0
     proof = report(desk)["proof"]
     assert ("seed.db" in proof["diff"], "dev.db" in proof["diff"]) == (True, False)
+    assert report(desk)["not_in_patch"] == {"dev.db": "a database or a log"}
+    assert "`dev.db`: a database or a log" in desk.cli("report").out
+
+
+def test_a_solver_whose_whole_fix_was_left_out_is_told_how_to_bring_it_back(desk):
+    (desk.project / "rates.db").write_text("wrong")
+    start(desk, "--without", "challenge")
+    write(desk, "solve", {"rates.db": "right"})
+    rates = check(desk, "solve", "open('rates.db').read() == 'right'")
+    handoff = {"status": "done", "summary": "Done.", "root_cause": "A wrong rate.", "check": rates}
+    assert "rates.db (a database or a log)" in desk.submit("solve", handoff).err
+    assert desk.submit("solve", {**handoff, "include": ["rates.db"]}).code == 0
+    assert report(desk)["proof"]["state"] == "proved"
 
 
 def test_a_corrected_config_reaches_a_workers_copy_and_keeps_its_work(desk):

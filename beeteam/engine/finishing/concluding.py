@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 
-from beeteam.engine import changes
+from beeteam.engine import changes, work_copies
 from beeteam.engine.driver import Witness
 from beeteam.engine.finishing import proving
 from beeteam.engine.handoffs.sources import sources_for
@@ -49,6 +49,7 @@ def write_report(live: LiveRun, witness: Witness) -> Report:
     if proved.proof is None:
         report.proof.behaviour, report.proof.unswept = proved.behaviour, list(proved.unswept)
     report.checks = gates.kept(live.folder)
+    report.not_in_patch = work_copies.left_out_of_patches(live.folder, run)
     live.folder.save("report", report.model_dump())
     files.replace(live.folder.report, render.markdown(report).encode("utf-8", "replace"))
     if run.recipe.has_workers(run.forced):

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 
-from beeteam.copies.work import USERS_WORK
 from beeteam.engine import work_copies
 from beeteam.engine.states import States
 from beeteam.engine.transaction import LiveRun
@@ -35,10 +34,17 @@ def note(live: LiveRun, step: str, handoff: Handoff) -> None:
 
 
 def refuse_emptied_patch(live: LiveRun, step: str, made: ClaimsMade | None) -> None:
-    """Raises Malformed if all that a solver changed was to take back the user's work, which it may have meant."""
-    taken_back = [path for path, reason in work_copies.left_out(live.folder, step).items() if reason == USERS_WORK]
-    if taken_back and made and not made.patch and live.run.steps[step].step.solves:
+    """Raises Malformed, once, if all of a solver's changes to the project's files were left out of its patch."""
+    progress, told = live.run.steps[step], f"told-left-out/{step}"
+    if not made or made.patch or not (progress.copy and progress.step.solves) or live.folder.load(told):
+        return
+    snapshots = States(live.folder, live.run).snapshots
+    existing = snapshots.objects.files_of(progress.copy.snapshot)
+    left_out = work_copies.left_out(live.folder, step)
+    named = [f"{path} ({reason})" for path, reason in left_out.items() if snapshots.prefix + path in existing]
+    if named:
+        live.folder.save(told, True)
         raise Malformed(
-            f"include: your patch is empty, since a change that takes back the user's own work is left out: "
-            f"{listed(taken_back)}. If that is the fix, name the files in `include`."
+            f"include: your patch is empty, since these changes are left out: {listed(named)}. "
+            "If they are the fix, name the files in `include`. Else hand off again as you did."
         )
