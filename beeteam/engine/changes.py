@@ -14,7 +14,7 @@ from beeteam.repo.snapshots import Snapshots
 from beeteam.run import ownership, schedule
 from beeteam.run.events.steps import TreeChanged
 from beeteam.run.state import Run
-from beeteam.store import files
+from beeteam.store import files, upgrade
 from beeteam.store.runs import RunFolder
 
 _MAX_PATHS = 200
@@ -78,12 +78,22 @@ def written(live: LiveRun) -> list[tuple[str, int, int]] | None:
     return None
 
 
+def start_of(live: LiveRun) -> str | None:
+    """Returns the snapshot of the project as the run found it, if there is one."""
+    start: str | None = live.folder.load("start")
+    if start:
+        return start
+    tree = upgrade.starting_tree(live.folder)
+    if tree and git(live.base, "cat-file", "-e", tree) is not None:
+        return snapshots_of(live.folder, live.base).of_tree(tree)
+    return None
+
+
 def _start_and_now(live: LiveRun) -> tuple[Snapshots, str, str] | None:
-    # A run that 0.1.0 opened has a checkpoint: a tree in the user's repository, which git may have pruned since.
-    start, checkpoint = live.folder.load("start"), live.folder.load("checkpoint")
-    if not start and not (checkpoint and git(live.base, "cat-file", "-e", checkpoint) is not None):
+    before = start_of(live)
+    if before is None:
         return None
     snapshots = snapshots_of(live.folder, live.base)
-    before, now = start or snapshots.of_tree(checkpoint), snapshots.take()
+    now = snapshots.take()
     littered = [path for path in snapshots.changed(before, now) if not SKIPPED_FOLDERS.isdisjoint(path.split("/"))]
     return snapshots, before, snapshots.overlay(now, before, littered)

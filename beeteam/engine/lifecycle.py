@@ -31,7 +31,7 @@ from beeteam.run.events.user import Announced, AskLater, Say, Shown
 from beeteam.run.events.workers import Ended, ProbeJudged, SpawnLost
 from beeteam.run.session import Session
 from beeteam.run.state import Run
-from beeteam.store import files, runs
+from beeteam.store import files, runs, upgrade
 from beeteam.store.runs import RunFolder
 from beeteam.text import one_line
 
@@ -245,11 +245,11 @@ def announce(live: LiveRun) -> None:
 
 def _prepare_writers(live: LiveRun) -> None:
     if live.run.recipe.may_write and not live.run.result:
-        from beeteam.engine.writers import baseline, frozen, plan_approval, review_rounds
+        from beeteam.engine.writers import baseline, plan_approval, review_rounds
 
         plan_approval.rescue_unjudged(live)
         review_rounds.after_review(live)
-        frozen.hide_old_copies(live.root)
+        upgrade.hide_frozen_tests(live.root)
         baseline.take(live)
 
 

@@ -19,14 +19,13 @@ from beeteam.repo.github import GhError
 from beeteam.report.model import EPIC_SIZE, Report
 from beeteam.report.pull_request.comments import inert_title, passage
 from beeteam.report.pull_request.follow_up import pair
-from beeteam.store import files
+from beeteam.store import files, upgrade
 from beeteam.store.runs import RunFolder
 from beeteam.text import code_span, count, one_line
 
 MAX_LISTED = 1000
 MAX_EVIDENCE = 6  # so that a body stays under GitHub's 65,536 characters, even if its fences are as long as their text
 _MARKER = re.compile(r"<!-- bee-team finding ([A-Za-z0-9+/=]+) -->\s*\Z")
-_RANDOM_MARKER = re.compile(r"<!-- bee-team [0-9a-f]{24} -->\s*\Z")
 
 
 class Outcome(NamedTuple):
@@ -88,8 +87,8 @@ def _marker(finding: Finding) -> str:
 
 
 def _finding_in(body: str, ours: list[Finding]) -> Finding | None:
-    """The finding that an issue is about. Those of the first release tell only its title, in their first line."""
-    if _RANDOM_MARKER.search(body):
+    """The finding that an issue is about."""
+    if upgrade.has_random_marker(body):
         return next((one for one in ours if body.startswith(code_span(inert_title(one.title)))), None)
     marker = _MARKER.search(body)
     try:
@@ -150,8 +149,7 @@ class Filing:
                 self._record(issue.key, url=found or self._create(issue, repo))
 
     def _marker_of(self, issue: Issue) -> str:
-        """The first release marked each attempt at random, and noted that in the ledger."""
-        return str(self.ledger.get(issue.key, {}).get("marker", issue.marker))
+        return upgrade.noted_marker(self.ledger.get(issue.key, {})) or issue.marker
 
     def _note_earlier(self, listed: dict[str, str]) -> None:
         """Notes the follow-ups that another run has filed, be the issue open or closed."""

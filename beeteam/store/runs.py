@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import json
 from pathlib import Path
 from typing import Any
@@ -86,6 +87,11 @@ class RunFolder:
     def shell(self, worker: str) -> Path:
         """Where the files that a worker's commands should not have written are noted."""
         return self.path / "shell" / worker
+
+    def frozen(self, path: str) -> Path:
+        """Where the copy of a frozen test is kept, under a name in which no runner or linter sees a file of its own."""
+        digest = hashlib.sha256(path.encode("utf-8", "surrogateescape")).hexdigest()
+        return self.path / "frozen" / f"{digest[:16]}.saved"
 
     def scratch(self, step: str) -> Path:
         return self.path / "scratch" / step

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import dataclasses
 import functools
-import re
 
 from beeteam.engine.referee import gates, suites
 from beeteam.engine.transaction import LiveRun
@@ -13,6 +12,7 @@ from beeteam.proof import verdict
 from beeteam.proof.results import SuiteRun
 from beeteam.run import schedule
 from beeteam.run.events.user import Say
+from beeteam.store import upgrade
 
 _SECOND_RUN = "baseline-again"
 
@@ -49,9 +49,8 @@ def stored(live: LiveRun, later: SuiteRun) -> SuiteRun | None:
     """How the suite ran before any change, to compare `later` with."""
     if stored := live.folder.load("baseline"):
         return SuiteRun.load(stored)
-    if not (old := (live.folder.load("checks") or {}).get(BASELINE)):
+    old = upgrade.baseline(live.folder)
+    if old is None:
         return None
-    # A run that 0.1.0 opened has only the names of failures, in each runner's own words.
-    names = "\n".join(old["failing"])
-    known = [test for test in later.tests if test.bad and re.search(rf"\b{re.escape(test.word or test.file)}\b", names)]
-    return SuiteRun(old["command"], old["code"], old["output"], tests=known)
+    known = [test for test in later.tests if test.bad and old.names(test.word or test.file)]
+    return SuiteRun(old.command, old.code, old.output, tests=known)

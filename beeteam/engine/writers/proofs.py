@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from beeteam.engine import changes
 from beeteam.engine.transaction import LiveRun
 from beeteam.proof.results import Result
-from beeteam.repo.git import git
 from beeteam.run.stored import dump, list_of, load, stored
+from beeteam.store import upgrade
 
 
 @stored(passed=list_of(Result))
@@ -27,19 +27,11 @@ class RedProof:
 
 def by_step(live: LiveRun) -> dict[str, RedProof]:
     run, found = live.run, {step: load(RedProof, data) for step, data in (live.folder.load("red-proofs") or {}).items()}
-    if run.test_command and not found:  # 0.1.0 stored only the command and the files.
-        step = next(name for name, progress in run.steps.items() if progress.step.proof == "red")
-        return {step: RedProof(run.test_command, start(live), run.frozen)}
+    step = None if found else upgrade.step_with_bare_red_proof(run)
+    if step:
+        return {step: RedProof(run.test_command, changes.start_of(live) or "", run.frozen)}
     return found
 
 
 def save(live: LiveRun, step: str, proof: RedProof) -> None:
     live.folder.save("red-proofs", dump({**by_step(live), step: proof}))
-
-
-def start(live: LiveRun) -> str:
-    """The snapshot of the project as the run found it, or "". 0.1.0 kept a tree in git, which may be pruned by now."""
-    snapshot, tree = live.folder.load("start"), live.folder.load("checkpoint")
-    if not snapshot and tree and git(live.base, "cat-file", "-e", tree) is not None:
-        return changes.snapshots_of(live.folder, live.base).of_tree(tree)
-    return str(snapshot or "")

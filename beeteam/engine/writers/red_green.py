@@ -170,7 +170,7 @@ def _freeze(live: LiveRun, step: str, proof: RedProof) -> None:
 
 
 def _edits(live: LiveRun, paths: list[str]) -> dict[str, Edit]:
-    start, snapshots = proofs.start(live), changes.snapshots_of(live.folder, live.base)
+    start, snapshots = changes.start_of(live), changes.snapshots_of(live.folder, live.base)
     edits = {}
     for path in paths:
         before = start and snapshots.read(start, path)
