@@ -50,3 +50,19 @@ def test_one_answer_on_the_first_fix_and_none_on_the_second(make_team, driver):
     if driver == "module":
         assert "python3.9" in next(team.client.home.glob(".claude/plugins/data/*/python")).read_text()
         assert f"{team.runs()[0].name} has ended" in (team.client.home / "notified").read_text()
+
+
+@pytest.mark.skipif(not (shutil.which("bwrap") and shutil.which("socat")), reason="the sandbox needs bwrap and socat")
+def test_the_first_questions_share_one_dialog_that_names_the_sandbox(make_team):
+    team = make_team("flag-off", driver="module", consent=None, settings={"sandbox": {"enabled": True}})
+    bills.git(team.project, "branch", "-m", "main")
+    team.hold("investigate")
+    team.type(f"/team:debug {bills.SYMPTOM}")
+    team.wait(lambda: team.shows("Permission") and team.shows("Submit"))
+    team.choose("or stay?", 2)
+    team.wait(lambda: team.shows("Claude Code's sandbox holds it") and team.shows(fixing.SUITE))
+    team.choose("May workers read and edit", 1)
+    team.wait_for_screen("Submit answers")
+    team.client.press("Enter")
+    team.wait(lambda: "investigate" in team.script.steps_run)
+    assert team.states()["rehearse"] == "done" and not team.status()["questions"]
