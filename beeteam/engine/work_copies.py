@@ -75,8 +75,10 @@ def provide(live: LiveRun) -> None:
             clear_away(live)  # A copy that an earlier step is done with is warm.
             _make(live, progress)
     for step, progress in run.steps.items():
-        if progress.sent_back and not progress.settled:
+        # Once in a round, so that a solver can take out the test of a gap that it declines.
+        if progress.sent_back and not progress.settled and live.folder.load(f"laid/{step}") != progress.order:
             lay_frozen_checks(live, step)
+            live.folder.save(f"laid/{step}", progress.order)
 
 
 def _lacks_its_copy(folder: RunFolder, progress: RunStep) -> bool:

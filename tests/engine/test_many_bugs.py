@@ -177,3 +177,16 @@ def test_bugs_that_add_their_tests_to_the_same_file_do_not_conflict(desk):
     assert (desk.project / "tests/test_split.py").read_text().count("def test_") == 2 + bills.git(
         desk.project, "show", "HEAD:tests/test_split.py"
     ).count("def test_")
+
+
+def test_each_bug_has_its_own_sweep_and_the_report_adds_them_up(desk):
+    command = f"{RUNNER} sweep.py"
+    script = "import json, limits\nprint(json.dumps({'input': 'x', 'output': 0, 'ok': {'is two': limits.%s == 2}}))\n"
+    start(desk, task="#12 #15")
+    for bug, name in ((12, "LOW"), (15, "HIGH")):
+        mend(desk, f"solve.{bug}", name)
+        (workdir(desk, f"challenge.{bug}") / "sweep.py").write_text(script % name)
+        handoff = {"status": "done", "summary": "Swept.", "findings": [], "sweep": {"command": command}}
+        assert desk.submit(f"challenge.{bug}", handoff).code == 0
+    behaviour = report(desk)["proof"]["behaviour"]
+    assert (behaviour["inputs"], behaviour["fixed"], "sweep.py" in report(desk)["proof"]["diff"]) == (2, 2, False)

@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from fixing import (
     CARELESS,
     FIXED,
@@ -83,7 +84,27 @@ def test_the_tests_of_solver_and_challenger_join_the_projects_own_file(desk):
     added_test(desk, "solve", "Sibling", SIBLING)
     assert solve(desk, FIXED, check=own).code == 0
     challenge(desk)
-    assert "passes before, fails with an earlier patch, passes after" in desk.report()
+    assert "fails with an earlier patch, and passes" in desk.report()
     desk.cli("apply")
     assert changed(desk) == [f" M {SPLIT}", f" M {TESTS}"]
     assert re.findall(r"class (\w+)", (desk.project / TESTS).read_text())[-3:] == ["Remainder", "Seven", "Sibling"]
+
+
+@pytest.mark.parametrize("takes_it_out", [True, False])
+def test_the_test_of_a_declined_gap_does_not_stay_in_a_shared_file(desk, takes_it_out):
+    start(desk)
+    own = added_test(desk, "solve", "Remainder", "sum(split(100, 3)) == 100")
+    tests = workdir(desk, "solve") / TESTS
+    without_the_gap = tests.read_text()
+    solve(desk, NARROW, check=own)
+    challenge(desk, {"title": "Ten", "severity": "high", "check": added_test(desk, "challenge", "Ten", SIBLING)})
+    gap = re.search(r"\[(\w+)\] Gap", desk.cli("brief", "solve").out)[1]
+    if takes_it_out:
+        tests.write_text(without_the_gap)
+        desk.cli("next")
+        assert tests.read_text() == without_the_gap
+    assert solve(desk, NARROW, check=own, declined=[{"id": gap, "reason": "Too large."}]).code == 0
+    challenge(desk)
+    told = report(desk)
+    assert (told["proof"]["state"], [one["title"] for one in told["follow_ups"]]) == ("proved", ["Ten"])
+    assert ("class Remainder" in told["proof"]["diff"], "class Ten" in told["proof"]["diff"]) == (True, False)

@@ -151,3 +151,10 @@ def test_a_refactoring_is_reached_if_spoiling_it_changes_the_sweep(desk, people,
     assert review(desk, source.format("people * [total // people]"), people=people).code == 0
     behaviour = report(desk)["proof"]["behaviour"]
     assert (behaviour and behaviour["changed"]) == (0 if is_reached else None)
+
+
+def test_a_patch_that_crashes_the_sweep_goes_back_with_the_first_missing_input(desk):
+    solved(desk, CARELESS.replace("return []", "raise OverflowError('seven')"))
+    assert desk.submit("challenge", sweep(desk)).code == 0
+    told = desk.cli("brief", "solve").out
+    assert ("27 inputs: the line is missing\n  input:  0 by 7" in told, "OverflowError: seven" in told) == (True, True)

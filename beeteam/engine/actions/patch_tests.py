@@ -15,12 +15,14 @@ from beeteam.run.claims import Claim
 def versions(referee: Referee, patch: str, step: str, passing: Sequence[Claim], failing: Sequence[Claim]) -> list[str]:
     """Returns the patch with the tests that failed and now pass, and then with only those of its own step.
 
-    Another step's file may also hold a test that still fails, which is no fault of the patch.
+    Another step's file may also hold a test that still fails, which is no fault of the patch. So may the step's own, if
+    the test of a gap that it has declined was added there. The last version has its tests of earlier rounds alone.
     """
     still_red = {(claim.source, path) for claim in failing for path in claim.files}
     whole = [claim for claim in passing if not any((claim.source, path) in still_red for path in claim.files)]
     own = [claim for claim in whole if claim.step == step]
-    return list(dict.fromkeys(_with_tests(referee, patch, claims) for claims in (whole, own)))
+    earlier = [claim for claim in own if claim.frozen] or own
+    return list(dict.fromkeys(_with_tests(referee, patch, claims) for claims in (whole, own, earlier)))
 
 
 def _with_tests(referee: Referee, patch: str, claims: Sequence[Claim]) -> str:

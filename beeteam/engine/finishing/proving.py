@@ -126,7 +126,8 @@ def _of_many(live: LiveRun, verdicts: Mapping[str, LaneVerdict], handoffs: Mappi
             proof.changed_tests += verdict.proof.changed_tests
             proof.removed_tests += verdict.proof.removed_tests
             proof.broken_tests += verdict.proof.broken_tests
-    proof.behaviour = total([verdict.proof.behaviour for verdict in verdicts.values() if verdict.proof.behaviour])
+    swept = (verdicts[lane].proof.behaviour for lane in layers)
+    proof.behaviour = total([behaviour for behaviour in swept if behaviour])
     fixed = sum(bug.state == "proved" for bug in proof.bugs)
     reproduced = any(verdict.proof.state != "unproved" for verdict in verdicts.values())
     proof.state = "proved" if fixed else "reproduced" if reproduced else "unproved"
