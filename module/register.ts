@@ -11,6 +11,7 @@ const HANDOFF = 'mcp__team__handoff'
 const COMMANDS =
   /^team:(apply|audit|cancel|debug|develop|fix|health|list|note|plan|prove|redo|resume|review|run|status|suggest|update)$/
 const OWN_TYPES = /^team:bee-/
+const GIT_STATUS = /^Status:\n(.+\n)+\n/m
 const CONSUMED = { consumed: 'the run has it' }
 
 /** Makes each kind of call that a run needs, so that a client that lacks one is found before anything starts. */
@@ -80,6 +81,12 @@ export const register: Register = on => {
     await loading
     const isOffered = e.agentId ? workers.has(e.subagentType?.replace('team:', '') ?? '') : await isWorker($, undefined)
     return { isOffered }
+  })
+
+  // The client's list of changes has its own placeholders, and is of the user's tree. A worker's brief has the scope.
+  on('prompt.attachment', { agentId: /./, text: /# gitStatus\n/ }, async ($, e, next) => {
+    const agent = (await $.agent.list()).find(({ id }) => id === e.agentId)
+    return next(OWN_TYPES.test(agent?.type ?? '') ? { ...e, text: e.text.replace(GIT_STATUS, '') } : e)
   })
 
   // In auto mode the client would go on prompting a worker until it had also reported through this tool.

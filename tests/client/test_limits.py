@@ -1,4 +1,4 @@
-"""The client's limits on agents, and on a message to the module's process."""
+"""The client's limits on agents and on a message to the module's process, and what it tells a worker by itself."""
 
 from lab import bills
 
@@ -12,7 +12,9 @@ def test_steps_queue_where_the_client_runs_two_agents_and_only_in_the_foreground
     team.write(".bee/teams/three/team.md", TEAM)
     for number in range(3):
         team.hands_off(f"s{number}", bills.handoff())
+    team.write(".bashrc", "")
     team.run("/team:run three look")
+    assert all("Current branch" in worker.brief and ".bashrc" not in worker.brief for worker in team.script.workers)
     assert (team.script.steps_run, team.status()["result"]) == (["s0", "s1", "s2"], "success")
 
 
