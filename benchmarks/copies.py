@@ -134,7 +134,8 @@ def _memory(root: Path) -> Iterator[_Row]:
         for _ in range(LARGE_FILE_MB):
             file.write(os.urandom(10**6))
     # A process starts with its parent's peak, so a shell stands between the two.
-    measuring = ["sh", "-c", '"$@"; exit', "sh", sys.executable, "-c", _PEAK, root, root.parent / "store", root.parent]
+    folders = map(str, (root, root.parent / "store", root.parent))
+    measuring = ["sh", "-c", '"$@"; exit', "sh", sys.executable, "-c", _PEAK, *folders]
     yield f"Peak memory with a {LARGE_FILE_MB} MB untracked file (MB)", float(subprocess.check_output(measuring)), 100
 
 

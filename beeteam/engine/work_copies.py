@@ -7,7 +7,7 @@ import os
 from collections.abc import Collection
 from pathlib import Path
 
-from beeteam.copies import disk, places, work
+from beeteam.copies import disk, places, upgrade, work
 from beeteam.copies.places import Lease, Slot
 from beeteam.copies.pool import Copy
 from beeteam.engine.referee import suites
@@ -15,7 +15,6 @@ from beeteam.engine.referee.running import Referee
 from beeteam.engine.states import States, write_file
 from beeteam.engine.transaction import LiveRun
 from beeteam.errors import CannotRun, Refusal
-from beeteam.names import COPIES
 from beeteam.run import repeats, schedule
 from beeteam.run.claims import WorkCopy
 from beeteam.run.events.proof import CopyMade
@@ -86,9 +85,9 @@ def _lacks_its_copy(folder: RunFolder, progress: RunStep) -> bool:
 
 
 def _slot_of(folder: RunFolder, path: str) -> Slot | None:
-    """The slot of a copy that is there, and is still the run's. A copy in the project needs no lease."""
+    """The slot of a copy that is there, and is still the run's."""
     slot = Slot.around(Path(path)) if os.path.isdir(path) else None
-    if not slot or slot.path.parent == _old_home(folder):
+    if not slot or slot.path.parent == upgrade.old_home(folder.root, folder.name):
         return slot
     lease = slot.lease
     return slot if lease and lease.run == _holder(folder) else None
@@ -96,10 +95,6 @@ def _slot_of(folder: RunFolder, path: str) -> Slot | None:
 
 def _holder(folder: RunFolder) -> str:
     return str(folder.path.resolve())
-
-
-def _old_home(folder: RunFolder) -> Path:
-    return folder.root.resolve() / COPIES / folder.name
 
 
 def _make(live: LiveRun, progress: RunStep) -> None:
@@ -184,7 +179,7 @@ def clear_away(live: LiveRun) -> None:
             if lease.run == _holder(live.folder) and slot not in needed:
                 places.give_back(slot)
     if not needed:
-        disk.remove(_old_home(live.folder))
+        disk.remove(upgrade.old_home(live.root, run.name))
 
 
 def homes(folder: RunFolder, run: Run) -> set[Path]:
@@ -192,7 +187,7 @@ def homes(folder: RunFolder, run: Run) -> set[Path]:
     base, sandbox_folder = run.recipe.base(folder.root), run.session.sandbox_folder
     present = places.home_of(base, places.place_for(base, Path(sandbox_folder) if sandbox_folder else None))
     slots = filter(None, (Slot.around(Path(path)) for path in _paths(run.steps.values())))
-    return {present, *(slot.path.parent for slot in slots)} - {_old_home(folder)}
+    return {present, *(slot.path.parent for slot in slots)} - {upgrade.old_home(folder.root, folder.name)}
 
 
 def _paths(steps: Collection[RunStep]) -> list[str]:
