@@ -93,7 +93,7 @@ def test_failing_tests_are_grouped_into_bugs_whose_tests_must_then_pass(desk):
         (desk.project / f"tests/test_{name.lower()}.py").write_text(test)
     start(desk, "--failing", "--without", "challenge", task="")
     for step in ready(desk):
-        name = "low" if "test_low" in desk.cli("brief", step).out else "high"
+        name = "low" if "These tests fail: tests/test_low" in desk.cli("brief", step).out else "high"
         mend(
             desk, step, name.upper(), given={"command": f"{RUNNER} tests/test_{name}.py", "expect": f"{name} is wrong"}
         )
