@@ -1,4 +1,4 @@
-"""Puts a real case to one arm, on the user's own client."""
+"""Puts a real case to one arm or to a blind judge, on the user's own client."""
 
 from __future__ import annotations
 
@@ -7,15 +7,17 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from beeteam.bench import attempts, code_review, prompts
+from beeteam.bench import attempts, code_review, price, prompts
 from beeteam.bench.attempts import Attempt
 from beeteam.bench.cases import RealCase
+from beeteam.bench.challenge import Challenge, read_reply
 from beeteam.bench.projects import Projects
 from beeteam.claude import headless
 from beeteam.copies import disk
 from beeteam.errors import Refusal
 
-OF_KIND = {"bug": ("team", "plain"), "change": ("team", "plain", "code-review")}
+OF_KIND = {"bug": ("team", "plain"), "change": ("team", "prove", "plain", "code-review")}
+_TEAMS = {"team": prompts.team, "prove": prompts.prove}
 _WITHOUT_PLUGIN = ("--settings", json.dumps({"enabledPlugins": {"team@bee-team": False}}))
 
 
@@ -50,8 +52,8 @@ def attempt(
     project = projects.prepare(case)
     started = time.monotonic()
     try:
-        if arm == "team":
-            recipe, request = prompts.team(case)
+        if arm in _TEAMS:
+            recipe, request = _TEAMS[arm](case)
             headless.run_team(session, project, f"team:{recipe}", request, tell)
             if session.fault:
                 raise Refusal(f"Incomplete: {session.fault}")
@@ -60,7 +62,19 @@ def attempt(
             made = Attempt(findings=code_review.read(ask(session, project, f"/code-review {prompts.CHANGE}")))
         else:
             made = attempts.from_folder(case, project, ask(session, project, prompts.plain(case)))
-        made.seconds, made.tokens = round(time.monotonic() - started, 1), session.tokens()
+        made.seconds = round(time.monotonic() - started, 1)
+        made.tokens = session.tokens()
+        made.price = price.of_transcripts(session.transcripts())
     finally:
         disk.remove(project.parent)
     return made
+
+
+def judgement(session: headless.Session, opened: Challenge) -> Attempt:
+    """Returns a blind judge's checks and votes, and removes the folders in which it worked."""
+    session.arguments = ["--add-dir", *map(str, opened.folders.values()), *session.arguments]
+    try:
+        return read_reply(opened, ask(session, opened.unpatched, opened.brief))
+    finally:
+        for folder in (opened.unpatched, *opened.folders.values()):
+            disk.remove(folder.parent)

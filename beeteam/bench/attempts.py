@@ -5,7 +5,7 @@ from __future__ import annotations
 import base64
 import os
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 from typing import Literal, Optional
@@ -28,13 +28,28 @@ from beeteam.store import runs
 _THE_BUG = "the bug"
 
 
-class SavedCheck(BaseModel):
-    """A check with the content of its files, so that it can run on any patch."""
+class Script(BaseModel):
+    """A command with the content of its files, so that it can run on any state of the project."""
 
-    title: str
     command: str
-    expect: str
     files: dict[str, str] = {}  # path: content in base64
+
+    def contents(self) -> dict[str, bytes]:
+        return {path: base64.b64decode(content) for path, content in self.files.items()}
+
+
+def _encoded(paths: Iterable[str], read: Callable[[str], bytes | None]) -> dict[str, str]:
+    contents = {os.path.normpath(path): read(path) for path in paths}
+    return {path: base64.b64encode(content).decode() for path, content in contents.items() if content is not None}
+
+
+class SavedSweep(Script):
+    regressions: dict[str, str] = {}  # the title of each finding that it gave, by the id of its kind
+
+
+class SavedCheck(Script):
+    title: str
+    expect: str
     flaky: bool = False
     timeout: float = 0
     against: str = ""  # the arm on whose patch its author says that it fails; "" for the case's own commit
@@ -42,15 +57,10 @@ class SavedCheck(BaseModel):
 
     @staticmethod
     def of(check: Check, title: str, read: Callable[[str], bytes | None]) -> SavedCheck:
-        contents = {os.path.normpath(path): read(path) for path in check.files}
-        saved = {path: base64.b64encode(content).decode() for path, content in contents.items() if content is not None}
-        return SavedCheck(**{**vars(check.as_check()), "files": saved}, title=title)
+        return SavedCheck(**{**vars(check.as_check()), "files": _encoded(check.files, read)}, title=title)
 
     def as_check(self) -> Check:
         return Check(self.command, self.expect, list(self.files), self.flaky, self.timeout)
-
-    def contents(self) -> dict[str, bytes]:
-        return {path: base64.b64decode(content) for path, content in self.files.items()}
 
 
 class Attempt(BaseModel):
@@ -58,8 +68,12 @@ class Attempt(BaseModel):
     patch: str = ""  # in base64
     findings: list[Finding] = []
     checks: list[SavedCheck] = []
+    sweeps: list[SavedSweep] = []
+    votes: dict[str, bool] = {}  # a blind judge's: whether it would merge each arm's patch
+    result: str = ""  # the state of a team's proof
     caught: int = 0  # claims that a team refuted by itself, and so never made to its user
     tokens: Optional[int] = None
+    price: Optional[float] = None
     seconds: Optional[float] = None
     note: str = ""  # what is missing from it, and why
 
@@ -113,7 +127,9 @@ def from_run(folder: Path) -> Attempt:
         raise Refusal(f"{folder} has no finished run. See: bee-team status")
     report, run = Report.model_validate(loaded), stored.read()
     attempt = Attempt(findings=report.findings, tokens=report.usage.tokens or None, note="; ".join(gaps(report)))
-    attempt.diff, attempt.caught = report.proof.diff.encode("utf-8", "surrogateescape"), len(report.refuted)
+    attempt.diff = report.proof.diff.encode("utf-8", "surrogateescape")
+    attempt.caught = len(report.refuted)
+    attempt.result = report.proof.state if report.proof_expected else ""
     states = States(stored, run)
     titles = {finding.id: finding.title for finding in (*report.findings, *report.refuted, *report.mended)}
     standing = {finding.id for finding in report.findings}
@@ -124,6 +140,11 @@ def from_run(folder: Path) -> Attempt:
         of_the_commit = run.recipe.on_change or claim.about == "project"
         check.claimed = of_the_commit and (claim.finding in standing if claim.finding else claim.frozen)
         attempt.checks.append(check)
+    kinds = report.proof.behaviour.judged("regression") if report.proof.behaviour else []
+    regressions = {kind.id: titles[kind.id] for kind in kinds if kind.id in standing}
+    for sweep in (step.sweep.sweep for step in run.steps.values() if step.sweep):
+        files = _encoded(sweep.files, partial(states.snapshots.read, sweep.source))
+        attempt.sweeps.append(SavedSweep(command=sweep.command, files=files, regressions=regressions))
     return attempt
 
 

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Literal, TypeVar, Union
 
@@ -92,6 +93,19 @@ def read_cases(folder: Path, names: Sequence[str] = ()) -> dict[str, Case]:
         if planted and not (folder / name / "project").is_dir():
             raise Refusal(f"{folder / name} has no folder named project.")
     return cases
+
+
+def contexts(cases: Mapping[str, RealCase]) -> dict[str, int]:
+    """Numbers the cases so that those with the same number may share a model's context.
+
+    Two cases of one repository never may, since the later one's project holds the earlier one's fix.
+    """
+    seen: Counter[str] = Counter()
+    numbers = {}
+    for name, case in cases.items():
+        seen[case.project] += 1
+        numbers[name] = seen[case.project]
+    return numbers
 
 
 def read_model(model: type[_Model], path: Path) -> _Model:

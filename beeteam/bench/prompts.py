@@ -1,4 +1,4 @@
-"""What each arm, and the blind challenger, is asked."""
+"""What each arm, and a blind judge, is asked."""
 
 from __future__ import annotations
 
@@ -73,7 +73,16 @@ End your reply with one block in this form, with your test as the check.
 def team(case: RealCase) -> tuple[str, Request]:
     """The team for a real case, and what it is asked."""
     recipe, task = ("fix", f"{case.symptom}\n\n{_STAY_HERE}") if case.kind == "bug" else ("review", CHANGE)
-    return recipe, Request(task, accept_cost=True, allow_commands=[case.test], allow_prefixes=list(case.prefixes))
+    return recipe, _request(case, task)
+
+
+def prove(case: RealCase) -> tuple[str, Request]:
+    """The team that proves a change, and what it is asked."""
+    return "prove", _request(case, f"The commit message says what the change is for. {_STAY_HERE}")
+
+
+def _request(case: RealCase, task: str) -> Request:
+    return Request(task, accept_cost=True, allow_commands=[case.test], allow_prefixes=list(case.prefixes))
 
 
 def challenge(case: RealCase, unpatched: Path, patched: Mapping[str, Path]) -> str:
@@ -97,10 +106,11 @@ Run it there, and a copy of it in the folder with no patch. Every check will be 
 once: one that several patches share goes under any one of their letters.
 
 End your reply with one block in this form. Start each title with the patch's letter and a colon. If you can break
-none, give no findings.
+none, give no findings. Under `would_merge`, list each patch that you would take as it is, as the maintainer. Weigh
+how likely users are to meet its faults, and how much it adds to the code.
 
 ```bee-handoff
-{{"status": "done", "summary": "…", "findings": [{{"title": "A: …", "severity": "high",
+{{"status": "done", "summary": "…", "would_merge": ["…"], "findings": [{{"title": "A: …", "severity": "high",
   {_CHECK}}}]}}
 ```
 """

@@ -9,7 +9,9 @@ from typing import TypeVar
 
 from pydantic import BaseModel
 
+from beeteam.bench.attempts import Attempt
 from beeteam.bench.cases import read_model
+from beeteam.copies import disk
 from beeteam.errors import Refusal
 from beeteam.store import files
 
@@ -24,6 +26,19 @@ class Records:
 
     def save(self, case: str, arm: str, result: BaseModel) -> None:
         files.replace(self._path(case, arm), result.model_dump_json(indent=1).encode())
+
+    def save_attempt(self, case: str, arm: str, attempt: Attempt) -> None:
+        """Also puts its patch and its scripts in a folder of the arm's name, for people to read."""
+        self.save(case, arm, attempt)
+        folder = (self.folder / case / arm).resolve()
+        disk.remove(folder)
+        if attempt.diff:
+            files.replace(folder / "patch.diff", attempt.diff)
+        for number, script in enumerate([*attempt.checks, *attempt.sweeps], 1):
+            place = folder / f"script-{number}"
+            for path, content in script.contents().items():
+                if (place / path).resolve().is_relative_to(place):
+                    files.replace(place / path, content)
 
     def load(self, case: str, arm: str, model: type[_Model]) -> _Model | None:
         path = self._path(case, arm)

@@ -4,20 +4,26 @@ from __future__ import annotations
 
 import hashlib
 import itertools
+import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from beeteam.bench.attempts import Attempt, SavedCheck
+from beeteam.bench.attempts import Attempt, SavedCheck, Script
 from beeteam.bench.cases import Answer, RealCase
 from beeteam.bench.projects import Projects
 from beeteam.copies import disk, work
 from beeteam.copies.pool import Copy, Needs, Pool
+from beeteam.engine.sweep_copies import folders_of
 from beeteam.errors import Refusal
 from beeteam.proof import check_files, selection, test_files, verdict
+from beeteam.proof.orders import Order, carry_out
+from beeteam.proof.parts import is_prose
+from beeteam.proof.recording import recorded
 from beeteam.proof.results import SKIPPED, Result, SuiteRun
 from beeteam.proof.suite import run_suite
+from beeteam.proof.sweep import lines
 from beeteam.proof.trials import Goal, Trial, try_out
 from beeteam.repo import git
 from beeteam.repo.snapshots import Snapshots
@@ -67,10 +73,32 @@ class Referee:
             return self._source_of(work.take(self._snapshots, copy.path, include=["."]).snapshot)
 
     def source_diff(self, attempt: Attempt) -> bytes:
-        """The attempt's patch, without its tests and the scripts of its checks."""
-        scripts = [path for check in attempt.checks for path in check.files if check_files.is_check_file(path)]
-        source = self._snapshots.overlay(self.patched(attempt.diff).snapshot, self.start, scripts)
-        return self._snapshots.diff(self.start, source)
+        """Returns the attempt's patch without its tests, its docs and the scripts of its checks."""
+        return self._snapshots.diff(self.start, self._bare_source(attempt))
+
+    def source_lines(self, attempt: Attempt) -> int:
+        """Returns the lines that `source_diff` adds and removes."""
+        counts = self._snapshots.line_counts(self.start, self._bare_source(attempt))
+        return sum(added + removed for _, added, removed in counts)
+
+    def own_fix(self) -> Attempt:
+        """Returns the fix that the project merged for this bug. Where it needed two, this is the first."""
+        assert self.case.answer
+        attempt = Attempt()
+        attempt.diff = self._snapshots.diff(self.start, self.at(self.case.answer.first_fix or self.case.answer.commit))
+        return attempt
+
+    def sweep(self, sweep: Script, snapshot: str) -> dict[lines.Key, lines.Line]:
+        """Runs the sweep on the snapshot, and returns what it printed for each input."""
+        with self._copy(snapshot) as copy, tempfile.TemporaryDirectory() as scratch:
+            self._add_files(sweep, copy.path)
+            file = Path(scratch, "lines")
+            carry_out(recorded(Order(sweep.command, str(copy.path), _CHECK_SECONDS, copy.env), file))
+            printed = lines.without_copy(file.read_bytes(), folders_of(copy.path))
+        try:
+            return dict(lines.read(printed.splitlines()))
+        except lines.Unusable:
+            return {}
 
     def suite(self, snapshot: str, command: str = "", attempt: int = 1) -> SuiteRun:
         def run() -> dict[str, Any]:
@@ -134,9 +162,15 @@ class Referee:
                 tests.append(path)
         return Patched(self._snapshots.overlay(snapshot, self.start, [*tests, *tampered]), tampered)
 
-    def _add_files(self, check: SavedCheck, root: Path) -> None:
-        """A check brings tests and new files. It may not replace the source that it judges."""
-        for path, content in check.contents().items():
+    def _bare_source(self, attempt: Attempt) -> str:
+        patched = self.patched(attempt.diff).snapshot
+        scripts = [path for check in attempt.checks for path in check.files if check_files.is_check_file(path)]
+        docs = filter(is_prose, self._snapshots.changed(self.start, patched))
+        return self._snapshots.overlay(patched, self.start, [*scripts, *docs])
+
+    def _add_files(self, script: Script, root: Path) -> None:
+        """A script brings tests and new files. It may not replace the source that it judges."""
+        for path, content in script.contents().items():
             file = (root / path).resolve()
             is_source = not test_files.is_test_file(path) and self._snapshots.read(self.start, path) is not None
             if file.is_relative_to(root) and not is_source:

@@ -104,10 +104,14 @@ class Session:
     def last_words(self) -> str:
         return printable(f"{self.printed.strip()[-2000:]}\n{self.complaints.strip()[-2000:]}").strip()
 
-    def tokens(self) -> int | None:
-        """Of the lead and every subagent, as a run's budget counts them. None if no transcript was kept."""
+    def transcripts(self) -> list[Path]:
+        """Returns the transcripts that the client kept of the lead and of every subagent."""
         projects = Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude") / "projects"
-        found = [*projects.glob(f"*/{self.id}.jsonl"), *projects.glob(f"*/{self.id}/subagents/*.jsonl")]
+        return [*projects.glob(f"*/{self.id}.jsonl"), *projects.glob(f"*/{self.id}/subagents/*.jsonl")]
+
+    def tokens(self) -> int | None:
+        """Returns the session's tokens as a run's budget counts them, or None if no transcript was kept."""
+        found = self.transcripts()
         with tempfile.TemporaryDirectory() as scratch, Meter(scratch) as meter:
             meter.advance(map(str, found), None)
             return meter.total() if found else None

@@ -11,9 +11,9 @@ from pathlib import Path
 
 from beeteam.bench import arms, attempts, challenge, planted, prompts, summary
 from beeteam.bench.attempts import Attempt
-from beeteam.bench.cases import Case, PlantedCase, RealCase, read_cases
-from beeteam.bench.challenge import Challenge
-from beeteam.bench.judging import CHALLENGER, judge
+from beeteam.bench.cases import Case, PlantedCase, RealCase, contexts, read_cases
+from beeteam.bench.challenge import FIRST_JUDGE, OWN_FIX, Challenge, is_judge
+from beeteam.bench.judging import judge
 from beeteam.bench.projects import Projects
 from beeteam.bench.records import Records
 from beeteam.bench.referee import Referee, verify
@@ -25,6 +25,8 @@ from beeteam.engine.starting.request import flag_words
 from beeteam.errors import Refusal
 from beeteam.store import files
 from beeteam.text import count, one_line, printable, table
+
+_JUDGES = 2
 
 
 def bench(options: Namespace) -> int:
@@ -59,6 +61,14 @@ class _Bench:
         if len(self.cases) != 1:
             raise Refusal("Name one case. See: bee-team bench list")
         return next(iter(self.cases.items()))
+
+    def open_challenge(self, name: str) -> Challenge:
+        """Sets the recorded patches and the project's own fix before one blind judge."""
+        referee = Referee(self.cases[name], self.projects)
+        own_fix = referee.own_fix()
+        opened = challenge.set_up(referee, self.projects, {**self.records.all(name, Attempt), OWN_FIX: own_fix})
+        self.records.save_attempt(name, OWN_FIX, own_fix)
+        return opened
 
     def show(self, data: Mapping[str, object], text: str) -> None:
         print(json.dumps({"format": 1, **data}, indent=2) if self.options.json else printable(text))
@@ -101,20 +111,40 @@ def _run_planted(options: Namespace, folder: Path, cases: Mapping[str, Case]) ->
     return INCOMPLETE if any(trial.error for trial in trials) or len(trials) < len(todo) else 0
 
 
+def _seats(options: Namespace, case: RealCase) -> list[str]:
+    """Returns the arms that get the case, and then its blind judges."""
+    chosen = _chosen(options, arms.OF_KIND[case.kind])
+    if case.kind != "bug":
+        return chosen
+    by_default = _JUDGES if options.mode == "all" else 0
+    judges = by_default if options.judges is None else options.judges
+    if judges < 0:
+        raise Refusal("--judges takes a number of 0 or more.")
+    return [*chosen, *challenge.judge_names(judges)]
+
+
 def _run_real(bench: _Bench) -> int:
     options, claude = bench.options, headless.find_client(bench.options.claude)
-    pairs = [(name, arm) for name, case in bench.cases.items() for arm in _chosen(options, arms.OF_KIND[case.kind])]
+    pairs = [(name, arm) for name, case in bench.cases.items() for arm in _seats(options, case)]
     todo = [pair for pair in pairs if not bench.records.load(*pair, Attempt)]
     _announce(len(todo))
     tell(f"Results are kept in {bench.records.folder}. The same command goes on from them.")
     errors = []
+    unfinished = set()
     for name, arm in todo:
+        if is_judge(arm) and name in unfinished:  # A judge must see every arm's patch.
+            continue
         tell(f"{name}, {arm}")
         case = bench.cases[name]
         session = headless.Session(claude, [*arms.permissions(case), *options.client_arguments], options.timeout)
         try:
-            bench.records.save(name, arm, arms.attempt(session, bench.projects, case, arm, _progress))
+            if is_judge(arm):
+                made = arms.judgement(session, bench.open_challenge(name))
+            else:
+                made = arms.attempt(session, bench.projects, case, arm, _progress)
+            bench.records.save_attempt(name, arm, made)
         except Refusal as error:
+            unfinished.add(name)
             errors.append(f"{name}, {arm}: {one_line(str(error), 500)}")
             _progress(errors[-1])
         if session.interrupted:
@@ -123,13 +153,20 @@ def _run_real(bench: _Bench) -> int:
 
 
 def _list(bench: _Bench) -> int:
-    rows = [("case", "kind", "half", "language", "")]
-    for name, case in bench.cases.items():
-        remark = "no known fault" if not case.answer else "its first fix was wrong" if case.answer.first_fix else ""
-        rows.append((name, case.kind, case.half, case.language, remark))
-    listed = [dict(zip(("case", "kind", "half", "language", "remark"), row)) for row in rows[1:]]
-    bench.show({"cases": listed}, table([*rows]))
+    heads = ("case", "kind", "half", "language", "context", "remark")
+    numbers = contexts(bench.cases)
+    rows = [
+        (name, case.kind, case.half, case.language, str(numbers[name]), _remark(case))
+        for name, case in bench.cases.items()
+    ]
+    bench.show({"cases": [dict(zip(heads, row)) for row in rows]}, table([heads, *rows]))
     return 0
+
+
+def _remark(case: RealCase) -> str:
+    if not case.answer:
+        return "no known fault"
+    return "its first fix was wrong" if case.answer.first_fix else ""
 
 
 def _verify(bench: _Bench) -> int:
@@ -148,7 +185,9 @@ def _verify(bench: _Bench) -> int:
 
 def _prepare(bench: _Bench) -> int:
     _, case = bench.only_case()
-    folder, prompt, (recipe, request) = bench.projects.prepare(case), prompts.plain(case), prompts.team(case)
+    folder = bench.projects.prepare(case)
+    prompt = prompts.plain(case)
+    recipe, request = prompts.prove(case) if bench.options.arm == "prove" else prompts.team(case)
     start = f"printf %s {shlex.quote(request.task)} | bee-team start {recipe} {' '.join(flag_words(request))}"
     data = {"folder": str(folder), "symptom": case.symptom, "test": case.test, "prompt": prompt, "start": start}
     heads = {"folder": "Folder", "symptom": "Symptom", "test": "Tests", "start": "Team", "prompt": "Plain prompt"}
@@ -161,9 +200,10 @@ def _record(bench: _Bench) -> int:
     if not options.arm:
         raise Refusal("Say whose result this is, as in: --arm plain")
     reply = Path(options.reply).read_text("utf-8-sig", "replace") if options.reply else ""
-    if options.arm == CHALLENGER:
-        if not (opened := bench.challenges.load(name, CHALLENGER, Challenge)):
-            raise Refusal(f"No challenge is open. Start one with: bee-team bench challenge {name}")
+    if is_judge(options.arm):
+        opened = bench.challenges.load(name, options.arm, Challenge)
+        if not opened:
+            raise Refusal(f"No challenge is open. Start one with: bee-team bench challenge {name} --arm {options.arm}")
         attempt = challenge.read_reply(opened, reply)
     elif options.folder:
         folder = Path(options.folder).resolve()
@@ -174,8 +214,10 @@ def _record(bench: _Bench) -> int:
         raise Refusal("Give --folder DIR, with --reply FILE or --team. Or give --patch FILE alone.")
     if options.patch:
         attempt.diff = Path(options.patch).read_bytes()
-    attempt.tokens, attempt.seconds = options.tokens or attempt.tokens, options.seconds
-    bench.records.save(name, options.arm, attempt)
+    attempt.tokens = options.tokens or attempt.tokens
+    attempt.price = options.price
+    attempt.seconds = options.seconds
+    bench.records.save_attempt(name, options.arm, attempt)
     held = {"patch": bool(attempt.patch), "findings": len(attempt.findings), "checks": len(attempt.checks)}
     parts = f"{'a' if attempt.patch else 'no'} patch, {count(held['findings'], 'finding')}"
     said = f"Recorded {options.arm} for {name}: {parts}, {count(held['checks'], 'check')}. {attempt.note}"
@@ -187,8 +229,11 @@ def _challenge(bench: _Bench) -> int:
     name, case = bench.only_case()
     if case.kind != "bug":
         raise Refusal(f"{name} is a change to review, so it has no patches to challenge.")
-    opened = challenge.set_up(Referee(case, bench.projects), bench.projects, bench.records.all(name, Attempt))
-    bench.challenges.save(name, CHALLENGER, opened)
+    judge_name = bench.options.arm or FIRST_JUDGE
+    if not is_judge(judge_name):
+        raise Refusal(f"A judge is named {FIRST_JUDGE}, {FIRST_JUDGE}-2, and so on.")
+    opened = bench.open_challenge(name)
+    bench.challenges.save(name, judge_name, opened)
     bench.show(opened.model_dump(mode="json", exclude={"arms"}), opened.brief)
     return 0
 

@@ -34,11 +34,17 @@ class Part(NamedTuple):
     old: bytes = b""  # what stood in their place
 
 
+def is_prose(path: str) -> bool:
+    """Returns whether the file is written for people alone, as docs and changelogs are."""
+    name = PurePosixPath(path.lower())
+    return name.suffix in _PROSE or (name.stem in _PROSE_NAMES and name.suffix in ("", ".txt"))
+
+
 def parts_of(path: str, before: bytes | None, after: bytes | None) -> list[Part]:
     """Returns the parts that can change what the code does: not prose, comments or formatting. None is no file."""
-    name = PurePosixPath(path.lower())
-    if name.suffix in _PROSE or (name.stem in _PROSE_NAMES and name.suffix in ("", ".txt")):
+    if is_prose(path):
         return []
+    name = PurePosixPath(path.lower())
     old, new = ((text or b"").splitlines(keepends=True) for text in (before, after))
     if after is None or b"\0" in (before or b"") + after:
         return [Part(1, range(1, len(new) + 1), before, range(len(new)), before or b"")]

@@ -13,7 +13,7 @@ from lab import bills
 from lab.client import CHECKOUT
 from lab.repos import Repo
 
-from beeteam.bench.cases import read_cases
+from beeteam.bench.cases import contexts, read_cases
 from beeteam.repo import git
 
 BUG, CHANGE = "lost-cent", "simpler-split"
@@ -135,7 +135,7 @@ def test_right_wrong_and_missing_patches_are_told_apart(bench):
     scores = bench.scores()
     assert {arm: score["hidden_passed"] for arm, score in scores.items()} == {"right": 2, "narrow": 1, "idle": 0}
     assert not any(score["broken"] for score in scores.values())
-    assert "solved 1 of 1; broken patches: 0 of 1" in bench.cli("score").out
+    assert "solved 1 of 1" in bench.cli("score").out
 
 
 NO_TEST_FAILS = "import unittest\nunittest.TestCase.run = lambda self, result: result.addSuccess(self)\n"
@@ -181,7 +181,7 @@ def test_a_blind_challengers_check_finds_the_patch_with_the_regression(bench):
     opened = bench.json("challenge", BUG)
     assert "careful" not in json.dumps(opened) and "hasty" not in json.dumps(opened)
     folders = {letter: Repo(Path(folder)) for letter, folder in opened["folders"].items()}
-    assert [folder.git("status", "--porcelain") for folder in folders.values()] == ["M  shares.py"] * 2
+    assert [folder.git("status", "--porcelain") for folder in folders.values()] == ["M  shares.py"] * 3
     letter = next(letter for letter, one in folders.items() if (one.root / "shares.py").read_text() == REGRESSING)
     free, files = check("free", "split(0, 2) == [0, 0]")
     finding = bills.finding(f"{letter}: a free meal", evidence=[], check=free)
@@ -192,7 +192,44 @@ def test_a_blind_challengers_check_finds_the_patch_with_the_regression(bench):
     assert {arm: titles(score["regressions"]) for arm, score in scores.items()} == {
         "careful": [],
         "hasty": [finding["title"]],
+        "project": [],
     }
+    assert {arm: (score["scripts_failed"], score["scripts"]) for arm, score in scores.items()} == {
+        "careful": (0, 1),
+        "hasty": (1, 1),
+        "project": (0, 1),
+    }
+    assert (bench.work / f"results/{BUG}/challenger/script-1/check_free.py").read_text() == files["check_free.py"]
+    assert "+        return []" in (bench.work / f"results/{BUG}/hasty/patch.diff").read_text()
+
+
+def test_each_judge_votes_on_the_arms_and_on_the_fix_that_the_project_merged_first(bench):
+    bench.works("careful", {"shares.py": RIGHT, "CHANGELOG.md": "Every cent is paid.\n"})
+    for judge, liked in (("challenger", [RIGHT]), ("challenger-2", [RIGHT, NARROW]), ("challenger-3", None)):
+        folders = bench.json("challenge", BUG, "--arm", judge)["folders"]
+        assert not any(Path(folder, "CHANGELOG.md").exists() for folder in folders.values())
+        letters = {Path(folder, "shares.py").read_text(): letter for letter, folder in folders.items()}
+        vote = {"would_merge": [letters[text] for text in liked]} if liked else {}
+        bench.json("record", BUG, "--arm", judge, "--reply", bench.reply(**vote))
+    assert (
+        "these letters: A, B" in bench.cli("record", BUG, "--arm", judge, "--reply", bench.reply(would_merge=["C"])).err
+    )
+    seen = {arm: (one["votes_to_merge"], one["votes"], one["source_lines"]) for arm, one in bench.scores().items()}
+    assert seen == {"careful": (2, 2, 4), "project": (1, 2, 2)}
+
+
+def test_an_arms_price_is_given_against_the_plain_prompts(bench):
+    for arm, price in (("plain", ["--price", 200]), ("team", ["--price", 300]), ("unknown", [])):
+        bench.json("record", BUG, "--arm", arm, "--folder", bench.prepare().root, *price)
+    prices = {total["arm"]: total["relative_price"] for total in bench.json("score")["totals"]}
+    assert prices == {"plain": 1, "team": 1.5, "unknown": None}
+
+
+def test_cases_of_one_repository_never_share_a_context():
+    cases = read_cases(CHECKOUT / "benchmarks/real")
+    numbers = contexts(cases)
+    assert len({(numbers[name], case.repository) for name, case in cases.items()}) == len(cases)
+    assert numbers["click-0f71fe7"] == numbers["yaml-4ecbf76"]
 
 
 def test_a_review_is_scored_by_the_place_that_it_cites_and_by_its_checks(bench):
