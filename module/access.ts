@@ -26,6 +26,12 @@ function isDeliberate({ decision, rule, setting, hook, plugin }: ToolCheckResult
   return decision === 'deny' || (decision === 'ask' && Boolean(rule ?? setting ?? hook ?? plugin))
 }
 
+/** The client's own reason names the project's file, which the worker is not about to touch. */
+function whyInCopy({ decision, rule, reason }: ToolCheckResult): string | undefined {
+  const verb = decision === 'deny' ? 'denies' : 'asks about'
+  return rule ? `The rule ${rule} ${verb} this, in a copy as in the project.` : reason
+}
+
 export function registerAccess(on: On): void {
   on('tool.check', { tool: TOOLS }, async ($, e, next) => {
     const own = await next(e)
@@ -33,7 +39,7 @@ export function registerAccess(on: On): void {
     const twins = await twinsOf($, e)
     const [inProject, asCopy] = await Promise.all(twins.map(input => $.tool.check({ tool: e.tool, input })))
     if (!inProject) return own
-    if (isDeliberate(inProject)) return inProject
+    if (isDeliberate(inProject)) return { ...inProject, reason: whyInCopy(inProject) }
     if (isDeliberate(own)) return own
     return [inProject, asCopy].find(verdict => verdict?.decision === 'allow') ?? own
   })
