@@ -11,7 +11,7 @@ from pathlib import Path
 
 from beeteam.suggest.patterns import find
 from beeteam.suggest.proposals import mine
-from beeteam.suggest.sessions import Session, extend
+from beeteam.suggest.sessions import PastSession, extend
 from benchmarks.week import HOUR, week
 
 HISTORIES = 50
@@ -20,7 +20,7 @@ STRAYS = [f"stray-{n}" for n in range(20)]
 TASKS = [f"make {verb}-{noun}" for verb in ("build", "check", "ship") for noun in ("api", "app", "docs", "site")]
 
 
-def history(seed: int, length: int, dropped: float = 0.15) -> tuple[list[Session], set[frozenset[str]]]:
+def history(seed: int, length: int, dropped: float = 0.15) -> tuple[list[PastSession], set[frozenset[str]]]:
     """Sessions, and the six clusters of 2 to 5 skills planted in them.
 
     A session has one cluster, or two in a fifth of cases, less its dropped members. It also has each hub
@@ -38,7 +38,7 @@ def history(seed: int, length: int, dropped: float = 0.15) -> tuple[list[Session
         files = [f"src/part{dice.randrange(30)}/main.py"]
         agents = [["planner"], ["builder", "tester"]] if n % 4 == 0 else []
         start = (n + 1) * 6 * HOUR
-        sessions.append(Session(f"s{n}", start, start + HOUR, ran, files, ["Bash"], skills, ran, agents, []))
+        sessions.append(PastSession(f"s{n}", start, start + HOUR, ran, files, ["Bash"], skills, ran, agents, []))
     return sessions, {frozenset(cluster) for cluster in planted}
 
 

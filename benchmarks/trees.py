@@ -37,6 +37,6 @@ def rows() -> Iterator[tuple[str, float, float | None]]:
         root = Path(folder, "project")
         large_repository(root)
         snapshots = Snapshots(root, Path(folder, "store"))
-        for name, look in (("changed files", partial(tree.snapshot, root)), ("snapshot", snapshots.take)):
+        for name, look in (("changed files", partial(tree.stamps, root)), ("snapshot", snapshots.take)):
             seconds = statistics.median(timeit.repeat(look, number=1, repeat=3))
             yield f"{name}, {FILES:,} files (ms)", seconds * 1000, None

@@ -5,7 +5,7 @@ from __future__ import annotations
 import random
 
 from beeteam.suggest.commands import names_in
-from beeteam.suggest.sessions import Session
+from beeteam.suggest.sessions import PastSession
 
 HOUR = 3600 * 1000
 SESSIONS = 26
@@ -38,7 +38,7 @@ LOOKING = ["ls src", "git status", "git diff", "cat package.json", "rg -n total 
 STRAYS = ["npm install", "npm run dev", "docker ps", "npx prettier --write .", "gh issue view 7", "npm ls", "node -v"]
 
 
-def week(seed: int) -> tuple[list[Session], list[list[str]]]:
+def week(seed: int) -> tuple[list[PastSession], list[list[str]]]:
     """The sessions as the hook would record them, and the steps of each planted workflow.
 
     Workflows fall on sessions at random, so some share one. Eight more sessions have a slice of the first.
@@ -60,7 +60,7 @@ def week(seed: int) -> tuple[list[Session], list[list[str]]]:
         ran = [name for line in lines for name in names_in(line)]
         touched = [f"src/{dice.choice(['api', 'ui', 'jobs'])}/index.ts", *(one for _, some in parts for one in some)]
         start = (number + 1) * 6 * HOUR
-        sessions.append(Session(f"s{number}", start, start + HOUR, sorted(set(ran)), touched, ["Bash"], [], ran))
+        sessions.append(PastSession(f"s{number}", start, start + HOUR, sorted(set(ran)), touched, ["Bash"], [], ran))
     return sessions, [[name for line in typed for name in names_in(line)] for typed, _, _ in PLANTED]
 
 

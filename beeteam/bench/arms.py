@@ -36,7 +36,7 @@ def permissions(case: RealCase) -> list[str]:
     ]
 
 
-def ask(session: headless.Session, project: Path, prompt: str) -> str:
+def ask(session: headless.HeadlessClient, project: Path, prompt: str) -> str:
     """The reply of a client that has no bee-team."""
     with session.catching_signals():
         session.ask(project, prompt, _WITHOUT_PLUGIN)
@@ -46,7 +46,7 @@ def ask(session: headless.Session, project: Path, prompt: str) -> str:
 
 
 def attempt(
-    session: headless.Session, projects: Projects, case: RealCase, arm: str, tell: Callable[[str], None]
+    session: headless.HeadlessClient, projects: Projects, case: RealCase, arm: str, tell: Callable[[str], None]
 ) -> Attempt:
     """Raises Refusal if the session was cut short, since that says nothing about the arm."""
     project = projects.prepare(case)
@@ -70,7 +70,7 @@ def attempt(
     return made
 
 
-def judgement(session: headless.Session, opened: Challenge) -> Attempt:
+def judgement(session: headless.HeadlessClient, opened: Challenge) -> Attempt:
     """Returns a blind judge's checks and votes, and removes the folders in which it worked."""
     session.arguments = ["--add-dir", *map(str, opened.folders.values()), *session.arguments]
     try:

@@ -25,7 +25,7 @@ from beeteam.report.outcome import gaps
 from beeteam.text import count, duration, one_line, table
 
 
-class Trial(BaseModel):
+class PlantedScore(BaseModel):
     """One case in one mode. With an error it has no score."""
 
     case: str
@@ -39,9 +39,9 @@ class Trial(BaseModel):
 
 
 def try_case(
-    session: headless.Session, source: Path, case: PlantedCase, mode: str, tell: Callable[[str], None]
-) -> Trial:
-    trial = Trial(case=source.name, mode=mode, has_bug=bool(case.causes))
+    session: headless.HeadlessClient, source: Path, case: PlantedCase, mode: str, tell: Callable[[str], None]
+) -> PlantedScore:
+    trial = PlantedScore(case=source.name, mode=mode, has_bug=bool(case.causes))
     with tempfile.TemporaryDirectory(prefix="bee-bench-") as place:
         project = import_planted(source / "project", Path(place, "project").resolve())
         started = time.monotonic()
@@ -55,24 +55,26 @@ def try_case(
     return trial
 
 
-def _team(session: headless.Session, project: Path, case: PlantedCase, tell: Callable[[str], None]) -> list[Finding]:
+def _team(
+    session: headless.HeadlessClient, project: Path, case: PlantedCase, tell: Callable[[str], None]
+) -> list[Finding]:
     report = headless.run_team(session, project, "team:debug", Request(task=case.symptom, accept_cost=True), tell)
     if missing := gaps(report):
         raise Refusal(f"Incomplete: {'; '.join(missing)}")
     return [*report.fixes, *(doubt.finding for doubt in report.unverified if not doubt.finding_stands)]
 
 
-def _plain(session: headless.Session, project: Path, case: PlantedCase) -> list[Finding]:
+def _plain(session: headless.HeadlessClient, project: Path, case: PlantedCase) -> list[Finding]:
     findings = read_findings(arms.ask(session, project, prompts.find_cause(case.symptom)))
     check_citations(findings, Sources(project))
     return findings
 
 
-def totals(trials: list[Trial]) -> dict[str, dict[str, Any]]:
+def totals(trials: list[PlantedScore]) -> dict[str, dict[str, Any]]:
     return {mode: _total([t for t in trials if t.mode == mode]) for mode in dict.fromkeys(t.mode for t in trials)}
 
 
-def _total(trials: list[Trial]) -> dict[str, Any]:
+def _total(trials: list[PlantedScore]) -> dict[str, Any]:
     return {
         "bugs": sum(trial.has_bug for trial in trials),
         "causes_found": sum(bool(trial.cause_found) for trial in trials),
@@ -83,7 +85,7 @@ def _total(trials: list[Trial]) -> dict[str, Any]:
     }
 
 
-def text(trials: list[Trial]) -> str:
+def text(trials: list[PlantedScore]) -> str:
     rows: list[tuple[str, ...]] = [("case", "mode", "cause", "false", "tokens", "time", "")]
     for trial in trials:
         cause = "error" if trial.error else "found" if trial.cause_found else "missed" if trial.has_bug else "no bug"

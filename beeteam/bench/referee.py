@@ -21,7 +21,7 @@ from beeteam.proof import check_files, selection, test_files, verdict
 from beeteam.proof.orders import Order, carry_out
 from beeteam.proof.parts import is_prose
 from beeteam.proof.recording import recorded
-from beeteam.proof.results import SKIPPED, Result, SuiteRun
+from beeteam.proof.results import SKIPPED, NamedResult, SuiteRun
 from beeteam.proof.suite import run_suite
 from beeteam.proof.sweep import lines
 from beeteam.proof.trials import Goal, Trial, try_out
@@ -110,7 +110,9 @@ class Referee:
     def hidden_tests_passed(self, snapshot: str, answer: Answer) -> list[str]:
         with_tests = self._snapshots.overlay(snapshot, self.at(answer.commit), answer.files)
         holders = sorted({name.partition("::")[0] for name in answer.tests})
-        quicker = selection.only(self.case.test, [Result(path, "", SKIPPED) for path in holders], self._snapshots.root)
+        quicker = selection.only(
+            self.case.test, [NamedResult(path, "", SKIPPED) for path in holders], self._snapshots.root
+        )
         passing = set(self.suite(with_tests, quicker).passing)
         return [name for name in answer.tests if name in passing]
 

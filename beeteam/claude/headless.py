@@ -47,7 +47,7 @@ _NOT_INHERITED = (
 
 
 @dataclass
-class Session:
+class HeadlessClient:
     """One prompt to one client. The fields after `id` say how it ended."""
 
     claude: str
@@ -168,7 +168,7 @@ class _Watch:
                     self._tell(one_line(f"{name}: {state}" + (f", {reason}" if reason else ""), 200))
 
 
-def run_team(session: Session, root: Path, recipe: str, request: Request, tell: Callable[[str], None]) -> Report:
+def run_team(session: HeadlessClient, root: Path, recipe: str, request: Request, tell: Callable[[str], None]) -> Report:
     """The run's report, partial if need be. Refuses if there is none."""
     watch = _Watch(root, session.id, tell)
     with session.catching_signals():

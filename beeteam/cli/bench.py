@@ -92,11 +92,11 @@ def _run_planted(options: Namespace, folder: Path, cases: Mapping[str, Case]) ->
     todo = [(name, mode) for name in cases for mode in _chosen(options, ("team", "plain"))]
     if not todo:
         raise Refusal("A planted case has no change to review. Add --real, or choose another --mode.")
-    kept = {pair: records.load(*pair, planted.Trial) if records else None for pair in todo}
+    kept = {pair: records.load(*pair, planted.PlantedScore) if records else None for pair in todo}
     _announce(list(kept.values()).count(None))
     trials = []
     for (name, mode), trial in kept.items():
-        session, case = headless.Session(claude, options.client_arguments, options.timeout), cases[name]
+        session, case = headless.HeadlessClient(claude, options.client_arguments, options.timeout), cases[name]
         assert isinstance(case, PlantedCase)
         if not trial:
             tell(f"{name}, {mode}")
@@ -136,7 +136,7 @@ def _run_real(bench: _Bench) -> int:
             continue
         tell(f"{name}, {arm}")
         case = bench.cases[name]
-        session = headless.Session(claude, [*arms.permissions(case), *options.client_arguments], options.timeout)
+        session = headless.HeadlessClient(claude, [*arms.permissions(case), *options.client_arguments], options.timeout)
         try:
             if is_judge(arm):
                 made = arms.judgement(session, bench.open_challenge(name))

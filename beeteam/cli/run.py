@@ -55,7 +55,7 @@ def _run(options: Namespace) -> int:
         if sys.stdin.isatty() or request.failing
         else read_stdin(MAX_TASK_BYTES)
     )
-    session = headless.Session(headless.find_client(options.claude), options.client_arguments, options.timeout)
+    session = headless.HeadlessClient(headless.find_client(options.claude), options.client_arguments, options.timeout)
     # What can be refused here costs no tokens.
     opening.propose(root, load_recipe(root, options.recipe), copy.deepcopy(request), can_ask=False, here=Path.cwd())
     report = headless.run_team(session, root, options.recipe, request, tell)

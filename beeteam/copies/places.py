@@ -29,7 +29,7 @@ MAX_IDLE_BYTES = 10 * 10**9
 MAX_IDLE_DAYS = 14
 
 # A slot serves one kind of user all its life, so that not even a cache passes from one kind to another.
-Kind = Literal["engine", "worker", "fork"]
+Holder = Literal["engine", "worker", "fork"]
 
 
 @dataclass(frozen=True)
@@ -113,7 +113,7 @@ def home_of(root: Path, place: Path | None = None) -> Path:
 
 
 @contextmanager
-def hold(root: Path, kind: Kind, place: Path) -> Iterator[Slot]:
+def hold(root: Path, kind: Holder, place: Path) -> Iterator[Slot]:
     """Holds the project's first free slot of that kind, or a new one, for the length of the block."""
     home = home_of(root, place)
     _make_private(home.parent)
@@ -129,7 +129,7 @@ def hold(root: Path, kind: Kind, place: Path) -> Iterator[Slot]:
         yield slot
 
 
-def _choose(home: Path, kind: Kind, held: ExitStack) -> Slot:
+def _choose(home: Path, kind: Holder, held: ExitStack) -> Slot:
     for slot in _slots(home):
         if slot.read("kind") == kind and _take(slot, held):
             return slot

@@ -117,7 +117,7 @@ class Pool:
         return ignored.lacking(self.snapshots, {*given, *_included(self, given)})
 
     @contextmanager
-    def _hold(self, kind: places.Kind) -> Iterator[Slot]:
+    def _hold(self, kind: places.Holder) -> Iterator[Slot]:
         with places.hold(self.snapshots.root, kind if self.needs.is_trusted else "fork", self.place) as slot:
             yield slot
 

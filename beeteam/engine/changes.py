@@ -27,7 +27,7 @@ def within(run: Run, step: str, paths: list[str]) -> list[str]:
 
 
 def since_start(live: LiveRun) -> list[str]:
-    return tree.changed(live.folder.load("tree"), tree.snapshot(live.base))
+    return tree.changed(live.folder.load("tree"), tree.stamps(live.base))
 
 
 def by_step(live: LiveRun, step: str) -> list[str]:
@@ -36,7 +36,7 @@ def by_step(live: LiveRun, step: str) -> list[str]:
 
 def note_changes(live: LiveRun, accepting: str = "") -> None:
     """A change that no writer accounts for may be the user's. It is reported, and never reverted."""
-    run, now = live.run, tree.snapshot(live.base)
+    run, now = live.run, tree.stamps(live.base)
     # What finished writers left is the new starting point, so a later change to their files shows as well.
     left = live.folder.load("left-by-writers") or {}
     changed = tree.changed({**live.folder.load("tree"), **left}, {**dict.fromkeys(left, ""), **now})

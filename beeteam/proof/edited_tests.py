@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from beeteam.proof import inline_tests
-from beeteam.proof.results import Result
+from beeteam.proof.results import NamedResult
 from beeteam.proof.test_files import is_test_file
 from beeteam.repo.snapshots import Snapshots
 
@@ -116,7 +116,7 @@ def weakens(edits: Collection[Edit]) -> bool:
     return _assertions(new) < _assertions(old) or _ways_out(new) > _ways_out(old)
 
 
-def removes(edits: Mapping[str, Edit], test: Result) -> bool:
+def removes(edits: Mapping[str, Edit], test: NamedResult) -> bool:
     """Says whether the edits themselves explain why the test no longer runs under its name."""
     names = [name for name in re.split(r"::| > ", re.sub(r" \(\d+\)$", "", test.title)) if name]
     for path, edit in edits.items():

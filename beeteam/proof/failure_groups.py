@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from beeteam.proof import selection
-from beeteam.proof.results import Result, SuiteRun
+from beeteam.proof.results import NamedResult, SuiteRun
 from beeteam.proof.test_files import is_test_file
 from beeteam.text import one_line
 
@@ -28,7 +28,7 @@ class FailureGroup:
 
 def by_cause(suite_run: SuiteRun, cwd: Path = Path()) -> list[FailureGroup]:
     """The largest group first. `cwd` is the folder in which the suite's command runs."""
-    groups: defaultdict[str, list[Result]] = defaultdict(list)
+    groups: defaultdict[str, list[NamedResult]] = defaultdict(list)
     for test in suite_run.tests:
         if test.bad:
             groups[_cause(test)].append(test)
@@ -45,12 +45,12 @@ def by_cause(suite_run: SuiteRun, cwd: Path = Path()) -> list[FailureGroup]:
     ]
 
 
-def _error(test: Result) -> str:
+def _error(test: NamedResult) -> str:
     errors = ["".join(match) for match in _ERROR.findall(test.message)]
     return errors[0].strip() if errors else test.message.strip().partition("\n")[0]
 
 
-def _cause(test: Result) -> str:
+def _cause(test: NamedResult) -> str:
     """The line of source that raised; else the same exception; else, for an assertion, the test's own file."""
     places = [f"{path}:{line}" for path, line in _PLACE.findall(test.message) if _is_source(path, test)]
     if places:  # Python prints the innermost call last, and the others print it first.
@@ -61,5 +61,5 @@ def _cause(test: Result) -> str:
     return re.sub(r"\d+", "#", error)
 
 
-def _is_source(path: str, test: Result) -> bool:
+def _is_source(path: str, test: NamedResult) -> bool:
     return not (is_test_file(path) or test.is_in(path) or re.search(r"node_modules|site-packages|^\.", path))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 
-from beeteam.proof.results import Result
+from beeteam.proof.results import NamedResult
 
 _PYTHON_ERROR = re.compile(r"^(?:E +)?(\w+(?:Error|Exception)\b.*)", re.M)
 _MODULE = re.compile(
@@ -31,7 +31,7 @@ _GO_PACKAGE = re.compile(r"(?:provides package|cannot find package|package) \"?(
 _RUST = {"0061", "0282", "0308", "0405", "0412", "0422", "0423", "0425", "0432", "0433", "0531", "0560", "0599", "0609"}
 
 
-def only_lacks_its_subject(test: Result, may_come: Callable[[str], bool]) -> bool:
+def only_lacks_its_subject(test: NamedResult, may_come: Callable[[str], bool]) -> bool:
     """`may_come` says whether the work could create a module or a package of that name."""
     message = test.message
     if test.file.endswith(".go"):

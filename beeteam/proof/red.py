@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from beeteam.proof.commands import NOT_STARTED
 from beeteam.proof.edited_tests import Edit
 from beeteam.proof.missing import compiler_misses_a_name, only_lacks_its_subject
-from beeteam.proof.results import BROKEN, FAILED, PASSED, SKIPPED, Result, SuiteRun
+from beeteam.proof.results import BROKEN, FAILED, PASSED, SKIPPED, NamedResult, SuiteRun
 from beeteam.proof.test_files import declares_tests
 from beeteam.proof.verdict import listed
 
@@ -65,7 +65,7 @@ def red(
     return Red(f"No new test fails, so none would prove the change.{others}")
 
 
-def dropped(before: SuiteRun | None, after: SuiteRun, edits: Mapping[str, Edit]) -> list[Result]:
+def dropped(before: SuiteRun | None, after: SuiteRun, edits: Mapping[str, Edit]) -> list[NamedResult]:
     """The tests that passed before, and that the edits have removed, renamed or set to be skipped."""
     now = {test.name: test for test in after.tests}
     loaded = {test.file for test in after.tests if test.title}
@@ -91,7 +91,7 @@ def _by_exit_code(before: SuiteRun | None, after: SuiteRun, runner_expected: boo
     return Red()
 
 
-def _is_own(test: Result, was: Mapping[str, Result], edits: Mapping[str, Edit]) -> bool:
+def _is_own(test: NamedResult, was: Mapping[str, NamedResult], edits: Mapping[str, Edit]) -> bool:
     """Whether the failure is the test writer's doing."""
     old = was.get(test.name)
     if old and old.bad:
@@ -109,18 +109,18 @@ def _is_own(test: Result, was: Mapping[str, Result], edits: Mapping[str, Edit]) 
     return not test.file or (only_data and any(known.file == test.file for known in was.values()))
 
 
-def _word_in(test: Result, path: str, text: str) -> bool:
+def _word_in(test: NamedResult, path: str, text: str) -> bool:
     """For a runner that gives no file, or only that of a whole crate."""
     vague = not test.file or (test.file.endswith(".rs") and path.endswith(".rs"))
     return vague and bool(test.word) and bool(source_of(test, text))
 
 
-def _is_rewritten(test: Result, edits: Mapping[str, Edit]) -> bool:
+def _is_rewritten(test: NamedResult, edits: Mapping[str, Edit]) -> bool:
     own = (edit for path, edit in edits.items() if test.is_in(path) or _word_in(test, path, edit.after))
     return any(set(source_of(test, edit.before)) - set(source_of(test, edit.after)) for edit in own)
 
 
-def source_of(test: Result, text: str) -> list[str]:
+def source_of(test: NamedResult, text: str) -> list[str]:
     """Each line that declares a test of this title, with the lines indented under it."""
     if not test.word:
         return [text]
@@ -131,7 +131,7 @@ def source_of(test: Result, text: str) -> list[str]:
     return [block[0].strip() for block in re.finditer(rf"(?m)^([ \t]*).*(?:{declared}).*(?:\n+\1[ \t].*)*", text)]
 
 
-def _stands_for(broken: Result, edits: Mapping[str, Edit]) -> list[str]:
+def _stands_for(broken: NamedResult, edits: Mapping[str, Edit]) -> list[str]:
     """The files whose tests must pass in the end: the one that cannot load, or those that it holds up."""
     with_tests = [path for path, edit in edits.items() if declares_tests(path, edit.after)]
     if broken.runner in ("go", "cargo", "maven", "gradle") or broken.file.endswith("conftest.py") or not broken.file:
@@ -139,7 +139,7 @@ def _stands_for(broken: Result, edits: Mapping[str, Edit]) -> list[str]:
     return [broken.file]
 
 
-def _to_pass(path: str, was: Mapping[str, Result], edits: Mapping[str, Edit]) -> list[str]:
+def _to_pass(path: str, was: Mapping[str, NamedResult], edits: Mapping[str, Edit]) -> list[str]:
     """For a file that cannot load yet: the file, and those of its old tests that may stand for a new one."""
     old = [test for test in was.values() if test.is_in(path) and test.outcome == PASSED]
     edit = edits.get(path, Edit("", ""))

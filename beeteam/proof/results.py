@@ -25,7 +25,7 @@ _CHILD_STOPPED = re.compile(
 
 @stored.stored()
 @dataclass(frozen=True)
-class Result:
+class NamedResult:
     file: str  # relative to the folder in which the command started; "" if the runner does not say
     title: str  # "" for the file as a whole
     outcome: str
@@ -56,14 +56,14 @@ class Result:
         return bool(self.file) and f"/{path}".endswith(f"/{self.file}")
 
 
-@stored.stored(tests=stored.list_of(Result))
+@stored.stored(tests=stored.list_of(NamedResult))
 @dataclass(frozen=True)
 class SuiteRun:
     command: str
     code: int | None  # None: it timed out
     output: str  # its end
     seconds: float = 0
-    tests: list[Result] = field(default_factory=list)
+    tests: list[NamedResult] = field(default_factory=list)
     unnamed_passes: int = 0  # passes that the runner counted, but did not name
     never_ran: str = ""  # a later part of the command that a failing runner kept from running
     found: bool = False  # whether the text that a check expects was printed, and not merely in echoed source

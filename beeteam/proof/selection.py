@@ -9,13 +9,13 @@ import shlex
 from pathlib import Path
 
 from beeteam.proof.calls import Call, calls
-from beeteam.proof.results import Result
+from beeteam.proof.results import NamedResult
 from beeteam.proof.runners import RUNNERS, Runner
 
 SUFFIXES = tuple(suffix for runner in RUNNERS for suffix in runner.suffixes)
 
 
-def only(command: str, tests: list[Result], cwd: Path) -> str:
+def only(command: str, tests: list[NamedResult], cwd: Path) -> str:
     """A command that runs these tests with the options of `command`, or "" if there is no sure way to write one."""
     lines, left = [], [test for test in tests if test.file]
     if len(left) < len(tests):
@@ -32,11 +32,11 @@ def only(command: str, tests: list[Result], cwd: Path) -> str:
     return "" if left else " && ".join(lines)
 
 
-def _is_run_by(runner: Runner, test: Result) -> bool:
+def _is_run_by(runner: Runner, test: NamedResult) -> bool:
     return test.runner == runner.name if test.runner else test.file.endswith(runner.suffixes)
 
 
-def _line(call: Call, runner: Runner, tests: list[Result], cwd: Path) -> str:
+def _line(call: Call, runner: Runner, tests: list[NamedResult], cwd: Path) -> str:
     given = shlex.split(runner.call.split(call.program, maxsplit=1)[-1])
     words = call.words[: len(call.words) - len(given)]
     for word in given[: given.index("--") if "--" in given else None]:

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from beeteam import variables
 from beeteam.proof import calls, commands, echoes
-from beeteam.proof.results import Result, SuiteRun
+from beeteam.proof.results import NamedResult, SuiteRun
 from beeteam.proof.runners import RUNNERS, junit, other_reports, written_reports
 from beeteam.proof.runners.reporting import Reporting
 
@@ -88,12 +88,12 @@ def _run_with_reporters(
         return _Reported(run, reporting.took_part(), shows_reporter)
 
 
-def _read(reporting: Reporting, code: int | None) -> list[Result]:
+def _read(reporting: Reporting, code: int | None) -> list[NamedResult]:
     tests = [dataclasses.replace(test, runner=runner.name) for runner in RUNNERS for test in runner.read(reporting)]
     return tests or other_reports.read(reporting, code)
 
 
-def _read_named_report(reporting: Reporting) -> list[Result]:
+def _read_named_report(reporting: Reporting) -> list[NamedResult]:
     """Also removes each report that was not there before, since it would show as a change to the project."""
     tests = [test for path in reporting.reports for test in junit.parse(path.read_bytes(), reporting.root)]
     for path in set(reporting.reports).difference(reporting.older_reports):
@@ -106,7 +106,7 @@ def _never_ran(reporting: Reporting, cwd: Path) -> str:
     return reporting.never_ran or calls.never_reached(reporting.command, cwd, starts)
 
 
-def _named_apart(tests: Iterable[Result], cwd: Path, expect: str) -> Iterator[Result]:
+def _named_apart(tests: Iterable[NamedResult], cwd: Path, expect: str) -> Iterator[NamedResult]:
     """Takes the folder out of each name, so that runs in two copies compare, and numbers tests of the same name."""
     roots = sorted({str(cwd.resolve()), str(cwd.absolute())}, key=len, reverse=True)
     folder = re.compile(f"(?:file://)?(?:{'|'.join(map(re.escape, roots))})(?:/|(?![\\w.-]))")
@@ -117,9 +117,9 @@ def _named_apart(tests: Iterable[Result], cwd: Path, expect: str) -> Iterator[Re
         message = _shortened(commands.plain(folder.sub("", test.message)), expect) if test.bad else ""
         seen[file, title] += 1
         if seen[file, title] == 1:
-            yield Result(file, title, test.outcome, message, test.runner)
+            yield NamedResult(file, title, test.outcome, message, test.runner)
         elif title:
-            yield Result(file, f"{title} ({seen[file, title]})", test.outcome, message, test.runner)
+            yield NamedResult(file, f"{title} ({seen[file, title]})", test.outcome, message, test.runner)
 
 
 def _shortened(message: str, expect: str) -> str:

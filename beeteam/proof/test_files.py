@@ -12,7 +12,7 @@ from pathspec import GitIgnoreSpec
 from beeteam.catalog.test_patterns import TEST_PATTERNS
 from beeteam.proof import selection
 from beeteam.proof.folders import walk
-from beeteam.proof.results import SKIPPED, Result
+from beeteam.proof.results import SKIPPED, NamedResult
 
 _TESTS = GitIgnoreSpec.from_lines(TEST_PATTERNS)
 # Any change to one of these counts. A module at the top with a runner's name would be imported in its place.
@@ -95,7 +95,7 @@ def near(command: str, changed: list[str], cwd: Path) -> str:
                 and is_test_file(path)
                 and declares_tests(path, (cwd / path).read_text("utf-8", "replace"))
             ):
-                tests.append(Result(path, "", SKIPPED))
+                tests.append(NamedResult(path, "", SKIPPED))
     return selection.only(command, tests, cwd) if 0 < len(tests) <= _MOST_NEAR else ""
 
 

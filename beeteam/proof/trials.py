@@ -12,7 +12,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from beeteam.proof.commands import KEPT, NOT_STARTED, plain
-from beeteam.proof.results import BROKEN, FAILED, SKIPPED, UNFINISHED, Result, SuiteRun
+from beeteam.proof.results import BROKEN, FAILED, SKIPPED, UNFINISHED, NamedResult, SuiteRun
 from beeteam.proof.verdict import listed
 from beeteam.run.checks import Check, Outcome
 from beeteam.run.stored import stored
@@ -111,7 +111,7 @@ def outcome_of(check: Check, ran: SuiteRun, goal: Goal | None = None) -> Outcome
     return "not run" if _unseen(check, ran, goal) else "passes"
 
 
-def _showing(check: Check, ran: SuiteRun) -> list[Result]:
+def _showing(check: Check, ran: SuiteRun) -> list[NamedResult]:
     """Returns the failures that show the fault. Only one with no text of its own is judged by the whole output."""
     failures = [test for test in ran.tests if test.bad]
     if ran.code is None:
@@ -124,7 +124,7 @@ def _showing(check: Check, ran: SuiteRun) -> list[Result]:
     return [test for test in failures if ran.found and (test.outcome == BROKEN or _is_silent(test))]
 
 
-def _is_silent(test: Result) -> bool:
+def _is_silent(test: NamedResult) -> bool:
     return test.message in ("", UNFINISHED)
 
 
@@ -148,7 +148,7 @@ def _missed(check: Check, ran: SuiteRun, goal: Goal) -> list[str]:
     return missed + [test.name for test in _skipped(check, ran) if test.file in goal.files]
 
 
-def _skipped(check: Check, ran: SuiteRun) -> list[Result]:
+def _skipped(check: Check, ran: SuiteRun) -> list[NamedResult]:
     if ran.passing and _FILTER.search(check.command):
         return []
     return [test for test in ran.tests if test.outcome == SKIPPED]

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from beeteam.proof import edited_tests
 from beeteam.proof.commands import NOT_STARTED
 from beeteam.proof.edited_tests import Edit
-from beeteam.proof.results import BROKEN, FAILED, PASSED, SKIPPED, Result, SuiteRun
+from beeteam.proof.results import BROKEN, FAILED, PASSED, SKIPPED, NamedResult, SuiteRun
 from beeteam.text import count, one_line
 
 NO_NAMES = "No test names: only exit 0 counted."
@@ -24,7 +24,7 @@ Rerun = Callable[[], SuiteRun]  # Each call runs the suite afresh.
 
 
 @dataclass(frozen=True)
-class Verdict:
+class SuiteVerdict:
     green: bool
     reason: str = ""  # why it is not green
     lost: list[str] = field(default_factory=list)  # tests that had to pass and did not, and new failures
@@ -45,7 +45,7 @@ def green(
     not_covered: Collection[str] = (),
     rerun: Rerun | None = None,
     rerun_before: Rerun | None = None,
-) -> Verdict:
+) -> SuiteVerdict:
     """Green: every red test ran and passed, and so did every test that passed before.
 
     `red` has names of tests, and of files that could not be loaded. A test that `edits` remove is listed, and not lost.
@@ -54,11 +54,11 @@ def green(
     """
     baseline = _Baseline(before or SuiteRun("", 0, ""), rerun_before)
     if after.code is None:
-        return Verdict(False, "The command hit its time limit.")
+        return SuiteVerdict(False, "The command hit its time limit.")
     if not (after.named or baseline.run.passing or baseline.run.unnamed_passes or red):
         summary = "the suite exits with 0, though it names no test"
         reason = _exit(after) if after.code else ""
-        return Verdict(not reason, reason, notes=[NO_NAMES, *after.notes], summary=summary)
+        return SuiteVerdict(not reason, reason, notes=[NO_NAMES, *after.notes], summary=summary)
     return _Comparison(baseline, red, edits or {}, not_covered).verdict(after, rerun)
 
 
@@ -116,14 +116,14 @@ class _Comparison:
     ) -> None:
         self._baseline, self._red, self._edits, self._not_covered = baseline, red, edits, not_covered
 
-    def verdict(self, after: SuiteRun, rerun: Rerun | None) -> Verdict:
+    def verdict(self, after: SuiteRun, rerun: Rerun | None) -> SuiteVerdict:
         if self._doubts_the_baseline(after):
             self._baseline.repeat(2)
         runs = [after]
         while rerun and len(runs) < _MOST_RUNS and self._may_be_chance(runs):
             runs.append(rerun())
         if any(ran.code is None for ran in runs):
-            return Verdict(False, "The command hit its time limit.")
+            return SuiteVerdict(False, "The command hit its time limit.")
         faults = {name: fault for ran in reversed(runs) for name, fault in self._faults(ran).items()}
         flaky = self._flaky(faults, runs)
         lost = {name: fault for name, fault in faults.items() if name not in flaky}
@@ -132,7 +132,7 @@ class _Comparison:
             reason = f"No test ran. {_exit(after)}"
         excused = sorted(set(after.failing) - faults.keys() - set(self._not_covered))
         removed = self._removed(after)
-        return Verdict(
+        return SuiteVerdict(
             not reason,
             reason,
             sorted(lost),
@@ -170,7 +170,7 @@ class _Comparison:
                 self._baseline.repeat(runs_of_base)
         return sorted(name for name, number in passes.items() if number > 1 or name in self._baseline.unsteady)
 
-    def _is_red(self, test: Result) -> bool:
+    def _is_red(self, test: NamedResult) -> bool:
         return test.name in self._red or any(map(test.is_in, self._red))
 
     def _faults(self, after: SuiteRun) -> dict[str, str]:
@@ -201,12 +201,12 @@ class _Comparison:
                 faults[name] = "has no new test that passed" if has_tests else "did not run"
         return faults
 
-    def _replaces(self, test: Result, name: str) -> bool:
+    def _replaces(self, test: NamedResult, name: str) -> bool:
         """Says whether the test stands where the change has renamed or re-parametrized an old one."""
         old = (one for one in self._baseline.run.tests if one.name == name and one.file == test.file)
         return any(edited_tests.removes(self._edits, one) for one in old)
 
-    def _gone(self, after: SuiteRun) -> list[Result]:
+    def _gone(self, after: SuiteRun) -> list[NamedResult]:
         """Returns the tests that passed before, and of which the run has no result."""
         names = {test.name for test in after.tests}
         return [test for test in self._baseline.run.tests if test.outcome == PASSED and test.name not in names]

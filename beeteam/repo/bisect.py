@@ -15,7 +15,7 @@ from beeteam.repo.snapshots import Snapshots
 from beeteam.repo.wording import listed
 from beeteam.text import one_line
 
-Outcome = Literal["good", "bad", "skip"]
+Mark = Literal["good", "bad", "skip"]
 _RECENT_TAGS = 5
 _MAX_ANCESTORS = 4096
 _MAX_GUESSES = 40
@@ -30,7 +30,7 @@ class Bisection:
 
 def find_culprit(
     snapshots: Snapshots,
-    test: Callable[[str], Outcome],
+    test: Callable[[str], Mark],
     *,
     good: str = "",
     deadline: float,
@@ -39,9 +39,9 @@ def find_culprit(
     head = snapshots.repository.head() if snapshots.repository else ""
     if not snapshots.repository or not head:
         return Bisection(note="The project has no commits to search.")
-    known: dict[str, Outcome] = {}
+    known: dict[str, Mark] = {}
 
-    def judge(commit: str) -> Outcome:
+    def judge(commit: str) -> Mark:
         if commit not in known and time.monotonic() < deadline:
             try:
                 known[commit] = test(snapshots.of_commit(commit))
@@ -71,7 +71,7 @@ def find_culprit(
         return Bisection(note=str(refusal))
 
 
-def _find_good(folder: Path, judge: Callable[[str], Outcome]) -> str:
+def _find_good(folder: Path, judge: Callable[[str], Mark]) -> str:
     """Tries recent tags and ancestors ever further back, nearest first; then those just before the oldest bad one."""
     ancestors = git.line(folder, "rev-list", "--first-parent", f"--max-count={_MAX_ANCESTORS}", "HEAD", "--").split()
     recent = ("for-each-ref", "--merged=HEAD", "--sort=-creatordate", f"--count={_RECENT_TAGS}", "--format=%(refname)")
@@ -91,7 +91,7 @@ def _find_good(folder: Path, judge: Callable[[str], Outcome]) -> str:
     raise Refusal(f"The check passes on none of the earlier revisions tried. Name one with --good.{shallow}")
 
 
-def _bisect(folder: Path, bad: str, good: str, judge: Callable[[str], Outcome]) -> Bisection:
+def _bisect(folder: Path, bad: str, good: str, judge: Callable[[str], Mark]) -> Bisection:
     said = git.run(folder, "bisect", "start", "--no-checkout", bad, good, "--", ok=(0, 1, 2, 3))
     while b"Bisecting: " in said.partition(b"\n")[0]:
         commit = git.commit_id(folder, "BISECT_HEAD")

@@ -14,7 +14,7 @@ from beeteam.repo.repository import Repository
 Stamps = dict[str, str]
 
 
-def snapshot(root: Path) -> Stamps:
+def stamps(root: Path) -> Stamps:
     """Size and time of each file that differs from the last commit, or of every file where there is no git."""
     return {path: _stamp(root / path) for path in _uncommitted(root) if SKIPPED_FOLDERS.isdisjoint(path.split("/"))}
 

@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from beeteam.evidence.checks import verified
 from beeteam.evidence.handoff import Finding, Handoff
 from beeteam.evidence.merge import give_ids, merged, same_place
-from beeteam.report.proof import Objection, Proof, Result
+from beeteam.report.proof import FindingResult, Objection, Proof
 
 
 class Doubt(BaseModel):
@@ -31,7 +31,7 @@ class Sorted:
     unsettled: list[Finding]  # the last word's own findings that are neither verified nor refuted
 
 
-def sort(handoffs: Mapping[str, Handoff], last: str | None, results: Mapping[str, Result]) -> Sorted:
+def sort(handoffs: Mapping[str, Handoff], last: str | None, results: Mapping[str, FindingResult]) -> Sorted:
     """`last` is the step that sums up, if one has. It decides what is reported, except for what a check has proved."""
     by_step = {step: [f.model_copy(deep=True) for f in handoff.findings] for step, handoff in handoffs.items()}
     held = [finding for findings in by_step.values() for finding in findings]
@@ -96,7 +96,7 @@ def _doubts(by_step: Mapping[str, Sequence[Finding]], reported: set[str]) -> lis
     return list(doubts.values())
 
 
-def completed(proof: Proof, handoffs: Mapping[str, Handoff], results: Mapping[str, Result]) -> Proof:
+def completed(proof: Proof, handoffs: Mapping[str, Handoff], results: Mapping[str, FindingResult]) -> Proof:
     """The proof with what follows from the handoffs and the results: what was tried, declined and left open."""
     known = [*(r.finding for r in results.values() if r.finding), *(f for h in handoffs.values() for f in h.findings)]
     titles = {finding.id: finding.title for finding in known}

@@ -28,7 +28,7 @@ MAX_EVIDENCE = 6  # so that a body stays under GitHub's 65,536 characters, even 
 _MARKER = re.compile(r"<!-- bee-team finding ([A-Za-z0-9+/=]+) -->\s*\Z")
 
 
-class Outcome(NamedTuple):
+class Filed(NamedTuple):
     text: str
     complete: bool
 
@@ -49,13 +49,13 @@ def file_follow_ups(folder: RunFolder) -> str:
     return file_missing(folder).text
 
 
-def file_missing(folder: RunFolder) -> Outcome:
+def file_missing(folder: RunFolder) -> Filed:
     stored = folder.load("report")
     if not stored:
         raise Refusal(f"Run {folder.name} has no report yet. See: bee-team status --run {folder.name}")
     follow_ups = Report.model_validate(stored).follow_ups
     if not follow_ups:
-        return Outcome("The report has no follow-ups to file.", True)
+        return Filed("The report has no follow-ups to file.", True)
     (folder.path / "issues").mkdir(exist_ok=True)
     with open(folder.path / "issues.lock", "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
@@ -129,15 +129,15 @@ class Filing:
         """Those that are this run's to file."""
         return _issues([one for one in self.follow_ups if not self.ledger.get(_key(one), {}).get("earlier")])
 
-    def run(self) -> Outcome:
+    def run(self) -> Filed:
         try:
             if any(not self._url(issue.key) for issue in self.issues):
                 self._file(self._repo())
             for epic in self.issues[:1]:
                 self._list_children(epic)
         except GhError as failure:
-            return Outcome("\n".join([*self._filed(), str(failure), *self._drafts()]), False)
-        return Outcome("\n".join(self._filed()), True)
+            return Filed("\n".join([*self._filed(), str(failure), *self._drafts()]), False)
+        return Filed("\n".join(self._filed()), True)
 
     def _file(self, repo: str) -> None:
         listed = self._marked_issues(repo)

@@ -14,7 +14,7 @@ from beeteam.names import LEAD
 from beeteam.report import findings as sorting
 from beeteam.report import sections
 from beeteam.report.findings import Doubt as Doubt
-from beeteam.report.proof import Proof, Result, SuiteResult
+from beeteam.report.proof import FindingResult, Proof, SuiteResult
 from beeteam.run import messaging, schedule
 from beeteam.run.gates import review_gates
 from beeteam.run.message import Message
@@ -87,7 +87,7 @@ class Report(BaseModel):
     excerpts: dict[str, list[tuple[int, str]]] = {}  # numbered lines around each verified citation, by its `where`
     proof: Proof = Proof()
     proof_expected: bool = False  # The run set out to prove something, so the report opens with how far it got.
-    results: dict[str, Result] = {}  # by a finding's id
+    results: dict[str, FindingResult] = {}  # by a finding's id
     refuted: list[Finding] = []
     mended: list[Finding] = []  # faults of the patch that a later round closed
     dropped: dict[str, str] = {}  # a finding's id: why the step that sums up left it out
@@ -119,7 +119,7 @@ def build(
     calls: Sequence[Call] | None,
     *,
     proof: Proof | None = None,
-    results: Mapping[str, Result] | None = None,
+    results: Mapping[str, FindingResult] | None = None,
     notes: Sequence[str] = (),
 ) -> Report:
     """The handoffs' citations and observations have been checked. `results` has what their checks showed."""

@@ -54,7 +54,7 @@ class ChangedTest(_Shape):
         return "\n".join([*(f"-{line}" for line in old), *(f"+{line}" for line in new)])
 
 
-class Result(_Shape):
+class FindingResult(_Shape):
     """What a finding's check showed. "mended" is a regression or a gap that a later round closed."""
 
     standing: Standing

@@ -135,7 +135,7 @@ def step_state(run: Run, step: str) -> str:
 
 def due(run: Run) -> list[str]:
     """The steps to start now: all that are ready, as far as there is room."""
-    if run.held or run.over_budget or run.retry_at:
+    if run.is_blocked or run.over_budget or run.retry_at:
         return []
     busy = sum(p.state == "running" and p.plan != "submitted" and not p.step.action for p in run.steps.values())
     room = min(run.settings.max_workers, run.session.agent_limit or run.settings.max_workers) - busy
@@ -144,7 +144,7 @@ def due(run: Run) -> list[str]:
 
 def due_jobs(run: Run) -> list[str]:
     """The steps that the engine is to run now."""
-    if run.held or run.paused or run.result:
+    if run.is_blocked or run.paused or run.result:
         return []
     jobs = [progress for progress in run.steps.values() if progress.step.action]
     asked = {question.step for question in run.questions}

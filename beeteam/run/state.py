@@ -57,8 +57,8 @@ class RunStep:
     commit: str = ""  # the one that it reviews
     approves: bool = False
     plan: Literal["", "submitted", "approved"] = ""
-    held: str = ""  # why the engine's own checks hold its handoff back
-    holds: int = 0  # how often they have
+    objection: str = ""  # why the engine, having run its gates, does not take its handoff
+    objection_count: int = 0
     takes_over: bool = False  # as the last writer of its kind, it may mend its finished siblings' files
     remarks: list[str] = field(default_factory=list)  # what the engine has to say to its workers
     cut_short: bool = False  # its worker handed off with the budget spent
@@ -156,7 +156,7 @@ class Run:
         return self.session.driver if self.session.id else "hand"
 
     @property
-    def held(self) -> bool:
+    def is_blocked(self) -> bool:
         """Whether the pre-flight, or a question about the whole run, keeps steps from starting."""
         return any(not question.step for question in self.questions) or bool(
             self.probe and self.probe.state != "judged"

@@ -13,7 +13,7 @@ from pathlib import Path
 from beeteam.catalog import frontmatter
 from beeteam.catalog.index import Catalog
 from beeteam.catalog.problems import Broken
-from beeteam.claude.headless import Session
+from beeteam.claude.headless import HeadlessClient
 from beeteam.errors import Refusal
 from beeteam.suggest import drafts
 from beeteam.suggest.drafts import Draft
@@ -77,7 +77,7 @@ def brief(draft: Draft) -> str:
 def _ask(claude: str, prompt: str) -> str:
     if not claude:
         raise Rejected("Claude Code was not found")
-    session = Session(claude, timeout=_SECONDS)
+    session = HeadlessClient(claude, timeout=_SECONDS)
     try:
         # Outside the project, the client loads none of its instructions and settings.
         with tempfile.TemporaryDirectory() as elsewhere:

@@ -22,7 +22,7 @@ from beeteam.catalog.problems import Broken
 from beeteam.claude.team_folders import client_home
 from beeteam.names import SHELL_TOOLS, WRITING_TOOLS
 from beeteam.suggest.patterns import Pattern
-from beeteam.suggest.sessions import Session
+from beeteam.suggest.sessions import PastSession
 from beeteam.suggest.specificity import is_routine
 from beeteam.text import one_line, printable
 
@@ -67,7 +67,7 @@ class Draft:
         return _PATHS[self.kind].format(self.name)
 
 
-def draft_all(root: Path, patterns: Iterable[Pattern], sessions: Sequence[Session]) -> list[Draft]:
+def draft_all(root: Path, patterns: Iterable[Pattern], sessions: Sequence[PastSession]) -> list[Draft]:
     """Each gets a name that no file, no entry of the catalog and no other draft has."""
     catalog = Catalog(root)
     drafts: dict[tuple[str, str], Draft] = {}
@@ -166,7 +166,7 @@ def _cautions(pattern: Pattern) -> list[str]:
     ]
 
 
-def _agent(name: str, pattern: Pattern, root: Path, sessions: Sequence[Session]) -> str:
+def _agent(name: str, pattern: Pattern, root: Path, sessions: Sequence[PastSession]) -> str:
     paragraphs = [
         f"You join the expertise of {_joined(pattern.members, _code)}. Apply them together, and say so where they "
         "disagree. End with what you did, what you found and the evidence for it."
@@ -202,7 +202,7 @@ def _quoted(text: str) -> str:
     return "\n".join(f"> {line}".rstrip() for line in text.splitlines())
 
 
-def _tools(cluster: set[str], sessions: Sequence[Session]) -> list[str]:
+def _tools(cluster: set[str], sessions: Sequence[PastSession]) -> list[str]:
     """Those that read, and those that at least half of the cluster's sessions used."""
     together = [session for session in sessions if len(cluster.intersection(session.skills)) > 1]
     uses = Counter(tool for session in together for tool in {tools.known(name) or "" for name in session.tools})

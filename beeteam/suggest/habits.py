@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import chain, groupby
 
 from beeteam.suggest.sequences import MIN_SESSIONS, is_slice, sequences
-from beeteam.suggest.sessions import Session
+from beeteam.suggest.sessions import PastSession
 from beeteam.suggest.specificity import file_patterns, steps_in, weight
 
 # One command or file pattern says little, so those only fill the list up to this length.
@@ -33,7 +33,7 @@ class Habit:
         return specificity * len(self.seen) / (len(self.seen) + MIN_SESSIONS)
 
 
-def habits(sessions: Sequence[Session], limit: int) -> list[Habit]:
+def habits(sessions: Sequence[PastSession], limit: int) -> list[Habit]:
     """The best habits, none of them a part of another."""
     orders = [[name for name, _ in groupby(_steps(one.sequence))] for one in sessions]
     ran = [{*order, *_steps(one.commands)} for one, order in zip(sessions, orders)]

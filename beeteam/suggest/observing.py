@@ -75,7 +75,7 @@ def _started_inside(root: Path, path: Path) -> bool:
     return False
 
 
-def _observe(root: Path, session_id: str, path: str, deadline: float) -> sessions.Session | None:
+def _observe(root: Path, session_id: str, path: str, deadline: float) -> sessions.PastSession | None:
     """None for a worker's session, and for one in which nothing was done."""
     if not os.path.isfile(path):
         return None
@@ -153,7 +153,7 @@ class _Activity:
             ran = call.tool in SHELL_TOOLS and "toolDenialKind" not in row
             call.counts = ran and not text.startswith("Exit code 127")
 
-    def session(self, session_id: str) -> sessions.Session | None:
+    def session(self, session_id: str) -> sessions.PastSession | None:
         calls = [call for call in self._calls.values() if call.counts and call.tool]
         if not self.moments or not (calls or self._skills or self._corrections):
             return None
@@ -162,7 +162,7 @@ class _Activity:
         for call in calls:
             if call.agent:
                 waves.setdefault(call.message, []).append(call.agent)
-        return sessions.Session(
+        return sessions.PastSession(
             id=session_id,
             start=min(self.moments),
             end=max(self.moments),

@@ -13,11 +13,11 @@ from typing import Literal
 
 from beeteam.suggest.clusters import clusters
 from beeteam.suggest.habits import habits
-from beeteam.suggest.sessions import Session
+from beeteam.suggest.sessions import PastSession
 from beeteam.suggest.specificity import file_patterns
 from beeteam.suggest.topology import topology
 
-Kind = Literal["skill", "agent", "team"]
+SuggestionKind = Literal["skill", "agent", "team"]
 MOST_OF_A_KIND = 12
 MOST_DETAILS = 5
 
@@ -30,7 +30,7 @@ class Pattern:
     That of a team is its topology, and an agent has none. `first` and `last` are when sessions started, in ms.
     """
 
-    kind: Kind
+    kind: SuggestionKind
     members: list[str]
     form: str
     sessions: int
@@ -49,7 +49,7 @@ class Pattern:
         return "-".join(filter(None, [self.kind, "-".join(words)[:32].rstrip("-"), digest]))
 
 
-def find(sessions: Sequence[Session]) -> list[Pattern]:
+def find(sessions: Sequence[PastSession]) -> list[Pattern]:
     """Skills, then agents, then teams, best first within each kind."""
     return [
         pattern
@@ -58,25 +58,25 @@ def find(sessions: Sequence[Session]) -> list[Pattern]:
     ]
 
 
-def _skills(sessions: Sequence[Session]) -> Iterator[Pattern]:
+def _skills(sessions: Sequence[PastSession]) -> Iterator[Pattern]:
     for habit in habits(sessions, MOST_OF_A_KIND):
         yield _pattern("skill", habit.members, habit.form, habit.score, [sessions[at] for at in habit.seen])
 
 
-def _agents(sessions: Sequence[Session]) -> Iterator[Pattern]:
+def _agents(sessions: Sequence[PastSession]) -> Iterator[Pattern]:
     for cluster in clusters([set(one.skills) for one in sessions], [one.start for one in sessions]):
         seen = [sessions[at] for at in cluster.seen]
         yield _pattern("agent", cluster.members, "", cluster.tightness * math.log2(len(seen)), seen)
 
 
-def _teams(sessions: Sequence[Session]) -> Iterator[Pattern]:
+def _teams(sessions: Sequence[PastSession]) -> Iterator[Pattern]:
     for cluster in clusters([set(chain(*one.agents)) for one in sessions], [one.start for one in sessions]):
         seen = [sessions[at] for at in cluster.seen]
         form, members = topology(cluster.members, [one.agents for one in seen])
         yield _pattern("team", members, form, cluster.tightness * math.log2(len(seen)), seen)
 
 
-def _pattern(kind: Kind, members: Sequence[str], form: str, score: float, seen: list[Session]) -> Pattern:
+def _pattern(kind: SuggestionKind, members: Sequence[str], form: str, score: float, seen: list[PastSession]) -> Pattern:
     starts = [one.start for one in seen]
     files = _commonest((file_patterns(one.files) for one in seen), at_least=len(seen) / 2)
     corrections = _commonest((set(one.corrections) for one in seen), at_least=1)

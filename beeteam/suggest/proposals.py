@@ -45,7 +45,7 @@ class Survey:
     observing: bool
 
 
-def mine(root: Path) -> tuple[list[sessions.Session], int, list[patterns.Pattern]]:
+def mine(root: Path) -> tuple[list[sessions.PastSession], int, list[patterns.Pattern]]:
     """The sessions, the number of lines skipped, and the patterns."""
     gc.disable()  # Sessions hold no cycles, and the collector's passes over a long history grow faster than it does.
     try:

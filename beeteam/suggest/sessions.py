@@ -22,7 +22,7 @@ _LAST_MOMENT = 253_402_000_000_000  # Dates end with the year 9999.
 
 
 @dataclass(frozen=True)
-class Session:
+class PastSession:
     """Times are in milliseconds. `commands`, `files` and `tools` have the most used first.
 
     `sequence` is the commands in order. `agents` is the agent types by wave: those started together share a list.
@@ -45,9 +45,9 @@ def folder(root: files.AnyPath) -> Path:
     return Path(root, ".planning", "patterns")
 
 
-def read(root: files.AnyPath) -> tuple[list[Session], int]:
+def read(root: files.AnyPath) -> tuple[list[PastSession], int]:
     """The sessions, oldest first, and the number of torn and foreign lines. Of two records, the later one counts."""
-    latest: dict[str, Session] = {}
+    latest: dict[str, PastSession] = {}
     skipped = 0
     path = folder(root) / LOG
     if not path.is_file():
@@ -64,7 +64,7 @@ def read(root: files.AnyPath) -> tuple[list[Session], int]:
     return sorted(latest.values(), key=lambda session: session.start), skipped
 
 
-def append(root: files.AnyPath, session: Session) -> None:
+def append(root: files.AnyPath, session: PastSession) -> None:
     """A resumed session replaces its line."""
     path = own_folder(root) / LOG
     with files.Lock(path.parent):
@@ -75,7 +75,7 @@ def append(root: files.AnyPath, session: Session) -> None:
             files.append_line(path, _line(session))
 
 
-def extend(root: files.AnyPath, sessions: Sequence[Session]) -> None:
+def extend(root: files.AnyPath, sessions: Sequence[PastSession]) -> None:
     """Records many sessions with one write."""
     path = own_folder(root) / LOG
     with files.Lock(path.parent):
@@ -123,7 +123,7 @@ def own_folder(root: files.AnyPath) -> Path:
     return place
 
 
-def _rewrite(path: Path, sessions: Sequence[Session]) -> None:
+def _rewrite(path: Path, sessions: Sequence[PastSession]) -> None:
     new = {session.id: session for session in sessions}
     mention = json.dumps(sessions[0].id).encode() if len(sessions) == 1 else b""  # Spares parsing the other lines.
     kept = []
@@ -134,7 +134,7 @@ def _rewrite(path: Path, sessions: Sequence[Session]) -> None:
     files.replace(path, b"\n".join([*kept, *(_line(session).encode() for session in new.values()), b""]))
 
 
-def _line(session: Session) -> str:
+def _line(session: PastSession) -> str:
     data = {
         "sessionId": session.id,
         "startTime": session.start,
@@ -150,7 +150,7 @@ def _line(session: Session) -> str:
     return json.dumps({"timestamp": session.end, "category": "sessions", "version": 1, "data": data})
 
 
-def _parse(line: bytes) -> Session | None:
+def _parse(line: bytes) -> PastSession | None:
     try:
         row = json.loads(line)
     except (ValueError, RecursionError):
@@ -160,7 +160,7 @@ def _parse(line: bytes) -> Session | None:
         return None
     try:
         start = _moment(data.get("startTime", row.get("timestamp")))
-        return Session(
+        return PastSession(
             id=data["sessionId"],
             start=start,
             end=max(start, _moment(data.get("endTime") or start)),

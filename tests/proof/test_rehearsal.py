@@ -3,11 +3,11 @@ from hypothesis import strategies as st
 from pathspec import GitIgnoreSpec
 
 from beeteam.proof import rehearsal
-from beeteam.proof.results import BROKEN, FAILED, PASSED, Result, SuiteRun
+from beeteam.proof.results import BROKEN, FAILED, PASSED, NamedResult, SuiteRun
 
 
 def ran(code, **outcomes):
-    return SuiteRun("suite", code, "", tests=[Result("", name, outcome) for name, outcome in outcomes.items()])
+    return SuiteRun("suite", code, "", tests=[NamedResult("", name, outcome) for name, outcome in outcomes.items()])
 
 
 def test_a_test_that_passes_once_is_not_in_doubt():

@@ -8,7 +8,7 @@ from dataclasses import replace
 import pytest
 
 from beeteam.proof import checks
-from beeteam.proof.results import Result, SuiteRun
+from beeteam.proof.results import NamedResult, SuiteRun
 from beeteam.proof.trials import FAILURES_NEEDED, MOST_FLAKY_RUNS, Goal, outcome_of, try_out
 from beeteam.run.checks import Check
 
@@ -21,7 +21,7 @@ ROUNDS = 8  # the most attempts that /team:fix gives a solver
 
 def ran(tests, code=None, **more):
     """In `+x ~y -z ?w`, x passed, y was skipped, z showed the fault, and w failed for another reason."""
-    results = [Result("a", word[1:], *MARKS[word[0]]) for word in tests.split()]
+    results = [NamedResult("a", word[1:], *MARKS[word[0]]) for word in tests.split()]
     if code is None:
         code = int(any(result.bad for result in results))
     return SuiteRun("test", code, "", tests=results, **{"found": "-" in tests, **more})
@@ -39,7 +39,7 @@ def always(run, check=CHECK, goal=None):
         pytest.param(ran("+x ?y", found=True), "fails otherwise", id="a test that passes prints it"),
         pytest.param(ran("", code=1, found=True), "fails", id="a script"),
         pytest.param(ran("", code=0, found=True), "passes", id="a script that merely prints it"),
-        pytest.param(replace(ran("-x"), tests=[Result("a", "x", "failed")]), "fails", id="a failure with no text"),
+        pytest.param(replace(ran("-x"), tests=[NamedResult("a", "x", "failed")]), "fails", id="a failure with no text"),
         (ran("~x"), "not run"),
         (ran("", code=127), "not run"),
         (HANGS, "timed out"),

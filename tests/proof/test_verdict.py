@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from beeteam.proof.edited_tests import Edit
 from beeteam.proof.red import red
-from beeteam.proof.results import Result, SuiteRun
+from beeteam.proof.results import NamedResult, SuiteRun
 from beeteam.proof.verdict import NO_NAMES, green
 
 OUTCOMES = {"+": "passed", "-": "failed", "~": "skipped", "!": "broken"}
@@ -16,7 +16,7 @@ OUTCOMES = {"+": "passed", "-": "failed", "~": "skipped", "!": "broken"}
 
 def ran(tests, code=None, message="", **more):
     """`+a.py::x -a.py::y` is a run in which x passed and y failed."""
-    results = [Result(*word[1:].partition("::")[::2], OUTCOMES[word[0]], message) for word in tests.split()]
+    results = [NamedResult(*word[1:].partition("::")[::2], OUTCOMES[word[0]], message) for word in tests.split()]
     return SuiteRun("suite", int(any(r.bad for r in results)) if code is None else code, message, tests=results, **more)
 
 

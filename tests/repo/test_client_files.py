@@ -27,9 +27,9 @@ def littered(project):
 
 def test_snapshots_and_the_list_of_changed_files_have_only_the_users_files(littered):
     before = littered.snapshots.take()
-    assert tree.snapshot(littered.root) == {} and littered.snapshots.read(before, ".bashrc") is None
+    assert tree.stamps(littered.root) == {} and littered.snapshots.read(before, ".bashrc") is None
     littered.write({**OWN, ".profile": ""})
-    assert sorted(tree.snapshot(littered.root)) == sorted([*OWN, ".profile"])
+    assert sorted(tree.stamps(littered.root)) == sorted([*OWN, ".profile"])
     assert littered.snapshots.changed(before, littered.snapshots.take()) == sorted([*OWN, ".profile"])
 
 

@@ -11,7 +11,7 @@ from beeteam.evidence.merge import carry_over
 from beeteam.report import formats, render
 from beeteam.report.model import Report, Usage, build, with_findings
 from beeteam.report.outcome import at_or_above, refused_gates
-from beeteam.report.proof import CheckResult, Proof, Result, SuiteResult
+from beeteam.report.proof import CheckResult, FindingResult, Proof, SuiteResult
 from beeteam.run.recipe import ResolvedRecipe, Step
 from beeteam.run.session import Session
 from beeteam.run.state import Run
@@ -47,7 +47,9 @@ def report_of(steps, handoffs, results=(), proof=None):
         given[step.id] = carry_over(Handoff(**(fields(ids) if callable(fields) else fields)), earlier)
         earlier.update((one.id, one) for one in given[step.id].findings)
     ids = {one.title: one.id for handed in given.values() for one in handed.findings}
-    by_id = {ids[title]: Result(standing=standing, kind=kind) for title, (standing, kind) in dict(results).items()}
+    by_id = {
+        ids[title]: FindingResult(standing=standing, kind=kind) for title, (standing, kind) in dict(results).items()
+    }
     usage = Usage(budget=1, tokens=0, cached=0, lead=0, steps={})
     return build(run, given, usage, None, proof=proof, results=by_id, notes=["Mind the rounding"])
 

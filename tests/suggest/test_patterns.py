@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 
 from beeteam.suggest.patterns import MOST_OF_A_KIND, find
-from beeteam.suggest.sessions import Session
+from beeteam.suggest.sessions import PastSession
 from benchmarks.composition import history, recovery, weeks
 
 DAY = 24 * 3600 * 1000
@@ -12,7 +12,7 @@ RELEASE = ["npm run build", "npm test", "npm publish"]
 
 
 def sessions(count, days=10, **did):
-    blank = Session("", 0, 0, [], [], [], [], [], [], [])
+    blank = PastSession("", 0, 0, [], [], [], [], [], [], [])
     starts = [n * days * DAY // (count - 1) for n in range(count)]
     return [replace(blank, id=f"{did}{start}", start=start, end=start + 1000, **did) for start in starts]
 

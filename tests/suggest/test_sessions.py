@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from beeteam.suggest import sessions
 
-ONE = sessions.Session("one", 1, 2, ["make"], ["a.py"], ["Bash"], ["tdd"], ["make"], [["a", "b"], ["c"]], ["Edit"])
+ONE = sessions.PastSession("one", 1, 2, ["make"], ["a.py"], ["Bash"], ["tdd"], ["make"], [["a", "b"], ["c"]], ["Edit"])
 
 
 def test_a_resumed_session_replaces_its_line(tmp_path):
@@ -24,7 +24,7 @@ def test_an_existing_log_is_read_as_it_is_and_odd_lines_are_counted(tmp_path):
     text = "\r\n".join([line(endTime=7, activeSkills=["tdd"]), "", line(endTime=3), *odd])
     (sessions.folder(tmp_path) / sessions.LOG).write_bytes(text.encode("utf-8-sig"))
     sessions.append(tmp_path, ONE)
-    assert sessions.read(tmp_path) == ([sessions.Session("a", 1, 7, skills=["tdd"]), ONE], len(odd))
+    assert sessions.read(tmp_path) == ([sessions.PastSession("a", 1, 7, skills=["tdd"]), ONE], len(odd))
 
 
 def test_git_sees_nothing_and_forgetting_leaves_nothing(tmp_path):

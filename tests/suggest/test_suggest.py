@@ -13,7 +13,7 @@ from beeteam.guard.event import HookEvent
 from beeteam.repo.project import git
 from beeteam.suggest import command, drafts, proposals
 from beeteam.suggest.patterns import Pattern
-from beeteam.suggest.sessions import Session, append
+from beeteam.suggest.sessions import PastSession, append
 
 DAY = 86_400_000
 LEDGER = ".planning/patterns/agent-suggestions.json"
@@ -31,7 +31,7 @@ def write(desk, path, text):
 def record(desk, label="s", **used):
     for number in range(5):
         start = 1_750_000_000_000 + 2 * DAY * number
-        append(desk.project, Session(f"{label}{number}", start, start + 1000, **used))
+        append(desk.project, PastSession(f"{label}{number}", start, start + 1000, **used))
 
 
 def offered(desk):

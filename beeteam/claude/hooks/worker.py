@@ -185,7 +185,7 @@ def _completing_task(live: LiveRun, event: HookEvent, worker: Worker) -> Reply:
     # A call that completes the task is still refused after that, by task_list.before_update.
     if worker.owes_handoff:
         spent = live.run.steps[worker.step].retries["missing"] >= workers.MAX_REMINDERS
-        return Reply() if spent else Reply(objection=progress.held or workers.reminder(worker, _how(live, worker)))
+        return Reply() if spent else Reply(objection=progress.objection or workers.reminder(worker, _how(live, worker)))
     return Reply()
 
 

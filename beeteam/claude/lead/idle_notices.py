@@ -45,5 +45,5 @@ def note_activity(live: LiveRun, worker: Worker) -> None:
         or user_hooks.awaits(run, worker, TURN_END)
     ):
         return
-    if user_hooks.held(live, worker, IDLE_HOOK, _UNSEEN_WORDS) is None:
+    if user_hooks.objection_to(live, worker, IDLE_HOOK, _UNSEEN_WORDS) is None:
         live.learn(worker, {"forced_out": True})  # Its turn would never end, so it could answer no handshake.

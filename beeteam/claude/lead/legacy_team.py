@@ -15,7 +15,7 @@ from beeteam.run.state import Run
 
 def changes(run: Run) -> list[Action]:
     """The call that makes the team under the run's name, or deletes it at the end, if one is due."""
-    if not run.result and run.session.makes_team and not run.lead.team and (run.probe or not run.held):
+    if not run.result and run.session.makes_team and not run.lead.team and (run.probe or not run.is_blocked):
         return [call("TeamCreate", team_name=run.name)]
     # Members stay listed until the lead has read their goodbye, which then wakes it.
     if run.result and lingers(run) and not schedule.present(run) and not teammates(run.session.id):

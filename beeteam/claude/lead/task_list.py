@@ -26,7 +26,7 @@ def mirrored(run: Run) -> bool:
 
 
 def to_create(run: Run) -> list[Action]:
-    if not mirrored(run) or run.result or run.held:
+    if not mirrored(run) or run.result or run.is_blocked:
         return []
     missing = [step for step, progress in run.steps.items() if progress.worker and step not in run.lead.tasks]
     return [call("TaskCreate", subject=PREFIX + step, description=_description(run, step)) for step in missing]

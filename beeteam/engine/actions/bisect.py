@@ -39,7 +39,7 @@ def _reproduction(referee: Referee) -> Reproduction | None:
     return None
 
 
-def _test(referee: Referee, shown: Reproduction, snapshot: str, deadline: float) -> bisect.Outcome:
+def _test(referee: Referee, shown: Reproduction, snapshot: str, deadline: float) -> bisect.Mark:
     """A revision on which the check fails for another reason is skipped, never blamed.
 
     A steady check is run once. A flaky one must pass as many runs as it would with a patch.

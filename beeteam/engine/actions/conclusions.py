@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from beeteam.engine.actions.feedback import describe, how_to_reproduce, with_output
 from beeteam.engine.actions.patch_proof import Candidate, Reproduction
 from beeteam.engine.actions.verdict import LaneVerdict
-from beeteam.report.proof import Proof, Result
+from beeteam.report.proof import FindingResult, Proof
 from beeteam.text import count, one_line
 
 
@@ -71,7 +71,7 @@ def patch_regresses(verdict: LaneVerdict) -> None:
     verdict.proof.why = "The patch makes its check pass, but breaks something that worked before."
 
 
-def caveats(proof: Proof, results: Iterable[Result]) -> list[str]:
+def caveats(proof: Proof, results: Iterable[FindingResult]) -> list[str]:
     """Returns the sentences on what a proof has not seen, for the result's own line."""
     unsettled = [result.check for result in results if result.standing == "quoted" and result.check]
     not_run = [check for check in unsettled if check.before == check.after == "not run"]

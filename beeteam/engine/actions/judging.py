@@ -13,7 +13,7 @@ from beeteam.engine.handoffs import findings
 from beeteam.engine.referee import linters, old_tests, trials
 from beeteam.engine.referee.running import Referee
 from beeteam.proof import checks
-from beeteam.report.proof import Objection, Result, Rival
+from beeteam.report.proof import FindingResult, Objection, Rival
 from beeteam.run.claims import Claim
 from beeteam.store import approvals
 from beeteam.text import code_span, one_line
@@ -161,7 +161,9 @@ class _Judging:
             self.verdict.proof.checks.append(result)
         if id:
             finding = self.findings.get(id)
-            self.verdict.results[id] = Result(standing=tried.standing, kind=tried.kind, check=result, finding=finding)
+            self.verdict.results[id] = FindingResult(
+                standing=tried.standing, kind=tried.kind, check=result, finding=finding
+            )
 
     def _conclude(self, chosen: Candidate, reproduced: list[Reproduction]) -> None:
         verdict, proof = self.verdict, self.verdict.proof

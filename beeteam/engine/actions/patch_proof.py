@@ -142,7 +142,7 @@ def try_suite(referee: Referee, base: str, candidate: Candidate, patched: str, r
     if not referee.settings.suite:
         return
     try:
-        suite = losses.holds(referee, base, patched, red)
+        suite = losses.judge(referee, base, patched, red)
         if suite.green and not candidate.mends_tests:
             suite = _with_old_tests(referee, base, candidate, suite)
     except CannotRun as why:
@@ -167,7 +167,7 @@ def _with_old_tests(referee: Referee, base: str, candidate: Candidate, suite: Su
     lane = referee.run.steps[candidate.step].step.lane
     declared = {path for claim in referee.run.lane_claims(lane) for path in claim.files}
     if undeclared := [path for path in edited if path not in declared]:
-        result = losses.holds(referee, base, old_tests.restored(referee, base, patched, undeclared))
+        result = losses.judge(referee, base, old_tests.restored(referee, base, patched, undeclared))
         if not result.green:
             result.reason += (
                 f" (with {', '.join(undeclared)} unchanged; a test that was wrong belongs in `check.files`)"

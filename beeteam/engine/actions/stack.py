@@ -102,7 +102,7 @@ class _Stack:
         if not self.referee.settings.suite:
             return ""
         red = [test for lane in lanes for test in self.referee.run.bugs[lane].tests]
-        self.suite = losses.holds(self.referee, self.referee.start, top, red)
+        self.suite = losses.judge(self.referee, self.referee.start, top, red)
         if self.suite.green:
             return ""
         shown = self.suite.failures or self.suite.output

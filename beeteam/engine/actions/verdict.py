@@ -5,7 +5,7 @@ from __future__ import annotations
 from pydantic import BaseModel
 
 from beeteam.engine.states import verdict_name
-from beeteam.report.proof import Proof, Result
+from beeteam.report.proof import FindingResult, Proof
 from beeteam.run.state import Run
 from beeteam.store.runs import RunFolder
 
@@ -15,7 +15,7 @@ _OF_A_BUG = {"root_cause", "check"}
 class LaneVerdict(BaseModel):
     outcome: str = "unproved"  # one of recipe.OUTCOMES
     proof: Proof = Proof()
-    results: dict[str, Result] = {}  # by the finding's id
+    results: dict[str, FindingResult] = {}  # by the finding's id
     reruns: dict[str, bool] = {}  # for the checks of an earlier review: whether each still fails
     feedback: str = ""  # what a solver must mend
     solver: str = ""  # the step whose patch was chosen

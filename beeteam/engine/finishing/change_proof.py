@@ -10,7 +10,7 @@ from beeteam.engine.actions.change.verdicts import ChangeVerdict
 from beeteam.engine.actions.verdict import LaneVerdict
 from beeteam.evidence.handoff import Evidence, Finding
 from beeteam.proof.sweep.behaviour import Behaviour
-from beeteam.report.proof import Objection, Proof, Result, SuiteResult
+from beeteam.report.proof import FindingResult, Objection, Proof, SuiteResult
 from beeteam.text import count, one_line
 
 
@@ -48,12 +48,12 @@ def _suite_allows(examined: ChangeVerdict) -> bool:
     return bool(examined.proof.suites) or examined.has_no_suite
 
 
-def lost_tests(proof: Proof) -> dict[str, Result]:
+def lost_tests(proof: Proof) -> dict[str, FindingResult]:
     """Returns the tests that the change breaks as one finding, so that the fix team can be given them."""
     if not proof.suites or proof.suites[0].green:
         return {}
     finding = _finding(proof.suites[0])
-    return {finding.id: Result(standing="proved", kind="regression", finding=finding)}
+    return {finding.id: FindingResult(standing="proved", kind="regression", finding=finding)}
 
 
 def _finding(suite: SuiteResult) -> Finding:

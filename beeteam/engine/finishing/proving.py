@@ -15,7 +15,7 @@ from beeteam.engine.states import States
 from beeteam.engine.transaction import LiveRun
 from beeteam.evidence.handoff import Handoff
 from beeteam.proof.sweep.behaviour import Behaviour, total
-from beeteam.report.proof import Bug, CheckResult, Proof, Result, SuiteResult
+from beeteam.report.proof import Bug, CheckResult, FindingResult, Proof, SuiteResult
 from beeteam.store import files
 from beeteam.text import one_line
 
@@ -24,7 +24,7 @@ STORED_PATCH = "patch"
 
 class Proved(NamedTuple):
     proof: Proof | None  # None for a run that is not about a bug
-    results: dict[str, Result]
+    results: dict[str, FindingResult]
     reruns: dict[str, bool]
     gaps: list[str]  # what a run that was to fix bugs has left undone
     loose_checks: Sequence[CheckResult] = ()  # of a run with no bug to prove: those that came with no finding

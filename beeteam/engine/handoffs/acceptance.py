@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from beeteam.engine import changes
 from beeteam.engine.handoffs import assignments, findings
-from beeteam.engine.handoffs.outcomes import Ignored, Outcome, SentBack, Settled, Waiting
+from beeteam.engine.handoffs.outcomes import Ignored, Reception, SentBack, Settled, Waiting
 from beeteam.engine.handoffs.stored_handoffs import store
 from beeteam.engine.referee import consent
 from beeteam.engine.supervision import messages
@@ -21,7 +21,7 @@ from beeteam.run.stored import load
 from beeteam.text import one_line
 
 
-def finish(live: LiveRun, step: str, handoff: Handoff) -> Outcome:
+def finish(live: LiveRun, step: str, handoff: Handoff) -> Reception:
     if live.run.has_writers and (outcome := _held_back(live, step, handoff)) is not None:
         return outcome
     if (outcome := _held_by_gates_of_copy(live, step, handoff)) is not None:
@@ -32,7 +32,7 @@ def finish(live: LiveRun, step: str, handoff: Handoff) -> Outcome:
     return Settled("done")
 
 
-def _held_back(live: LiveRun, step: str, handoff: Handoff) -> Outcome | None:
+def _held_back(live: LiveRun, step: str, handoff: Handoff) -> Reception | None:
     from beeteam.engine.writers import disputes, red_green, work  # Runs that only read do without these.
 
     worker = live.run.steps[step].worker
@@ -51,7 +51,7 @@ def _held_back(live: LiveRun, step: str, handoff: Handoff) -> Outcome | None:
     return _hold(live, step, worker, reason, work.retries(live, step))
 
 
-def _held_by_gates_of_copy(live: LiveRun, step: str, handoff: Handoff) -> Outcome | None:
+def _held_by_gates_of_copy(live: LiveRun, step: str, handoff: Handoff) -> Reception | None:
     """The gates of a step in a copy judge what its worker has left there."""
     progress, recipe = live.run.steps[step], live.run.recipe
     named = {name: recipe.gates[name] for name in progress.step.gates if name in recipe.gates}
@@ -66,7 +66,7 @@ def _held_by_gates_of_copy(live: LiveRun, step: str, handoff: Handoff) -> Outcom
     return _hold(live, step, worker, reason, min(gate.retries for gate in held_by.values()))
 
 
-def _held_by_linters(live: LiveRun, step: str, handoff: Handoff) -> Outcome | None:
+def _held_by_linters(live: LiveRun, step: str, handoff: Handoff) -> Reception | None:
     progress = live.run.steps[step]
     if not (progress.step.copy and live.run.recipe.proves_patches):
         return None
@@ -77,14 +77,14 @@ def _held_by_linters(live: LiveRun, step: str, handoff: Handoff) -> Outcome | No
     return _hold(live, step, worker, polishing.polish(live, step), polishing.MAX_RETURNS)
 
 
-def _hold(live: LiveRun, step: str, worker: str, reason: str, retries: int) -> Outcome | None:
+def _hold(live: LiveRun, step: str, worker: str, reason: str, retries: int) -> Reception | None:
     """Sends the work back for the reason, if there is one, or fails the step once its retries are used up."""
     progress = live.run.steps[step]
     if progress.settled or progress.worker != worker:  # while a command ran
         return Ignored()
     if not reason:
         return None
-    if progress.holds >= retries:
+    if progress.objection_count >= retries:
         live.record(Failed(step, f"its work did not pass. {one_line(reason, 400)}"))
         return Settled("failed")
     live.record(HeldBack(step, reason))

@@ -7,7 +7,7 @@ import itertools
 from beeteam.engine import review_tip
 from beeteam.engine.handoffs import assignments, claims, findings, inclusion, sweep_answers
 from beeteam.engine.handoffs.acceptance import finish
-from beeteam.engine.handoffs.outcomes import Ignored, Outcome, SentBack, Settled, Waiting
+from beeteam.engine.handoffs.outcomes import Ignored, Reception, SentBack, Settled, Waiting
 from beeteam.engine.handoffs.sources import sources_for
 from beeteam.engine.handoffs.stored_handoffs import store
 from beeteam.engine.supervision import messages, recovery
@@ -26,7 +26,7 @@ MAX_RETRIES = 2
 _MAX_REASONS = 20
 
 
-def submit(live: LiveRun, step: str, reply: str, *, by_hand: bool = False) -> Outcome:
+def submit(live: LiveRun, step: str, reply: str, *, by_hand: bool = False) -> Reception:
     """A person may try as often as they like. A model that cannot produce the shape must not loop for ever."""
     progress = live.run.steps[step]
     review_tip.follow_tip(live)
@@ -61,7 +61,7 @@ def submit(live: LiveRun, step: str, reply: str, *, by_hand: bool = False) -> Ou
     return finish(live, step, handoff)
 
 
-def try_again(live: LiveRun, step: str) -> Outcome:
+def try_again(live: LiveRun, step: str) -> Reception:
     """Checks the work again, for the handoff that was held back."""
     return finish(live, step, Handoff.model_validate(live.folder.load(f"held/{step}")))
 
@@ -122,7 +122,7 @@ def recover(live: LiveRun, step: str, reply: str) -> None:
         problems = _look_up(live, step, handoff)
     except Malformed:
         return
-    if live.run.needs_plan(step) or handoff.plan or live.run.steps[step].held:
+    if live.run.needs_plan(step) or handoff.plan or live.run.steps[step].objection:
         return
     of_the_tip = live.run.steps[step].commit == live.run.head
     if handoff.status == "done" and of_the_tip and not problems:

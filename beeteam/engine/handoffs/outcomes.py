@@ -36,4 +36,4 @@ class Ignored(NamedTuple):
     feedback: str = ""
 
 
-Outcome = Union[Settled, SentBack, Waiting, Ignored]
+Reception = Union[Settled, SentBack, Waiting, Ignored]

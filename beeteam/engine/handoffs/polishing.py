@@ -34,7 +34,7 @@ def polish(live: LiveRun, step: str) -> str:
     if formatted != written and not progress.settled:
         live.folder.save(f"claims/{step}", dump(_with_formatting(referee, base, made, written, formatted)))
     returns = MAX_RETURNS if made.patch else _MAX_RETURNS_FOR_TESTS
-    if not failed or progress.holds >= returns:
+    if not failed or progress.objection_count >= returns:
         return ""
     advice = "The project's own linters find this in what you wrote. Mend it, and hand off again as before."
     return "\n".join([advice, *map(_explained, failed)])

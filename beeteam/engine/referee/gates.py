@@ -97,10 +97,10 @@ def run(live: LiveRun, gate: Gate, snapshot: str = WORKING_TREE, *, names_tests:
 
 
 def _run_in_working_tree(referee: Referee, gate: Gate, base: Path, *, names_tests: bool) -> SuiteRun:
-    stamps = tree.snapshot(base)
+    stamps = tree.stamps(base)
     ran = referee.run_gate(gate, None, names_tests=names_tests)
     if names_tests:
-        suites.note_output(referee.folder, tree.changed(stamps, tree.snapshot(base)))
+        suites.note_output(referee.folder, tree.changed(stamps, tree.stamps(base)))
     return ran
 
 

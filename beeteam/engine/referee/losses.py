@@ -15,7 +15,7 @@ from beeteam.run.rehearsal import Rehearsal
 _SLOW_SUITE_SECONDS = 20
 
 
-def holds(referee: Referee, before: str, after: str, red: Collection[str] = ()) -> SuiteResult:
+def judge(referee: Referee, before: str, after: str, red: Collection[str] = ()) -> SuiteResult:
     """Says whether the suite loses nothing from one snapshot to the other. The `red` tests must come to pass."""
     baseline = suites.run(referee, before)
     if baseline.seconds > _SLOW_SUITE_SECONDS and (lost := _near_tests_lost(referee, before, after)):

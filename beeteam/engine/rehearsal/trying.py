@@ -32,7 +32,7 @@ def rehearse(referee: Referee, snapshot: str, *, seeks_remedy: bool) -> Rehearsa
     if first.code is None or not doubtful:
         return found
     within_limit, too_large = _ignored_paths(referee)
-    trial = _Trial(referee, snapshot, runs)
+    trial = _Comparison(referee, snapshot, runs)
     lacking = trial.tests_that_need(within_limit)
     latest = trial.run_with(within_limit) if lacking else runs[-1]
     failing = [name for name in doubtful if name in latest.failing]
@@ -66,7 +66,7 @@ def _why_unsure(referee: Referee, too_large: Sequence[str]) -> str:
     return ""
 
 
-class _Trial:
+class _Comparison:
     """Compares the runs in plain copies with runs in copies that have some of the ignored paths."""
 
     def __init__(self, referee: Referee, snapshot: str, plain_runs: Sequence[SuiteRun]) -> None:

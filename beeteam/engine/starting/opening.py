@@ -161,7 +161,7 @@ def store(proposal: Proposal, session: Session) -> runs.RunFolder:
     root, recipe = proposal.root, proposal.recipe
     folder = _new_folder(root, recipe)
     session = dataclasses.replace(session, taken=[*session.taken, *runs.worker_names(root, session.id)])
-    folder.save("tree", tree.snapshot(recipe.base(root)))
+    folder.save("tree", tree.stamps(recipe.base(root)))
     consent.allow_for_run(folder.path, proposal.request)
     if recipe.may_write or recipe.needs_snapshots:
         changes.save_start(folder, recipe.base(root))

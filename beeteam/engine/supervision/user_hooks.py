@@ -51,7 +51,7 @@ def objected(live: LiveRun, step: str, hook: str, words: str) -> None:
         live.record(HooksPassed(step, sorted(progress.awaits)))
 
 
-def held(live: LiveRun, worker: Worker, hook: str, words: str) -> str | None:
+def objection_to(live: LiveRun, worker: Worker, hook: str, words: str) -> str | None:
     """A hook keeps the worker's turn from ending. Returns what it is to be told, or None if it may be held no more."""
     objected(live, worker.step, hook, words)
     if not worker.mail:

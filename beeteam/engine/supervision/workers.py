@@ -7,7 +7,7 @@ import re
 
 from beeteam.engine import effects
 from beeteam.engine.driver import Witness
-from beeteam.engine.handoffs.outcomes import Ignored, Outcome, SentBack, Settled
+from beeteam.engine.handoffs.outcomes import Ignored, Reception, SentBack, Settled
 from beeteam.engine.supervision import budget, liveness, recovery, user_hooks
 from beeteam.engine.transaction import LiveRun
 from beeteam.names import PROBE_STEP
@@ -41,7 +41,7 @@ def start(live: LiveRun, step: str, call: str = "") -> str:
     return brief
 
 
-def hand_off(live: LiveRun, worker: Worker, text: str, *, maybe_repeated: bool = False) -> Outcome:
+def hand_off(live: LiveRun, worker: Worker, text: str, *, maybe_repeated: bool = False) -> Reception:
     """Takes a text with a bee-handoff block. With `maybe_repeated`, the client may have delivered it before."""
     from beeteam.engine.handoffs import handoff
 
@@ -77,7 +77,7 @@ def stopped_without_handoff(live: LiveRun, worker: Worker, witness: Witness, how
     from beeteam.engine.handoffs import handoff
 
     progress = live.run.steps[worker.step]
-    if progress.held:
+    if progress.objection:
         return handoff.try_again(live, worker.step).feedback
     if progress.retries["missing"] >= MAX_REMINDERS:
         recovery.give_up(live, worker.step, f"{worker.name} gave no handoff after two nudges")

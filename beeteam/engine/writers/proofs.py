@@ -6,19 +6,19 @@ from dataclasses import dataclass, field
 
 from beeteam.engine import changes
 from beeteam.engine.transaction import LiveRun
-from beeteam.proof.results import Result
+from beeteam.proof.results import NamedResult
 from beeteam.run.stored import dump, list_of, load, stored
 from beeteam.store import upgrade
 
 
-@stored(passed=list_of(Result))
+@stored(passed=list_of(NamedResult))
 @dataclass
 class RedProof:
     command: str
     source: str  # a snapshot of the project when the tests first failed; "" if there is none
     files: list[str]
     names: list[str] = field(default_factory=list)  # of the red tests
-    passed: list[Result] = field(default_factory=list)  # new tests that pass already, and must go on passing
+    passed: list[NamedResult] = field(default_factory=list)  # new tests that pass already, and must go on passing
     retired: list[str] = field(default_factory=list)  # tests that passed before, and that the step took away
     corrected: list[str] = field(default_factory=list)  # files that the user has changed since
     notes: list[str] = field(default_factory=list)

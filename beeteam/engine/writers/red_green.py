@@ -54,7 +54,7 @@ def see_red(live: LiveRun, step: str, handoff: Handoff) -> str:
     proof = dataclasses.replace(earlier, command=command, files=written) if earlier else RedProof(command, "", written)
     if reason := _prove(live, proof, again=bool(earlier)):
         return reason
-    if (reason := _unreplaced(proof, earlier)) and live.run.steps[step].held != reason:
+    if (reason := _unreplaced(proof, earlier)) and live.run.steps[step].objection != reason:
         return reason
     if not earlier and shutil.which("git"):
         proof.source = changes.snapshots_of(live.folder, live.base).take()

@@ -19,7 +19,7 @@ _STRAY_RETURNS = 2
 def objection(live: LiveRun, step: str, handoff: Handoff) -> str:
     run, progress = live.run, live.run.steps[step]
     if astray := shell_writes.outstanding(str(live.folder.shell(progress.worker)), str(live.base)):
-        if progress.holds < _STRAY_RETURNS:
+        if progress.objection_count < _STRAY_RETURNS:
             return shell_writes.advice(astray)
         live.record(TreeChanged(list(astray), [step]))
     if not run.writes(step):  # A reader is never held by a writer's red tests.

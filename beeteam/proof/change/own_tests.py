@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from beeteam.proof.edited_tests import Edit
 from beeteam.proof.red import source_of
-from beeteam.proof.results import BROKEN, PASSED, SKIPPED, Result, SuiteRun
+from beeteam.proof.results import BROKEN, PASSED, SKIPPED, NamedResult, SuiteRun
 
 
 class Shown(NamedTuple):
@@ -15,19 +15,19 @@ class Shown(NamedTuple):
     either_way: list[str]
 
 
-def in_edited_files(after: SuiteRun, edits: Mapping[str, Edit]) -> list[Result]:
+def in_edited_files(after: SuiteRun, edits: Mapping[str, Edit]) -> list[NamedResult]:
     """Returns the passing tests of the files that the change edits, old ones too."""
     return [test for test in after.tests if test.outcome == PASSED and _edits_of(test, edits)]
 
 
-def written(before: SuiteRun, after: SuiteRun, edits: Mapping[str, Edit]) -> list[Result]:
+def written(before: SuiteRun, after: SuiteRun, edits: Mapping[str, Edit]) -> list[NamedResult]:
     """Returns the passing tests that the change adds or rewrites."""
     known = {test.name for test in before.tests if test.outcome != SKIPPED}
     own = in_edited_files(after, edits)
     return [test for test in own if test.name not in known or _is_rewritten(test, edits)]
 
 
-def shown(with_source: SuiteRun, without_source: SuiteRun, own: Sequence[Result]) -> Shown:
+def shown(with_source: SuiteRun, without_source: SuiteRun, own: Sequence[NamedResult]) -> Shown:
     """Compares two runs of the same tests. `own` are those that the change adds or rewrites."""
     outcomes = {test.name: test.outcome for test in without_source.tests}
     either_way = [test.name for test in own if outcomes.get(test.name) == PASSED]
@@ -42,11 +42,11 @@ def shown(with_source: SuiteRun, without_source: SuiteRun, own: Sequence[Result]
     return Shown([name for name in failing if name in own_names] or failing, either_way)
 
 
-def _edits_of(test: Result, edits: Mapping[str, Edit]) -> list[Edit]:
+def _edits_of(test: NamedResult, edits: Mapping[str, Edit]) -> list[Edit]:
     if test.file:
         return [edit for path, edit in edits.items() if test.is_in(path)]
     return [edit for edit in edits.values() if test.word and test.word in edit.after]
 
 
-def _is_rewritten(test: Result, edits: Mapping[str, Edit]) -> bool:
+def _is_rewritten(test: NamedResult, edits: Mapping[str, Edit]) -> bool:
     return any(source_of(test, edit.before) != source_of(test, edit.after) for edit in _edits_of(test, edits))

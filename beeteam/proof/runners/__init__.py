@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import Protocol
 
-from beeteam.proof.results import Result
+from beeteam.proof.results import NamedResult
 from beeteam.proof.runners.cargo import Cargo
 from beeteam.proof.runners.ctest import CTest
 from beeteam.proof.runners.go import Go
@@ -30,10 +30,10 @@ class Runner(Protocol):
     takes_path: str  # a pattern for its options whose value, in the next word, may be a path
     suffixes: tuple[str, ...]  # of its test files
 
-    def read(self, reporting: Reporting) -> list[Result]:
+    def read(self, reporting: Reporting) -> list[NamedResult]:
         """The results, once the command has ended. None, if it did not start this runner."""
 
-    def select(self, tests: list[Result]) -> list[str]:
+    def select(self, tests: list[NamedResult]) -> list[str]:
         """The arguments that run these tests, and as few others as may be. No title means the whole file."""
 
 

@@ -7,7 +7,7 @@ from collections import defaultdict
 from pathlib import Path, PurePosixPath
 
 from beeteam.proof.folders import walk
-from beeteam.proof.results import BROKEN, FAILED, PASSED, SKIPPED, Result
+from beeteam.proof.results import BROKEN, FAILED, PASSED, SKIPPED, NamedResult
 from beeteam.proof.runners.reporting import Reporting
 
 _PROGRAM = re.compile(r"^ +(?:Running (?:unittests )?(\S+) \(\S*?([\w-]+)-[0-9a-f]+\)|Doc-tests (\S+))$", re.M)
@@ -22,7 +22,7 @@ class Cargo:
     takes_path = r"-.*"
     suffixes: tuple[str, ...] = (".rs",)
 
-    def read(self, reporting: Reporting) -> list[Result]:
+    def read(self, reporting: Reporting) -> list[NamedResult]:
         parts = _PROGRAM.split(reporting.output)
         files = sources(reporting.root) if parts[1:] else []
         tests = []
@@ -35,10 +35,10 @@ class Cargo:
             for error in _COMPILER_ERROR.finditer(reporting.output):
                 errors[error[1]].append(error[0])
             for file, messages in errors.items() or [("", [reporting.output[-2000:]])]:
-                tests.append(Result(file, "", BROKEN, "\n".join(dict.fromkeys(messages))))
+                tests.append(NamedResult(file, "", BROKEN, "\n".join(dict.fromkeys(messages))))
         return tests
 
-    def select(self, tests: list[Result]) -> list[str]:
+    def select(self, tests: list[NamedResult]) -> list[str]:
         if all(test.title and test.file.endswith(".rs") and " - " not in test.title for test in tests):
             titles = (test.title.partition("::")[2] if test.file.startswith("src/") else test.title for test in tests)
             return ["--", "--exact", *(re.sub(r" \(\d+\)$", "", title) for title in titles)]
@@ -51,7 +51,7 @@ def sources(root: Path) -> list[str]:
     return [f"{folder}/{name}" for folder, names in walk(root) for name in names if name.endswith(".rs")]
 
 
-def _program_results(file: str, prefix: str, output: str, sources: list[str]) -> list[Result]:
+def _program_results(file: str, prefix: str, output: str, sources: list[str]) -> list[NamedResult]:
     messages = dict(_FAILURE.findall(output))
     listed = re.findall(r"^failures:\n((?:    .+\n)+)\ntest result: ", output, re.M)
     failed = {line.strip() for lines in listed for line in lines.splitlines()}
@@ -67,9 +67,9 @@ def _program_results(file: str, prefix: str, output: str, sources: list[str]) ->
         path, name = (
             (source, f"{prefix}doc -{item}") if not file else (module_file(file, title, sources), prefix + title)
         )
-        tests.append(Result(path, name, outcome, messages.get(title, "")))
+        tests.append(NamedResult(path, name, outcome, messages.get(title, "")))
     if not (finished or overflowed) and re.search(r"^running \d+ tests?$", output, re.M):
-        tests.append(Result(file, "", BROKEN, f"The test program ended before its last test.\n{output[-1500:]}"))
+        tests.append(NamedResult(file, "", BROKEN, f"The test program ended before its last test.\n{output[-1500:]}"))
     return tests
 
 

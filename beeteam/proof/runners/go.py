@@ -12,7 +12,7 @@ from pathlib import Path
 
 from beeteam.proof.commands import plain
 from beeteam.proof.folders import walk
-from beeteam.proof.results import BROKEN, FAILED, PASSED, SKIPPED, Result
+from beeteam.proof.results import BROKEN, FAILED, PASSED, SKIPPED, NamedResult
 from beeteam.proof.runners.reporting import Reporting
 
 _OUTCOMES = {"run": FAILED, "fail": FAILED, "pass": PASSED, "skip": SKIPPED}  # A test that never ends has crashed.
@@ -27,7 +27,7 @@ class Go:
     takes_path = r"-(run|skip|coverprofile|coverpkg|modfile|tags)"
     suffixes: tuple[str, ...] = (".go",)
 
-    def read(self, reporting: Reporting) -> list[Result]:
+    def read(self, reporting: Reporting) -> list[NamedResult]:
         events = list(reporting.objects("go.jsonl")) or list(_printed_events(reporting.output))
         if not events:
             return []
@@ -43,7 +43,7 @@ class Go:
         outcomes.update({(e.get("Package", ""), e.get("Test", "")): FAILED for e in events if e["Action"] == "fail"})
         packages = _Packages(reporting.root)
         tests = [
-            Result(packages.file(package, title), title, outcome, _NOISE.sub("", "".join(printed[package, title])))
+            NamedResult(packages.file(package, title), title, outcome, _NOISE.sub("", "".join(printed[package, title])))
             for (package, title), outcome in outcomes.items()
             if title
         ]
@@ -51,10 +51,10 @@ class Go:
         explained = {package for (package, title), outcome in outcomes.items() if title and outcome == FAILED}
         for (package, title), outcome in outcomes.items():
             if not title and outcome == FAILED and package not in {*explained, *not_built}:
-                tests.append(Result(packages.folder(package), "", BROKEN, "".join(printed[package, ""])))
+                tests.append(NamedResult(packages.folder(package), "", BROKEN, "".join(printed[package, ""])))
         return tests + _build_errors(building, list(map(packages.folder, not_built)), packages.module_folders)
 
-    def select(self, tests: list[Result]) -> list[str]:
+    def select(self, tests: list[NamedResult]) -> list[str]:
         folders = (os.path.dirname(test.file) if test.file.endswith(".go") else test.file for test in tests)
         packages = [f"./{folder}" for folder in dict.fromkeys(folders)]
         if not all(test.title for test in tests):
@@ -69,7 +69,7 @@ def _printed_events(output: str) -> Iterator[dict[str, str]]:
             yield json.loads(line)
 
 
-def _build_errors(building: str, not_built: list[str], folders: list[str]) -> list[Result]:
+def _build_errors(building: str, not_built: list[str], folders: list[str]) -> list[NamedResult]:
     """A result for each file with errors, and for each package that was not built because of another."""
     errors: defaultdict[str, list[str]] = defaultdict(list)
     for error in _COMPILER_ERROR.finditer(building):
@@ -77,8 +77,8 @@ def _build_errors(building: str, not_built: list[str], folders: list[str]) -> li
         paths = (os.path.normpath(os.path.join(folder, error[1])) for folder in [*folders, *not_built])
         errors[next(filter(os.path.isfile, paths), os.path.normpath(error[1]))].append(error[0])
     blamed = set(map(os.path.dirname, errors))
-    found = [Result(path, "", BROKEN, "\n".join(lines)) for path, lines in errors.items()]
-    return found + [Result(folder, "", BROKEN, building[-2000:]) for folder in not_built if folder not in blamed]
+    found = [NamedResult(path, "", BROKEN, "\n".join(lines)) for path, lines in errors.items()]
+    return found + [NamedResult(folder, "", BROKEN, building[-2000:]) for folder in not_built if folder not in blamed]
 
 
 class _Packages:

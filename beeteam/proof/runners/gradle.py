@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from beeteam.proof.results import Result
+from beeteam.proof.results import NamedResult
 from beeteam.proof.runners import jvm
 from beeteam.proof.runners.reporting import Reporting
 
@@ -21,14 +21,14 @@ class Gradle:
     takes_path = ".*"
     suffixes: tuple[str, ...] = ()
 
-    def read(self, reporting: Reporting) -> list[Result]:
+    def read(self, reporting: Reporting) -> list[NamedResult]:
         tests = jvm.read_reports(reporting, _REPORT)
         if not tests:
             return []
         failed = [(task, why) for task, why in _FAILED_TASK.findall(reporting.output) if "failing tests" not in why]
         return tests + jvm.build_errors(reporting.output, failed)
 
-    def select(self, tests: list[Result]) -> list[str]:
+    def select(self, tests: list[NamedResult]) -> list[str]:
         """`--tests` fails each module that has no such test, so all of them are run."""
         return []
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from beeteam.proof.results import Result
+from beeteam.proof.results import NamedResult
 from beeteam.proof.runners.reporting import Reporting
 
 
@@ -14,10 +14,10 @@ class JavaScriptRunner:
     _by_title = "--testNamePattern"
     suffixes: tuple[str, ...] = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts")
 
-    def read(self, reporting: Reporting) -> list[Result]:
+    def read(self, reporting: Reporting) -> list[NamedResult]:
         return reporting.records(self.name)
 
-    def select(self, tests: list[Result]) -> list[str]:
+    def select(self, tests: list[NamedResult]) -> list[str]:
         files = list(dict.fromkeys(test.file for test in tests))
         if not all(test.title for test in tests):
             return files

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from beeteam.proof.results import Result
+from beeteam.proof.results import NamedResult
 from beeteam.proof.runners.javascript import JavaScriptRunner
 
 
@@ -12,5 +12,5 @@ class Jest(JavaScriptRunner):
     name = "jest"
     call = re.compile(r"(?<![\w.=-])(?:jest(?:\.js)?|react-scripts test)(?=\s|$)")
 
-    def select(self, tests: list[Result]) -> list[str]:
+    def select(self, tests: list[NamedResult]) -> list[str]:
         return ["--runTestsByPath", *super().select(tests)]

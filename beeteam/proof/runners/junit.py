@@ -7,20 +7,20 @@ from pathlib import Path
 
 from junitparser import Error, Failure, JUnitXml, JUnitXmlError, Skipped, TestCase
 
-from beeteam.proof.results import BROKEN, FAILED, PASSED, SKIPPED, Result
+from beeteam.proof.results import BROKEN, FAILED, PASSED, SKIPPED, NamedResult
 
 
-def parse(xml: bytes, root: Path) -> list[Result]:
+def parse(xml: bytes, root: Path) -> list[NamedResult]:
     """The tests in a report. One that passed when the runner tried it again has passed."""
     try:
         report = JUnitXml.fromstring(xml)
     except (SyntaxError, JUnitXmlError) as error:
-        return [Result("", "", BROKEN, f"The JUnit report cannot be read: {error}")]
+        return [NamedResult("", "", BROKEN, f"The JUnit report cannot be read: {error}")]
     cases = map(TestCase.fromelem, report._elem.iter("testcase"))
     return [_result(case, root) for case in cases if case is not None]
 
 
-def _result(case: TestCase, root: Path) -> Result:
+def _result(case: TestCase, root: Path) -> NamedResult:
     faults = [entry for entry in case.result if isinstance(entry, (Error, Failure))]
     is_skipped = any(isinstance(entry, Skipped) for entry in case.result) or case._elem.get("status") == "disabled"
     message = "\n".join(f"{fault.message or ''}\n{fault.text or ''}" for fault in faults)
@@ -28,14 +28,14 @@ def _result(case: TestCase, root: Path) -> Result:
         message += "".join(f"\n{printed}" for printed in (case.system_out, case.system_err) if printed)
     file, group, name = case._elem.get("file") or "", case.classname or "", case.name or ""
     if message.startswith("collection failure"):  # pytest's words
-        return Result(file or _python_file(name, root), "", BROKEN, message)
+        return NamedResult(file or _python_file(name, root), "", BROKEN, message)
     if not file and os.path.isfile(root / group):
         file, group = group, ""
     file = file or _python_file(group, root)
     if file.endswith(".py"):  # The group is the module and then the class, and the file already says the module.
         group = group.rpartition(Path(file).stem)[2].strip(".").replace(".", "::")
     outcome = FAILED if faults else SKIPPED if is_skipped else PASSED
-    return Result(file.removeprefix("./"), "::".join(filter(None, (group, name))), outcome, message)
+    return NamedResult(file.removeprefix("./"), "::".join(filter(None, (group, name))), outcome, message)
 
 
 def _python_file(dotted: str, root: Path) -> str:

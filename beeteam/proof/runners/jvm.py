@@ -8,7 +8,7 @@ from collections import defaultdict
 from pathlib import Path
 
 from beeteam.proof.folders import walk
-from beeteam.proof.results import BROKEN, Result
+from beeteam.proof.results import BROKEN, NamedResult
 from beeteam.proof.runners import junit
 from beeteam.proof.runners.reporting import Reporting
 
@@ -17,7 +17,7 @@ _BUILD_FILES = ("pom.xml", "build.gradle", "build.gradle.kts")
 _COMPILER_ERROR = re.compile(r"^(?:\[ERROR\] |e: (?:file://)?)?(/.+?\.(?:java|kt)):\[?\d+(?!.*warning:).*", re.M)
 
 
-def read_reports(reporting: Reporting, folder_pattern: str) -> list[Result]:
+def read_reports(reporting: Reporting, folder_pattern: str) -> list[NamedResult]:
     """The tests in the run's reports. The pattern matches a report's path, and its group is the module's folder."""
     if reporting.starts() and not _builds(reporting):
         return []  # Another runner's tests wrote them.
@@ -34,16 +34,16 @@ def read_reports(reporting: Reporting, folder_pattern: str) -> list[Result]:
     return tests
 
 
-def build_errors(output: str, failed_steps: list[tuple[str, str]]) -> list[Result]:
+def build_errors(output: str, failed_steps: list[tuple[str, str]]) -> list[NamedResult]:
     """What failed besides tests: each file that does not compile, and each other step, given with its message."""
     if not failed_steps:
         return []
     errors: defaultdict[str, list[str]] = defaultdict(list)
     for error in _COMPILER_ERROR.finditer(output):
         errors[error[1]].append(error[0])
-    files = [Result(path, "", BROKEN, "\n".join(dict.fromkeys(lines))) for path, lines in errors.items()]
+    files = [NamedResult(path, "", BROKEN, "\n".join(dict.fromkeys(lines))) for path, lines in errors.items()]
     others = [(step, message) for step, message in failed_steps if not (files and "compile" in step.lower())]
-    return files + [Result("", step, BROKEN, message) for step, message in others]
+    return files + [NamedResult("", step, BROKEN, message) for step, message in others]
 
 
 def _builds(reporting: Reporting) -> bool:
@@ -70,7 +70,7 @@ def _sources(module: Path) -> dict[str, list[Path]]:
     return found
 
 
-def _placed(test: Result, module: str, sources: dict[str, list[Path]]) -> Result:
+def _placed(test: NamedResult, module: str, sources: dict[str, list[Path]]) -> NamedResult:
     """Gives the test its class's file. Failing that, its module tells it from a class of the same name in another."""
     qualified, _, method = test.title.partition("::")
     package, _, group = qualified.rpartition(".")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from beeteam.proof.results import Result
+from beeteam.proof.results import NamedResult
 from beeteam.proof.runners import jvm
 from beeteam.proof.runners.reporting import Reporting
 
@@ -20,7 +20,7 @@ class Maven:
     takes_path = ".*"
     suffixes: tuple[str, ...] = ()  # A file's name does not tell whether Maven or Gradle runs it.
 
-    def read(self, reporting: Reporting) -> list[Result]:
+    def read(self, reporting: Reporting) -> list[NamedResult]:
         tests = jvm.read_reports(reporting, _REPORT)
         if not tests:
             return []
@@ -30,7 +30,7 @@ class Maven:
         reporting.never_ran = reporting.never_ran or _never_ran(reporting)
         return tests + jvm.build_errors(reporting.output, failed)
 
-    def select(self, tests: list[Result]) -> list[str]:
+    def select(self, tests: list[NamedResult]) -> list[str]:
         if not all(re.fullmatch(r"\w+::\w+", test.title) for test in tests):
             return []
         names = (test.title.replace("::", "#") for test in tests)

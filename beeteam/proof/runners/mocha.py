@@ -5,7 +5,7 @@ from __future__ import annotations
 import dataclasses
 import re
 
-from beeteam.proof.results import BROKEN, Result
+from beeteam.proof.results import BROKEN, NamedResult
 from beeteam.proof.runners.javascript import JavaScriptRunner
 from beeteam.proof.runners.reporting import Reporting
 
@@ -16,7 +16,7 @@ class Mocha(JavaScriptRunner):
     takes_path = r"-r|--(require|config|package|file|ignore|exclude|reporter|import|loader)"
     _by_title = "--grep"
 
-    def read(self, reporting: Reporting) -> list[Result]:
+    def read(self, reporting: Reporting) -> list[NamedResult]:
         """mocha stops at the first file that it cannot load, and gives the reason only in its output."""
         tests = super().read(reporting)
         if tests and tests[-1].outcome == BROKEN and not tests[-1].message:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from beeteam.proof.results import Result
+from beeteam.proof.results import NamedResult
 from beeteam.proof.runners import tap
 from beeteam.proof.runners.javascript import JavaScriptRunner
 from beeteam.proof.runners.reporting import Reporting
@@ -15,7 +15,7 @@ class NodeTest(JavaScriptRunner):
     call = re.compile(r"\b(?:node|tsx)\b.*? --test(?=\s|$)")
     _by_title = "--test-name-pattern"
 
-    def read(self, reporting: Reporting) -> list[Result]:
+    def read(self, reporting: Reporting) -> list[NamedResult]:
         """TAP is also what Node prints when it starts without the reporter, and what runners such as bats print."""
         return super().read(reporting) if reporting.starts() else tap.parse(reporting.output)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 import re
 
-from beeteam.proof.results import FAILED, Result
+from beeteam.proof.results import FAILED, NamedResult
 from beeteam.proof.runners import tox
 from beeteam.proof.runners.reporting import Reporting
 
@@ -18,20 +18,22 @@ class Nox:
     takes_path = ".*"
     suffixes: tuple[str, ...] = ()
 
-    def read(self, reporting: Reporting) -> list[Result]:
+    def read(self, reporting: Reporting) -> list[NamedResult]:
         if not reporting.starts():
             return []
         others = []
         for failed in _FAILED_COMMAND.finditer(reporting.output):
             command, session = failed[1], failed[2].rstrip(".")
             if not tox.RUNS_TESTS.search(command):
-                others.append(Result("", f"{session}: {command}", FAILED, reporting.output[: failed.end()][-2000:]))
+                others.append(
+                    NamedResult("", f"{session}: {command}", FAILED, reporting.output[: failed.end()][-2000:])
+                )
             later = _commands_after(command, session, reporting)
             if later:
                 reporting.never_ran = later[0]
         return others
 
-    def select(self, tests: list[Result]) -> list[str]:
+    def select(self, tests: list[NamedResult]) -> list[str]:
         """Its commands have no files, so none is ever asked for."""
         return []
 

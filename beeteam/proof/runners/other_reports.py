@@ -6,7 +6,7 @@ import filecmp
 import re
 from pathlib import Path
 
-from beeteam.proof.results import Result
+from beeteam.proof.results import NamedResult
 from beeteam.proof.runners import junit
 from beeteam.proof.runners.reporting import Reporting
 
@@ -14,7 +14,7 @@ _DATA = re.compile(r"(?i)(?:^|/)(?:\w*fixtures?\w*|testdata|resources|(?:test-)?
 _HEAD = 2000
 
 
-def read(reporting: Reporting, code: int | None) -> list[Result]:
+def read(reporting: Reporting, code: int | None) -> list[NamedResult]:
     """Nothing says that such a file is about this run, so it counts only if it agrees with the exit code."""
     reports = [path for path in reporting.reports if _is_report(path, reporting)]
     tests = [test for path in reports for test in junit.parse(path.read_bytes(), reporting.root)]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from pathlib import Path
 
-from beeteam.proof.results import Result
+from beeteam.proof.results import NamedResult
 from beeteam.proof.runners import junit
 from beeteam.proof.runners.reporting import Reporting
 
@@ -16,7 +16,7 @@ class Pytest:
     takes_path = r"-[ckmp]|--(config-file|rootdir|confcutdir|ignore|ignore-glob|deselect|cov|cov-config|junit-?xml)"
     suffixes: tuple[str, ...] = (".py",)
 
-    def read(self, reporting: Reporting) -> list[Result]:
+    def read(self, reporting: Reporting) -> list[NamedResult]:
         reports = [b"<?xml" + xml for xml in reporting.pytest_xml]
         if not (reports or reporting.starts()):  # The command's own --junitxml has taken the place of ours.
             own = map(Path, re.findall(r"^-+ generated xml file: (.+) -+$", reporting.output, re.M))
@@ -24,6 +24,6 @@ class Pytest:
         reporting.unreported_starts += len(reports)
         return reporting.records(self.name) + [test for xml in reports for test in junit.parse(xml, reporting.root)]
 
-    def select(self, tests: list[Result]) -> list[str]:
+    def select(self, tests: list[NamedResult]) -> list[str]:
         """A subtest, whose title has a space before its bracket, can be run only with the test that holds it."""
         return list(dict.fromkeys(re.sub(r" \(\d+\)$|^([^[]*) \[.*", r"\1", test.name) for test in tests))

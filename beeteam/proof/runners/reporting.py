@@ -19,7 +19,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from beeteam.proof.results import FAILED, UNFINISHED, Result
+from beeteam.proof.results import FAILED, UNFINISHED, NamedResult
 
 _REPORTERS = Path(__file__).with_name("reporters")
 _WRAPPED = ("node", "go", "cargo", "mvn", "mvnw", "gradle", "gradlew", "ctest")
@@ -80,7 +80,7 @@ class Reporting:
             return command
         return re.sub(r"(?<![\w'\"$-])PYTHONPATH=(?=\S)", lambda _: f"PYTHONPATH={folder}/python:", command)
 
-    def records(self, runner: str) -> list[Result]:
+    def records(self, runner: str) -> list[NamedResult]:
         """What the runner's reporter wrote. A later line with the same `id` replaces an earlier one."""
         found: dict[object, dict[str, str]] = {}
         for number, record in enumerate(self.objects(f"{runner}.jsonl")):
@@ -88,10 +88,12 @@ class Reporting:
         tests = []
         for record in found.values():
             if record["outcome"] == "started":
-                tests.append(Result(record["file"], record["title"], FAILED, UNFINISHED))
+                tests.append(NamedResult(record["file"], record["title"], FAILED, UNFINISHED))
                 self.never_ran = f"the tests after {record['title']}"
             elif record["outcome"] != "withdrawn":
-                tests.append(Result(record["file"], record["title"], record["outcome"], record.get("message") or ""))
+                tests.append(
+                    NamedResult(record["file"], record["title"], record["outcome"], record.get("message") or "")
+                )
         return tests
 
     def objects(self, name: str) -> Iterator[dict[str, str]]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from beeteam.proof.results import Result
+from beeteam.proof.results import NamedResult
 from beeteam.proof.runners.javascript import JavaScriptRunner
 
 
@@ -12,6 +12,6 @@ class Tape(JavaScriptRunner):
     name = "tape"
     call = re.compile(r"(?<![\w.=-])tape(?=\s|$)")
 
-    def select(self, tests: list[Result]) -> list[str]:
+    def select(self, tests: list[NamedResult]) -> list[str]:
         """tape can be given files, but no titles."""
         return list(dict.fromkeys(test.file for test in tests))

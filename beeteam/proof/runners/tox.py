@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from beeteam.proof.results import FAILED, Result
+from beeteam.proof.results import FAILED, NamedResult
 from beeteam.proof.runners.reporting import Reporting
 
 _FAILED_COMMAND = re.compile(r"^(\S+): exit -?\d+ \([\d.]+ seconds\) .*?> (.*) pid=\d+$", re.M)
@@ -17,17 +17,17 @@ class Tox:
     takes_path = ".*"
     suffixes: tuple[str, ...] = ()
 
-    def read(self, reporting: Reporting) -> list[Result]:
+    def read(self, reporting: Reporting) -> list[NamedResult]:
         """An old failure among the tests makes tox fail anyway, and so would hide that a linter now fails too."""
         if not reporting.starts():
             return []
         commands = _FAILED_COMMAND.finditer(reporting.output)
         return [
-            Result("", f"{failed[1]}: {failed[2]}", FAILED, reporting.output[: failed.end()][-2000:])
+            NamedResult("", f"{failed[1]}: {failed[2]}", FAILED, reporting.output[: failed.end()][-2000:])
             for failed in commands
             if not RUNS_TESTS.search(failed[2])
         ]
 
-    def select(self, tests: list[Result]) -> list[str]:
+    def select(self, tests: list[NamedResult]) -> list[str]:
         """Its commands have no files, so none is ever asked for."""
         return []

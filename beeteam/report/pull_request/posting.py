@@ -9,7 +9,7 @@ from typing import Any
 
 from beeteam.errors import Refusal
 from beeteam.repo import github
-from beeteam.report.issues import Outcome
+from beeteam.report.issues import Filed
 from beeteam.report.model import Report
 from beeteam.report.pull_request import comments, history, placement
 from beeteam.report.pull_request.follow_up import pair
@@ -46,17 +46,17 @@ def pull_request_for(root: Path, request: PullRequest | None, tip: str, head: st
     return request
 
 
-def post(folder: RunFolder) -> Outcome:
+def post(folder: RunFolder) -> Filed:
     """What to tell the user. A failure is told, not raised, and a second call posts nothing twice."""
     with open(folder.path / "comment.lock", "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         try:
-            return Outcome(_post(folder, lock.fileno()), True)
+            return Filed(_post(folder, lock.fileno()), True)
         except github.GhError as error:
             again = f"To try again, with nothing posted twice: bee-team comment {folder.name}"
-            return Outcome(f"The review may not have been posted. {error}\n{again}", False)
+            return Filed(f"The review may not have been posted. {error}\n{again}", False)
         except Refusal as refusal:
-            return Outcome(f"The review was not posted. {refusal}", False)
+            return Filed(f"The review was not posted. {refusal}", False)
 
 
 def _post(folder: RunFolder, lock: int) -> str:

@@ -31,7 +31,7 @@ def settle(
 def reset(run: Run, progress: RunStep) -> None:
     """Makes a step wait to be done again."""
     progress.state, progress.reason, progress.ended, progress.commit = "waiting", "", 0, run.head
-    progress.retries, progress.holds, progress.held = Counter(), 0, ""
+    progress.retries, progress.objection_count, progress.objection = Counter(), 0, ""
     progress.approves = progress.takes_over = progress.unassigned = progress.recalled = False
     progress.awaits = set()
     progress.verdict, progress.outcomes, progress.feedback, progress.pid = "", {}, {}, 0

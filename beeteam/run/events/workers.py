@@ -87,7 +87,7 @@ class Respawned(NamedTuple):
             release(run, self.step)
             run.questions += about_plan  # The plan stands, whoever carries it out.
             progress.state, progress.worker = "waiting", run.free_name(progress.step.role)
-            progress.retries, progress.held = Counter(), ""
+            progress.retries, progress.objection = Counter(), ""
             progress.replaced |= self.unasked
 
 

@@ -26,7 +26,7 @@ class HeldBack(NamedTuple):
 
     def apply(self, run: Run, at: float) -> None:
         progress = run.steps[self.step]
-        progress.held, progress.holds = self.reason, progress.holds + 1
+        progress.objection, progress.objection_count = self.reason, progress.objection_count + 1
 
 
 @event("took_over")

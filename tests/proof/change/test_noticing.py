@@ -1,7 +1,7 @@
 from beeteam.proof.change import noticing, own_tests
 from beeteam.proof.change.noticing import Effect, SourcePart
 from beeteam.proof.parts import parts_of, taken_back
-from beeteam.proof.results import BROKEN, FAILED, PASSED, SKIPPED, Result, SuiteRun
+from beeteam.proof.results import BROKEN, FAILED, PASSED, SKIPPED, NamedResult, SuiteRun
 
 BEFORE = b'package p\n\nimport (\n\t"os"\n)\n\nfunc A() {\n\tos.Exit(1)\n}\n\nfunc B() int {\n\treturn 1\n}\n'
 AFTER = (
@@ -10,7 +10,7 @@ AFTER = (
 
 
 def ran(code, **outcomes):
-    return SuiteRun("suite", code, "", tests=[Result("t.py", name, outcome) for name, outcome in outcomes.items()])
+    return SuiteRun("suite", code, "", tests=[NamedResult("t.py", name, outcome) for name, outcome in outcomes.items()])
 
 
 def source_parts():
@@ -50,5 +50,5 @@ def test_a_test_that_is_skipped_without_the_source_proves_nothing():
 
 def test_of_a_file_that_cannot_load_only_the_new_tests_prove():
     with_source = ran(0, new=PASSED, old=PASSED)
-    without = SuiteRun("suite", 2, "", tests=[Result("t.py", "", BROKEN)])
+    without = SuiteRun("suite", 2, "", tests=[NamedResult("t.py", "", BROKEN)])
     assert own_tests.shown(with_source, without, with_source.tests[:1]).proving == ["t.py::new"]

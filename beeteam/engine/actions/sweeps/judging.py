@@ -9,7 +9,7 @@ from beeteam.engine.referee.running import Referee
 from beeteam.evidence.handoff import Evidence, Finding
 from beeteam.proof.sweep import wording
 from beeteam.proof.sweep.behaviour import ChangeKind, total
-from beeteam.report.proof import Objection, Result
+from beeteam.report.proof import FindingResult, Objection
 from beeteam.run.subject import Subject
 from beeteam.text import code_span, count, fenced, one_line
 
@@ -48,12 +48,12 @@ def finding_id(kind: ChangeKind, lane: str) -> str:
 
 def _add_regressions(verdict: LaneVerdict, lane: str, result: SweepResult) -> None:
     for kind in result.mended:
-        mended = Result(standing="proved", kind="mended", finding=_finding(result, kind, lane))
+        mended = FindingResult(standing="proved", kind="mended", finding=_finding(result, kind, lane))
         verdict.results.setdefault(finding_id(kind, lane), mended)
     kinds = result.kinds("regression")
     found = [_finding(result, kind, lane) for kind in kinds]
     for finding in found:
-        verdict.results[finding.id] = Result(standing="proved", kind="regression", finding=finding)
+        verdict.results[finding.id] = FindingResult(standing="proved", kind="regression", finding=finding)
     if not found or (result.subject.is_users and verdict.solver):
         return
     if result.subject.is_users:
