@@ -83,7 +83,7 @@ def test_a_workspaces_links_lead_to_the_copy_also_through_an_installed_package(p
     project.sh("chmod +x lib/cli.js; cd node_modules; mkdir @shop .bin; ln -s ../../lib @shop/lib")
     project.sh("ln -s ../@shop/lib/cli.js node_modules/.bin/shop")
     copy = project.copy()
-    assert sh(copy.path, "git status --porcelain") == project.sh("git status --porcelain")
+    assert sh(copy.path, "git status --porcelain") == ""
     write(copy.path, {"lib/index.js": "module.exports = 'new'"})
     assert sh(copy.path, "node_modules/.bin/shop") == "new new nested"
     assert copy.shared == []
