@@ -54,7 +54,7 @@ def send_back(run: Run, progress: RunStep, told: str, *, to_same_worker: bool) -
     if to_same_worker and worker and worker.state == "parked" and (copy or not step.copy):
         reset(run, progress)
         progress.state = "running"
-        worker.mail.append(f"{told}\n\nRead a file anew before you edit it. Then hand off again.")
+        worker.mail.append(f"{told}\n\nEdit needs a new Read of its file, in the same reply. Then hand off again.")
     else:
         for name in [*(child.step.id for child in run.children(step.id)), step.id]:
             reopen(run, name)
