@@ -20,8 +20,8 @@ from beeteam.evidence.checks import check_citations
 from beeteam.evidence.citations import Sources
 from beeteam.evidence.handoff import Finding, parse
 from beeteam.repo.snapshots import Snapshots
-from beeteam.report.model import Report
 from beeteam.report.outcome import gaps
+from beeteam.report.report_file import REPORT
 from beeteam.run.checks import Check
 from beeteam.store import runs
 
@@ -123,9 +123,10 @@ def read_findings(reply: str) -> list[Finding]:
 def from_run(folder: Path) -> Attempt:
     """The work of a team: the report of the folder's latest run, and every check that its workers gave."""
     stored = runs.choose(folder)
-    if not stored or not (loaded := stored.load("report")):
+    report = REPORT.read(stored) if stored else None
+    if not stored or not report:
         raise Refusal(f"{folder} has no finished run. See: bee-team status")
-    report, run = Report.model_validate(loaded), stored.read()
+    run = stored.read()
     attempt = Attempt(findings=report.findings, tokens=report.usage.tokens or None, note="; ".join(gaps(report)))
     attempt.diff = report.proof.diff.encode("utf-8", "surrogateescape")
     attempt.caught = len(report.refuted)

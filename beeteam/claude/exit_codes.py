@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from beeteam.report.model import Report
 from beeteam.report.outcome import at_or_above, gaps, refused_gates, with_gaps
+from beeteam.store import side_files
 from beeteam.store.runs import RunFolder
 
 CLEAN, FINDINGS, INCOMPLETE = 0, 1, 3
@@ -11,7 +12,8 @@ CLEAN, FINDINGS, INCOMPLETE = 0, 1, 3
 
 def with_own_gaps(report: Report, folder: RunFolder) -> Report:
     """The report, marked incomplete if something that was to follow it has failed."""
-    return with_gaps(report, ["the review could not be posted"] if folder.load("unposted") else [])
+    is_unposted = side_files.REVIEW_UNPOSTED.read(folder)
+    return with_gaps(report, ["the review could not be posted"] if is_unposted else [])
 
 
 def exit_code(report: Report, fail_on: str = "high", only_proved: bool = False) -> int:

@@ -11,8 +11,8 @@ from beeteam.cli.selection import project_root
 from beeteam.errors import Refusal
 from beeteam.evidence.handoff import Finding
 from beeteam.repo import github
-from beeteam.report.model import Report
 from beeteam.report.pull_request import history
+from beeteam.report.report_file import REPORT
 from beeteam.store import dismissals, runs
 from beeteam.text import one_line
 
@@ -39,8 +39,9 @@ def _known(root: Path) -> Iterator[Finding]:
     """The findings of this project's reports, newest first, and then those that were posted from elsewhere."""
     for folder in reversed(runs.all_runs(root)):
         with contextlib.suppress(ValueError):
-            report = Report.model_validate(folder.load("report"))
-            yield from (*report.findings, *report.set_aside, *report.dismissed)
+            report = REPORT.read(folder)
+            if report:
+                yield from (*report.findings, *report.set_aside, *report.dismissed)
     if request := github.open_pull_request(root):
         # The user names the id, so it matters little who posted it: CI does, as a rule, under its own account.
         for review in reversed(history.on_github(root, request, also=github.ACTIONS_ACCOUNT)):

@@ -13,6 +13,7 @@ from beeteam.engine.referee import consent
 from beeteam.engine.transaction import changing
 from beeteam.errors import Refusal
 from beeteam.evidence.block import MAX_BYTES
+from beeteam.store import side_files
 
 
 def submit(options: Namespace) -> None:
@@ -38,5 +39,5 @@ def submit(options: Namespace) -> None:
         print(line)
     if live.run.result:
         print(f"Report: {live.folder.report}")
-    if live.folder.load("unposted"):
+    if side_files.REVIEW_UNPOSTED.read(live.folder):
         raise Refusal("The review was not posted. To try again: bee-team comment")

@@ -14,7 +14,7 @@ from beeteam.repo.snapshots import Snapshots
 from beeteam.run import ownership, schedule
 from beeteam.run.events.steps import TreeChanged
 from beeteam.run.state import Run
-from beeteam.store import files, upgrade
+from beeteam.store import files, side_files, upgrade
 from beeteam.store.runs import RunFolder
 
 _MAX_PATHS = 200
@@ -27,7 +27,7 @@ def within(run: Run, step: str, paths: list[str]) -> list[str]:
 
 
 def since_start(live: LiveRun) -> list[str]:
-    return tree.changed(live.folder.load("tree"), tree.stamps(live.base))
+    return tree.changed(side_files.START_STAMPS.require(live.folder), tree.stamps(live.base))
 
 
 def by_step(live: LiveRun, step: str) -> list[str]:
@@ -38,14 +38,16 @@ def note_changes(live: LiveRun, accepting: str = "") -> None:
     """A change that no writer accounts for may be the user's. It is reported, and never reverted."""
     run, now = live.run, tree.stamps(live.base)
     # What finished writers left is the new starting point, so a later change to their files shows as well.
-    left = live.folder.load("left-by-writers") or {}
-    changed = tree.changed({**live.folder.load("tree"), **left}, {**dict.fromkeys(left, ""), **now})
+    left = side_files.WRITERS_STAMPS.read(live.folder) or {}
+    changed = tree.changed({**side_files.START_STAMPS.require(live.folder), **left}, {**dict.fromkeys(left, ""), **now})
     at_work = (s for s in run.steps if s == accepting or schedule.step_state(run, s) in ("ready", "running", "failed"))
     by_hand = not run.session.id
     writers = [s for s in at_work if run.writes(s) and not run.needs_plan(s) and (by_hand or run.steps[s].started)]
     accounted = {path for step in writers for path in within(run, step, changed)}
     if accepting in writers:
-        live.folder.save("left-by-writers", {**left, **{p: now.get(p, "") for p in within(run, accepting, changed)}})
+        side_files.WRITERS_STAMPS.write(
+            live.folder, {**left, **{p: now.get(p, "") for p in within(run, accepting, changed)}}
+        )
     fresh = [path for path in changed if path not in accounted and path not in run.changes][:_MAX_PATHS]
     if fresh:
         running = [name for name, progress in run.steps.items() if progress.state == "running"]
@@ -60,7 +62,7 @@ def snapshots_of(folder: RunFolder, base: Path) -> Snapshots:
 def save_start(folder: RunFolder, base: Path) -> None:
     """Records the project as a run that writes finds it. Without git, such a run has no diff."""
     if shutil.which("git"):
-        folder.save("start", snapshots_of(folder, base).take())
+        side_files.START_SNAPSHOT.write(folder, snapshots_of(folder, base).take())
 
 
 def save_diff(live: LiveRun) -> None:
@@ -80,7 +82,7 @@ def written(live: LiveRun) -> list[tuple[str, int, int]] | None:
 
 def start_of(live: LiveRun) -> str | None:
     """Returns the snapshot of the project as the run found it, if there is one."""
-    start: str | None = live.folder.load("start")
+    start = side_files.START_SNAPSHOT.read(live.folder)
     if start:
         return start
     tree = upgrade.starting_tree(live.folder)

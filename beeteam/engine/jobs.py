@@ -166,8 +166,8 @@ def conclude(live: LiveRun, step: str, result: Done | str) -> None:
     if isinstance(result, str):
         live.record(Failed(step, one_line(result, 500)))
         return
-    for name, value in (result.saved or {}).items():
-        live.folder.save(name, value)
+    for file, value in (result.saved or {}).items():
+        file.write(live.folder, value)
     with live.at_once():
         for event in result.events:
             live.record(event)

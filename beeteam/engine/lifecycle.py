@@ -199,12 +199,12 @@ def _fix_is_due(run: Run) -> bool:
 def _start_fix(live: LiveRun) -> None:
     """After a review with --fix, the same session goes on with the fix team."""
     from beeteam.catalog.recipes import load_recipe
-    from beeteam.engine.finishing import next_steps
+    from beeteam.engine.finishing import concluding, next_steps
     from beeteam.engine.starting import opening
 
     run = live.run
     live.record(Configured({"options": {key: value for key, value in run.settings.options.items() if key != "--fix"}}))
-    if not live.folder.load("report")["fixes"]:
+    if not concluding.stored_report(live.folder).fixes:
         return
     try:
         if why := next_steps.why_not_fixable(live):

@@ -7,11 +7,12 @@ import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 
+from beeteam.engine.actions.verdict import stored_verdict
 from beeteam.engine.changes import snapshots_of
 from beeteam.repo.snapshots import Snapshots
 from beeteam.run.state import Run
 from beeteam.run.subject import USER, Subject
-from beeteam.store import files
+from beeteam.store import files, side_files
 from beeteam.store.runs import RunFolder, Unreadable
 
 
@@ -26,9 +27,10 @@ class States:
     @property
     def start(self) -> str:
         """The working tree as the run found it."""
-        if not (start := self.folder.load("start")):
+        start = side_files.START_SNAPSHOT.read(self.folder)
+        if not start:
             raise Unreadable(f"{self.folder.name} has no snapshot of the project. Copies and checks need git.")
-        return str(start)
+        return start
 
     def users_change(self) -> Subject:
         """Returns the change that a run about changes covers."""
@@ -48,8 +50,8 @@ class States:
         base = self.reviewed() if recipe.on_change else self.start
         if lane in self.run.bugs and self.run.bugs[lane].base:
             base = self.run.bugs[lane].base
-        verdict = self.folder.load(verdict_name(lane)) or {}
-        return Subject(base, verdict.get("patched", ""), verdict.get("solver", ""))
+        verdict = stored_verdict(self.folder, lane)
+        return Subject(base, verdict.patched, verdict.solver)
 
     def subject_of(self, step: str) -> Subject:
         """Returns what the step works on. Only a reviewer and a blind step are shown a candidate."""
@@ -66,9 +68,12 @@ class States:
             return self.snapshots.edited(snapshot, self.snapshots.objects.read_files(Path(folder), contents))
 
     def _of_commit(self, commit: str) -> str:
-        if not (snapshot := self.folder.load(f"commits/{commit}")):
-            self.folder.save(f"commits/{commit}", snapshot := self.snapshots.of_commit(commit))
-        return str(snapshot)
+        file = side_files.COMMIT_SNAPSHOT.of(commit)
+        snapshot = file.read(self.folder)
+        if not snapshot:
+            snapshot = self.snapshots.of_commit(commit)
+            file.write(self.folder, snapshot)
+        return snapshot
 
 
 def write_file(path: Path, content: bytes) -> None:
@@ -76,8 +81,3 @@ def write_file(path: Path, content: bytes) -> None:
     files.replace(path, content, durable=False)
     if content.startswith(b"#!"):
         path.chmod(0o755)
-
-
-def verdict_name(lane: str) -> str:
-    """Under which the engine's latest verdict on a lane is saved."""
-    return f"proof/lane-{lane}"

@@ -8,7 +8,7 @@ from beeteam.engine.transaction import LiveRun
 from beeteam.errors import Refusal
 from beeteam.run.events.steps import Redone
 from beeteam.run.events.user import Answered, AskLater, Noted
-from beeteam.store import rehearsals
+from beeteam.store import rehearsals, side_files
 from beeteam.text import count, printable
 
 MAX_NOTE = 4000
@@ -47,7 +47,7 @@ def redo(live: LiveRun, step: str, why: str) -> str:
         rehearsals.forget(live.root)
     later = [name for name in run.descendants(step) if not run.steps[name].step.action]
     if any("tried" in run.steps[name].step.returns for name in (step, *later)):
-        live.folder.save("tried", [])
+        side_files.TRIED_INPUTS.write(live.folder, [])
     return f"{step} runs again" + (f", and then {', '.join(later)}." if later else ".")
 
 

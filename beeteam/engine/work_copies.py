@@ -21,6 +21,7 @@ from beeteam.run.events.proof import CopyMade
 from beeteam.run.events.steps import Failed
 from beeteam.run.events.user import Say
 from beeteam.run.state import Run, RunStep
+from beeteam.store import side_files
 from beeteam.store.runs import RunFolder
 from beeteam.text import one_line
 
@@ -38,19 +39,19 @@ def take(states: States, step: str, include: Collection[str] = ()) -> str:
     named = [*include, *included(states.folder, step)]
     taken = work.take(states.snapshots, Path(copy.path), named, suites.output_files(states.folder))
     if taken.left_out != left_out(states.folder, step):
-        states.folder.save(f"left-out/{step}", taken.left_out)
+        side_files.LEFT_OUT.of(step).write(states.folder, taken.left_out)
     return taken.snapshot
 
 
 def included(folder: RunFolder, step: str) -> list[str]:
     """Returns the files and folders that the step's handoffs have named as its work."""
-    return list(folder.load(f"included/{step}") or ())
+    return side_files.INCLUDED.of(step).read(folder) or []
 
 
 def note_included(folder: RunFolder, step: str, paths: Collection[str]) -> None:
     """Has `take` count those files and folders as work from now on."""
     if paths:
-        folder.save(f"included/{step}", sorted({*included(folder, step), *paths}))
+        side_files.INCLUDED.of(step).write(folder, sorted({*included(folder, step), *paths}))
 
 
 def left_out_of_patches(folder: RunFolder, run: Run) -> dict[str, str]:
@@ -61,7 +62,7 @@ def left_out_of_patches(folder: RunFolder, run: Run) -> dict[str, str]:
 
 def left_out(folder: RunFolder, step: str) -> dict[str, str]:
     """Returns the files that changed in the step's copy and are no part of its work, each with the reason."""
-    return dict(folder.load(f"left-out/{step}") or {})
+    return side_files.LEFT_OUT.of(step).read(folder) or {}
 
 
 def provide(live: LiveRun) -> None:
@@ -75,9 +76,10 @@ def provide(live: LiveRun) -> None:
             _make(live, progress)
     for step, progress in run.steps.items():
         # Once in a round, so that a solver can take out the test of a gap that it declines.
-        if progress.sent_back and not progress.settled and live.folder.load(f"laid/{step}") != progress.order:
+        laid = side_files.CHECKS_LAID.of(step)
+        if progress.sent_back and not progress.settled and laid.read(live.folder) != progress.order:
             lay_frozen_checks(live, step)
-            live.folder.save(f"laid/{step}", progress.order)
+            laid.write(live.folder, progress.order)
 
 
 def _lacks_its_copy(folder: RunFolder, progress: RunStep) -> bool:
@@ -126,16 +128,16 @@ def renew(live: LiveRun, step: str) -> None:
     if not copy or not slot:
         return
     # The work is noted first, so that it outlasts a crash while the copy is made anew.
-    noted = f"renewing/{step}"
-    done = live.folder.load(noted) or work.take(referee.snapshots, Path(copy.path), _EVERYTHING).snapshot
-    live.folder.save(noted, done)
+    noted = side_files.WORK_TO_RESTORE.of(step)
+    done = noted.read(live.folder) or work.take(referee.snapshots, Path(copy.path), _EVERYTHING).snapshot
+    noted.write(live.folder, done)
     made, other = _prepared(referee, referee.pool.renew(copy.snapshot, slot)), None
     if other_slot := _slot_of(live.folder, copy.basedir):
         other = _prepared(referee, referee.pool.renew(referee.subject_of(step).base, other_slot))
     record = _record_of(referee, copy.snapshot, made, other)
     work.put_back(referee.snapshots, copy.prepared, done, made.path)
     live.record(CopyMade(step, record))
-    live.folder.save(noted, None)
+    noted.write(live.folder, None)
 
 
 def _prepared(referee: Referee, copy: Copy) -> Copy:

@@ -16,10 +16,11 @@ from beeteam.evidence.handoff import Finding, short_hash
 from beeteam.evidence.merge import related
 from beeteam.repo import github
 from beeteam.repo.github import GhError
-from beeteam.report.model import EPIC_SIZE, Report
+from beeteam.report.model import EPIC_SIZE
 from beeteam.report.pull_request.comments import inert_title, passage
 from beeteam.report.pull_request.follow_up import pair
-from beeteam.store import files, upgrade
+from beeteam.report.report_file import REPORT
+from beeteam.store import files, side_files, upgrade
 from beeteam.store.runs import RunFolder
 from beeteam.text import code_span, count, one_line
 
@@ -50,10 +51,10 @@ def file_follow_ups(folder: RunFolder) -> str:
 
 
 def file_missing(folder: RunFolder) -> Filed:
-    stored = folder.load("report")
-    if not stored:
+    report = REPORT.read(folder)
+    if not report:
         raise Refusal(f"Run {folder.name} has no report yet. See: bee-team status --run {folder.name}")
-    follow_ups = Report.model_validate(stored).follow_ups
+    follow_ups = report.follow_ups
     if not follow_ups:
         return Filed("The report has no follow-ups to file.", True)
     (folder.path / "issues").mkdir(exist_ok=True)
@@ -122,7 +123,7 @@ class Filing:
 
     def __init__(self, folder: RunFolder, follow_ups: list[Finding], lock: int) -> None:
         self.folder, self.follow_ups, self.lock = folder, follow_ups, lock
-        self.ledger: dict[str, dict[str, Any]] = folder.load("issues") or {}
+        self.ledger: dict[str, dict[str, Any]] = side_files.FILED_ISSUES.read(folder) or {}
 
     @property
     def issues(self) -> list[Issue]:
@@ -165,7 +166,7 @@ class Filing:
 
     def _record(self, key: str, **facts: object) -> None:
         self.ledger.setdefault(key, {}).update(facts)
-        self.folder.save("issues", self.ledger)
+        side_files.FILED_ISSUES.write(self.folder, self.ledger)
 
     def _repo(self) -> str:
         """As HOST/OWNER/REPO."""

@@ -12,9 +12,11 @@ from typing import Any, NamedTuple
 
 from beeteam.names import BASELINE
 from beeteam.run.state import Run
-from beeteam.store import files, runs
+from beeteam.store import files, runs, side_files
 from beeteam.store.runs import RunFolder
+from beeteam.store.side_files import SideFile
 
+_CHECKPOINT: SideFile[str] = SideFile("checkpoint")
 _RANDOM_MARKER = re.compile(r"<!-- bee-team [0-9a-f]{24} -->\s*\Z")
 
 
@@ -33,7 +35,7 @@ class Baseline(NamedTuple):
 
 def baseline(folder: RunFolder) -> Baseline | None:
     """Returns the baseline of a run that stored none of its own, from its list of what the engine ran."""
-    listed = (folder.load("checks") or {}).get(BASELINE)
+    listed = (side_files.GATE_RESULTS.read(folder) or {}).get(BASELINE)
     if not listed:
         return None
     return Baseline(listed["command"], listed["code"], listed["output"], listed["failing"])
@@ -41,8 +43,7 @@ def baseline(folder: RunFolder) -> Baseline | None:
 
 def starting_tree(folder: RunFolder) -> str | None:
     """Returns what stood for the first snapshot: a tree in the user's repository, which git may have pruned since."""
-    tree: str | None = folder.load("checkpoint")
-    return tree
+    return _CHECKPOINT.read(folder)
 
 
 def step_with_bare_red_proof(run: Run) -> str | None:

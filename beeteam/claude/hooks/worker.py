@@ -27,6 +27,7 @@ from beeteam.run.events.steps import Replied
 from beeteam.run.events.workers import Ended, Spawned
 from beeteam.run.message import IDLE_HOOK
 from beeteam.run.worker import Facts, Worker
+from beeteam.store import side_files
 from beeteam.store.runs import RunFolder
 from beeteam.text import one_line
 
@@ -97,7 +98,7 @@ def _before_message(live: LiveRun, event: HookEvent, worker: Worker) -> Reply:
     progress = live.run.steps.get(worker.step)
     unused = not worker.needed and not (progress and (progress.worker, progress.state) == (worker.name, "done"))
     if unused:
-        live.folder.save(f"late/{worker.name}", message)
+        side_files.LATE_REPLY.of(worker.name).write(live.folder, message)
     address = {"to": event.argument("to") or LEAD} if event.tool == "SendMessage" else event.input
     return rewrite(event, {**address, "message": _UNUSED if unused else HANDED_OFF})
 

@@ -9,6 +9,7 @@ from beeteam.engine.handoffs.outcomes import Ignored, Waiting
 from beeteam.engine.supervision import user_hooks, workers
 from beeteam.engine.transaction import changing
 from beeteam.run.message import IDLE_HOOK
+from beeteam.store import side_files
 from beeteam.store.runs import RunFolder
 from beeteam.text import fenced
 
@@ -19,7 +20,7 @@ def judge(channel: Channel, folder: RunFolder, name: str, call: Message) -> bool
         worker, block = live.run.workers[name], fenced(json.dumps(call["fields"], ensure_ascii=False), "bee-handoff")
         outcome = workers.hand_off(live, worker, block)
         if isinstance(outcome, Ignored):
-            folder.save(f"late/{name}", block)
+            side_files.LATE_REPLY.of(name).write(folder, block)
         goes_idle = user_hooks.awaits(live.run, worker, IDLE_HOOK)
         if worker.teammate and not (
             outcome.feedback or goes_idle

@@ -5,12 +5,26 @@ from __future__ import annotations
 import dataclasses
 import time
 
+from pydantic import BaseModel
+
 from beeteam.engine.actions.done import Done
 from beeteam.engine.actions.patch_proof import Reproduction
 from beeteam.engine.referee import overlays, trials
 from beeteam.engine.referee.running import Referee
 from beeteam.proof.trials import Goal
 from beeteam.repo import bisect
+from beeteam.store import side_files
+
+
+class Culprit(BaseModel):
+    """The commit that brought the bug, or a note on why none was found."""
+
+    commit: str = ""
+    title: str = ""
+    note: str = ""
+
+
+CULPRIT = side_files.for_model("proof/bisect", Culprit)
 
 
 def run(referee: Referee) -> Done:
@@ -25,7 +39,7 @@ def run(referee: Referee) -> Done:
         deadline=deadline,
     )
     summary = f"introduced by {found.commit[:12]} {found.title}" if found.commit else found.note
-    return Done(summary, saved={"proof/bisect": {"commit": found.commit, "title": found.title, "note": found.note}})
+    return Done(summary, saved={CULPRIT: Culprit(commit=found.commit, title=found.title, note=found.note)})
 
 
 def _reproduction(referee: Referee) -> Reproduction | None:

@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
 from beeteam.run.events.registry import Event
+from beeteam.store.side_files import SideFile
 
 
 class Done(NamedTuple):
-    """`outcomes` and `feedback` are by lane, and `saved` is for the run's folder."""
+    """`outcomes` and `feedback` are by lane, and `saved` gives the new value of each side file."""
 
     summary: str
     outcomes: dict[str, str] | None = None
     feedback: dict[str, str] | None = None
     events: Collection[Event] = ()
-    saved: dict[str, Any] | None = None
+    saved: Mapping[SideFile[Any], object] | None = None

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import NamedTuple, Optional
+
+from pydantic import BaseModel
 
 from beeteam.engine.actions import claim_proof, patch_proof
 from beeteam.engine.actions.done import Done
@@ -20,9 +22,9 @@ from beeteam.report.proof import SuiteResult
 from beeteam.run import repeats
 from beeteam.run.claims import Claim
 from beeteam.run.events.proof import Rebased
+from beeteam.store import side_files
 from beeteam.text import count, fenced
 
-STORED = "proof/stack"
 _MAX_DIFF = 6000
 
 
@@ -30,6 +32,18 @@ class _Layer(NamedTuple):
     lane: str
     before: str
     after: str
+
+
+class Stacked(BaseModel):
+    """What became of each lane's proved patch when they were put together."""
+
+    layers: list[_Layer] = []
+    covered: list[str] = []  # the lanes whose bug another lane's patch mends
+    conflicts: dict[str, str] = {}  # why, by lane
+    suite: Optional[SuiteResult] = None
+
+
+STACKED = side_files.for_model("proof/stack", Stacked)
 
 
 def run(referee: Referee) -> Done:
@@ -44,19 +58,14 @@ def run(referee: Referee) -> Done:
     going_back = [
         lane for lane in conflicts if repeats.may_come_back(referee.run, referee.run.steps[proved[lane].solver])
     ]
-    saved = {
-        "layers": [list(layer) for layer in layers],
-        "covered": covered,
-        "conflicts": conflicts,
-        "suite": stack.suite.model_dump() if stack.suite else None,
-    }
+    stacked = Stacked(layers=layers, covered=covered, conflicts=conflicts, suite=stack.suite)
     return Done(
         f"{count(len(layers), 'patch', 'patches')} proved together"
         + (f", {len(conflicts)} in conflict" if conflicts else ""),
         outcomes={**dict.fromkeys(proved, "proved"), **dict.fromkeys(conflicts, "conflict")},
         feedback={lane: _feedback(referee, proved[lane], conflicts[lane]) for lane in going_back},
         events=[Rebased(lane, top) for lane in going_back],
-        saved={STORED: saved},
+        saved={STACKED: stacked},
     )
 
 

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from pydantic import BaseModel
 
-from beeteam.engine.states import verdict_name
 from beeteam.report.proof import FindingResult, Proof
 from beeteam.run.state import Run
+from beeteam.store import side_files
 from beeteam.store.runs import RunFolder
+from beeteam.store.side_files import SideFile
 
 _OF_A_BUG = {"root_cause", "check"}
 
@@ -29,6 +30,10 @@ class LaneVerdict(BaseModel):
         return bool(self.patched) and self.outcome in ("proved", "gap", "regression")
 
 
+LATEST = side_files.for_model("proof/lane-{}", LaneVerdict)
+_BEST_WITH_PATCH = side_files.for_model("proof/patched-{}", LaneVerdict)
+
+
 def seeks_a_bug(run: Run) -> bool:
     """Whether the run has a bug to prove as a whole. Any other run has only findings, each judged by itself."""
     if run.recipe.on_change:
@@ -38,20 +43,20 @@ def seeks_a_bug(run: Run) -> bool:
     return run.recipe.about == "bugs" or claimed or bool(asked & _OF_A_BUG)
 
 
-def to_save(latest: LaneVerdict, offered: LaneVerdict, lane: str) -> dict[str, object]:
+def to_save(latest: LaneVerdict, offered: LaneVerdict, lane: str) -> dict[SideFile[LaneVerdict], LaneVerdict]:
     """The verdict on the best patch of all rounds is kept as well, so that a later attempt does not lose it."""
-    saved: dict[str, object] = {verdict_name(lane): latest.model_dump()}
+    saved = {LATEST.of(lane): latest}
     if offered.patched:
-        saved[_kept_name(lane)] = offered.model_dump()
+        saved[_BEST_WITH_PATCH.of(lane)] = offered
     return saved
 
 
 def stored_verdict(folder: RunFolder, lane: str) -> LaneVerdict:
-    return LaneVerdict.model_validate(folder.load(verdict_name(lane)) or {})
+    return LATEST.of(lane).read(folder) or LaneVerdict()
 
 
 def last_with_patch(folder: RunFolder, lane: str) -> LaneVerdict:
-    return LaneVerdict.model_validate(folder.load(_kept_name(lane)) or {})
+    return _BEST_WITH_PATCH.of(lane).read(folder) or LaneVerdict()
 
 
 def final_verdict(folder: RunFolder, run: Run, lane: str) -> LaneVerdict:
@@ -64,7 +69,3 @@ def final_verdict(folder: RunFolder, run: Run, lane: str) -> LaneVerdict:
     if kept.patched != latest.patched:
         kept.proof.why += " A later attempt gave no better patch, so this is an earlier one."
     return kept
-
-
-def _kept_name(lane: str) -> str:
-    return f"proof/patched-{lane}"

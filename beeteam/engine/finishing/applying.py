@@ -6,6 +6,7 @@ import shutil
 from pathlib import Path
 
 from beeteam.engine.finishing import committing, proposing, stored_patch
+from beeteam.engine.finishing.concluding import stored_report
 from beeteam.engine.finishing.taking import Taking
 from beeteam.engine.states import States
 from beeteam.errors import Refusal
@@ -26,9 +27,9 @@ def take(root: Path, taking: Taking) -> str:
         if not completed:
             raise
         told = []
-    proof = folder.load("report")["proof"]
-    if proof["state"] != "proved":
-        told.append(f"It is not proved. {one_line(proof['why'], 300)}")
+    proof = stored_report(folder).proof
+    if proof.state != "proved":
+        told.append(f"It is not proved. {one_line(proof.why, 300)}")
     return "\n".join([*completed, *told])
 
 

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from beeteam.copies.pool import Needs, Pool
 from beeteam.engine.finishing import stored_patch
 from beeteam.engine.finishing.commit_hooks import CommitHooks, HookRefused
+from beeteam.engine.finishing.concluding import stored_report
 from beeteam.engine.finishing.taking import Taking
 from beeteam.engine.states import States
 from beeteam.errors import Refusal
@@ -38,7 +39,7 @@ def make_branch(folder: RunFolder, taking: Taking, *, parent: str = "", taken: C
     """Commits on top of `parent`, or of HEAD. `taken` has more names that a branch must not get. Raises Refusal."""
     layers, run = stored_patch.layers(folder, other=taking.other), folder.read()
     snapshots = States(folder, run).snapshots
-    is_proved = folder.load("report")["proof"]["state"] == "proved"
+    is_proved = stored_report(folder).proof.state == "proved"
     fixes = [_fix(snapshots, run, layer, is_proved=is_proved) for layer in layers]
     if taking.message:
         layers = [Layer(layers[0].before, layers[-1].after, taking.message)]

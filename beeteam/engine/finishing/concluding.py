@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import dataclasses
 
 from beeteam.engine import changes, work_copies
@@ -21,9 +22,10 @@ from beeteam.report.excerpts import excerpts
 from beeteam.report.model import Report, Usage, build
 from beeteam.report.outcome import with_gaps
 from beeteam.report.pull_request.follow_up import settle
+from beeteam.report.report_file import REPORT
 from beeteam.run import estimate
 from beeteam.run.events.course import Damaged
-from beeteam.store import files, metrics
+from beeteam.store import files, metrics, side_files
 from beeteam.store.runs import RunFolder
 
 
@@ -31,7 +33,7 @@ def write_report(live: LiveRun, witness: Witness) -> Report:
     """A stored file that cannot be read is put aside, and the report says that it is incomplete."""
     for name in live.folder.put_unreadable_aside():
         live.record(Damaged(f"its file {name} could not be read"))
-    if live.folder.load("tree") is not None:
+    if side_files.START_STAMPS.read(live.folder) is not None:
         changes.note_changes(live)
     handoffs = check_again(live)
     findings = [finding for handoff in handoffs.values() for finding in handoff.findings]
@@ -50,7 +52,7 @@ def write_report(live: LiveRun, witness: Witness) -> Report:
         report.proof.behaviour, report.proof.unswept = proved.behaviour, list(proved.unswept)
     report.checks = gates.kept(live.folder)
     report.not_in_patch = work_copies.left_out_of_patches(live.folder, run)
-    live.folder.save("report", report.model_dump())
+    REPORT.write(live.folder, report)
     files.replace(live.folder.report, render.markdown(report).encode("utf-8", "replace"))
     if run.recipe.has_workers(run.forced):
         _log(live, report.result, spent.tokens)
@@ -62,7 +64,7 @@ def _settled(live: LiveRun, report: Report, reruns: dict[str, bool]) -> Report:
     states = States(live.folder, live.run)
 
     def read(path: str) -> bytes | None:
-        if live.run.recipe.on_change and live.run.head and live.folder.load("start"):
+        if live.run.recipe.on_change and live.run.head and side_files.START_SNAPSHOT.read(live.folder):
             return states.snapshots.read(states.reviewed(), path)
         return (live.base / path).read_bytes() if (live.base / path).is_file() else None
 
@@ -93,9 +95,9 @@ def _log(live: LiveRun, result: str, measured: int) -> None:
 
 
 def stored_report(folder: RunFolder) -> Report:
-    try:
-        return Report.model_validate(folder.load("report"))
-    except ValueError:
-        raise Refusal(
-            f"{folder.path / 'report.json'} is gone or damaged. If report.md is there: bee-team report --format md"
-        ) from None
+    """Returns the report of a run that has ended. Raises Refusal if it is gone or damaged."""
+    with contextlib.suppress(ValueError):
+        report = REPORT.read(folder)
+        if report:
+            return report
+    raise Refusal(f"{REPORT.path(folder)} is gone or damaged. If report.md is there: bee-team report --format md")

@@ -20,6 +20,7 @@ from beeteam.report.model import Report
 from beeteam.report.pull_request import posting
 from beeteam.run.events.user import AskLater, Say
 from beeteam.run.question import Question
+from beeteam.store import side_files
 from beeteam.store.runs import RunFolder
 from beeteam.text import count
 
@@ -52,7 +53,7 @@ def follow_report(live: LiveRun, report: Report) -> None:
         with live.released():
             posted = posting.post(live.folder)
         live.record(Say(posted.text))
-        live.folder.save("unposted", not posted.complete)
+        side_files.REVIEW_UNPOSTED.write(live.folder, not posted.complete)
     if run.recipe.offer and run.settings.offer and run.settings.can_ask and "--fix" not in run.settings.options:
         asked = questions(run.name, _for_patch(live, report), _for_findings(live, report))
         if asked and run.driver == "lead":  # The client prints the lead's orders between the report and the question.

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from pathlib import Path
+from typing import TypedDict
 
 from beeteam.engine.finishing import committing, stored_patch
 from beeteam.engine.finishing.committing import Branch
@@ -17,7 +19,18 @@ from beeteam.repo.wording import listed
 from beeteam.report.pull_request import description
 from beeteam.store import files
 from beeteam.store.runs import RunFolder
+from beeteam.store.side_files import SideFile
 from beeteam.text import count
+
+
+class _Attempt(TypedDict, total=False):
+    """How far the opening of a pull request has come."""
+
+    branch: Sequence[object]  # the fields of a Branch
+    url: str
+
+
+_ATTEMPT: SideFile[_Attempt] = SideFile("pull-request-{}")  # by the patched snapshot
 
 
 def destination(root: Path) -> str:
@@ -30,25 +43,25 @@ def destination(root: Path) -> str:
 
 def open_pull_request(folder: RunFolder, taking: Taking) -> list[str]:
     """Returns what to tell the user. After a failure, the same command goes on with the same branch."""
-    ledger = f"pull-request-{stored_patch.layers(folder, other=taking.other)[-1].after}"
+    ledger = _ATTEMPT.of(stored_patch.layers(folder, other=taking.other)[-1].after)
     root = folder.read().recipe.base(folder.root)
     route = publishing.route(root)
     if not route:
         raise Refusal("This repository has no remote, so there is no place for a pull request. See: git remote add")
     repository = github.confirmed_repository(root)  # Nothing is made or pushed unless gh can go on from there.
     base = publishing.base(root, route.base_remote)
-    kept = folder.load(ledger) or {}
+    kept = ledger.read(folder) or {}
     if kept.get("url"):
         return [f"The pull request was opened before: {kept['url']}"]
     branch = _earlier_branch(root, kept, taking) or _new_branch(folder, taking, base, route)
-    folder.save(ledger, {"branch": branch})
+    ledger.write(folder, {"branch": branch})
     try:
         publishing.push(root, route.push_remote, branch.name, branch.tip)
         url = _create(folder, taking, branch, repository, publishing.head_name(root, route, branch.name), base.branch)
     except Refusal as why:
         again = f"bee-team apply {folder.name} --pull-request" + (" --other" if taking.other else "")
         raise Refusal(f"{why}\nThe branch {branch.name} is kept. To try again: {again}") from None
-    folder.save(ledger, {"branch": branch, "url": url})
+    ledger.write(folder, {"branch": branch, "url": url})
     told = [f"Pushed {branch.name} to {route.push_remote}, and opened a pull request on {repository}: {url}"]
     unpushed = int(git.line(root, "rev-list", "--count", f"{base.commit}..HEAD") or 0)
     if unpushed:
@@ -59,7 +72,7 @@ def open_pull_request(folder: RunFolder, taking: Taking) -> list[str]:
     return [*told, *branch.notes]
 
 
-def _earlier_branch(root: Path, kept: dict[str, list[str]], taking: Taking) -> Branch | None:
+def _earlier_branch(root: Path, kept: _Attempt, taking: Taking) -> Branch | None:
     """The branch of an earlier try, unless it has since moved or the user now asks for another."""
     if not kept:
         return None

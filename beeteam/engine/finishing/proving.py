@@ -6,20 +6,18 @@ import time
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from beeteam.engine.actions import conclusions, stack
+from beeteam.engine.actions import bisect, conclusions, stack
 from beeteam.engine.actions.change import verdicts as change_verdicts
 from beeteam.engine.actions.change.verdicts import AS_GIVEN, LATEST
 from beeteam.engine.actions.verdict import LaneVerdict, final_verdict, last_with_patch, seeks_a_bug
-from beeteam.engine.finishing import change_proof, follow_ups
+from beeteam.engine.finishing import change_proof, follow_ups, stored_patch
 from beeteam.engine.states import States
 from beeteam.engine.transaction import LiveRun
 from beeteam.evidence.handoff import Handoff
 from beeteam.proof.sweep.behaviour import Behaviour, total
-from beeteam.report.proof import Bug, CheckResult, FindingResult, Proof, SuiteResult
-from beeteam.store import files
+from beeteam.report.proof import Bug, CheckResult, FindingResult, Proof
+from beeteam.store import files, side_files
 from beeteam.text import one_line
-
-STORED_PATCH = "patch"
 
 
 class Proved(NamedTuple):
@@ -39,8 +37,7 @@ def gather(live: LiveRun, handoffs: Mapping[str, Handoff]) -> Proved:
     results = {id: result for verdict in verdicts.values() for id, result in verdict.results.items()}
     for verdict in verdicts.values():
         follow_ups.hand_over(live, verdict)
-    for earlier in (live.folder.path / f"{STORED_PATCH}.json", *live.folder.path.glob("fix*.patch")):
-        earlier.unlink(missing_ok=True)
+    stored_patch.delete(live.folder)
     if run.recipe.proves_change and not run.recipe.has_solver:
         return _of_users_change(live, verdicts[""])
     if not seeks_a_bug(run) or not any(step.action == "checks" for step in run.recipe.steps):
@@ -59,10 +56,10 @@ def gather(live: LiveRun, handoffs: Mapping[str, Handoff]) -> Proved:
 
 
 def _of_users_change(live: LiveRun, challenged: LaneVerdict) -> Proved:
-    as_given, examined = (change_verdicts.stored(live.folder, name) for name in (AS_GIVEN, LATEST))
+    as_given, examined = (change_verdicts.stored(live.folder, file) for file in (AS_GIVEN, LATEST))
     has_new_tests = change_proof.adds_coverage(as_given, examined)
     proof = change_proof.combined(examined if has_new_tests else as_given, challenged)
-    proof.tried = live.folder.load("tried") or []
+    proof.tried = side_files.TRIED_INPUTS.read(live.folder) or []
     gaps = [as_given.not_run] if as_given.not_run and proof.state == "unproved" else []
     if has_new_tests:
         proof.why = f"With the new tests: {proof.why}"
@@ -86,18 +83,19 @@ def _of_one(live: LiveRun, verdict: LaneVerdict, handoffs: Mapping[str, Handoff]
         _save_patch(live, proof, [(verdict.base, verdict.patched, message)])
         _save_other_patch(live, verdict, message)
     if _has(live, "bisect", "done"):
-        found = live.folder.load("proof/bisect") or {"commit": "", "title": "", "note": ""}
-        proof.introduced_by, proof.bisect_note = found["commit"] or None, found["title"] or found["note"]
-    proof.tried = live.folder.load("tried") or []
+        culprit = bisect.CULPRIT.read(live.folder) or bisect.Culprit()
+        proof.introduced_by = culprit.commit or None
+        proof.bisect_note = culprit.title or culprit.note
+    proof.tried = side_files.TRIED_INPUTS.read(live.folder) or []
     return proof
 
 
 def _of_many(live: LiveRun, verdicts: Mapping[str, LaneVerdict], handoffs: Mapping[str, Handoff]) -> Proof:
     run, snapshots = live.run, States(live.folder, live.run).snapshots
-    stacked = live.folder.load(stack.STORED) if _has(live, "stack", "done") else None
-    stacked = stacked or {"layers": [], "covered": [], "conflicts": {}, "suite": None}
-    layers = {lane: (before, after) for lane, before, after in stacked["layers"]}
-    proof = Proof(suites=[SuiteResult(**stacked["suite"])] if stacked["suite"] and layers else [])
+    stacked = stack.STACKED.read(live.folder) if _has(live, "stack", "done") else None
+    stacked = stacked or stack.Stacked()
+    layers = {lane: (before, after) for lane, before, after in stacked.layers}
+    proof = Proof(suites=[stacked.suite] if stacked.suite and layers else [])
     for lane, verdict in verdicts.items():
         bug, path = run.bugs[lane], None
         state, note = str(verdict.proof.state), bug.trouble or verdict.proof.why
@@ -105,10 +103,10 @@ def _of_many(live: LiveRun, verdicts: Mapping[str, LaneVerdict], handoffs: Mappi
         if with_patch.patched:
             path = live.folder.path / f"fix-{lane}.patch"
             files.replace(path, snapshots.diff(with_patch.base, with_patch.patched))
-        if lane in layers or lane in stacked["covered"]:
+        if lane in layers or lane in stacked.covered:
             state, note = "proved", "Another bug's patch fixes it too." if lane not in layers else ""
-        elif lane in stacked["conflicts"]:
-            state, note = "in conflict", stacked["conflicts"][lane]
+        elif lane in stacked.conflicts:
+            state, note = "in conflict", stacked.conflicts[lane]
         elif with_patch is not verdict:
             state, note = "in conflict", "Its patch does not hold with the others, and was not made again."
         elif state == "proved":
@@ -156,7 +154,7 @@ def _save_patch(live: LiveRun, proof: Proof, commits: list[tuple[str, str, str]]
     parts = [(_mail_header(message) if commits[1:] else b"") + snapshots.diff(a, b) for a, b, message in commits]
     patch, path = b"\n".join(parts), live.folder.path / "fix.patch"
     files.replace(path, patch)
-    live.folder.save(STORED_PATCH, {"commits": commits})
+    stored_patch.save(live.folder, commits)
     proof.patch, proof.diff = str(path), patch.decode("utf-8", "surrogateescape")
 
 
@@ -168,8 +166,7 @@ def _save_other_patch(live: LiveRun, verdict: LaneVerdict, message: str) -> None
     files.replace(path, States(live.folder, live.run).snapshots.diff(verdict.base, verdict.other))
     other.patch = str(path)
     commits = [(verdict.base, verdict.other, message)]
-    offer = {"commits": commits, "label": f"Apply the {other.size} patch", "about": other.about}
-    live.folder.save(STORED_PATCH, {**live.folder.load(STORED_PATCH), "other": offer})
+    stored_patch.save_other(live.folder, commits, stored_patch.OtherPatch(f"Apply the {other.size} patch", other.about))
 
 
 def _mail_header(message: str) -> bytes:

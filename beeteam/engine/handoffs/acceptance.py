@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from beeteam.engine import changes
-from beeteam.engine.handoffs import assignments, findings
+from beeteam.engine.handoffs import assignments, findings, stored_handoffs
 from beeteam.engine.handoffs.outcomes import Ignored, Reception, SentBack, Settled, Waiting
-from beeteam.engine.handoffs.stored_handoffs import store
 from beeteam.engine.referee import consent
 from beeteam.engine.supervision import messages
 from beeteam.engine.transaction import LiveRun
@@ -13,11 +12,10 @@ from beeteam.engine.writers import plan_approval, review_rounds
 from beeteam.evidence.handoff import Handoff
 from beeteam.guard import tokens
 from beeteam.run import repeats
-from beeteam.run.events.proof import ClaimsMade
 from beeteam.run.events.steps import Accepted, Failed
 from beeteam.run.events.workers import Seen
 from beeteam.run.events.writers import HeldBack
-from beeteam.run.stored import load
+from beeteam.store import side_files
 from beeteam.text import one_line
 
 
@@ -36,7 +34,7 @@ def _held_back(live: LiveRun, step: str, handoff: Handoff) -> Reception | None:
     from beeteam.engine.writers import disputes, red_green, work  # Runs that only read do without these.
 
     worker = live.run.steps[step].worker
-    store(live, f"held/{step}", handoff)
+    stored_handoffs.HELD_BACK.of(step).write(live.folder, handoff)
     if command := red_green.command_to_approve(live, step, handoff):
         live.record(Seen(worker, {"parked": True}))
         live.ask(consent.question([command], live.run.session, step, worker))
@@ -61,7 +59,7 @@ def _held_by_gates_of_copy(live: LiveRun, step: str, handoff: Handoff) -> Recept
     from beeteam.engine.referee import gates  # Most steps have none.
 
     worker = progress.worker
-    store(live, f"held/{step}", handoff)
+    stored_handoffs.HELD_BACK.of(step).write(live.folder, handoff)
     reason = gates.failure_in_copy(live, step, held_by)
     return _hold(live, step, worker, reason, min(gate.retries for gate in held_by.values()))
 
@@ -73,7 +71,7 @@ def _held_by_linters(live: LiveRun, step: str, handoff: Handoff) -> Reception | 
     from beeteam.engine.handoffs import polishing  # Runs that only read do without it.
 
     worker = progress.worker
-    store(live, f"held/{step}", handoff)
+    stored_handoffs.HELD_BACK.of(step).write(live.folder, handoff)
     return _hold(live, step, worker, polishing.polish(live, step), polishing.MAX_RETURNS)
 
 
@@ -93,10 +91,11 @@ def _hold(live: LiveRun, step: str, worker: str, reason: str, retries: int) -> R
 
 def _accept(live: LiveRun, step: str, handoff: Handoff) -> None:
     run, progress = live.run, live.run.steps[step]
-    store(live, f"handoffs/{step}", handoff)
+    stored_handoffs.ACCEPTED.of(step).write(live.folder, handoff)
     findings.remember(live.folder, progress.step.lane, handoff.findings)
     if handoff.tried and not progress.step.lane:  # A later round's handoff takes this one's place.
-        live.folder.save("tried", [*(live.folder.load("tried") or []), *handoff.tried])
+        earlier = side_files.TRIED_INPUTS.read(live.folder) or []
+        side_files.TRIED_INPUTS.write(live.folder, [*earlier, *handoff.tried])
     changes.note_changes(live, accepting=step)
     accepted = Accepted(
         step,
@@ -109,8 +108,9 @@ def _accept(live: LiveRun, step: str, handoff: Handoff) -> None:
         verdict=handoff.verdict or "",
     )
     with live.at_once():
-        if made := live.folder.load(f"claims/{step}"):
-            live.record(load(ClaimsMade, made))
+        made = side_files.CLAIMS.of(step).read(live.folder)
+        if made:
+            live.record(made)
         live.record(accepted._replace(stays=repeats.may_come_back(run, progress) or progress.step.claim))
         for message in handoff.messages[: messages.MAX_MESSAGES]:
             messages.post(live, step, message.to, message.text)

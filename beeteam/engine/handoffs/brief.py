@@ -9,7 +9,7 @@ from pathlib import Path
 from beeteam.engine import review_tip
 from beeteam.engine.actions.change import verdicts as change_verdicts
 from beeteam.engine.actions.verdict import stored_verdict
-from beeteam.engine.handoffs import assignments, contract, findings
+from beeteam.engine.handoffs import assignments, contract, findings, stored_handoffs
 from beeteam.engine.handoffs.patch_text import shown_diff
 from beeteam.engine.states import States
 from beeteam.names import LEAD, PROBE_FRAGMENT, PROBE_STEP
@@ -20,8 +20,7 @@ from beeteam.run.conditions import to_confirm
 from beeteam.run.events import UNREADABLE
 from beeteam.run.rehearsal import Rehearsal
 from beeteam.run.state import Run
-from beeteam.run.stored import load
-from beeteam.store import approvals
+from beeteam.store import approvals, side_files
 from beeteam.store.runs import RunFolder, Unreadable
 from beeteam.templating import fill
 
@@ -66,8 +65,8 @@ def write_brief(folder: RunFolder, run: Run, step_id: str) -> str:
         ],
         verdict=stored_verdict(folder, step.lane) if run.lane_claims(step.lane) else None,
         found=findings.so_far(folder, run, step.lane),
-        checks=folder.load("checks") or {},
-        rehearsal=load(Rehearsal, folder.load("rehearsal") or {}),
+        checks=side_files.GATE_RESULTS.read(folder) or {},
+        rehearsal=side_files.REHEARSAL.read(folder) or Rehearsal(),
         examined=_examined(folder, run, step_id),
         prefixes=approvals.prefixes(folder.path),
         skills=_skills(run, step_id),
@@ -141,7 +140,7 @@ def _handoff_text(folder: RunFolder, run: Run, step_id: str) -> str:
     if not (run.handed_off(step_id) or run.steps[step_id].recalled):
         return ""
     try:
-        handoff = folder.load(f"handoffs/{step_id}")
+        handoff = stored_handoffs.ACCEPTED.of(step_id).read_json(folder)
         for finding in handoff.get("findings", []):
             finding.pop("standing", None)  # The engine's own section says that, as it is now.
     except (*UNREADABLE, Unreadable):  # The report will say that the step's handoff was lost.

@@ -3,25 +3,32 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from typing import Any
 
-from beeteam.engine.states import verdict_name
+from beeteam.engine.actions.verdict import stored_verdict
 from beeteam.evidence.handoff import Finding
 from beeteam.run.state import Run
 from beeteam.store.runs import RunFolder
+from beeteam.store.side_files import SideFile
+
+_FINDINGS: SideFile[dict[str, dict[str, Any]]] = SideFile("findings/lane-{}")  # by lane, and then by id
 
 
 def so_far(folder: RunFolder, run: Run, lane: str = "") -> dict[str, Finding]:
-    """Each has the standing that its check has given it."""
-    results = (folder.load(verdict_name(lane)) or {}).get("results", {})
+    """Returns the lane's findings by id, each with the standing that its check has given it."""
+    results = stored_verdict(folder, lane).results
     checked = {claim.finding for claim in run.claims}
-    held = checked.union(*(progress.findings for progress in run.steps.values()))
-    stored = folder.load(f"findings/lane-{lane}") or {}
-    found = {id: Finding.model_validate(finding) for id, finding in stored.items() if id in held}
-    for id in found.keys() & results.keys() & checked:
-        found[id].standing = results[id]["standing"]
-    return found
+    current = checked.union(*(progress.findings for progress in run.steps.values()))
+    stored = _FINDINGS.of(lane).read(folder) or {}
+    findings = {id: Finding.model_validate(finding) for id, finding in stored.items() if id in current}
+    for id in findings.keys() & results.keys() & checked:
+        findings[id].standing = results[id].standing
+    return findings
 
 
 def remember(folder: RunFolder, lane: str, findings: Iterable[Finding]) -> None:
-    if new := {finding.id: finding.model_dump() for finding in findings}:
-        folder.save(f"findings/lane-{lane}", {**(folder.load(f"findings/lane-{lane}") or {}), **new})
+    """Stores the findings, each in place of any earlier one with its id."""
+    new = {finding.id: finding.model_dump() for finding in findings}
+    if new:
+        earlier = _FINDINGS.of(lane).read(folder) or {}
+        _FINDINGS.of(lane).write(folder, {**earlier, **new})

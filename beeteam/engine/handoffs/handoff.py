@@ -5,11 +5,10 @@ from __future__ import annotations
 import itertools
 
 from beeteam.engine import review_tip
-from beeteam.engine.handoffs import assignments, claims, findings, inclusion, sweep_answers
+from beeteam.engine.handoffs import assignments, claims, findings, inclusion, stored_handoffs, sweep_answers
 from beeteam.engine.handoffs.acceptance import finish
 from beeteam.engine.handoffs.outcomes import Ignored, Reception, SentBack, Settled, Waiting
 from beeteam.engine.handoffs.sources import sources_for
-from beeteam.engine.handoffs.stored_handoffs import store
 from beeteam.engine.supervision import messages, recovery
 from beeteam.engine.transaction import LiveRun
 from beeteam.engine.writers import plan_approval
@@ -19,7 +18,7 @@ from beeteam.evidence.citations import Sources
 from beeteam.evidence.handoff import Handoff, parse
 from beeteam.evidence.merge import carry_over
 from beeteam.run.events.steps import CitationsRefused, Revived, ShapeRefused
-from beeteam.run.stored import dump
+from beeteam.store import side_files
 from beeteam.text import one_line
 
 MAX_RETRIES = 2
@@ -54,7 +53,7 @@ def submit(live: LiveRun, step: str, reply: str, *, by_hand: bool = False) -> Re
         plan_approval.take(live, step, handoff.plan)
         return Waiting()
     if problems and progress.retries["citations"] < MAX_RETRIES:
-        store(live, f"drafts/{step}", handoff)
+        stored_handoffs.DRAFT.of(step).write(live.folder, handoff)
         live.record(CitationsRefused(step))
         advice = "Read the file again and copy the line, or drop the finding."
         return SentBack("citations", [*problems[:_MAX_REASONS], advice])
@@ -63,7 +62,7 @@ def submit(live: LiveRun, step: str, reply: str, *, by_hand: bool = False) -> Re
 
 def try_again(live: LiveRun, step: str) -> Reception:
     """Checks the work again, for the handoff that was held back."""
-    return finish(live, step, Handoff.model_validate(live.folder.load(f"held/{step}")))
+    return finish(live, step, stored_handoffs.HELD_BACK.of(step).require(live.folder))
 
 
 def _parse(live: LiveRun, step: str, reply: str) -> Handoff:
@@ -111,7 +110,7 @@ def _look_up(live: LiveRun, step: str, handoff: Handoff) -> list[str]:
         inclusion.note(live, step, handoff)
         made = claims.of_handoff(live, step, handoff)
         inclusion.refuse_emptied_patch(live, step, made)
-        live.folder.save(f"claims/{step}", None if made is None else dump(made))
+        side_files.CLAIMS.of(step).write(live.folder, made)
     return problems
 
 

@@ -11,6 +11,7 @@ from beeteam.evidence.block import Malformed
 from beeteam.evidence.handoff import Handoff
 from beeteam.repo.wording import listed
 from beeteam.run.events.proof import ClaimsMade
+from beeteam.store import side_files
 from beeteam.text import one_line
 
 
@@ -35,15 +36,16 @@ def note(live: LiveRun, step: str, handoff: Handoff) -> None:
 
 def refuse_emptied_patch(live: LiveRun, step: str, made: ClaimsMade | None) -> None:
     """Raises Malformed, once, if all of a solver's changes to the project's files were left out of its patch."""
-    progress, told = live.run.steps[step], f"told-left-out/{step}"
-    if not made or made.patch or not (progress.copy and progress.step.solves) or live.folder.load(told):
+    progress = live.run.steps[step]
+    was_told = side_files.TOLD_OF_LEFT_OUT.of(step)
+    if not made or made.patch or not (progress.copy and progress.step.solves) or was_told.read(live.folder):
         return
     snapshots = States(live.folder, live.run).snapshots
     existing = snapshots.objects.files_of(progress.copy.snapshot)
     left_out = work_copies.left_out(live.folder, step)
     named = [f"{path} ({reason})" for path, reason in left_out.items() if snapshots.prefix + path in existing]
     if named:
-        live.folder.save(told, True)
+        was_told.write(live.folder, True)
         raise Malformed(
             f"include: your patch is empty, since these changes are left out: {listed(named)}. "
             "If they are the fix, name the files in `include`. Else hand off again as you did."

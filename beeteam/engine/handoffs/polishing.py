@@ -10,7 +10,7 @@ from beeteam.engine.transaction import LiveRun
 from beeteam.proof.test_files import is_test_file
 from beeteam.report.proof import LintResult
 from beeteam.run.events.proof import ClaimsMade
-from beeteam.run.stored import dump, load
+from beeteam.store import side_files
 from beeteam.text import code_span, fenced
 
 MAX_RETURNS = 2
@@ -22,17 +22,18 @@ def polish(live: LiveRun, step: str) -> str:
 
     A patch that mends the bug is worth more than its style, so in the end it goes on, and the report complains.
     """
-    progress, stored = live.run.steps[step], live.folder.load(f"claims/{step}")
+    progress = live.run.steps[step]
+    made = side_files.CLAIMS.of(step).read(live.folder)
     referee = Referee(live.folder, live.run, step)
-    if not (stored and progress.copy and progress.copy.path) or referee.subject_of(step).is_users:
+    if not (made and progress.copy and progress.copy.path) or referee.subject_of(step).is_users:
         return ""
-    made, base = load(ClaimsMade, stored), progress.copy.snapshot
+    base = progress.copy.snapshot
     with live.released():
         written = _for_the_user(referee, base, made)
         formatted = linters.formatted(referee, base, written)
         failed = [result for result in linters.judged(referee, base, formatted) if result.state == "failed"]
     if formatted != written and not progress.settled:
-        live.folder.save(f"claims/{step}", dump(_with_formatting(referee, base, made, written, formatted)))
+        side_files.CLAIMS.of(step).write(live.folder, _with_formatting(referee, base, made, written, formatted))
     returns = MAX_RETURNS if made.patch else _MAX_RETURNS_FOR_TESTS
     if not failed or progress.objection_count >= returns:
         return ""

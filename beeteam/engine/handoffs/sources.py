@@ -8,6 +8,7 @@ from pathlib import Path
 from beeteam.engine.states import States
 from beeteam.evidence.citations import Sources
 from beeteam.run.state import Run
+from beeteam.store import side_files
 from beeteam.store.runs import RunFolder
 
 
@@ -17,7 +18,8 @@ def sources_for(folder: RunFolder, run: Run, step: str = "") -> Sources:
     copy = run.steps[step].copy if step else None
     shown = []
     of_users_change = run.judges_users_change(step) if step else run.recipe.on_change
-    if run.recipe.on_change and run.head and folder.load("start") and (of_users_change or not (copy and copy.basedir)):
+    reviews_a_commit = run.recipe.on_change and run.head and side_files.START_SNAPSHOT.read(folder)
+    if reviews_a_commit and (of_users_change or not (copy and copy.basedir)):
         shown = [states.reviewed()]
     elif copy and copy.basedir and not of_users_change:
         shown = [copy.snapshot, states.subject_of(step).base]

@@ -10,15 +10,23 @@ from beeteam.engine.transaction import LiveRun
 from beeteam.evidence.checks import recheck_citations
 from beeteam.evidence.handoff import Handoff
 from beeteam.run.events.steps import HandoffLost
+from beeteam.store import side_files
 from beeteam.store.runs import Unreadable
+from beeteam.store.side_files import SideFile
 
 
-def store(live: LiveRun, name: str, handoff: Handoff) -> None:
+def _to_json(handoff: Handoff) -> object:
     stored = handoff.model_dump(exclude_unset=True, exclude_none=True)
     for item in (item for finding in stored.get("findings", []) for item in finding.get("evidence", [])):
         if not item.get("problem"):  # In a later brief, an empty one would look like a check that passed.
             item.pop("problem", None)
-    live.folder.save(name, stored)
+    return stored
+
+
+# Each is by step.
+ACCEPTED = SideFile("handoffs/{}", Handoff.model_validate, _to_json)
+HELD_BACK = SideFile("held/{}", Handoff.model_validate, _to_json)  # while its work has yet to pass the gates
+DRAFT = SideFile("drafts/{}", Handoff.model_validate, _to_json)  # sent back only for its citations
 
 
 def accepted(live: LiveRun, step: str) -> Handoff | None:
@@ -26,7 +34,7 @@ def accepted(live: LiveRun, step: str) -> Handoff | None:
     if not live.run.handed_off(step):
         return None
     try:
-        return Handoff.model_validate(live.folder.load(f"handoffs/{step}"))
+        return ACCEPTED.of(step).require(live.folder)
     except (Unreadable, ValidationError):
         live.record(HandoffLost(step))
         return None
@@ -36,7 +44,9 @@ def check_again(live: LiveRun) -> dict[str, Handoff]:
     """The accepted handoffs, with their citations looked up in the files as they are now."""
     handoffs = {}
     overwritten = {step for step in live.run.steps if _overwritten(live, step)}
-    changed = set(changes.since_start(live) if overwritten and live.folder.load("tree") is not None else ())
+    changed: set[str] = set()
+    if overwritten and side_files.START_STAMPS.read(live.folder) is not None:
+        changed = set(changes.since_start(live))
     for step in live.run.steps:
         if handoff := accepted(live, step):
             handoffs[step] = handoff
@@ -46,7 +56,7 @@ def check_again(live: LiveRun) -> dict[str, Handoff]:
                     f for f in handoff.findings if f.citations and changed.isdisjoint(i.path for i in f.citations)
                 ]
             elif handoff.findings and recheck_citations(handoff.findings, sources_for(live.folder, live.run, step)):
-                store(live, f"handoffs/{step}", handoff)
+                ACCEPTED.of(step).write(live.folder, handoff)
     return handoffs
 
 

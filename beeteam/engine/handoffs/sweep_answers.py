@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
+from beeteam.engine.handoffs import stored_handoffs
 from beeteam.engine.transaction import LiveRun
 from beeteam.evidence.handoff import Finding, Handoff
 
@@ -18,7 +19,7 @@ def is_answer(live: LiveRun, step: str) -> bool:
 
 def with_earlier(live: LiveRun, step: str, answer: Handoff) -> Handoff:
     """Returns the answer with each field that it leaves out as it was, but for the findings."""
-    earlier = Handoff.model_validate(live.folder.load(f"handoffs/{step}") or answer)
+    earlier = stored_handoffs.ACCEPTED.of(step).read(live.folder) or answer
     for name in earlier.model_fields_set - answer.model_fields_set - _NOT_CARRIED:
         setattr(answer, name, getattr(earlier, name))
     return answer

@@ -8,6 +8,7 @@ import time
 from beeteam.engine.transaction import LiveRun, changing
 from beeteam.run.claims import ClientCommand
 from beeteam.run.events.proof import CommandRan, CommandWanted
+from beeteam.store import side_files
 from beeteam.store.runs import RunFolder
 
 _POLL_SECONDS = 0.03
@@ -21,14 +22,16 @@ def refusal(folder: RunFolder, step: str, command: str, approved: bool) -> str |
     wanted = ClientCommand(os.urandom(6).hex(), step, command, "", {}, 0, approved)
     with changing(folder) as live:
         live.record(CommandWanted(wanted))
-    while (answer := folder.load(f"commands/{wanted.id}")) is None:
+    answer_file = side_files.CLIENT_ANSWER.of(wanted.id)
+    while answer_file.read(folder) is None:
         time.sleep(_POLL_SECONDS)
-    (folder.path / "commands" / f"{wanted.id}.json").unlink()
+    answer = answer_file.require(folder)
+    answer_file.path(folder).unlink()
     return str(answer["denied"]) or None
 
 
 def done(live: LiveRun, id: str, *, denied: str) -> None:
     """Passes the client's answer to the job that waits. `denied` is its reason, if it refused."""
     if id in live.run.client_commands:
-        live.folder.save(f"commands/{id}", {"denied": denied})
+        side_files.CLIENT_ANSWER.of(id).write(live.folder, {"denied": denied})
         live.record(CommandRan(id))

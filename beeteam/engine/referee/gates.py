@@ -21,6 +21,7 @@ from beeteam.proof.verdict import Rerun
 from beeteam.repo import tree
 from beeteam.report.proof import SuiteResult
 from beeteam.run.recipe import Gate
+from beeteam.store import side_files
 from beeteam.store.runs import RunFolder
 from beeteam.text import fenced
 
@@ -134,7 +135,8 @@ def explained(result: SuiteResult) -> str:
 
 def kept(folder: RunFolder) -> dict[str, SuiteResult]:
     """Returns the results of the run's gates, by their labels."""
-    return {label: SuiteResult(**result) for label, result in (folder.load("checks") or {}).items()}
+    stored = side_files.GATE_RESULTS.read(folder) or {}
+    return {label: SuiteResult(**result) for label, result in stored.items()}
 
 
 def keep(folder: RunFolder, label: str, result: SuiteResult) -> None:
@@ -148,4 +150,4 @@ def forget_verdicts(folder: RunFolder) -> None:
 
 
 def _save(folder: RunFolder, results: Mapping[str, SuiteResult]) -> None:
-    folder.save("checks", {label: result.model_dump() for label, result in results.items()})
+    side_files.GATE_RESULTS.write(folder, {label: result.model_dump() for label, result in results.items()})

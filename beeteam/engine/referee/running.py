@@ -28,7 +28,7 @@ from beeteam.proof.results import SuiteRun
 from beeteam.run.claims import ProofSettings
 from beeteam.run.recipe import Gate
 from beeteam.run.state import Run
-from beeteam.store import files
+from beeteam.store import files, side_files
 from beeteam.store.runs import RunFolder
 from beeteam.text import code_span, one_line
 
@@ -153,12 +153,13 @@ class Referee(States):
     def once(self, key: list[object], work: Callable[[], object]) -> Any:
         """Returns the JSON result of the work, which is done only if none is stored. Other processes wait for it."""
         digest = hashlib.sha256(json.dumps([*key, self.conditions]).encode()).hexdigest()
-        name = f"results/{digest[:24]}"
-        (self.folder.path / name).mkdir(parents=True, exist_ok=True)
-        with files.Lock(self.folder.path / name):
-            if self.folder.load(f"{name}/result") is None:
-                self.folder.save(f"{name}/result", work())
-            return self.folder.load(f"{name}/result")
+        result = side_files.RESULT.of(digest[:24])
+        result_folder = result.path(self.folder).parent
+        result_folder.mkdir(parents=True, exist_ok=True)
+        with files.Lock(result_folder):
+            if result.read(self.folder) is None:
+                result.write(self.folder, work())
+            return result.read(self.folder)
 
     @functools.cached_property
     def conditions(self) -> list[object]:

@@ -15,6 +15,7 @@ from beeteam.proof.trials import MOST_ACCIDENTS
 from beeteam.proof.verdict import Rerun
 from beeteam.report.proof import SuiteResult
 from beeteam.run.recipe import Gate
+from beeteam.store import side_files
 from beeteam.store.runs import RunFolder
 from beeteam.text import one_line
 
@@ -62,12 +63,12 @@ def reruns(referee: Referee, snapshot: str, command: str = "") -> Rerun:
 def note_output(folder: RunFolder, written: Collection[str]) -> None:
     """Remembers files that the suite wrote, such as its logs, which are no one's work."""
     if written:
-        folder.save("suite-output", sorted({*output_files(folder), *written}))
+        side_files.SUITE_OUTPUT.write(folder, sorted({*output_files(folder), *written}))
 
 
 def output_files(folder: RunFolder) -> list[str]:
     """Returns the files that the suite is known to write."""
-    return list(folder.load("suite-output") or ())
+    return side_files.SUITE_OUTPUT.read(folder) or []
 
 
 def judge(

@@ -12,11 +12,9 @@ from beeteam.engine.rehearsal import trying
 from beeteam.proof import manifests
 from beeteam.proof.rehearsal import doubtful
 from beeteam.run.rehearsal import Rehearsal
-from beeteam.run.stored import dump, load
-from beeteam.store import rehearsals
+from beeteam.run.stored import dump
+from beeteam.store import rehearsals, side_files
 from beeteam.store.runs import RunFolder
-
-_SAVED_AS = "rehearsal"
 
 
 def before_work(referee: Referee) -> Rehearsal:
@@ -25,7 +23,7 @@ def before_work(referee: Referee) -> Rehearsal:
     if remembered is None:
         return _anew(referee, seeks_remedy=referee.settings.asks_for_remedy)
     suites.note_output(referee.folder, remembered.output)
-    referee.folder.save(_SAVED_AS, dump(remembered))
+    side_files.REHEARSAL.write(referee.folder, remembered)
     return remembered
 
 
@@ -42,14 +40,14 @@ def before_verdict(referee: Referee) -> Rehearsal:
 
 def of_run(folder: RunFolder) -> Rehearsal:
     """Returns the rehearsal that the run has had, or an empty one."""
-    return load(Rehearsal, folder.load(_SAVED_AS) or {})
+    return side_files.REHEARSAL.read(folder) or Rehearsal()
 
 
 def _anew(referee: Referee, *, seeks_remedy: bool) -> Rehearsal:
     snapshot, stamp = _users_code(referee), _ignored_stamp(referee)
     found = trying.rehearse(referee, snapshot, seeks_remedy=seeks_remedy)
     found = dataclasses.replace(found, ignored_stamp=stamp)
-    referee.folder.save(_SAVED_AS, dump(found))
+    side_files.REHEARSAL.write(referee.folder, found)
     has_ended = suites.run(referee, snapshot).code is not None
     may_have_remedy = found.remedy or (found.lacking and referee.settings.asks_for_remedy and not seeks_remedy)
     if has_ended and not may_have_remedy and not referee.run.recipe.scope.untrusted:

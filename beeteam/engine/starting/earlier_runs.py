@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import dataclasses
 from pathlib import Path
-from typing import Any
 
 from beeteam.engine.starting.request import Request
 from beeteam.engine.states import States
 from beeteam.engine.transaction import LiveRun
 from beeteam.errors import Refusal
+from beeteam.evidence.handoff import Finding
+from beeteam.report.model import Report
+from beeteam.report.report_file import REPORT
 from beeteam.run.claims import Bug, Claim
 from beeteam.run.events.course import Configured
 from beeteam.run.events.proof import BugsFound, ClaimsMade
@@ -23,9 +25,10 @@ from beeteam.text import one_line
 def continue_from(root: Path, recipe: ResolvedRecipe, request: Request) -> None:
     """Makes the findings of `--from RUN` the request's task. What the user allowed that run holds for this one."""
     folder, chosen = _chosen(root, request)
-    report, earlier = folder.load("report"), folder.read()
+    report = REPORT.require(folder)
+    earlier = folder.read()
     if recipe.about == "bugs":
-        lines = [request.task or "; ".join(one_line(finding["title"], 200) for finding in chosen)]
+        lines = [request.task or "; ".join(one_line(finding.title, 200) for finding in chosen)]
     else:
         lines = [
             request.task,
@@ -42,29 +45,31 @@ def continue_from(root: Path, recipe: ResolvedRecipe, request: Request) -> None:
     ]
 
 
-def _chosen(root: Path, request: Request) -> tuple[RunFolder, list[dict[str, Any]]]:
+def _chosen(root: Path, request: Request) -> tuple[RunFolder, list[Finding]]:
     folder = runs.choose(root, request.from_run)
-    report = folder and folder.load("report")
-    if not folder or not report or not (report["fixes"] or request.only):
+    report = REPORT.read(folder) if folder else None
+    if not folder or not report or not (report.fixes or request.only):
         raise Refusal(f"{request.from_run} has no report with a verified critical fix. Give the task in words instead.")
-    numbered = [*report["fixes"], *report["follow_ups"]]
-    known = {name: f for number, f in enumerate(numbered, 1) for name in (str(number), f.get("id") or str(number))}
+    numbered = [*report.fixes, *report.follow_ups]
+    known = {name: f for number, f in enumerate(numbered, 1) for name in (str(number), f.id or str(number))}
     if unknown := [name for name in request.only if name not in known]:
         raise Refusal(f'{folder.name} has no finding "{one_line(unknown[0], 40)}". See: bee-team report {folder.name}')
-    wanted = [known[name] for name in request.only] or report["fixes"]
+    wanted = [known[name] for name in request.only] or report.fixes
     if len(wanted) > MAX_BUGS:
         raise Refusal(f"{folder.name} has {len(wanted)} findings to fix, and one run takes {MAX_BUGS}. See --only.")
     return folder, [finding for finding in numbered if finding in wanted]
 
 
-def _context(report: dict[str, Any]) -> list[str]:
-    parts = (("Symptom", "task", 2000), ("Root cause", "root_cause", 4000), ("Repro", "repro", 4000))
-    return [f"{label}: {report[key][:most]}" for label, key, most in parts if report[key] and report["cause_expected"]]
+def _context(report: Report) -> list[str]:
+    if not report.cause_expected:
+        return []
+    parts = (("Symptom", report.task, 2000), ("Root cause", report.root_cause, 4000), ("Repro", report.repro, 4000))
+    return [f"{label}: {text[:most]}" for label, text, most in parts if text]
 
 
-def _line(finding: dict[str, Any]) -> str:
-    places = ", ".join(f"{item['path']}:{item['line']}" for item in finding["evidence"] if item["path"])
-    return one_line(f"- {finding['title']} ({places}). {finding['fix']}", 1000)
+def _line(finding: Finding) -> str:
+    places = ", ".join(f"{item.path}:{item.line}" for item in finding.evidence if item.path)
+    return one_line(f"- {finding.title} ({places}). {finding.fix}", 1000)
 
 
 def take_over_findings(live: LiveRun, request: Request) -> None:
@@ -74,13 +79,13 @@ def take_over_findings(live: LiveRun, request: Request) -> None:
     seeker = next(step.id for step in live.run.recipe.steps if step.action == "bugs")
     bugs, claims = [], []
     for number, finding in enumerate(chosen, 1):
-        lines = [*_context(folder.load("report")), _line(finding), one_line(finding["detail"], 2000)]
-        if claim := next((c for c in earlier.run.claims if c.finding and c.finding == finding.get("id")), None):
+        lines = [*_context(REPORT.require(folder)), _line(finding), one_line(finding.detail, 2000)]
+        if claim := next((c for c in earlier.run.claims if c.finding and c.finding == finding.id), None):
             lines.append(f"This check shows it, since it {claim.symptom()} while the fault exists: {claim.command}")
             contents = {path: earlier.snapshots.read(claim.source, path) or b"" for path in claim.files}
             source, lane = states.with_files(states.start, contents), str(number) if chosen[1:] else ""
             claims.append(Claim(**vars(claim.as_check()), step=seeker, source=source, against=states.start, lane=lane))
-        bugs.append(Bug(str(number), one_line(finding["title"], 200), "\n".join(filter(None, lines))))
+        bugs.append(Bug(str(number), one_line(finding.title, 200), "\n".join(filter(None, lines))))
     live.record(BugsFound(bugs))
     live.record(Configured({"estimate": live.run.settings.estimate * len(bugs)}))
     live.record(ClaimsMade(seeker, claims))

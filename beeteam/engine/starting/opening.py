@@ -24,7 +24,7 @@ from beeteam.run.recipe import EACH_FILES, ResolvedRecipe
 from beeteam.run.session import Session
 from beeteam.run.settings import Settings
 from beeteam.run.state import Run
-from beeteam.store import config, runs
+from beeteam.store import config, runs, side_files
 from beeteam.store.config import Config
 from beeteam.text import one_line
 
@@ -161,7 +161,7 @@ def store(proposal: Proposal, session: Session) -> runs.RunFolder:
     root, recipe = proposal.root, proposal.recipe
     folder = _new_folder(root, recipe)
     session = dataclasses.replace(session, taken=[*session.taken, *runs.worker_names(root, session.id)])
-    folder.save("tree", tree.stamps(recipe.base(root)))
+    side_files.START_STAMPS.write(folder, tree.stamps(recipe.base(root)))
     consent.allow_for_run(folder.path, proposal.request)
     if recipe.may_write or recipe.needs_snapshots:
         changes.save_start(folder, recipe.base(root))

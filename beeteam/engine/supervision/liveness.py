@@ -10,6 +10,7 @@ from beeteam.engine.transaction import LiveRun
 from beeteam.run import schedule
 from beeteam.run.events.workers import Ended, ProbeAnswered, Respawned
 from beeteam.run.worker import Worker
+from beeteam.store import side_files
 
 
 def check(live: LiveRun, witness: Witness) -> None:
@@ -64,11 +65,6 @@ def recover(live: LiveRun, worker: Worker, witness: Witness) -> bool:
     return not worker.needed or live.run.steps[worker.step].settled
 
 
-def last_handoff_file(worker: Worker) -> str:
-    """The name under which the text of the worker's last accepted handoff is saved."""
-    return f"replies/{worker.name}"
-
-
 def was_accepted(live: LiveRun, worker: Worker, text: str) -> bool:
     """A worker that goes on after a handoff still has that one in its transcript, and it must not count twice."""
-    return bool(live.folder.load(last_handoff_file(worker)) == text)
+    return side_files.ACCEPTED_REPLY.of(worker.name).read(live.folder) == text

@@ -115,8 +115,8 @@ def give_up(live: LiveRun, step: str, reason: str) -> None:
     if progress.retries["citations"] and progress.commit == live.run.head:
         # These load pydantic, which the other outcomes do without.
         from beeteam.engine.handoffs.acceptance import finish
-        from beeteam.evidence.handoff import Handoff
+        from beeteam.engine.handoffs.stored_handoffs import DRAFT
 
-        finish(live, step, Handoff.model_validate(live.folder.load(f"drafts/{step}")))
+        finish(live, step, DRAFT.of(step).require(live.folder))
     if not progress.settled:
         live.record(Failed(step, reason))

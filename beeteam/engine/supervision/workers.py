@@ -15,6 +15,7 @@ from beeteam.run import schedule
 from beeteam.run.events.steps import HandoffMissed, Replied
 from beeteam.run.events.workers import Ended, ProbeSpawned, Respawned, Spawned
 from beeteam.run.worker import Worker
+from beeteam.store import side_files
 from beeteam.text import one_line
 
 # Jinja and pydantic are slow to load, and most events need neither, so they are imported where they are used.
@@ -55,7 +56,7 @@ def hand_off(live: LiveRun, worker: Worker, text: str, *, maybe_repeated: bool =
     user_hooks.expect_idle(live, worker)
     outcome = handoff.submit(live, worker.step, text)
     if outcome == Settled("done"):
-        live.folder.save(liveness.last_handoff_file(worker), text)
+        side_files.ACCEPTED_REPLY.of(worker.name).write(live.folder, text)
     elif not isinstance(outcome, Ignored):
         user_hooks.stop_waiting(live, worker)
     if isinstance(outcome, SentBack) and outcome.cause in ("malformed", "citations"):  # The text alone is at fault.
@@ -67,7 +68,7 @@ def standing_handoff(live: LiveRun, worker: Worker) -> str:
     """The handoff that counts again if a recalled worker ends its turn with no new one, or ""."""
     if not (worker.owes_handoff and live.run.steps[worker.step].recalled):
         return ""
-    return live.folder.load(liveness.last_handoff_file(worker)) or ""
+    return side_files.ACCEPTED_REPLY.of(worker.name).read(live.folder) or ""
 
 
 def stopped_without_handoff(live: LiveRun, worker: Worker, witness: Witness, how: str) -> str:

@@ -13,8 +13,10 @@ from beeteam.proof.results import SuiteRun
 from beeteam.run import schedule
 from beeteam.run.events.user import Say
 from beeteam.store import upgrade
+from beeteam.store.side_files import SideFile
 
-_SECOND_RUN = "baseline-again"
+_FIRST_RUN = SideFile("baseline", SuiteRun.load, SuiteRun.dump)
+_SECOND_RUN = SideFile("baseline-again", SuiteRun.load, SuiteRun.dump)
 
 
 def take(live: LiveRun) -> None:
@@ -28,9 +30,9 @@ def take(live: LiveRun) -> None:
         ran = gates.run(live, suite)
         if verdict.needs_a_second_run(ran):  # The working tree will not be as it is now again.
             again = gates.run(live, suite)
-            live.folder.save(_SECOND_RUN, dataclasses.replace(again, unnamed_passes=0).dump())
+            _SECOND_RUN.write(live.folder, dataclasses.replace(again, unnamed_passes=0))
             ran = verdict.steadied(ran, again)
-        live.folder.save("baseline", ran.dump())
+        _FIRST_RUN.write(live.folder, ran)
         problem = suites.trouble(ran)
         result = suites.unjudged(ran)
         if problem:
@@ -41,14 +43,16 @@ def take(live: LiveRun) -> None:
 
 def second_run(live: LiveRun) -> verdict.Rerun | None:
     """Returns a function that gives the names in the suite's second run before any change, if it needed one."""
-    again = live.folder.load(_SECOND_RUN)
-    return functools.partial(SuiteRun.load, again) if again else None
+    if _SECOND_RUN.read(live.folder) is None:
+        return None
+    return functools.partial(_SECOND_RUN.require, live.folder)
 
 
 def stored(live: LiveRun, later: SuiteRun) -> SuiteRun | None:
     """How the suite ran before any change, to compare `later` with."""
-    if stored := live.folder.load("baseline"):
-        return SuiteRun.load(stored)
+    first_run = _FIRST_RUN.read(live.folder)
+    if first_run is not None:
+        return first_run
     old = upgrade.baseline(live.folder)
     if old is None:
         return None

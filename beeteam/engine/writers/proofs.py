@@ -7,8 +7,9 @@ from dataclasses import dataclass, field
 from beeteam.engine import changes
 from beeteam.engine.transaction import LiveRun
 from beeteam.proof.results import NamedResult
-from beeteam.run.stored import dump, list_of, load, stored
+from beeteam.run.stored import by_name, dump, list_of, stored
 from beeteam.store import upgrade
+from beeteam.store.side_files import SideFile
 
 
 @stored(passed=list_of(NamedResult))
@@ -25,13 +26,20 @@ class RedProof:
     unnamed_passes: int | None = None  # beside the red tests, where the runner only counts its passes
 
 
+_RED_PROOFS: SideFile[dict[str, RedProof]] = SideFile("red-proofs", by_name(RedProof), dump)
+
+
 def by_step(live: LiveRun) -> dict[str, RedProof]:
-    run, found = live.run, {step: load(RedProof, data) for step, data in (live.folder.load("red-proofs") or {}).items()}
-    step = None if found else upgrade.step_with_bare_red_proof(run)
+    """Returns the proof of each step whose tests were seen to fail."""
+    proofs = _RED_PROOFS.read(live.folder)
+    if proofs:
+        return proofs
+    step = upgrade.step_with_bare_red_proof(live.run)
     if step:
-        return {step: RedProof(run.test_command, changes.start_of(live) or "", run.frozen)}
-    return found
+        return {step: RedProof(live.run.test_command, changes.start_of(live) or "", live.run.frozen)}
+    return {}
 
 
 def save(live: LiveRun, step: str, proof: RedProof) -> None:
-    live.folder.save("red-proofs", dump({**by_step(live), step: proof}))
+    """Stores the step's proof, in place of any earlier one."""
+    _RED_PROOFS.write(live.folder, {**by_step(live), step: proof})

@@ -64,7 +64,7 @@ def settle(
             fingerprints={} if gaps(report) or run.moves else scope.fingerprints,
             findings=standing,
         )
-        folder.save(history.FILE, review.model_dump())
+        history.REVIEW.write(folder, review)
     return report
 
 

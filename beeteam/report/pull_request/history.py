@@ -14,10 +14,9 @@ from pydantic import BaseModel, field_validator
 from beeteam.evidence.handoff import Finding
 from beeteam.repo import github
 from beeteam.run.scope import PullRequest
-from beeteam.store import runs
+from beeteam.store import runs, side_files
 from beeteam.text import one_line
 
-FILE = "review"
 # Only the very end of a body counts, since a model's words stand before it and may look the same.
 _MARKER = re.compile(r"<!-- bee-team review 1 ([A-Za-z0-9+/=]+) -->\s*\Z")
 _MAX_UNPACKED = 8 * 1024 * 1024
@@ -52,9 +51,12 @@ class Review(BaseModel):
     posted: list[str] = []  # the ids of the findings that were put on the pull request with it
 
 
+REVIEW = side_files.for_model("review", Review)
+
+
 def saved(folder: runs.RunFolder) -> Review | None:
     try:
-        return Review.model_validate(folder.load(FILE))
+        return REVIEW.read(folder)
     except (ValueError, KeyError, TypeError):
         return None
 

@@ -14,6 +14,7 @@ from beeteam.report.model import Report
 from beeteam.report.pull_request import comments, history, placement
 from beeteam.report.pull_request.follow_up import pair
 from beeteam.report.pull_request.history import Remembered, Review
+from beeteam.report.report_file import REPORT
 from beeteam.run.scope import PullRequest
 from beeteam.store.runs import RunFolder
 from beeteam.text import count
@@ -60,10 +61,12 @@ def post(folder: RunFolder) -> Filed:
 
 
 def _post(folder: RunFolder, lock: int) -> str:
-    run, review, stored = folder.read(), history.saved(folder), folder.load("report")
-    if not review or not stored:
+    run = folder.read()
+    review = history.saved(folder)
+    report = REPORT.read(folder)
+    if not review or not report:
         raise Refusal(f"{folder.name} is no finished review of a change. See: bee-team runs")
-    root, report = run.recipe.base(folder.root), Report.model_validate(stored)
+    root = run.recipe.base(folder.root)
     request = pull_request_for(root, run.recipe.scope.pull_request, run.recipe.scope.tip, run.head)
     earlier = history.on_github(root, request)
     fresh = _not_yet_posted(review, earlier)

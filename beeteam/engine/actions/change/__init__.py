@@ -35,8 +35,7 @@ def run(referee: Referee) -> Done:
     else:
         verdict.with_tests = candidate
     outcome = verdicts.outcome(verdict) if referee.run.may_run_code else "unrunnable"
-    stored = {name: one.model_dump() for name, one in saved.items()}
-    return Done(verdicts.summary(verdict), {"": outcome}, {"": verdicts.feedback(verdict)}, saved=stored)
+    return Done(verdicts.summary(verdict), {"": outcome}, {"": verdicts.feedback(verdict)}, saved=saved)
 
 
 def _judge(referee: Referee, sources: Sources) -> ChangeVerdict:

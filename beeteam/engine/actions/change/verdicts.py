@@ -6,11 +6,10 @@ from pydantic import BaseModel
 
 from beeteam.proof.verdict import listed
 from beeteam.report.proof import Proof
+from beeteam.store import side_files
 from beeteam.store.runs import RunFolder
+from beeteam.store.side_files import SideFile
 from beeteam.text import count, fenced
-
-AS_GIVEN = "proof/change"  # of the change as the user has it
-LATEST = "proof/change-latest"  # with a worker's tests, if there are any
 
 
 class ChangeVerdict(BaseModel):
@@ -20,9 +19,13 @@ class ChangeVerdict(BaseModel):
     with_tests: str = ""  # the snapshot that was judged, if it has a worker's tests
 
 
-def stored(folder: RunFolder, name: str = LATEST) -> ChangeVerdict:
+AS_GIVEN = side_files.for_model("proof/change", ChangeVerdict)  # of the change as the user has it
+LATEST = side_files.for_model("proof/change-latest", ChangeVerdict)  # with a worker's tests, if there are any
+
+
+def stored(folder: RunFolder, file: SideFile[ChangeVerdict] = LATEST) -> ChangeVerdict:
     """Returns the stored verdict, or one that says that there is none."""
-    return ChangeVerdict.model_validate(folder.load(name) or {"not_run": "The change was not examined."})
+    return file.read(folder) or ChangeVerdict(not_run="The change was not examined.")
 
 
 def outcome(verdict: ChangeVerdict) -> str:
