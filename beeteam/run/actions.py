@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from beeteam.run import lanes
+from beeteam.run import issues
 from beeteam.run.state import Run
 
 
@@ -16,7 +16,7 @@ def _has_a_suite(run: Run, lane: str) -> bool:
 
 
 def _has_bugs_to_find(run: Run, lane: str) -> bool:
-    return not run.bugs and bool("--failing" in run.settings.options or lanes.issue_numbers(run.task))
+    return not run.bugs and bool("--failing" in run.settings.options or issues.named_in(run.task))
 
 
 def _has_new_claims(run: Run, lane: str) -> bool:

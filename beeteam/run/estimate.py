@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from beeteam.run.conditions import judge, to_confirm
-from beeteam.run.lanes import issue_numbers
+from beeteam.run.issues import count_bugs
 from beeteam.run.order import together
 from beeteam.run.recipe import EACH_FILES, ResolvedRecipe, Step
 
@@ -38,7 +38,7 @@ def workers(recipe: ResolvedRecipe, step: Step) -> int:
 
 
 def size(recipe: ResolvedRecipe, task: str, forced: Mapping[str, bool]) -> int:
-    bugs = max(1, len(issue_numbers(task)))
+    bugs = count_bugs(task)
     return sum(workers(recipe, step) * (bugs if step.per_bug else 1) for step in expected_steps(recipe, task, forced))
 
 

@@ -50,10 +50,3 @@ def _in_lane(step: Step, lane: str, names: set[str]) -> Step:
         when=condition(step.when),
         repeat=[dataclasses.replace(r, after=list(map(renamed, r.after)), when=condition(r.when)) for r in step.repeat],
     )
-
-
-def issue_numbers(task: str) -> list[int]:
-    """The issues of a task that is nothing but their numbers, such as "#12 #15"."""
-    words = task.replace(",", " ").split()
-    numbers = [word[1:] for word in words if word.startswith("#") and word[1:].isdecimal() and len(word) < 12]
-    return list(dict.fromkeys(map(int, numbers))) if len(numbers) == len(words) else []

@@ -6,47 +6,47 @@ from beeteam.engine.actions.done import Done
 from beeteam.engine.referee import suites
 from beeteam.engine.referee.running import Referee
 from beeteam.engine.rehearsal import remembering
+from beeteam.engine.starting import issue_bugs
 from beeteam.errors import CannotRun, Refusal
 from beeteam.proof.failure_groups import by_cause
 from beeteam.proof.verdict import listed
-from beeteam.repo import github
 from beeteam.run.claims import Bug
 from beeteam.run.events.course import Configured
 from beeteam.run.events.proof import BugsFound
 from beeteam.run.events.user import Say
-from beeteam.run.lanes import MAX_BUGS, issue_numbers
+from beeteam.run.lanes import MAX_BUGS
 from beeteam.store import approvals
-from beeteam.text import count, one_line
+from beeteam.text import count
 
 _MAX_TEXT = 12_000
 
 
 def run(referee: Referee) -> Done:
-    failing = "--failing" in referee.run.settings.options
-    bugs = (
-        _failing_tests(referee) if failing else [_issue(referee, number) for number in issue_numbers(referee.run.task)]
-    )
-    if not bugs:
-        return Done("No test fails.")
+    if "--failing" in referee.run.settings.options:
+        return _from_failing_tests(referee)
+    bugs, unread = issue_bugs.find(referee.snapshots.root, referee.run.task)
+    return _found(bugs, unread)
+
+
+def _found(bugs: list[Bug], left_out: list[Bug]) -> Done:
     if all(bug.trouble for bug in bugs):
         raise Refusal(bugs[0].trouble)
-    told = [Say(f"{bug.title} is left out: {bug.trouble}") for bug in bugs if bug.trouble]
-    if not (failing and bugs[1:]):
-        return Done(count(len(bugs), "bug"), events=[BugsFound(bugs), *told])
+    told = [Say(f"{bug.title} is left out: {bug.trouble}") for bug in left_out]
+    return Done(count(len(bugs), "bug"), events=[BugsFound(bugs), *told])
+
+
+def _from_failing_tests(referee: Referee) -> Done:
+    bugs = _failing_tests(referee)
+    if not bugs:
+        return Done("No test fails.")
+    found = _found(bugs, [bug for bug in bugs if bug.trouble])
+    if len(bugs) == 1:
+        return found
     settings = referee.run.settings  # The run began with the estimate for one bug.
     tokens = settings.estimate * sum(not bug.trouble for bug in bugs)
     pauses = f" The run pauses at its budget of {settings.budget:,}." if tokens > settings.budget else ""
-    told.append(Say(f"The failing tests make {len(bugs)} bugs. Estimate: {tokens:,} tokens.{pauses}"))
-    return Done(count(len(bugs), "bug"), events=[BugsFound(bugs), Configured({"estimate": tokens}), *told])
-
-
-def _issue(referee: Referee, number: int) -> Bug:
-    try:
-        issue = github.read_issue(referee.snapshots.root, number)
-    except Refusal as error:
-        return Bug(str(number), f"#{number}", trouble=one_line(str(error), 400))
-    title = f"#{number} {one_line(issue.title, 200)}"
-    return Bug(str(number), title, f"Issue {title}\n\n{issue.body[:_MAX_TEXT]}")
+    told = Say(f"The failing tests make {len(bugs)} bugs. Estimate: {tokens:,} tokens.{pauses}")
+    return Done(count(len(bugs), "bug"), events=[*found.events, Configured({"estimate": tokens}), told])
 
 
 def _failing_tests(referee: Referee) -> list[Bug]:

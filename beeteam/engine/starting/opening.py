@@ -18,7 +18,8 @@ from beeteam.names import PREFIX, SUITE
 from beeteam.repo import git, project, tree
 from beeteam.run import events
 from beeteam.run.claims import ProofSettings
-from beeteam.run.lanes import MAX_BUGS, issue_numbers
+from beeteam.run.issues import named_in
+from beeteam.run.lanes import MAX_BUGS
 from beeteam.run.question import Question
 from beeteam.run.recipe import EACH_FILES, ResolvedRecipe
 from beeteam.run.session import Session
@@ -50,7 +51,7 @@ def propose(root: Path, recipe: ResolvedRecipe, request: Request, *, can_ask: bo
     """`here` is the folder in which the user stands."""
     if request.from_run:
         earlier_runs.continue_from(root, recipe, request)
-    _check_request(root, recipe, request)
+    check_request(root, recipe, request)
     recipe = proof_settings.with_rehearsal(recipe)
     forced = _forced_steps(recipe, request)
     question = branch.check(root, recipe, request, can_ask=can_ask)
@@ -62,6 +63,7 @@ def propose(root: Path, recipe: ResolvedRecipe, request: Request, *, can_ask: bo
     recipe = review_tip.with_scope(
         root, recipe, request.task, cwd=here, exclude=exclude, full=full, skipped=skipped, comment=comment
     )
+    recipe = _with_purpose(recipe, request.purpose)
     if recipe.scope.shares and recipe.on_change:
         steps = [dataclasses.replace(step, each=EACH_FILES) if step.split else step for step in recipe.steps]
         recipe = dataclasses.replace(recipe, steps=steps)
@@ -77,7 +79,15 @@ def propose(root: Path, recipe: ResolvedRecipe, request: Request, *, can_ask: bo
     return Proposal(root, recipe, request, forced, settings, expected, can_ask, question, proof)
 
 
-def _check_request(root: Path, recipe: ResolvedRecipe, request: Request) -> None:
+def _with_purpose(recipe: ResolvedRecipe, purpose: str) -> ResolvedRecipe:
+    if not purpose:
+        return recipe
+    description = f"From the conversation:\n{purpose}\n\n{recipe.scope.description}".strip()
+    return dataclasses.replace(recipe, scope=dataclasses.replace(recipe.scope, description=description))
+
+
+def check_request(root: Path, recipe: ResolvedRecipe, request: Request) -> None:
+    """Refuses a request whose task or flags do not fit the recipe."""
     name = recipe.task_name
     if len(request.task.encode("utf-8", "replace")) > MAX_TASK_BYTES:
         raise Refusal(f"The {name} is over the limit of 64 KB. Put the details in a file, and name the file.")
@@ -88,7 +98,7 @@ def _check_request(root: Path, recipe: ResolvedRecipe, request: Request) -> None
             raise Refusal(f"{recipe.name} has no use for {flag.name}. Leave it out.")
     if request.only and not request.from_run:
         raise Refusal("--only picks findings of an earlier run. Name that run with --from RUN.")
-    if recipe.about == "bugs" and len(issue_numbers(request.task)) > MAX_BUGS:
+    if recipe.about == "bugs" and len(named_in(request.task)) > MAX_BUGS:
         raise Refusal(f"One run takes at most {MAX_BUGS} issues. Give the rest to a second run.")
     consent.check_prefixes(request)
     project.require_project(root)

@@ -19,6 +19,7 @@ MAX_TASK_BYTES = 64 * 1024
 @dataclass
 class Request:
     task: str = ""
+    purpose: str = ""  # what the conversation says that a change is for
     with_steps: list[str] = field(default_factory=list)
     without_steps: list[str] = field(default_factory=list)
     allow_main: bool = False
