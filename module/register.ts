@@ -2,7 +2,9 @@
 import type { EngineInterface, Register } from 'claude-code'
 import { registerAccess } from './access'
 import { registerChecks } from './checks'
+import { registerProveLine } from './prove-line'
 import { complain, judge, loaded, loading, open, relay, report } from './relay'
+import { registerStartTool } from './start-tool'
 import { goingIdle, registerTeamwork } from './teamwork'
 import { registerView, screen } from './view'
 import { isWorker, noteRequest, workers } from './workers'
@@ -46,6 +48,8 @@ export const register: Register = on => {
   registerChecks(on)
   registerAccess(on)
   registerTeamwork(on)
+  registerProveLine(on)
+  registerStartTool(on)
 
   // A reload ends the process that drove the run. A teammate in a terminal pane loads the module too.
   on('session.start', async ($, e, next) => {
