@@ -29,6 +29,8 @@ export type Order = { id?: number } & (
   | { do: 'call'; input: ToolCallArgs }
   | { do: 'list' }
   | { do: 'ask'; id: number; input: Record<string, unknown> }
+  | { do: 'draft'; prompt: string }
+  | { do: 'fill'; text: string }
   | { do: 'withdraw'; ask: number }
   | { do: 'permit'; command: string; isApproved: boolean }
   | { do: 'confine'; argv: string[] }

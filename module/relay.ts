@@ -1,6 +1,7 @@
 // Holds a Python process open, passes it reports, and carries out its orders.
 import type { Child, EngineInterface } from 'claude-code'
 import { permit } from './checks'
+import { draft } from './drafts'
 import type { Order, Reply, Report, Verdict } from './protocol'
 import { confine } from './sandbox'
 import { ask, showReport, showView, withdraw } from './view'
@@ -171,6 +172,10 @@ async function carryOut($: EngineInterface, token: Child, order: Order): Promise
       return $.agent.list()
     case 'ask':
       return ask($, order.id, order.input)
+    case 'draft':
+      return draft($, order.prompt)
+    case 'fill':
+      return $.prompt.fill({ text: order.text })
     case 'withdraw':
       return withdraw(order.ask)
     case 'permit':

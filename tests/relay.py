@@ -19,6 +19,7 @@ class Relay:
             "list": lambda _: list(agents.values()),
             "send": lambda _: {"isDelivered": True},
             "stop": lambda _: {},
+            "draft": lambda _: "",
             "confine": lambda _: None,
             **answers,
         }

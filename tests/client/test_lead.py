@@ -33,8 +33,6 @@ def test_the_user_can_ask_the_lead_something_and_leave_a_note_in_mid_run(team):
 
     team.type("what does split do?")
     team.wait(lambda: "Share total cents among people" in team.lead.heard)
-    team.type("/team:debug something else")
-    team.wait_for_screen("is still open. Wait for its report, or end it with /team:cancel")
     team.type("/team:note Cents are integers.")
     team.wait(lambda: any("Cents are integers." in call["message"] for call in team.lead.called("SendMessage")))
 

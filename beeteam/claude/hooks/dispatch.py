@@ -45,6 +45,10 @@ def respond(event: HookEvent) -> Reply:
         return _command_typed(event)
     if event.name == "UserPromptSubmit":
         _prompted(event)
+    if event.name == "PostToolUse" and event.tool == "AskUserQuestion":
+        from beeteam.claude.slash import stash
+
+        stash.note_answer(event)
     if event.name == "Stop":
         from beeteam.claude.hooks import alarm
 
@@ -63,8 +67,9 @@ def _prompted(event: HookEvent) -> None:
 
 def _stopping(event: HookEvent) -> Reply:
     from beeteam.claude.hooks import sandbox
+    from beeteam.claude.slash import stash
 
-    postponed = sandbox.postponed(event)
+    postponed = stash.awaited(event) or sandbox.postponed(event)
     if postponed is None:
         return _in_a_run(event)
     _load_libraries()

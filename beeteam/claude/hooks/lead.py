@@ -7,9 +7,10 @@ import time
 from collections.abc import Callable
 
 from beeteam.claude.lead import background_tasks, driver, legacy_team, messages, questions, shutdown, spawn, task_list
-from beeteam.claude.lead.actions import block
+from beeteam.claude.lead.actions import Action, block, say
+from beeteam.claude.slash import waiting
 from beeteam.engine import steering
-from beeteam.engine.transaction import LiveRun
+from beeteam.engine.transaction import LiveRun, changing
 from beeteam.guard.event import HookEvent, Reply, specific
 from beeteam.guard.users_turn import NOTICES
 from beeteam.run import schedule
@@ -63,10 +64,25 @@ def _stopping(live: LiveRun, event: HookEvent) -> Reply:
             time.sleep(_POLL_SECONDS)
         later = driver.next_turn(live)
         turn = driver.Turn(later.actions, "\n".join(filter(None, [turn.shown, later.shown])))
+    if live.run.closed and waiting.behind(live.run.name):
+        turn = driver.Turn([*turn.actions, *_start_waiting(live, event)], turn.shown)
     reply = specific(event, additionalContext=block(turn.actions)) if turn.actions else Reply()
     if turn.shown:
         reply.output["systemMessage"] = turn.shown
     return reply
+
+
+def _start_waiting(live: LiveRun, event: HookEvent) -> list[Action]:
+    from beeteam.claude.slash import start  # slow to load
+
+    session = {"pid": live.run.session.pid, "sandbox_folder": live.run.session.sandbox_folder}
+    with live.released():
+        response = start.start_waiting(live.root, HookEvent({**event.fields, **session}), live.run)
+        actions = [say(text) for text in response.told]
+        if response.folder:
+            with changing(response.folder) as started:
+                actions += driver.next_turn(started, can_show=False).actions
+    return actions
 
 
 _HANDLERS: dict[tuple[str, str], Callable[[LiveRun, HookEvent], Reply]] = {

@@ -14,6 +14,7 @@ from beeteam.claude.module.channel import Channel
 from beeteam.claude.module.driver import ModuleDriver
 from beeteam.claude.module.screen import Screen
 from beeteam.claude.skills import probe
+from beeteam.claude.slash import start
 from beeteam.engine import lifecycle
 from beeteam.engine.transaction import changing
 from beeteam.guard.event import HookEvent
@@ -33,13 +34,17 @@ def is_own(run: Run, session: HookEvent) -> bool:
 
 
 def drive(channel: Channel, folder: RunFolder, session: HookEvent, screen: Screen) -> None:
-    """Drives the run and any that it leads to. It returns at once if another process of this session does."""
+    """Drives the run and any that follow it. It returns at once if another process of this session does."""
     following = [folder]
     while following:
         with _claim(following[-1], session) as is_claimed:
             if not is_claimed:
                 return
             run = _drive_one(channel, following[-1], session, screen)
+        if run.closed:
+            now = HookEvent({**session.fields, "session_id": run.session.id, "transcript_path": run.session.transcript})
+            for text in start.start_waiting(folder.root, now, run).told:
+                screen.tell(text)
         following = [f for f, other in runs.open_runs(folder.root) if run.closed and is_own(other, session)]
 
 

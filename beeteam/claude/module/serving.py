@@ -6,11 +6,14 @@ import contextlib
 from pathlib import Path
 
 from beeteam.claude import client, processes
+from beeteam.claude.conversation import drafting
 from beeteam.claude.exit_codes import CLEAN, INCOMPLETE
+from beeteam.claude.lead import questions
 from beeteam.claude.module import driving, handoffs, objections, roster, sandbox, spawning
 from beeteam.claude.module.channel import Channel, Gone, Message
 from beeteam.claude.module.screen import Screen
 from beeteam.claude.slash import dispatch
+from beeteam.claude.slash.response import Response
 from beeteam.engine.supervision import user_hooks
 from beeteam.engine.transaction import changing
 from beeteam.errors import Refusal
@@ -42,7 +45,7 @@ def _command(channel: Channel, command: str, typed: HookEvent) -> None:
         channel.order("pass")
         return
     try:
-        response = dispatch.serve(command, typed)
+        response = _serve_settled(channel, command, typed)
         for text in response.told:
             screen.tell(text)
         for call in response.calls:
@@ -52,10 +55,30 @@ def _command(channel: Channel, command: str, typed: HookEvent) -> None:
             driving.drive(channel, response.folder, typed, screen)
         if command == "cancel":  # Its report is incomplete, as the user wished.
             screen.exit_code = CLEAN
+    except drafting.WantsToEdit as editing:
+        screen.tell("Nothing was started. The draft is in the prompt, for you to change and send.")
+        screen.answer()
+        channel.request("fill", text=editing.line)
     except (Refusal, OSError) as error:
         screen.tell(str(error))
         screen.exit_code = INCOMPLETE
     screen.answer()
+
+
+def _serve_settled(channel: Channel, command: str, typed: HookEvent) -> Response:
+    """Serves the command, with a draft from the conversation and the user's answer to it if it needs them."""
+    while True:
+        try:
+            return dispatch.serve(command, typed)
+        except drafting.NeedsDraft as wanted:
+            done = channel.request("draft", prompt=wanted.prompt)
+            if "error" in done:
+                raise Refusal(f"No task could be drafted: {done['error']}. Try again, or describe it.") from None
+            typed = HookEvent({**typed.fields, "draft": done["value"]})
+        except drafting.NeedsAnswer as wanted:
+            (call,) = questions.to_calls([wanted.question])
+            answers = channel.request("ask", input=call["input"]).get("value", {})
+            typed = HookEvent({**typed.fields, "answer": answers.get(wanted.question.text, "")})
 
 
 def _wants_lead(root: Path) -> bool:

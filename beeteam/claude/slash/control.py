@@ -6,7 +6,7 @@ import dataclasses
 from pathlib import Path
 
 from beeteam.claude import client, preflight, resuming, team_folders
-from beeteam.claude.slash import arguments
+from beeteam.claude.slash import arguments, waiting
 from beeteam.claude.slash.response import Response
 from beeteam.claude.witness import Transcripts
 from beeteam.engine import lifecycle, steering
@@ -23,7 +23,10 @@ from beeteam.text import fenced
 
 def status(root: Path, typed: HookEvent) -> Response:
     folder = _own_or_latest(root, typed, typed.text("command_args").strip())
-    return Response([fenced(status_text(run_status(folder, folder.read()))) if folder else "There is no run yet."])
+    if not folder:
+        return Response(["There is no run yet."])
+    in_line = [f'"{command}" waits its turn.' for command in waiting.behind(folder.name)]
+    return Response([fenced(status_text(run_status(folder, folder.read()))), *in_line])
 
 
 def cancel(root: Path, typed: HookEvent) -> Response:
@@ -37,8 +40,9 @@ def cancel(root: Path, typed: HookEvent) -> Response:
     with changing(folder) as live:
         if (live.run.session.id, live.run.session.pid) != (typed.session, typed.fields["pid"]):
             _take_over(live, typed, "the run is ending")
+        dropped = waiting.drop(folder.name)
         lifecycle.cancel(live, Transcripts())
-    return Response([*unreadable, f"Cancelled {folder.name}."], folder)
+    return Response([*unreadable, f"Cancelled {folder.name}.", *dropped], folder)
 
 
 def resume(root: Path, typed: HookEvent) -> Response:

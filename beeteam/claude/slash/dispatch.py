@@ -7,6 +7,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 from beeteam.catalog.listing import listing_text
+from beeteam.claude.conversation.drafting import Unsettled
+from beeteam.claude.lead import drafts
 from beeteam.claude.lead.actions import ORDERS, RELAY, block, say
 from beeteam.claude.lead.driver import next_turn
 from beeteam.claude.skills import update
@@ -76,21 +78,25 @@ def serve(command: str, typed: HookEvent) -> Response:
 def respond(command: str, session: str, sandbox_folder: str = "") -> str:
     """What a command's ! line prints under the lead driver: the lead's orders, and its first block."""
     leads = False
+    typed = stash.take(session, command)
+    if typed:
+        typed = HookEvent({**typed.fields, "sandbox_folder": sandbox_folder})
     try:
-        response = _serve_stashed(command, session, sandbox_folder)
+        response = serve(command, typed) if typed else _serve_without_hooks(command, session)
         actions = [*map(say, response.told), *response.calls]
         if response.folder:
             with changing(response.folder) as live:
                 actions += next_turn(live, can_show=False).actions
             leads = not live.run.result or any("tool" in action for action in actions)
+    except Unsettled as wanted:
+        assert typed
+        return drafts.ask_for(wanted, typed)
     except (Refusal, OSError) as error:
         actions = [say(str(error))]
     return f"{ORDERS if leads else f'{RELAY} Do nothing else.'}\n\n{block(actions)}"
 
 
-def _serve_stashed(command: str, session: str, sandbox_folder: str) -> Response:
-    if typed := stash.take(session, command):
-        return serve(command, HookEvent({**typed.fields, "sandbox_folder": sandbox_folder}))
+def _serve_without_hooks(command: str, session: str) -> Response:
     if command == "health":
         return _health(None, session)
     raise Refusal("bee-team's hooks did not fire, and no run can work without them. See: /team:health")

@@ -8,9 +8,11 @@ from pathlib import Path
 from beeteam.catalog.index import BUILT_IN
 from beeteam.catalog.recipes import load_recipe
 from beeteam.claude import preflight, team_folders
+from beeteam.claude.conversation import drafting
 from beeteam.claude.skills import delivery
-from beeteam.claude.slash import arguments
+from beeteam.claude.slash import arguments, waiting
 from beeteam.claude.slash.response import Response
+from beeteam.claude.slash.waiting import Waiting
 from beeteam.engine import lifecycle
 from beeteam.engine.starting import opening
 from beeteam.engine.starting.request import Request
@@ -20,6 +22,7 @@ from beeteam.guard.event import HookEvent
 from beeteam.names import PROBE_PREFIX
 from beeteam.repo import project
 from beeteam.run.recipe import ResolvedRecipe
+from beeteam.run.state import Run
 from beeteam.store import metrics, runs
 
 _PROBE_WAIT = 5
@@ -31,7 +34,9 @@ def built_in(root: Path, name: str) -> ResolvedRecipe:
 
 def start_built_in(root: Path, typed: HookEvent, name: str) -> Response:
     recipe = built_in(root, name)
-    return Response(folder=open_run(root, typed, recipe, arguments.parse(typed.text("command_args"), recipe=recipe)))
+    request = arguments.parse(typed.text("command_args"), recipe=recipe)
+    request, told = drafting.settle(root, typed, recipe, request, f"/team:{name}")
+    return _start_in_turn(root, typed, recipe, Waiting(BUILT_IN + name, request, typed.text("cwd")), told)
 
 
 def start_named(root: Path, typed: HookEvent) -> Response:
@@ -41,7 +46,37 @@ def start_named(root: Path, typed: HookEvent) -> Response:
     if not name:
         raise Refusal("Which team? Run /team:run NAME TASK. To see the names: /team:list")
     recipe = load_recipe(root, name)
-    return Response(folder=open_run(root, typed, recipe, arguments.parse("".join(rest), request, recipe)))
+    request = arguments.parse("".join(rest), request, recipe)
+    request, told = drafting.settle(root, typed, recipe, request, f"/team:run {name}")
+    return _start_in_turn(root, typed, recipe, Waiting(name, request, typed.text("cwd")), told)
+
+
+def start_waiting(root: Path, session: HookEvent, ended: Run) -> Response:
+    """Starts the first command that waited for the run and can start. The rest then wait for that one."""
+    if ended.cancelled:
+        return Response(waiting.drop(ended.name))
+    told: list[str] = []
+    folder = None
+    for command in waiting.take(ended.name):
+        typed = HookEvent({**session.fields, "cwd": command.cwd})
+        try:
+            response = _start_in_turn(root, typed, load_recipe(root, command.team), command, [])
+        except Refusal as refusal:
+            told.append(f'"{command}" could not start. {refusal}')
+        else:
+            told += response.told
+            folder = folder or response.folder
+    return Response(told, folder)
+
+
+def _start_in_turn(root: Path, typed: HookEvent, recipe: ResolvedRecipe, command: Waiting, told: list[str]) -> Response:
+    if not command.request.from_run:  # What can be refused now is not left until its turn.
+        opening.check_request(root, recipe, command.request)
+    ahead = waiting.line_up(root, typed, command)
+    if ahead is None:
+        return Response(told, open_run(root, typed, recipe, command.request))
+    stalled = " That run is paused: go on with /team:resume." if ahead.paused or ahead.over_budget else ""
+    return Response([*told, f'"{command}" waits its turn, after {ahead.name}.{stalled} /team:cancel ends both.'])
 
 
 def open_run(root: Path, typed: HookEvent, recipe: ResolvedRecipe, request: Request) -> runs.RunFolder:
@@ -49,7 +84,10 @@ def open_run(root: Path, typed: HookEvent, recipe: ResolvedRecipe, request: Requ
     proposal = opening.propose(root, recipe, request, can_ask=preflight.can_ask(root), here=here)
     cleared = preflight.clear(typed, proposal)
     _wait_for_probe(typed.session, cleared.session.taken)
+    ending = [run.name for _, run in runs.open_runs(root) if run.session.id == typed.session and run.driver == "lead"]
     with changing(lifecycle.start(proposal, cleared.session)) as live:
+        for name in ending:  # No hook hears of that run again.
+            waiting.hand_on(name, live.run.name)
         if cleared.team_forgone:
             metrics.suggest_team(root, recipe.name, live.run.name, cleared.team_forgone)
         elif cleared.session.backend == "teammates" and project.is_autonomous(root):

@@ -20,6 +20,29 @@ def put(event: HookEvent) -> None:
         files.write_json(_path(event.session), {**event.fields, "pid": processes.client_pid()})
 
 
+def put_back(typed: HookEvent, **more: str) -> None:
+    """Keeps a command that `awaits` a draft from the lead, or the user's answer to one."""
+    files.write_json(_path(typed.session), {**typed.fields, **more})
+
+
+def note_answer(event: HookEvent) -> None:
+    """After a question: keeps the answer, if it is the one that a command awaits."""
+    fields = files.read_json(_path(event.session)) or {}
+    answer = event.response.mapping("answers").get(fields.get("question", ""))
+    if answer:
+        put_back(HookEvent(fields), answer=str(answer))
+
+
+def awaited(event: HookEvent) -> tuple[str, str] | None:
+    """At `Stop`: the name and the sandbox's folder of a command that has now got what it awaited."""
+    typed = HookEvent(files.read_json(_path(event.session)) or {})
+    if not typed.text("awaits"):
+        return None
+    if typed.text("awaits") == "draft":
+        put_back(typed, draft=event.text("last_assistant_message"))
+    return typed.text("command_name").removeprefix(COMMAND_PREFIX), typed.text("sandbox_folder")
+
+
 def take(session: str, command: str) -> HookEvent | None:
     fields = files.read_json(_path(session))
     if not fields:

@@ -1,0 +1,1 @@
+"""Takes a run's task from the user's conversation."""
