@@ -100,7 +100,7 @@ def test_a_lead_that_ignores_its_blocks_is_paused_before_the_cap(desk):
 
 def test_a_second_run_waits_for_the_first_and_reuses_no_name(desk):
     desk.spawn("investigate")
-    assert "still open" in said(desk.type("/team:debug again"))
+    assert "waits its turn" in said(desk.type("/team:debug again"))
     desk.type("/team:cancel")
     desk.type("/team:debug again")
     assert desk.spawn("investigate")["agent_type"] == "bee-debugger-2"
