@@ -16,7 +16,9 @@ def _has_a_suite(run: Run, lane: str) -> bool:
 
 
 def _has_bugs_to_find(run: Run, lane: str) -> bool:
-    return not run.bugs and bool("--failing" in run.settings.options or issues.named_in(run.task))
+    if run.bugs:
+        return False
+    return "--failing" in run.settings.options or bool(issues.named_in(run.task))
 
 
 def _has_new_claims(run: Run, lane: str) -> bool:

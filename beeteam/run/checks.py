@@ -25,10 +25,15 @@ class Check:
 
     def symptom(self) -> str:
         """Says what the command does while the fault exists, as in "prints `99 == 100`"."""
-        signs = [f"prints {code_span(self.expect)}"] if self.expect else []
+        signs = []
+        if self.expect:
+            signs.append(f"prints {code_span(self.expect)}")
         if self.timeout:
             signs.append(f"runs for more than {self.timeout:g} seconds")
-        return " or ".join(signs) + (" now and then" if self.flaky else "")
+        symptom = " or ".join(signs)
+        if self.flaky:
+            symptom += " now and then"
+        return symptom
 
     def as_check(self) -> Check:
         """Returns the check alone, without the fields that a subclass adds."""

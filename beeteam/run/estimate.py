@@ -16,39 +16,57 @@ _ALL_WELL = ("done", "proved")
 
 
 def expected_steps(recipe: ResolvedRecipe, task: str, forced: Mapping[str, bool]) -> list[Step]:
-    """The workers' steps that the task calls for, if its suspicions are confirmed and all goes well."""
+    """Returns the workers' steps that the task calls for, if its suspicions are confirmed and all goes well."""
 
     def expected(step: Step) -> bool:
+        if step.id in forced:
+            return forced[step.id]
+        if step.when is None:
+            return True
         suspected = [flag for _, flag in to_confirm(step.when, task)]
-        return forced.get(
-            step.id, step.when is None or judge(step.when, task, suspected, suspected, lambda _: _ALL_WELL)[0]
-        )
+        holds, _ = judge(step.when, task, suspected, suspected, lambda _: _ALL_WELL)
+        return holds
 
     return [step for step in recipe.steps if not step.action and expected(step)]
 
 
 def workers(recipe: ResolvedRecipe, step: Step) -> int:
+    """Returns how many workers the step is expected to need."""
     if not step.each:
         return 1
     if step.each == EACH_FILES and recipe.scope.shares:
         return len(recipe.scope.shares)
-    standing = [role for role in recipe.assignable if role not in recipe.on_demand]
-    fixed = {other.role for other in recipe.steps}
-    return step.min_workers or min(step.max_workers, 2 if step.role else max(1, sum(r not in fixed for r in standing)))
+    if step.min_workers:
+        return step.min_workers
+    if step.role:
+        return min(step.max_workers, 2)
+    busy = {*recipe.on_demand, *(other.role for other in recipe.steps)}
+    free_roles = [role for role in recipe.assignable if role not in busy]
+    return min(step.max_workers, max(1, len(free_roles)))
 
 
 def size(recipe: ResolvedRecipe, task: str, forced: Mapping[str, bool]) -> int:
+    """Returns how many workers the whole run is expected to need."""
     bugs = count_bugs(task)
-    return sum(workers(recipe, step) * (bugs if step.per_bug else 1) for step in expected_steps(recipe, task, forced))
+    total = 0
+    for step in expected_steps(recipe, task, forced):
+        lanes = bugs if step.per_bug else 1
+        total += workers(recipe, step) * lanes
+    return total
 
 
 def tokens(size: int, plan_approval: bool = False) -> int:
-    return size * _TO_START + size * _TO_WORK * (_WITH_PLANS if plan_approval else 1)
+    """Returns how many tokens that many workers are expected to use."""
+    to_work = _TO_WORK
+    if plan_approval:
+        to_work *= _WITH_PLANS
+    return size * (_TO_START + to_work)
 
 
 def has_parallel_work(recipe: ResolvedRecipe, steps: list[Step]) -> bool:
-    """Whether two of these steps can run together: neither depends on the other."""
+    """Returns whether two workers of these steps can run at the same time."""
     if any(workers(recipe, step) > 1 for step in steps):
         return True
     names = {step.id for step in steps}
-    return any({one, other} <= names for one, other in together({step.id: step.after for step in recipe.steps}))
+    pairs = together({step.id: step.after for step in recipe.steps})
+    return any(first in names and second in names for first, second in pairs)

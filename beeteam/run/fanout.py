@@ -14,16 +14,18 @@ from beeteam.run.worker import Worker
 
 
 def advance(run: Run, parent: RunStep) -> Event:
-    """For a step with `each` whose earlier steps, and children so far, are settled."""
+    """Returns the next event for a step with `each` whose earlier steps, and children so far, are settled."""
     name = parent.step.id
-    steps = _next_round(run, parent) if parent.rounds else _first_round(run, parent.step)
+    if parent.rounds:
+        steps = _next_round(run, parent)
+        if steps:
+            return Expanded(name, steps)
+        return Joined(name)
+    steps = _first_round(run, parent.step)
     if steps:
         return Expanded(name, steps)
-    if parent.rounds:
-        return Joined(name)
-    return Skipped(
-        name, f"{parent.step.each} gave no {'finding' if parent.step.over else 'assignment'}", unassigned=True
-    )
+    lacking = "finding" if parent.step.over else "assignment"
+    return Skipped(name, f"{parent.step.each} gave no {lacking}", unassigned=True)
 
 
 def _child(parent: Step, name: str, **fields: Any) -> Step:
@@ -33,7 +35,7 @@ def _child(parent: Step, name: str, **fields: Any) -> Step:
         parent=parent.id,
         each="",
         when=None,
-        repeat=[r for r in parent.repeat if r.cause],
+        repeat=[repeat for repeat in parent.repeat if repeat.cause],
         **fields,
     )
 
@@ -42,8 +44,8 @@ def _first_round(run: Run, step: Step) -> list[Step]:
     if step.each == EACH_FILES and EACH_FILES not in run.steps:
         return [_child(step, str(number), files=files) for number, files in enumerate(run.recipe.scope.shares, 1)]
     if step.over == "findings":
-        found = [one for one in run.steps[step.each].findings if one not in run.refuted]
-        groups = filter(None, (found[first :: step.max_workers] for first in range(step.max_workers)))
+        findings = [finding for finding in run.steps[step.each].findings if finding not in run.refuted]
+        groups = [findings[first :: step.max_workers] for first in range(min(step.max_workers, len(findings)))]
         return [_child(step, ids[0], task=f"These findings of step {step.each}: {', '.join(ids)}") for ids in groups]
     return [
         _child(
@@ -59,29 +61,28 @@ def _first_round(run: Run, step: Step) -> list[Step]:
 
 
 def _next_round(run: Run, parent: RunStep) -> list[Step]:
-    """A peer that was written to after it had started gets another turn, in which to read that."""
+    """Returns another turn for each peer that was written to after it had started."""
     if not (parent.step.claim and may_repeat(parent, "messages")):
         return []
-    return [
-        dataclasses.replace(
-            child.step,
-            id=f"{child.step.id}.round{parent.rounds + 1}",
-            after=parent.step.after,
-            task="\n\n".join(
-                [
-                    f"You did this as step {child.step.id}: {child.step.task}",
-                    "Your peers have written since. Act on that, and hand off what it changes.",
-                    *child.unread,
-                ]
-            ),
-        )
-        for child in run.children(parent.step.id)
-        if child.state == "done" and child.unread
+    children = run.children(parent.step.id)
+    return [_next_turn(parent, child) for child in children if child.state == "done" and child.unread]
+
+
+def _next_turn(parent: RunStep, child: RunStep) -> Step:
+    paragraphs = [
+        f"You did this as step {child.step.id}: {child.step.task}",
+        "Your peers have written since. Act on that, and hand off what it changes.",
+        *child.unread,
     ]
+    name = f"{child.step.id}.round{parent.rounds + 1}"
+    return dataclasses.replace(child.step, id=name, after=parent.step.after, task="\n\n".join(paragraphs))
 
 
 def claim(run: Run, task: RunStep) -> Event | None:
-    """A peer that has finished takes the task, else the free role that has done least. Each holds one at a time."""
+    """Returns the event that gives the task to a role, or None while every role is busy with one.
+
+    A peer that has finished comes first, and then the free role that has done least.
+    """
     siblings = run.children(task.step.parent)
     busy = {other.step.role for other in siblings if not other.final and _unblocked(run, other)}
     peers = [role for role in run.recipe.assignable if role not in run.recipe.on_demand] or run.recipe.assignable
@@ -100,18 +101,22 @@ def _unblocked(run: Run, progress: RunStep) -> bool:
 
 
 def has_task_left(run: Run, finished: RunStep) -> bool:
-    """Whether the peer of a finished task could take one that has yet to start."""
+    """Returns whether the peer of a finished task could take one that has yet to start."""
     if not finished.step.claim:
         return False
     return any(task.state == "waiting" and _may_take(finished, task) for task in run.children(finished.step.parent))
 
 
 def free_peer(run: Run, task: RunStep) -> Worker | None:
-    """A peer that has finished its task, and can take this one in place of a new worker."""
+    """Returns a peer that has finished its task, and can take this one in place of a new worker."""
     if not task.step.claim:
         return None
-    finished = (other for other in run.children(task.step.parent) if other.final and _may_take(other, task))
-    return next(filter(None, (run.kept_worker(other.step.id) for other in finished)), None)
+    for sibling in run.children(task.step.parent):
+        if sibling.final and _may_take(sibling, task):
+            worker = run.kept_worker(sibling.step.id)
+            if worker:
+                return worker
+    return None
 
 
 def _may_take(finished: RunStep, task: RunStep) -> bool:

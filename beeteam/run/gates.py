@@ -2,15 +2,24 @@
 
 from __future__ import annotations
 
-from beeteam.run.state import Run
+from beeteam.run.state import Run, RunStep
 
 
 def review_gates(run: Run) -> dict[str, dict[str, str]]:
-    """Each gate's `state` (open, satisfied or refused), with the `commit` that it holds at."""
-    found = {}
-    for gate in (name for name, gate in run.recipe.gates.items() if gate.review):
-        steps = [p for name, p in run.steps.items() if gate in run.review_gates(name) and not p.rounds]
-        judged = [p for p in steps if p.state == "done" and p.commit == run.head and run.role(p.step.id).reviewer]
-        state = "satisfied" if steps and len(judged) == len(steps) and not any(p.cut_short for p in judged) else "open"
-        found[gate] = {"state": state if all(p.approves for p in judged) else "refused", "commit": run.head}
-    return found
+    """Returns each gate's `state` (open, satisfied or refused), with the `commit` that it holds at."""
+    names = [name for name, gate in run.recipe.gates.items() if gate.review]
+    return {name: {"state": _state(run, name), "commit": run.head} for name in names}
+
+
+def _state(run: Run, gate: str) -> str:
+    steps = [progress for name, progress in run.steps.items() if gate in run.review_gates(name) and not progress.rounds]
+    reviews = [progress for progress in steps if _has_reviewed_head(run, progress)]
+    if not all(review.approves for review in reviews):
+        return "refused"
+    if not steps or len(reviews) < len(steps) or any(review.cut_short for review in reviews):
+        return "open"
+    return "satisfied"
+
+
+def _has_reviewed_head(run: Run, progress: RunStep) -> bool:
+    return progress.state == "done" and progress.commit == run.head and run.role(progress.step.id).reviewer

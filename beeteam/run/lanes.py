@@ -12,18 +12,21 @@ MAX_BUGS = 50
 
 
 def spread(steps: Sequence[Step], lanes: Sequence[str]) -> list[Step]:
-    """The steps, with one for each lane in place of each that is `per_bug`."""
+    """Returns the steps, with one for each lane in place of each that is `per_bug`."""
     per_bug = [step for step in steps if step.per_bug]
     names = {step.id for step in per_bug}
     spread_out = []
     for step in steps:
         if not step.per_bug:
-            after = [
-                new for old in step.after for new in ([f"{old}.{lane}" for lane in lanes] if old in names else [old])
-            ]
+            after = []
+            for earlier in step.after:
+                if earlier in names:
+                    after += [f"{earlier}.{lane}" for lane in lanes]
+                else:
+                    after.append(earlier)
             spread_out.append(dataclasses.replace(step, after=after))
         elif step is per_bug[0]:
-            spread_out += [_in_lane(one, lane, names) for lane in lanes for one in per_bug]
+            spread_out += [_in_lane(template, lane, names) for lane in lanes for template in per_bug]
     return spread_out
 
 
@@ -40,6 +43,10 @@ def _in_lane(step: Step, lane: str, names: set[str]) -> Step:
             return {"outcome": {renamed(name): words for name, words in when["outcome"].items()}}
         return {key: condition(part) for key, part in when.items()}
 
+    repeats = [
+        dataclasses.replace(repeat, after=list(map(renamed, repeat.after)), when=condition(repeat.when))
+        for repeat in step.repeat
+    ]
     return dataclasses.replace(
         step,
         id=renamed(step.id),
@@ -48,5 +55,5 @@ def _in_lane(step: Step, lane: str, names: set[str]) -> Step:
         each=renamed(step.each),
         after=list(map(renamed, step.after)),
         when=condition(step.when),
-        repeat=[dataclasses.replace(r, after=list(map(renamed, r.after)), when=condition(r.when)) for r in step.repeat],
+        repeat=repeats,
     )

@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from beeteam.run.stored import stored
 
 EVERYONE = "all"
-TASK_HOOK, IDLE_HOOK = "TaskCompleted", "TeammateIdle"
+TASK_HOOK = "TaskCompleted"
+IDLE_HOOK = "TeammateIdle"
 TURN_END = "Stop"  # It comes between a teammate's handoff and its IDLE_HOOK.
 
 

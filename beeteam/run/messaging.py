@@ -11,22 +11,22 @@ from beeteam.text import fenced
 
 
 def _readers(run: Run, sender: str) -> list[str]:
-    """The steps that this one can write to. A blind step is told nothing by the others."""
-    return [
-        name
-        for name, progress in run.steps.items()
-        if name != sender
-        and (progress.worker or (progress.step.claim and progress.step.parent))
-        and progress.state != "skipped"
-        and not progress.step.blind
-    ]
+    """Returns the steps that this one can write to. A blind step is told nothing by the others."""
+    return [name for name, progress in run.steps.items() if name != sender and _can_read(progress)]
+
+
+def _can_read(progress: RunStep) -> bool:
+    step = progress.step
+    if progress.state == "skipped" or step.blind:
+        return False
+    return bool(progress.worker or (step.claim and step.parent))
 
 
 def colleagues(run: Run, sender: str) -> list[str]:
-    """Those of its readers that are on its roster. A blind step is shown no way to write to them."""
-    own = run.steps[sender].step
+    """Returns the steps on the sender's roster. A blind step is shown no way to write to others."""
+    senders_step = run.steps[sender].step
     steps = [run.steps[name].step for name in _readers(run, sender)]
-    return [step.id for step in steps if step.lane == own.lane and not (step.once or own.blind)]
+    return [step.id for step in steps if step.lane == senders_step.lane and not (step.once or senders_step.blind)]
 
 
 def _everyone(run: Run, sender: str) -> list[str]:
@@ -36,7 +36,7 @@ def _everyone(run: Run, sender: str) -> list[str]:
 
 
 def recipients(run: Run, sender: str, to: str) -> list[str]:
-    """The steps that an address means: a worker, a step, an assignment, a role, or all."""
+    """Returns the steps that an address means: a worker, a step, an assignment, a role, or all."""
     if to == EVERYONE:
         return _everyone(run, sender)
     reachable = _readers(run, sender)
@@ -51,12 +51,12 @@ def _addresses(progress: RunStep) -> tuple[str, ...]:
 
 
 def presented(lines: list[str]) -> str:
-    """Messages as a worker is given them."""
+    """Returns the messages as a worker is given them."""
     return "\n".join(["Messages for you:", *map(fenced, lines)])
 
 
 def recall(run: Run, progress: RunStep) -> Recalled | None:
-    """The event that reopens a finished step for its unread messages, if it can and may be reopened now."""
+    """Returns the event that reopens a finished step for its unread messages, if it may be reopened now."""
     step = progress.step
     if progress.state != "done" or not progress.unread or IDLE_HOOK in progress.awaits:
         return None
@@ -79,7 +79,7 @@ def _is_built_on(run: Run, progress: RunStep) -> bool:
 
 
 def unserved(run: Run) -> list[Message]:
-    """The messages for workers that none of them read and then handed off."""
+    """Returns the messages for workers that none of them read and then handed off."""
     left = [message for message in run.messages if message.to != LEAD and not _is_served(run, message)]
     return list({(message.line, message.to): message for message in left}.values())
 

@@ -10,7 +10,7 @@ from beeteam.run.stored import stored
 @stored()
 @dataclass(frozen=True)
 class Question:
-    """For the user. One about no step in particular holds up the whole run."""
+    """A question for the user. One about no step in particular holds up the whole run."""
 
     kind: str
     header: str

@@ -130,7 +130,7 @@ class ResolvedRecipe:
     copy_tools: list[str] = field(default_factory=list)  # what a worker may use in a copy, besides its role's tools
 
     def base(self, root: Path) -> Path:
-        """The folder that workers work in, and that their paths start from."""
+        """Returns the folder that workers work in, and that their paths start from."""
         return Path(self.workspace) if self.workspace else root
 
     @property
@@ -143,7 +143,7 @@ class ResolvedRecipe:
         return any(step.solves for step in self.steps)
 
     def has_workers(self, forced: Mapping[str, bool]) -> bool:
-        """Whether any step that the user has not turned off is a model's."""
+        """Returns whether any step that the user has not turned off is a model's."""
         return any(forced.get(step.id, True) for step in self.steps if not step.action)
 
     @property

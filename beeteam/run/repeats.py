@@ -8,7 +8,7 @@ from beeteam.run.state import Run, RunStep
 
 
 def may_repeat(progress: RunStep, cause: str) -> bool:
-    """For one of the built-in causes, whose bound the step's `repeat` may set."""
+    """Returns whether the step may be done again for a built-in cause, whose bound its `repeat` may set."""
     bounds = (repeat.times for repeat in progress.step.repeat if repeat.cause == cause)
     return progress.repeats[cause] < next(bounds, DEFAULT_REPEATS[cause])
 
@@ -20,30 +20,41 @@ def holds(run: Run, progress: RunStep, when: Condition) -> tuple[bool, list[str]
     def outcome(name: str) -> list[str]:
         return run.steps[name].outcome(step.lane) if name in run.steps else []
 
-    task = run.bugs[step.lane].task if step.lane in run.bugs else run.task
+    task = run.task
+    if step.lane in run.bugs:
+        task = run.bugs[step.lane].task
     return judge(when, task, run.flags_before(step.id), run.flags, outcome)
 
 
 def _left(progress: RunStep) -> list[tuple[int, Repeat]]:
+    """Returns the step's repeats that are not used up, each with its number."""
     numbered = enumerate(progress.step.repeat)
-    return [(n, repeat) for n, repeat in numbered if repeat.after and progress.repeats[str(n)] < repeat.times]
+    return [
+        (number, repeat) for number, repeat in numbered if repeat.after and progress.repeats[str(number)] < repeat.times
+    ]
 
 
 def due(run: Run, progress: RunStep) -> int | None:
-    """The number of the repeat that sends this finished step back now, if one does."""
+    """Returns the number of the repeat that sends this finished step back now, if one does."""
     for number, repeat in _left(progress):
         senders = [run.steps[name] for name in repeat.after]
-        news = any(sender.state != "skipped" and sender.order > progress.order for sender in senders)
-        if news and all(s.final for s in senders) and (not repeat.when or holds(run, progress, repeat.when)[0]):
+        has_news = any(sender.state != "skipped" and sender.order > progress.order for sender in senders)
+        if not has_news or not all(sender.final for sender in senders):
+            continue
+        if not repeat.when:
+            return number
+        is_called_for, _ = holds(run, progress, repeat.when)
+        if is_called_for:
             return number
     return None
 
 
 def may_come_back(run: Run, progress: RunStep) -> bool:
-    """Whether a step that has yet to end could send this one back."""
+    """Returns whether a step that has yet to end could send this one back."""
     senders = [name for _, repeat in _left(progress) for name in repeat.after]
     if progress.sweep and may_repeat(progress, "sweep"):
-        senders += [name for name in run.descendants(progress.step.id) if run.steps[name].step.action == "checks"][:1]
+        later_checks = [name for name in run.descendants(progress.step.id) if run.steps[name].step.action == "checks"]
+        senders += later_checks[:1]
     return any(not run.steps[name].final for name in senders)
 
 

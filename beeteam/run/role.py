@@ -31,6 +31,9 @@ class Role:
 
     @property
     def can_write(self) -> bool:
-        # Current clients have no MultiEdit, so it counts only where a role names it.
-        given = set(WRITING_TOOLS) - {"MultiEdit"} if self.tools is None else {t.partition("(")[0] for t in self.tools}
-        return any(tool in given and tool not in self.disallowed for tool in WRITING_TOOLS)
+        if self.tools is None:
+            # Current clients have no MultiEdit, so it counts only where a role names it.
+            tools = set(WRITING_TOOLS) - {"MultiEdit"}
+        else:
+            tools = {rule.partition("(")[0] for rule in self.tools}
+        return any(tool in tools and tool not in self.disallowed for tool in WRITING_TOOLS)

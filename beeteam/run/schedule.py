@@ -14,28 +14,38 @@ from beeteam.run.worker import Worker
 
 
 def consequence(run: Run) -> Event | None:
-    """The next event that follows from the state alone, with no worker or user acting."""
+    """Returns the next event that follows from the state alone, with no worker or user acting."""
     if run.result:
         return None
     if run.cancelled:
         left = (name for name, progress in run.steps.items() if not progress.settled)
         return next((Failed(name, "the run was cancelled") for name in left), None)
     # Repeats come first, so that no step goes ahead on work that is about to be sent back.
-    if (going_back := _going_back(run)) is not None:
+    going_back = _going_back(run)
+    if going_back is not None:
         return going_back
-    for name, progress in run.steps.items():
-        if progress.state == "waiting" and _unblocked(run, progress):
-            wanted, reason = _wanted(run, progress)
-            if not wanted:
-                return Skipped(name, reason)
-            if progress.step.each:
-                return fanout.advance(run, progress)
-            if progress.step.claim and not progress.step.role and (claim := fanout.claim(run, progress)):
-                return claim
-        elif progress.state == "skipped" and flags_named(progress.step.when) and not progress.unassigned:
-            wanted, reason = _wanted(run, progress)
-            if wanted and not _overtaken(run, name):
-                return SwitchedOn(name, reason)
+    for progress in run.steps.values():
+        event = _going_ahead(run, progress)
+        if event is not None:
+            return event
+    return None
+
+
+def _going_ahead(run: Run, progress: RunStep) -> Event | None:
+    """Returns the event that skips the step, fans it out, gives it a role or switches it on again, if one is due."""
+    step = progress.step
+    if progress.state == "waiting" and _unblocked(run, progress):
+        wanted, reason = _wanted(run, progress)
+        if not wanted:
+            return Skipped(step.id, reason)
+        if step.each:
+            return fanout.advance(run, progress)
+        if step.claim and not step.role:
+            return fanout.claim(run, progress)
+    elif progress.state == "skipped" and flags_named(step.when) and not progress.unassigned:
+        wanted, reason = _wanted(run, progress)
+        if wanted and not _overtaken(run, step.id):
+            return SwitchedOn(step.id, reason)
     return None
 
 
@@ -50,10 +60,13 @@ def _going_back(run: Run) -> Event | None:
     """Returns the event that sends a finished step back, or that lets its worker go since nothing will."""
     ended = {name: progress for name, progress in run.steps.items() if progress.final and progress.state != "skipped"}
     for name, progress in run.steps.items():
-        if recalled := messaging.recall(run, progress):
+        recalled = messaging.recall(run, progress)
+        if recalled:
             return recalled
-        if name in ended and (number := repeats.due(run, progress)) is not None:
-            return Repeated(name, number)
+        if name in ended:
+            number = repeats.due(run, progress)
+            if number is not None:
+                return Repeated(name, number)
     for name, progress in ended.items():
         if progress.state == "done" and progress.sweep and progress.sweep.question:
             return SweepReturned(name)
@@ -68,15 +81,16 @@ def _unblocked(run: Run, progress: RunStep) -> bool:
 
 
 def _wanted(run: Run, progress: RunStep) -> tuple[bool, str]:
+    """Returns whether the step is to run, and the reason."""
     step = progress.step
     if progress.sweep and progress.sweep.owes_answer:
         return True, ""
-    if reason := _nothing_to_stand_on(run, progress):
+    reason = _reason_to_skip(run, progress)
+    if reason is not None:
         return False, reason
     if step.id in run.forced:
-        return run.forced[
-            step.id
-        ], "you gave --quick" if "--quick" in run.settings.options else f"you gave --without {step.id}"
+        flag = "--quick" if "--quick" in run.settings.options else f"--without {step.id}"
+        return run.forced[step.id], f"you gave {flag}"
     if step.merges and run.session.id and not _has_findings_to_merge(run, progress):
         return False, "there is nothing to merge"
     if step.when is None:
@@ -85,26 +99,29 @@ def _wanted(run: Run, progress: RunStep) -> tuple[bool, str]:
     because = "; ".join(dict.fromkeys(facts))
     if holds:
         return True, because
-    if step.skip_reason:
-        return False, f"{step.skip_reason} ({because})" if because else step.skip_reason
-    return False, because or "the task mentions none of the words that call for it"
+    if step.skip_reason and because:
+        return False, f"{step.skip_reason} ({because})"
+    return False, step.skip_reason or because or "the task mentions none of the words that call for it"
 
 
-def _nothing_to_stand_on(run: Run, progress: RunStep) -> str:
+def _reason_to_skip(run: Run, progress: RunStep) -> str | None:
+    """Returns what the step lacks from earlier steps, or None if it has all that it needs."""
     earlier = [run.steps[name] for name in run.ancestors(progress.step.id)]
-    if any(p.step.action == "rehearse" and p.state == "failed" for p in earlier):
+    if any(other.step.action == "rehearse" and other.state == "failed" for other in earlier):
         return "the rehearsal did not show that a copy is equal to the project"
-    if progress.step.proof == "green" and any(p.step.proof == "red" and p.state == "failed" for p in earlier):
+    if progress.step.proof == "green" and any(
+        other.step.proof == "red" and other.state == "failed" for other in earlier
+    ):
         return "no test was seen to fail, so the source may not change"
-    greens = [p for p in earlier if p.step.proof == "green"]
-    if greens and run.review_gates(progress.step.id) and all(p.state == "skipped" for p in greens):
+    greens = [other for other in earlier if other.step.proof == "green"]
+    if greens and run.review_gates(progress.step.id) and all(other.state == "skipped" for other in greens):
         return "nothing was written that could be reviewed"
-    sought = [p for p in earlier if p.step.action == "bugs" and p.state != "skipped"]
-    if progress.step.per_bug and sought and not any(not bug.trouble for bug in run.bugs.values()):
+    searches = [other for other in earlier if other.step.action == "bugs" and other.state != "skipped"]
+    if progress.step.per_bug and searches and all(bug.trouble for bug in run.bugs.values()):
         return "there is no bug to work on"
     if progress.step.action and not ACTIONS[progress.step.action](run, progress.step.lane):
         return "it has nothing to do"
-    return ""
+    return None
 
 
 def _has_findings_to_merge(run: Run, progress: RunStep) -> bool:
@@ -118,52 +135,65 @@ def _overtaken(run: Run, step: str) -> bool:
 
 
 def can_revive(run: Run, step: str) -> bool:
-    """Whether a handoff that comes after its step has failed can still count."""
-    final = (
-        run.writes(step)
-        or run.steps[step].step.judges
-        or any(progress.step.each == step for progress in run.steps.values())
-    )
-    return run.steps[step].state == "failed" and not (run.result or run.cancelled or final or _overtaken(run, step))
+    """Returns whether a handoff that comes after its step has failed can still count."""
+    progress = run.steps[step]
+    if progress.state != "failed" or run.result or run.cancelled:
+        return False
+    assigns = any(other.step.each == step for other in run.steps.values())
+    return not (run.writes(step) or progress.step.judges or assigns or _overtaken(run, step))
 
 
 def step_state(run: Run, step: str) -> str:
+    """Returns the step's state, or "ready" if it waits only for its worker to be started."""
     progress = run.steps[step]
     free = progress.state == "waiting" and progress.worker and progress.plan != "submitted"
-    return "ready" if free and _unblocked(run, progress) else progress.state
+    if free and _unblocked(run, progress):
+        return "ready"
+    return progress.state
 
 
 def due(run: Run) -> list[str]:
-    """The steps to start now: all that are ready, as far as there is room."""
+    """Returns the steps to start now: all that are ready, as far as there is room."""
     if run.is_blocked or run.over_budget or run.retry_at:
         return []
-    busy = sum(p.state == "running" and p.plan != "submitted" and not p.step.action for p in run.steps.values())
-    room = min(run.settings.max_workers, run.session.agent_limit or run.settings.max_workers) - busy
-    return [step for step in run.steps if step_state(run, step) == "ready"][: max(room, 0)]
+    running = [progress for progress in run.steps.values() if progress.state == "running"]
+    busy = [progress for progress in running if progress.plan != "submitted" and not progress.step.action]
+    limit = run.settings.max_workers
+    if run.session.agent_limit:
+        limit = min(limit, run.session.agent_limit)
+    room = max(0, limit - len(busy))
+    ready = [step for step in run.steps if step_state(run, step) == "ready"]
+    return ready[:room]
 
 
 def due_jobs(run: Run) -> list[str]:
-    """The steps that the engine is to run now."""
+    """Returns the steps that the engine is to run now."""
     if run.is_blocked or run.paused or run.result:
         return []
     jobs = [progress for progress in run.steps.values() if progress.step.action]
     asked = {question.step for question in run.questions}
-    ready = [p.step.id for p in jobs if p.state == "waiting" and p.step.id not in asked and _unblocked(run, p)]
-    return ready[: max(0, run.settings.max_workers - sum(p.state == "running" for p in jobs))]
+    ready = [
+        job.step.id for job in jobs if job.state == "waiting" and job.step.id not in asked and _unblocked(run, job)
+    ]
+    running = [job for job in jobs if job.state == "running"]
+    room = max(0, run.settings.max_workers - len(running))
+    return ready[:room]
 
 
 def present(run: Run) -> list[Worker]:
+    """Returns the workers that are still there."""
     return [worker for worker in run.workers.values() if worker.present]
 
 
 def to_dismiss(run: Run) -> list[Worker]:
-    """Workers who are still there, with nothing left to do."""
+    """Returns the workers that are still there, with nothing left to do."""
     return [worker for worker in present(run) if worker.kind != "unconfirmed" and not worker.needed]
 
 
 def at_work(run: Run) -> list[Worker]:
-    """The workers of the running steps, whether they are still there or not."""
-    return [run.workers[p.worker] for p in run.steps.values() if p.state == "running" and p.worker in run.workers]
+    """Returns the workers of the running steps, whether they are still there or not."""
+    names = [progress.worker for progress in run.steps.values() if progress.state == "running"]
+    return [run.workers[name] for name in names if name in run.workers]
 
 
 def all_settled(run: Run) -> bool:
@@ -171,22 +201,29 @@ def all_settled(run: Run) -> bool:
 
 
 def outcome(run: Run) -> str:
+    """Returns how the run has ended: "success", "degraded" or "abandoned"."""
     if run.cancelled:
         return "abandoned"
     states = {progress.state for progress in run.steps.values()}
-    return "success" if "done" in states and "failed" not in states and not run.damage else "degraded"
+    if "done" in states and "failed" not in states and not run.damage:
+        return "success"
+    return "degraded"
 
 
 def probe_deadline(run: Run) -> float:
-    """When a running probe is given up on, or 0 if none is running."""
-    return run.probe.started + run.settings.probe_seconds if run.probe and run.probe.state == "running" else 0
+    """Returns when a running probe is given up on, or 0 if none is running."""
+    if run.probe and run.probe.state == "running":
+        return run.probe.started + run.settings.probe_seconds
+    return 0
 
 
 def leave_deadline(run: Run, worker: Worker) -> float:
-    """When the user is told that a worker has not shut down, or 0 if it has not been asked to."""
-    waiting = worker.asked_to_leave and worker.present and worker.activity != "stuck" and not in_question(run, worker)
-    return worker.asked_to_leave + run.settings.shutdown_seconds if waiting else 0
+    """Returns when the user is told that a worker has not shut down, or 0 if it has not been asked to."""
+    if worker.asked_to_leave and worker.present and worker.activity != "stuck" and not in_question(run, worker):
+        return worker.asked_to_leave + run.settings.shutdown_seconds
+    return 0
 
 
 def in_question(run: Run, worker: Worker) -> bool:
+    """Returns whether the user has an open question about the worker."""
     return any(question.worker == worker.name for question in run.questions)

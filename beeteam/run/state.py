@@ -79,9 +79,9 @@ class RunStep:
     feedback: dict[str, str] = field(default_factory=dict)
 
     def outcome(self, lane: str) -> list[str]:
-        """The words that `when: {outcome}` can ask for."""
-        found = self.outcomes.get(lane) or self.outcomes.get("", "")
-        return [word for word in (self.state, self.verdict, found) if word]
+        """Returns the words that `when: {outcome}` can ask for."""
+        engines_word = self.outcomes.get(lane) or self.outcomes.get("", "")
+        return [word for word in (self.state, self.verdict, engines_word) if word]
 
     @property
     def settled(self) -> bool:
@@ -149,7 +149,11 @@ class Run:
     def state(self) -> str:
         if self.cancelled:
             return "cancelled"
-        return "done" if self.result else "paused" if self.paused or self.retry_at or self.over_budget else "running"
+        if self.result:
+            return "done"
+        if self.paused or self.retry_at or self.over_budget:
+            return "paused"
+        return "running"
 
     @property
     def driver(self) -> str:
@@ -158,16 +162,16 @@ class Run:
     @property
     def is_blocked(self) -> bool:
         """Whether the pre-flight, or a question about the whole run, keeps steps from starting."""
-        return any(not question.step for question in self.questions) or bool(
-            self.probe and self.probe.state != "judged"
-        )
+        if self.probe and self.probe.state != "judged":
+            return True
+        return any(not question.step for question in self.questions)
 
     @property
     def flags(self) -> set[str]:
         return {flag for progress in self.steps.values() for flag in progress.flags}
 
     def flags_before(self, step: str) -> set[str]:
-        """The flags of the steps that this one comes after."""
+        """Returns the flags of the steps that this one comes after."""
         return {flag for earlier in self.ancestors(step) for flag in self.steps[earlier].flags}
 
     @property
@@ -187,7 +191,7 @@ class Run:
         return not self.recipe.scope.untrusted or "--allow-fork" in self.settings.options
 
     def judges_users_change(self, step: str) -> bool:
-        """Whether the step's subject is the user's own change. From a solver on, it is the team's patch."""
+        """Returns whether the step's subject is the user's own change. From a solver on, it is the team's patch."""
         if not self.recipe.on_change:
             return False
         return not any(self.steps[name].step.solves for name in [step, *self.ancestors(step)] if name in self.steps)
@@ -197,13 +201,18 @@ class Run:
 
     def lane_sweeps(self, lane: str) -> dict[str, SweepProgress]:
         """Returns the lane's sweeps, by the step that gave each."""
-        return {name: one.sweep for name, one in self.steps.items() if one.sweep and one.step.lane == lane}
+        return {
+            name: progress.sweep
+            for name, progress in self.steps.items()
+            if progress.sweep and progress.step.lane == lane
+        }
 
     def has_claims(self, lane: str) -> bool:
-        """Whether the lane has a check or a sweep for the engine to run."""
+        """Returns whether the lane has a check or a sweep for the engine to run."""
         return bool(self.lane_claims(lane) or self.lane_sweeps(lane))
 
     def role(self, step: str) -> Role:
+        """Returns the step's role, with the further tools that it has in a copy."""
         spec = self.steps[step].step
         role = self.recipe.roles[spec.role]
         if spec.copy and role.tools is not None and self.recipe.copy_tools:
@@ -211,69 +220,77 @@ class Run:
         return role
 
     def ancestors(self, step: str) -> list[str]:
-        """Every step that this one depends on, near or far, in the run's order."""
-        found = reachable(step, lambda name: self.steps[name].step.after)
-        return [other for other in self.steps if other in found]
+        """Returns every step that this one depends on, near or far, in the run's order."""
+        earlier = reachable(step, lambda name: self.steps[name].step.after)
+        return [other for other in self.steps if other in earlier]
 
     def descendants(self, step: str) -> list[str]:
-        """Every step that depends on this one, near or far, in the run's order."""
+        """Returns every step that depends on this one, near or far, in the run's order."""
         followers: dict[str, list[str]] = {}
         for name, progress in self.steps.items():
             for earlier in progress.step.after:
                 followers.setdefault(earlier, []).append(name)
-        found = reachable(step, lambda name: followers.get(name, []))
-        return [other for other in self.steps if other in found]
+        later = reachable(step, lambda name: followers.get(name, []))
+        return [other for other in self.steps if other in later]
 
     def free_name(self, role: str) -> str:
+        """Returns a name for a worker of the role that neither the run nor its session has used."""
         used = {*self.session.taken, *self.workers, *(progress.worker for progress in self.steps.values())}
         base = PREFIX + re.sub(r"[^a-z0-9_-]+", "-", role.lower())[:54]
         names = itertools.chain([base], (f"{base}-{number}" for number in itertools.count(2)))
         return next(name for name in names if name not in used)
 
     def add_step(self, step: Step) -> None:
-        worker = self.free_name(step.role) if step.role and not step.each else ""
+        worker = ""
+        if step.role and not step.each:
+            worker = self.free_name(step.role)
         self.steps[step.id] = RunStep(step, worker, commit=self.head)
 
     def kept_worker(self, step: str) -> Worker | None:
-        """The worker of a finished step, if it is still there and has taken no other."""
+        """Returns the worker of a finished step, if it is still there and has taken no other."""
         worker = self.workers.get(self.steps[step].worker)
         if worker and worker.step == step and worker.state == "parked":
             return worker
         return None
 
     def children(self, step: str) -> list[RunStep]:
+        """Returns the steps that were made from this one's `each`."""
         return [progress for progress in self.steps.values() if progress.step.parent == step]
 
     def handed_off(self, step: str) -> bool:
-        """A step that the engine runs has no handoff, nor has one with `each`, whose children do its work."""
+        """Returns whether the step has a handoff. The engine's steps have none, nor has one with `each`."""
         progress = self.steps[step]
         return progress.state == "done" and not (progress.step.each or progress.step.action)
 
     def review_gates(self, step: str) -> list[str]:
+        """Returns those of the step's gates that need a reviewer's approval."""
         gates = self.recipe.gates
         return [name for name in self.steps[step].step.gates if name in gates and gates[name].review]
 
     def writes(self, step: str) -> bool:
+        """Returns whether the step's worker may change the user's working tree."""
         spec = self.steps[step].step
-        return (
-            not (self.recipe.read_only or spec.scratch or spec.copy or spec.judges)
-            and bool(spec.role)
-            and self.role(step).can_write
-        )
+        if self.recipe.read_only or spec.scratch or spec.copy or spec.judges or not spec.role:
+            return False
+        return self.role(step).can_write
 
     @property
     def has_writers(self) -> bool:
         return any(map(self.writes, self.steps))
 
     def needs_plan(self, step: str) -> bool:
+        """Returns whether the step's writer has yet to get a plan approved."""
         planning = self.recipe.plan_approval and self.writes(step) and self.role(step).plans
         return planning and self.steps[step].plan != "approved"
 
     def owns(self, step: str) -> list[list[str]]:
-        """Lists of patterns, of which a path must match one.
+        """Returns lists of patterns, of which a path that the step writes must match one.
 
         A writer with no patterns may write any file that no other writer owns.
         """
         progress = self.steps[step]
-        owners = self.children(progress.step.parent) if progress.takes_over and progress.step.parent else [progress]
-        return [owner.step.owns for owner in owners if owner.step.owns] if progress.step.owns else []
+        if not progress.step.owns:
+            return []
+        if progress.takes_over and progress.step.parent:
+            return [sibling.step.owns for sibling in self.children(progress.step.parent) if sibling.step.owns]
+        return [progress.step.owns]

@@ -12,7 +12,8 @@ T = TypeVar("T")
 Loader = Callable[[Any], Any]
 # For each class: its fields' names by stored name, and the loaders of the fields that hold other stored classes.
 _LAYOUTS: dict[type, tuple[dict[str, str], dict[str, Loader]]] = {}
-_NUMBER, _LIST = (int, float), (list, tuple)
+_NUMBER = (int, float)
+_LIST = (list, tuple)
 _SHAPES = {"str": str, "int": _NUMBER, "float": _NUMBER, "bool": int, "list": _LIST, "Sequence": _LIST, "dict": dict}
 
 
@@ -42,29 +43,37 @@ def _fields(kind: type) -> list[str]:
 
 
 def dump(value: object) -> Any:
-    """The value as JSON data."""
+    """Returns the value as JSON data."""
     if type(value) in _LAYOUTS:
-        return {name: dump(getattr(value, field)) for name, field in _LAYOUTS[type(value)][0].items()}
+        fields, _ = _LAYOUTS[type(value)]
+        return {name: dump(getattr(value, field)) for name, field in fields.items()}
     if isinstance(value, dict):
         return {key: dump(item) for key, item in value.items()}
-    return [dump(item) for item in value] if isinstance(value, (list, tuple)) else value
+    if isinstance(value, (list, tuple)):
+        return [dump(item) for item in value]
+    return value
 
 
 def load(kind: type[T], data: dict[str, Any]) -> T:
-    """A field that is not stored takes its default, which is how data of an earlier release opens."""
+    """Returns the value that the data stands for. A field that is not stored takes its default, so older data opens."""
     fields, nested = _LAYOUTS[kind]
-    given = {name: value for name, value in data.items() if name in fields}
-    for name, value in given.items():
+    arguments = {}
+    for name, value in data.items():
+        if name not in fields:
+            continue
         if not isinstance(value, _shape(cast(type, kind), name)):
             raise TypeError(f"{name} of {kind.__name__} cannot be a {type(value).__name__}")
-    return kind(**{fields[n]: nested[n](v) if n in nested and v is not None else v for n, v in given.items()})
+        if name in nested and value is not None:
+            value = nested[name](value)
+        arguments[fields[name]] = value
+    return kind(**arguments)
 
 
 @functools.cache
 def _shape(kind: type, name: str) -> Any:
-    """The Python types that a stored field may have in JSON, as far as the start of its annotation tells."""
+    """Returns the Python types that a stored field may have in JSON, as far as the start of its annotation tells."""
     fields, nested = _LAYOUTS[kind]
-    annotations = ChainMap(*(getattr(one, "__annotations__", {}) for one in kind.__mro__))
+    annotations = ChainMap(*(getattr(base, "__annotations__", {}) for base in kind.__mro__))
     annotation = annotations[fields[name]]
     written = str(getattr(annotation, "__forward_arg__", annotation))
     if "|" in written:
@@ -73,12 +82,15 @@ def _shape(kind: type, name: str) -> Any:
 
 
 def one(kind: type) -> Loader:
+    """Returns the loader of a field that holds one stored value."""
     return lambda data: load(kind, data)
 
 
 def list_of(kind: type) -> Loader:
+    """Returns the loader of a field that holds a list of stored values."""
     return lambda items: [load(kind, data) for data in items]
 
 
 def by_name(kind: type) -> Loader:
+    """Returns the loader of a field that holds stored values by their names."""
     return lambda items: {name: load(kind, data) for name, data in items.items()}

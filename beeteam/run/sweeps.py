@@ -45,9 +45,11 @@ class SweepProgress:
     about: list[str] = field(default_factory=list)  # what of that question then counts as asked
     owes_answer: bool = False  # Its author has been asked, and has yet to answer.
 
-    def take(self, given: SweepGiven) -> None:
+    def take(self, handoff: SweepGiven) -> None:
         """Takes a further handoff of its author."""
-        self.sweep, self.question, self.owes_answer = given.sweep, "", False
-        self.calls.update(given.calls)
-        if given.patch:
-            self.seen = [*(patch for patch in self.seen if patch != given.patch), given.patch]
+        self.sweep = handoff.sweep
+        self.question = ""
+        self.owes_answer = False
+        self.calls.update(handoff.calls)
+        if handoff.patch:
+            self.seen = [*(patch for patch in self.seen if patch != handoff.patch), handoff.patch]

@@ -77,20 +77,24 @@ class Worker:
         return self.state in ("working", "lost")
 
     def park(self) -> None:
+        """Lets a working worker wait, owing nothing meanwhile."""
         if self.state == "working":
             self.state = "parked"
 
     def release(self) -> None:
+        """Notes that the worker has nothing left to do."""
         self.mail = []
         if self.needed:
             self.state = "released" if self.present else "ended"
 
     def end(self) -> None:
+        """Notes that the worker is gone."""
         self.awaits_permission = ""
         if self.present:
             self.state = "lost" if self.needed else "ended"
 
     def learn(self, facts: Facts) -> None:
+        """Takes in what the client has shown of the worker."""
         self.kind = "teammate" if facts.get("teammate", self.teammate) else "subagent"
         self.agent_id = facts.get("agent_id", self.agent_id)
         self.task_id = facts.get("task_id", self.task_id)

@@ -28,7 +28,7 @@ UNREADABLE = (LookupError, TypeError, ValueError, AttributeError)
 
 
 def opening(run: Run, log_format: int) -> dict[str, Any]:
-    """The first event of a log."""
+    """Returns the first event of a log."""
     return {
         "type": "opened",
         "format": log_format,
@@ -43,13 +43,16 @@ def opening(run: Run, log_format: int) -> dict[str, Any]:
 
 
 def replay(stored: Sequence[dict[str, Any]]) -> Run:
+    """Returns the state that a log's events lead to."""
     first = stored[0]
-    recipe, session = load(ResolvedRecipe, first["plan"]), load(Session, first["seat"])
+    recipe = load(ResolvedRecipe, first["plan"])
+    session = load(Session, first["seat"])
     run = Run(first["run"], recipe, first["task"], session, first["at"])
     run.head = recipe.scope.head
     run.forced = dict(first["forced"])
     run.settings = load(Settings, first["settings"])
-    run.lead_transcripts = [session.transcript] if session.transcript else []
+    if session.transcript:
+        run.lead_transcripts = [session.transcript]
     for step in recipe.steps:
         run.add_step(step)
     catch_up(run, stored[1:])

@@ -37,16 +37,20 @@ class SessionChanged(NamedTuple):
     session: Session
 
     def apply(self, run: Run, at: float) -> None:
-        old, run.session = run.session, self.session
+        is_new_process = run.session.pid != self.session.pid
+        is_new_session = is_new_process or run.session.id != self.session.id
+        run.session = self.session
         if run.session.transcript not in run.lead_transcripts:
             run.lead_transcripts.append(run.session.transcript)
         run.lead.tools_loaded = []
-        if (old.id, old.pid) != (run.session.id, run.session.pid):
-            run.lead.tasks, run.lead.tasks_offered, run.lead.tasks_off = {}, False, False
-        if old.pid != run.session.pid:
+        if is_new_session:
+            run.lead.tasks = {}
+            run.lead.tasks_offered = False
+            run.lead.tasks_off = False
+        if is_new_process:
             run.lead.team = ""
         for progress in run.steps.values():
-            if (old.id, old.pid) != (run.session.id, run.session.pid):
+            if is_new_session:
                 progress.awaits.clear()
             if progress.state == "waiting" and progress.worker in run.session.taken:
                 progress.worker = run.free_name(progress.step.role)
@@ -64,7 +68,8 @@ class Paused(NamedTuple):
     quietly: bool = False
 
     def apply(self, run: Run, at: float) -> None:
-        run.paused, run.retry_at = self.reason, 0
+        run.paused = self.reason
+        run.retry_at = 0
         if not self.quietly:
             run.to_show.append(self.reason)
 
@@ -76,7 +81,8 @@ class BackedOff(NamedTuple):
     until: float
 
     def apply(self, run: Run, at: float) -> None:
-        run.retry_at, run.back_offs = self.until, run.back_offs + 1
+        run.retry_at = self.until
+        run.back_offs = run.back_offs + 1
 
 
 @event("back_off_ended")
@@ -88,21 +94,28 @@ class BackOffEnded(NamedTuple):
 @event("resumed")
 class Resumed(NamedTuple):
     def apply(self, run: Run, at: float) -> None:
-        run.paused, run.over_budget, run.retry_at, run.back_offs = "", False, 0, 0
+        run.paused = ""
+        run.over_budget = False
+        run.retry_at = 0
+        run.back_offs = 0
         run.lead.repeats = 0
 
 
 @event("cancelled")
 class Cancelled(NamedTuple):
     def apply(self, run: Run, at: float) -> None:
-        run.cancelled = not run.result or run.cancelled
-        run.questions, run.closing_questions = [], []
+        if not run.result:
+            run.cancelled = True
+        run.questions = []
+        run.closing_questions = []
         ProbeJudged().apply(run, at)
         for worker in run.workers.values():  # also those that were kept for a repeat, whose steps are done
             worker.release()
         for progress in run.steps.values():
             progress.awaits.clear()
-        run.paused, run.retry_at, run.lead.repeats = "", 0, 0
+        run.paused = ""
+        run.retry_at = 0
+        run.lead.repeats = 0
 
 
 @event("finished")
@@ -111,8 +124,12 @@ class Finished(NamedTuple):
     report_due: bool = False
 
     def apply(self, run: Run, at: float) -> None:
-        run.result, run.ended, run.report_due = self.result, at, self.report_due
-        run.paused, run.retry_at, run.lead.repeats = "", 0, 0
+        run.result = self.result
+        run.ended = at
+        run.report_due = self.report_due
+        run.paused = ""
+        run.retry_at = 0
+        run.lead.repeats = 0
 
 
 @event("closed")
@@ -126,8 +143,13 @@ class Restarted(NamedTuple):
     """A run that has its report is under way again, to redo a step."""
 
     def apply(self, run: Run, at: float) -> None:
-        run.result, run.ended, run.report_due, run.closed, run.cancelled = "", 0, False, False, False
-        run.questions, run.closing_questions = [], []
+        run.result = ""
+        run.ended = 0
+        run.report_due = False
+        run.closed = False
+        run.cancelled = False
+        run.questions = []
+        run.closing_questions = []
 
 
 @event("damaged")

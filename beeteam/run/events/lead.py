@@ -19,6 +19,8 @@ class TurnChanged(NamedTuple):
 
 @event("block_given")
 class BlockGiven(NamedTuple):
+    """The lead was given a block of calls to make."""
+
     tools: list[str]
     loaded: list[str]
 
@@ -26,7 +28,8 @@ class BlockGiven(NamedTuple):
         run.to_say.clear()
         run.lead.repeats += 1
         run.lead.tools_loaded += self.loaded
-        run.lead.tasks_offered |= "TaskCreate" in self.tools
+        if "TaskCreate" in self.tools:
+            run.lead.tasks_offered = True
 
 
 @event("team")
@@ -35,11 +38,14 @@ class TeamChanged(NamedTuple):
 
     def apply(self, run: Run, at: float) -> None:
         if run.lead.team != self.state:
-            run.lead.team, run.lead.repeats = self.state, 0
+            run.lead.team = self.state
+            run.lead.repeats = 0
 
 
 @event("task_mirrored")
 class TaskMirrored(NamedTuple):
+    """The step's entry in the shared task list has these fields now."""
+
     step: str
     fields: dict[str, Any]
 

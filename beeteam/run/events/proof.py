@@ -36,14 +36,16 @@ class ClaimsMade(NamedTuple):
 
     def apply(self, run: Run, at: float) -> None:
         progress = run.steps[self.step]
-        run.claims = [c for c in run.claims if c.step != self.step or c.finding or c.frozen] + self.claims
+        kept = [claim for claim in run.claims if claim.step != self.step or claim.finding or claim.frozen]
+        run.claims = kept + self.claims
         run.declined_gaps.update(self.declined or {})
         progress.patch = self.patch
         progress.patches.append(Round(self.patch, run.lane_claims(progress.step.lane)))
         for sweep in run.lane_sweeps(progress.step.lane).values():
             sweep.disputes.update(self.disputed or {})
         if self.sweep:
-            progress.sweep = progress.sweep or SweepProgress(self.sweep.sweep)
+            if progress.sweep is None:
+                progress.sweep = SweepProgress(self.sweep.sweep)
             progress.sweep.take(self.sweep)
         for lane in {progress.step.lane, *(claim.lane for claim in self.claims)}:
             run.claimed[lane] += 1
@@ -60,17 +62,18 @@ class BugsFound(NamedTuple):
             run.bugs = {"": self.bugs[0]}
             return
         run.bugs = {bug.id: bug for bug in self.bugs}
-        steps = lanes.spread(
-            [progress.step for progress in run.steps.values()], [b.id for b in self.bugs if not b.trouble]
-        )
-        before, run.steps = run.steps, {}
+        workable = [bug.id for bug in self.bugs if not bug.trouble]
+        before = run.steps
+        steps = lanes.spread([progress.step for progress in before.values()], workable)
+        run.steps = {}
         for step in steps:
             if step.id in before:
                 run.steps[step.id] = dataclasses.replace(before[step.id], step=step)
-            else:
-                run.add_step(step)
-                if (pattern := step.id.removesuffix(f".{step.lane}")) in run.forced:
-                    run.forced[step.id] = run.forced[pattern]
+                continue
+            run.add_step(step)
+            id_in_recipe = step.id.removesuffix(f".{step.lane}")
+            if id_in_recipe in run.forced:
+                run.forced[step.id] = run.forced[id_in_recipe]
 
 
 @event("rebased")
@@ -104,14 +107,15 @@ class Repeated(NamedTuple):
         progress = run.steps[self.step]
         senders = [run.steps[name] for name in progress.step.repeat[self.number].after]
         lane = progress.step.lane
-        told = "\n\n".join(filter(None, (sender.feedback.get(lane) or sender.feedback.get("") for sender in senders)))
+        remarks = [sender.feedback.get(lane) or sender.feedback.get("") for sender in senders]
+        feedback = "\n\n".join(filter(None, remarks))
         informers = [sender.step.id for sender in senders if sender.state == "done" and not sender.step.action]
         progress.repeats[str(self.number)] += 1
         progress.informed_by = list(dict.fromkeys([*progress.informed_by, *informers]))
-        if told:
-            told += f"\n\nRounds left, with this one: {repeats.rounds_left(run, progress) + 1}."
+        if feedback:
+            feedback += f"\n\nRounds left, with this one: {repeats.rounds_left(run, progress) + 1}."
         run.to_show.append(f"{self.step} goes back, after {' and '.join(sender.step.id for sender in senders)}")
-        send_back(run, progress, told, to_same_worker=bool(told) and not informers)
+        send_back(run, progress, feedback, to_same_worker=bool(feedback) and not informers)
 
 
 @event("dismissed")
@@ -131,7 +135,9 @@ class JobStarted(NamedTuple):
 
     def apply(self, run: Run, at: float) -> None:
         progress = run.steps[self.step]
-        progress.state, progress.started, progress.pid = "running", at, self.pid
+        progress.state = "running"
+        progress.started = at
+        progress.pid = self.pid
 
 
 @event("job_lost")
@@ -142,7 +148,9 @@ class JobLost(NamedTuple):
 
     def apply(self, run: Run, at: float) -> None:
         progress = run.steps[self.step]
-        progress.state, progress.pid, progress.crashes = "waiting", 0, progress.crashes + 1
+        progress.state = "waiting"
+        progress.pid = 0
+        progress.crashes = progress.crashes + 1
 
 
 @event("job_done")
@@ -153,8 +161,11 @@ class JobDone(NamedTuple):
     feedback: dict[str, str]
 
     def apply(self, run: Run, at: float) -> None:
-        if progress := settle(run, self.step, "done", at, self.summary):
-            progress.outcomes, progress.feedback, progress.crashes = self.outcomes, self.feedback, 0
+        progress = settle(run, self.step, "done", at, self.summary)
+        if progress:
+            progress.outcomes = self.outcomes
+            progress.feedback = self.feedback
+            progress.crashes = 0
 
 
 @event("claims_judged")
@@ -170,7 +181,12 @@ class ClaimsJudged(NamedTuple):
         run.refuted.update(self.refuted)
         for name in self.cleared:
             run.steps[name].approves = True
-        run.claims = [dataclasses.replace(c, frozen=True) if c.step == self.frozen else c for c in run.claims]
+        run.claims = [self._with_freeze(claim) for claim in run.claims]
+
+    def _with_freeze(self, claim: Claim) -> Claim:
+        if claim.step == self.frozen:
+            return dataclasses.replace(claim, frozen=True)
+        return claim
 
 
 @event("command_wanted", command=one(ClientCommand))

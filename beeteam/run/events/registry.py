@@ -23,22 +23,25 @@ def event(name: str, *, renamed: Mapping[str, str] = {}, **nested: stored.Loader
     """Gives an event class its stored name. The keywords are those of `stored`."""
 
     def register(kind: type[E]) -> type[E]:
-        TYPES[name], _NAMES[kind] = kind, name
+        TYPES[name] = kind
+        _NAMES[kind] = name
         return stored.stored(renamed=renamed, **nested)(kind)
 
     return register
 
 
-def encode(given: Event, at: float) -> dict[str, Any]:
-    return {"type": _NAMES[type(given)], **stored.dump(given), "at": at}
+def encode(happened: Event, at: float) -> dict[str, Any]:
+    """Returns the event as it is stored in the log."""
+    return {"type": _NAMES[type(happened)], **stored.dump(happened), "at": at}
 
 
 def decode(data: dict[str, Any]) -> Event:
+    """Returns the event that an entry of the log stands for."""
     return stored.load(TYPES[data["type"]], data)
 
 
 def release(run: Run, step: str) -> None:
-    """The step's workers have nothing left to do, and no question about it is open."""
+    """Releases the step's workers, and drops the open questions about it."""
     for worker in run.workers.values():
         if worker.step == step:
             worker.release()

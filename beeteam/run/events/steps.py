@@ -31,12 +31,18 @@ class Accepted(NamedTuple):
         awaits = run.steps[self.step].awaits
         if TASK_HOOK in run.session.hooks and not run.lead.tasks_off:
             awaits.add(TASK_HOOK)
-        if progress := settle(run, self.step, "done", at, line=self.summary, stays=self.stays or bool(awaits)):
-            progress.flags, progress.cut_short = list(self.flags), self.cut_short
-            progress.assignments, progress.approves = list(self.assignments), self.approves
-            progress.findings, progress.verdict, run.back_offs = list(self.findings), self.verdict, 0
-            for recipient, text in self.messages:
-                run.steps[recipient].inbox.append(text)
+        progress = settle(run, self.step, "done", at, line=self.summary, stays=self.stays or bool(awaits))
+        if not progress:
+            return
+        progress.flags = list(self.flags)
+        progress.cut_short = self.cut_short
+        progress.assignments = list(self.assignments)
+        progress.approves = self.approves
+        progress.findings = list(self.findings)
+        progress.verdict = self.verdict
+        run.back_offs = 0
+        for recipient, text in self.messages:
+            run.steps[recipient].inbox.append(text)
 
 
 @event("failed")
@@ -55,7 +61,8 @@ class Skipped(NamedTuple):
     unassigned: bool = False
 
     def apply(self, run: Run, at: float) -> None:
-        if progress := settle(run, self.step, "skipped", at, self.reason):
+        progress = settle(run, self.step, "skipped", at, self.reason)
+        if progress:
             progress.unassigned = self.unassigned
 
 
@@ -66,7 +73,8 @@ class HandoffLost(NamedTuple):
     step: str
 
     def apply(self, run: Run, at: float) -> None:
-        run.steps[self.step].state, run.steps[self.step].reason = "failed", "its stored handoff cannot be read"
+        run.steps[self.step].state = "failed"
+        run.steps[self.step].reason = "its stored handoff cannot be read"
 
 
 @event("expanded", steps=list_of(Step))
@@ -77,7 +85,8 @@ class Expanded(NamedTuple):
     steps: list[Step]
 
     def apply(self, run: Run, at: float) -> None:
-        parent, made = run.steps[self.step], [step.id for step in self.steps]
+        parent = run.steps[self.step]
+        made = [step.id for step in self.steps]
         parent.repeats["messages"] = parent.rounds
         parent.rounds += 1
         parent.step = dataclasses.replace(parent.step, after=[*parent.step.after, *made])
@@ -92,6 +101,8 @@ class Expanded(NamedTuple):
 
 @event("claimed")
 class Claimed(NamedTuple):
+    """A role takes a task that had none."""
+
     step: str
     role: str
 
@@ -104,6 +115,8 @@ class Claimed(NamedTuple):
 
 @event("joined")
 class Joined(NamedTuple):
+    """All the steps that were made from a step with `each` have ended."""
+
     step: str
 
     def apply(self, run: Run, at: float) -> None:
@@ -132,12 +145,13 @@ class Reopened(NamedTuple):
             run.to_show.append(f"{self.step} is open again: {self.reason}")
         forget_claims(run, [self.step])
         reopen(run, self.step)
-        progress.repeats.update([self.cause] if self.cause else [])
+        if self.cause:
+            progress.repeats[self.cause] += 1
 
 
 @event("remarked")
 class Remarked(NamedTuple):
-    """Something for the step's brief."""
+    """The engine adds a remark to the step's brief."""
 
     step: str
     text: str
@@ -151,7 +165,8 @@ class TipMoved(NamedTuple):
     head: str
 
     def apply(self, run: Run, at: float) -> None:
-        run.head, run.moves = self.head, run.moves + 1
+        run.head = self.head
+        run.moves = run.moves + 1
 
 
 @event("told_of_tip")
@@ -164,13 +179,17 @@ class ToldOfTip(NamedTuple):
 
 @event("switched_on")
 class SwitchedOn(NamedTuple):
+    """A skipped step runs after all, since a later handoff has raised its flag."""
+
     step: str
     reason: str
 
     def apply(self, run: Run, at: float) -> None:
         progress = run.steps[self.step]
         if progress.state == "skipped":
-            progress.state, progress.reason, progress.ended = "waiting", "", 0
+            progress.state = "waiting"
+            progress.reason = ""
+            progress.ended = 0
             run.to_show.append(f"{self.step} runs after all: {self.reason}")
 
 
@@ -210,7 +229,7 @@ class HandoffMissed(NamedTuple):
 
 @event("replied")
 class Replied(NamedTuple):
-    """What a call was answered, so that a repeated event gets the same answer."""
+    """A call's answer is kept, so that a repeated event gets the same answer."""
 
     call: str
     feedback: str

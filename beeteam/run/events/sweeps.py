@@ -20,7 +20,8 @@ class SweepQuestioned(NamedTuple):
     def apply(self, run: Run, at: float) -> None:
         progress = run.steps[self.step].sweep
         if progress:
-            progress.question, progress.about = self.question, self.about
+            progress.question = self.question
+            progress.about = self.about
 
 
 @event("sweep_returned")
@@ -37,4 +38,5 @@ class SweepReturned(NamedTuple):
         run.to_show.append(f"{self.step} goes back, after its sweep was run")
         send_back(run, progress, sweep.question, to_same_worker=True)
         sweep.asked.update(sweep.about)
-        sweep.question, sweep.owes_answer = "", True
+        sweep.question = ""
+        sweep.owes_answer = True

@@ -45,7 +45,8 @@ class Recalled(NamedTuple):
     with_later_steps: bool
 
     def apply(self, run: Run, at: float) -> None:
-        progress, worker = run.steps[self.step], run.kept_worker(self.step)
+        progress = run.steps[self.step]
+        worker = run.kept_worker(self.step)
         if worker:
             reset(run, progress)
             progress.state = "running"
@@ -53,7 +54,8 @@ class Recalled(NamedTuple):
         else:
             forget_claims(run, [self.step])
             reopen(run, self.step)
-        progress.recalled, progress.read = True, len(progress.inbox)
+        progress.recalled = True
+        progress.read = len(progress.inbox)
         progress.repeats["messages"] += 1
         run.to_show.append(f"{self.step} is open again, for a message")
         if self.with_later_steps:
@@ -90,8 +92,13 @@ class Continued(NamedTuple):
     cache_reads: int
 
     def apply(self, run: Run, at: float) -> None:
-        progress, worker = run.steps[self.step], run.workers[self.worker]
+        progress = run.steps[self.step]
+        worker = run.workers[self.worker]
         worker.spent_on[worker.step] = (self.tokens, self.cache_reads)
-        worker.step, worker.told = self.step, set()
-        progress.worker, progress.state, progress.started = worker.name, "running", at
-        progress.commit, progress.read = run.head, len(progress.inbox)
+        worker.step = self.step
+        worker.told = set()
+        progress.worker = worker.name
+        progress.state = "running"
+        progress.started = at
+        progress.commit = run.head
+        progress.read = len(progress.inbox)

@@ -13,13 +13,17 @@ from beeteam.run.state import Run, RunStep, StepState
 def settle(
     run: Run, step: str, state: StepState, at: float, reason: str = "", line: str = "", stays: bool = False
 ) -> RunStep | None:
-    """Ends a step, unless it has ended already."""
+    """Ends a step and returns it. Returns None if it, or the run, has ended already."""
     progress = run.steps[step]
     if progress.settled or run.result:
         return None
-    progress.state, progress.reason, progress.ended = state, reason, at
-    progress.order = run.endings = run.endings + 1
-    if state != "skipped" or not (progress.step.action or progress.step.once):
+    progress.state = state
+    progress.reason = reason
+    progress.ended = at
+    run.endings += 1
+    progress.order = run.endings
+    is_routine_skip = state == "skipped" and (progress.step.action or progress.step.once)
+    if not is_routine_skip:
         run.to_show.append(f"{step} {state}: {line or reason}")
     if stays and progress.worker in run.workers:
         run.workers[progress.worker].park()
@@ -30,11 +34,19 @@ def settle(
 
 def reset(run: Run, progress: RunStep) -> None:
     """Makes a step wait to be done again."""
-    progress.state, progress.reason, progress.ended, progress.commit = "waiting", "", 0, run.head
-    progress.retries, progress.objection_count, progress.objection = Counter(), 0, ""
+    progress.state = "waiting"
+    progress.reason = ""
+    progress.ended = 0
+    progress.commit = run.head
+    progress.retries = Counter()
+    progress.objection_count = 0
+    progress.objection = ""
     progress.approves = progress.takes_over = progress.unassigned = progress.recalled = False
     progress.awaits = set()
-    progress.verdict, progress.outcomes, progress.feedback, progress.pid = "", {}, {}, 0
+    progress.verdict = ""
+    progress.outcomes = {}
+    progress.feedback = {}
+    progress.pid = 0
 
 
 def reopen(run: Run, step: str) -> None:
@@ -47,17 +59,21 @@ def reopen(run: Run, step: str) -> None:
     progress.copy = None
 
 
-def send_back(run: Run, progress: RunStep, told: str, *, to_same_worker: bool) -> None:
+def send_back(run: Run, progress: RunStep, feedback: str, *, to_same_worker: bool) -> None:
     """Has a step done again in its copy: by its worker if that is allowed and it is still there, else by a new one."""
-    step, worker, copy = progress.step, run.workers.get(progress.worker), progress.copy
-    progress.sent_back = told
-    if to_same_worker and worker and worker.state == "parked" and (copy or not step.copy):
+    step = progress.step
+    worker = run.workers.get(progress.worker)
+    copy = progress.copy
+    progress.sent_back = feedback
+    has_its_copy = copy or not step.copy
+    if to_same_worker and worker and worker.state == "parked" and has_its_copy:
         reset(run, progress)
         progress.state = "running"
-        worker.mail.append(f"{told}\n\nEdit needs a new Read of its file, in the same reply. Then hand off again.")
+        worker.mail.append(f"{feedback}\n\nRead a file anew before you edit it. Then hand off again.")
     else:
-        for name in [*(child.step.id for child in run.children(step.id)), step.id]:
-            reopen(run, name)
+        for child in run.children(step.id):
+            reopen(run, child.step.id)
+        reopen(run, step.id)
         progress.copy = copy
     reopen_later(run, step.id, all_of_them=False)
 
@@ -71,7 +87,8 @@ def reopen_later(run: Run, step: str, *, all_of_them: bool) -> None:
     for name in later:
         progress = run.steps.get(name)
         if progress and progress.sweep:
-            progress.sweep.question, progress.sweep.owes_answer = "", False
+            progress.sweep.question = ""
+            progress.sweep.owes_answer = False
         if progress and (all_of_them or not _stays_done(progress)):
             reopen(run, name)
 
@@ -83,8 +100,9 @@ def _stays_done(progress: RunStep) -> bool:
 
 
 def _collapse(run: Run, step: str) -> None:
-    """The assignments of a step with `each` are being made anew, so the steps made from the old ones go."""
-    parent, made = run.steps[step], {child.step.id for child in run.children(step)}
+    """Removes the steps that were made from a step with `each`, whose assignments are being made anew."""
+    parent = run.steps[step]
+    made = {child.step.id for child in run.children(step)}
     made |= {name for name, progress in run.steps.items() if progress.step.judges in made}
     for name in made:
         release(run, name)
@@ -103,7 +121,9 @@ def forget_claims(run: Run, steps: Collection[str]) -> None:
         run.declined_gaps.pop(claim.finding or claim.step, None)
     for name in steps:
         progress = run.steps[name]
-        progress.patch, progress.patches, progress.sweep = "", [], None
+        progress.patch = ""
+        progress.patches = []
+        progress.sweep = None
         progress.findings = [id for id in progress.findings if all(claim.finding != id for claim in dropped)]
     for lane in {claim.lane for claim in dropped} | {run.steps[name].step.lane for name in steps}:
         run.claimed[lane] += 1

@@ -35,7 +35,10 @@ class AskLater(NamedTuple):
     question: Question | None
 
     def apply(self, run: Run, at: float) -> None:
-        run.closing_questions = [*run.closing_questions, self.question] if self.question else []
+        if self.question:
+            run.closing_questions = [*run.closing_questions, self.question]
+        else:
+            run.closing_questions = []
 
 
 @event("announced")

@@ -22,10 +22,13 @@ class Spawned(NamedTuple):
     def apply(self, run: Run, at: float) -> None:
         progress = run.steps[self.step]
         if progress.state == "waiting":
-            progress.state, progress.started = "running", progress.started or at
+            progress.state = "running"
+            progress.started = progress.started or at
             worker = Worker(progress.worker, self.step, self.call, self.label, at, notes_heard=len(run.notes))
             run.workers[worker.name] = worker
-            progress.commit, progress.read, run.paused = run.head, len(progress.inbox), ""
+            progress.commit = run.head
+            progress.read = len(progress.inbox)
+            run.paused = ""
 
 
 @event("spawn_lost")
@@ -39,7 +42,8 @@ class SpawnLost(NamedTuple):
         if worker and worker.kind == "unconfirmed":
             del run.workers[worker.name]
             if run.probe and run.probe.name == worker.name:
-                run.probe.state = "due" if run.probe.state == "running" else run.probe.state
+                if run.probe.state == "running":
+                    run.probe.state = "due"
             elif worker.step in run.steps and run.steps[worker.step].state == "running":
                 run.steps[worker.step].state = "waiting"
 
@@ -52,10 +56,12 @@ class Seen(NamedTuple):
     facts: Facts
 
     def apply(self, run: Run, at: float) -> None:
-        if worker := run.workers.get(self.worker):
-            if worker.kind == "unconfirmed":
-                run.lead.repeats = 0
-            worker.learn(self.facts)
+        worker = run.workers.get(self.worker)
+        if not worker:
+            return
+        if worker.kind == "unconfirmed":
+            run.lead.repeats = 0
+        worker.learn(self.facts)
 
 
 @event("ended")
@@ -63,13 +69,15 @@ class Ended(NamedTuple):
     worker: str
 
     def apply(self, run: Run, at: float) -> None:
-        if worker := run.workers.get(self.worker):
-            if worker.present:
-                run.lead.repeats = 0
-            worker.end()
-            if worker.step in run.steps and run.steps[worker.step].worker == worker.name:
-                run.steps[worker.step].awaits -= {TURN_END, IDLE_HOOK}
-            run.questions = [q for q in run.questions if (q.kind, q.worker) != ("stays", worker.name)]
+        worker = run.workers.get(self.worker)
+        if not worker:
+            return
+        if worker.present:
+            run.lead.repeats = 0
+        worker.end()
+        if worker.step in run.steps and run.steps[worker.step].worker == worker.name:
+            run.steps[worker.step].awaits -= {TURN_END, IDLE_HOOK}
+        run.questions = [asked for asked in run.questions if asked.kind != "stays" or asked.worker != worker.name]
 
 
 @event("respawned")
@@ -83,12 +91,15 @@ class Respawned(NamedTuple):
     def apply(self, run: Run, at: float) -> None:
         progress = run.steps[self.step]
         if progress.state == "running" and progress.worker == self.worker:
-            about_plan = [q for q in run.questions if (q.kind, q.step) == ("plan", self.step)]
+            about_plan = [asked for asked in run.questions if asked.kind == "plan" and asked.step == self.step]
             release(run, self.step)
             run.questions += about_plan  # The plan stands, whoever carries it out.
-            progress.state, progress.worker = "waiting", run.free_name(progress.step.role)
-            progress.retries, progress.objection = Counter(), ""
-            progress.replaced |= self.unasked
+            progress.state = "waiting"
+            progress.worker = run.free_name(progress.step.role)
+            progress.retries = Counter()
+            progress.objection = ""
+            if self.unasked:
+                progress.replaced = True
 
 
 @event("mailed")
@@ -114,7 +125,10 @@ class Delivered(NamedTuple):
         if worker.mail or worker.notes_heard < len(run.notes):
             if worker.mail and worker.state == "parked":
                 worker.state = "working"
-            worker.mail, worker.notes_heard, worker.activity, worker.heard_of = [], len(run.notes), "busy", at
+            worker.mail = []
+            worker.notes_heard = len(run.notes)
+            worker.activity = "busy"
+            worker.heard_of = at
             run.lead.repeats = 0
 
 
@@ -124,7 +138,9 @@ class AskedToLeave(NamedTuple):
 
     def apply(self, run: Run, at: float) -> None:
         worker = run.workers[self.worker]
-        worker.asked_to_leave, worker.leave_requests, run.lead.repeats = at, worker.leave_requests + 1, 0
+        worker.asked_to_leave = at
+        worker.leave_requests = worker.leave_requests + 1
+        run.lead.repeats = 0
 
 
 @event("probe_wanted")
@@ -142,7 +158,8 @@ class ProbeSpawned(NamedTuple):
 
     def apply(self, run: Run, at: float) -> None:
         if run.probe and run.probe.state == "due":
-            run.probe.state, run.probe.started = "running", at
+            run.probe.state = "running"
+            run.probe.started = at
             run.workers[run.probe.name] = Worker(run.probe.name, PROBE_STEP, self.call, self.label, at)
 
 
@@ -152,7 +169,8 @@ class ProbeAnswered(NamedTuple):
 
     def apply(self, run: Run, at: float) -> None:
         if run.probe and run.probe.state == "running":
-            run.probe.state, run.probe.answer = "answered", self.answer
+            run.probe.state = "answered"
+            run.probe.answer = self.answer
             release(run, PROBE_STEP)
 
 

@@ -15,22 +15,29 @@ class PlanMoved(NamedTuple):
 
     def apply(self, run: Run, at: float) -> None:
         progress = run.steps[self.step]
-        progress.repeats["plan"] += not self.state
-        progress.plan, progress.retries["missing"] = self.state, 0
+        if not self.state:
+            progress.repeats["plan"] += 1
+        progress.plan = self.state
+        progress.retries["missing"] = 0
 
 
 @event("held_back")
 class HeldBack(NamedTuple):
+    """The engine objects to a writer's handoff, having run its gates."""
+
     step: str
     reason: str
 
     def apply(self, run: Run, at: float) -> None:
         progress = run.steps[self.step]
-        progress.objection, progress.objection_count = self.reason, progress.objection_count + 1
+        progress.objection = self.reason
+        progress.objection_count = progress.objection_count + 1
 
 
 @event("took_over")
 class TookOver(NamedTuple):
+    """The last writer of its kind may now mend its finished siblings' files."""
+
     step: str
 
     def apply(self, run: Run, at: float) -> None:
@@ -39,11 +46,14 @@ class TookOver(NamedTuple):
 
 @event("seen_red")
 class SeenRed(NamedTuple):
+    """These tests were seen to fail, so they are frozen."""
+
     files: list[str]
     command: str
 
     def apply(self, run: Run, at: float) -> None:
-        run.frozen, run.test_command = sorted({*run.frozen, *self.files}), self.command
+        run.frozen = sorted({*run.frozen, *self.files})
+        run.test_command = self.command
 
 
 @event("thawed")
