@@ -40,10 +40,10 @@ def statements(due: list[Effect]) -> list[str]:
 
 
 def engine_lines(run: Run, due: list[Effect]) -> list[str]:
-    """The progress lines that say what the engine's own steps found, and what they sent back."""
-    starts = tuple(f"{name} " for name, progress in run.steps.items() if progress.step.action)
-    lines = [effect.text for effect in due if isinstance(effect, Tell) and effect.progress]
-    return [line for line in lines if line.startswith(starts) or " goes back, after " in line]
+    """Returns the progress lines that say what the engine's own steps found, and what was sent back."""
+    engine_steps = {name for name, progress in run.steps.items() if progress.step.action}
+    lines = [effect.progress for effect in due if isinstance(effect, Tell) and effect.progress]
+    return [line.text for line in lines if line.step in engine_steps or line.news == "sent back"]
 
 
 def block(live: LiveRun, due: list[Effect]) -> str:

@@ -51,7 +51,7 @@ def _as_json(live: LiveRun, effect: Effect) -> dict[str, Any]:
     if isinstance(effect, RunCommand):
         return {"type": "run_command", **dump(effect.command)}
     if isinstance(effect, Tell):
-        return {"type": "tell", "text": effect.text, "progress": effect.progress}
+        return {"type": "tell", "text": effect.text, "progress": effect.progress is not None}
     if isinstance(effect, ShowReport):
         return {"type": "show_report", "result": effect.result, "path": str(live.folder.report)}
     return {"type": "wake_at", "time": effect.time}

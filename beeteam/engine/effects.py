@@ -11,6 +11,7 @@ from beeteam.engine.supervision import shutdown
 from beeteam.names import PROBE_STEP
 from beeteam.run import schedule
 from beeteam.run.claims import ClientCommand
+from beeteam.run.progress_line import ProgressLine
 from beeteam.run.question import Question
 from beeteam.run.role import Role
 from beeteam.run.state import Run
@@ -59,7 +60,7 @@ class Tell(NamedTuple):
     """Done by the event Shown for all progress lines, and Said for all others."""
 
     text: str
-    progress: bool
+    progress: ProgressLine | None = None  # None for what the user must hear
 
 
 class ShowReport(NamedTuple):
@@ -78,14 +79,14 @@ Effect = Union[StartWorker, MessageWorker, StopWorker, AskUser, RunCommand, Tell
 
 
 def due(run: Run) -> list[Effect]:
-    effects: list[Effect] = [Tell(text, progress=True) for text in run.to_show]
+    effects: list[Effect] = [Tell(line.text, progress=line) for line in run.to_show]
     if not run.paused:
         effects += [StopWorker(worker, shutdown.needs_handshake(run, worker)) for worker in shutdown.due(run)]
         effects += messages(run)
         effects += starts(run)
         effects += [AskUser(question) for question in run.questions]
     effects += [RunCommand(command) for command in run.client_commands.values()]
-    effects += [Tell(text, progress=False) for text in run.to_say]
+    effects += [Tell(text) for text in run.to_say]
     if run.report_due:
         effects.append(ShowReport(run.result))
     if wake := deadline(run):

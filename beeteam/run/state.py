@@ -13,6 +13,7 @@ from beeteam.run.claims import Bug, Claim, ClientCommand, WorkCopy
 from beeteam.run.conditions import flags_named
 from beeteam.run.message import Message
 from beeteam.run.order import reachable
+from beeteam.run.progress_line import ProgressLine
 from beeteam.run.question import Question
 from beeteam.run.recipe import ResolvedRecipe, Step
 from beeteam.run.role import Role
@@ -114,7 +115,7 @@ class Run:
     lead: LeadState = field(default_factory=LeadState)
     announced: bool = False
     to_say: list[str] = field(default_factory=list)  # what the user must hear, in a headless run too
-    to_show: list[str] = field(default_factory=list)  # progress lines
+    to_show: list[ProgressLine] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)  # from the user, for every worker
     messages: list[Message] = field(default_factory=list)
     calls: dict[str, str] = field(default_factory=dict)  # feedback by tool call, so that a repeat gets the same

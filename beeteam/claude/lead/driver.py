@@ -87,7 +87,7 @@ class LeadDriver(Transcripts):
         actions += map(say, run.to_say)
         if actions:
             live.record(BlockGiven([action["tool"] for action in calls], loading))
-        shown = "\n".join(run.to_show)[-_MAX_SHOWN:] if self._can_show else ""
+        shown = "\n".join(line.text for line in run.to_show)[-_MAX_SHOWN:] if self._can_show else ""
         if shown:
             live.record(Shown())
         return Turn(actions, shown)

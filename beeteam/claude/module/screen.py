@@ -41,8 +41,8 @@ class Screen:
     def take(self, live: LiveRun) -> list[Callable[[], None]]:
         """Records all that is due as told, and returns what tells it. The view shows which steps are done."""
         run = live.run
-        in_view = tuple(f"{step} {state}:" for step in run.steps for state in ("done", "skipped", "failed"))
-        lines = [*(text for text in run.to_show if not text.startswith(in_view)), *run.to_say]
+        lines = [line.text for line in run.to_show if line.news != "ended"]
+        lines += run.to_say
         telling: list[Callable[[], None]] = [functools.partial(self.tell, text) for text in lines]
         if run.to_show:
             live.record(Shown())

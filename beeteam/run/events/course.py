@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from beeteam.run.events.registry import event
 from beeteam.run.events.workers import ProbeJudged
+from beeteam.run.progress_line import ProgressLine
 from beeteam.run.recipe import Gate
 from beeteam.run.session import Session
 from beeteam.run.settings import Settings
@@ -71,7 +72,7 @@ class Paused(NamedTuple):
         run.paused = self.reason
         run.retry_at = 0
         if not self.quietly:
-            run.to_show.append(self.reason)
+            run.to_show.append(ProgressLine(self.reason))
 
 
 @event("backed_off")

@@ -9,6 +9,7 @@ from beeteam.run import lanes, repeats
 from beeteam.run.claims import Bug, Claim, ClientCommand, WorkCopy
 from beeteam.run.events.registry import event, release
 from beeteam.run.events.transitions import forget_claims, send_back, settle
+from beeteam.run.progress_line import ProgressLine
 from beeteam.run.state import Round, Run
 from beeteam.run.stored import list_of, one
 from beeteam.run.sweeps import SweepGiven, SweepProgress
@@ -114,7 +115,8 @@ class Repeated(NamedTuple):
         progress.informed_by = list(dict.fromkeys([*progress.informed_by, *informers]))
         if feedback:
             feedback += f"\n\nRounds left, with this one: {repeats.rounds_left(run, progress) + 1}."
-        run.to_show.append(f"{self.step} goes back, after {' and '.join(sender.step.id for sender in senders)}")
+        text = f"{self.step} goes back, after {' and '.join(sender.step.id for sender in senders)}"
+        run.to_show.append(ProgressLine(text, self.step, "sent back"))
         send_back(run, progress, feedback, to_same_worker=bool(feedback) and not informers)
 
 

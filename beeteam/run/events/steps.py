@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from beeteam.run.events.registry import event
 from beeteam.run.events.transitions import forget_claims, reopen, reopen_later, settle
 from beeteam.run.message import TASK_HOOK
+from beeteam.run.progress_line import ProgressLine
 from beeteam.run.recipe import Step
 from beeteam.run.state import Run
 from beeteam.run.stored import list_of, one
@@ -142,7 +143,7 @@ class Reopened(NamedTuple):
     def apply(self, run: Run, at: float) -> None:
         progress = run.steps[self.step]
         if progress.state in ("running", "done", "failed"):
-            run.to_show.append(f"{self.step} is open again: {self.reason}")
+            run.to_show.append(ProgressLine(f"{self.step} is open again: {self.reason}", self.step, "reopened"))
         forget_claims(run, [self.step])
         reopen(run, self.step)
         if self.cause:
@@ -190,7 +191,7 @@ class SwitchedOn(NamedTuple):
             progress.state = "waiting"
             progress.reason = ""
             progress.ended = 0
-            run.to_show.append(f"{self.step} runs after all: {self.reason}")
+            run.to_show.append(ProgressLine(f"{self.step} runs after all: {self.reason}", self.step, "reopened"))
 
 
 @event("revived")

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from beeteam.run.events.registry import event
 from beeteam.run.events.transitions import send_back
+from beeteam.run.progress_line import ProgressLine
 from beeteam.run.state import Run
 
 
@@ -35,7 +36,7 @@ class SweepReturned(NamedTuple):
         sweep = progress.sweep
         assert sweep
         progress.repeats["sweep"] += 1
-        run.to_show.append(f"{self.step} goes back, after its sweep was run")
+        run.to_show.append(ProgressLine(f"{self.step} goes back, after its sweep was run", self.step, "sent back"))
         send_back(run, progress, sweep.question, to_same_worker=True)
         sweep.asked.update(sweep.about)
         sweep.question = ""

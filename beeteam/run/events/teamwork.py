@@ -7,6 +7,7 @@ from typing import NamedTuple
 from beeteam.run.events.registry import event
 from beeteam.run.events.transitions import forget_claims, reopen, reopen_later, reset
 from beeteam.run.message import Message
+from beeteam.run.progress_line import ProgressLine
 from beeteam.run.state import Run
 from beeteam.run.stored import one
 
@@ -57,7 +58,7 @@ class Recalled(NamedTuple):
         progress.recalled = True
         progress.read = len(progress.inbox)
         progress.repeats["messages"] += 1
-        run.to_show.append(f"{self.step} is open again, for a message")
+        run.to_show.append(ProgressLine(f"{self.step} is open again, for a message", self.step, "reopened"))
         if self.with_later_steps:
             reopen_later(run, self.step, all_of_them=False)
 

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Collection
 
 from beeteam.run.events.registry import release
+from beeteam.run.progress_line import ProgressLine
 from beeteam.run.state import Run, RunStep, StepState
 
 
@@ -24,7 +25,7 @@ def settle(
     progress.order = run.endings
     is_routine_skip = state == "skipped" and (progress.step.action or progress.step.once)
     if not is_routine_skip:
-        run.to_show.append(f"{step} {state}: {line or reason}")
+        run.to_show.append(ProgressLine(f"{step} {state}: {line or reason}", step, "ended"))
     if stays and progress.worker in run.workers:
         run.workers[progress.worker].park()
     else:

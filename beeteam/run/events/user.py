@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from beeteam.run.events.registry import event
+from beeteam.run.progress_line import ProgressLine
 from beeteam.run.question import Question
 from beeteam.run.state import Run
 from beeteam.run.stored import one
@@ -70,7 +71,7 @@ class Show(NamedTuple):
     text: str
 
     def apply(self, run: Run, at: float) -> None:
-        run.to_show.append(self.text)
+        run.to_show.append(ProgressLine(self.text))
 
 
 @event("notes_shown")
