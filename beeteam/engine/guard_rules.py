@@ -37,7 +37,7 @@ def metered(run: Run) -> list[str]:
     """The transcripts whose growth the run pays for."""
     if run.result:
         return []
-    lead = [run.session.transcript] if run.state == "running" and run.driver == "lead" else []
+    lead = [run.session.transcript] if run.state == "running" and run.abilities.works_through_lead else []
     return [*lead, *(path for worker in run.workers.values() for path in worker.transcripts)]
 
 
@@ -47,7 +47,7 @@ def _hides_workers(run: Run) -> bool:
 
 
 def _lead_held(run: Run) -> bool:
-    return run.driver == "lead" and run.state == "running" and not _hides_workers(run)
+    return run.abilities.works_through_lead and run.state == "running" and not _hides_workers(run)
 
 
 def _approved_suite(folder: RunFolder, run: Run) -> str:

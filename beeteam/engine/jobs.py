@@ -102,13 +102,15 @@ def _is_rehearsal_without_suite(live: LiveRun, step: str) -> bool:
 
 
 def _unapproved(live: LiveRun, step: str) -> list[str]:
-    """The commands of a step that the user has yet to be asked about. The module's client asks about checks."""
+    """The commands of a step that the user has yet to be asked about. The client may ask about checks itself."""
     run, spec = live.run, live.run.steps[step].step
     if spec.action != "checks" or not run.may_run_code:
         return []
     of_models = [claim.command for claim in run.lane_claims(spec.lane)]
     of_models += [progress.sweep.command for progress in run.lane_sweeps(spec.lane).values()]
-    commands = [] if run.driver == "module" else [one for one in of_models if not consent.covers(live.folder, one)]
+    commands = []
+    if not run.abilities.asks_client_for_permission:
+        commands += [command for command in of_models if not consent.covers(live.folder, command)]
     if run.settings.proof.setup:
         commands.append(run.settings.proof.setup)
     if run.settings.proof.suite and any(progress.patch for progress in run.steps.values()):

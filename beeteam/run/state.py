@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from beeteam.names import PREFIX
+from beeteam.run.abilities import BY_DRIVER, Abilities
 from beeteam.run.claims import Bug, Claim, ClientCommand, WorkCopy
 from beeteam.run.conditions import flags_named
 from beeteam.run.message import Message
@@ -159,6 +160,11 @@ class Run:
     @property
     def driver(self) -> str:
         return self.session.driver if self.session.id else "hand"
+
+    @property
+    def abilities(self) -> Abilities:
+        """What the run's driver can do."""
+        return BY_DRIVER[self.driver]
 
     @property
     def is_blocked(self) -> bool:

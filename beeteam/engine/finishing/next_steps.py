@@ -56,7 +56,8 @@ def follow_report(live: LiveRun, report: Report) -> None:
         side_files.REVIEW_UNPOSTED.write(live.folder, not posted.complete)
     if run.recipe.offer and run.settings.offer and run.settings.can_ask and "--fix" not in run.settings.options:
         asked = questions(run.name, _for_patch(live, report), _for_findings(live, report))
-        if asked and run.driver == "lead":  # The client prints the lead's orders between the report and the question.
+        if asked and run.abilities.works_through_lead:
+            # The client prints the lead's orders between the report and the question.
             asked[0] = dataclasses.replace(asked[0], text="\n".join([*headline.last_lines(report), asked[0].text]))
         for question in asked:
             live.record(AskLater(question))

@@ -150,7 +150,7 @@ def _refuse_what_cannot_run(live: LiveRun, step: str, check: Check, copy: WorkCo
         raise Malformed("check.command: do not name the other copy. The engine runs the check in both by itself.")
     if check.timeout > run.settings.proof.check_seconds:
         raise Malformed(f"check.timeout: the limit is {run.settings.proof.check_seconds} seconds.")
-    no_one_can_allow = not (run.settings.can_ask or run.driver == "module")
+    no_one_can_allow = not (run.settings.can_ask or run.abilities.asks_client_for_permission)
     if run.steps[step].step.solves and no_one_can_allow and not consent.covers(live.folder, check.command):
         raise Malformed(
             "check.command: the user has not allowed this command, so it was not run. Give one that your brief names "

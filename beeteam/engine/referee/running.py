@@ -64,9 +64,9 @@ class Referee(States):
             raise CannotRun(f"{what} is not allowed to run. To allow it: {flag}")
 
     def require_permission(self, command: str) -> None:
-        """Raises CannotRun unless a command that a model wrote may run. Under the module, the client decides."""
+        """Raises CannotRun unless a command that a model wrote may run. The client decides, if it can be asked."""
         is_covered = self.run.may_run_code and consent.covers(self.folder, command)
-        if self.run.driver == "module" and self.run.may_run_code:
+        if self.run.abilities.asks_client_for_permission and self.run.may_run_code:
             refusal = client_commands.refusal(self.folder, self.step, self.moved(command, "."), is_covered)
             if refusal:
                 raise CannotRun(f"Claude Code did not run the command: {refusal}")

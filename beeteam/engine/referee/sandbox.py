@@ -22,6 +22,7 @@ from beeteam.errors import Refusal
 from beeteam.proof import orders
 from beeteam.proof.orders import Order
 from beeteam.proof.results import SuiteRun
+from beeteam.run import abilities
 from beeteam.run.session import Session
 from beeteam.run.state import Run
 from beeteam.store import files
@@ -45,7 +46,7 @@ class SandboxFailure(Refusal):
 
 def confines(session: Session) -> bool:
     """Whether the engine's commands go into the sandbox, in a run that this session leads."""
-    return session.driver == "module" and bool(session.sandbox_folder)
+    return abilities.BY_DRIVER[session.driver].enters_sandbox and bool(session.sandbox_folder)
 
 
 def in_words(session: Session) -> str:
