@@ -134,15 +134,16 @@ def always_loaded() -> int:
     """The bytes by which the plugin lengthens the first request of a session that does not use it."""
 
     def first_request(**options: Any) -> int:
-        with Team("headless", **options) as team:
+        with Team("flag-off", **options) as team:  # A headless session is not given the tool that starts a team.
             team.type("hello")
+            team.wait(lambda: team.lead.requests)
             return len(json.dumps(team.lead.requests[0], ensure_ascii=False).encode())
 
     return first_request() - first_request(plugin=None)
 
 
 def rows() -> Iterator[Row]:
-    yield "Added to a session that does not use the plugin (bytes)", always_loaded(), 600
+    yield "Added to a session that does not use the plugin (bytes)", always_loaded(), 900
     with Team() as team:
         team.consent(given=False)
         sent = _six_steps(team)

@@ -5,13 +5,12 @@ import { isWorker } from './workers'
 const START = 'mcp__team__start'
 const TOOL: ToolSpec = {
   name: 'start',
-  description:
-    'Starts a bee-team when the user wants "the team" to prove, fix or review something. It asks them first.',
+  description: 'Asks the user to start a team, when they want "the team" to do something.',
   inputSchema: {
     type: 'object',
     properties: {
-      team: { type: 'string', description: 'prove, fix, review, debug, or another name' },
-      task: { type: 'string', description: 'All that workers must know. To prove or review: a PR, a range or nothing' },
+      team: { type: 'string', description: 'prove, fix, review, debug, ...' },
+      task: { type: 'string', description: 'All it must know. For prove or review: a PR, a range or nothing' },
     },
     required: ['team'],
   },
