@@ -20,12 +20,13 @@ def prepare(cwd: Path, env: Mapping[str, str]) -> dict[str, str]:
             if prefix:
                 _drop_stale(folder, Path(prefix, *folder.parts[1:]))
     # New caches are written only where they do not show as changes to the project.
-    unseen = prefix or git(cwd, "check-ignore", "__pycache__/module.pyc")
-    return {} if unseen else {"PYTHONDONTWRITEBYTECODE": "1"}
+    if prefix or git(cwd, "check-ignore", "__pycache__/module.pyc"):
+        return {}
+    return {"PYTHONDONTWRITEBYTECODE": "1"}
 
 
 def _drop_stale(sources: Path, caches: Path) -> None:
-    """Python trusts a cache whose source has the same size and second, so compare more finely than it does."""
+    """Removes caches older than their source. Python itself trusts one whose source has the same size and second."""
     with suppress(OSError):
         for name in os.listdir(caches):
             with suppress(OSError):

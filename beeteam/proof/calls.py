@@ -31,18 +31,26 @@ class Call:
 
 
 def calls(command: str, cwd: Path) -> list[Call]:
+    """Returns the programs that the command calls, in order."""
     return list(_expand(command, cwd.absolute(), "", _DEEPEST))
 
 
 def never_reached(command: str, cwd: Path, starts: int) -> str:
-    """What follows the last runner that started, given that it failed. `starts` is how many runners did start."""
-    found = calls(command, cwd)
-    runners = [index for index, call in enumerate(found) if call.runner]
-    if not runners:  # tape, for one, is started as `node test.js`.
-        runners = [index for index, call in enumerate(found) if starts and "test" in call.program]
+    """Returns the command that a failing runner kept from running: `b` in `pytest && b`. Returns "" if there is none.
+
+    `starts` is how many runners did start.
+    """
+    all_calls = calls(command, cwd)
+    runners = [index for index, call in enumerate(all_calls) if call.runner]
+    if not runners and starts:  # tape, for one, is started as `node test.js`.
+        runners = [index for index, call in enumerate(all_calls) if "test" in call.program]
     if not runners or starts > len(runners):
         return ""
-    return next((shlex.join(call.words) for call in found[runners[max(starts, 1) - 1] + 1 :]), "")
+    last_started = runners[max(starts, 1) - 1]
+    later = all_calls[last_started + 1 :]
+    if not later:
+        return ""
+    return shlex.join(later[0].words)
 
 
 def _expand(line: str, cwd: Path, through: str, depth: int) -> Iterator[Call]:
@@ -52,23 +60,49 @@ def _expand(line: str, cwd: Path, through: str, depth: int) -> Iterator[Call]:
         if call.words[0] in ("sh", "bash") and "-c" in call.words:  # The lexer gives what is inside as well.
             continue
         folder = Path(os.path.normpath(call.cwd))
-        kind, scripts = _inside(call, folder) if depth else ("", [])
+        kind = ""
+        scripts: list[str] = []
+        if depth:
+            kind, scripts = _inside(call, folder)
+        if through in ("make", "script"):  # All that is called below these needs what their files set.
+            kind = through
         for script in scripts:
-            yield from _expand(script, folder, kind if through in ("", "package") else through, depth - 1)
+            yield from _expand(script, folder, kind, depth - 1)
         if not scripts:
             yield Call(folder, call.command.words, shlex.join(call.words), through)
 
 
 def _inside(call: shell.Call, folder: Path) -> tuple[str, list[str]]:
-    """The kind of script that the call runs, and its shell lines."""
-    for wanted in filter(None, (_PACKAGE_SCRIPT.fullmatch(shlex.join(words)) for words in call.readings)):
-        name, scripts = "test" if wanted[1] == "t" else wanted[1], manifests.package_scripts(folder)
-        parts = {f"pre{name}": "", name: wanted[2], f"post{name}": ""}
-        return "package", [scripts[part] + more for part, more in parts.items() if part in scripts]
+    """Returns the kind of script that the call runs, and its shell lines."""
+    for words in call.readings:
+        script = _PACKAGE_SCRIPT.fullmatch(shlex.join(words))
+        if script:
+            return "package", _package_lines(script[1], script[2], folder)
     if call.words[0] == "make":
-        dry = commands.run(f"{shlex.join(call.words)} --dry-run --no-print-directory", folder, 10, keep=100_000)
-        recipe = dry.output.replace("\\\n", " ").splitlines() if dry.code == 0 else []
-        return "make", [step for step in recipe if not re.match(r"(\S*/)?make\b", step)]
-    written = (word for words in call.readings for word in words[: 1 + (words[0] in ("sh", "bash"))])
-    script = next((folder / word for word in written if word.endswith(".sh") and os.path.isfile(folder / word)), None)
-    return "script", [script.read_text("utf-8", "replace")] if script else []
+        return "make", _make_lines(call, folder)
+    return "script", _script_lines(call, folder)
+
+
+def _package_lines(name: str, arguments: str, folder: Path) -> list[str]:
+    if name == "t":
+        name = "test"
+    scripts = manifests.package_scripts(folder)
+    stages = {f"pre{name}": "", name: arguments, f"post{name}": ""}
+    return [scripts[stage] + added for stage, added in stages.items() if stage in scripts]
+
+
+def _make_lines(call: shell.Call, folder: Path) -> list[str]:
+    dry = commands.run(f"{shlex.join(call.words)} --dry-run --no-print-directory", folder, 10, keep=100_000)
+    if dry.code != 0:
+        return []
+    lines = dry.output.replace("\\\n", " ").splitlines()
+    return [line for line in lines if not re.match(r"(\S*/)?make\b", line)]
+
+
+def _script_lines(call: shell.Call, folder: Path) -> list[str]:
+    for words in call.readings:
+        candidates = words[:2] if words[0] in ("sh", "bash") else words[:1]
+        for word in candidates:
+            if word.endswith(".sh") and os.path.isfile(folder / word):
+                return [(folder / word).read_text("utf-8", "replace")]
+    return []

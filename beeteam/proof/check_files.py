@@ -11,16 +11,16 @@ _CHECK_NAME = re.compile(r"(?<![a-z])(checks?|repro(duce|duction)?|verify)(?![a-
 
 
 def is_check_file(path: str) -> bool:
-    """Whether the file is there to test the project, and is no part of what it tests."""
+    """Returns whether the file is there to test the project, and is no part of what it tests."""
     return is_test_file(path) or bool(_CHECK_NAME.search(PurePosixPath(path).stem.lower()))
 
 
 def mentions(text: str, path: str) -> bool:
-    """Whether a command or a piece of code names the file, by its path or as a module."""
+    """Returns whether a command or a piece of code names the file, by its path or as a module."""
     return bool(re.search(rf"(?<!\w){re.escape(PurePosixPath(path).stem)}(?!\w)", text))
 
 
 def steers(command: str, path: str, content: bytes) -> bool:
-    """Whether a file that the command names is its script or its expected output, and not the program under test."""
+    """Returns whether the command names the file as its script or expected output, not as the program under test."""
     named = re.search(rf"(?<![\w/-])(\./)?{re.escape(path)}(?![\w/-])", command)
     return bool(named) and (is_check_file(path) or b"assert" in content or "expect" in path.lower())

@@ -23,7 +23,7 @@ def needs_the_base(after: Trial) -> bool:
 
 
 def before_change(before: Trial, after: Trial) -> Trial:
-    """A check that cannot start its program before a change, and can after it, shows that the change adds it."""
+    """Returns the trial without the change, as a failure if it lacked only a program that the change adds."""
     if before.outcome == "not run" and before.code in NOT_STARTED and after.outcome == "fails":
         return dataclasses.replace(before, outcome="fails otherwise")
     return before
@@ -33,7 +33,9 @@ def of_project(trial: Trial) -> Standing:
     """Judges a claim that the project has a fault."""
     if trial.outcome == "fails":
         return "proved"
-    return "refuted" if refutes(trial) else "quoted"
+    if refutes(trial):
+        return "refuted"
+    return "quoted"
 
 
 def of_change(before: Trial, after: Trial, *, is_patch: bool) -> tuple[Standing, Kind]:
@@ -42,9 +44,11 @@ def of_change(before: Trial, after: Trial, *, is_patch: bool) -> tuple[Standing,
         return "refuted", ""
     if _is_regression(before, after):
         return "proved", "regression"
-    if (before.outcome, after.outcome) == ("fails", "fails"):
-        return ("proved", "gap") if is_patch else ("older", "older")
-    if (before.outcome, after.outcome) == ("fails otherwise", "fails"):
+    if before.outcome == "fails" and after.outcome == "fails":
+        if is_patch:
+            return "proved", "gap"
+        return "older", "older"
+    if before.outcome == "fails otherwise" and after.outcome == "fails":
         return "proved", "new fault"
     return "quoted", ""
 

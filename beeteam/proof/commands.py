@@ -59,7 +59,7 @@ def run(
     look_for: str = "",
     keep: int = KEPT,
 ) -> Ran:
-    """`env` adds to this process's variables. The last `keep` characters of the output are returned."""
+    """Runs the command, with `env` added to this process's variables, and keeps its last `keep` characters."""
     started = time.monotonic()
     variables = {**inherited(), "CI": "1", "NO_COLOR": "1", **(env or {})}
     variables.update(bytecode.prepare(cwd, variables))
@@ -96,7 +96,7 @@ def run(
 
 
 def plain(output: str) -> str:
-    """Without colours and control characters."""
+    """Returns the output without colours and control characters."""
     return printable(_ESCAPE.sub("", output).replace("\r\n", "\n").replace("\r", "\n"))
 
 
@@ -105,7 +105,8 @@ class _Output:
 
     def __init__(self, keep: int, wanted: str) -> None:
         self._found = False
-        self._keep, self._wanted = keep, wanted
+        self._keep = keep
+        self._wanted = wanted
         self._parts: deque[str] = deque()
         self._size = 0
         self._unsearched = ""
@@ -126,11 +127,11 @@ class _Output:
 
     def _search(self, text: str) -> None:
         """Leaves the last lines for the next search, since only what follows them may show that they are source."""
-        said = self._unsearched + text
-        if self._wanted in said:
-            said = echoes.without_echoed_source(said)
-        self._found = self._wanted in said[:-_CHUNK]
-        self._unsearched = said[-_CHUNK - len(self._wanted) :]
+        searched = self._unsearched + text
+        if self._wanted in searched:
+            searched = echoes.without_echoed_source(searched)
+        self._found = self._wanted in searched[:-_CHUNK]
+        self._unsearched = searched[-_CHUNK - len(self._wanted) :]
 
 
 def _chunks(process: subprocess.Popen[bytes], watchdog: subprocess.Popen[bytes], deadline: float) -> Iterator[bytes]:
@@ -140,7 +141,8 @@ def _chunks(process: subprocess.Popen[bytes], watchdog: subprocess.Popen[bytes],
         if ended and watchdog.returncode is None:
             watchdog.communicate()  # A child left behind would hold the pipe open.
         if select.select([process.stdout], [], [], 0.05)[0]:
-            if not (chunk := os.read(process.stdout.fileno(), _CHUNK)):
+            chunk = os.read(process.stdout.fileno(), _CHUNK)
+            if not chunk:
                 return
             yield chunk
         elif ended:
@@ -154,7 +156,9 @@ def _whole_lines(chunks: Iterator[bytes]) -> Iterator[str]:
     for chunk in chunks:
         pending += chunk
         if len(pending) >= 16 * _CHUNK:
-            end = pending.rfind(b"\n") + 1 or len(pending)
+            end = pending.rfind(b"\n") + 1
+            if not end:
+                end = len(pending)
             yield decode(bytes(pending[:end]))
             del pending[:end]
     yield decode(bytes(pending), True)

@@ -40,7 +40,7 @@ def without_echoed_source(text: str) -> str:
 
 
 def stands_in(text: str, wanted: str) -> bool:
-    """Whether the text holds `wanted` outside echoed source."""
+    """Returns whether the text holds `wanted` outside echoed source."""
     return bool(wanted) and wanted in text and wanted in without_echoed_source(text)
 
 
@@ -50,7 +50,9 @@ def _unless_pytest_source(block: re.Match[str]) -> str:
 
 
 def _without_numbered_lines(frame: re.Match[str]) -> str:
-    return _NUMBERED.sub("", frame[0]) if _POINTER.search(frame[0]) else frame[0]
+    if _POINTER.search(frame[0]):
+        return _NUMBERED.sub("", frame[0])
+    return frame[0]
 
 
 def _without_source(frame: re.Match[str]) -> str:

@@ -48,7 +48,9 @@ def between(snapshots: Snapshots, base: str, changed: str) -> dict[str, Edit]:
         if is_test_file(path):
             edits[path] = Edit(text_of(snapshots, base, path), text_of(snapshots, changed, path))
         elif inline_tests.may_hold_tests(path):
-            edit = Edit(*(inline_tests.tests_of(path, text_of(snapshots, one, path)) for one in (base, changed)))
+            before = inline_tests.tests_of(path, text_of(snapshots, base, path))
+            after = inline_tests.tests_of(path, text_of(snapshots, changed, path))
+            edit = Edit(before, after)
             if edit.before.split() != edit.after.split():
                 edits[path] = edit
     return edits
@@ -77,9 +79,11 @@ def changes_code(snapshots: Snapshots, base: str, changed: str, path: str) -> bo
 
 def hunks(edit: Edit) -> Iterator[Hunk]:
     """Yields each place where the tests differ in more than blank lines, line ends and imports."""
-    old, new = _lines(edit.before), _lines(edit.after)
+    old = _lines(edit.before)
+    new = _lines(edit.after)
     numbers = [*old, max(old, default=0) + 1]
-    old_lines, new_lines = list(old.values()), list(new.values())
+    old_lines = list(old.values())
+    new_lines = list(new.values())
     for tag, start, stop, new_start, new_stop in difflib.SequenceMatcher(None, old_lines, new_lines).get_opcodes():
         if tag != "equal":
             yield Hunk(numbers[start], old_lines[start:stop], new_lines[new_start:new_stop])
@@ -105,8 +109,7 @@ def rewrites_tests(edit: Edit) -> bool:
 
 def tests_added(edit: Edit) -> int:
     """Returns how many more tests the file declares, as far as its text tells."""
-    old, new = (sum(1 for line in text.split("\n") if _DECLARATION.match(line)) for text in (edit.before, edit.after))
-    return new - old
+    return _declarations(edit.after) - _declarations(edit.before)
 
 
 def weakens(edits: Collection[Edit]) -> bool:
@@ -118,7 +121,8 @@ def weakens(edits: Collection[Edit]) -> bool:
 
 def removes(edits: Mapping[str, Edit], test: NamedResult) -> bool:
     """Says whether the edits themselves explain why the test no longer runs under its name."""
-    names = [name for name in re.split(r"::| > ", re.sub(r" \(\d+\)$", "", test.title)) if name]
+    title = re.sub(r" \(\d+\)$", "", test.title)
+    names = [name for name in re.split(r"::| > ", title) if name]
     for path, edit in edits.items():
         if not edit.after and _count(PurePosixPath(path).stem, test.title):  # It was that case's data.
             return True
@@ -139,7 +143,13 @@ def _lines(text: str) -> dict[int, str]:
 
 
 def _count(name: str, text: str) -> int:
-    return len(re.findall(rf"(?<!\w){re.escape(name)}(?!\w)", text)) if name else 0
+    if not name:
+        return 0
+    return len(re.findall(rf"(?<!\w){re.escape(name)}(?!\w)", text))
+
+
+def _declarations(text: str) -> int:
+    return sum(1 for line in text.split("\n") if _DECLARATION.match(line))
 
 
 def _assertions(lines: list[str]) -> int:

@@ -27,34 +27,39 @@ class FailureGroup:
 
 
 def by_cause(suite_run: SuiteRun, cwd: Path = Path()) -> list[FailureGroup]:
-    """The largest group first. `cwd` is the folder in which the suite's command runs."""
+    """Returns the groups of failures, the largest first. `cwd` is the folder in which the suite's command runs."""
     groups: defaultdict[str, list[NamedResult]] = defaultdict(list)
     for test in suite_run.tests:
         if test.bad:
             groups[_cause(test)].append(test)
     if not groups and suite_run.code != 0:
         return [FailureGroup("The suite fails, and names no test", [], suite_run.output, suite_run.command)]
-    return [
-        FailureGroup(
-            one_line(f"{_error(tests[0]) or 'A test fails'} ({tests[0].name})", 200),
-            [test.name for test in tests],
-            "\n\n".join(f"{test.name}\n{test.message}" for test in tests[:_SHOWN]),
-            selection.only(suite_run.command, tests, cwd) or suite_run.command,
-        )
-        for tests in sorted(groups.values(), key=len, reverse=True)
-    ]
+    largest_first = sorted(groups.values(), key=len, reverse=True)
+    return [_group(tests, suite_run.command, cwd) for tests in largest_first]
+
+
+def _group(tests: list[NamedResult], command: str, cwd: Path) -> FailureGroup:
+    error = _error(tests[0]) or "A test fails"
+    return FailureGroup(
+        title=one_line(f"{error} ({tests[0].name})", 200),
+        tests=[test.name for test in tests],
+        output="\n\n".join(f"{test.name}\n{test.message}" for test in tests[:_SHOWN]),
+        command=selection.only(command, tests, cwd) or command,
+    )
 
 
 def _error(test: NamedResult) -> str:
     errors = ["".join(match) for match in _ERROR.findall(test.message)]
-    return errors[0].strip() if errors else test.message.strip().partition("\n")[0]
+    if errors:
+        return errors[0].strip()
+    return test.message.strip().partition("\n")[0]
 
 
 def _cause(test: NamedResult) -> str:
-    """The line of source that raised; else the same exception; else, for an assertion, the test's own file."""
+    """Returns the line of source that raised; else the exception; else, for an assertion, the test's own file."""
     places = [f"{path}:{line}" for path, line in _PLACE.findall(test.message) if _is_source(path, test)]
     if places:  # Python prints the innermost call last, and the others print it first.
-        return places[-1 if test.file.endswith(".py") else 0]
+        return places[-1] if test.file.endswith(".py") else places[0]
     error = _error(test)
     if test.title and (_ASSERTION.search(error) or not re.search(r"Error|Exception|panic", error)):
         return test.file or test.word

@@ -11,7 +11,7 @@ _MARKS_NOT_OWN = {"pyvenv.cfg", "CACHEDIR.TAG"}  # a virtual environment, and a 
 
 
 def walk(root: Path) -> Iterator[tuple[Path, list[str]]]:
-    """Each folder with the names of its files. Hidden folders and dependencies are left out."""
+    """Yields each folder with the names of its files. Hidden folders and dependencies are left out."""
     for folder, folders, names in os.walk(root):
         if folder != str(root) and not _MARKS_NOT_OWN.isdisjoint(names):
             folders.clear()

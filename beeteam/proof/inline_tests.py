@@ -50,8 +50,12 @@ def tests_of(path: str, text: str) -> str:
 
 def have_same_code(path: str, one: str, other: str) -> bool:
     """Says whether two versions of a file differ only in their tests and in blank lines."""
-    first, second = ([line.rstrip() for line in _split(path, text)[0] if line.strip()] for text in (one, other))
-    return first == second
+    return _code_lines(path, one) == _code_lines(path, other)
+
+
+def _code_lines(path: str, text: str) -> list[str]:
+    code, _ = _split(path, text)
+    return [line.rstrip() for line in code if line.strip()]
 
 
 def laid_over(path: str, code_from: str, tests_from: str) -> str:
@@ -61,14 +65,18 @@ def laid_over(path: str, code_from: str, tests_from: str) -> str:
     """
     if have_same_code(path, code_from, tests_from):
         return tests_from
-    code, _ = _split(path, code_from if code_from.endswith("\n") else f"{code_from}\n")
+    code, _ = _split(path, _with_line_end(code_from))
     their_code, tests = _split(path, tests_from)
     matches = difflib.SequenceMatcher(None, their_code, code, autojunk=False).get_opcodes()
     inserts = [""] * (len(code) + 1)
     for position, place, text in tests:
         for index in _positions(matches, position, place, len(code)):
-            inserts[index] += text if text.endswith("\n") else f"{text}\n"
+            inserts[index] += _with_line_end(text)
     return "".join(insert + line for insert, line in zip(inserts, [*code, ""]))
+
+
+def _with_line_end(text: str) -> str:
+    return text.removesuffix("\n") + "\n"
 
 
 def _positions(matches: Sequence[tuple[str, int, int, int, int]], position: int, place: _Place, end: int) -> list[int]:
@@ -80,8 +88,10 @@ def _positions(matches: Sequence[tuple[str, int, int, int, int]], position: int,
     for tag, start, stop, other_start, other_stop in matches:
         if start <= anchor < stop and (tag == "equal" or stop - start == other_stop - other_start):
             return [position - start + other_start]
-        if tag == "replace" and anchor == (stop - 1 if is_after else start):
-            return [other_stop if is_after else other_start]
+        if tag == "replace" and is_after and anchor == stop - 1:
+            return [other_stop]
+        if tag == "replace" and not is_after and anchor == start:
+            return [other_start]
     return [0] if position == 0 else []
 
 
@@ -137,22 +147,23 @@ def _doctest_blocks(text: str) -> Iterator[_Block]:
 
 def _items(text: str, opening: re.Pattern[str], literal: re.Pattern[str]) -> Iterator[_Block]:
     """Finds each item that starts with `opening`, with the attributes above it. Brackets in literals do not count."""
-    bare = literal.sub(lambda found: re.sub(r"[^\n]", " ", found[0]), text)
+    bare = literal.sub(lambda match: re.sub(r"[^\n]", " ", match[0]), text)
     lines = _LINE.findall(text)
     end = 0
-    for found in opening.finditer(bare):
-        if found.start() < end:
+    for item in opening.finditer(bare):
+        if item.start() < end:
             continue
-        end = _end_of_item(bare, found.start())
-        span = _lines(text, found.start(), end)
+        end = _end_of_item(bare, item.start())
+        span = _lines(text, item.start(), end)
         first = span.start
         while first and lines[first - 1].lstrip().startswith(("#[", "///")):
             first -= 1
-        yield _Block(range(first, span.stop), "after" if found[0][0] in " \t" else "anywhere")
+        is_indented = item[0][0] in " \t"
+        yield _Block(range(first, span.stop), "after" if is_indented else "anywhere")
 
 
 def _end_of_item(bare: str, start: int) -> int:
-    """An item ends with its closing brace or its semicolon, and a field with its comma."""
+    """Returns where the item ends: at its closing brace or its semicolon, or at a field's comma."""
     depth = 0
     for mark in re.compile(r"[(\[{}\]);]|,(?=\s*$)", re.M).finditer(bare, start):
         if mark[0] in "([{":

@@ -32,7 +32,10 @@ _RUST = {"0061", "0282", "0308", "0405", "0412", "0422", "0423", "0425", "0432",
 
 
 def only_lacks_its_subject(test: NamedResult, may_come: Callable[[str], bool]) -> bool:
-    """`may_come` says whether the work could create a module or a package of that name."""
+    """Returns whether the test cannot load only because the code that it tests is not written yet.
+
+    `may_come` says whether the work could create a module or a package of that name.
+    """
     message = test.message
     if test.file.endswith(".go"):
         errors = re.findall(r"^\S+\.go:\d+:\d+: (.*)", message, re.M)
@@ -42,22 +45,26 @@ def only_lacks_its_subject(test: NamedResult, may_come: Callable[[str], bool]) -
         return bool(codes) and _RUST.issuperset(codes)
     if test.file.endswith((".java", ".kt")):
         return compiler_misses_a_name(message)
-    if test.file.endswith(".py"):
+    is_python = test.file.endswith(".py")
+    if is_python:
         message = "".join(_PYTHON_ERROR.findall(message)[-1:])
-    if module := _MODULE.search(message):
-        name = module[1]
-        is_own_path = not test.file.endswith(".py") and re.match(r"[.#~]|@/|.*\.[cm]?[jt]sx?$", name)
-        return bool(is_own_path) or may_come(name)
-    if (owner := re.search(r"module '(\w+)[\w.]*' has no attribute", message)) and owner[1] in _NOT_THE_PROJECT:
+    module = _MODULE.search(message)
+    if module:
+        is_project_path = not is_python and re.match(r"[.#~]|@/|.*\.[cm]?[jt]sx?$", module[1])
+        return bool(is_project_path) or may_come(module[1])
+    owner = re.search(r"module '(\w+)[\w.]*' has no attribute", message)
+    if owner and owner[1] in _NOT_THE_PROJECT:
         return False
     return bool(_NAME.search(message))
 
 
 def compiler_misses_a_name(output: str) -> bool:
-    """For a build that failed before any runner started: tsc, javac, kotlinc, dotnet, go vet or a C compiler."""
+    """Returns whether a build failed on an unknown name, in tsc, javac, kotlinc, dotnet, go vet or a C compiler."""
     return bool(_UNKNOWN_NAME.search(output))
 
 
 def _go_lacks(error: str, may_come: Callable[[str], bool]) -> bool:
+    if _GO.search(error):
+        return True
     package = _GO_PACKAGE.search(error)
-    return bool(_GO.search(error) or (package and may_come(package[1].rpartition("/")[2])))
+    return package is not None and may_come(package[1].rpartition("/")[2])

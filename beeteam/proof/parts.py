@@ -45,7 +45,8 @@ def parts_of(path: str, before: bytes | None, after: bytes | None) -> list[Part]
     if is_prose(path):
         return []
     name = PurePosixPath(path.lower())
-    old, new = ((text or b"").splitlines(keepends=True) for text in (before, after))
+    old = (before or b"").splitlines(keepends=True)
+    new = (after or b"").splitlines(keepends=True)
     if after is None or b"\0" in (before or b"") + after:
         return [Part(1, range(1, len(new) + 1), before, range(len(new)), before or b"")]
     meaning = _meaning(name.suffix, after)
@@ -54,12 +55,12 @@ def parts_of(path: str, before: bytes | None, after: bytes | None) -> list[Part]
     parts = []
     for span, replaced in _stretches(old, new):
         without = b"".join([*new[: span.start], replaced, *new[span.stop :]])
-        if _meaning(name.suffix, without) != meaning:
-            first = max(1, min(span.start + 1, len(new)))
-            gone = before is None and not without
-            parts.append(
-                Part(first, range(first, max(span.stop, first) + 1), None if gone else without, span, replaced)
-            )
+        if _meaning(name.suffix, without) == meaning:
+            continue
+        first = max(1, min(span.start + 1, len(new)))
+        lines = range(first, max(span.stop, first) + 1)
+        leaves_no_file = before is None and not without
+        parts.append(Part(first, lines, None if leaves_no_file else without, span, replaced))
     return parts
 
 
@@ -82,7 +83,8 @@ def _stretches(old: list[bytes], new: list[bytes]) -> Iterator[tuple[range, byte
         for position in range(start + 1, end):
             if _opens_a_declaration(new, start, position):
                 yield range(start, position), replaced
-                start, replaced = position, b""
+                start = position
+                replaced = b""
         yield range(start, end), replaced
 
 

@@ -29,8 +29,9 @@ def doubtful(runs: Sequence[SuiteRun]) -> list[str]:
 def gained(runs: Sequence[SuiteRun], richer: SuiteRun) -> list[str]:
     """Returns the tests that pass in a copy which has more, and in none of the `runs`."""
     passed = {name for run in runs for name in run.passing}
-    if names := sorted(set(richer.passing) - passed):
-        return names
+    names = set(richer.passing) - passed
+    if names:
+        return sorted(names)
     only_one_to_succeed = richer.code == 0 and all(run.code != 0 for run in runs)
     if only_one_to_succeed or richer.unnamed_passes > max(run.unnamed_passes for run in runs):
         return sorted(set(runs[-1].failing) - set(richer.failing)) or [WHOLE_SUITE]
@@ -38,20 +39,20 @@ def gained(runs: Sequence[SuiteRun], richer: SuiteRun) -> list[str]:
 
 
 def looks_built(path: str) -> bool:
-    """Whether an ignored path has the name of something that a build makes from the project's code."""
+    """Returns whether an ignored path has the name of something that a build makes from the project's code."""
     return bool(_BUILD_OUTPUT.search(path))
 
 
 def holds_any(folder: str, paths: Collection[str]) -> bool:
-    """Whether one of the paths is that file or folder, or lies in it."""
+    """Returns whether one of the paths is that file or folder, or lies in it."""
     return any(f"{path}/".startswith(f"{folder}/") for path in paths)
 
 
 def suspects(paths: Sequence[str], run: SuiteRun) -> list[str]:
     """Returns the ignored paths to try first: those that the failures name, and files of settings."""
-    said = "\n".join([run.output, *(test.message for test in run.tests)])
+    printed = "\n".join([run.output, *(test.message for test in run.tests)])
     names = {path: posixpath.basename(path) for path in paths}
-    return [path for path, name in names.items() if name in said or name.startswith(".env")]
+    return [path for path, name in names.items() if name in printed or name.startswith(".env")]
 
 
 def fewest(paths: Sequence[str], suffice: Callable[[list[str]], bool], tries: int) -> list[str]:

@@ -10,7 +10,9 @@ from typing import Any
 from beeteam.proof.echoes import without_echoed_source
 from beeteam.run import stored
 
-PASSED, FAILED, SKIPPED = "passed", "failed", "skipped"
+PASSED = "passed"
+FAILED = "failed"
+SKIPPED = "skipped"
 BROKEN = "broken"  # It could not be loaded or built, so it did not run.
 UNFINISHED = "The runner ended in the middle of this test."  # the message of a failure that has none of its own
 _STOPS = (signal.SIGHUP, signal.SIGINT, signal.SIGKILL, signal.SIGTERM)  # A crash raises other signals.
@@ -49,10 +51,12 @@ class NamedResult:
     def word(self) -> str:
         """The part of the title that stands in the test's source: no class, group or parameter."""
         title = re.sub(r" ?\[.*| \(\d+\)$", "", self.title, flags=re.DOTALL)
-        return title.partition("/")[0] if self.runner == "go" else re.split(r"::| > ", title)[-1]
+        if self.runner == "go":
+            return title.partition("/")[0]
+        return re.split(r"::| > ", title)[-1]
 
     def is_in(self, path: str) -> bool:
-        """Some runners give a path from their own package's folder, so the end of the path decides."""
+        """Returns whether the test is in that file. Some runners give only the end of its path, so that decides."""
         return bool(self.file) and f"/{path}".endswith(f"/{self.file}")
 
 

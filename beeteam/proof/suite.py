@@ -43,9 +43,11 @@ def run_suite(
     if plain.code is None or unreported.killed:
         return first.run
     if plain.code == first.run.code:
-        return unreported if first.shows_reporter and not first.run.named else first.run
-    # A command that fails only now and then differs too, so the reporters are blamed only if it fails with them again.
-    return unreported if reported().run.code == first.run.code else first.run
+        blames_reporters = first.shows_reporter and not first.run.named
+    else:
+        # A command that fails only now and then differs too, so it must fail with the reporters again.
+        blames_reporters = reported().run.code == first.run.code
+    return unreported if blames_reporters else first.run
 
 
 @dataclass(frozen=True)
@@ -74,15 +76,18 @@ def _run_with_reporters(
         tests = _read_named_report(reporting) if junit_pattern else _read(reporting, ran.code)
         expect = commands.plain(expect)
         failures = [commands.plain(test.message) for test in tests if test.bad]
+        never_ran = ""
+        if ran.code and failures:
+            never_ran = _never_ran(reporting, cwd)
         run = SuiteRun(
             command,
             ran.code,
             ran.output[-commands.KEPT :],
             ran.seconds,
-            list(_named_apart(tests, cwd, expect)),
-            reporting.unnamed_passes,
-            _never_ran(reporting, cwd) if ran.code and failures else "",
-            ran.found or any(echoes.stands_in(failure, expect) for failure in failures),
+            tests=list(_named_apart(tests, cwd, expect)),
+            unnamed_passes=reporting.unnamed_passes,
+            never_ran=never_ran,
+            found=ran.found or any(echoes.stands_in(failure, expect) for failure in failures),
         )
         shows_reporter = any(map(reporting.shows_in, failures or [ran.output]))
         return _Reported(run, reporting.took_part(), shows_reporter)
@@ -112,9 +117,14 @@ def _named_apart(tests: Iterable[NamedResult], cwd: Path, expect: str) -> Iterat
     folder = re.compile(f"(?:file://)?(?:{'|'.join(map(re.escape, roots))})(?:/|(?![\\w.-]))")
     seen: Counter[tuple[str, str]] = Counter()
     for test in tests:
-        file = os.path.relpath(os.path.realpath(test.file), cwd.resolve()) if os.path.isabs(test.file) else test.file
-        title = re.sub(r"(?<= at )0x[0-9a-f]+", "0x", commands.plain(folder.sub("", test.title)))
-        message = _shortened(commands.plain(folder.sub("", test.message)), expect) if test.bad else ""
+        file = test.file
+        if os.path.isabs(file):
+            file = os.path.relpath(os.path.realpath(file), cwd.resolve())
+        title = commands.plain(folder.sub("", test.title))
+        title = re.sub(r"(?<= at )0x[0-9a-f]+", "0x", title)  # An object's address differs in each run.
+        message = ""
+        if test.bad:
+            message = _shortened(commands.plain(folder.sub("", test.message)), expect)
         seen[file, title] += 1
         if seen[file, title] == 1:
             yield NamedResult(file, title, test.outcome, message, test.runner)
@@ -129,6 +139,8 @@ def _shortened(message: str, expect: str) -> str:
         message = echoes.without_echoed_source(message)
     if len(message) <= _MESSAGE:
         return message
-    start, end = message[: _MESSAGE // 2], message[-_MESSAGE // 2 :]
-    is_lost = expect in message and expect not in start and expect not in end
-    return "\n…\n".join([start, expect, end] if is_lost else [start, end])
+    start = message[: _MESSAGE // 2]
+    end = message[-_MESSAGE // 2 :]
+    if expect in message and expect not in start and expect not in end:
+        return "\n…\n".join([start, expect, end])
+    return "\n…\n".join([start, end])

@@ -47,59 +47,77 @@ _MOST_NEAR = 20
 
 
 def is_test_file(path: str) -> bool:
-    """A test, or a file that only tests use."""
+    """Returns whether the file is a test, or one that only tests use."""
     return _TESTS.match_file(path)
 
 
 def declares_tests(path: str, text: str) -> bool:
-    """Whether a runner should find tests in the file, as it would not in fixtures or data."""
+    """Returns whether a runner should find tests in the file, as it would not in fixtures or data."""
     suffix = PurePosixPath(path).suffix
     pattern = _DECLARES_TESTS.get(suffix, r"\b(?:test|it|describe)\b[.(]|@[Tt]est\b")
     return not path.endswith("conftest.py") and bool(re.search(pattern, text))
 
 
 def changes_runner(path: str, before: bytes | None, after: bytes | None) -> bool:
-    """Whether the edit could change which tests run, or how. None stands for a file that does not exist."""
+    """Returns whether the edit could change which tests run, or how. None stands for a file that does not exist."""
     if _RUNNER_FILES.match_file(path):
         return before != after
     return _runner_part(posixpath.basename(path), before) != _runner_part(posixpath.basename(path), after)
 
 
 def _runner_part(name: str, content: bytes | None) -> object:
+    """Returns a value that is equal for two versions of a file that say the same about tests."""
     text = (content or b"").decode("utf-8-sig", "replace").replace("\r\n", "\n")
     if name == "package.json":
-        try:
-            manifest = json.loads(text or "{}")
-            scripts = manifest.get("scripts", {})
-            called = " ".join(line for key, line in scripts.items() if "test" in key).split()
-            settings = [manifest.get(key) for key in ("jest", "vitest", "mocha", "ava", "tap", "workspaces")]
-            return settings, {key: line for key, line in scripts.items() if "test" in key or key in called}
-        except (ValueError, AttributeError, TypeError):
-            return text
-    pattern = next((part for names, part in _RUNNER_PARTS.items() if re.fullmatch(names, name)), None)
-    return [part.split() for part in re.findall(pattern, text)] if pattern else []
+        return _package_part(text)
+    for names, pattern in _RUNNER_PARTS.items():
+        if re.fullmatch(names, name):
+            return [part.split() for part in re.findall(pattern, text)]
+    return []
+
+
+def _package_part(text: str) -> object:
+    try:
+        manifest = json.loads(text or "{}")
+        scripts = manifest.get("scripts", {})
+        called = " ".join(line for key, line in scripts.items() if "test" in key).split()
+        settings = [manifest.get(key) for key in ("jest", "vitest", "mocha", "ava", "tap", "workspaces")]
+        return settings, {key: line for key, line in scripts.items() if "test" in key or key in called}
+    except (ValueError, AttributeError, TypeError):
+        return text
 
 
 def near(command: str, changed: list[str], cwd: Path) -> str:
-    """A command that runs only the tests that are among those files or named after them, or "" if there is none."""
+    """Returns a command that runs only the tests among those files or named after them, or "" if there is none."""
     subjects = {_subject(path) for path in changed}
     go_packages = {posixpath.dirname(path) for path in changed if path.endswith(".go")}
+
+    def is_near(path: str) -> bool:
+        if path.endswith(".go"):
+            return posixpath.dirname(path) in go_packages
+        return _subject(path) in subjects
+
     tests = []
     for folder, names in walk(cwd):
-        for path in ((folder / name).relative_to(cwd).as_posix() for name in sorted(names)):
-            close = posixpath.dirname(path) in go_packages if path.endswith(".go") else _subject(path) in subjects
-            is_code = path.endswith(selection.SUFFIXES)
-            if (
-                close
-                and is_code
-                and is_test_file(path)
-                and declares_tests(path, (cwd / path).read_text("utf-8", "replace"))
-            ):
+        for name in sorted(names):
+            path = (folder / name).relative_to(cwd).as_posix()
+            if is_near(path) and _holds_tests(cwd, path):
                 tests.append(NamedResult(path, "", SKIPPED))
-    return selection.only(command, tests, cwd) if 0 < len(tests) <= _MOST_NEAR else ""
+    if not tests or len(tests) > _MOST_NEAR:
+        return ""
+    return selection.only(command, tests, cwd)
+
+
+def _holds_tests(cwd: Path, path: str) -> bool:
+    if not (path.endswith(selection.SUFFIXES) and is_test_file(path)):
+        return False
+    return declares_tests(path, (cwd / path).read_text("utf-8", "replace"))
 
 
 def _subject(path: str) -> str:
-    """What a file is about: `split` for src/split.js, split/__init__.py and tests/test_split.py alike."""
+    """Returns what a file is about: `split` for src/split.js, split/__init__.py and tests/test_split.py alike."""
     file = PurePosixPath(path)
-    return _AFFIXES.sub("", file.parent.name if file.stem in ("__init__", "index", "mod") else file.stem).lower()
+    name = file.stem
+    if name in ("__init__", "index", "mod"):
+        name = file.parent.name
+    return _AFFIXES.sub("", name).lower()

@@ -79,7 +79,8 @@ def try_out(check: Check, runs: Iterable[SuiteRun], goal: Goal | None = None) ->
     """Takes as many of the check's runs as its result needs. One that was killed from outside does not count."""
     seen: list[tuple[Outcome, SuiteRun]] = []
     tally: Counter[Outcome] = Counter()
-    accidents, seconds = 0, 0.0
+    accidents = 0
+    seconds = 0.0
     for ran in runs:
         if ran.killed:
             accidents += 1
@@ -90,7 +91,8 @@ def try_out(check: Check, runs: Iterable[SuiteRun], goal: Goal | None = None) ->
         seen.append((outcome, ran))
         tally[outcome] += 1
         seconds += ran.seconds
-        if result := _result(check, goal, tally, seconds):
+        result = _result(check, goal, tally, seconds)
+        if result:
             return _trial(check, goal, result, seen)
     return Trial("not run", "There was no time left to run it.")
 
@@ -108,7 +110,9 @@ def outcome_of(check: Check, ran: SuiteRun, goal: Goal | None = None) -> Outcome
             return "fails otherwise"
     elif ran.code:
         return "fails otherwise"
-    return "not run" if _unseen(check, ran, goal) else "passes"
+    if _unseen(check, ran, goal):
+        return "not run"
+    return "passes"
 
 
 def _showing(check: Check, ran: SuiteRun) -> list[NamedResult]:
@@ -119,9 +123,10 @@ def _showing(check: Check, ran: SuiteRun) -> list[NamedResult]:
     if not check.expect:
         return []
     expect = plain(check.expect)
-    if own := [test for test in failures if expect in test.said]:
-        return own
-    return [test for test in failures if ran.found and (test.outcome == BROKEN or _is_silent(test))]
+    printing_it = [test for test in failures if expect in test.said]
+    if printing_it or not ran.found:
+        return printing_it
+    return [test for test in failures if test.outcome == BROKEN or _is_silent(test)]
 
 
 def _is_silent(test: NamedResult) -> bool:
@@ -133,18 +138,23 @@ def _unseen(check: Check, ran: SuiteRun, goal: Goal | None) -> str:
     if goal and ran.unnamed_passes:
         if ran.unnamed_passes + len(ran.passing) < goal.passes:
             return "A test that failed before was skipped, or did not run."
-    elif goal and (missed := _missed(check, ran, goal)):
-        return f"These tests failed before, and were now skipped or did not run: {listed(missed)}"
+    elif goal:
+        missed = _missed(check, ran, goal)
+        if missed:
+            return f"These tests failed before, and were now skipped or did not run: {listed(missed)}"
     if ran.passing or ran.unnamed_passes or not (ran.named or _says_that_none_ran(ran.output)):
         return ""
     return "It ran no test, or skipped every one."
 
 
 def _missed(check: Check, ran: SuiteRun, goal: Goal) -> list[str]:
-    passing, names = set(ran.passing), {test.name for test in ran.tests}
+    passing = set(ran.passing)
+    names = {test.name for test in ran.tests}
     missed = [name for name in goal.tests if name not in passing]
-    if goal.known is not None and names.isdisjoint(missed) and len(passing - set(goal.known)) >= len(missed):
-        missed = []
+    if goal.known is not None and names.isdisjoint(missed):
+        stand_ins = passing - set(goal.known)
+        if len(stand_ins) >= len(missed):
+            missed = []
     return missed + [test.name for test in _skipped(check, ran) if test.file in goal.files]
 
 
@@ -163,7 +173,6 @@ def _says_that_none_ran(output: str) -> bool:
 
 def _result(check: Check, goal: Goal | None, tally: Counter[Outcome], seconds: float) -> Outcome | None:
     """Returns the trial's outcome, or None while it needs another run."""
-    runs = sum(tally.values())
     for outcome in ("timed out", "not run"):
         if outcome in tally:
             return outcome
@@ -172,10 +181,21 @@ def _result(check: Check, goal: Goal | None, tally: Counter[Outcome], seconds: f
     if len(tally) > 1 and not check.flaky:
         return "flaky"
     if goal:
-        failure = next((outcome for outcome in tally if outcome != "passes"), None)
-        return failure or ("passes" if runs >= goal.runs else None)
+        return _result_against(goal, tally)
     is_slow = seconds > _SLOW_SECONDS and not check.timeout
-    return next(iter(tally)) if runs >= (_FEWEST_RUNS if is_slow else _USUAL_RUNS) else None
+    needed = _FEWEST_RUNS if is_slow else _USUAL_RUNS
+    if sum(tally.values()) < needed:
+        return None
+    return next(iter(tally))  # All runs had this outcome.
+
+
+def _result_against(goal: Goal, tally: Counter[Outcome]) -> Outcome | None:
+    for outcome in tally:
+        if outcome != "passes":
+            return outcome
+    if tally["passes"] < goal.runs:
+        return None
+    return "passes"
 
 
 def _flaky_result(tally: Counter[Outcome], seconds: float) -> Outcome | None:
@@ -186,13 +206,18 @@ def _flaky_result(tally: Counter[Outcome], seconds: float) -> Outcome | None:
         return "fails otherwise"
     if tally["passes"] == runs == _RUNS_WITHOUT_A_FAILURE:
         return "passes"
-    return "flaky" if runs >= MOST_FLAKY_RUNS or seconds > _MOST_FLAKY_SECONDS else None
+    if runs >= MOST_FLAKY_RUNS or seconds > _MOST_FLAKY_SECONDS:
+        return "flaky"
+    return None
 
 
 def _trial(check: Check, goal: Goal | None, result: Outcome, seen: list[tuple[Outcome, SuiteRun]]) -> Trial:
     failed = [ran for outcome, ran in seen if outcome == "fails"]
     showing = [test for ran in failed for test in _showing(check, ran)]
-    _, last = max(reversed(seen), key=lambda run: run[0] != "passes")
+    not_passing = [ran for outcome, ran in seen if outcome != "passes"]
+    _, last = seen[-1]
+    if not_passing:
+        last = not_passing[-1]
     return Trial(
         result,
         _shown(check, goal, result, last),

@@ -46,7 +46,7 @@ def green(
     rerun: Rerun | None = None,
     rerun_before: Rerun | None = None,
 ) -> SuiteVerdict:
-    """Green: every red test ran and passed, and so did every test that passed before.
+    """Judges whether the run is green: every red test ran and passed, and so did every test that passed before.
 
     `red` has names of tests, and of files that could not be loaded. A test that `edits` remove is listed, and not lost.
     Tests that are `not_covered` pass for the user, but cannot where the suite was run.
@@ -64,7 +64,9 @@ def green(
 
 def needs_a_second_run(baseline: SuiteRun) -> bool:
     """Says whether a later verdict may doubt this run, for a caller that will not be able to repeat it then."""
-    return baseline.code is not None and (bool(baseline.failing) or any(_shape(n) != n for n in baseline.passing))
+    if baseline.code is None:
+        return False
+    return bool(baseline.failing) or any(_shape(name) != name for name in baseline.passing)
 
 
 def steadied(first: SuiteRun, again: SuiteRun) -> SuiteRun:
@@ -103,7 +105,8 @@ class _Baseline:
             self._learn(self._rerun())
 
     def _learn(self, again: SuiteRun) -> None:
-        known, self.run = self.run, steadied(self.run, again)
+        known = self.run
+        self.run = steadied(self.run, again)
         names = {test.name for test in again.tests}
         self.unsteady |= _passed(known, again.failing) | _passed(again, known.failing)
         fresh = {_shape(name) for name in set(again.passing) - set(known.passing)}
@@ -114,7 +117,10 @@ class _Comparison:
     def __init__(
         self, baseline: _Baseline, red: Collection[str], edits: Mapping[str, Edit], not_covered: Collection[str]
     ) -> None:
-        self._baseline, self._red, self._edits, self._not_covered = baseline, red, edits, not_covered
+        self._baseline = baseline
+        self._red = red
+        self._edits = edits
+        self._not_covered = not_covered
 
     def verdict(self, after: SuiteRun, rerun: Rerun | None) -> SuiteVerdict:
         if self._doubts_the_baseline(after):
@@ -127,25 +133,28 @@ class _Comparison:
         faults = {name: fault for ran in reversed(runs) for name, fault in self._faults(ran).items()}
         flaky = self._flaky(faults, runs)
         lost = {name: fault for name, fault in faults.items() if name not in flaky}
-        reason = listed([f"{name} {fault}" for name, fault in lost.items()]) or self._unexplained(runs[-1], flaky)
         if not after.named:
             reason = f"No test ran. {_exit(after)}"
+        elif lost:
+            reason = listed([f"{name} {fault}" for name, fault in lost.items()])
+        else:
+            reason = self._unexplained(runs[-1], flaky)
         excused = sorted(set(after.failing) - faults.keys() - set(self._not_covered))
         removed = self._removed(after)
         return SuiteVerdict(
-            not reason,
-            reason,
-            sorted(lost),
-            flaky,
-            _notes(self._baseline.run, after, flaky, excused),
-            excused,
-            removed,
-            self._summary(after, removed),
-            _caveats(self._baseline.run, after, flaky, excused, self._not_covered),
+            green=not reason,
+            reason=reason,
+            lost=sorted(lost),
+            flaky=flaky,
+            notes=_notes(self._baseline.run, after, flaky, excused),
+            excused=excused,
+            removed=removed,
+            summary=self._summary(after, removed),
+            caveats=_caveats(self._baseline.run, after, flaky, excused, self._not_covered),
         )
 
     def _doubts_the_baseline(self, after: SuiteRun) -> bool:
-        """One failure may have been an accident, and one name may have held the time."""
+        """Says whether the baseline needs another run: a failure may be an accident, or a name may hold the time."""
         before = self._baseline.run
         unmended = set(before.failing) - _passed(after, before.failing) - set(self._red)
         fresh = {_shape(name) for name in set(after.passing) - set(before.passing)}
@@ -153,7 +162,8 @@ class _Comparison:
 
     def _may_be_chance(self, runs: list[SuiteRun]) -> bool:
         """Says whether another run could show a new failure to be a flaky test's. A red test gets no second chance."""
-        first, last = runs[0], runs[-1]
+        first = runs[0]
+        last = runs[-1]
         if last.code is None or any(test.bad and self._is_red(test) for test in first.tests):
             return False
         suspects = {test.name for test in first.tests if test.outcome == FAILED} & self._faults(first).keys()
@@ -162,7 +172,7 @@ class _Comparison:
         return bool(_passed(last, suspects) or suspects & self._baseline.unsteady)
 
     def _flaky(self, faults: Collection[str], runs: list[SuiteRun]) -> list[str]:
-        """A failure is put down to chance if the test then passes twice, or passes once and fails on the base too."""
+        """Returns the failing tests that then passed twice, or that passed once and fail on the base too."""
         names = [name for name in faults if name not in self._red]
         passes = Counter(name for ran in runs for name in _passed(ran, names) - self._faults(ran).keys())
         for runs_of_base in range(2, _MOST_RUNS + 1):
@@ -203,8 +213,8 @@ class _Comparison:
 
     def _replaces(self, test: NamedResult, name: str) -> bool:
         """Says whether the test stands where the change has renamed or re-parametrized an old one."""
-        old = (one for one in self._baseline.run.tests if one.name == name and one.file == test.file)
-        return any(edited_tests.removes(self._edits, one) for one in old)
+        namesakes = (old for old in self._baseline.run.tests if old.name == name and old.file == test.file)
+        return any(edited_tests.removes(self._edits, old) for old in namesakes)
 
     def _gone(self, after: SuiteRun) -> list[NamedResult]:
         """Returns the tests that passed before, and of which the run has no result."""
@@ -216,7 +226,7 @@ class _Comparison:
         return sorted(test.name for test in gone if edited_tests.removes(self._edits, test))
 
     def _vanished(self, after: SuiteRun, was: Collection[str]) -> list[str]:
-        """Only a test whose name changes by itself, with no change of the code, may have a stand-in."""
+        """Returns the tests that no longer run. Only one whose name changes by itself may have a stand-in."""
         removed = set(self._removed(after))
         stand_ins = Counter(_shape(name) for name in after.passing if name not in was and name not in self._red)
         vanished = []
@@ -264,6 +274,7 @@ def _passed(ran: SuiteRun, names: Collection[str]) -> set[str]:
 
 
 def _shape(name: str) -> str:
+    """Returns the test's name with "#" for each part that may differ from run to run, such as a time or an id."""
     return re.sub(r"[0-9a-f-]*\d[0-9a-f.:T-]{4,}", "#", name)
 
 

@@ -50,7 +50,9 @@ def effect_of(with_all: SuiteRun, without: SuiteRun, flaky: Collection[str] = ()
     if not with_all.named:
         if without.code == with_all.code:
             return Effect("unnoticed")
-        return Effect("unbuilt", without.output) if _CANNOT_BUILD.search(without.output) else Effect("noticed")
+        if _CANNOT_BUILD.search(without.output):
+            return Effect("unbuilt", without.output)
+        return Effect("noticed")
     lost = set(with_all.passing) - set(without.passing) - set(flaky)
     if not lost and without.unnamed_passes >= with_all.unnamed_passes:
         return Effect("unnoticed")
@@ -64,36 +66,41 @@ def effect_of(with_all: SuiteRun, without: SuiteRun, flaky: Collection[str] = ()
 
 def search(parts: Sequence[SourcePart], take_back: Callable[[Sequence[SourcePart]], Effect]) -> Findings:
     """Returns the parts that no test notices, and those that were left when `take_back` raised OutOfTime."""
-    found = Findings()
+    findings = Findings()
     for position, part in enumerate(parts):
         try:
-            if part not in found.untested:
-                found.untested += _unnoticed_group(part, parts, take_back)
+            if part not in findings.untested:
+                findings.untested += _unnoticed_group(part, parts, take_back)
         except OutOfTime:
-            found.not_tried = [left for left in parts[position:] if left not in found.untested]
+            findings.not_tried = [left for left in parts[position:] if left not in findings.untested]
             break
-    found.untested = [part for part in parts if part in found.untested]
-    return found
+    findings.untested = [part for part in parts if part in findings.untested]
+    return findings
 
 
 def _unnoticed_group(
     first: SourcePart, parts: Sequence[SourcePart], take_back: Callable[[Sequence[SourcePart]], Effect]
 ) -> list[SourcePart]:
-    """A part without which the code cannot be built is taken back together with those that the errors point to."""
+    """Returns the part, with those that cannot be built without it, if no test notices their loss. Else returns []."""
     group = [first]
-    while (effect := take_back(group)).kind == "unbuilt":
+    effect = take_back(group)
+    while effect.kind == "unbuilt":
         others = [part for part in parts if part not in group]
         more = _named_in(effect.errors, group, others)
         if not more:  # Only the tests still need it.
             return []
         group += more
-    return group if effect.kind == "unnoticed" else []
+        effect = take_back(group)
+    if effect.kind == "unnoticed":
+        return group
+    return []
 
 
 def _named_in(errors: str, group: Sequence[SourcePart], others: Sequence[SourcePart]) -> list[SourcePart]:
     of_group = {name for part in group for name in part.names(only_changed=False)}
     blamed = set(_NAME.findall(errors)) & of_group
     for only_changed in (True, False):
-        if named := [part for part in others if part.names(only_changed=only_changed) & blamed]:
+        named = [part for part in others if part.names(only_changed=only_changed) & blamed]
+        if named:
             return named
     return []

@@ -23,14 +23,14 @@ def in_edited_files(after: SuiteRun, edits: Mapping[str, Edit]) -> list[NamedRes
 def written(before: SuiteRun, after: SuiteRun, edits: Mapping[str, Edit]) -> list[NamedResult]:
     """Returns the passing tests that the change adds or rewrites."""
     known = {test.name for test in before.tests if test.outcome != SKIPPED}
-    own = in_edited_files(after, edits)
-    return [test for test in own if test.name not in known or _is_rewritten(test, edits)]
+    candidates = in_edited_files(after, edits)
+    return [test for test in candidates if test.name not in known or _is_rewritten(test, edits)]
 
 
-def shown(with_source: SuiteRun, without_source: SuiteRun, own: Sequence[NamedResult]) -> Shown:
-    """Compares two runs of the same tests. `own` are those that the change adds or rewrites."""
+def shown(with_source: SuiteRun, without_source: SuiteRun, new_tests: Sequence[NamedResult]) -> Shown:
+    """Compares two runs of the same tests. `new_tests` are those that the change adds or rewrites."""
     outcomes = {test.name: test.outcome for test in without_source.tests}
-    either_way = [test.name for test in own if outcomes.get(test.name) == PASSED]
+    either_way = [test.name for test in new_tests if outcomes.get(test.name) == PASSED]
     if without_source.code == 0 and not without_source.failing:
         return Shown([], either_way)
     cannot_load = not without_source.named or any(test.outcome == BROKEN for test in without_source.tests)
@@ -38,8 +38,8 @@ def shown(with_source: SuiteRun, without_source: SuiteRun, own: Sequence[NamedRe
     failed = set(without_source.failing)
     failing = [name for name in with_source.passing if name in failed or (is_cut_short and name not in outcomes)]
     # A file that cannot load takes its old tests with it. An old test proves a change too, if nothing new does.
-    own_names = {test.name for test in own}
-    return Shown([name for name in failing if name in own_names] or failing, either_way)
+    new_names = {test.name for test in new_tests}
+    return Shown([name for name in failing if name in new_names] or failing, either_way)
 
 
 def _edits_of(test: NamedResult, edits: Mapping[str, Edit]) -> list[Edit]:

@@ -30,26 +30,29 @@ class Complaint(NamedTuple):
 
 def read(output: str, changed: Collection[str]) -> list[Complaint]:
     """Returns each line that names a place in a file, or one of the changed files. Totals and advice are left out."""
-    found, heading, previous = [], "", ""
+    complaints = []
+    heading = ""
+    previous = ""
     for whole in output.splitlines():
         line = whole[:_LONGEST_LINE]
         if _CODE_FRAME.match(line) or not line.strip():
             continue
-        placed, under = _PLACED.match(line), _UNDER_HEADING.match(line)
-        if under and heading:
-            found.append(_placed(f"{heading}:{line.strip()}", under["text"], heading, under["line"]))
+        placed = _PLACED.match(line)
+        under_heading = _UNDER_HEADING.match(line)
+        if under_heading and heading:
+            shown = f"{heading}:{line.strip()}"
+            complaints.append(_placed(shown, under_heading["text"], heading, under_heading["line"]))
         elif placed and placed["arrow"]:
-            found.append(
-                _placed(f"{placed['path']}:{placed['line']}: {previous}", previous, placed["path"], placed["line"])
-            )
+            shown = f"{placed['path']}:{placed['line']}: {previous}"
+            complaints.append(_placed(shown, previous, placed["path"], placed["line"]))
         elif placed:
-            found.append(_placed(line.strip(), placed["text"], placed["path"], placed["line"]))
+            complaints.append(_placed(line.strip(), placed["text"], placed["path"], placed["line"]))
         elif " " not in line.strip() and _HEADING.fullmatch(line):
             heading = line
         elif any(path in line for path in changed):
-            found.append(Complaint(line.strip(), _gist(line)))
+            complaints.append(Complaint(line.strip(), _gist(line)))
         previous = line
-    return found
+    return complaints
 
 
 def unplaced(output: str) -> list[Complaint]:
@@ -77,7 +80,7 @@ def added(old: Sequence[Complaint], new: Sequence[Complaint], before: Source, af
     unmatched = []
     # Of two equal complaints, that in a file which had one is the old one.
     known = {complaint.path for complaint in old}
-    for complaint in sorted(new, key=lambda one: one.path not in known):
+    for complaint in sorted(new, key=lambda complaint: complaint.path not in known):
         same = left[complaint.gist, _code(complaint, after)]
         if same:
             same.pop()
@@ -86,7 +89,7 @@ def added(old: Sequence[Complaint], new: Sequence[Complaint], before: Source, af
     gone = [complaint for complaints in left.values() for complaint in complaints]
     fresh = []
     for complaint in unmatched:
-        edited = next((one for one in gone if _became(one, complaint, before, after)), None)
+        edited = next((earlier for earlier in gone if _became(earlier, complaint, before, after)), None)
         if edited:
             gone.remove(edited)
         else:
@@ -97,7 +100,8 @@ def added(old: Sequence[Complaint], new: Sequence[Complaint], before: Source, af
 def _code(complaint: Complaint, source: Source) -> str:
     if not complaint.path:
         return ""
-    return "".join("".join(source(complaint.path)[complaint.line - 1 : complaint.line]).split())
+    line = "".join(source(complaint.path)[complaint.line - 1 : complaint.line])
+    return "".join(line.split())
 
 
 def _became(old: Complaint, new: Complaint, before: Source, after: Source) -> bool:

@@ -15,13 +15,18 @@ def confined(before: bytes, patched: bytes, formatted: bytes) -> bytes:
         return formatted
     if b"\r\n" in before and b"\r\n" not in formatted:  # The patch's lines must end as those around them do.
         formatted = formatted.replace(b"\n", b"\r\n")
-    old, lines, new = (text.splitlines(keepends=True) for text in (before, patched, formatted))
+    old = before.splitlines(keepends=True)
+    lines = patched.splitlines(keepends=True)
+    new = formatted.splitlines(keepends=True)
     is_written = [True] * len(lines)
     for _, start, size in SequenceMatcher(None, old, lines, autojunk=False).get_matching_blocks():
         is_written[start : start + size] = [False] * size
     kept: list[bytes] = []
     for start, end, replacement in _changes(lines, new):
-        kept += replacement if _is_the_patchs(is_written, start, end) else lines[start:end]
+        if _is_the_patchs(is_written, start, end):
+            kept += replacement
+        else:
+            kept += lines[start:end]
     return b"".join(kept)
 
 
@@ -34,11 +39,13 @@ def _is_the_patchs(is_written: Sequence[bool], start: int, end: int) -> bool:
 def _changes(lines: Lines, new: Lines) -> Iterator[tuple[int, int, Lines]]:
     """Yields each range of `lines`, in order and as small as can be, with what the formatter has made of it."""
     for _, start, end, new_start, new_end in SequenceMatcher(None, lines, new, autojunk=False).get_opcodes():
-        ours, theirs = _cuts(lines, start, end), _cuts(new, new_start, new_end)
+        ours = _cuts(lines, start, end)
+        theirs = _cuts(new, new_start, new_end)
         shared = [(ours[place], theirs[place]) for place in ours if place in theirs]
         for stop, new_stop in [*shared, (end, new_end)]:
             yield start, stop, new[new_start:new_stop]
-            start, new_start = stop, new_stop
+            start = stop
+            new_start = new_stop
 
 
 def _cuts(lines: Lines, start: int, end: int) -> dict[tuple[int, bool], int]:
@@ -46,7 +53,8 @@ def _cuts(lines: Lines, start: int, end: int) -> dict[tuple[int, bool], int]:
 
     Each count has two places: after the code, with its closing brackets, and after the blank lines that follow.
     """
-    letters, cuts = 0, {(0, False): start, (0, True): start}
+    letters = 0
+    cuts = {(0, False): start, (0, True): start}
     for number in range(start, end):
         letters += len(re.findall(rb"\w", lines[number]))
         if lines[number].strip():

@@ -40,21 +40,21 @@ def _of_line(name: str, command: str, line: str) -> list[Linter]:
 
 def manifest_paths(root: Path) -> list[str]:
     """Returns the path of each package's manifest, so that `of_project` finds all of the project's linters."""
-    found = (str((folder / name).relative_to(root)) for folder, names in walk(root) for name in names)
-    return [path for path in found if _MANIFEST.search(path) and not _OF_A_TEST.search(path)]
+    paths = (str((folder / name).relative_to(root)) for folder, names in walk(root) for name in names)
+    return [path for path in paths if _MANIFEST.search(path) and not _OF_A_TEST.search(path)]
 
 
 def of_project(root: Path, paths: Iterable[str]) -> list[Linter]:
     """Returns the linters that the folders above those paths name. A tool is run from the nearest that names it."""
     folders = {".", *(str(folder) for path in paths for folder in PurePosixPath(path).parents)}
-    of_hooks = pre_commit.linters(root)
-    found = list(of_hooks)
+    linters = pre_commit.linters(root)
+    hook_commands = [linter.command for linter in linters]
     for folder in sorted(folders, key=lambda folder: (folder != ".", folder)):
-        own = _of_folder(root / folder, [linter.command for linter in of_hooks])
-        for linter in own:
+        for linter in _of_folder(root / folder, hook_commands):
             placed = dataclasses.replace(linter, folder="" if folder == "." else folder)
-            found = [*(_leaving(earlier, placed) for earlier in found), placed]
-    return found
+            linters = [_leaving(earlier, placed) for earlier in linters]
+            linters.append(placed)
+    return linters
 
 
 def _leaving(outer: Linter, inner: Linter) -> Linter:
@@ -66,13 +66,16 @@ def _leaving(outer: Linter, inner: Linter) -> Linter:
 
 
 def _of_folder(folder: Path, lines: list[str]) -> list[Linter]:
-    """A tool that a hook or a script runs has its flags there, so it is not also run by itself."""
-    scripts, found = manifests.package_scripts(folder), []
+    """Returns the folder's linters. A tool that a script or one of the `lines` runs is not also run by itself."""
+    scripts = manifests.package_scripts(folder)
+    linters = []
     for names in _SCRIPTS:
-        for name in [name for name in names if name in scripts][:1]:
-            command = f"{node.package_manager([folder, *folder.parents])} run {name}"
-            found += _of_line(name, command, scripts[name])
-            lines = [*lines, scripts[name]]
+        name = next((name for name in names if name in scripts), None)
+        if name is None:
+            continue
+        command = f"{node.package_manager([folder, *folder.parents])} run {name}"
+        linters += _of_line(name, command, scripts[name])
+        lines = [*lines, scripts[name]]
     has_formatter = {tool.linter.wants for tool in TOOLS if tool.linter.formats and _is_run_by(tool, lines)}
     for tool in TOOLS:
         if _is_run_by(tool, lines) or not _is_named(tool, folder):
@@ -81,8 +84,8 @@ def _of_folder(folder: Path, lines: list[str]) -> list[Linter]:
             if tool.linter.wants in has_formatter:
                 continue
             has_formatter.add(tool.linter.wants)
-        found.append(_as_configured(tool, folder))
-    return found
+        linters.append(_as_configured(tool, folder))
+    return linters
 
 
 def _is_run_by(tool: Tool, lines: list[str]) -> bool:

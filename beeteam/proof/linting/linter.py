@@ -35,18 +35,19 @@ class Linter:
 
     def concerns(self, path: str) -> bool:
         """Says whether a change to that path of the project is a reason to run it."""
-        own = posixpath.relpath(path, self.folder or ".")
-        if own.startswith("../") or re.search(self.skips, own):
+        relative = posixpath.relpath(path, self.folder or ".")
+        if relative.startswith("../") or re.search(self.skips, relative):
             return False
-        if self.takes != "nothing" and _TEST_DATA.search(own):
+        if self.takes != "nothing" and _TEST_DATA.search(relative):
             return False
         if self.takes == "packages" and is_test_file(path):
             return False
-        return bool(re.search(self.wants, own))
+        return bool(re.search(self.wants, relative))
 
     def line_for(self, root: Path, paths: Sequence[str]) -> str | None:
         """Returns the line to run in its folder of the copy at `root`, or None if none of the paths is there."""
-        line, folder = self.line or self.command, root / self.folder
+        line = self.line or self.command
+        folder = root / self.folder
         if self.takes == "nothing":
             return line
         present = [root / path for path in paths if (root / path).is_file() and not (root / path).is_symlink()]
@@ -54,7 +55,8 @@ class Linter:
             present = sorted({part for file in present for part in _with_its_callers(file, folder)})
         if not present:
             return None
-        return f"{line} {shlex.join(f'./{path.relative_to(folder)}' for path in present)}"
+        arguments = [f"./{path.relative_to(folder)}" for path in present]
+        return f"{line} {shlex.join(arguments)}"
 
 
 def _with_its_callers(file: Path, top: Path) -> list[Path]:

@@ -27,13 +27,15 @@ def linters(folder: Path) -> list[Linter]:
     try:
         config = yaml.safe_load(text(folder / ".pre-commit-config.yaml")) or {}
         hooks = [(repo["repo"], hook) for repo in config.get("repos", []) for hook in repo.get("hooks", [])]
-        found = []
+        at_commit = []
         for repository, hook in hooks:
-            if _AT_COMMIT.intersection(hook.get("stages") or config.get("default_stages") or _AT_COMMIT):
-                found += [_limited(one, hook, config) for one in _of_hook(hook, is_local=repository == "local")]
+            stages = hook.get("stages") or config.get("default_stages") or _AT_COMMIT
+            if _AT_COMMIT.intersection(stages):
+                of_hook = _of_hook(hook, is_local=repository == "local")
+                at_commit += [_limited(linter, hook, config) for linter in of_hook]
     except (yaml.YAMLError, AttributeError, LookupError, TypeError, ValueError, re.error):
         return []
-    return found
+    return at_commit
 
 
 def _of_hook(hook: dict[str, Any], *, is_local: bool) -> list[Linter]:
@@ -63,7 +65,8 @@ def _types(hook: dict[str, Any]) -> str:
     kinds = [kind for kind in (*hook.get("types", []), *hook.get("types_or", [])) if kind not in _ANY_TYPE]
     if not kinds:
         return ""
-    return rf"\.({'|'.join(_SUFFIXES.get(kind, re.escape(kind)) for kind in kinds)})$"
+    suffixes = [_SUFFIXES.get(kind, re.escape(kind)) for kind in kinds]
+    return rf"\.({'|'.join(suffixes)})$"
 
 
 def _limited(linter: Linter, hook: dict[str, Any], config: dict[str, Any]) -> Linter:

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 
 from beeteam.proof.linting.linter import Linter
 
-PYTHON, SCRIPT = r"\.pyi?$", r"\.([cm]?[jt]sx?|vue|svelte)$"
+PYTHON = r"\.pyi?$"
+SCRIPT = r"\.([cm]?[jt]sx?|vue|svelte)$"
 _WEB = r"\.([cm]?[jt]sx?|vue|svelte|s?css|less)$"
 _PYTHON_MANIFESTS = ("pyproject.toml", "setup.cfg", "tox.ini", "*requirements*.txt", "Pipfile")
 
@@ -129,13 +130,15 @@ def formatters_in(line: str) -> list[str]:
     if re.search(r"(^|[;&\s(])cd\s|\$\(|[`|<>]", line):  # Its parts might not mean the same by themselves.
         return []
     commands = [command.strip() for command in re.split(r"&&|;|\n", line)]
-    found = []
+    writers = []
     for tool in TOOLS:
-        if tool.linter.formats:
-            found += [
-                _writing(tool, one) for one in commands if tool.spelling.search(one) and _writing(tool, one) != one
-            ]
-    return found
+        if not tool.linter.formats:
+            continue
+        for command in filter(tool.spelling.search, commands):
+            writing = _writing(tool, command)
+            if writing != command:
+                writers.append(writing)
+    return writers
 
 
 def _writing(tool: Tool, command: str) -> str:

@@ -25,16 +25,18 @@ from beeteam.proof.runners.vitest import Vitest
 
 
 class Runner(Protocol):
+    """What the engine must know of a test runner. A new one gets a file in this folder, and a row in RUNNERS."""
+
     name: str
     call: re.Pattern[str]  # finds the runner in a shell line; the match ends where its arguments begin
     takes_path: str  # a pattern for its options whose value, in the next word, may be a path
     suffixes: tuple[str, ...]  # of its test files
 
     def read(self, reporting: Reporting) -> list[NamedResult]:
-        """The results, once the command has ended. None, if it did not start this runner."""
+        """Returns the results, once the command has ended. There are none if it did not start this runner."""
 
     def select(self, tests: list[NamedResult]) -> list[str]:
-        """The arguments that run these tests, and as few others as may be. No title means the whole file."""
+        """Returns the arguments that run these tests, and as few others as may be. No title means the whole file."""
 
 
 RUNNERS: tuple[Runner, ...] = (

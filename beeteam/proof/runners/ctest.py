@@ -33,7 +33,9 @@ def _results(output: str, reporting: Reporting) -> list[NamedResult]:
     ends = [line.start() for line in lines[1:]] + [len(output)]
     tests: dict[int, NamedResult] = {}  # With --repeat, the last try of a test decides, as it does for ctest.
     for line, end in zip(lines, ends):
-        number, title, status = int(line[3]), line[4], line[5]
+        number = int(line[3])
+        title = line[4]
+        status = line[5]
         printed = _AFTER_OUTPUT.split(output[line.end() : end], maxsplit=1)[0]
         tests[number] = NamedResult("", title, _outcome(status), f"{status}{printed}")
     if lines and len(tests) < int(lines[0][2] or 0):
@@ -44,4 +46,6 @@ def _results(output: str, reporting: Reporting) -> list[NamedResult]:
 def _outcome(status: str) -> str:
     if status == "Passed":
         return PASSED
-    return SKIPPED if status in ("Skipped", "Not Run (Disabled)") else FAILED
+    if status in ("Skipped", "Not Run (Disabled)"):
+        return SKIPPED
+    return FAILED

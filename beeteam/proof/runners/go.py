@@ -31,54 +31,60 @@ class Go:
         events = list(reporting.objects("go.jsonl")) or list(_printed_events(reporting.output))
         if not events:
             return []
-        building = plain("".join(event.get("Output", "") for event in events if "Package" not in event))
+        build_output = plain("".join(event.get("Output", "") for event in events if "Package" not in event))
         outcomes: dict[tuple[str, str], str] = {}
         printed: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
         for event in events:
-            key = event.get("Package", ""), event.get("Test", "")
+            key = _key(event)
             printed[key].append(event.get("Output", ""))
             if event["Action"] in _OUTCOMES:
                 outcomes[key] = _OUTCOMES[event["Action"]]
         # With -count, a test runs several times, and a later pass does not undo a failure.
-        outcomes.update({(e.get("Package", ""), e.get("Test", "")): FAILED for e in events if e["Action"] == "fail"})
+        outcomes.update({_key(event): FAILED for event in events if event["Action"] == "fail"})
         packages = _Packages(reporting.root)
-        tests = [
-            NamedResult(packages.file(package, title), title, outcome, _NOISE.sub("", "".join(printed[package, title])))
-            for (package, title), outcome in outcomes.items()
-            if title
-        ]
+        tests = []
+        for (package, title), outcome in outcomes.items():
+            if title:
+                message = _NOISE.sub("", "".join(printed[package, title]))
+                tests.append(NamedResult(packages.file(package, title), title, outcome, message))
         not_built = _NOT_BUILT.findall("".join(event.get("Output", "") for event in events))
         explained = {package for (package, title), outcome in outcomes.items() if title and outcome == FAILED}
         for (package, title), outcome in outcomes.items():
             if not title and outcome == FAILED and package not in {*explained, *not_built}:
                 tests.append(NamedResult(packages.folder(package), "", BROKEN, "".join(printed[package, ""])))
-        return tests + _build_errors(building, list(map(packages.folder, not_built)), packages.module_folders)
+        return tests + _build_errors(build_output, list(map(packages.folder, not_built)), packages.module_folders)
 
     def select(self, tests: list[NamedResult]) -> list[str]:
         folders = (os.path.dirname(test.file) if test.file.endswith(".go") else test.file for test in tests)
         packages = [f"./{folder}" for folder in dict.fromkeys(folders)]
         if not all(test.title for test in tests):
             return packages
-        return [f"-run=^({'|'.join(dict.fromkeys(test.word for test in tests))})$", *packages]
+        names = dict.fromkeys(test.word for test in tests)
+        return [f"-run=^({'|'.join(names)})$", *packages]
+
+
+def _key(event: dict[str, str]) -> tuple[str, str]:
+    return event.get("Package", ""), event.get("Test", "")
 
 
 def _printed_events(output: str) -> Iterator[dict[str, str]]:
-    """Where a script passes the wrapper by, and gives go its own -json."""
+    """Yields the events in the output, for a script that passes the wrapper by and gives go its own -json."""
     for line in re.findall(r'^{"(?:Time|ImportPath)":.*"Action":.*', output, re.M):
         with suppress(ValueError):
             yield json.loads(line)
 
 
-def _build_errors(building: str, not_built: list[str], folders: list[str]) -> list[NamedResult]:
-    """A result for each file with errors, and for each package that was not built because of another."""
+def _build_errors(output: str, not_built: list[str], folders: list[str]) -> list[NamedResult]:
+    """Returns a result for each file with errors, and for each package that was not built because of another."""
     errors: defaultdict[str, list[str]] = defaultdict(list)
-    for error in _COMPILER_ERROR.finditer(building):
+    for error in _COMPILER_ERROR.finditer(output):
         # The compiler's paths start from wherever go was started, which is one of these folders.
         paths = (os.path.normpath(os.path.join(folder, error[1])) for folder in [*folders, *not_built])
-        errors[next(filter(os.path.isfile, paths), os.path.normpath(error[1]))].append(error[0])
+        file = next(filter(os.path.isfile, paths), os.path.normpath(error[1]))
+        errors[file].append(error[0])
     blamed = set(map(os.path.dirname, errors))
-    found = [NamedResult(path, "", BROKEN, "\n".join(lines)) for path, lines in errors.items()]
-    return found + [NamedResult(folder, "", BROKEN, building[-2000:]) for folder in not_built if folder not in blamed]
+    files = [NamedResult(path, "", BROKEN, "\n".join(lines)) for path, lines in errors.items()]
+    return files + [NamedResult(folder, "", BROKEN, output[-2000:]) for folder in not_built if folder not in blamed]
 
 
 class _Packages:
@@ -86,17 +92,23 @@ class _Packages:
 
     def __init__(self, root: Path) -> None:
         folders = [*reversed(root.parents), *(folder for folder, names in walk(root) if "go.mod" in names)]
-        declared = ((re.search(r'^module\s+"?([^\s"]+)', _text(path / "go.mod"), re.M), path) for path in folders)
-        self._modules = {module[1]: folder for module, folder in declared if module}
+        self._modules: dict[str, Path] = {}
+        for folder in folders:
+            module = re.search(r'^module\s+"?([^\s"]+)', _text(folder / "go.mod"), re.M)
+            if module:
+                self._modules[module[1]] = folder
         self.module_folders = [str(root), *map(str, self._modules.values())]
         self._tests: dict[str, dict[str, str]] = {}
         self._root = root
 
     def folder(self, package: str) -> str:
-        module = max((name for name in self._modules if f"{package}/".startswith(f"{name}/")), key=len, default="")
-        if not module:  # The command named files, and not a package.
-            return str(self._root) if package == "command-line-arguments" else package
-        return str(self._modules[module] / package[len(module) + 1 :])
+        modules = [name for name in self._modules if f"{package}/".startswith(f"{name}/")]
+        if modules:
+            module = max(modules, key=len)
+            return str(self._modules[module] / package[len(module) + 1 :])
+        if package == "command-line-arguments":  # The command named files, and not a package.
+            return str(self._root)
+        return package
 
     def file(self, package: str, title: str) -> str:
         if package not in self._tests:

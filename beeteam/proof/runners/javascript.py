@@ -26,5 +26,5 @@ class JavaScriptRunner:
         return [f"{self._by_title}=^({'|'.join(patterns)})$", *files]
 
     def _matched(self, title: str) -> str:
-        """The part of a title that the runner compares with a pattern."""
+        """Returns the part of a title that the runner compares with a pattern."""
         return title

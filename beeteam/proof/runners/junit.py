@@ -11,7 +11,7 @@ from beeteam.proof.results import BROKEN, FAILED, PASSED, SKIPPED, NamedResult
 
 
 def parse(xml: bytes, root: Path) -> list[NamedResult]:
-    """The tests in a report. One that passed when the runner tried it again has passed."""
+    """Returns the tests in a report. One that passed when the runner tried it again has passed."""
     try:
         report = JUnitXml.fromstring(xml)
     except (SyntaxError, JUnitXmlError) as error:
@@ -26,15 +26,23 @@ def _result(case: TestCase, root: Path) -> NamedResult:
     message = "\n".join(f"{fault.message or ''}\n{fault.text or ''}" for fault in faults)
     if faults:
         message += "".join(f"\n{printed}" for printed in (case.system_out, case.system_err) if printed)
-    file, group, name = case._elem.get("file") or "", case.classname or "", case.name or ""
+    file = case._elem.get("file") or ""
+    group = case.classname or ""
+    name = case.name or ""
     if message.startswith("collection failure"):  # pytest's words
         return NamedResult(file or _python_file(name, root), "", BROKEN, message)
     if not file and os.path.isfile(root / group):
-        file, group = group, ""
+        file = group
+        group = ""
     file = file or _python_file(group, root)
     if file.endswith(".py"):  # The group is the module and then the class, and the file already says the module.
         group = group.rpartition(Path(file).stem)[2].strip(".").replace(".", "::")
-    outcome = FAILED if faults else SKIPPED if is_skipped else PASSED
+    if faults:
+        outcome = FAILED
+    elif is_skipped:
+        outcome = SKIPPED
+    else:
+        outcome = PASSED
     return NamedResult(file.removeprefix("./"), "::".join(filter(None, (group, name))), outcome, message)
 
 

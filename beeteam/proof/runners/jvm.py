@@ -18,7 +18,7 @@ _COMPILER_ERROR = re.compile(r"^(?:\[ERROR\] |e: (?:file://)?)?(/.+?\.(?:java|kt
 
 
 def read_reports(reporting: Reporting, folder_pattern: str) -> list[NamedResult]:
-    """The tests in the run's reports. The pattern matches a report's path, and its group is the module's folder."""
+    """Returns the tests in the run's reports. The pattern matches a report's path; its group is the module's folder."""
     if reporting.starts() and not _builds(reporting):
         return []  # Another runner's tests wrote them.
     tests = []
@@ -35,7 +35,7 @@ def read_reports(reporting: Reporting, folder_pattern: str) -> list[NamedResult]
 
 
 def build_errors(output: str, failed_steps: list[tuple[str, str]]) -> list[NamedResult]:
-    """What failed besides tests: each file that does not compile, and each other step, given with its message."""
+    """Returns what failed besides tests: each file that does not compile, and each other step with its message."""
     if not failed_steps:
         return []
     errors: defaultdict[str, list[str]] = defaultdict(list)
@@ -61,13 +61,13 @@ def _is_fixture(folder: Path, module: Path, root: Path) -> bool:
 
 
 def _sources(module: Path) -> dict[str, list[Path]]:
-    """The module's source files, by the name of their class."""
-    found: defaultdict[str, list[Path]] = defaultdict(list)
+    """Returns the module's source files, by the name of their class."""
+    by_class: defaultdict[str, list[Path]] = defaultdict(list)
     for folder, names in walk(module / "src"):
         for name in names:
             if name.endswith(SUFFIXES):
-                found[name.partition(".")[0]].append(folder / name)
-    return found
+                by_class[name.partition(".")[0]].append(folder / name)
+    return by_class
 
 
 def _placed(test: NamedResult, module: str, sources: dict[str, list[Path]]) -> NamedResult:

@@ -27,7 +27,8 @@ class Maven:
         goals = _FAILED_GOAL.findall(reporting.output)
         failed = [(f"{module}: {goal or 'build'}", why) for goal, module, why in goals if "test failures" not in why]
         failed += [("the tests' JVM", line) for line in _CRASH.findall(reporting.output)[:1]]
-        reporting.never_ran = reporting.never_ran or _never_ran(reporting)
+        if not reporting.never_ran:
+            reporting.never_ran = _never_ran(reporting)
         return tests + jvm.build_errors(reporting.output, failed)
 
     def select(self, tests: list[NamedResult]) -> list[str]:

@@ -17,8 +17,8 @@ class Nextest:
     suffixes: tuple[str, ...] = (".rs",)
 
     def read(self, reporting: Reporting) -> list[NamedResult]:
-        own = [path for path in reporting.reports if path.match("nextest/*/*.xml")]  # The project's config wins.
-        reports = [*own, *sorted(reporting.folder.glob("nextest-*.xml"))]
+        configured = [path for path in reporting.reports if path.match("nextest/*/*.xml")]  # The project's config wins.
+        reports = [*configured, *sorted(reporting.folder.glob("nextest-*.xml"))]
         sources = cargo.sources(reporting.root) if reports else []
         tests = [_placed(test, sources) for path in reports for test in junit.parse(path.read_bytes(), reporting.root)]
         return sorted(tests, key=lambda test: test.name)
@@ -36,7 +36,9 @@ def _placed(test: NamedResult, sources: list[str]) -> NamedResult:
     program, _, inner = path.partition("::")
     top = "src/lib.rs"
     if "/" in program:
-        top, path = "src/main.rs", inner
+        top = "src/main.rs"
+        path = inner
     elif inner and any(source.endswith((f"/tests/{program}.rs", f"/tests/{program}/main.rs")) for source in sources):
-        top, path = f"tests/{program}.rs", inner
+        top = f"tests/{program}.rs"
+        path = inner
     return dataclasses.replace(test, file=cargo.module_file(top, path, sources), title=f"{crate}::{path}")

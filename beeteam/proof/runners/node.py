@@ -17,7 +17,9 @@ class NodeTest(JavaScriptRunner):
 
     def read(self, reporting: Reporting) -> list[NamedResult]:
         """TAP is also what Node prints when it starts without the reporter, and what runners such as bats print."""
-        return super().read(reporting) if reporting.starts() else tap.parse(reporting.output)
+        if reporting.starts():
+            return super().read(reporting)
+        return tap.parse(reporting.output)
 
     def _matched(self, title: str) -> str:
         return title.rpartition(" > ")[2]

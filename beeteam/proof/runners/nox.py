@@ -23,11 +23,11 @@ class Nox:
             return []
         others = []
         for failed in _FAILED_COMMAND.finditer(reporting.output):
-            command, session = failed[1], failed[2].rstrip(".")
+            command = failed[1]
+            session = failed[2].rstrip(".")
             if not tox.RUNS_TESTS.search(command):
-                others.append(
-                    NamedResult("", f"{session}: {command}", FAILED, reporting.output[: failed.end()][-2000:])
-                )
+                message = reporting.output[: failed.end()][-2000:]
+                others.append(NamedResult("", f"{session}: {command}", FAILED, message))
             later = _commands_after(command, session, reporting)
             if later:
                 reporting.never_ran = later[0]
@@ -39,7 +39,7 @@ class Nox:
 
 
 def _commands_after(command: str, session: str, reporting: Reporting) -> list[str]:
-    """A session ends at its first failure. These are the commands that its function has after that one."""
+    """Returns the commands that the session's function has after this one, at whose failure it ended."""
     try:
         noxfile = ast.parse((reporting.root / "noxfile.py").read_bytes())
     except (OSError, SyntaxError):

@@ -15,10 +15,13 @@ _HEAD = 2000
 
 
 def read(reporting: Reporting, code: int | None) -> list[NamedResult]:
-    """Nothing says that such a file is about this run, so it counts only if it agrees with the exit code."""
+    """Returns the tests in such reports if they agree with the exit code, since nothing else ties them to this run."""
     reports = [path for path in reporting.reports if _is_report(path, reporting)]
     tests = [test for path in reports for test in junit.parse(path.read_bytes(), reporting.root)]
-    return tests if any(test.bad for test in tests) == bool(code) else []
+    has_failures = any(test.bad for test in tests)
+    if has_failures != bool(code):
+        return []
+    return tests
 
 
 def _is_report(path: Path, reporting: Reporting) -> bool:

@@ -19,8 +19,8 @@ class Pytest:
     def read(self, reporting: Reporting) -> list[NamedResult]:
         reports = [b"<?xml" + xml for xml in reporting.pytest_xml]
         if not (reports or reporting.starts()):  # The command's own --junitxml has taken the place of ours.
-            own = map(Path, re.findall(r"^-+ generated xml file: (.+) -+$", reporting.output, re.M))
-            reports = [path.read_bytes() for path in own if path.is_file()]
+            named = map(Path, re.findall(r"^-+ generated xml file: (.+) -+$", reporting.output, re.M))
+            reports = [path.read_bytes() for path in named if path.is_file()]
         reporting.unreported_starts += len(reports)
         return reporting.records(self.name) + [test for xml in reports for test in junit.parse(xml, reporting.root)]
 

@@ -44,7 +44,10 @@ class Reporting:
 
     @contextmanager
     def installed(self, *, only_builds: bool = False) -> Iterator[None]:
-        """With `only_builds`, Maven and Gradle are made to run every test, and other runners are left as they are."""
+        """Puts the reporters in place, and points `env` at them.
+
+        With `only_builds`, Maven and Gradle are made to run every test, and other runners are left as they are.
+        """
         shutil.copytree(_REPORTERS, self.folder, dirs_exist_ok=True, ignore=shutil.ignore_patterns("__pycache__"))
         (self.folder / "bin").mkdir()
         (self.folder / "wrapper.sh").chmod(0o755)
@@ -67,7 +70,7 @@ class Reporting:
             yield
 
     def routed(self, *, only_builds: bool = False) -> str:
-        """The command, with the reporters put back where its own words would pass them by."""
+        """Returns the command, with the reporters put back where its own words would pass them by."""
         folder = shlex.quote(str(self.folder))
 
         def wrapped(call: re.Match[str]) -> str:
@@ -81,41 +84,44 @@ class Reporting:
         return re.sub(r"(?<![\w'\"$-])PYTHONPATH=(?=\S)", lambda _: f"PYTHONPATH={folder}/python:", command)
 
     def records(self, runner: str) -> list[NamedResult]:
-        """What the runner's reporter wrote. A later line with the same `id` replaces an earlier one."""
-        found: dict[object, dict[str, str]] = {}
+        """Returns what the runner's reporter wrote. A later line with the same `id` replaces an earlier one."""
+        latest: dict[object, dict[str, str]] = {}
         for number, record in enumerate(self.objects(f"{runner}.jsonl")):
-            found[record.get("id", number)] = record
+            latest[record.get("id", number)] = record
         tests = []
-        for record in found.values():
+        for record in latest.values():
             if record["outcome"] == "started":
                 tests.append(NamedResult(record["file"], record["title"], FAILED, UNFINISHED))
                 self.never_ran = f"the tests after {record['title']}"
             elif record["outcome"] != "withdrawn":
-                tests.append(
-                    NamedResult(record["file"], record["title"], record["outcome"], record.get("message") or "")
-                )
+                message = record.get("message") or ""
+                tests.append(NamedResult(record["file"], record["title"], record["outcome"], message))
         return tests
 
     def objects(self, name: str) -> Iterator[dict[str, str]]:
-        """The JSON lines in one of the reporters' files."""
+        """Yields the JSON lines in one of the reporters' files."""
         for line in self._lines(name):
             with suppress(ValueError):  # A runner that is killed may leave half a line.
                 yield json.loads(line)
 
     def starts(self, runner: str = "") -> int:
-        return sum(runner in ("", name) for name in self._lines("starts"))
+        """Returns how often that runner has started, or any runner if none is named."""
+        names = self._lines("starts")
+        return names.count(runner) if runner else len(names)
 
     def took_part(self) -> bool:
-        """Whether any process of the command loaded a reporter."""
+        """Returns whether any process of the command loaded a reporter."""
         return bool(self.starts()) or (self.folder / "loaded").exists()
 
     def shows_in(self, text: str) -> bool:
-        """Whether the text speaks of a reporter, as the traceback of one that has crashed does."""
+        """Returns whether the text speaks of a reporter, as the traceback of one that has crashed does."""
         return bool(re.search(rf"{re.escape(self.folder.name)}(?!/junit-)|<bee-team reporter>", text))
 
     def _lines(self, name: str) -> list[str]:
         path = self.folder / name
-        return path.read_text("utf-8", "replace").split("\n")[:-1] if path.exists() else []
+        if not path.exists():
+            return []
+        return path.read_text("utf-8", "replace").split("\n")[:-1]
 
     def _put_first(self, variable: str, value: str, separator: str) -> None:
         self.env[variable] = separator.join(filter(None, (value, self.env.get(variable))))
@@ -129,7 +135,8 @@ class Reporting:
         """
         pipe = named = self.folder / "junit-${PYTEST_CURRENT_TEST}"
         if "PYTEST_CURRENT_TEST" in self.env:  # bee-team itself was started by a test.
-            self.env["PYTEST_CURRENT_TEST"], pipe = "outer", self.folder / "junit-outer"
+            self.env["PYTEST_CURRENT_TEST"] = "outer"
+            pipe = self.folder / "junit-outer"
         os.mkfifo(pipe)
         options = ["--continue-on-collection-errors", f"--junitxml={named}", "-o", "junit_family=xunit1"]
         self.env["BEE_TEAM_PYTEST_OPTIONS"] = shlex.join(options)

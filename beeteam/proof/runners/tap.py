@@ -12,14 +12,20 @@ _POINT = re.compile(r"^( *)(not )?ok \d+ +(?:- )?(.+?)( (?<!\\)# *(?i:skip|todo)
 
 
 def parse(output: str) -> list[NamedResult]:
+    """Returns the tests in the output, or none if it has no TAP plan."""
     if not _PLAN.search(output):
         return []
-    tests, end = [], 0
+    tests = []
+    end = 0
     for point in _POINT.finditer(output):
         _, failed, title, skipped, details = point.groups()
         if os.path.isabs(title) and os.path.isfile(title):  # Node names a file like this when it reported no test.
-            tests += [NamedResult(title, "", BROKEN, output[end : point.start()])] if failed else []
+            if failed:
+                tests.append(NamedResult(title, "", BROKEN, output[end : point.start()]))
         elif not re.search(r"type: 'suite'|failureType: 'subtestsFailed'", details):
-            tests.append(NamedResult("", title, SKIPPED if skipped else FAILED if failed else PASSED, details))
+            outcome = FAILED if failed else PASSED
+            if skipped:
+                outcome = SKIPPED
+            tests.append(NamedResult("", title, outcome, details))
         end = point.end()
     return tests

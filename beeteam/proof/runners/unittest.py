@@ -23,29 +23,47 @@ class Unittest:
     suffixes: tuple[str, ...] = (".py",)
 
     def read(self, reporting: Reporting) -> list[NamedResult]:
-        return reporting.records(self.name) if reporting.starts() else self._from_summary(reporting)
+        if reporting.starts():
+            return reporting.records(self.name)
+        return self._from_summary(reporting)
 
     def select(self, tests: list[NamedResult]) -> list[str]:
-        names = ([Path(test.file).stem, *test.title.partition("[")[0].split("::")] for test in tests)
-        return [f"-k*{'.'.join(parts)}{'' if parts[-1] else '*'}" for parts in names]
+        return [_option_for(test) for test in tests]
 
     def _from_summary(self, reporting: Reporting) -> list[NamedResult]:
-        """Where Python was started without the reporter, as with -I or -S. Failures have names, and passes a count."""
+        """Reads the output of a Python that had no reporter, as with -I or -S. It names failures, and counts passes."""
         totals = _UNITTEST_TOTALS.findall(reporting.output)
         if not totals:
             return []
         files = [str(folder / name) for folder, names in walk(reporting.root) for name in names if name.endswith(".py")]
         faults: dict[str, NamedResult] = {}
         for method, owner, message in _UNITTEST_FAULT.findall(reporting.output):
-            module, _, group = owner.removesuffix(f".{method}").rpartition(".")
-            unloaded = module == "unittest.loader"
-            ending = os.sep + (method if unloaded else module).replace(".", os.sep) + ".py"
-            file = min((path for path in files if path.endswith(ending)), key=len, default="")
-            title = "" if unloaded and file else f"{group}::{method}"
-            faults[owner + method] = NamedResult(file, title, BROKEN if unloaded else FAILED, message)
+            faults[owner + method] = _fault(method, owner, message, files)
         reporting.unreported_starts += len(totals)
         for ran, ending in totals:
             skipped = sum(map(int, re.findall(r"(?:skipped|expected failures)=(\d+)", ending)))
             reporting.unnamed_passes += int(ran) - skipped
         reporting.unnamed_passes = max(0, reporting.unnamed_passes - len(faults))
         return list(faults.values())
+
+
+def _option_for(test: NamedResult) -> str:
+    names = [Path(test.file).stem, *test.title.partition("[")[0].split("::")]
+    option = f"-k*{'.'.join(names)}"
+    if not names[-1]:  # the whole file
+        option += "*"
+    return option
+
+
+def _fault(method: str, owner: str, message: str, files: list[str]) -> NamedResult:
+    module, _, group = owner.removesuffix(f".{method}").rpartition(".")
+    title = f"{group}::{method}"
+    if module != "unittest.loader":
+        return NamedResult(_file_of(module, files), title, FAILED, message)
+    file = _file_of(method, files)  # The loader names the module that it cannot load as a method of its own.
+    return NamedResult(file, "" if file else title, BROKEN, message)
+
+
+def _file_of(module: str, files: list[str]) -> str:
+    ending = os.sep + module.replace(".", os.sep) + ".py"
+    return min((path for path in files if path.endswith(ending)), key=len, default="")

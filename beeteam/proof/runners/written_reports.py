@@ -28,7 +28,8 @@ def watched(reporting: Reporting, pattern: str = "") -> Iterator[None]:
 
 def _stamps(root: Path, pattern: str) -> dict[Path, int]:
     stamps = {}
-    for path in _matching(root, pattern) if pattern else _all_xml(root):
+    paths = _matching(root, pattern) if pattern else _all_xml(root)
+    for path in paths:
         with suppress(OSError):
             stamps[path] = path.stat().st_ctime_ns
     return stamps
@@ -41,8 +42,8 @@ def _all_xml(root: Path) -> Iterator[Path]:
 
 
 def _matching(root: Path, pattern: str) -> Iterator[Path]:
-    for found in map(Path, glob.glob(os.path.join(glob.escape(str(root)), pattern), recursive=True)):
-        if found.is_dir():
-            yield from found.rglob("*.xml")
+    for path in map(Path, glob.glob(os.path.join(glob.escape(str(root)), pattern), recursive=True)):
+        if path.is_dir():
+            yield from path.rglob("*.xml")
         else:
-            yield found
+            yield path
