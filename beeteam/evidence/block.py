@@ -14,30 +14,31 @@ class Malformed(Exception):
 
 
 def has_block(reply: str) -> bool:
+    """Returns whether the reply opens a bee-handoff block."""
     return _OPENING.search(reply) is not None
 
 
 def read_block(reply: str) -> dict[str, object]:
-    """The object in the reply's last block."""
+    """Returns the object in the reply's last block. Raises Malformed."""
     size = len(reply.encode("utf-8", "replace"))
     if size > MAX_BYTES:
         raise Malformed(f"The reply has {size:,} bytes, and the limit for a handoff is 256 KB. Quote less.")
-    found: object = Malformed("The reply has no fenced bee-handoff block.")
+    last: object = Malformed("The reply has no fenced bee-handoff block.")
     position = 0
     while opening := _OPENING.search(reply, position):
         position = opening.end()
         try:
             # The JSON decides where the block ends, since a quote in it may hold a fence.
             value, position = json.JSONDecoder(strict=False).raw_decode(reply, position)
-            found = json.loads(json.dumps(value, ensure_ascii=False).encode("utf-8", "replace"))
+            last = json.loads(json.dumps(value, ensure_ascii=False).encode("utf-8", "replace"))
         except json.JSONDecodeError as error:
             near = reply[max(opening.end(), error.pos - 30) : error.pos + 30]
-            found = Malformed(f"The block is not valid JSON: {error.msg}, near {near!r}.")
+            last = Malformed(f"The block is not valid JSON: {error.msg}, near {near!r}.")
             position = max(position, error.pos)
         except (RecursionError, ValueError):
             raise Malformed("The block's JSON is nested too deeply, or holds a number that is too long.") from None
-    if isinstance(found, Malformed):
-        raise found
-    if not isinstance(found, dict):
+    if isinstance(last, Malformed):
+        raise last
+    if not isinstance(last, dict):
         raise Malformed("The block must hold one JSON object.")
-    return found
+    return last

@@ -21,33 +21,40 @@ def check_citations(findings: Sequence[Finding], sources: Sources) -> list[str]:
             item.problem = ""
             if item.path is None:
                 continue
-            found = sources.look_up(item.path, item.line, item.quote, item.rev)
-            _place(item, found, found.problem)
-            if found.problem:
-                problems.append(f"findings[{number}].evidence[{index}]: {found.problem}")
+            lookup = sources.look_up(item.path, item.line, item.quote, item.rev)
+            _place(item, lookup, lookup.problem)
+            if lookup.problem:
+                problems.append(f"findings[{number}].evidence[{index}]: {lookup.problem}")
     return problems
 
 
 def recheck_citations(findings: Sequence[Finding], sources: Sources) -> bool:
-    """For citations that once held. Returns whether any has moved, vanished or come back."""
+    """Looks up again the citations that once held. Returns whether any has moved, vanished or come back."""
     changed = False
     for item in (item for finding in findings for item in finding.citations):
         if item.problem and not item.problem.startswith(_STALE):
             continue
         before = item.model_copy()
-        found = sources.look_up(item.path or "", item.line, item.quote, item.rev, deleted=False)
-        _place(item, found, found.problem and _STALE + found.problem)
-        changed |= item.model_dump() != before.model_dump()
+        lookup = sources.look_up(item.path or "", item.line, item.quote, item.rev, deleted=False)
+        problem = _STALE + lookup.problem if lookup.problem else ""
+        _place(item, lookup, problem)
+        if item.model_dump() != before.model_dump():
+            changed = True
     return changed
 
 
-def _place(item: Evidence, found: Lookup, problem: str) -> None:
-    """From here on, the quote of a citation that holds is the file's own lines."""
-    item.path, item.rev, item.line, item.end = found.path, found.rev or None, found.line, found.end
-    item.quote, item.problem = found.text or item.quote, problem
+def _place(item: Evidence, lookup: Lookup, problem: str) -> None:
+    """Moves the citation to where it was found, and makes its quote the file's own lines."""
+    item.path = lookup.path
+    item.rev = lookup.rev or None
+    item.line = lookup.line
+    item.end = lookup.end
+    item.quote = lookup.text or item.quote
+    item.problem = problem
 
 
 def check_observations(findings: Sequence[Finding], calls: Sequence[Call]) -> None:
+    """Marks each observation that none of the workers' tool calls bears out."""
     for finding in findings:
         for item in finding.evidence:
             if item.path is None:
@@ -55,7 +62,10 @@ def check_observations(findings: Sequence[Finding], calls: Sequence[Call]) -> No
 
 
 def verified(finding: Finding) -> bool:
-    """A check that has run decides. Without one, no citation may be false, and some evidence must hold."""
+    """Returns whether the finding is borne out.
+
+    A check that has run decides. Without one, no citation may be false, and some evidence must hold.
+    """
     if finding.standing != "quoted":
         return finding.standing != "refuted"
     return not any(item.problem for item in finding.citations) and any(not item.problem for item in finding.evidence)

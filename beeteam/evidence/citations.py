@@ -54,18 +54,21 @@ class Sources:
         """
         rev = rev or ""
         cited = self._files.versions(path, rev)[0]
-        at = cited.position(line)
-        claimed = cited.lines[at - 1].strip() if 0 < at <= len(cited.lines) else None
+        position = cited.position(line)
+        claimed = None
+        if 0 < position <= len(cited.lines):
+            claimed = cited.lines[position - 1].strip()
         if quotes.is_blank(quote, line, claimed):
             problem = cited.problem or "the quote is blank; copy the code from the file"
-        elif found := next(filter(None, self._attempts(path, line, quote, rev, deleted)), None):
-            return found
-        else:
-            problem = cited.problem or _why_not(cited, line, quote, claimed)
+            return Lookup(cited.path, line, line, "", problem, rev)
+        for lookup in self._attempts(path, line, quote, rev, deleted):
+            if lookup:
+                return lookup
+        problem = cited.problem or _why_not(cited, line, quote, claimed)
         return Lookup(cited.path, line, line, "", problem, rev)
 
     def around(self, path: str, line: int, text: str, rev: str | None, margin: int) -> list[tuple[int, str]]:
-        """The numbered lines that a lookup gave as `text`, with `margin` more on each side; none if they are gone."""
+        """Returns the numbered lines found as `text`, with `margin` more on each side, or none if they are gone."""
         for version in self._files.versions(path, rev or ""):
             start = version.position(line) - 1
             end = start + text.count("\n") + 1
@@ -75,27 +78,41 @@ class Sources:
         return []
 
     def _attempts(self, path: str, line: int, quote: str, rev: str, deleted: bool) -> Iterator[Lookup | None]:
-        """The lookups to try, best first. Every row of the quote is in the one that succeeds, or in its other side."""
+        """Yields the lookups, best first. Every row of the quote is in one that succeeds, or in its other side."""
 
         def find(reading: Reading, *revisions: str) -> Lookup | None:
-            versions = (version for one in dict.fromkeys(revisions) for version in self._files.versions(path, one))
-            return next(filter(None, (_find(version, reading, line) for version in versions)), None)
+            for revision in dict.fromkeys(revisions):
+                for version in self._files.versions(path, revision):
+                    lookup = _find(version, reading, line)
+                    if lookup:
+                        return lookup
+            return None
 
         readings = quotes.readings(quote, line)
         yield from (find(reading, rev) for reading in readings)
-        # Outside a review, a quoted diff is that of the working tree against the last commit.
-        before = (self._deleted_in, rev) if self._deleted_in else (rev, f"{rev}^" if rev else "HEAD")
+        before = self._revisions_before(rev)
         for hunk in quotes.hunks(quote, line):
             old = find(hunk.old, *before) if hunk.old else None
             new = find(hunk.new, rev, "") if hunk.new else None
-            if (old or not hunk.old) and (new or not hunk.new):
-                yield old if old and (not new or old.rev == rev != new.rev) else new
+            if (hunk.old and not old) or (hunk.new and not new):
+                continue
+            only_old_is_at_rev = old and new and old.rev == rev and new.rev != rev
+            yield old if only_old_is_at_rev or not new else new
         if deleted and self._deleted_in:
             yield from (find(reading, self._deleted_in) for reading in readings)
 
+    def _revisions_before(self, rev: str) -> tuple[str, str]:
+        """Returns the revisions in which the old side of a quoted diff is sought, in order."""
+        if self._deleted_in:
+            return self._deleted_in, rev
+        if rev:
+            return rev, f"{rev}^"
+        # Outside a review, a quoted diff is that of the working tree against the last commit.
+        return rev, "HEAD"
+
 
 def _matches(version: Version, text: str, line: int) -> Iterator[Match]:
-    """Where the text stands as it is, then with lines left out, then with comments left out too."""
+    """Yields where the text stands as it is, then with lines left out, then with comments left out too."""
     if not text.isascii() and version.text.has("\ufffd"):
         yield from _matches_exactly(version, text, line)
         # The bytes of a legacy encoding are shown as U+FFFD, and a reader may guess the letter.
@@ -105,7 +122,10 @@ def _matches(version: Version, text: str, line: int) -> Iterator[Match]:
 
 def _matches_exactly(version: Version, text: str, line: int) -> Iterator[Match]:
     parts = between_elisions(text)
-    ways = [((text,),), tuple((part,) for part in parts), tuple(tuple(part.split("\n")) for part in parts)]
+    as_it_is = ((text,),)
+    with_lines_left_out = tuple((part,) for part in parts)
+    with_comments_left_out = tuple(tuple(part.split("\n")) for part in parts)
+    ways = [as_it_is, with_lines_left_out, with_comments_left_out]
     for way in dict.fromkeys(ways):
         yield from version.text.matches(way, line, reach_of(text))
 
@@ -115,8 +135,11 @@ def _find(version: Version, reading: Reading, line: int) -> Lookup | None:
     for match in _matches(version, reading.text, at):
         if reading.before.match(match.preceding) and (match.first == at or _identifies(version, match, at)):
             rows = version.lines[match.first - 1 : match.last]
-            shown = stretch_around(rows[0], match) if len(rows) == 1 and len(rows[0]) > _MAX_WIDTH else "\n".join(rows)
-            first, last = version.numbers[match.first - 1], version.numbers[match.last - 1]
+            shown = "\n".join(rows)
+            if len(rows) == 1 and len(shown) > _MAX_WIDTH:
+                shown = stretch_around(shown, match)
+            first = version.numbers[match.first - 1]
+            last = version.numbers[match.last - 1]
             return Lookup(version.path, first, last, shown, "", version.rev)
     return None
 
@@ -125,8 +148,10 @@ def _identifies(version: Version, match: Match, claimed: int) -> bool:
     """Whether a quote says enough to overrule the line number that came with it."""
     words = [word for word in re.findall(r"\w+", match.tokens) if not _COMMONPLACE.fullmatch(word)]
     letters = sum(map(len, words))
-    if not words or (len(words) > 1 and letters >= 6):
-        return bool(words)
+    if not words:
+        return False
+    if len(words) > 1 and letters >= 6:
+        return True
     if match.whole and abs(match.first - claimed) <= _NEARBY:
         return True
     return (match.whole or letters >= 8 or len(match.tokens.split()) >= 3) and version.text.is_only(match)
@@ -142,8 +167,11 @@ def _why_not(version: Version, line: int, quote: str, claimed: str | None) -> st
     if slight:
         problem = f"the quote is too slight to identify a place, and is not on the cited line of {version.name}"
     if claimed is None:
-        return f"{problem}; the file ends at line {version.numbers[-1] if version.numbers else 0}"
+        last = version.numbers[-1] if version.numbers else 0
+        return f"{problem}; the file ends at line {last}"
     if not claimed:
         return f"{problem}; line {line} is blank"
     number = version.numbers[version.position(line) - 1]
-    return f"{problem}; line {number} reads: {claimed[:200]}{'…' if len(claimed) > 200 else ''}"
+    if len(claimed) > 200:
+        claimed = f"{claimed[:200]}…"
+    return f"{problem}; line {number} reads: {claimed}"

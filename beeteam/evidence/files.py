@@ -44,8 +44,10 @@ class Version:
         return f"{self.path} at {self.rev}" if self.rev else self.path
 
     def position(self, number: int) -> int:
-        """Which of `lines`, counted from 1, has that line number."""
-        return number if isinstance(self.numbers, range) else bisect_left(self.numbers, number) + 1
+        """Returns which of `lines`, counted from 1, has that line number."""
+        if isinstance(self.numbers, range):
+            return number
+        return bisect_left(self.numbers, number) + 1
 
 
 class _UnreadableError(Exception):
@@ -63,21 +65,23 @@ class Files:
         self._read: dict[tuple[str, str], list[Version]] = {}
 
     def versions(self, path: str, rev: str) -> list[Version]:
-        """Each version of the file that the path may mean. If there is none, a single one with a `problem`."""
+        """Returns each version of the file that the path may mean, or else a single one with a `problem`."""
         if _UNNAMEABLE.search(path + rev):
             return [Version(path, problem="the path or rev holds a character that no name can have")]
         tidy = _LINE_SUFFIX.sub("", path.strip().strip("`")).replace("\\", "/").removeprefix("file://")
         spellings = dict.fromkeys([path, tidy, re.sub(r"^[ab]/", "", tidy)])
-        tried = [version for spelling in spellings for version in self._load(spelling, rev, given=path)]
+        tried = [version for spelling in spellings for version in self._load(spelling, rev, as_cited=path)]
         return [version for version in tried if not version.problem] or tried[-1:]
 
-    def _load(self, path: str, rev: str, given: str) -> list[Version]:
+    def _load(self, path: str, rev: str, as_cited: str) -> list[Version]:
         try:
             name = self._name(path, rev)
         except _UnreadableError as reason:
-            return [_unreadable(given, rev, str(reason))]
+            return [_unreadable(as_cited, rev, str(reason))]
         if (name, rev) not in self._read:
-            views = [partial(self._from_git, rev)] if rev else self._views or [self._from_disk]
+            views = self._views or [self._from_disk]
+            if rev:
+                views = [partial(self._from_git, rev)]
             self._read[name, rev] = [version for view in views for version in _versions(name, rev, view)]
         return self._read[name, rev]
 
@@ -97,9 +101,11 @@ class Files:
 
     def _from_disk(self, name: str) -> bytes:
         status = (self._root / name).stat()
+        if stat.S_ISDIR(status.st_mode):
+            raise _UnreadableError("is a folder")
         if not stat.S_ISREG(status.st_mode):
-            raise _UnreadableError("is a folder" if stat.S_ISDIR(status.st_mode) else "is not a regular file")
-        _check_size(status.st_size)
+            raise _UnreadableError("is not a regular file")
+        _require_small(status.st_size)
         return (self._root / name).read_bytes()
 
     def _from_git(self, rev: str, name: str) -> bytes:
@@ -109,19 +115,19 @@ class Files:
             raise _UnreadableError("cannot be read: rev must name a commit, branch or tag")
         try:
             answer = git.run(self._root, "cat-file", "--batch-check", stdin=f"{rev}:./{name}\n".encode(), timeout=10)
-            found = re.fullmatch(rb"([0-9a-f]+) (\w+) (\d+)\n", answer)
-            if not found:
+            entry = re.fullmatch(rb"([0-9a-f]+) (\w+) (\d+)\n", answer)
+            if not entry:
                 raise _UnreadableError("does not exist in git")
-            if found[2] != b"blob":
+            if entry[2] != b"blob":
                 raise _UnreadableError("is a folder")
-            _check_size(int(found[3]))
-            return git.run(self._root, "cat-file", "blob", found[1].decode(), timeout=10)
+            _require_small(int(entry[3]))
+            return git.run(self._root, "cat-file", "blob", entry[1].decode(), timeout=10)
         except git.GitError as error:
             raise _UnreadableError("cannot be read from git") from error
 
 
 def _versions(name: str, rev: str, view: View) -> list[Version]:
-    """A notebook has two: its cells as a reader sees them, and its JSON."""
+    """Returns the file's versions. A notebook has two: its cells as a reader sees them, and its JSON."""
     try:
         text = _decoded(view(name))
     except _UnreadableError as reason:
@@ -132,8 +138,13 @@ def _versions(name: str, rev: str, view: View) -> list[Version]:
         return [_unreadable(name, rev, "cannot be read")]
     lines = _split(text)
     whole = Version(name, rev, lines, range(1, len(lines) + 1))
-    cells = list(_cell_lines(text)) if name.lower().endswith(".ipynb") else []
-    return [Version(name, rev, [line for _, line in cells], [at for at, _ in cells]), whole] if cells else [whole]
+    if not name.lower().endswith(".ipynb"):
+        return [whole]
+    cells = list(_cell_lines(text))
+    if not cells:
+        return [whole]
+    as_read = Version(name, rev, [line for _, line in cells], [number for number, _ in cells])
+    return [as_read, whole]
 
 
 def _unreadable(name: str, rev: str, reason: str) -> Version:
@@ -143,28 +154,32 @@ def _unreadable(name: str, rev: str, reason: str) -> Version:
 def _decoded(data: bytes | None) -> str:
     if data is None:
         raise _UnreadableError("does not exist")
-    _check_size(len(data))
+    _require_small(len(data))
     if b"\0" in data[:8000]:  # git's own test
         raise _UnreadableError("is a binary file")
     return data.decode("utf-8-sig", errors="replace")
 
 
-def _check_size(size: int) -> None:
+def _require_small(size: int) -> None:
     if size > MAX_BYTES:
         raise _UnreadableError("is over 10 MB")
 
 
 def _split(text: str) -> list[str]:
-    return text.replace("\r\n", "\n").removesuffix("\n").split("\n") if text else []
+    if not text:
+        return []
+    return text.replace("\r\n", "\n").removesuffix("\n").split("\n")
 
 
 def _cell_lines(notebook: str) -> Iterator[tuple[int, str]]:
-    """The lines of a notebook's cells and outputs, each with the number of the line of JSON that holds it."""
-    number, counted = 1, 0
+    """Yields the lines of a notebook's cells and outputs, each with the number of the line of JSON that holds it."""
+    number = 1
+    counted = 0
     for cell in _CELL_TEXT.finditer(notebook):
         _key, *strings = re.compile(_JSON_STRING).finditer(notebook, *cell.span())
         for string in strings:
-            number, counted = number + notebook.count("\n", counted, string.start()), string.start()
+            number += notebook.count("\n", counted, string.start())
+            counted = string.start()
             try:
                 text = json.loads(string[0]).encode("utf-8", "replace").decode()
             except ValueError:

@@ -39,7 +39,9 @@ def _word(value: object) -> object:
 
 
 def _first_line(value: object) -> object:
-    span = re.fullmatch(r"L?(\d{1,9})(?:\s*[-–]\s*L?\d+)?", value) if isinstance(value, str) else None
+    if not isinstance(value, str):
+        return value
+    span = re.fullmatch(r"L?(\d{1,9})(?:\s*[-–]\s*L?\d+)?", value)
     return span[1] if span else value
 
 
@@ -58,8 +60,10 @@ class Part(BaseModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _null_is_absent(cls, given: Any) -> Any:
-        return {key: value for key, value in given.items() if value is not None} if isinstance(given, dict) else given
+    def _null_is_absent(cls, data: Any) -> Any:
+        if not isinstance(data, dict):
+            return data
+        return {key: value for key, value in data.items() if value is not None}
 
 
 class Evidence(Part):
@@ -85,14 +89,18 @@ class Evidence(Part):
     def where(self) -> str:
         if self.path is None:
             return self.command or self.tool or ""
-        lines = f"{self.line}-{self.end}" if self.end > self.line else str(self.line)
-        return f"{self.path}:{lines}" + (f" at {self.rev}" if self.rev else "")
+        where = f"{self.path}:{self.line}"
+        if self.end > self.line:
+            where += f"-{self.end}"
+        if self.rev:
+            where += f" at {self.rev}"
+        return where
 
 
-def _tidy_check(given: object) -> object:
-    if not isinstance(given, dict):
-        return given
-    fields = {name: value for name, value in given.items() if value is not None}
+def _tidy_check(data: object) -> object:
+    if not isinstance(data, dict):
+        return data
+    fields = {name: value for name, value in data.items() if value is not None}
     fields["files"] = _as_list(fields.get("files", []))
     return {name: _stripped(value) for name, value in fields.items()}
 
@@ -188,8 +196,8 @@ class Keep(Rewording):
 
     @model_validator(mode="before")
     @classmethod
-    def _from_bare_id(cls, given: Any) -> Any:
-        return {"id": given} if isinstance(given, str) else given
+    def _from_bare_id(cls, data: Any) -> Any:
+        return {"id": data} if isinstance(data, str) else data
 
 
 class Merge(Rewording):
@@ -264,17 +272,20 @@ class Handoff(Part):
 
 
 def title_words(title: str) -> set[str]:
+    """Returns the words by which two titles are compared."""
     return set(re.findall(r"\w+", title.casefold())) - _FILLER
 
 
 def identify(finding: Finding) -> str:
-    """An id made from the file and the first line of code cited, so that it outlasts new wording and moved lines.
+    """Returns an id made from the file and the first line of code cited, which outlasts new wording and moved lines.
 
     Findings about the same code get the same one. `merge.carry_over` tells those of a run apart.
     """
-    if cited := next((item for item in finding.citations if not item.problem), None):
-        code = next(filter(None, (re.findall(r"\w+", row) for row in cited.quote.split("\n"))), [])
-        marks = [cited.path or "", *code]
+    cited = next((item for item in finding.citations if not item.problem), None)
+    if cited:
+        rows = (re.findall(r"\w+", row) for row in cited.quote.split("\n"))
+        first_code = next(filter(None, rows), [])
+        marks = [cited.path or "", *first_code]
     elif finding.check:
         marks = [*finding.check.command.split(), *finding.check.expect.split()]
     else:
@@ -284,63 +295,68 @@ def identify(finding: Finding) -> str:
 
 
 def short_hash(marks: Sequence[str]) -> str:
-    """Seven characters, of which the first is a letter, so that no one takes it for a number."""
+    """Returns seven characters, of which the first is a letter, so that no one takes them for a number."""
     return "f" + hashlib.sha256("\0".join(marks).encode("utf-8", "replace")).hexdigest()[:6]
 
 
 def parse(reply: str, needs: Sequence[str], flags: Sequence[str]) -> Handoff:
-    """The handoff in a reply. Raises Malformed, with each field that is wrong and why."""
+    """Returns the handoff in a reply. Raises Malformed, with each field that is wrong and why."""
     return validate(read_block(reply), needs, flags)
 
 
 def validate(block: Mapping[str, object], needs: Sequence[str], flags: Sequence[str]) -> Handoff:
-    """As `parse`, for the input of a typed tool."""
+    """Returns the handoff in the input of a typed tool. Raises Malformed, as `parse` does."""
     findings = block.get("findings")
     if isinstance(findings, list) and len(findings) > MAX_FINDINGS:
         raise Malformed(f"findings: there are {len(findings):,}, and the limit is {MAX_FINDINGS}. Keep the gravest.")
     try:
-        handoff = Handoff.model_validate({**block, "findings": _authors_own(findings)})
+        handoff = Handoff.model_validate({**block, "findings": _without_engine_fields(findings)})
     except ValidationError as error:
         raise Malformed("\n".join(_explain(problem) for problem in error.errors()[:20])) from None
-    problems = [
-        f'flags: "{one_line(flag, 40)}" is not one of {", ".join(flags)}' for flag in handoff.flags if flag not in flags
-    ][:20]
+    unknown = [flag for flag in handoff.flags if flag not in flags]
+    problems = [f'flags: "{one_line(flag, 40)}" is not one of {", ".join(flags)}' for flag in unknown[:20]]
     if handoff.status == "done":
-        problems += filter(None, (_lack(handoff, name) for name in needs))
+        problems += [_demand(name) for name in needs if _lacks(handoff, name)]
     if problems:
         raise Malformed("\n".join(problems))
     return handoff
 
 
-def _authors_own(items: object, nested: str = "evidence") -> object:
-    """Findings, or their evidence, without the fields that belong to the engine."""
+def _without_engine_fields(items: object, nested: str = "evidence") -> object:
+    """Returns findings, or their evidence, without the fields that belong to the engine."""
     if not isinstance(items, list):
         return items
-    return [
-        {
-            key: _authors_own(value, "") if key == nested else value
-            for key, value in item.items()
-            if key not in ENGINE_OWNED
-        }
-        if isinstance(item, dict)
-        else item
-        for item in items
-    ]
+    kept = []
+    for item in items:
+        if isinstance(item, dict):
+            item = {key: value for key, value in item.items() if key not in ENGINE_OWNED}
+            if nested in item:
+                item[nested] = _without_engine_fields(item[nested], "")
+        kept.append(item)
+    return kept
 
 
-def _lack(handoff: Handoff, name: str) -> str:
-    """What to tell an author who has left out a field that the step returns; "" if all is well."""
+def _lacks(handoff: Handoff, name: str) -> bool:
+    """Returns whether the handoff leaves out a field that its step returns, and must give."""
     if name == "check":
-        given = handoff.check or handoff.reproduced is False
-        return "" if given else 'check: this step must give it, or "reproduced": false if no command shows the fault'
-    if name not in REQUIRED_RETURNS or (name == "findings" and handoff.model_fields_set & {"keep", "merge", "drop"}):
-        return ""
+        return not handoff.check and handoff.reproduced is not False
+    if name not in REQUIRED_RETURNS:
+        return False
+    if name == "findings" and handoff.model_fields_set & {"keep", "merge", "drop"}:
+        return False
     value = getattr(handoff, name)
-    lacking = name not in handoff.model_fields_set or (isinstance(value, str) and not value.strip())
-    return f"{name}: this step must give it" if lacking else ""
+    return name not in handoff.model_fields_set or (isinstance(value, str) and not value.strip())
+
+
+def _demand(name: str) -> str:
+    if name == "check":
+        return 'check: this step must give it, or "reproduced": false if no command shows the fault'
+    return f"{name}: this step must give it"
 
 
 def _explain(problem: Any) -> str:
     field = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in problem["loc"]).lstrip(".")
-    given = "" if isinstance(problem["input"], (dict, list)) else f" (got {one_line(repr(problem['input']), 60)})"
-    return f"{field}: {problem['msg'].removeprefix('Value error, ')}{given}"
+    text = f"{field}: {problem['msg'].removeprefix('Value error, ')}"
+    if not isinstance(problem["input"], (dict, list)):
+        text += f" (got {one_line(repr(problem['input']), 60)})"
+    return text

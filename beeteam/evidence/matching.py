@@ -1,4 +1,4 @@
-"""Find quoted text token by token, so that layout is forgiven and a changed name, operator or number is not."""
+"""Finds quoted text token by token, so that layout is forgiven and a changed name, operator or number is not."""
 
 from __future__ import annotations
 
@@ -49,35 +49,40 @@ _FENCE = re.compile(r"(?:```|~~~)[^\n`]*\n(.*)(?:```|~~~)", re.DOTALL)
 
 
 def plain(text: str) -> str:
-    """The text in one Unicode form, with straight quotes."""
-    return text if text.isascii() else unicodedata.normalize("NFC", text).translate(_PLAIN)
+    """Returns the text in one Unicode form, with straight quotes."""
+    if text.isascii():
+        return text
+    return unicodedata.normalize("NFC", text).translate(_PLAIN)
 
 
 def unwrapped(text: str) -> str:
-    """The text without the code fence or backticks around it."""
+    """Returns the text without the code fence or backticks around it."""
     bare = text.strip()
-    if fenced := _FENCE.fullmatch(bare):
+    fenced = _FENCE.fullmatch(bare)
+    if fenced:
         return fenced[1].rstrip("`~")
-    return bare.strip("`") if bare.startswith("`") and bare.endswith("`") else text
+    if bare.startswith("`") and bare.endswith("`"):
+        return bare.strip("`")
+    return text
 
 
 def between_elisions(text: str) -> list[str]:
+    """Returns the parts of the text between marks such as "..." that stand for left-out lines."""
     return [part for part in _ELISION.split(text) if part.strip()]
 
 
 def reach_of(text: str) -> int:
-    """How many lines an elision in the text may stand for."""
+    """Returns how many lines an elision in the text may stand for."""
     return _NEAR_LINES + max(map(int, re.findall(r"\b(\d{1,4}) (?:more )?lines", text)), default=0)
 
 
 def stretch_around(line: str, match: Match) -> str:
-    """The part of a very long line that a match starts in. It begins and ends with whole tokens."""
+    """Returns the part of a very long line that a match starts in. It begins and ends with whole tokens."""
     wanted = match.tokens.split()[:_STRETCH_TOKENS]
     spans = list(_TOKEN.finditer(line))
     tokens = [plain(span[0]) for span in spans]
-    start = next(
-        (at for at, first in enumerate(tokens) if first == wanted[0] and tokens[at : at + len(wanted)] == wanted), 0
-    )
+    candidates = (at for at, token in enumerate(tokens) if token == wanted[0])
+    start = next((at for at in candidates if tokens[at : at + len(wanted)] == wanted), 0)
     # The stretch has a fixed length and starts with the quote, so looking it up again gives the same stretch.
     shown = spans[start : start + _STRETCH_TOKENS]
     return line[shown[0].start() : shown[-1].end()] if shown else ""
@@ -105,15 +110,16 @@ class Text:
         return token in self._vocabulary
 
     def holds(self, parts: Sequence[str]) -> bool:
-        """Whether the parts appear in order, however far apart."""
+        """Returns whether the parts appear in order, however far apart."""
         needles = self._needles([[part] for part in parts])
         return bool(needles) and self._follow(needles, 0, reach=None) is not None
 
     def is_only(self, match: Match) -> bool:
+        """Returns whether the match's tokens stand nowhere else in the text."""
         return self._tokens.count(match.tokens) <= 1
 
     def matches(self, parts: Sequence[Sequence[str]], line: int, reach: int) -> Iterator[Match]:
-        """Where the parts appear in order and within `reach` lines of each other, nearest to `line` first.
+        """Yields where the parts appear in order and within `reach` lines of each other, nearest to `line` first.
 
         A part is a list of rows, between which only comments may stand.
         """
@@ -126,18 +132,29 @@ class Text:
         sides = (islice(side(needles[0][0], origin), tries) for side in (self._onward, self._backward))
         for start in merge(*sides, key=lambda at: abs(self._line(at) - line)):
             end = self._rows_end(needles[0], start)
-            if end is not None and (end := self._follow(needles[1:], end, reach)) is not None:
-                first, last = self._line(start), self._line(end - 1)
-                preceding = self._tokens[max(self._starts[first - 1], start - 20) : start]
-                rest = self._tokens[end : min(self._starts[last] + 1, end + 20)]
-                whole = not preceding and (not rest.strip(" ;,:{") or bool(_LINE_COMMENT.match(rest)))
-                yield Match(first, last, tokens, preceding, whole)
+            if end is not None:
+                end = self._follow(needles[1:], end, reach)
+            if end is not None:
+                yield self._match(start, end, tokens)
+
+    def _match(self, start: int, end: int, tokens: str) -> Match:
+        first = self._line(start)
+        last = self._line(end - 1)
+        preceding = self._tokens[max(self._starts[first - 1], start - 20) : start]
+        rest = self._tokens[end : min(self._starts[last] + 1, end + 20)]
+        ends_its_line = not rest.strip(" ;,:{") or bool(_LINE_COMMENT.match(rest))
+        return Match(first, last, tokens, preceding, whole=not preceding and ends_its_line)
 
     def _needles(self, parts: Sequence[Sequence[str]]) -> list[list[str]]:
-        tokenised = [[tokens for row in part if (tokens := _TOKEN.findall(plain(row)))] for part in parts]
-        if not all(self._vocabulary.issuperset(tokens) for part in tokenised for tokens in part):
-            return []
-        return [[f" {' '.join(tokens)} " for tokens in part] for part in tokenised if part]
+        """Returns each part's rows as strings of tokens, or nothing if the text lacks one of their tokens."""
+        needles = []
+        for part in parts:
+            rows = [_TOKEN.findall(plain(row)) for row in part]
+            if not all(map(self._vocabulary.issuperset, rows)):
+                return []
+            if any(rows):
+                needles.append([f" {' '.join(tokens)} " for tokens in rows if tokens])
+        return needles
 
     def _line(self, at: int) -> int:
         return bisect_right(self._starts, at)
@@ -155,13 +172,16 @@ class Text:
             yield at
 
     def _rows_end(self, rows: Sequence[str], at: int) -> int | None:
-        """Where the rows end, if they start at `at` with nothing but comments between them."""
+        """Returns where the rows end, if they start at `at` with nothing but comments between them."""
         for row in rows:
             limit = at + _NEAR_LINES * _CHARACTERS_A_LINE
             while not self._tokens.startswith(row, at):
-                if at < limit and (comment := _BLOCK_COMMENT.match(self._tokens, at, limit)):
+                if at >= limit:
+                    return None
+                comment = _BLOCK_COMMENT.match(self._tokens, at, limit)
+                if comment:
                     at = comment.end()
-                elif at < limit and _LINE_COMMENT.match(self._tokens, at):
+                elif _LINE_COMMENT.match(self._tokens, at):
                     at = self._line_end(self._line(at))
                 else:
                     return None
@@ -169,12 +189,14 @@ class Text:
         return at
 
     def _follow(self, parts: Sequence[Sequence[str]], at: int, reach: int | None) -> int | None:
+        """Returns where the last part ends, if they all follow `at` in order, each within reach of the one before."""
         for rows in parts:
             limit = None
             if reach:
                 limit = min(self._line_end(self._line(at) + reach), at + reach * _CHARACTERS_A_LINE) + len(rows[0])
             ends = (self._rows_end(rows, start) for start in self._onward(rows[0], at, limit))
-            if (end := next(filter(None, ends), None)) is None:
+            end = next(filter(None, ends), None)
+            if end is None:
                 return None
             at = end
         return at

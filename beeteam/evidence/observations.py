@@ -1,4 +1,4 @@
-"""Check that a worker's transcript shows a command or tool printing what the worker says it printed."""
+"""Verifies that a worker's transcript shows a command or tool printing what the worker says it printed."""
 
 from __future__ import annotations
 
@@ -38,8 +38,9 @@ class _Command:
 
 
 def why_unobserved(calls: Sequence[Call], *, command: str | None, tool: str | None, output: str) -> str:
-    """Why no single call ran that command (or was that tool) and printed that output; "" when one did."""
-    command, tool = unwrapped(command or "").strip().removeprefix("$ "), (tool or "").strip()
+    """Returns why no single call ran that command (or was that tool) and printed that output, or "" if one did."""
+    command = unwrapped(command or "").strip().removeprefix("$ ")
+    tool = (tool or "").strip()
     if not command and not tool:
         return "it names no command or tool"
     calls = [call for call in calls if not tool or call.tool == tool]
@@ -47,12 +48,16 @@ def why_unobserved(calls: Sequence[Call], *, command: str | None, tool: str | No
         ways = [_pipelines(way) for way in {command, _FLATTENED.sub(r"\1\n\4\n\3", command)}]
         calls = [call for call in calls if any(_ran(claimed, _pipelines(call.command)) for claimed in ways)]
     if not calls:
-        return f"no worker's transcript shows this {'command' if command else 'tool'}"
-    return "" if any(_printed(output, call.output) for call in calls) else "it ran, but did not print this"
+        claimed_kind = "command" if command else "tool"
+        return f"no worker's transcript shows this {claimed_kind}"
+    if not any(_printed(output, call.output) for call in calls):
+        return "it ran, but did not print this"
+    return ""
 
 
 def _printed(claimed: str, output: str) -> bool:
-    claimed, output = _ANSI.sub("", claimed), _ANSI.sub("", output)
+    claimed = _ANSI.sub("", claimed)
+    output = _ANSI.sub("", output)
     bare = unwrapped(claimed)
     if _SILENCE.fullmatch(plain(bare).strip()) and _SILENCE.fullmatch(plain(output).strip()):
         return True
@@ -67,7 +72,8 @@ def _ran(claimed: list[list[_Command]], ran: list[list[_Command]]) -> bool:
 
 
 def _within(wanted: list[_Command], pipeline: list[_Command]) -> bool:
-    return any(all(map(_stands_for, wanted, pipeline[start:])) for start in range(len(pipeline) - len(wanted) + 1))
+    starts = range(len(pipeline) - len(wanted) + 1)
+    return any(all(map(_stands_for, wanted, pipeline[start:])) for start in starts)
 
 
 def _stands_for(claimed: _Command, ran: _Command) -> bool:
@@ -92,19 +98,25 @@ def _shortens(short: str, script: str) -> bool:
 
 
 def _pipelines(line: str) -> list[list[_Command]]:
-    """The commands that a shell would run. Comments, quoted text and here-documents are never among them."""
+    """Returns the commands that a shell would run. Comments, quoted text and here-documents are never among them."""
     pipelines: list[list[_Command]] = []
     for command in Line(plain(line).replace("\r\n", "\n")).commands:
-        if (essence := _essence(command)).words:
-            if not (command.piped and pipelines):
-                pipelines.append([])
+        essence = _essence(command)
+        if not essence.words:
+            continue
+        if command.piped and pipelines:
             pipelines[-1].append(essence)
+        else:
+            pipelines.append([essence])
     return pipelines
 
 
 def _essence(command: Command) -> _Command:
-    words, start = command.words, 0
+    words = command.words
+    start = 0
     while start < len(words) and _PRELUDE.fullmatch(words[start]):
-        start += 2 if words[start] == "timeout" else 1
+        if words[start] == "timeout":  # Its duration follows.
+            start += 1
+        start += 1
     redirections = [*(f"<{path}" for path in command.reads), *(f">{path}" for path in command.writes)]
     return _Command(words[start:], {*words[:start], *redirections}, command.input)

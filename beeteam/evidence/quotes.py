@@ -43,47 +43,63 @@ class Hunk:
 
 
 def is_blank(quote: str, line: int, claimed: str | None) -> bool:
-    """`claimed` is what the cited line reads."""
+    """Returns whether the quote holds nothing but decoration. `claimed` is what the cited line reads."""
     if quote.strip() == claimed and any(map(str.isalpha, quote)):  # The file's own line may read like an elision.
         return False
-    for row in "\n".join(between_elisions(unwrapped(plain(quote)))).split("\n"):
-        number = _LINE_NUMBER.match(row) if row.strip() != claimed else None
-        # A bare number other than the claimed line's may be the file's own.
-        start = number.end() if number and (number["separator"].strip(" ") or int(number["number"]) == line) else 0
-        if row[start:].replace("`", "").strip():
+    parts = between_elisions(unwrapped(plain(quote)))
+    for row in "\n".join(parts).split("\n"):
+        if row.strip() != claimed:
+            row = _without_number(row, line)
+        if row.replace("`", "").strip():
             return False
     return True
 
 
+def _without_number(row: str, line: int) -> str:
+    number = _LINE_NUMBER.match(row)
+    # A bare number other than the claimed line's may be the file's own.
+    if number and (number["separator"].strip(" ") or int(number["number"]) == line):
+        return row[number.end() :]
+    return row
+
+
 def readings(quote: str, line: int) -> list[Reading]:
-    """The quote as written, then without each kind of decoration."""
+    """Returns the quote as written, then without each kind of decoration."""
     quote = plain(quote)
     bare = _POINTER.sub("", _CELL_TAG.sub("\n", unwrapped(quote)))
-    found = [Reading(quote), Reading(unwrapped(quote)), Reading(bare)]
+    ways = [Reading(quote), Reading(unwrapped(quote)), Reading(bare)]
     rows = _rows(bare)
-    if number := next(filter(None, map(_LINE_NUMBER.match, rows[:2])), None):
+    number = next(filter(None, map(_LINE_NUMBER.match, rows[:2])), None)
+    if number:
         if int(number["number"]) == line or number["label"]:
-            found.append(Reading(_without_numbers(rows), _NO_NUMBER))
+            ways.append(Reading(_without_numbers(rows), _NO_NUMBER))
         elif number["separator"] not in ("", " "):
-            found.append(Reading(_without_numbers(rows), _NOTHING))
-    return list(dict.fromkeys(found))
+            ways.append(Reading(_without_numbers(rows), _NOTHING))
+    return list(dict.fromkeys(ways))
 
 
 def hunks(quote: str, line: int) -> Iterator[Hunk]:
-    """Each way to take the quote as rows of a diff."""
+    """Yields each way to take the quote as rows of a diff."""
     for reading in readings(unwrapped(plain(quote)), line):
-        rows = ["..." if _HUNK_HEADER.match(row) else row for row in _rows(reading.text) if not _DIFF_HEADER.match(row)]
-        marks = {row[0] for row in rows}
-        if rows == _rows(reading.text) and (not marks & {"+", "-"} or re.fullmatch(r"-[\d.]+,?", reading.text.strip())):
+        written = _rows(reading.text)
+        rows = ["..." if _HUNK_HEADER.match(row) else row for row in written if not _DIFF_HEADER.match(row)]
+        has_added = any(row.startswith("+") for row in rows)
+        has_removed = any(row.startswith("-") for row in rows)
+        is_negative_number = re.fullmatch(r"-[\d.]+,?", reading.text.strip())
+        has_headers = rows != written
+        if not has_headers and (is_negative_number or not (has_added or has_removed)):
             continue
-        if marks >= {"+", "-"}:  # The signs may be the code's own, as in a list or a sum that goes on.
+        if has_added and has_removed:  # The signs may be the code's own, as in a list or a sum that goes on.
             yield Hunk(None, _side(rows, without=""))
-        old, new = _side(rows, without="+"), _side(rows, without="-")
-        yield Hunk(old if "-" in marks else None, new if "+" in marks or "-" not in marks else None)
+        old = _side(rows, without="+") if has_removed else None
+        new = _side(rows, without="-") if has_added or not has_removed else None
+        yield Hunk(old, new)
 
 
 def _side(rows: list[str], without: str) -> Reading:
-    return Reading("\n".join(row[1:] if row[0] in "+-" else row for row in rows if row[0] != without), _NOTHING)
+    kept = [row for row in rows if row[0] != without]
+    unmarked = [row[1:] if row[0] in "+-" else row for row in kept]
+    return Reading("\n".join(unmarked), _NOTHING)
 
 
 def _rows(text: str) -> list[str]:
@@ -91,14 +107,16 @@ def _rows(text: str) -> list[str]:
 
 
 def _without_numbers(rows: list[str]) -> str:
-    kept, expected = [], None
+    kept = []
+    expected = None
     for row in rows:
         number = _LINE_NUMBER.match(row)
         in_turn = number and expected in (None, int(number["number"]))
         if number and (in_turn or number["label"] or number["separator"] not in ("", " ")):
             if not in_turn:
                 kept.append("...")  # grep prints only the lines that match
-            row, expected = row[number.end() :], int(number["number"]) + 1
+            row = row[number.end() :]
+            expected = int(number["number"]) + 1
         if row != "--":
             kept.append(row)
     return "\n".join(kept)

@@ -11,7 +11,7 @@ _KEPT = ("type", "enum", "required")
 
 
 def handoff_schema(fields: Iterable[str], flags: Sequence[str] = (), *, extras: Collection[str] = ()) -> dict[str, Any]:
-    """The schema of `status`, `summary` and those fields. `extras` names the optional fields of a finding.
+    """Returns the schema of `status`, `summary` and those fields. `extras` names the optional fields of a finding.
 
     Only the first two are required, since a blocked worker owes no more. `handoff.validate` asks for the rest.
     """
@@ -30,7 +30,7 @@ def handoff_schema(fields: Iterable[str], flags: Sequence[str] = (), *, extras: 
 
 
 def _compact(shape: dict[str, Any], definitions: dict[str, Any]) -> dict[str, Any]:
-    """The shape with its references filled in, and without titles, defaults, limits or null."""
+    """Returns the shape with its references filled in, and without titles, defaults, limits or null."""
     if "anyOf" in shape:
         return _compact(shape["anyOf"][0], definitions)
     if "$ref" in shape:
@@ -39,5 +39,5 @@ def _compact(shape: dict[str, Any], definitions: dict[str, Any]) -> dict[str, An
     if "items" in shape:
         compact["items"] = _compact(shape["items"], definitions)
     if "properties" in shape:
-        compact["properties"] = {name: _compact(one, definitions) for name, one in shape["properties"].items()}
+        compact["properties"] = {name: _compact(field, definitions) for name, field in shape["properties"].items()}
     return compact
