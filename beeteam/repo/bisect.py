@@ -23,9 +23,37 @@ _MAX_GUESSES = 40
 
 @dataclass(frozen=True)
 class Bisection:
+    """The commit that introduced a bug, or the reason that none can be blamed."""
+
     commit: str = ""  # "" if no single commit can be blamed
     title: str = ""
     note: str = ""  # why not
+
+
+class _Judge:
+    """Marks commits for `git bisect`, and tests each of them only once."""
+
+    def __init__(self, snapshots: Snapshots, test: Callable[[str], Mark], head: str, deadline: float) -> None:
+        self._snapshots = snapshots
+        self._test = test
+        self._head = head
+        self._deadline = deadline
+        self._marks: dict[str, Mark] = {}
+
+    def __call__(self, commit: str) -> Mark:
+        if commit not in self._marks and time.monotonic() < self._deadline:
+            self._marks[commit] = self._mark(commit)
+        if self._marks.get(commit, "skip") == "skip" and time.monotonic() >= self._deadline:
+            raise Refusal("The time limit ended the search for the commit that introduced the bug.")
+        return self._marks[commit]
+
+    def _mark(self, commit: str) -> Mark:
+        try:
+            return self._test(self._snapshots.of_commit(commit))
+        except (Refusal, CannotRun) as why:  # A submodule's commit is missing, or no copy can be made ready.
+            if commit == self._head:
+                raise Refusal(str(why)) from None
+            return "skip"
 
 
 def find_culprit(
@@ -35,40 +63,48 @@ def find_culprit(
     good: str = "",
     deadline: float,
 ) -> Bisection:
-    """`test` gets each revision's snapshot, and may raise CannotRun. `deadline` is a time of `time.monotonic`."""
+    """Searches the history for the first commit that `test` marks as bad.
+
+    `test` gets each revision's snapshot, and may raise CannotRun. `deadline` is a time of `time.monotonic`.
+    """
     head = snapshots.repository.head() if snapshots.repository else ""
     if not snapshots.repository or not head:
         return Bisection(note="The project has no commits to search.")
-    known: dict[str, Mark] = {}
-
-    def judge(commit: str) -> Mark:
-        if commit not in known and time.monotonic() < deadline:
-            try:
-                known[commit] = test(snapshots.of_commit(commit))
-            except (Refusal, CannotRun) as why:  # A submodule's commit is missing, or no copy can be made ready.
-                if commit == head:
-                    raise Refusal(str(why)) from None
-                known[commit] = "skip"
-        if known.get(commit, "skip") == "skip" and time.monotonic() >= deadline:
-            raise Refusal("The time limit ended the search for the commit that introduced the bug.")
-        return known[commit]
-
+    judge = _Judge(snapshots, test, head, deadline)
     try:
-        start = git.commit_id(snapshots.top, good) if good else ""
-        if good and not start:
-            return Bisection(note=f'The good revision "{one_line(good)}" is not a commit of this repository.')
-        if judge(head) == "good":
-            return Bisection(note="The check passes on the last commit, so the bug is in the uncommitted changes.")
-        if judge(head) == "skip":
-            return Bisection(note="The check fails for another reason on the last commit, so none can be blamed.")
-        if start and judge(start) != "good":
-            how = "fails there too" if judge(start) == "bad" else "fails there for another reason"
-            return Bisection(note=f"{one_line(good)} is not a good revision: the check {how}.")
+        start = _named_start(snapshots.top, good)
+        _require_bad(judge(head))
+        if start:
+            _require_good(judge(start), good)
         with snapshots.objects.scratch() as place:
             history.lend(snapshots.repository, place, head)
             return _bisect(place, head, start or _find_good(place, judge), judge)
     except Refusal as refusal:
         return Bisection(note=str(refusal))
+
+
+def _named_start(top: Path, good: str) -> str:
+    """Returns the id of the good revision that the user named, or "" if they named none."""
+    if not good:
+        return ""
+    commit = git.commit_id(top, good)
+    if not commit:
+        raise Refusal(f'The good revision "{one_line(good)}" is not a commit of this repository.')
+    return commit
+
+
+def _require_bad(last_commit: Mark) -> None:
+    if last_commit == "good":
+        raise Refusal("The check passes on the last commit, so the bug is in the uncommitted changes.")
+    if last_commit == "skip":
+        raise Refusal("The check fails for another reason on the last commit, so none can be blamed.")
+
+
+def _require_good(mark: Mark, revision: str) -> None:
+    if mark == "bad":
+        raise Refusal(f"{one_line(revision)} is not a good revision: the check fails there too.")
+    if mark == "skip":
+        raise Refusal(f"{one_line(revision)} is not a good revision: the check fails there for another reason.")
 
 
 def _find_good(folder: Path, judge: Callable[[str], Mark]) -> str:
@@ -87,20 +123,24 @@ def _find_good(folder: Path, judge: Callable[[str], Mark]) -> str:
     for commit in ancestors[oldest_bad + 1 :][:_MAX_GUESSES]:
         if judge(commit) == "good":
             return commit
-    shallow = " This clone is shallow: run git fetch --unshallow." if (folder / ".git/shallow").exists() else ""
-    raise Refusal(f"The check passes on none of the earlier revisions tried. Name one with --good.{shallow}")
+    message = "The check passes on none of the earlier revisions tried. Name one with --good."
+    if (folder / ".git/shallow").exists():
+        message += " This clone is shallow: run git fetch --unshallow."
+    raise Refusal(message)
 
 
 def _bisect(folder: Path, bad: str, good: str, judge: Callable[[str], Mark]) -> Bisection:
-    said = git.run(folder, "bisect", "start", "--no-checkout", bad, good, "--", ok=(0, 1, 2, 3))
-    while b"Bisecting: " in said.partition(b"\n")[0]:
+    output = git.run(folder, "bisect", "start", "--no-checkout", bad, good, "--", ok=(0, 1, 2, 3))
+    while b"Bisecting: " in output.partition(b"\n")[0]:
         commit = git.commit_id(folder, "BISECT_HEAD")
-        said = git.run(folder, "bisect", judge(commit), commit, ok=(0, 1, 2, 3))
-    if found := re.match(rb"([0-9a-f]{40,}) is the first", said):
-        commit = found[1].decode()
+        output = git.run(folder, "bisect", judge(commit), commit, ok=(0, 1, 2, 3))
+    culprit = re.match(rb"([0-9a-f]{40,}) is the first", output)
+    if culprit:
+        commit = culprit[1].decode()
         title = git.run(folder, "log", "-1", "--no-show-signature", "--format=%s", commit, "--")
         return Bisection(commit, one_line(title.decode("utf-8", "replace")))
-    if candidates := [commit[:12].decode() for commit in re.findall(rb"^[0-9a-f]{40,}$", said, re.M)]:
+    candidates = [commit[:12].decode() for commit in re.findall(rb"^[0-9a-f]{40,}$", output, re.M)]
+    if candidates:
         return Bisection(
             note=f"The bug came with one of {listed(candidates)}. The check cannot tell which, since it fails for "
             "another reason on some of them."

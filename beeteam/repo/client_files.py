@@ -1,4 +1,4 @@
-"""What Claude Code itself leaves in a project. Unless git tracks it, none of it is the user's change."""
+"""Recognises what Claude Code itself leaves in a project. Unless git tracks it, none of it is the user's change."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from pathlib import Path
 
 from beeteam.repo import git
 
-_OWN = re.compile(r"(^|/)\.claude/(worktrees(/|\Z)|settings\.local\.json\Z|scheduled_tasks\.lock\Z)")
+_CLIENTS_FILE = re.compile(r"(^|/)\.claude/(worktrees(/|\Z)|settings\.local\.json\Z|scheduled_tasks\.lock\Z)")
 # While a sandboxed command runs, each path that it may not create is taken by an empty, read-only file.
 _HIDDEN = re.compile(r"(^|/)\.")
 _SETTINGS = re.compile(
@@ -19,19 +19,21 @@ _SETTINGS = re.compile(
 
 
 def is_clients(top: Path, untracked: str) -> bool:
-    """Whether the untracked path is one of the client's worktrees or own files, or a placeholder of its sandbox."""
-    if _OWN.search(untracked):
+    """Tells whether an untracked path is a worktree or file of the client's, or a placeholder of its sandbox."""
+    if _CLIENTS_FILE.search(untracked):
         return True
     if not _HIDDEN.search(untracked):
         return False
     try:
-        found = os.lstat(top / untracked)
+        status = os.lstat(top / untracked)
     except OSError:  # It was listed a moment ago, and the command has ended since.
         return True
-    if stat.S_ISCHR(found.st_mode):  # From inside the sandbox, a placeholder is /dev/null.
+    if stat.S_ISCHR(status.st_mode):  # From inside the sandbox, a placeholder is /dev/null.
         return True
-    is_empty = stat.S_ISREG(found.st_mode) and not found.st_size
-    return is_empty and bool(_SETTINGS.search(untracked) or not found.st_mode & stat.S_IWUSR)
+    if not stat.S_ISREG(status.st_mode) or status.st_size:
+        return False
+    is_read_only = not status.st_mode & stat.S_IWUSR
+    return is_read_only or bool(_SETTINGS.search(untracked))
 
 
 def exclusions(root: Path) -> list[str]:

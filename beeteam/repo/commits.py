@@ -9,7 +9,7 @@ from typing import NamedTuple
 from beeteam.errors import Refusal
 from beeteam.repo import git
 from beeteam.repo.history import NOBODY
-from beeteam.repo.merging import merge_trees
+from beeteam.repo.merging import Changes, merge_trees
 from beeteam.repo.objects import index_rows
 from beeteam.repo.patches import AlreadyApplied
 from beeteam.repo.repository import LINK, QUIETLY, Entry, Repository
@@ -51,21 +51,34 @@ def commit(
     top = snapshots.top
     if not snapshots.repository:
         raise Refusal(f"{snapshots.root} is not in a git repository, so nothing can be committed. Use: bee-team apply")
-    if git.line(top, "check-ref-format", "--branch", branch) != branch or not branch:
-        raise Refusal(f'"{branch}" cannot be the name of a branch. Choose another.')
-    if git.commit_id(top, f"refs/heads/{branch}"):
-        raise Refusal(f'There is already a branch "{branch}". Delete it, or choose another name.')
-    start = tip = parent or snapshots.repository.head()
-    identity = () if git.git(top, "var", "GIT_COMMITTER_IDENT") and git.git(top, "var", "GIT_AUTHOR_IDENT") else NOBODY
+    _require_new_branch(top, branch)
+    start = parent or snapshots.repository.head()
+    identity = _identity_options(top)
+    tip = start
     for before, after, message in layers:
         entries = _without_uncommitted(snapshots, snapshots.repository, tip, before, after)
         if entries:
             tree = _committed_tree(snapshots, tip, entries, id_length=len(before))
-            tip = _write_commit(top, vet(Draft(branch, tip, tree, message.replace("\0", ""))), identity)
+            draft = vet(Draft(branch, tip, tree, message.replace("\0", "")))
+            tip = _write_commit(top, draft, identity)
     if tip == start:
         raise AlreadyApplied("The last commit already has these changes, so no branch was made.")
     git.run(top, *identity, "update-ref", "-m", "bee-team: created", f"refs/heads/{branch}", tip, "")
     return tip
+
+
+def _require_new_branch(top: Path, branch: str) -> None:
+    if git.line(top, "check-ref-format", "--branch", branch) != branch or not branch:
+        raise Refusal(f'"{branch}" cannot be the name of a branch. Choose another.')
+    if git.commit_id(top, f"refs/heads/{branch}"):
+        raise Refusal(f'There is already a branch "{branch}". Delete it, or choose another name.')
+
+
+def _identity_options(top: Path) -> Sequence[str]:
+    """Returns git's options that name an author, if the user has set none."""
+    if git.git(top, "var", "GIT_COMMITTER_IDENT") and git.git(top, "var", "GIT_AUTHOR_IDENT"):
+        return ()
+    return NOBODY
 
 
 def _write_commit(top: Path, draft: Draft, identity: Sequence[str]) -> str:
@@ -88,28 +101,28 @@ def _write_commit(top: Path, draft: Draft, identity: Sequence[str]) -> str:
 def _without_uncommitted(
     snapshots: Snapshots, repository: Repository, parent: str, before: str, after: str
 ) -> dict[str, Entry | None]:
-    """The entries that make the change from `before` to `after`, and no other, in the parent commit."""
+    """Returns the entries that make the change from `before` to `after`, and no other, in the parent commit."""
     changes = {snapshots.prefix + path: pair for path, pair in snapshots.differences(before, after).items()}
     nested = tuple(snapshots.objects.nested())
-    if inner := [path for path in changes if path.startswith(nested)]:
+    inner = [path for path in changes if path.startswith(nested)]
+    if inner:
         raise Refusal(
             f"The patch changes {listed(inner)} in a submodule or a nested repository, which a commit of this "
             "repository cannot hold. Use bee-team apply, and commit there."
         )
-    has, filtered = repository.files_of(parent) if parent else {}, repository.filtered(changes)
+    committed = repository.files_of(parent) if parent else {}
+    filtered = repository.filtered(changes)
 
     def as_added(path: str, entry: Entry | None) -> Entry | None:
-        """The file as `git add` would store it, which leaves CRLF in a file that was committed with it."""
+        """Returns the file as `git add` would store it, which leaves CRLF in a file that was committed with it."""
         if not entry or entry.mode == LINK:
             return entry
-        if path in has and path not in filtered and b"\r\n" in snapshots.objects.read(has[path].blob):
+        if path in committed and path not in filtered and b"\r\n" in snapshots.objects.read(committed[path].blob):
             return entry
         return Entry(entry.mode, _store(snapshots, entry, f"--path={path}"))
 
     theirs = {path: (as_added(path, old), as_added(path, new)) for path, (old, new) in changes.items()}
-    ours = {path: (old, has.get(path)) for path, (old, _) in theirs.items() if has.get(path) != old}
-    folders, below = {str(f) for path in changes for f in Path(path).parents}, tuple(f"{path}/" for path in changes)
-    ours.update({p: (None, has[p]) for p in has.keys() - changes.keys() if p in folders or p.startswith(below)})
+    ours = _drift(theirs, committed)
     try:
         merged = merge_trees(snapshots.objects, ours, theirs)
     except Conflict as conflict:
@@ -119,7 +132,18 @@ def _without_uncommitted(
             f"The patch rests on work in {listed(paths)} that is uncommitted, or that the last commit no longer has, "
             "so no branch was made. Commit that work first, or use: bee-team apply",
         ) from None
-    return {path: entry for path, entry in merged.items() if entry != has.get(path)}
+    return {path: entry for path, entry in merged.items() if entry != committed.get(path)}
+
+
+def _drift(changes: Changes, committed: Mapping[str, Entry]) -> Changes:
+    """Returns how the committed files differ from what the changes start from, at their paths or in their way."""
+    drift = {path: (old, committed.get(path)) for path, (old, _) in changes.items() if committed.get(path) != old}
+    folders = {str(folder) for path in changes for folder in Path(path).parents}
+    as_folders = tuple(f"{path}/" for path in changes)
+    for path in committed.keys() - changes.keys():
+        if path in folders or path.startswith(as_folders):
+            drift[path] = (None, committed[path])
+    return drift
 
 
 def _store(snapshots: Snapshots, entry: Entry, filters: str) -> str:

@@ -45,6 +45,8 @@ class Fix(NamedTuple):
 
 
 class History(NamedTuple):
+    """What a project's commits look like."""
+
     subjects: Sequence[str] = ()  # the latest first
     nearby: Sequence[str] = ()  # the subjects of the commits that changed the same files
     linter: str | None = None  # the text of the commit linter's config, if there is one
@@ -58,7 +60,8 @@ def read_history(root: Path, paths: Sequence[str]) -> History:
     sign_off = ""
     if _most([bool(trailer) for _, trailer in commits]):
         identity = git.line(root, "var", "GIT_COMMITTER_IDENT").rpartition(">")[0]
-        sign_off = f"Signed-off-by: {identity}>" if identity else ""
+        if identity:
+            sign_off = f"Signed-off-by: {identity}>"
     nearby = _commits(root, *paths[:_RECENT]) if paths else []
     return History(
         subjects=[subject for subject, _ in commits],
@@ -70,6 +73,7 @@ def read_history(root: Path, paths: Sequence[str]) -> History:
 
 
 def _commits(root: Path, *paths: str) -> list[tuple[str, str]]:
+    """Returns the subject and the sign-off of each recent commit that changed those paths."""
     layout = "--format=%an%x00%s%x00%(trailers:key=Signed-off-by,separator=%x20)"
     options = (f"-{_RECENT}", "--no-merges", "--no-show-signature", layout)
     log = git.git(root, "--literal-pathspecs", "log", *options, "--", *paths) or ""
@@ -78,10 +82,10 @@ def _commits(root: Path, *paths: str) -> list[tuple[str, str]]:
 
 
 def _linter_config(top: Path) -> str | None:
-    own = [path for pattern in _LINTER_FILES for path in top.glob(pattern)]
-    for path in filter(Path.is_file, [*own, *(top / name for name in _LINTER_HOSTS)]):
+    dedicated = [path for pattern in _LINTER_FILES for path in top.glob(pattern)]
+    for path in filter(Path.is_file, [*dedicated, *(top / name for name in _LINTER_HOSTS)]):
         text = path.read_text("utf-8", "replace")
-        if path in own or _NAMES_LINTER.search(text):
+        if path in dedicated or _NAMES_LINTER.search(text):
             return text
     return None
 
@@ -89,11 +93,15 @@ def _linter_config(top: Path) -> str | None:
 def message(fix: Fix, history: History) -> str:
     """Returns the whole message of the commit. Only `fix.issue` can close an issue."""
     cause = textwrap.fill(_closing_nothing(fix.cause), _WIDTH, break_long_words=False, break_on_hyphens=False)
-    closes = f"Fixes {fix.issue}" if fix.issue else ""
-    return "\n\n".join(filter(None, [_subject(fix, history), cause, closes, history.sign_off]))
+    paragraphs = [_subject(fix, history), cause]
+    if fix.issue:
+        paragraphs.append(f"Fixes {fix.issue}")
+    paragraphs.append(history.sign_off)
+    return "\n\n".join(filter(None, paragraphs))
 
 
 def _closing_nothing(text: str) -> str:
+    """Rewords "fixes #12" and its like, so that GitHub closes no issue for them."""
     return _CLOSING.sub(r"\g<0> issue", one_line(text))
 
 
@@ -101,31 +109,37 @@ def _subject(fix: Fix, history: History) -> str:
     usual = [_without_prefix(subject) for subject in history.subjects]
     is_lower = history.linter is not None or _most([subject[:1].islower() for subject in usual])
     if fix.is_only_tests:
-        return ("test: " if _is_conventional(history) else "") + _in_case(fix.symptom, is_lower=is_lower)
+        prefix = "test: " if _is_conventional(history) else ""
+        return prefix + _in_case(fix.symptom, is_lower=is_lower)
     prefix = _prefix(fix, history)
     words = re.sub(r"(?i)^fix:?\s+", "", _closing_nothing(fix.symptom)).rstrip(". ")
     for ticket in _TICKET.findall(prefix):
         words = re.sub(rf"^\[?{ticket}\]?:?\s+", "", words)
+    words = words or "a bug"
     room = max(_MIN_ROOM, _width(history) - len(prefix))
     if _FIX_WORD.search(prefix):
-        return prefix + one_line(_in_case(words or "a bug", is_lower=is_lower), room)
+        return prefix + one_line(_in_case(words, is_lower=is_lower), room)
     # A symptom is a sentence, and no verb can stand before one without quotes.
     opening = 'fix "' if is_lower else 'Fix "'
-    return f'{prefix}{opening}{one_line(words or "a bug", room - len(opening) - 1)}"'
+    return f'{prefix}{opening}{one_line(words, room - len(opening) - 1)}"'
 
 
 def _width(history: History) -> int:
     limit = re.search(r"header-max-length\W+2\W+always\W+(\d+)", history.linter or "")
-    return min(_WIDTH, int(limit[1])) if limit else _WIDTH
+    if not limit:
+        return _WIDTH
+    return min(_WIDTH, int(limit[1]))
 
 
 def _without_prefix(subject: str) -> str:
     prefix = _PREFIX.match(subject)
-    return subject[prefix.end() :] if prefix else subject
+    if not prefix:
+        return subject
+    return subject[prefix.end() :]
 
 
 def _in_case(words: str, *, is_lower: bool) -> str:
-    """A name from the code keeps its case. In backticks, a commit linter lets it."""
+    """Sets the first letter's case. A name from the code keeps its own, in backticks, which a commit linter allows."""
     first, space, rest = words.partition(" ")
     if first.isalpha() and (first.islower() or first.istitle()):
         first = first.lower() if is_lower else first.capitalize()
@@ -135,8 +149,10 @@ def _in_case(words: str, *, is_lower: bool) -> str:
 
 
 def _is_conventional(history: History) -> bool:
-    typed = map(_TYPED.match, history.subjects)
-    return history.linter is not None or _most([bool(found and found["type"] in _TYPES) for found in typed])
+    if history.linter is not None:
+        return True
+    matches = map(_TYPED.match, history.subjects)
+    return _most([match is not None and match["type"] in _TYPES for match in matches])
 
 
 def _prefix(fix: Fix, history: History) -> str:
@@ -154,50 +170,66 @@ def _prefix(fix: Fix, history: History) -> str:
         return ":bug: "
     if _most([not prefix.isascii() for prefix in prefixes]):
         return "🐛 "
-    layout = "[{}] " if _most([prefix.startswith("[") for prefix in prefixes]) else "{}: "
+    layout = "{}: "
+    if _most([prefix.startswith("[") for prefix in prefixes]):
+        layout = "[{}] "
     if _most([prefix.isupper() for prefix in prefixes]):
         return layout.format("FIX")
     return _commonest(_prefixes(history.nearby)) or layout.format(_area(fix.paths))
 
 
 def _prefixes(subjects: Sequence[str]) -> list[str]:
-    return [found[0] for found in map(_PREFIX.match, subjects) if found]
+    return [match[0] for match in map(_PREFIX.match, subjects) if match]
 
 
 def _ticket_prefix(prefixes: Sequence[str], where_named: str) -> str:
-    """A ticket's number cannot be made up, so there is no prefix unless the task or the branch names one."""
-    usual, ticket = next(filter(_TICKET.search, prefixes)), _TICKET.search(where_named)
-    return _TICKET.sub(ticket[0], usual, count=1) if ticket else ""
+    """Returns the usual prefix with the ticket that the task or the branch names. A ticket cannot be made up."""
+    ticket = _TICKET.search(where_named)
+    if not ticket:
+        return ""
+    usual = next(filter(_TICKET.search, prefixes))
+    return _TICKET.sub(ticket[0], usual, count=1)
 
 
 def _conventional_prefix(fix: Fix, history: History) -> str:
-    typed = [found for found in map(_TYPED.match, history.subjects) if found]
-    types = _allowed("type", history) or [found["type"] for found in typed]
+    typed = [match for match in map(_TYPED.match, history.subjects) if match]
+    types = _allowed("type", history) or [match["type"] for match in typed]
     kind = _commonest([name for name in types if _FIX_WORD.fullmatch(name)]) or "fix"
     needs_scope = re.search(r"scope-empty\W+2\W+never", history.linter or "")
-    if not (needs_scope or _most([bool(found["scope"]) for found in typed])):
+    if not (needs_scope or _most([bool(match["scope"]) for match in typed])):
         return f"{kind}: "
-    used = [found["scope"] for found in map(_TYPED.match, history.nearby) if found and found["scope"]]
-    known = _allowed("scope", history)
-    if known:
-        folders = [part for path in fix.paths for part in PurePosixPath(path).with_suffix("").parts]
-        scope = _commonest([name for name in [*used, *folders] if name in known])
-    else:
-        scope = _commonest(used) or _area(fix.paths)
-    return f"{kind}({scope}): " if scope else f"{kind}: "
+    scope = _scope(fix, history)
+    if not scope:
+        return f"{kind}: "
+    return f"{kind}({scope}): "
+
+
+def _scope(fix: Fix, history: History) -> str:
+    """Returns the scope that earlier commits gave these files, or one from their paths. The linter must allow it."""
+    used = [match["scope"] for match in map(_TYPED.match, history.nearby) if match and match["scope"]]
+    allowed = _allowed("scope", history)
+    if not allowed:
+        return _commonest(used) or _area(fix.paths)
+    folders = [part for path in fix.paths for part in PurePosixPath(path).with_suffix("").parts]
+    return _commonest([name for name in [*used, *folders] if name in allowed])
 
 
 def _allowed(part: str, history: History) -> list[str]:
     """Returns the values that commitlint's `type-enum` or `scope-enum` lists, in JavaScript, JSON or YAML."""
     rule = re.search(rf"{part}-enum\W+2\W+always([^\]:]*)", history.linter or "")
-    return re.findall(r"\w[\w/-]*", rule[1]) if rule else []
+    if not rule:
+        return []
+    return re.findall(r"\w[\w/-]*", rule[1])
 
 
 def _area(paths: Sequence[str]) -> str:
     """Names the part of the project that the files are in: their folder, or a file that stands in none."""
     names = []
     for path in map(PurePosixPath, paths):
-        names.append(path.stem if path.parent.name in ("", "src", "lib") else path.parent.name)
+        if path.parent.name in ("", "src", "lib"):
+            names.append(path.stem)
+        else:
+            names.append(path.parent.name)
     return _commonest(names) or "all"
 
 
@@ -219,25 +251,40 @@ def read_branch_examples(root: Path) -> list[str]:
 
 def branch_name(fix: Fix, examples: Sequence[str], taken: Collection[str], user: str = "") -> str:
     """Returns a name like the examples that is not taken. `user` has the names by which the user goes."""
-    tails = [name.rpartition("/")[2] for name in examples]
-    joint = "_" if _most(["_" in tail for tail in tails if "_" in tail or "-" in tail]) else "-"
+    joint = _word_joint(examples)
     words = [*re.findall(r"\d+$", fix.issue), *re.findall("[a-z0-9]+", fix.symptom.lower())[:4]]
     slug = joint.join(words)[:40].strip(joint) or "work"
     prefix = _branch_prefix(examples, joint, re.findall(r"[\w-]+", user.lower()))
     if any(prefix.startswith(f"{name}/") for name in taken):  # Git keeps no branch below another.
         prefix = prefix.replace("/", joint)
-    names = itertools.chain([prefix + slug], (f"{prefix}{slug}{joint}{number}" for number in itertools.count(2)))
-    return next(name for name in names if name not in taken)
+    name = prefix + slug
+    numbers = itertools.count(2)
+    while name in taken:
+        name = f"{prefix}{slug}{joint}{next(numbers)}"
+    return name
+
+
+def _word_joint(examples: Sequence[str]) -> str:
+    """Returns the character that stands between the words of most branch names."""
+    tails = [name.rpartition("/")[2] for name in examples]
+    joined = [tail for tail in tails if "_" in tail or "-" in tail]
+    if _most(["_" in tail for tail in joined]):
+        return "_"
+    return "-"
 
 
 def _branch_prefix(examples: Sequence[str], joint: str, user_names: Sequence[str]) -> str:
-    of_fixes = [found[0] for found in map(_BRANCH_PREFIX.match, examples) if found]
+    of_fixes = [match[0] for match in map(_BRANCH_PREFIX.match, examples) if match]
     not_of_others = [prefix for prefix in of_fixes if _FIX_WORD.match(prefix) or prefix.split("/")[0] in user_names]
-    own = [name.partition("/")[0] + "/" for name in examples if "/" in name and name.split("/")[0] in user_names]
-    if not_of_others or own:
-        return _commonest(not_of_others or own)
-    is_flat = len(examples) > 1 and _most(["/" not in name for name in examples])
-    return f"fix{joint}" if is_flat else "fix/"
+    if not_of_others:
+        return _commonest(not_of_others)
+    folders = [name.partition("/")[0] for name in examples if "/" in name]
+    users_folders = [folder for folder in folders if folder in user_names]
+    if users_folders:
+        return f"{_commonest(users_folders)}/"
+    if len(examples) > 1 and _most(["/" not in name for name in examples]):
+        return f"fix{joint}"
+    return "fix/"
 
 
 def _most(answers: Sequence[bool]) -> bool:
@@ -245,4 +292,7 @@ def _most(answers: Sequence[bool]) -> bool:
 
 
 def _commonest(items: Sequence[str]) -> str:
-    return Counter(items).most_common(1)[0][0] if items else ""
+    if not items:
+        return ""
+    [(commonest, _)] = Counter(items).most_common(1)
+    return commonest

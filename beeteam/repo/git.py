@@ -23,7 +23,8 @@ class GitError(Refusal):
 
     def __init__(self, root: Path, said: str, code: int | None = None) -> None:
         super().__init__(f"git failed in {root}: {printable(said).strip() or f'exit {code}'}")
-        self.said, self.code = said, code
+        self.said = said
+        self.code = code
 
 
 def run(
@@ -34,7 +35,10 @@ def run(
     timeout: float | None = None,
     ok: Collection[int] = (0,),
 ) -> bytes:
-    """What git printed. `env` adds to this process's variables, and `ok` has the exit codes that are no failure."""
+    """Runs git and returns what it printed. Raises GitError if it fails.
+
+    `env` adds to this process's variables, and `ok` has the exit codes that are no failure.
+    """
     # With no terminal, ssh cannot ask for a passphrase, and all that git started can be stopped together.
     with start(root, *arguments, env=env, detached=timeout is not None) as process:
         try:
@@ -51,7 +55,7 @@ def run(
 def start(
     root: Path, *arguments: str, env: Mapping[str, str] | None = None, detached: bool = False
 ) -> subprocess.Popen[bytes]:
-    """Git with a pipe at each end, for output that may be too large to read whole."""
+    """Starts git with a pipe at each end, for output that may be too large to read whole."""
     try:
         return subprocess.Popen(
             ["git", "--no-optional-locks", "-C", str(root), *arguments],
@@ -66,7 +70,7 @@ def start(
 
 
 def git(root: Path, *arguments: str) -> str | None:
-    """What git printed, or None if it failed or is missing. Raises GitError if git refuses the whole repository."""
+    """Returns what git printed, or None if it failed or is missing. Raises GitError if it refuses the repository."""
     try:
         return run(root, *arguments).decode("utf-8", "surrogateescape")
     except GitError as error:
@@ -76,25 +80,25 @@ def git(root: Path, *arguments: str) -> str | None:
 
 
 def line(root: Path, *arguments: str) -> str:
-    """A one-line answer, such as an id or a path; "" where `git` gives None."""
+    """Returns a one-line answer of git's, such as an id or a path, or "" if git failed."""
     return (git(root, *arguments) or "").removesuffix("\n")
 
 
 def commit_id(root: Path, revision: str) -> str:
-    """The full id of the commit that the revision names, or ""."""
+    """Returns the full id of the commit that the revision names, or "" if it names none."""
     return line(root, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")
 
 
 def split(output: bytes) -> list[str]:
-    """The items of output that git made with -z."""
+    """Returns the items of output that git made with -z."""
     return [item for item in os.fsdecode(output).split("\0") if item]
 
 
 def joined(items: Iterable[str]) -> bytes:
-    """Input for a command that reads with -z."""
+    """Returns the items as input for a command that reads with -z."""
     return os.fsencode("".join(f"{item}\0" for item in items))
 
 
 def quoted(path: str | Path) -> str:
-    """A path as git reads it from a list, whatever characters it holds."""
+    """Quotes a path as git reads it from a list, whatever characters it holds."""
     return '"' + str(path).replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n") + '"'

@@ -47,13 +47,16 @@ class Issue(NamedTuple):
 def gh(
     root: Path, *arguments: str, stdin: str = "", host: str = "", seconds: int = _SECONDS, hold: Sequence[int] = ()
 ) -> str:
-    """What gh printed. It inherits the locks in `hold`, so that they last as long as it does."""
+    """Runs gh and returns what it printed. It inherits the locks in `hold`, so that they last as long as it does."""
     command = " ".join(["gh", *arguments[:2]])
+    env = {**os.environ, **_PLAIN}
+    if host:
+        env["GH_HOST"] = host
     try:
         done = subprocess.run(
             ["gh", *arguments],
             cwd=root,
-            env={**os.environ, **_PLAIN, **({"GH_HOST": host} if host else {})},
+            env=env,
             input=stdin,
             capture_output=True,
             encoding="utf-8",
@@ -77,7 +80,7 @@ def gh(
 
 
 def _reasons(output: str) -> list[str]:
-    """What GitHub says in the body of a refusal, which gh prints on stdout, after any pages that it did get."""
+    """Returns what GitHub says in the body of a refusal, which gh prints on stdout after any pages that it got."""
     try:
         body = _parse(output)[-1]
     except GhError:
@@ -92,9 +95,9 @@ def _reasons(output: str) -> list[str]:
 def _reason(error: object) -> str:
     if not isinstance(error, dict):
         return str(error)
-    return str(
-        error.get("message") or " ".join(str(error[key]) for key in ("resource", "field", "code") if key in error)
-    )
+    if error.get("message"):
+        return str(error["message"])
+    return " ".join(str(error[key]) for key in ("resource", "field", "code") if key in error)
 
 
 def _failure(command: str, said: str) -> GhError:
@@ -106,11 +109,12 @@ def _failure(command: str, said: str) -> GhError:
 
 
 def gh_json(root: Path, *arguments: str, seconds: int = _SECONDS) -> Any:
+    """Runs gh and returns the first JSON value that it printed."""
     return _parse(gh(root, *arguments, seconds=seconds))[0]
 
 
 def _parse(output: str) -> list[Any]:
-    """The JSON values in the output, of which there is at least one. `gh api --paginate` prints one for each page."""
+    """Returns the JSON values in the output, at least one. `gh api --paginate` prints one for each page."""
     values: list[Any] = []
     rest = output.strip()
     try:
@@ -128,7 +132,9 @@ class Api:
 
     def __init__(self, root: Path, repository: str, hold: Sequence[int] = ()) -> None:
         self._host, _, name = repository.partition("/")
-        self._root, self._hold, self._below = root, hold, f"repos/{name or '{owner}/{repo}'}"
+        self._root = root
+        self._hold = hold
+        self._below = f"repos/{name or '{owner}/{repo}'}"  # gh fills in the placeholders.
 
     def get(self, path: str) -> dict[str, Any]:
         return self._object(f"{self._below}/{path}")
@@ -137,14 +143,14 @@ class Api:
         return self._object(f"{self._below}/{path}", "--method", "POST", "--input", "-", stdin=json.dumps(body))
 
     def items(self, path: str) -> list[dict[str, Any]]:
-        """The items of all pages."""
+        """Returns the items of all pages of a list."""
         pages = self._call(f"{self._below}/{path}?per_page=100", "--paginate")
         if not all(isinstance(page, list) for page in pages):
             raise GhError(f"gh api printed no list for {path}.")
         return [item for page in pages for item in page]
 
     def account(self) -> str:
-        """The login under which gh posts."""
+        """Returns the login under which gh posts."""
         try:
             return str(self._object("user").get("login", ""))
         except GhError as error:
@@ -168,11 +174,12 @@ class Api:
 
 
 def author(item: dict[str, Any]) -> str:
-    """Who wrote a review or an issue. GitHub gives no user for a deleted account."""
+    """Returns the login of a review's or an issue's author, or "" for a deleted account."""
     return str((item.get("user") or {}).get("login", ""))
 
 
 def read_issue(root: Path, number: int | str) -> Issue:
+    """Fetches the issue with that number or URL."""
     fields = gh_json(root, "issue", "view", _operand(number), "--json", "number,title,body")
     try:
         return Issue(int(fields["number"]), str(fields["title"]), str(fields["body"] or ""))
@@ -181,22 +188,24 @@ def read_issue(root: Path, number: int | str) -> Issue:
 
 
 def read_pull_request(root: Path, which: str) -> PullRequest:
-    """`which` is a number or a URL."""
+    """Fetches a pull request. `which` is its number or its URL."""
     return _pull_request(gh_json(root, "pr", "view", _operand(which), "--json", _PULL_REQUEST), which)
 
 
 def open_pull_request(root: Path) -> PullRequest | None:
-    """That of the branch which is checked out, or None if gh knows of none."""
+    """Returns the open pull request of the branch that is checked out, or None if gh knows of none."""
     try:
         fields = gh_json(root, "pr", "view", "--json", _PULL_REQUEST, seconds=15)
-        found = _pull_request(fields, "")
+        request = _pull_request(fields, "")
     except GhError:
         return None
-    return found if fields.get("state", "OPEN") == "OPEN" else None
+    if fields.get("state", "OPEN") != "OPEN":
+        return None
+    return request
 
 
 def create_pull_request(root: Path, repository: str, *, head: str, base: str, title: str, body: Path) -> str:
-    """Returns its URL. The branch `head` has been pushed, so gh itself pushes nothing."""
+    """Opens a pull request and returns its URL. The branch `head` has been pushed, so gh itself pushes nothing."""
     fields = {"repo": repository, "head": head, "base": base, "title": title, "body-file": body}
     try:
         return last_url(gh(root, "pr", "create", *(f"--{name}={value}" for name, value in fields.items())))
@@ -244,13 +253,15 @@ def _operand(which: int | str) -> str:
 
 
 def repository_at(url: str) -> str:
-    """The repository that a remote's URL or a page's address names, or "" for a local path."""
+    """Returns the repository that a remote's URL or a page's address names, or "" for a local path."""
     match = _URL.fullmatch(url)
-    return f"{match[1]}/{match[2]}" if match else ""
+    if not match:
+        return ""
+    return f"{match[1]}/{match[2]}"
 
 
 def remotes(root: Path) -> dict[str, str]:
-    """The repository of each remote, in the order in which gh prefers them."""
+    """Returns the repository of each remote, in the order in which gh prefers them."""
     settings = git(root, "config", "--get-regexp", r"^remote\..*\.(url|gh-resolved)$") or ""
     chosen = re.findall(r"(?m)^remote\.(\S+)\.gh-resolved ", settings)
     urls = dict(re.findall(r"(?m)^remote\.(\S+)\.url (.*)$", settings))
@@ -258,9 +269,16 @@ def remotes(root: Path) -> dict[str, str]:
 
 
 def repository(root: Path) -> str:
-    """The repository that gh would act on, or "" if no remote is on GitHub. This needs no network."""
+    """Returns the repository that gh would act on, or "" if no remote is on GitHub. This needs no network."""
     host = os.environ.get("GH_HOST") or "github.com"
-    if named := os.environ.get("GH_REPO"):
-        return repository_at(named) or (named if named.count("/") > 1 else f"{host}/{named}")
+    named = os.environ.get("GH_REPO")
+    if named:
+        return repository_at(named) or _with_host(named, host)
     hosts = re.compile(rf"{re.escape(host)}/|[^/]*(github|\.ghe\.com)", re.IGNORECASE)
-    return next((found for found in remotes(root).values() if hosts.match(found)), "")
+    return next((candidate for candidate in remotes(root).values() if hosts.match(candidate)), "")
+
+
+def _with_host(name: str, host: str) -> str:
+    if name.count("/") > 1:
+        return name
+    return f"{host}/{name}"

@@ -30,20 +30,32 @@ def lend(source: Repository, folder: Path, commit: str = "") -> None:
     """
     create(folder, source.object_format())
     borrow_objects(folder, source.file("objects"))
-    own = folder / ".git"
+    git_folder = folder / ".git"
     refs = ("for-each-ref", "--format=%(objectname) %(refname)", "refs/heads", "refs/tags", "refs/remotes")
-    (own / "packed-refs").write_bytes(git.run(source.top, *refs))
+    (git_folder / "packed-refs").write_bytes(git.run(source.top, *refs))
     for name in ("shallow", "info/exclude", "info/attributes"):
         with suppress(FileNotFoundError):
-            shutil.copyfile(source.file(name), own / name)
-    for setting in git.split(git.run(source.top, "config", "-z", "--get-regexp", _KEPT_SETTINGS, ok=(0, 1))):
+            shutil.copyfile(source.file(name), git_folder / name)
+    _copy_settings(source, folder)
+    (git_folder / "HEAD").write_bytes(os.fsencode(f"{_head_line(source, commit)}\n"))
+
+
+def _copy_settings(source: Repository, folder: Path) -> None:
+    settings = git.run(source.top, "config", "-z", "--get-regexp", _KEPT_SETTINGS, ok=(0, 1))
+    for setting in git.split(settings):
         name, has_value, value = setting.partition("\n")
         git.run(folder, "config", name, value if has_value else "true")
-    head, branch = source.head(), git.line(source.top, "symbolic-ref", "--quiet", "HEAD")
-    if not commit or commit == head or not git.commit_id(source.top, commit):
-        (own / "HEAD").write_bytes(os.fsencode(f"ref: {branch}\n" if branch else f"{head}\n"))
-    else:
-        (own / "HEAD").write_text(f"{commit}\n")
+
+
+def _head_line(source: Repository, commit: str) -> str:
+    """Returns the text of a HEAD file that is at the commit: on the source's branch, if that is there too."""
+    head = source.head()
+    if commit and commit != head and git.commit_id(source.top, commit):
+        return commit
+    branch = git.line(source.top, "symbolic-ref", "--quiet", "HEAD")
+    if branch:
+        return f"ref: {branch}"
+    return head
 
 
 def create(folder: Path, object_format: str) -> None:
@@ -87,12 +99,20 @@ def commit_files(
     tree = git.run(folder, *QUIETLY, "write-tree", "--missing-ok").decode().strip()
     if tree == git.line(folder, "rev-parse", f"{parent}^{{tree}}"):
         return head
-    # With its parent's date, the commit has the same id in every copy of these files.
-    date = git.line(folder, "log", "-1", "--no-show-signature", "--format=%cI", parent, "--") if head else _FIRST_DATE
-    committing = ("commit-tree", "--no-gpg-sign", "-m", _MESSAGE, *(("-p", head) if head else ()), tree)
-    commit = git.run(folder, *NOBODY, *committing, env={"GIT_AUTHOR_DATE": date, "GIT_COMMITTER_DATE": date})
-    git.run(folder, *NOBODY, "update-ref", "HEAD", commit.decode().strip())
-    return commit.decode().strip()
+    return _commit_tree(folder, tree, head)
+
+
+def _commit_tree(folder: Path, tree: str, head: str) -> str:
+    """Commits the tree on `head`. With its parent's date, the commit has the same id in every copy of these files."""
+    options = ["--no-gpg-sign", "-m", _MESSAGE]
+    date = _FIRST_DATE
+    if head:
+        options += ["-p", head]
+        date = git.line(folder, "log", "-1", "--no-show-signature", "--format=%cI", head, "--")
+    env = {"GIT_AUTHOR_DATE": date, "GIT_COMMITTER_DATE": date}
+    commit = git.run(folder, *NOBODY, "commit-tree", *options, tree, env=env).decode().strip()
+    git.run(folder, *NOBODY, "update-ref", "HEAD", commit)
+    return commit
 
 
 def pattern_for(path: str) -> str:
@@ -113,21 +133,28 @@ def _stage(
     absent = [path for path, (_, new) in differing.items() if not new]
     inner = [path for path, (_, new) in differing.items() if new and path.startswith(nested)]
     present = [path for path, (_, new) in differing.items() if new and not path.startswith(nested)]
-    left_out = sorted(set(source.left_out()).intersection(absent)) if source and absent else []
     submodules = [path for path in absent if _is_submodule(folder / path, old[path])]
-    unchanged = _only_filtered(folder, source, {path: old[path] for path in present}) if source else []
-    large = [path for path in {*present} - {*unchanged} if (folder / path).lstat().st_size > LARGE_BYTES]
-    read = sorted({*present} - {*unchanged, *large})
+    left_out: list[str] = []
+    if source and absent:
+        left_out = sorted(set(source.left_out()).intersection(absent))
+    unchanged: list[str] = []
+    if source:
+        unchanged = _only_filtered(folder, source, {path: old[path] for path in present})
+    edited = set(present).difference(unchanged)
+    large = [path for path in edited if (folder / path).lstat().st_size > LARGE_BYTES]
+    to_add = sorted(edited.difference(large))
 
     # Git looks at the entry that a file replaces when it decides about line ends.
-    kept = {path: old[path] for path in (*left_out, *submodules, *unchanged, *read)}
+    kept = {path: old[path] for path in (*left_out, *submodules, *unchanged, *to_add)}
     set_index(folder, {**dict.fromkeys(inner), **kept}, id_length)
     # To convert a large file, git would hold it in memory.
-    _append(folder / ".git/info/attributes", ["", *(f"{git.quoted(pattern_for(p))} -text -filter" for p in large)])
-    _append(folder / ".git/info/exclude", ["", *(pattern_for(name) for name in nested if name[:-1] not in submodules)])
-    read += [path for path in mended if not path.startswith(nested)]
-    read += [path for path in submodules if f"{path}/" in nested]
-    for option, paths in (("--add", read), ("--skip-worktree", left_out)):
+    unconverted = [f"{git.quoted(pattern_for(path))} -text -filter" for path in large]
+    _append(folder / ".git/info/attributes", ["", *unconverted])
+    excluded = [pattern_for(name) for name in nested if name[:-1] not in submodules]
+    _append(folder / ".git/info/exclude", ["", *excluded])
+    to_add += [path for path in mended if not path.startswith(nested)]
+    to_add += [path for path in submodules if f"{path}/" in nested]
+    for option, paths in (("--add", to_add), ("--skip-worktree", left_out)):
         if paths:
             updating = ("-c", "core.safecrlf=false", "update-index", option, "-z", "--stdin")
             git.run(folder, *QUIETLY, *updating, stdin=git.joined(paths))

@@ -1,4 +1,4 @@
-"""What running a project's code leaves behind. It is not always ignored, and it is never anyone's work."""
+"""Recognises what running a project's code leaves behind. It is not always ignored, and is never anyone's work."""
 
 from __future__ import annotations
 
@@ -31,17 +31,17 @@ def is_by_product(path: str) -> bool:
 
 
 def is_cache(path: str) -> bool:
-    """Whether a change to the file is litter even if the project tracks it."""
+    """Tells whether a change to the file is litter even if the project tracks it."""
     return any(map(_CACHE.match, path.split("/")))
 
 
 def without_litter(top: Path, untracked: Iterable[str]) -> list[str]:
-    """The paths that lie in no virtual environment and no build cache, and that the client did not leave."""
+    """Returns the paths that lie in no virtual environment and no build cache, and that the client did not leave."""
 
     @cache
-    def marked(folder: str) -> bool:
+    def is_in_cache(folder: str) -> bool:
         if not folder:
             return False
-        return marked(os.path.dirname(folder)) or any(os.path.exists(top / folder / mark) for mark in _MARKS)
+        return is_in_cache(os.path.dirname(folder)) or any(os.path.exists(top / folder / mark) for mark in _MARKS)
 
-    return [path for path in untracked if not (marked(os.path.dirname(path)) or is_clients(top, path))]
+    return [path for path in untracked if not (is_in_cache(os.path.dirname(path)) or is_clients(top, path))]

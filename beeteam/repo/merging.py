@@ -15,21 +15,26 @@ Changes = Mapping[str, tuple["Entry | None", "Entry | None"]]
 
 
 class Conflict(Refusal):
+    """Two sets of changes cannot be merged. `paths` has the files in which they conflict."""
+
     def __init__(self, paths: list[str], message: str = "") -> None:
         super().__init__(message or f"The changes conflict in {listed(paths)}.")
         self.paths = paths
 
 
 def merge_trees(objects: Objects, ours: Changes, theirs: Changes) -> dict[str, Entry | None]:
-    """The entries that bring their changes into our tree. Raises Conflict."""
-    merged, conflicts = {}, _file_or_folder(ours, theirs) | _file_or_folder(theirs, ours)
+    """Returns the entries that bring their changes into our tree. Raises Conflict."""
+    merged: dict[str, Entry | None] = {}
+    conflicts = _file_or_folder(ours, theirs) | _file_or_folder(theirs, ours)
     for path, (base, other) in theirs.items():
         mine = ours[path][1] if path in ours else base
         if other == base:
             continue
         if mine in (base, other):
             merged[path] = other
-        elif base and mine and other and (entry := _merge_file(objects, base, mine, other)):
+            continue
+        entry = _merge_file(objects, base, mine, other)
+        if entry:
             merged[path] = entry
         else:
             conflicts.add(path)
@@ -38,13 +43,16 @@ def merge_trees(objects: Objects, ours: Changes, theirs: Changes) -> dict[str, E
     return merged
 
 
-def _file_or_folder(one: Changes, other: Changes) -> set[str]:
-    """The paths that are a file on one side, and a folder on the other."""
-    folders = {str(folder) for path, (_, new) in other.items() if new for folder in PurePosixPath(path).parents}
-    return {path for path, (_, new) in one.items() if new and path in folders}
+def _file_or_folder(side: Changes, other_side: Changes) -> set[str]:
+    """Returns the paths that are a file on one side, and a folder on the other."""
+    folders = {str(folder) for path, (_, new) in other_side.items() if new for folder in PurePosixPath(path).parents}
+    return {path for path, (_, new) in side.items() if new and path in folders}
 
 
-def _merge_file(objects: Objects, base: Entry, mine: Entry, other: Entry) -> Entry | None:
+def _merge_file(objects: Objects, base: Entry | None, mine: Entry | None, other: Entry | None) -> Entry | None:
+    """Returns the file with both sides' edits, or None if they conflict."""
+    if not (base and mine and other):
+        return None
     if LINK in (base.mode, mine.mode, other.mode):
         return None
     mode = other.mode if mine.mode == base.mode else mine.mode

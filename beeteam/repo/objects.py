@@ -28,6 +28,8 @@ _OPTIONS = (*QUIETLY, *_CORE, "-c", "pack.compression=0")
 
 
 class Objects:
+    """Stores and reads the blobs and trees of one run. Each is named by its git id."""
+
     def __init__(self, path: Path, object_format: str) -> None:
         self.path = path
         path.mkdir(parents=True, exist_ok=True)
@@ -44,7 +46,7 @@ class Objects:
         folder: Path | None = None,
         borrowing: bool = True,
     ) -> bytes:
-        """Git writes no object that it can borrow, so a command that writes must not be `borrowing`."""
+        """Runs git on the store. A command that writes must not be `borrowing`: git skips what it can borrow."""
         env = {"GIT_DIR": str(self.path), "GIT_INDEX_FILE": str(index or self.path / "no-index")}
         if folder:
             env["GIT_WORK_TREE"] = str(folder)
@@ -53,15 +55,16 @@ class Objects:
         return git.run(folder or self.path, *_OPTIONS, *arguments, stdin=stdin, env=env)
 
     def lenders(self) -> dict[str, Path]:
-        """The object folder of each repository, by the repository's path in the tree."""
+        """Returns the object folder of each repository, by the repository's path in the tree."""
         stored = files.read_json(self.path / "lenders.json") or {}
         return {name: (self.path / relative).resolve() for name, relative in stored.items()}
 
     def nested(self) -> list[str]:
-        """The folders of the submodules and nested repositories, each with a slash at its end."""
+        """Returns the folders of the submodules and nested repositories, each with a slash at its end."""
         return [name for name in self.lenders() if name]
 
     def borrow_from(self, name: str, objects: Path) -> None:
+        """Lets the store read the objects of the repository whose path in the tree is `name`."""
         with files.Lock(self.path):
             stored = files.read_json(self.path / "lenders.json") or {}
             relative = os.path.relpath(objects, self.path)  # so that the project may be moved
@@ -70,8 +73,9 @@ class Objects:
 
     def keep(self, blobs: Collection[str]) -> None:
         """Takes borrowed files into the store, where no rewriting of the user's history can remove them."""
-        own = self.sizes(blobs, borrowing=False)
-        if borrowed := [blob for blob in blobs if blob not in own]:
+        stored = self.sizes(blobs, borrowing=False)
+        borrowed = [blob for blob in blobs if blob not in stored]
+        if borrowed:
             self._pack(self.sizes(borrowed))
 
     def pin(self, blobs: Iterable[str]) -> None:
@@ -82,8 +86,8 @@ class Objects:
         """Deletes the large files that are not pinned. The trees that name them stay."""
         listing = self.run("cat-file", "--batch-all-objects", "--batch-check", borrowing=False)
         rows = [line.split() for line in listing.decode().splitlines()]
-        pinned = (self.path / "pinned").read_text().split() if (self.path / "pinned").exists() else []
-        large = {name for name, kind, size in rows if kind == "blob" and int(size) > LARGE_BYTES}.difference(pinned)
+        large = {name for name, kind, size in rows if kind == "blob" and int(size) > LARGE_BYTES}
+        large -= self._pinned()
         if not large:
             return
         files.write_json(self.path / "dropped.json", sorted(large | self.dropped()))
@@ -96,12 +100,18 @@ class Objects:
         """Returns the files that `drop_large` has ever deleted."""
         return set(files.read_json(self.path / "dropped.json") or ())
 
+    def _pinned(self) -> set[str]:
+        file = self.path / "pinned"
+        if not file.exists():
+            return set()
+        return set(file.read_text().split())
+
     def _pack(self, names: Iterable[str]) -> str:
         wanted = "".join(f"{name}\n" for name in names).encode()
         return self.run("pack-objects", "-q", str(self.path / "objects/pack/pack"), stdin=wanted).decode().strip()
 
     def sizes(self, blobs: Iterable[str], *, borrowing: bool = True) -> dict[str, int]:
-        """The size of each of the objects that can be read."""
+        """Returns the size of each of the objects that can be read."""
         asked = "".join(f"{blob}\n" for blob in blobs).encode()
         answer = self.run("cat-file", "--buffer", "--batch-check", stdin=asked, borrowing=borrowing)
         rows = map(str.split, answer.decode().splitlines())
@@ -111,30 +121,31 @@ class Objects:
         return self.run("cat-file", "blob", blob)
 
     def write(self, content: bytes) -> str:
+        """Stores the content, and returns its blob's id."""
         return self.run("hash-object", "-w", "--stdin", stdin=content, borrowing=False).decode().strip()
 
     def files_of(self, tree: str) -> dict[str, Entry]:
+        """Returns the entry of each file in the tree, by its path."""
         return parse_tree(self.run("ls-tree", "-r", "-z", tree))
 
     def differences(self, a: str, b: str) -> dict[str, tuple[Entry | None, Entry | None]]:
-        """Each path that differs, with its entry in both trees."""
+        """Returns each path that differs, with its entry in both trees."""
         return parse_differences(self.run("diff-tree", "-r", "-z", "--no-renames", a, b))
 
     def read_files(self, folder: Path, paths: Iterable[str]) -> dict[str, Entry | None]:
         """Stores those files of the folder. A path that is no readable file or link there gives None."""
-        found: dict[str, Entry | None] = dict.fromkeys(paths)
-        real = os.path.realpath(folder)
-        parents = {os.path.dirname(path) for path in found}
-        direct = {p for p in parents if os.path.realpath(f"{real}/{p}") == os.path.normpath(f"{real}/{p}")}
-        if present := [p for p in found if os.path.dirname(p) in direct and _is_readable(f"{real}/{p}")]:
-            with self.scratch() as scratch:
-                index = scratch / "index"
-                adding = ("update-index", "--add", "--remove", "-z", "--stdin")
-                self.run(*adding, stdin=git.joined(present), index=index, folder=folder, borrowing=False)
-                for row in git.split(self.run("ls-files", "-z", "--stage", index=index, folder=folder)):
-                    about, _, path = row.partition("\t")
-                    found[path] = Entry(*about.split()[:2])
-        return found
+        entries: dict[str, Entry | None] = dict.fromkeys(paths)
+        readable = _readable_files(folder, entries)
+        if not readable:
+            return entries
+        with self.scratch() as scratch:
+            index = scratch / "index"
+            adding = ("update-index", "--add", "--remove", "-z", "--stdin")
+            self.run(*adding, stdin=git.joined(readable), index=index, folder=folder, borrowing=False)
+            for row in git.split(self.run("ls-files", "-z", "--stage", index=index, folder=folder)):
+                about, _, path = row.partition("\t")
+                entries[path] = Entry(*about.split()[:2])
+        return entries
 
     def tree(self, entries: Mapping[str, Entry | None], onto: str = "") -> str:
         """Writes a tree: `onto` with those entries, where None deletes."""
@@ -150,6 +161,7 @@ class Objects:
 
     @contextmanager
     def scratch(self) -> Iterator[Path]:
+        """Gives an empty folder inside the store, and deletes it afterwards."""
         folder = tempfile.mkdtemp(prefix="scratch-", dir=self.path)
         try:
             yield Path(folder)
@@ -160,25 +172,43 @@ class Objects:
 def parse_differences(output: bytes) -> dict[str, tuple[Entry | None, Entry | None]]:
     """Reads the raw form of a diff that was made with -z and no renames."""
     fields = git.split(output)
-    rows = zip((about[1:].split() for about in fields[::2]), fields[1::2])
-    return {path: (_entry(row[0], row[2]), _entry(row[1], row[3])) for row, path in rows}
+    differences = {}
+    for about, path in zip(fields[::2], fields[1::2]):
+        old_mode, new_mode, old_blob, new_blob = about[1:].split()[:4]
+        differences[path] = (_entry(old_mode, old_blob), _entry(new_mode, new_blob))
+    return differences
 
 
 def index_rows(entries: Mapping[str, Entry | None], id_length: int) -> bytes:
-    """Input for `update-index -z --index-info`. Deletions come first, so that a file may replace a folder."""
+    """Returns input for `update-index -z --index-info`. Deletions come first, so that a file may replace a folder."""
     gone = [f"0 {'0' * id_length}\t{path}" for path, entry in entries.items() if not entry and id_length]
-    return git.joined([*gone, *(f"{entry.mode} {entry.blob}\t{path}" for path, entry in entries.items() if entry)])
+    present = [f"{entry.mode} {entry.blob}\t{path}" for path, entry in entries.items() if entry]
+    return git.joined([*gone, *present])
 
 
 def mode_and_size(path: str) -> tuple[str, int] | None:
-    """As git would record them, or None if no file or link is there."""
+    """Returns a file's mode and size as git would record them, or None if no file or link is there."""
     try:
         status = os.lstat(path)
     except OSError:
         return None
-    if stat.S_ISREG(status.st_mode):
-        return PROGRAM if status.st_mode & stat.S_IXUSR else FILE, status.st_size
-    return (LINK, status.st_size) if stat.S_ISLNK(status.st_mode) else None
+    if stat.S_ISLNK(status.st_mode):
+        return LINK, status.st_size
+    if not stat.S_ISREG(status.st_mode):
+        return None
+    if status.st_mode & stat.S_IXUSR:
+        return PROGRAM, status.st_size
+    return FILE, status.st_size
+
+
+def _readable_files(folder: Path, paths: Collection[str]) -> list[str]:
+    """Returns the paths that are a readable file or a link in the folder, and that lead through no link."""
+    top = os.path.realpath(folder)
+    unlinked = set()
+    for parent in {os.path.dirname(path) for path in paths}:
+        if os.path.realpath(f"{top}/{parent}") == os.path.normpath(f"{top}/{parent}"):
+            unlinked.add(parent)
+    return [path for path in paths if os.path.dirname(path) in unlinked and _is_readable(f"{top}/{path}")]
 
 
 def _is_readable(path: str) -> bool:

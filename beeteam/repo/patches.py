@@ -21,7 +21,7 @@ _STAGING = ".bee-apply-"
 
 
 class AlreadyApplied(Refusal):
-    pass
+    """The user already has every change of the patch."""
 
 
 def apply(snapshots: Snapshots, base: str, patched: str) -> list[str]:
@@ -32,7 +32,8 @@ def apply(snapshots: Snapshots, base: str, patched: str) -> list[str]:
         try:
             merged = snapshots.merge(base, now, patched)
             changes = {path: new for path, (_, new) in snapshots.differences(now, merged).items()}
-            if blocked := [path for path in changes if changes[path] and _is_blocked(snapshots.root, path, changes)]:
+            blocked = [path for path in changes if changes[path] and _is_blocked(snapshots.root, path, changes)]
+            if blocked:
                 raise Conflict(blocked)
         except Conflict as conflict:
             raise Conflict(
@@ -55,28 +56,36 @@ def leftovers(root: Path) -> list[Path]:
 
 
 def _read(snapshots: Snapshots, paths: Collection[str]) -> dict[str, Entry | None]:
-    """A disk that ignores letter case shows one file under both names of a rename from `a` to `A`. It has only one."""
-    found = dict(snapshots.objects.read_files(snapshots.root, paths))
+    """Reads those files of the working tree.
+
+    A disk that ignores letter case shows one file under both names of a rename from `a` to `A`. Only one counts.
+    """
+    entries = dict(snapshots.objects.read_files(snapshots.root, paths))
     spellings = Counter(map(folded, paths))
     for path in paths:
-        if found.get(path) and spellings[folded(path)] > 1 and not _is_spelled_so(snapshots.root, path):
-            found[path] = None
-    return found
+        if entries.get(path) and spellings[folded(path)] > 1 and not _is_spelled_so(snapshots.root, path):
+            entries[path] = None
+    return entries
+
+
+def _folders_of(path: str) -> list[Path]:
+    """Returns the folders above a relative path, the innermost first."""
+    return list(Path(path).parents)[:-1]
 
 
 def _is_spelled_so(root: Path, path: str) -> bool:
-    return all(part.name in os.listdir(root / part.parent) for part in (Path(path), *list(Path(path).parents)[:-1]))
+    return all(part.name in os.listdir(root / part.parent) for part in (Path(path), *_folders_of(path)))
 
 
 def _is_blocked(root: Path, path: str, changes: Mapping[str, Entry | None]) -> bool:
-    """Whether something that the patch does not delete stands where the file, or a folder of it, must go."""
-    for parent in reversed(list(Path(path).parents)[:-1]):
+    """Tells whether something that the patch does not delete stands where the file, or a folder of it, must go."""
+    for parent in reversed(_folders_of(path)):
         if (root / parent).is_symlink() or (root / parent).is_file():
             return str(parent) not in changes
     if (root / path).is_symlink() or not (root / path).is_dir():
         return False
-    held = (file for file in (root / path).rglob("*") if file.is_symlink() or not file.is_dir())
-    return any(str(file.relative_to(root)) not in changes for file in held)
+    contents = (file for file in (root / path).rglob("*") if file.is_symlink() or not file.is_dir())
+    return any(str(file.relative_to(root)) not in changes for file in contents)
 
 
 def _write(snapshots: Snapshots, changes: Mapping[str, Entry | None]) -> None:
@@ -89,7 +98,8 @@ def _write(snapshots: Snapshots, changes: Mapping[str, Entry | None]) -> None:
                 _prepare(prepared[path], entry, snapshots.objects.read(entry.blob), root / path)
         # Deletions come first, since a new name may be an old one in other letters, and files before their folder.
         for number, path in enumerate(sorted(changes, key=lambda path: (not changes[path], path), reverse=True)):
-            target, old = root / path, Path(folder, f"old-{number}")
+            target = root / path
+            old = Path(folder, f"old-{number}")
             if path in prepared and target.is_file():  # One rename replaces it, so that no crash leaves it missing.
                 shutil.copy2(target, old, follow_symlinks=False)
                 os.rename(prepared.pop(path), target)
@@ -97,16 +107,25 @@ def _write(snapshots: Snapshots, changes: Mapping[str, Entry | None]) -> None:
             elif os.path.lexists(target):
                 _move(target, old, undo)
         for path, file in prepared.items():
-            for parent in reversed((root / path).parents):
-                if not parent.exists():
-                    parent.mkdir()
-                    undo.callback(parent.rmdir)
+            _make_folders(root / path, undo)
             _move(file, root / path, undo)
         undo.pop_all()
-    for path in (path for path, entry in changes.items() if not entry):
-        with suppress(OSError):  # The first folder that is not empty ends it.
-            for parent in list(Path(path).parents)[:-1]:
-                (root / parent).rmdir()
+    for path, entry in changes.items():
+        if not entry:
+            _remove_empty_folders(root, path)
+
+
+def _make_folders(file: Path, undo: ExitStack) -> None:
+    for parent in reversed(file.parents):
+        if not parent.exists():
+            parent.mkdir()
+            undo.callback(parent.rmdir)
+
+
+def _remove_empty_folders(root: Path, path: str) -> None:
+    with suppress(OSError):  # The first folder that is not empty ends it.
+        for parent in _folders_of(path):
+            (root / parent).rmdir()
 
 
 def _move(source: Path, target: Path, undo: ExitStack) -> None:
@@ -122,5 +141,8 @@ def _prepare(file: Path, entry: Entry, content: bytes, replaced: Path) -> None:
     if replaced.is_file() and not replaced.is_symlink():
         shutil.copymode(replaced, file)
     mode = file.stat().st_mode
-    if bool(mode & 0o100) != (entry.mode == PROGRAM):
-        file.chmod(mode | (mode & 0o444) >> 2 if entry.mode == PROGRAM else mode & ~0o111)
+    is_executable = bool(mode & 0o100)
+    if entry.mode == PROGRAM and not is_executable:
+        file.chmod(mode | (mode & 0o444) >> 2)  # Whoever may read it may run it.
+    elif entry.mode != PROGRAM and is_executable:
+        file.chmod(mode & ~0o111)

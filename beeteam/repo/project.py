@@ -21,7 +21,7 @@ MANIFESTS = (
 
 
 def find_root(start: Path) -> Path:
-    """The nearest folder at or above `start` with `.bee` or `.git`, else the nearest with a manifest."""
+    """Returns the nearest folder at or above `start` with `.bee` or `.git`, else the nearest with a manifest."""
     start = Path(f"{start.resolve()}/".partition(f"/{COPIES}/")[0])  # A worker's copy is no project of its own.
     for note in (folder / COPY_NOTES / COPY_OF for folder in start.parents):
         if os.path.isfile(note) and note.stat().st_uid == os.getuid():
@@ -40,6 +40,7 @@ def _has_manifest(folder: Path) -> bool:
 
 
 def require_project(root: Path) -> None:
+    """Raises Refusal unless the folder has a manifest or is in a git repository."""
     if not _has_manifest(root) and git(root, "rev-parse", "--git-dir") is None:
         raise Refusal(
             f"{root} is not a project: it has neither a git repository nor a manifest such as package.json or "
@@ -48,19 +49,21 @@ def require_project(root: Path) -> None:
 
 
 def branch(root: Path) -> str:
+    """Returns the name of the branch that is checked out, or "" if none is."""
     return (git(root, "symbolic-ref", "--quiet", "HEAD") or "").strip().removeprefix("refs/heads/")
 
 
 def is_autonomous(root: Path) -> bool:
-    """Whether the user's outer loop is running sessions that no one watches."""
+    """Tells whether the user's outer loop is running sessions that no one watches."""
     return (root / _AUTONOMOUS).exists()
 
 
 def autonomous_team_used(root: Path) -> bool:
-    """A marker older than the loop's own is left from an earlier loop."""
+    """Tells whether this loop has had its team. A marker older than the loop's own is left from an earlier loop."""
     marker = root / _TEAM_SPAWNED
     return marker.exists() and marker.stat().st_mtime_ns >= (root / _AUTONOMOUS).stat().st_mtime_ns
 
 
 def use_autonomous_team(root: Path, run: str) -> None:
+    """Notes that the run is the one team that the user's outer loop may have."""
     files.replace(root / _TEAM_SPAWNED, f"{run}\n".encode())

@@ -19,21 +19,25 @@ class Route(NamedTuple):
 
 
 class Base(NamedTuple):
+    """The place on a remote that a pull request would go into."""
+
     branch: str  # that which the pull request asks to be merged into
     commit: str  # the latest that both it and HEAD have
     taken: list[str]  # the names of the remote's branches
 
 
 def route(root: Path) -> Route | None:
-    """Returns None if the project has no remote. This needs no network."""
+    """Returns the remotes that a pull request would use, or None if the project has none. This needs no network."""
     remotes = github.remotes(root)
     if not remotes:
         return None
     repository = github.repository(root)
-    base_remote = next((name for name, found in remotes.items() if found == repository), next(iter(remotes)))
+    matching = [name for name in remotes if remotes[name] == repository]
+    base_remote = [*matching, *remotes][0]
     settings = (f"branch.{project.branch(root)}.pushRemote", "remote.pushDefault")
     preferred = [*(git.line(root, "config", setting) for setting in settings), "origin", base_remote]
-    return Route(base_remote, next(name for name in preferred if name in remotes))
+    push_remote = next(name for name in preferred if name in remotes)
+    return Route(base_remote, push_remote)
 
 
 def base(root: Path, remote: str) -> Base:
@@ -66,7 +70,7 @@ def push(root: Path, remote: str, branch: str, commit: str) -> None:
 def head_name(root: Path, way: Route, branch: str) -> str:
     """Returns the branch as GitHub wants it named, which for a fork is with its owner."""
     remotes = github.remotes(root)
-    own = remotes[way.push_remote]
-    if own in ("", remotes[way.base_remote]):
+    pushed_to = remotes[way.push_remote]
+    if pushed_to in ("", remotes[way.base_remote]):
         return branch
-    return f"{own.split('/')[1]}:{branch}"
+    return f"{pushed_to.split('/')[1]}:{branch}"

@@ -15,11 +15,12 @@ Stamps = dict[str, str]
 
 
 def stamps(root: Path) -> Stamps:
-    """Size and time of each file that differs from the last commit, or of every file where there is no git."""
+    """Returns the size and time of each file that differs from the last commit, or of every file without git."""
     return {path: _stamp(root / path) for path in _uncommitted(root) if SKIPPED_FOLDERS.isdisjoint(path.split("/"))}
 
 
 def changed(before: Stamps, after: Stamps) -> list[str]:
+    """Returns the paths whose stamps differ, in order."""
     return sorted(path for path in before.keys() | after.keys() if before.get(path) != after.get(path))
 
 
@@ -29,7 +30,9 @@ def _uncommitted(root: Path) -> Iterator[str]:
     if status is None:
         yield from (path for path in _walk(root) if not is_clients(root, path))
         return
-    prefix = "" if (root / ".git").exists() else line(root, "rev-parse", "--show-prefix")
+    prefix = ""
+    if not (root / ".git").exists():
+        prefix = line(root, "rev-parse", "--show-prefix")
     for entry in filter(None, status.split("\0")):
         path = entry[3:].removeprefix(prefix).rstrip("/")
         if entry.startswith("??") and is_clients(root, path):
@@ -38,9 +41,17 @@ def _uncommitted(root: Path) -> Iterator[str]:
         if not nested:
             yield path
         elif Repository(root).holds(nested):
-            pinned = line(root, "rev-parse", "--verify", "--quiet", f"HEAD:./{path}")
-            moved = git(nested.top, "diff-tree", "-r", "-z", "--name-only", pinned, "HEAD", "--") if pinned else ""
-            yield from (f"{path}/{name}" for name in (*_uncommitted(nested.top), *(moved or "").split("\0")) if name)
+            yield from (f"{path}/{name}" for name in _changed_in_nested(root, path))
+
+
+def _changed_in_nested(root: Path, path: str) -> list[str]:
+    """Returns a nested repository's files that are uncommitted, or differ from the commit that the project pins."""
+    names = list(_uncommitted(root / path))
+    pinned = line(root, "rev-parse", "--verify", "--quiet", f"HEAD:./{path}")
+    if pinned:
+        moved = git(root / path, "diff-tree", "-r", "-z", "--name-only", pinned, "HEAD", "--") or ""
+        names += moved.split("\0")
+    return [name for name in names if name]
 
 
 def _walk(root: Path) -> Iterator[str]:

@@ -10,5 +10,8 @@ _SHOWN = 20
 
 
 def listed(names: Sequence[str]) -> str:
+    """Returns the first names on one line, with the number of the others."""
     shown = ", ".join(one_line(name.encode("utf-8", "replace").decode()) for name in names[:_SHOWN])
-    return f"{shown} and {len(names) - _SHOWN:,} more" if len(names) > _SHOWN else shown
+    if len(names) <= _SHOWN:
+        return shown
+    return f"{shown} and {len(names) - _SHOWN:,} more"

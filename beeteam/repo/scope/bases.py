@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
-from itertools import chain
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
@@ -27,6 +26,8 @@ class NoBase(Refusal):
 
 
 class Base(NamedTuple):
+    """The commit that a change starts from, and the branch on which that was found."""
+
     commit: str
     branch: str
 
@@ -37,65 +38,78 @@ class History:
     def __init__(self, root: Path) -> None:
         self.root = root
         self.remotes = github.remotes(root)
-        self._told: dict[str, str] = {}  # remote: the default branch that it named when asked
-        self.trouble = ""  # git's words about the last remote that could not be reached
+        self._default_names: dict[str, str] = {}  # remote: the default branch that it named when asked
+        self._last_error = ""  # git's words about the last remote that could not be reached
 
     @property
     def shallow(self) -> bool:
         return line(self.root, "rev-parse", "--is-shallow-repository") == "true"
 
     def commit(self, revision: str) -> str:
-        """The commit that a user's word names here, or ""."""
+        """Returns the commit that a user's word names here, or "" if it names none."""
         if not revision or revision.startswith(("-", "^", ":")) or "\0" in revision or len(revision) > 1000:
             return ""
         return commit_id(self.root, revision)
 
     def fetched_commit(self, revision: str) -> str:
-        """Like `commit`, but also finds a branch that only a remote has, and a commit below a shallow clone's edge."""
-        if found := self.commit(revision):
-            return found
+        """Returns the commit as `commit` does, also if only a remote has it or it is below a shallow clone's edge."""
+        commit = self.commit(revision)
+        if commit:
+            return commit
         name = re.split(r"[~^]", revision)[0]
-        if not self.commit(name) and (remote := self.remote_branch(name)):
-            revision = remote + revision[len(name) :]
+        if not self.commit(name):
+            remote_name = self.remote_branch(name)
+            if remote_name:
+                revision = remote_name + revision[len(name) :]
         return self.deepened(lambda: self.commit(revision))
 
     def remote_branch(self, name: str) -> str:
-        """REMOTE/BRANCH for a branch that only a remote has, which is fetched if need be; else nothing."""
+        """Returns REMOTE/BRANCH for a branch that a remote has, fetched if need be, or "" if none has it."""
         branches = {remote: name.removeprefix(f"{remote}/") for remote in self.remotes}
-        here = (remote for remote, branch in branches.items() if self.commit(f"refs/remotes/{remote}/{branch}"))
-        fetched = (remote for remote, branch in branches.items() if self._fetch_branches(remote, [branch]))
-        return next((f"{remote}/{branches[remote]}" for remote in chain(here, fetched)), "")
+        for remote, branch in branches.items():
+            if self.commit(f"refs/remotes/{remote}/{branch}"):
+                return f"{remote}/{branch}"
+        for remote, branch in branches.items():
+            if self._fetch_branches(remote, [branch]):
+                return f"{remote}/{branch}"
+        return ""
 
-    def merge_base(self, one: str, other: str, also: Sequence[str] = ()) -> str:
-        """`also` is a source and its refs, for commits that no remote's branches lead to."""
-        return self.deepened(lambda: line(self.root, "merge-base", one, other), also)
+    def merge_base(self, first: str, second: str, also: Sequence[str] = ()) -> str:
+        """Returns the latest commit that both have, or "" if they share none.
+
+        `also` is a source and its refs, for commits that no remote's branches lead to.
+        """
+        return self.deepened(lambda: line(self.root, "merge-base", first, second), also)
 
     def holds(self, revision: str, commit: str) -> bool:
-        """Whether the commit is the revision or one before it."""
+        """Tells whether the commit is the revision or one before it."""
         return git(self.root, "merge-base", "--is-ancestor", "--", commit, revision) is not None
 
     def parent(self, commit: str) -> str:
-        """The first parent, or "" for a commit that starts the history."""
+        """Returns the first parent, or "" for a commit that starts the history."""
         header = (git(self.root, "cat-file", "commit", commit) or "").partition("\n\n")[0]
         if "\nparent " not in header:
             return ""
-        if found := self.deepened(lambda: self.commit(f"{commit}^")):
-            return found
-        raise self.no_base(f"the parent of {commit[:7]} is not in this shallow clone")
+        parent = self.deepened(lambda: self.commit(f"{commit}^"))
+        if not parent:
+            raise self.no_base(f"the parent of {commit[:7]} is not in this shallow clone")
+        return parent
 
     def default_base(self, head: str, branch: str) -> Base | None:
-        """Where `head`, the tip of `branch`, left the nearest of the default branches."""
-        found = self._nearest(head, branch)
-        if found is None:
+        """Returns where `head`, the tip of `branch`, left the nearest of the default branches."""
+        base = self._nearest(head, branch)
+        if base is None:
             for remote in self.remotes:
                 self._fetch_branches(remote, [self._default_name(remote), *_DEFAULT_NAMES])
-            found = self.deepened(lambda: self._nearest(head, branch))
-        return found or self._own_base(head, branch)
+            base = self.deepened(lambda: self._nearest(head, branch))
+        return base or self._base_in_remote_copies(head, branch)
 
     def fetch_pull_request(self, request: PullRequest) -> str:
         """Brings its head here. Returns the remote or URL that has it, or "" if the head was here and none answers."""
-        ours = [name for name, found in self.remotes.items() if found.lower() == request.repository.lower()]
-        by_url = [f"https://{request.repository}.git"] if request.repository and not ours else []
+        ours = [name for name, repository in self.remotes.items() if repository.lower() == request.repository.lower()]
+        by_url = []
+        if request.repository and not ours:
+            by_url.append(f"https://{request.repository}.git")
         # A remote's URL may hide the repository behind an alias, so the others are asked too, and the commit decides.
         for source in dict.fromkeys([*ours, *self.remotes, *by_url]):
             if source in by_url and self.commit(request.head):
@@ -110,54 +124,65 @@ class History:
         return ""
 
     def pull_request_base(self, request: PullRequest, head: str, source: str) -> str:
-        """Where `head` left the branch that the pull request is for, or "". `source` has the pull request."""
+        """Returns where `head` left the branch that the pull request is for, or "". `source` has the pull request."""
         branch = f"refs/heads/{request.base_branch}"
         if source and self._fetch(source, branch):
             also = [source, branch, f"refs/pull/{request.number}/head"]
             return self.merge_base(self.commit("FETCH_HEAD"), head, also)
         known = [*(f"refs/remotes/{remote}/{request.base_branch}" for remote in self.remotes), branch]
         tip = next(filter(None, map(self.commit, known)), "") or self.fetched_commit(request.base_branch)
-        return tip and self.merge_base(tip, head)
+        if not tip:
+            return ""
+        return self.merge_base(tip, head)
 
     def deepened(self, find: Callable[[], T], also: Sequence[str] = ()) -> T:
-        """What `find` gives, if need be after a shallow clone has fetched some history, and then all of it."""
-        found = find()
+        """Returns what `find` gives, if need be after a shallow clone has fetched some history, and then all of it."""
+        answer = find()
+        sources: list[Sequence[str]] = [[remote] for remote in self.remotes]
+        if also:
+            sources.insert(0, also)
         for depth in ("--deepen=200", "--unshallow"):
-            for source, *refs in [*([also] if also else []), *([remote] for remote in self.remotes)]:
-                if not found and self.shallow and self._fetch(source, *refs, options=[depth]):
-                    found = find()
-        return found
+            for source, *refs in sources:
+                if not answer and self.shallow and self._fetch(source, *refs, options=[depth]):
+                    answer = find()
+        return answer
 
     def no_base(self, why: str) -> NoBase:
+        """Returns the error for a change whose base cannot be found, with git's last complaint."""
         return NoBase(
             f"No base was found, so nothing was reviewed: {why}{self._why()}. "
             "Fetch the branch that the change is for, or name a range such as HEAD~3..HEAD, or one commit."
         )
 
     def _why(self) -> str:
-        return f" (git said: {self.trouble})" if self.trouble else ""
+        if not self._last_error:
+            return ""
+        return f" (git said: {self._last_error})"
 
     def _defaults(self) -> dict[str, str]:
-        """The ref of each default branch, with the branch's own name."""
+        """Returns the ref of each default branch, with the branch's own name."""
         refs = {f"refs/heads/{name}": name for name in _DEFAULT_NAMES}
         for remote in self.remotes:
             folder = f"refs/remotes/{remote}/"
             noted = line(self.root, "symbolic-ref", "--quiet", f"{folder}HEAD").removeprefix(folder)
-            for name in filter(None, (noted, self._told.get(remote), *_DEFAULT_NAMES)):
+            for name in filter(None, (noted, self._default_names.get(remote), *_DEFAULT_NAMES)):
                 refs.update({f"refs/heads/{name}": name, folder + name: name})
         present = (git(self.root, "for-each-ref", "--format=%(refname)", *refs) or "").split()
         return {ref: name for ref, name in refs.items() if ref in present}
 
     def _nearest(self, head: str, branch: str) -> Base | None:
-        """A main branch is compared with its remote copies, and any other branch with the other default branches."""
+        """Compares a main branch with its remote copies, and any other branch with the other default branches."""
         if branch in _MAIN_NAMES:
-            return self._own_base(head, branch) or Base(head, branch)
+            return self._base_in_remote_copies(head, branch) or Base(head, branch)
         return self._best(head, [ref for ref, name in self._defaults().items() if name != branch])
 
-    def _own_base(self, head: str, branch: str) -> Base | None:
-        """A clone of a single branch takes that branch for the default, so there an unusual name does not count."""
-        whole = "*" in (git(self.root, "config", "--get-regexp", r"^remote\..*\.fetch$") or "")
-        if not whole and branch not in _DEFAULT_NAMES:
+    def _base_in_remote_copies(self, head: str, branch: str) -> Base | None:
+        """Returns where `head` left the remote copies of its own branch, if that is a default branch.
+
+        A clone of a single branch takes that branch for the default, so there an unusual name does not count.
+        """
+        has_all_branches = "*" in (git(self.root, "config", "--get-regexp", r"^remote\..*\.fetch$") or "")
+        if not has_all_branches and branch not in _DEFAULT_NAMES:
             return None
         copies = [ref for ref, name in self._defaults().items() if name == branch and ref.startswith("refs/remotes/")]
         return self._best(head, copies)
@@ -171,7 +196,7 @@ class History:
 
     def _default_name(self, remote: str) -> str:
         named = re.search(r"(?m)^ref: refs/heads/(\S+)\tHEAD$", self._list("--symref", "--", remote, "HEAD"))
-        return self._told.setdefault(remote, named[1] if named else "")
+        return self._default_names.setdefault(remote, named[1] if named else "")
 
     def _fetch_branches(self, remote: str, names: list[str]) -> bool:
         """Fetches those of the branches that the remote has."""
@@ -191,5 +216,5 @@ class History:
         try:
             return run(self.root, *arguments, timeout=seconds).decode("utf-8", "replace")
         except GitError as error:
-            self.trouble = one_line(error.said.partition("\n")[0], 200)
+            self._last_error = one_line(error.said.partition("\n")[0], 200)
             return None

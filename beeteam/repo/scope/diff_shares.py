@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import PurePosixPath
 
 from beeteam.repo.scope import hunks
@@ -18,15 +18,20 @@ Piece = tuple[str, str]  # a path, and its patch or a part of that
 
 
 def split_change(patches: Mapping[str, str]) -> list[dict[str, str]]:
-    """The patches of each share, by path. No shares if one reader can take it all."""
+    """Returns the patches of each share, by path, or no shares if one reader can take it all."""
     total = _weight(list(patches.items()))
     if total <= _ONE_READER:
         return []
     folders = _related(patches)
-    room = total / min(math.ceil(total / _ONE_READER), _MAX_SHARES) * 1.1
-    while len(shares := _pack(folders, room)) > _MAX_SHARES:
+    readers = min(math.ceil(total / _ONE_READER), _MAX_SHARES)
+    room = total / readers * 1.1
+    shares = _pack(folders, room)
+    while len(shares) > _MAX_SHARES:
         room *= 1.1
-    return shares if len(shares) > 1 else []
+        shares = _pack(folders, room)
+    if len(shares) == 1:
+        return []
+    return shares
 
 
 def _weight(pieces: list[Piece]) -> int:
@@ -34,38 +39,71 @@ def _weight(pieces: list[Piece]) -> int:
 
 
 def _related(patches: Mapping[str, str]) -> list[list[list[Piece]]]:
-    """For each folder, its families: files of one name, such as a source file, its header and its tests."""
-    stems = {path: PurePosixPath(path).stem for path in patches}
-    tested = {path: "".join(m.groups("")) for path, stem in stems.items() if (m := _TEST_NAME.fullmatch(stem))}
-    homes: dict[tuple[str, str], list[PurePosixPath]] = {}
-    for path in patches.keys() - tested.keys():
-        homes.setdefault((stems[path], _language(path)), []).append(PurePosixPath(path).parent)
+    """Returns each folder's families: files of one name, such as a source file, its header and its tests."""
+    places = _places(patches)
     folders: dict[PurePosixPath, dict[tuple[str, int], list[Piece]]] = {}
     for path in sorted(patches):
-        stem, folder = tested.get(path, stems[path]), PurePosixPath(path).parent
-        if path in tested and (sources := homes.get((stem, _language(path)))):
-            folder = max(sorted(sources), key=lambda home: len(set(home.parts) & set(path.split("/"))))
-        weight = _weight([(path, patches[path])])
-        parts = (
-            hunks.cut(patches[path], math.ceil(weight / _ONE_READER)) if weight > _LONGEST_PATCH else [patches[path]]
-        )
-        for number, part in enumerate(parts):
-            folders.setdefault(folder, {}).setdefault((stem, number), []).append((path, part))
+        folder, stem = places[path]
+        families = folders.setdefault(folder, {})
+        for number, part in enumerate(_parts(path, patches[path])):
+            families.setdefault((stem, number), []).append((path, part))
     return [[families[key] for key in sorted(families)] for _, families in sorted(folders.items())]
 
 
+def _places(paths: Iterable[str]) -> dict[str, tuple[PurePosixPath, str]]:
+    """Returns the folder and the stem under which each file is shared out. A test takes those of what it tests."""
+    places = {}
+    tested_stems = {}
+    source_folders: dict[tuple[str, str], list[PurePosixPath]] = {}
+    for path in paths:
+        file = PurePosixPath(path)
+        test_name = _TEST_NAME.fullmatch(file.stem)
+        if test_name:
+            tested_stems[path] = "".join(test_name.groups(""))
+        else:
+            places[path] = (file.parent, file.stem)
+            source_folders.setdefault((file.stem, _language(path)), []).append(file.parent)
+    for path, stem in tested_stems.items():
+        candidates = source_folders.get((stem, _language(path)), [PurePosixPath(path).parent])
+        places[path] = (_nearest(candidates, path), stem)
+    return places
+
+
+def _nearest(folders: list[PurePosixPath], path: str) -> PurePosixPath:
+    """Returns the folder that shares the most names with the path."""
+    names = set(path.split("/"))
+    return max(sorted(folders), key=lambda folder: len(names.intersection(folder.parts)))
+
+
+def _parts(path: str, patch: str) -> list[str]:
+    weight = _weight([(path, patch)])
+    if weight <= _LONGEST_PATCH:
+        return [patch]
+    return hunks.cut(patch, math.ceil(weight / _ONE_READER))
+
+
 def _language(path: str) -> str:
-    """Enough to keep test_options.py from options.md, and to let a.test.ts go with a.tsx."""
+    """Returns enough of the suffix to keep test_options.py from options.md, and to let a.test.ts go with a.tsx."""
     return PurePosixPath(path).suffix.removesuffix("x")
 
 
+def _groups(families: list[list[Piece]], room: float) -> list[list[Piece]]:
+    """Returns what must stay together of a folder. It is divided only if no share could hold it, and so is a family."""
+    whole = [piece for family in families for piece in family]
+    if _weight(whole) <= room:
+        return [whole]
+    groups = []
+    for family in families:
+        if _weight(family) <= max(room, _LONGEST_PATCH):
+            groups.append(family)
+        else:
+            groups += [[piece] for piece in family]
+    return groups
+
+
 def _pack(folders: list[list[list[Piece]]], room: float) -> list[dict[str, str]]:
-    """Fills one share after another. A folder is divided only if no share could hold it, and so is a family."""
-    groups: list[list[Piece]] = []
-    for families in folders:
-        whole = [piece for family in families for piece in family]
-        for group in [whole] if _weight(whole) <= room else families:
-            groups += [group] if _weight(group) <= max(room, _LONGEST_PATCH) else [[piece] for piece in group]
+    """Fills one share after another."""
+    groups = [group for families in folders for group in _groups(families, room)]
     shares: list[dict[str, str]] = []
     load = room
     for group in groups:

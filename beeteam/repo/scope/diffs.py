@@ -41,14 +41,19 @@ def changes(
     earlier: Sequence[Earlier] = (),
     whole: bool = False,
 ) -> Scope:
-    """Unless `whole`, what the last of the `earlier` reviews of this series gave these readers is not read again."""
+    """Returns the scope of the target's change.
+
+    Unless `whole`, what the last of the `earlier` reviews of this series gave these readers is not read again.
+    """
     with comparing(root) as comparison:
         base = target.base or comparison.empty_tree()
-        head, missed = (target.head, {}) if target.head else comparison.working_tree()
+        head = target.head
+        missed: dict[str, str] = {}
+        if not head:
+            head, missed = comparison.working_tree()
         in_project = comparison.changes(base, head)
         changed, places, focus = _select(root, cwd, target.rest, in_project)
-        name = f"{target.name} at {head[:7]}" if target.head and head[:7] not in target.name else target.name
-        name += f", under {', '.join(places)}" if places else ""
+        name = _name(target, places)
         if not changed:
             raise NoChange(f"Nothing to review in {name}. {NAME_ONE}")
         left_out = unread.among(comparison, base, changed, exclude)
@@ -57,21 +62,22 @@ def changes(
         notes = [count(len(changed), "file") + " changed", *target.notes]
         if left_out:
             notes[0] += f", {len(left_out):,} of them listed and not read"
-        if not places and (others := comparison.count_all(base, head) - len(in_project)) > 0:
-            notes.append(f"{count(others, 'changed file')} in .bee/ or outside {root.name}/ left out")
+        if not places:
+            others = comparison.count_all(base, head) - len(in_project)
+            if others > 0:
+                notes.append(f"{count(others, 'changed file')} in .bee/ or outside {root.name}/ left out")
 
         series = " ".join([target.series, *places])
-        readers = [*readers, *([f"for: {one_line(focus, 200)}"] if focus else [])]
+        if focus:
+            readers = [*readers, f"for: {one_line(focus, 200)}"]
         last = _last_of(root, series, target.base, earlier)
         if last and last.fingerprints and not whole and set(readers) <= set(last.readers):
-            since = f"the review of {last.head[:7]}" if last.head else "the last review"
-            if new := _new_since(comparison, last, (base, head), patches, fingerprints):
-                notes.append(f"only what is new since {since} is read, in {count(len(new), 'file')} (all: --full)")
-                patches = new
-            else:
-                notes.append(f"nothing is new since {since}, so all is read again")
+            new = _new_since(comparison, last, (base, head), patches, fingerprints)
+            notes.append(_note_on_new(last, len(new)))
+            patches = new or patches
     shares = split_change(patches)
-    left_out.update({} if places else missed)
+    if not places:
+        left_out.update(missed)
     listing = "".join(f"Changed, and not shown: {one_line(path)} ({why})\n" for path, why in left_out.items())
     return Scope(
         text=one_line(f"{name}: {'; '.join(notes)}"),
@@ -92,38 +98,75 @@ def changes(
     )
 
 
+def _name(target: Target, places: Sequence[str]) -> str:
+    name = target.name
+    if target.head and target.head[:7] not in name:
+        name += f" at {target.head[:7]}"
+    if places:
+        name += f", under {', '.join(places)}"
+    return name
+
+
+def _note_on_new(last: Earlier, new_files: int) -> str:
+    since = "the last review"
+    if last.head:
+        since = f"the review of {last.head[:7]}"
+    if not new_files:
+        return f"nothing is new since {since}, so all is read again"
+    return f"only what is new since {since} is read, in {count(new_files, 'file')} (all: --full)"
+
+
 def _select(root: Path, cwd: Path, rest: str, changed: list[Change]) -> tuple[list[Change], list[str], str]:
-    """The changes under the paths with which the text begins, those paths, and the words that are left."""
+    """Returns the changes under the paths with which the text begins, those paths, and the words that are left."""
     words = paths.words(rest)
     only_paths = words[:1] == ["--"]
-    words = words[only_paths:]
+    if only_paths:
+        words = words[1:]
     known = [path for change in changed for path in (change.path, change.old_path)]
+    named = _leading_places(root, cwd, words, known, only_paths=only_paths)
+    focus = " ".join(words[len(named) :])
+    places = sorted({place for place, _ in named})
+    if not places or "." in places:
+        return changed, [], focus
+    chosen = {path for _, inside in named for path in inside}
+    return [change for change in changed if {change.path, change.old_path} & chosen], places, focus
+
+
+def _leading_places(
+    root: Path, cwd: Path, words: list[str], known: list[str], *, only_paths: bool
+) -> list[tuple[str, list[str]]]:
+    """Returns the place that each of the first words names, with the known paths in it."""
     named: list[tuple[str, list[str]]] = []
     for word in words:
         # In a sentence, "/api/users" is a thing to look at, and no path.
         if word.startswith("/") and len(words) > 1 and not only_paths and not os.path.lexists(word):
             break
-        if found := paths.lookup(root, cwd, word, known):
-            named.append(found)
-        elif only_paths or ("/" in word and "://" not in word and len(named) == len(words) - 1):
-            raise Refusal(f'"{word}" is no branch, and no path in {cwd}. {NAME_ONE}')
-        else:
+        place = paths.lookup(root, cwd, word, known)
+        if not place:
+            is_last = len(named) == len(words) - 1
+            if only_paths or (is_last and "/" in word and "://" not in word):
+                raise Refusal(f'"{word}" is no branch, and no path in {cwd}. {NAME_ONE}')
             break
+        named.append(place)
     # A sentence may begin with a word that is also a folder's name, as in "tests are flaky".
-    while named and len(named) < len(words) and not {"/", "."} & set(words[len(named) - 1].rstrip(".")):
+    while named and len(named) < len(words) and _is_plain_word(words[len(named) - 1]):
         named.pop()
-    focus = " ".join(words[len(named) :])
-    if not named or "." in dict(named):
-        return changed, [], focus
-    chosen = {path for _, found in named for path in found}
-    return [change for change in changed if {change.path, change.old_path} & chosen], sorted(dict(named)), focus
+    return named
+
+
+def _is_plain_word(word: str) -> bool:
+    return "/" not in word and "." not in word.rstrip(".")
 
 
 def _last_of(root: Path, series: str, base: str, earlier: Sequence[Earlier]) -> Earlier | None:
-    """A review whose commit the base has taken in was of an earlier change, though the branch has kept its name."""
+    """Returns the last review of the series, or None.
+
+    A review whose commit the base has taken in was of an earlier change, though the branch has kept its name.
+    """
     last = next((review for review in reversed(earlier) if review.series == series), None)
-    merged = last and last.head and History(root).holds(base, last.head)
-    return None if merged else last
+    if last and last.head and History(root).holds(base, last.head):
+        return None
+    return last
 
 
 def _new_since(
@@ -133,7 +176,7 @@ def _new_since(
     patches: Mapping[str, str],
     fingerprints: Mapping[str, str],
 ) -> dict[str, str]:
-    """The patches that the earlier review did not see.
+    """Returns the patches that the earlier review did not see.
 
     A file that it saw otherwise shows only what came since. It shows its whole change if the earlier commits are gone,
     as after a force-push, or if a rebase has changed the file too.
@@ -153,9 +196,11 @@ def _new_since(
 
 
 def _guidance(root: Path, base: str) -> str:
-    """The repository's REVIEW.md, then the project's own if the project is a folder of it."""
+    """Returns the repository's REVIEW.md, then the project's own if the project is a folder of it."""
     names = dict.fromkeys(["REVIEW.md", line(root, "rev-parse", "--show-prefix") + "REVIEW.md"])
     texts = (git(root, "cat-file", "blob", f"{base}:{name}") for name in names if base)
     raw = "\n\n".join(filter(None, texts)).encode("utf-8", "surrogateescape")
     text = "\n".join(raw[:_MAX_GUIDANCE].decode("utf-8-sig", "replace").splitlines()).strip()
-    return f"{text}\n\n(The rest of REVIEW.md is over the limit of 16 KB.)" if len(raw) > _MAX_GUIDANCE else text
+    if len(raw) > _MAX_GUIDANCE:
+        text += "\n\n(The rest of REVIEW.md is over the limit of 16 KB.)"
+    return text

@@ -9,10 +9,10 @@ from beeteam.errors import Refusal
 from beeteam.repo.git import commit_id, line
 
 
-def from_git(root: Path, given: str) -> list[str]:
+def from_git(root: Path, hook_input: str) -> list[str]:
     """Returns a range, or else a commit's name, for each branch in the lines that git gives a pre-push hook."""
     changes = []
-    for row in filter(str.strip, given.splitlines()):
+    for row in filter(str.strip, hook_input.splitlines()):
         fields = row.split()
         if len(fields) != 4:
             raise Refusal("--pre-push reads what git gives a pre-push hook, and this input is something else.")
@@ -32,10 +32,15 @@ def _change(root: Path, name: str, local: str, remote: str) -> str:
         return f"{published[0]}..{local}"
     if not unpublished:
         return ""
-    return name.removeprefix("refs/heads/") if name.startswith("refs/heads/") else local
+    if name.startswith("refs/heads/"):
+        return name.removeprefix("refs/heads/")
+    return local
 
 
 def from_pre_commit(variables: Mapping[str, str]) -> list[str] | None:
     """Returns the range that pre-commit.com gives its hooks before a push, or None if it has given none."""
-    start, end = variables.get("PRE_COMMIT_FROM_REF"), variables.get("PRE_COMMIT_TO_REF")
-    return [f"{start}..{end}"] if start and end else None
+    start = variables.get("PRE_COMMIT_FROM_REF")
+    end = variables.get("PRE_COMMIT_TO_REF")
+    if not start or not end:
+        return None
+    return [f"{start}..{end}"]

@@ -22,6 +22,7 @@ _MAX_SHARES = 8
 
 
 def split_files(root: Path, task: str, cwd: Path | None = None) -> Scope:
+    """Returns the scope of the files that the task names, or of the whole project if it names none."""
     root = root.resolve()
     chosen, places = _select(root, cwd or root, task, _project_files(root))
     where = f"under {', '.join(places)}" if places else "in the project"
@@ -34,51 +35,56 @@ def split_files(root: Path, task: str, cwd: Path | None = None) -> Scope:
         elif size:
             sizes[path] = size
     if not sizes:
-        why = f" Left out: {', '.join(sorted(set(left_out.values())))}." if left_out else ""
+        why = ""
+        if left_out:
+            why = f" Left out: {', '.join(sorted(set(left_out.values())))}."
         raise Refusal(f"There is no file to read {where}.{why} Name source files or folders that git does not ignore.")
     shares = _balance(sizes)
     shared = {path for share in shares for path in share}
     beyond = f"beyond the run's capacity of {_MAX_SHARES} shares of {_MAX_SHARE // _KB} KB"
     left_out.update({path: beyond for path in sizes if path not in shared})
     kilobytes = math.ceil(sum(sizes[path] for path in shared) / _KB)
-    text = f"{len(shared)} file{'' if len(shared) == 1 else 's'} ({kilobytes} KB) {where}"
+    noun = "file" if len(shared) == 1 else "files"
+    text = f"{len(shared)} {noun} ({kilobytes} KB) {where}"
     return Scope(text=text, shares=shares, left_out=dict(sorted(left_out.items())))
 
 
 def _project_files(root: Path) -> list[str]:
     tracked = git(root, "ls-files", "-z")
     if tracked is None:
-        tracked, untracked = "", _walk(root)
+        tracked = ""
+        untracked = _walk(root)
     else:
         untracked = (git(root, "ls-files", "-z", "--others", "--exclude-standard") or "").split("\0")
-    found = [*tracked.split("\0"), *(path for path in untracked if not is_clients(root, path))]
-    return sorted({path.rstrip("/") for path in found if path and not path.startswith(".bee/")})
+    names = [*tracked.split("\0"), *(path for path in untracked if not is_clients(root, path))]
+    return sorted({path.rstrip("/") for path in names if path and not path.startswith(".bee/")})
 
 
 def _walk(root: Path) -> list[str]:
-    found = []
+    files = []
     for folder, folders, names in os.walk(root):
         folders[:] = [name for name in folders if name not in SKIPPED_FOLDERS]
         links = [name for name in folders if os.path.islink(os.path.join(folder, name))]
-        found += [os.path.relpath(os.path.join(folder, name), root) for name in names + links]
-    return found
+        files += [os.path.relpath(os.path.join(folder, name), root) for name in names + links]
+    return files
 
 
 def _select(root: Path, cwd: Path, task: str, listed: list[str]) -> tuple[list[str], list[str]]:
-    """The files that the task names, and the places that it names them by."""
+    """Returns the files that the task names, and the places that it names them by."""
     named: dict[str, list[str]] = {}
     for word in paths.words(task):
-        if found := paths.lookup(root, cwd, word, listed):
-            named.update([found])
+        place = paths.lookup(root, cwd, word, listed)
+        if place:
+            named.update([place])
         elif "/" in word and "://" not in word:
             raise Refusal(f'"{word}" matches no file in {root}. Name a path or a glob inside the project.')
     if not named or "." in named:
         return listed, []
-    return sorted({path for found in named.values() for path in found}), list(named)
+    return sorted({path for inside in named.values() for path in inside}), list(named)
 
 
 def _inspect(path: Path) -> tuple[int, str]:
-    """The file's size, and why no worker should get it, if so."""
+    """Returns the file's size, and the label under which it is left out, or "" if a worker should read it."""
     try:
         status = path.lstat()
         return status.st_size, _why_unread(path, status)
@@ -91,13 +97,17 @@ def _inspect(path: Path) -> tuple[int, str]:
 def _why_unread(path: Path, status: os.stat_result) -> str:
     if stat.S_ISLNK(status.st_mode):
         return "symlink"
+    if stat.S_ISDIR(status.st_mode):
+        return "another repository"
     if not stat.S_ISREG(status.st_mode):
-        return "another repository" if stat.S_ISDIR(status.st_mode) else "not a regular file"
+        return "not a regular file"
     if not status.st_size:
         return ""
     with path.open("rb") as file:
         reason = unread.by_name(path.name) or unread.by_content(path.name, file.read(8000))
-    return reason or (f"over {_MAX_FILE // _KB} KB" if status.st_size > _MAX_FILE else "")
+    if not reason and status.st_size > _MAX_FILE:
+        return f"over {_MAX_FILE // _KB} KB"
+    return reason
 
 
 def _balance(sizes: dict[str, int]) -> list[list[str]]:

@@ -45,7 +45,10 @@ class Target:
 
 
 def find(root: Path, task: str, *, cwd: Path, committed: bool) -> Target:
-    """`committed` is for gates that hold at one commit, so it leaves uncommitted changes out."""
+    """Returns the change that the task names, or else the work in hand.
+
+    `committed` is for gates that hold at one commit, so it leaves uncommitted changes out.
+    """
     try:
         run(root, "rev-parse", "--git-dir")
     except GitError as error:
@@ -54,12 +57,14 @@ def find(root: Path, task: str, *, cwd: Path, committed: bool) -> Target:
         raise Refusal(
             f"{root} is not a git repository, so it has no changes to review. For its files: /team:audit"
         ) from None
-    history, task = History(root), task.strip()
-    return (_named(history, task, cwd) if task else None) or _current(history, task, cwd, committed=committed)
+    history = History(root)
+    task = task.strip()
+    named = _named(history, task, cwd) if task else None
+    return named or _current(history, task, cwd, committed=committed)
 
 
 def tip(root: Path, ref: str) -> str:
-    """The commit that a scope's `tip` names now, or "" if that cannot be learned."""
+    """Returns the commit that a scope's `tip` names now, or "" if that cannot be learned."""
     if not ref.startswith("pr:"):
         return History(root).commit(ref)
     try:
@@ -69,28 +74,47 @@ def tip(root: Path, ref: str) -> str:
 
 
 def _named(history: History, task: str, cwd: Path) -> Target | None:
+    """Returns the change that the task's first word names, or None if it names none."""
     first, *more = task.split(None, 1)
     rest = "".join(more)
     # In "main loop" the first word is no branch. In "main src/" it is, and "HEAD~2" or "fix/cents" always is.
-    alone = not rest or rest.startswith("-- ") or all(_is_path(history.root, cwd, word) for word in paths.words(rest))
-    commit = history.commit(first) if alone or first == "HEAD" or not first.isalpha() else ""
-    # A short SHA can be all digits.
-    if (match := _PULL_REQUEST.match(task)) and not (commit and len(first) >= 7):
+    alone = rest.startswith("-- ") or _has_only_paths(history.root, cwd, rest)
+    commit = ""
+    if alone or first == "HEAD" or not first.isalpha():
+        commit = history.commit(first)
+    is_short_sha = bool(commit) and len(first) >= 7  # It can be all digits, like a pull request's number.
+    match = _PULL_REQUEST.match(task)
+    if match and not is_short_sha:
         return replace(_pull_request(history, match), rest=task[match.end() :].strip())
     if not commit and re.fullmatch(r"HEAD[~^][\d~^]*|[0-9a-f]{40}", first):
-        if not (commit := history.fetched_commit(first)):
+        commit = history.fetched_commit(first)
+        if not commit:
             raise Refusal(f'git does not know the commit "{first}". {NAME_ONE}')
     elif not commit and alone and ".." not in first and not _is_path(history.root, cwd, first):
         first = history.remote_branch(first) or first
         commit = history.commit(first)
-    found = (
-        _revision(history, first, commit) if commit else _range(history, first.rstrip(",:;"), in_sentence=bool(rest))
-    )
-    if found is None:
+    target: Target | None
+    if commit:
+        target = _revision(history, first, commit)
+    else:
+        target = _range(history, first.rstrip(",:;"), in_sentence=bool(rest))
+    if target is None:
         return None
-    # The commit may be the head of this branch's pull request, and so come from a fork.
-    request = github.open_pull_request(history.root) if branch(history.root) else None
-    return replace(found, rest=rest, pull_request=request if request and request.head == found.head else None)
+    return replace(target, rest=rest, pull_request=_pull_request_at(history.root, target.head))
+
+
+def _pull_request_at(root: Path, head: str) -> PullRequest | None:
+    """Returns this branch's pull request if the commit is its head, since the commit may then come from a fork."""
+    if not branch(root):
+        return None
+    request = github.open_pull_request(root)
+    if request and request.head == head:
+        return request
+    return None
+
+
+def _has_only_paths(root: Path, cwd: Path, text: str) -> bool:
+    return all(_is_path(root, cwd, word) for word in paths.words(text))
 
 
 def _is_path(root: Path, cwd: Path, word: str) -> bool:
@@ -98,18 +122,18 @@ def _is_path(root: Path, cwd: Path, word: str) -> bool:
 
 
 def _current(history: History, task: str, cwd: Path, *, committed: bool) -> Target:
+    """Returns the work in hand: the branch's commits since its base, with the uncommitted changes."""
     root = history.root
-    head, name = history.commit("HEAD"), branch(root)
-    own = (*PROJECT, *client_files.exclusions(root))
-    dirty = bool(run(root, "status", "--porcelain", "--untracked-files=all", "--ignore-submodules=dirty", *own))
+    head = history.commit("HEAD")
+    name = branch(root)
+    dirty = _is_dirty(root)
     working = Target("the working changes", head, "", "HEAD", f"branch {name} at {head}", rest=task)
     if not head:
         if committed or not dirty:
             raise NoChange("Nothing to review: this repository has no commit yet. Commit your changes first.")
         return working
     request = github.open_pull_request(root) if name else None
-    base = _base_of(history, request, head) if request else None if name else _base_in_workflow(history, head)
-    base = base or history.default_base(head, name)
+    base = _current_base(history, head, name, request)
     if base is None and (committed or (task and not dirty)) and not history.parent(head):
         base = Base(head, name)  # The only commit is the whole history, so nothing before it can be missed.
     if base is None:
@@ -120,17 +144,34 @@ def _current(history: History, task: str, cwd: Path, *, committed: bool) -> Targ
     if request:
         target = replace(target, pull_request=request, series=_series(request))
     if dirty and not committed:
-        whole = working.name if base.commit == head else f"{target.name} with its uncommitted changes"
-        return replace(target, name=whole, head="")
+        if base.commit == head:
+            return replace(target, name=working.name, head="")
+        return replace(target, name=f"{target.name} with its uncommitted changes", head="")
     if base.commit == head:
-        if not committed and all(_is_path(root, cwd, word) for word in paths.words(task)):
+        if not committed and _has_only_paths(root, cwd, task):
             raise NoChange(f"Nothing to review: there are no working changes, and none since {base.branch}. {NAME_ONE}")
         target = replace(_one_commit(history, head, "HEAD"), rest=task)
-    return replace(target, notes=("uncommitted changes are left out",)) if dirty else target
+    if dirty:
+        return replace(target, notes=("uncommitted changes are left out",))
+    return target
+
+
+def _is_dirty(root: Path) -> bool:
+    pathspecs = (*PROJECT, *client_files.exclusions(root))
+    return bool(run(root, "status", "--porcelain", "--untracked-files=all", "--ignore-submodules=dirty", *pathspecs))
+
+
+def _current_base(history: History, head: str, branch_name: str, request: PullRequest | None) -> Base | None:
+    base = None
+    if request:
+        base = _base_of(history, request, head)
+    elif not branch_name:
+        base = _base_in_workflow(history, head)
+    return base or history.default_base(head, branch_name)
 
 
 def _base_of(history: History, request: PullRequest, head: str) -> Base | None:
-    """For the branch that is checked out, which may be ahead of its pull request or behind it."""
+    """Returns the base of the branch that is checked out, which may be ahead of its pull request or behind it."""
     try:
         source = history.fetch_pull_request(request)
     except Refusal:
@@ -140,10 +181,14 @@ def _base_of(history: History, request: PullRequest, head: str) -> Base | None:
 
 
 def _base_in_workflow(history: History, head: str) -> Base | None:
-    """GitHub Actions checks out no branch for a pull request, and names its base in a variable."""
+    """Returns the base that GitHub Actions names in a variable. It checks out no branch for a pull request."""
     name = os.environ.get("GITHUB_BASE_REF", "")
-    start = name and history.commit(history.remote_branch(name))
-    commit = start and history.merge_base(start, head)
+    if not name:
+        return None
+    start = history.commit(history.remote_branch(name))
+    if not start:
+        return None
+    commit = history.merge_base(start, head)
     return Base(commit, name) if commit else None
 
 
@@ -155,29 +200,38 @@ def _revision(history: History, word: str, commit: str) -> Target:
     base = history.default_base(commit, named[1])
     if base is None:
         raise history.no_base(f"{word} shares no commit with a default branch, such as main")
-    return _one_commit(history, commit, word) if base.commit == commit else _since(base, word, commit, word)
+    if base.commit == commit:
+        return _one_commit(history, commit, word)
+    return _since(base, word, commit, word)
 
 
 def _since(base: Base, name: str, head: str, ref: str) -> Target:
-    # A main branch lives on, so its reviews follow each other only while they have one base.
-    own = name in (base.branch, base.branch.partition("/")[2])
-    series = f"branch {name} at {base.commit}" if own else f"commit {head}" if name == "HEAD" else f"branch {name}"
+    if name in (base.branch, base.branch.partition("/")[2]):
+        # A main branch lives on, so its reviews follow each other only while they have one base.
+        series = f"branch {name} at {base.commit}"
+    elif name == "HEAD":
+        series = f"commit {head}"
+    else:
+        series = f"branch {name}"
     return Target(f"branch {name} (since {base.branch}, {base.commit[:7]})", base.commit, head, ref, series)
 
 
 def _range(history: History, word: str, *, in_sentence: bool) -> Target | None:
-    """With two dots or three, a range is what its right side adds to its left."""
+    """Returns what the right side of a range adds to its left, with two dots or three, or None for another word."""
     match = _RANGE.fullmatch(word)
     if not match or ".." in word.split("/"):
         return None
     left, dots, right = match.groups()
     known = any(history.commit(side) for side in (left, right))
-    if not known and ((not left or not right.strip(".?!") or dots == "...") if in_sentence else not left.strip(".")):
+    if not known and _is_punctuation(left, dots, right, in_sentence=in_sentence):
         return None
-    left, right = left or "HEAD", right or "HEAD"
-    start, head = history.fetched_commit(left), history.fetched_commit(right)
-    if not start or not head:
-        raise Refusal(f'{word} is not a range here: git does not know "{right if start else left}". See: git branch -a')
+    left = left or "HEAD"
+    right = right or "HEAD"
+    start = history.fetched_commit(left)
+    head = history.fetched_commit(right)
+    for side, commit in ((left, start), (right, head)):
+        if not commit:
+            raise Refusal(f'{word} is not a range here: git does not know "{side}". See: git branch -a')
     base = history.merge_base(start, head)
     if not base and history.shallow:
         raise history.no_base(f"this shallow clone lacks the commit that {left} and {right} have in common")
@@ -186,13 +240,20 @@ def _range(history: History, word: str, *, in_sentence: bool) -> Target | None:
     return Target(word, base or start, head, right, f"{word} on {branch(history.root)}")
 
 
+def _is_punctuation(left: str, dots: str, right: str, *, in_sentence: bool) -> bool:
+    """Tells whether dots between two unknown names are prose, as in "hmm... why", and no mistyped range."""
+    if in_sentence:
+        return not left or not right.strip(".?!") or dots == "..."
+    return not left.strip(".")
+
+
 def _one_commit(history: History, head: str, ref: str) -> Target:
     title = one_line(git(history.root, "log", "-1", "--no-show-signature", "--format=%s", head, "--") or "", 200)
     return Target(f"commit {head[:7]} ({title})", history.parent(head), head, ref, f"commit {head}")
 
 
 def _pull_request(history: History, match: re.Match[str]) -> Target:
-    """Git makes the diff, since GitHub gives none past 300 files or 20,000 lines."""
+    """Returns a pull request's change. Git makes the diff, since GitHub gives none past 300 files or 20,000 lines."""
     which = (match["url"] or "") + match["number"]
     request = github.read_pull_request(history.root, which)
     request = replace(request, repository=request.repository or github.repository_at(match["url"] or ""))
@@ -206,12 +267,14 @@ def _pull_request(history: History, match: re.Match[str]) -> Target:
 
 
 def _recorded_base(history: History, request: PullRequest) -> str:
-    """Once a pull request is merged, its base branch holds its head, and only GitHub knows where that branch stood."""
+    """Asks GitHub where the base branch stood. Once a pull request is merged, that branch holds its head."""
     try:
         stood = github.Api(history.root, request.repository).get(f"pulls/{request.number}")["base"]["sha"]
     except (Refusal, KeyError, TypeError):
         return ""
-    return history.commit(stood) and history.merge_base(stood, request.head)
+    if not history.commit(stood):
+        return ""
+    return history.merge_base(stood, request.head)
 
 
 def _series(request: PullRequest) -> str:

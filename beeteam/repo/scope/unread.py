@@ -31,55 +31,74 @@ _ATTRIBUTES = ("linguist-generated", "linguist-vendored")
 
 
 def by_name(path: str) -> str:
+    """Returns the kind of unread file that the name shows, or "" for a file to read."""
     name = PurePosixPath(path).name
-    return "lock file" if _LOCK.fullmatch(name) else "minified" if _MINIFIED.fullmatch(name) else ""
+    if _LOCK.fullmatch(name):
+        return "lock file"
+    if _MINIFIED.fullmatch(name):
+        return "minified"
+    return ""
 
 
 def by_content(path: str, start: bytes) -> str:
-    """`start` is the file's first few thousand bytes."""
+    """Returns the kind of unread file that its first few thousand bytes show, or "" for a file to read."""
     if b"\0" in start:
         return "binary"
     long_lines = len(start) > _MINIFIED_LINE * (start.count(b"\n") + 1)
-    return "minified" if long_lines and path.endswith((".js", ".mjs", ".css")) else ""
+    if long_lines and path.endswith((".js", ".mjs", ".css")):
+        return "minified"
+    return ""
 
 
 def among(comparison: Comparison, base: str, changes: Sequence[Change], exclude: Sequence[str]) -> dict[str, str]:
-    """The reason for each changed file that gets no reader. A change cannot mark its own files: the base does that."""
+    """Returns the reason for each changed file that gets no reader. Only the base can mark a file, not the change."""
     try:
         excluded = GitIgnoreSpec.from_lines(exclude)
     except ValueError as error:
         raise Refusal(f".bee/config.json: review.exclude takes gitignore patterns. {error}") from None
     attributes = comparison.attributes(base, [change.path for change in changes], _ATTRIBUTES)
-    reasons = {
-        change.path: "excluded" if excluded.match_file(change.path) else _by_path(change.path, attributes[change.path])
-        for change in changes
-    }
+    reasons = {}
+    for change in changes:
+        if excluded.match_file(change.path):
+            reasons[change.path] = "excluded"
+        else:
+            reasons[change.path] = _by_path(change.path, attributes[change.path])
     rest = [change for change in changes if not reasons[change.path]]
     starts = comparison.beginnings([blob for change in rest for blob in (change.old_blob, change.blob)])
     for change in rest:
         sides = [starts[blob] for blob in (change.old_blob, change.blob) if blob]
         if sides:
-            by_notice = all(map(_has_notice, sides)) and _marked(attributes[change.path], "generated") is None
-            reasons[change.path] = by_content(change.path, sides[-1]) or ("generated" if by_notice else "")
+            reasons[change.path] = _by_sides(change.path, sides, attributes[change.path])
     return {path: reason for path, reason in reasons.items() if reason}
 
 
+def _by_sides(path: str, sides: list[bytes], attributes: dict[str, str]) -> str:
+    """Judges a file by how it starts before and after the change. A notice counts only if both sides have it."""
+    reason = by_content(path, sides[-1])
+    if not reason and all(map(_has_notice, sides)) and _marked(attributes, "generated") is None:
+        return "generated"
+    return reason
+
+
 def _by_path(path: str, attributes: dict[str, str]) -> str:
-    if reason := by_name(path):
+    reason = by_name(path)
+    if reason:
         return reason
     *folders, name = path.split("/")
     usual = {"generated": bool(_GENERATED.fullmatch(name)), "vendored": not _VENDORED.isdisjoint(folders)}
     for reason, guess in usual.items():
         marked = _marked(attributes, reason)
-        if guess if marked is None else marked:
+        if marked or (marked is None and guess):
             return reason
     return ""
 
 
 def _marked(attributes: dict[str, str], reason: str) -> bool | None:
-    """None if .gitattributes says neither yes nor no."""
+    """Returns whether .gitattributes gives the file that mark, or None if it says neither yes nor no."""
     value = attributes[f"linguist-{reason}"]
-    return None if value == "unspecified" else value not in ("unset", "false")
+    if value == "unspecified":
+        return None
+    return value not in ("unset", "false")
 
 
 def _has_notice(start: bytes) -> bool:
