@@ -36,7 +36,7 @@ def shape_of(before: str | None, after: str | None) -> str:
     where = ""
     while inner := _first_differing_members(old, new):
         old, new = inner
-        where = "inside, "
+        where = "in one member, "
     return where + _difference(old, new)
 
 

@@ -136,10 +136,10 @@ def test_output_past_a_limit_is_refused(monkeypatch, limit, value):
     [
         ([1], "RangeError: too many", "a list becomes RangeError"),
         ({"error": "KeyError: 1"}, {"error": "KeyError: 2", "at": 1}, "the message of KeyError differs"),
-        ({"a": [1, 2]}, {"a": [2, 1]}, "inside, a list is reordered"),
+        ({"a": [1, 2]}, {"a": [2, 1]}, "in one member, a list is reordered"),
         ({"a": 1}, {"a": 1, "b": 2}, "keys are added"),
         ("a b", "a  b\n", "only white space differs"),
-        ([1], [True], "inside, an integer becomes a boolean"),
+        ([1], [True], "in one member, an integer becomes a boolean"),
         (1, 1.0, "an integer becomes a decimal"),
     ],
 )
