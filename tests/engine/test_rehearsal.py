@@ -66,6 +66,16 @@ def test_the_named_setting_lets_the_test_judge_a_patch(desk):
     assert "test_local" in fixing.solve(desk, fixing.CARELESS).err
 
 
+def test_a_slow_suite_is_not_repeated_where_many_tests_turn_at_once(desk, monkeypatch):
+    monkeypatch.setattr(trying, "_SLOW_SECONDS", 0)
+    ignore(desk, {".env": "MODE=test\n"})
+    for number in range(5):
+        add_test(desk, NEEDS_ENV, f"local{number}")
+    suite_runs = count_runs(desk)
+    assert setting_in(try_to_start(desk)) == {"include": ["/.env"]}
+    assert suite_runs() == 3
+
+
 def test_a_skipped_test_leads_to_the_file_that_no_message_names(desk):
     ignore(desk, {f"data{number}/rows.csv": "1\n" for number in range(5)})
     add_test(desk, "os.path.exists('data3/rows.csv') or self.skipTest('no rows')", imports="import os")

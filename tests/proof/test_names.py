@@ -5,6 +5,7 @@ import subprocess
 import pytest
 from runners import ENV, KITS, PYTEST, PYTHON, PYTHON_RUNNERS, TOOLS, needs, write
 
+from beeteam.proof import selection
 from beeteam.proof.results import UNFINISHED
 from beeteam.proof.suite import run_suite
 
@@ -84,6 +85,8 @@ def test_django_names_its_tests_also_in_parallel(tmp_path, options):
     wanted = {"U::test_good": "passed", "U::test_bad": "failed", "T::test_rows": "failed"}
     wanted.update({"T::test_rows[(n=1)]": "passed", "T::test_rows[(n=2)]": "failed"})
     assert wanted.items() <= titles(ran).items(), ran.output
+    good = [test for test in ran.tests if test.title == "U::test_good"]
+    assert titles(suite(tmp_path, selection.only(ran.command, good, tmp_path))) == {"U::test_good": "passed"}
 
 
 def test_tox_runs_and_names_what_follows_an_old_failure_whatever_environment_it_sets(tmp_path):

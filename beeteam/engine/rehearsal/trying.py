@@ -19,6 +19,7 @@ _MOST_NARROWING_RUNS = 16
 # A flaky test may fail twice and then pass by chance. It must go on failing without the files, and passing with them.
 _RUNS_WITHOUT, _RUNS_WITH = 5, 3
 _SLOW_SECONDS = 5
+_TOO_MANY_FOR_CHANCE = 5  # If so many tests turn at once, a slow suite is spared those repeats.
 
 
 def rehearse(referee: Referee, snapshot: str, *, seeks_remedy: bool) -> Rehearsal:
@@ -83,6 +84,8 @@ class _Comparison:
         if not paths:
             return []
         needy = self._passing_with(paths)
+        if len(needy) >= _TOO_MANY_FOR_CHANCE and self.run_with(paths).seconds >= _SLOW_SECONDS:
+            return needy
         if needy:
             self._narrow_command(paths, needy)
         for attempt in range(len(self._plain_runs) + 1, _RUNS_WITHOUT + 1):

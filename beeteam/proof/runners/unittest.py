@@ -18,7 +18,7 @@ _UNITTEST_TOTALS = re.compile(r"^-{70}\nRan (\d+) tests? in \S+\n\n(.*)", re.M)
 
 class Unittest:
     name = "unittest"
-    call = re.compile(r"(?:^|-m )unittest(?=\s|$)")
+    call = re.compile(r"(?:(?:^|-m )unittest|(?:manage\.py|django(?:-admin)?) test)(?=\s|$)")
     takes_path = ".*"  # Its paths say where to look, and -k then narrows what it finds.
     suffixes: tuple[str, ...] = (".py",)
 
