@@ -7,7 +7,6 @@ from functools import cached_property
 from pathlib import Path
 
 from beeteam.catalog import sources
-from beeteam.catalog.frontmatter import NotFrontmatter
 from beeteam.catalog.models import RecipeFile
 from beeteam.catalog.problems import Broken, Problem
 from beeteam.catalog.reading import AnyDocument, Recipe, read_recipe
@@ -16,6 +15,7 @@ from beeteam.catalog.roles import RoleEntry, read_role
 from beeteam.catalog.skills import PLUGIN_ROOT
 from beeteam.catalog.sources import Source
 from beeteam.catalog.spelling import did_you_mean
+from beeteam.catalog.syntax.frontmatter import NotFrontmatter
 from beeteam.errors import Refusal
 from beeteam.store import approvals
 

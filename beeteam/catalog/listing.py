@@ -5,7 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any
 
-from beeteam.catalog import overrides
+from beeteam.catalog.assembly import overrides
 from beeteam.catalog.index import BUILT_IN, Catalog
 from beeteam.catalog.problems import distinct
 from beeteam.catalog.roles import read_role

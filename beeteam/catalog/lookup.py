@@ -5,12 +5,13 @@ from __future__ import annotations
 import os
 from pathlib import Path
 
-from beeteam.catalog import frontmatter, sources
+from beeteam.catalog import sources
 from beeteam.catalog.index import BUILT_IN, Catalog
 from beeteam.catalog.problems import Broken
 from beeteam.catalog.reading import Recipe, read_recipe
 from beeteam.catalog.sources import Source
 from beeteam.catalog.spelling import did_you_mean, folded
+from beeteam.catalog.syntax import frontmatter
 from beeteam.errors import Refusal
 
 _ONLY_IN_RECIPES = {"roles", "steps", "topology", "lead"}

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import yaml
 
-from beeteam.catalog import frontmatter
-from beeteam.catalog.frontmatter import Document
 from beeteam.catalog.problems import Broken
+from beeteam.catalog.syntax import frontmatter
+from beeteam.catalog.syntax.frontmatter import Document
 from beeteam.store import files
 
 _BARE = re.compile(r"[A-Za-z](?:(?!: | #)[ -~])*(?<!:)")

@@ -18,9 +18,9 @@ from pydantic import (
 )
 
 from beeteam.catalog import test_patterns
-from beeteam.catalog.frontmatter import as_list, canonical
-from beeteam.catalog.model_names import EFFORTS
+from beeteam.catalog.fields.model_names import EFFORTS
 from beeteam.catalog.spelling import not_one_of
+from beeteam.catalog.syntax.frontmatter import as_list, canonical
 from beeteam.names import PROBE_STEP
 from beeteam.run import ownership
 from beeteam.run.actions import ACTIONS

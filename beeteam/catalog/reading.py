@@ -8,12 +8,13 @@ from typing import Any, Union
 
 from pydantic import ValidationError
 
-from beeteam.catalog import frontmatter, json_document, json_fields, unknown_fields
+from beeteam.catalog.fields import json_fields, unknown_fields
 from beeteam.catalog.models import Format, GateFile, RecipeFile, RepeatFile, StepFile, TeamFile, When
 from beeteam.catalog.problems import MANUAL, MOST_ERRORS, Broken, Problem, field_path
 from beeteam.catalog.sources import IN_OWN_FOLDER, Source
 from beeteam.catalog.spelling import did_you_mean
-from beeteam.catalog.yamltree import Keys
+from beeteam.catalog.syntax import frontmatter, json_document
+from beeteam.catalog.syntax.yamltree import Keys
 from beeteam.text import one_line
 
 AnyDocument = Union[frontmatter.Document, json_document.JsonDocument]

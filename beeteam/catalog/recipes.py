@@ -7,21 +7,14 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from beeteam.catalog import (
-    json_teams,
-    markdown_recipes,
-    overrides,
-    role_checks,
-    skill_conflicts,
-    skills,
-    sources,
-    step_checks,
-)
-from beeteam.catalog.draft import Draft
+from beeteam.catalog import skills, sources
+from beeteam.catalog.assembly import json_teams, markdown_recipes, overrides
+from beeteam.catalog.assembly.draft import Draft
 from beeteam.catalog.index import BUILT_IN, Catalog
 from beeteam.catalog.models import TeamFile
 from beeteam.catalog.problems import Problem, distinct
 from beeteam.catalog.reading import Recipe
+from beeteam.catalog.validation import role_rules, skill_conflicts, step_rules
 from beeteam.errors import Refusal
 from beeteam.run.recipe import ResolvedRecipe
 from beeteam.text import count
@@ -74,14 +67,14 @@ def examine(catalog: Catalog, recipe: Recipe) -> Examined:
         markdown_recipes.assemble(draft, recipe.file, catalog, built_in=recipe.source.origin == "built-in")
     if draft.settings.get("plan_approval") and not draft.coordinator:  # Someone must judge the plans.
         markdown_recipes.find_coordinator(draft, catalog)
-    step_checks.check_quick(draft)
+    step_rules.check_quick(draft)
     roles = overrides.applied(draft, catalog.root)
     workspace = _workspace(draft, catalog.root)
     _find_skills(draft, catalog.root)
     if recipe.source.origin != "built-in":  # the remedies are edits to the recipe, which a user cannot make there
-        role_checks.tool_overlap(draft)
+        role_rules.tool_overlap(draft)
     skill_conflicts.check(draft)
-    role_checks.role_coherence(draft)
+    role_rules.role_coherence(draft)
     problems = distinct(draft.problems)
     if any(problem.error for problem in problems):
         return Examined(problems, draft)

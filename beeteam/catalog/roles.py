@@ -8,12 +8,13 @@ from typing import Any, Optional, Union
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from beeteam.catalog import frontmatter, tools, unknown_fields
-from beeteam.catalog.frontmatter import Document, as_list
-from beeteam.catalog.model_names import EFFORTS, unknown_model, with_model
+from beeteam.catalog.fields import tools, unknown_fields
+from beeteam.catalog.fields.model_names import EFFORTS, unknown_model, with_model
 from beeteam.catalog.problems import Broken, Problem
 from beeteam.catalog.spelling import folded, not_one_of
-from beeteam.catalog.yamltree import Keys, duplicate
+from beeteam.catalog.syntax import frontmatter
+from beeteam.catalog.syntax.frontmatter import Document, as_list
+from beeteam.catalog.syntax.yamltree import Keys, duplicate
 from beeteam.run.role import Role
 from beeteam.text import one_line
 

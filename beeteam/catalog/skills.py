@@ -9,8 +9,9 @@ from pathlib import Path
 
 from markdown_it import MarkdownIt
 
-from beeteam.catalog import frontmatter, sources
-from beeteam.catalog.frontmatter import Document, NotFrontmatter
+from beeteam.catalog import sources
+from beeteam.catalog.syntax import frontmatter
+from beeteam.catalog.syntax.frontmatter import Document, NotFrontmatter
 
 PLUGIN_ROOT = sources.PLUGIN_ROOT
 SECTIONS = {

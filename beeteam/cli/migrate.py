@@ -8,8 +8,8 @@ from argparse import Namespace
 from pathlib import Path
 
 from beeteam.catalog import migration, sources
-from beeteam.catalog.frontmatter import NotFrontmatter
 from beeteam.catalog.problems import Broken
+from beeteam.catalog.syntax.frontmatter import NotFrontmatter
 from beeteam.cli.selection import project_root
 from beeteam.text import count, printable
 

@@ -6,11 +6,12 @@ import json
 from argparse import Namespace
 from pathlib import Path
 
-from beeteam.catalog import agent_checks, overrides
+from beeteam.catalog.assembly import overrides
 from beeteam.catalog.index import BUILT_IN, Catalog
 from beeteam.catalog.lookup import NotFound, look_up
 from beeteam.catalog.problems import Problem, distinct
 from beeteam.catalog.recipes import examine
+from beeteam.catalog.validation import agent_files
 from beeteam.cli.selection import project_root
 from beeteam.text import count, one_line
 
@@ -38,10 +39,10 @@ def _of_one(catalog: Catalog, name: str) -> list[Problem]:
         # As with a recipe, the file that the user means may be a broken or an unapproved one of that name.
         others = [*catalog.roles.broken.get(name, []), *catalog.unapproved_roles(name)]
         own = [problem for problem in catalog.roles.problems if problem.path == recipe]
-        return [*agent_checks.check(recipe), *others, *own]
+        return [*agent_files.check(recipe), *others, *own]
     examined = examine(catalog, recipe)
     entries = [listed.entry for listed in examined.draft.roles.values() if listed.entry] if examined.draft else []
-    problems = [*examined.problems, *(problem for entry in entries for problem in agent_checks.advice(entry))]
+    problems = [*examined.problems, *(problem for entry in entries for problem in agent_files.advice(entry))]
     if name.startswith(BUILT_IN):
         return problems
     # The file that the user means may be a broken one, which another of its name has stepped in for.
@@ -55,7 +56,7 @@ def _of_all(catalog: Catalog) -> list[Problem]:
     return [
         *(problem for recipe in recipes for problem in examine(catalog, recipe).problems),
         *catalog.problems(),
-        *(problem for _, entry in catalog.roles.every for problem in agent_checks.advice(entry)),
+        *(problem for _, entry in catalog.roles.every for problem in agent_files.advice(entry)),
         *overrides.without_a_role(catalog),
     ]
 

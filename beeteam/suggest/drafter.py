@@ -10,9 +10,9 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from beeteam.catalog import frontmatter
 from beeteam.catalog.index import Catalog
 from beeteam.catalog.problems import Broken
+from beeteam.catalog.syntax import frontmatter
 from beeteam.claude.headless import HeadlessClient
 from beeteam.errors import Refusal
 from beeteam.suggest import drafts

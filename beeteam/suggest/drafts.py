@@ -15,10 +15,11 @@ from pathlib import Path
 
 import yaml
 
-from beeteam.catalog import skills, tools
-from beeteam.catalog.frontmatter import Document
+from beeteam.catalog import skills
+from beeteam.catalog.fields import tools
 from beeteam.catalog.index import Catalog
 from beeteam.catalog.problems import Broken
+from beeteam.catalog.syntax.frontmatter import Document
 from beeteam.claude.team_folders import client_home
 from beeteam.names import SHELL_TOOLS, WRITING_TOOLS
 from beeteam.suggest.patterns import Pattern

@@ -9,11 +9,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from beeteam.catalog.index import Catalog
-from beeteam.catalog.json_document import JsonDocument
 from beeteam.catalog.models import TeamFile
 from beeteam.catalog.reading import Recipe
 from beeteam.catalog.recipes import examine
 from beeteam.catalog.sources import Source
+from beeteam.catalog.syntax.json_document import JsonDocument
 from beeteam.errors import Refusal
 from beeteam.suggest import decisions, drafter, patterns, sessions
 from beeteam.suggest.decisions import Decision, Entry, Ledger

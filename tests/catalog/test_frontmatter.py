@@ -3,8 +3,8 @@ import os
 import pytest
 import yaml
 
-from beeteam.catalog import frontmatter, yamltree
 from beeteam.catalog.problems import Broken
+from beeteam.catalog.syntax import frontmatter, yamltree
 
 
 @pytest.fixture(params=["SafeLoader", "CSafeLoader"])

@@ -2,9 +2,9 @@ from pathlib import Path
 
 import pytest
 
-from beeteam.catalog.frontmatter import NotFrontmatter
 from beeteam.catalog.problems import Broken
 from beeteam.catalog.roles import RoleFile, read_role
+from beeteam.catalog.syntax.frontmatter import NotFrontmatter
 
 AGENTS = Path(__file__).parent / "agents"
 HISTORY = ["Bash(git log:*)", "Bash(git diff:*)"]

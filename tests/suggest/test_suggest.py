@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from desk import SESSION, said, silent
 
-from beeteam.catalog import frontmatter
+from beeteam.catalog.syntax import frontmatter
 from beeteam.errors import Refusal
 from beeteam.guard.event import HookEvent
 from beeteam.repo.project import git

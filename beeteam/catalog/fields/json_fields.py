@@ -8,14 +8,14 @@ from functools import cache
 from itertools import chain, islice
 from typing import Any
 
-from beeteam.catalog import unknown_fields
-from beeteam.catalog.frontmatter import canonical
-from beeteam.catalog.json_document import JsonDocument
+from beeteam.catalog.fields import unknown_fields
 from beeteam.catalog.models import AGENT_TYPES, MemberFile, TeamFile
 from beeteam.catalog.problems import MANUAL, MOST_ERRORS, Problem, field_path
 from beeteam.catalog.sources import PLUGIN_ROOT
 from beeteam.catalog.spelling import folded, not_one_of
-from beeteam.catalog.yamltree import Keys
+from beeteam.catalog.syntax.frontmatter import canonical
+from beeteam.catalog.syntax.json_document import JsonDocument
+from beeteam.catalog.syntax.yamltree import Keys
 from beeteam.text import one_line
 
 _IN_ANY_CASE = ("topology", "agentType", "effort")

@@ -6,9 +6,9 @@ import shlex
 from pathlib import Path
 
 from beeteam.catalog import sources
-from beeteam.catalog.frontmatter import as_list, canonical
 from beeteam.catalog.problems import Broken, Problem
 from beeteam.catalog.roles import RoleEntry, read_role
+from beeteam.catalog.syntax.frontmatter import as_list, canonical
 
 
 def check(path: Path) -> list[Problem]:

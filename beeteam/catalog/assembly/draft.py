@@ -5,11 +5,11 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Any
 
-from beeteam.catalog.frontmatter import Document
 from beeteam.catalog.problems import Problem
 from beeteam.catalog.reading import AnyDocument
 from beeteam.catalog.roles import RoleEntry
-from beeteam.catalog.yamltree import Keys
+from beeteam.catalog.syntax.frontmatter import Document
+from beeteam.catalog.syntax.yamltree import Keys
 from beeteam.run.recipe import Gate, Step
 from beeteam.run.role import Role
 

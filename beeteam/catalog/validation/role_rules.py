@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from beeteam.catalog.draft import Draft
-from beeteam.catalog.json_document import JsonDocument
-from beeteam.catalog.tools import name_of
+from beeteam.catalog.assembly.draft import Draft
+from beeteam.catalog.fields.tools import name_of
+from beeteam.catalog.syntax.json_document import JsonDocument
 from beeteam.names import WRITING_TOOLS
 from beeteam.run.role import Role
 

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import dataclasses
 
-from beeteam.catalog import step_checks, topologies
-from beeteam.catalog.draft import Draft, ListedRole
+from beeteam.catalog.assembly import topologies
+from beeteam.catalog.assembly.draft import Draft, ListedRole
 from beeteam.catalog.index import BUILT_IN, Catalog
 from beeteam.catalog.models import RecipeFile, StepFile
 from beeteam.catalog.spelling import did_you_mean
-from beeteam.catalog.yamltree import Keys
+from beeteam.catalog.syntax.yamltree import Keys
+from beeteam.catalog.validation import step_rules
 from beeteam.run.recipe import EACH_FILES, Gate, ResolvedRecipe, Step
 from beeteam.run.stored import load
 
@@ -46,7 +47,7 @@ def assemble(draft: Draft, file: RecipeFile, catalog: Catalog, *, built_in: bool
 
     if file.steps:
         draft.steps = [_step(step, copy=file.copy_) for step in file.steps]
-        step_checks.check(draft, listed)
+        step_rules.check(draft, listed)
         if "topology" in file.model_fields_set:
             draft.warn("schema", ("topology",), "topology is ignored, since there are steps.", "Remove one of them.")
     else:

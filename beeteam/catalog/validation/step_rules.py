@@ -5,9 +5,9 @@ from __future__ import annotations
 import graphlib
 from collections.abc import Collection, Mapping
 
-from beeteam.catalog.draft import Draft
+from beeteam.catalog.assembly.draft import Draft
 from beeteam.catalog.spelling import did_you_mean
-from beeteam.catalog.yamltree import Keys
+from beeteam.catalog.syntax.yamltree import Keys
 from beeteam.run.conditions import flags_named, leaves
 from beeteam.run.order import together, waited_for
 from beeteam.run.ownership import overlap

@@ -5,9 +5,9 @@ from __future__ import annotations
 import dataclasses
 from pathlib import Path
 
-from beeteam.catalog.draft import Draft
+from beeteam.catalog.assembly.draft import Draft
+from beeteam.catalog.fields.model_names import unknown_model, with_model
 from beeteam.catalog.index import BUILT_IN, Catalog
-from beeteam.catalog.model_names import unknown_model, with_model
 from beeteam.catalog.models import TeamFile
 from beeteam.catalog.problems import Problem
 from beeteam.catalog.spelling import did_you_mean

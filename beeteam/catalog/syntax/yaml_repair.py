@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from beeteam.catalog.problems import Broken
-from beeteam.catalog.yamltree import TooBig, Tree, UnknownAlias
+from beeteam.catalog.syntax.yamltree import TooBig, Tree, UnknownAlias
 
 MAX_LINES = 5_000
 

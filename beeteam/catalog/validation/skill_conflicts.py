@@ -9,8 +9,8 @@ from itertools import permutations, product
 
 from markdown_it import MarkdownIt
 
-from beeteam.catalog.draft import Draft
-from beeteam.catalog.frontmatter import Document
+from beeteam.catalog.assembly.draft import Draft
+from beeteam.catalog.syntax.frontmatter import Document
 from beeteam.text import one_line
 
 _FORBIDS = re.compile(r"\b(?:never|avoid|(?:do|must|should|shall) not|(?:do|must|should)n't|forbidden|prohibited)\b")

@@ -13,8 +13,8 @@ from typing import Any
 
 from beeteam.catalog.problems import Broken
 from beeteam.catalog.spelling import folded
-from beeteam.catalog.yaml_repair import mended
-from beeteam.catalog.yamltree import TooBig, Tree
+from beeteam.catalog.syntax.yaml_repair import mended
+from beeteam.catalog.syntax.yamltree import TooBig, Tree
 
 MAX_BYTES = 1_000_000
 

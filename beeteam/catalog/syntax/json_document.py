@@ -11,9 +11,9 @@ from typing import Any
 
 import yaml
 
-from beeteam.catalog import yamltree
-from beeteam.catalog.frontmatter import read_bytes
 from beeteam.catalog.problems import Broken
+from beeteam.catalog.syntax import yamltree
+from beeteam.catalog.syntax.frontmatter import read_bytes
 
 
 @dataclass(frozen=True)

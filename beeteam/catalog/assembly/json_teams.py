@@ -6,14 +6,15 @@ import dataclasses
 import graphlib
 from typing import Any
 
-from beeteam.catalog import tools, topologies
-from beeteam.catalog.draft import Draft, ListedRole
+from beeteam.catalog.assembly import topologies
+from beeteam.catalog.assembly.draft import Draft, ListedRole
+from beeteam.catalog.fields import tools
+from beeteam.catalog.fields.model_names import unknown_model, with_model
 from beeteam.catalog.index import Catalog
-from beeteam.catalog.model_names import unknown_model, with_model
 from beeteam.catalog.models import AS_LEADER_WORKER, COORDINATING, MemberFile, TeamFile
 from beeteam.catalog.roles import MAX_NAMED
 from beeteam.catalog.spelling import did_you_mean
-from beeteam.catalog.yamltree import Keys
+from beeteam.catalog.syntax.yamltree import Keys
 from beeteam.run.role import Role
 from beeteam.text import one_line
 

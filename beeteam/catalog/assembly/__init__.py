@@ -1,0 +1,1 @@
+"""Joins a recipe's file with its roles, and gives it steps."""

@@ -1,0 +1,1 @@
+"""Reads the values of fields that recipes, roles and JSON teams have, and reports unknown fields."""

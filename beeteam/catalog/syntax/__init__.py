@@ -1,0 +1,1 @@
+"""Reads YAML frontmatter and JSON as people write them, and finds the line of a key."""
