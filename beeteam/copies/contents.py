@@ -45,7 +45,9 @@ class Contents:
     """The files of one slot. A path is from the slot's folder, unless it is said to be from the copy's top."""
 
     def __init__(self, slot: Slot, top: Path, objects: Objects) -> None:
-        self.slot, self.top, self.objects = slot, top, objects
+        self.slot = slot
+        self.top = top
+        self.objects = objects
         self.index = slot.notes / "index"  # of the snapshot's files, with what git needs to see that one has changed
         self.tools = slot.notes / "tools"  # for the stacks' own files, and caches outside the copy
         self._under = f"{top.relative_to(slot.path)}/"
@@ -92,13 +94,13 @@ class Contents:
     def read(self) -> Ledger:
         """Returns the stamps of all that is there now, without build caches."""
         changed = ledger.changed_folders(self.slot.path, self._record.written_at, self.slot.notes)
-        found: Ledger = {}
+        stamps: Ledger = {}
         for folder, listing in ledger.walk(self.slot.path, known=self._record.stamps, changed=changed):
             for name in listing.keys() - self._wanted.stamps.get(folder, {}).keys():
                 if folder + name == COPY_NOTES or self._is_cache(folder + name, listing[name]):
                     del listing[name]
-            found[folder] = listing
-        return found
+            stamps[folder] = listing
+        return stamps
 
     def can_write_again(self, path: str, stamp: int) -> bool:
         """Tells whether a file with that stamp is as it came from its origin."""
@@ -128,7 +130,7 @@ class Contents:
                 self._wanted.add_tree(path, str(source), self._read_source(source, earlier))
 
     def _read_source(self, source: Path, earlier: _Record) -> Ledger:
-        """A folder of the user's in which nothing has changed is not read again."""
+        """Returns the stamps of a folder of the user's. One in which nothing has changed is not read again."""
         stamp, read_at, listings = earlier.trees.get(str(source), (0, 0, {}))
         status = source.stat()
         if stamp != ledger.stamp(status) or ledger.changed_folders(source, read_at, self.slot.notes) != set():
@@ -143,13 +145,14 @@ class Contents:
         """Deletes all that the earlier record does not vouch for, except build caches."""
         is_wanted = self._wanted.stamps.__contains__
         for folder, listing in ledger.walk(self.slot.path, is_wanted, earlier.stamps, changed):
-            wanted, was_wanted = self._wanted.stamps[folder], earlier.origins.get(folder, {})
+            wanted = self._wanted.stamps[folder]
+            was_wanted = earlier.origins.get(folder, {})
             noted = earlier.stamps.get(folder, {})
             self._record.stamps[folder] = listing
             if listing == noted and wanted == was_wanted and listing.keys() == wanted.keys():
                 continue
             for name, stamp in list(listing.items()):
-                if name in wanted and (wanted[name], stamp) == (was_wanted.get(name), noted.get(name)):
+                if name in wanted and wanted[name] == was_wanted.get(name) and stamp == noted.get(name):
                     continue
                 path = folder + name
                 del listing[name]
@@ -158,13 +161,12 @@ class Contents:
 
     def _missing(self) -> list[str]:
         """Returns what is wanted and not there, parents first."""
-        present = self._record.stamps
-        return [
-            folder + name
-            for folder, wanted in self._wanted.stamps.items()
-            if len(present.get(folder, ())) < len(wanted)
-            for name in wanted.keys() - present.get(folder, {}).keys()
-        ]
+        missing = []
+        for folder, wanted in self._wanted.stamps.items():
+            present = self._record.stamps.get(folder, {})
+            if len(present) < len(wanted):
+                missing += [folder + name for name in wanted.keys() - present.keys()]
+        return missing
 
     def _outdate_builds(self, earlier: Ledger) -> None:
         """Sees to it that no tool takes a stale build for a fresh one, though a clone has its source's time.
@@ -204,8 +206,9 @@ class Contents:
             raise OSError(f"{path}, which an earlier command left there, cannot be deleted")
 
     def _write(self, paths: list[str]) -> None:
-        """A snapshot's file gets the present time, so that no build tool takes an older build for one of it."""
-        tracked, cloned = [], defaultdict(list)
+        """Writes wanted paths. A snapshot's file gets the present time, so that no older build passes for fresh."""
+        tracked = []
+        cloned = defaultdict(list)
         comes_whole: set[str] = set()
         for path in paths:
             folder, name = ledger.split(path)
@@ -216,11 +219,13 @@ class Contents:
                 tracked.append(self.from_top(path))
             elif f"{path}/" in self._wanted.stamps and not self._wanted.is_whole(f"{path}/"):
                 os.makedirs(f"{self.slot.path}/{path}", exist_ok=True)
-            elif os.path.basename(source := self._wanted.source_of(path)) == name:
-                cloned[f"{self.slot.path}/{folder}"].append(source)
-                comes_whole.add(f"{path}/")
             else:
-                disk.copy(source, f"{self.slot.path}/{path}")
+                source = self._wanted.source_of(path)
+                if os.path.basename(source) == name:
+                    cloned[f"{self.slot.path}/{folder}"].append(source)
+                    comes_whole.add(f"{path}/")
+                else:  # A clone cannot change its name.
+                    disk.copy(source, f"{self.slot.path}/{path}")
         disk.clone(cloned)
         if tracked:
             checkout = ("-c", "checkout.workers=0", "checkout-index", "--force", "-u", "-z", "--stdin")

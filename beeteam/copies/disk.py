@@ -53,7 +53,8 @@ def copy(source: str, target: str) -> None:
 
 def size(path: str | Path, limit: int = sys.maxsize) -> int:
     """Returns the bytes of a file, or of all files in a folder. Counting stops once they are over the limit."""
-    total, pending = 0, [os.fspath(path)]
+    total = 0
+    pending = [os.fspath(path)]
     while pending and total <= limit:
         current = pending.pop()
         with suppress(OSError):

@@ -24,8 +24,8 @@ class Ignored(NamedTuple):
     size: int  # in bytes; counting stops once it is over MAX_COUNTED_BYTES
 
 
-def included(snapshots: Snapshots, patterns: Sequence[str], given: Collection[str]) -> list[str]:
-    """Returns the ignored files that the patterns or `.worktreeinclude` name, besides those that are given anyway.
+def included(snapshots: Snapshots, patterns: Sequence[str], provided: Collection[str]) -> list[str]:
+    """Returns the ignored files that the patterns or `.worktreeinclude` name, besides those that are `provided`.
 
     The patterns are from the project's root. All paths are from the top of the repository.
     """
@@ -40,51 +40,52 @@ def included(snapshots: Snapshots, patterns: Sequence[str], given: Collection[st
 
     def is_searched(folder: str) -> bool:
         is_cache = litter.is_cache(folder) or stacks.is_build_cache(snapshots.top, folder[:-1])
-        return not _lies_in(folder, given) and (is_named(folder) or not is_cache)
+        return not lies_in(folder, provided) and (is_named(folder) or not is_cache)
 
-    found: list[str] = []
-    for path in _not_given(snapshots, given):
+    candidates: list[str] = []
+    for path in _not_provided(snapshots, provided):
         if (snapshots.top / path).is_symlink() or not (snapshots.top / path).is_dir():
-            found.append(path)
+            candidates.append(path)
         elif is_searched(f"{path}/"):
             for inner, listing in ledger.walk(snapshots.top / path, lambda inner: is_searched(f"{path}/{inner}")):  # noqa: B023
                 listing.pop(".git", None)
-                found += _files_of(f"{path}/{inner}", listing)
-    return sorted(filter(is_named, found))
+                candidates += _files_of(f"{path}/{inner}", listing)
+    return sorted(filter(is_named, candidates))
 
 
-def lacking(snapshots: Snapshots, given: Collection[str]) -> list[Ignored]:
-    """Returns the topmost ignored files and folders of the project that have something which is not given."""
-    found = []
-    for path in _not_given(snapshots, given):
+def lacking(snapshots: Snapshots, provided: Collection[str]) -> list[Ignored]:
+    """Returns the topmost ignored files and folders of the project that have something which is not `provided`."""
+    lacked = []
+    for path in _not_provided(snapshots, provided):
         is_cache = litter.is_cache(path) or stacks.is_build_cache(snapshots.top, path)
-        if path.startswith(snapshots.prefix) and not is_cache and _lacks_a_file(snapshots.top, path, given):
+        if path.startswith(snapshots.prefix) and not is_cache and _lacks_a_file(snapshots.top, path, provided):
             size = disk.size(snapshots.top / path, MAX_COUNTED_BYTES)
-            found.append(Ignored(path.removeprefix(snapshots.prefix), size))
-    return found
+            lacked.append(Ignored(path.removeprefix(snapshots.prefix), size))
+    return lacked
 
 
-def _lacks_a_file(top: Path, path: str, given: Collection[str]) -> bool:
+def _lacks_a_file(top: Path, path: str, provided: Collection[str]) -> bool:
     if (top / path).is_symlink() or not (top / path).is_dir():
         return True
-    walk = ledger.walk(top / path, lambda inner: not (litter.is_cache(inner) or _lies_in(f"{path}/{inner}", given)))
-    held = (file for inner, listing in walk for file in _files_of(f"{path}/{inner}", listing))
-    return any(file not in given and not litter.is_cache(file) for file in held)
+    walk = ledger.walk(top / path, lambda inner: not (litter.is_cache(inner) or lies_in(f"{path}/{inner}", provided)))
+    files = (file for inner, listing in walk for file in _files_of(f"{path}/{inner}", listing))
+    return any(file not in provided and not litter.is_cache(file) for file in files)
 
 
 def _files_of(folder: str, listing: ledger.Listing) -> Iterator[str]:
     return (folder + name for name, stamp in listing.items() if ledger.kind(stamp) != stat.S_IFDIR)
 
 
-def _not_given(snapshots: Snapshots, given: Collection[str]) -> list[str]:
+def _not_provided(snapshots: Snapshots, provided: Collection[str]) -> list[str]:
     ignored = snapshots.ignored()
-    topmost = (path for path in ignored if not _lies_in(os.path.dirname(path), ignored))
-    return sorted(path for path in topmost if not _lies_in(path, given) and ".bee" not in path.split("/"))
+    topmost = (path for path in ignored if not lies_in(os.path.dirname(path), ignored))
+    return sorted(path for path in topmost if not lies_in(path, provided) and ".bee" not in path.split("/"))
 
 
-def _lies_in(path: str, folders: Collection[str]) -> bool:
+def lies_in(path: str, folders: Collection[str]) -> bool:
+    """Returns whether the path is one of the folders, or lies below one."""
     pure = PurePosixPath(path)
-    return any(str(one) in folders for one in (pure, *pure.parents))
+    return any(str(above) in folders for above in (pure, *pure.parents))
 
 
 def _read_list(file: Path) -> list[str]:

@@ -54,18 +54,18 @@ def _is_alike(one: int | None, other: int | None) -> bool:
 
 def listing(folder: str) -> Listing:
     """Returns the stamps of a folder's entries. A folder that is gone or closed to us has none."""
-    found: Listing = {}
+    stamps: Listing = {}
     with suppress(FileNotFoundError, NotADirectoryError, PermissionError):
         descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
         try:
             for name in os.listdir(descriptor):
                 try:
-                    found[name] = stamp(os.lstat(name, dir_fd=descriptor))
+                    stamps[name] = stamp(os.lstat(name, dir_fd=descriptor))
                 except FileNotFoundError:
                     continue
         finally:
             os.close(descriptor)
-    return found
+    return stamps
 
 
 def of_kind(listing: Listing, wanted: int) -> list[str]:
@@ -89,14 +89,14 @@ def walk(
     while pending:
         folder, is_same_folder = pending.pop()
         if is_same_folder and folder in earlier and folder not in (changed or ()):
-            found = dict(earlier[folder])
+            stamps = dict(earlier[folder])
         else:
-            found = listing(f"{top}/{folder}")
-        yield folder, found
-        for name in of_kind(found, stat.S_IFDIR):
+            stamps = listing(f"{top}/{folder}")
+        yield folder, stamps
+        for name in of_kind(stamps, stat.S_IFDIR):
             if not enters or enters(f"{folder}{name}/"):
                 # A folder that was moved here has an inode of its own, though nothing below it has changed.
-                is_same = is_same_folder and earlier.get(folder, {}).get(name) == found[name]
+                is_same = is_same_folder and earlier.get(folder, {}).get(name) == stamps[name]
                 pending.append((f"{folder}{name}/", is_same))
 
 
@@ -109,11 +109,11 @@ def changed_folders(top: Path, since: int, scratch: Path) -> set[str] | None:
         return None
     with tempfile.NamedTemporaryFile(dir=scratch) as reference:
         os.utime(reference.name, ns=(since - 1, since - 1))
-        found = subprocess.run(["find", ".", "-cnewer", reference.name, "-print0"], cwd=top, capture_output=True)
-    if found.returncode != 0:
+        search = subprocess.run(["find", ".", "-cnewer", reference.name, "-print0"], cwd=top, capture_output=True)
+    if search.returncode != 0:
         return None
     changed: set[str] = set()
-    for path in git.split(found.stdout):
+    for path in git.split(search.stdout):
         folder = f"{path}/".removeprefix("./")
         while folder not in changed:
             changed.add(folder)
@@ -137,7 +137,8 @@ def differences(before: Ledger, after: Ledger) -> Iterator[tuple[str, int | None
     """Yields each path whose stamp differs, with its stamp on both sides."""
     nothing: Listing = {}
     for folder in before.keys() | after.keys():
-        old, new = before.get(folder, nothing), after.get(folder, nothing)
+        old = before.get(folder, nothing)
+        new = after.get(folder, nothing)
         if old != new:
             changed = (name for name in old.keys() | new.keys() if not _is_alike(old.get(name), new.get(name)))
             yield from ((folder + name, old.get(name), new.get(name)) for name in changed)

@@ -30,10 +30,12 @@ class Origins:
         return folder in self.stamps
 
     def add_entry(self, path: str, entry: Entry) -> None:
+        """Wants a file of the snapshot."""
         if self._add(path, ledger.stamp_of_entry(entry)):
             self.tracked.add(path)
 
     def add_file(self, path: str, source: str) -> None:
+        """Wants a clone of one file or link of the user's, if that is there."""
         try:
             origin = ledger.stamp(os.lstat(source))
         except OSError:
@@ -62,6 +64,7 @@ class Origins:
         return self.sources.get(path) or self.sources[folder] + name
 
     def links(self) -> Iterable[str]:
+        """Yields the path of each wanted link."""
         for folder, origins in self.stamps.items():
             yield from (folder + name for name in ledger.of_kind(origins, stat.S_IFLNK))
 
@@ -75,11 +78,11 @@ class Origins:
 
 def read_tree(source: str) -> Ledger:
     """Returns the stamps of all that is to be cloned from a folder of the user's, parents first."""
-    found: Ledger = {}
+    listings: Ledger = {}
     for folder, listing in ledger.walk(source):
         if not folder:
             for name in listing.keys() & stacks.NOT_CLONED:
                 del listing[name]
-        found[folder] = {name: stamp for name, stamp in listing.items() if ledger.kind(stamp) in _CLONED_KINDS}
-        found[folder].update(dict.fromkeys(ledger.of_kind(listing, stat.S_IFDIR), ledger.FOLDER))
-    return found
+        listings[folder] = {name: stamp for name, stamp in listing.items() if ledger.kind(stamp) in _CLONED_KINDS}
+        listings[folder].update(dict.fromkeys(ledger.of_kind(listing, stat.S_IFDIR), ledger.FOLDER))
+    return listings

@@ -59,9 +59,11 @@ class Slot:
             return None
 
     def write(self, name: str, value: object) -> None:
+        """Stores a note of that name."""
         files.write_json(self.notes / f"{name}.json", value)
 
     def forget(self, name: str) -> None:
+        """Deletes the note of that name."""
         disk.remove(self.notes / f"{name}.json")
 
     @property
@@ -73,6 +75,7 @@ class Slot:
         return None
 
     def give_to(self, lease: Lease) -> None:
+        """Leases the slot, so that no one else gets it until it is given back."""
         self.write("lease", asdict(lease))
         files.replace(self.notes / COPY_OF, os.fsencode(lease.project), durable=False)
 
@@ -84,7 +87,9 @@ class Slot:
 
 def place_for(root: Path, temporary: Path | None = None) -> Path:
     """Returns the place in the temporary folder of the client's sandbox, if there is one, or else the user's own."""
-    return _place_in(temporary) if temporary else _cache_place(root)
+    if temporary:
+        return _place_in(temporary)
+    return _cache_place(root)
 
 
 def _cache_place(root: Path) -> Path:
@@ -102,14 +107,16 @@ def _place_in(temporary: Path) -> Path:
 
 
 def _can_make(folder: Path) -> bool:
-    return os.access(next(filter(os.path.exists, (folder, *folder.parents))), os.W_OK)
+    nearest = next(path for path in (folder, *folder.parents) if os.path.exists(path))
+    return os.access(nearest, os.W_OK)
 
 
 def home_of(root: Path, place: Path | None = None) -> Path:
     """Returns the folder that holds all copies of the project."""
     root = root.resolve()
     name = re.sub(r"[^A-Za-z0-9_-]", "", root.name)[:24]
-    return (place or place_for(root)) / f"{name}-{hashlib.sha256(os.fsencode(root)).hexdigest()[:8]}"
+    digest = hashlib.sha256(os.fsencode(root)).hexdigest()[:8]
+    return (place or place_for(root)) / f"{name}-{digest}"
 
 
 @contextmanager
@@ -117,9 +124,9 @@ def hold(root: Path, kind: Holder, place: Path) -> Iterator[Slot]:
     """Holds the project's first free slot of that kind, or a new one, for the length of the block."""
     home = home_of(root, place)
     _make_private(home.parent)
-    with ExitStack() as held:
+    with ExitStack() as locks:
         with files.Lock(home.parent):  # No one else looks at a slot meanwhile, so none seems busy for that reason.
-            slot = _choose(home, kind, held)
+            slot = _choose(home, kind, locks)
             if kind == "fork" or slot.read("kind") != kind:
                 slot.empty()
                 slot.write("kind", kind)
@@ -129,20 +136,20 @@ def hold(root: Path, kind: Holder, place: Path) -> Iterator[Slot]:
         yield slot
 
 
-def _choose(home: Path, kind: Holder, held: ExitStack) -> Slot:
+def _choose(home: Path, kind: Holder, locks: ExitStack) -> Slot:
     for slot in _slots(home):
-        if slot.read("kind") == kind and _take(slot, held):
+        if slot.read("kind") == kind and _take(slot, locks):
             return slot
     for number in itertools.count(1):
         slot = Slot(home / str(number))
         slot.path.mkdir(parents=True, exist_ok=True)
-        if not slot.read("kind") and _take(slot, held):
+        if not slot.read("kind") and _take(slot, locks):
             break
     return slot
 
 
-def _take(slot: Slot, held: ExitStack) -> bool:
-    """Locks the slot until `held` is closed, unless a process or a lease has it."""
+def _take(slot: Slot, locks: ExitStack) -> bool:
+    """Locks the slot until `locks` is closed, unless a process or a lease has it."""
     with ExitStack() as trying:
         try:
             descriptor = os.open(slot.path, os.O_RDONLY)
@@ -152,7 +159,7 @@ def _take(slot: Slot, held: ExitStack) -> bool:
             return False
         if slot.lease:
             return False
-        held.push(trying.pop_all())
+        locks.push(trying.pop_all())
         return True
 
 
@@ -171,8 +178,8 @@ def _slots(home: Path) -> list[Slot]:
 
 def leases(home: Path) -> dict[Slot, Lease]:
     """Returns the leases on a project's slots."""
-    found = {slot: slot.lease for slot in _slots(home)}
-    return {slot: lease for slot, lease in found.items() if lease}
+    by_slot = {slot: slot.lease for slot in _slots(home)}
+    return {slot: lease for slot, lease in by_slot.items() if lease}
 
 
 def give_back(slot: Slot) -> None:
@@ -189,12 +196,13 @@ def trim(place: Path, max_bytes: int = MAX_IDLE_BYTES, home: Path | None = None)
     """
     if not place.is_dir() or place.lstat().st_uid != os.getuid():
         return 0
-    slots = [slot for folder in ([home] if home else place.iterdir()) for slot in _slots(folder)]
+    homes = [home] if home else list(place.iterdir())
+    slots = [slot for folder in homes for slot in _slots(folder)]
     kept = freed = 0
     for slot in sorted(slots, key=_last_use, reverse=True):
-        with ExitStack() as held:
+        with ExitStack() as locks:
             with files.Lock(place):
-                if not _take(slot, held):
+                if not _take(slot, locks):
                     continue
             size = _size(slot)
             if _is_worth_keeping(slot) and kept + size <= max_bytes:
@@ -216,7 +224,7 @@ def _last_use(slot: Slot) -> float:
 
 
 def _size(slot: Slot) -> int:
-    """A slot is measured once after each use."""
+    """Returns the slot's bytes, which are measured once after each use."""
     if slot.read("size") is None:
         slot.write("size", disk.size(slot.path))
     return int(slot.read("size"))

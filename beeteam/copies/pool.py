@@ -25,7 +25,7 @@ class Copy:
     path: Path  # stands for the project's root
     env: dict[str, str] = field(default_factory=dict)  # variables that make the copy's code what runs
     shared: list[str] = field(default_factory=list)  # relative to `path`; they lead to the user's own files
-    problem: str = ""  # why nothing can be proved here
+    problem: str = ""  # why nothing can be proved here, if that is so
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,8 @@ class Pool:
     """The copies of one project. They live under `place`, which by default is in the user's cache folder."""
 
     def __init__(self, snapshots: Snapshots, needs: Needs, place: Path | None = None) -> None:
-        self.snapshots, self.needs = snapshots, needs
+        self.snapshots = snapshots
+        self.needs = needs
         self.place = places.place_for(snapshots.root, place)
         self._borrowed: dict[Path, _Making] = {}
 
@@ -87,7 +88,8 @@ class Pool:
 
     def written_since(self, mark: Mark) -> list[str]:
         """Returns the project's paths of the files that were added or changed since the mark, without litter."""
-        making, prefix = self._borrowed[mark.copy.path], self.snapshots.prefix
+        making = self._borrowed[mark.copy.path]
+        prefix = self.snapshots.prefix
         changes = ledger.differences(mark.stamps, making.contents.read())
         paths = [making.contents.from_top(path) for path, _, new in changes if new and ledger.kind(new) != stat.S_IFDIR]
         paths = [path for path in paths if path.startswith(prefix) and not path.startswith("../")]
@@ -113,12 +115,14 @@ class Pool:
     def lacking(self, snapshot: str) -> list[Ignored]:
         """Returns the project's topmost ignored files and folders that a copy of the snapshot lacks, without caches."""
         wanted = _needs_of_stacks(self, self.snapshots.objects.files_of(snapshot))
-        given = {*wanted.cloned, *wanted.shared}
-        return ignored.lacking(self.snapshots, {*given, *_included(self, given)})
+        provided = {*wanted.cloned, *wanted.shared}
+        return ignored.lacking(self.snapshots, {*provided, *_included(self, provided)})
 
     @contextmanager
     def _hold(self, kind: places.Holder) -> Iterator[Slot]:
-        with places.hold(self.snapshots.root, kind if self.needs.is_trusted else "fork", self.place) as slot:
+        if not self.needs.is_trusted:
+            kind = "fork"
+        with places.hold(self.snapshots.root, kind, self.place) as slot:
             yield slot
 
 
@@ -126,8 +130,11 @@ class _Making:
     """Makes one copy in a slot that is held."""
 
     def __init__(self, pool: Pool, slot: Slot, snapshot: str, *, for_worker: bool) -> None:
-        self._snapshots, self._slot, self._snapshot = pool.snapshots, slot, snapshot
-        self._is_built, self._for_worker = pool.needs.is_built, for_worker
+        self._snapshots = pool.snapshots
+        self._slot = slot
+        self._snapshot = snapshot
+        self._is_built = pool.needs.is_built
+        self._for_worker = for_worker
         self._tree = pool.snapshots.with_large_files(snapshot)
         self.entries = pool.snapshots.objects.files_of(self._tree)
         self._wanted = _needs_of_stacks(pool, self.entries)
@@ -152,7 +159,12 @@ class _Making:
 
     def undo(self, changes: list[tuple[str, int | None, int | None]]) -> bool:
         """Takes back changes to stamps, unless one is to a file that only a command could make again."""
-        in_files = [change for change in changes if ".git" not in change[0].split("/") or self._is_own(*change[:2])]
+        # The copy's repositories are made anew, but a dependency may come with a `.git` folder of its own.
+        in_files = [
+            (path, old, new)
+            for path, old, new in changes
+            if ".git" not in path.split("/") or self._is_wanted(path, old)
+        ]
         lost = [(path, old) for path, old, _ in in_files if old]
         if not all(self.contents.can_write_again(path, old) for path, old in lost):
             return False
@@ -166,8 +178,7 @@ class _Making:
             self._add_repositories(self._settle())
         return True
 
-    def _is_own(self, path: str, stamp: int | None) -> bool:
-        """A dependency may come with a `.git` folder."""
+    def _is_wanted(self, path: str, stamp: int | None) -> bool:
         return stamp is not None and self.contents.can_write_again(path, stamp)
 
     def _settle(self) -> stacks.Settled:
@@ -179,7 +190,8 @@ class _Making:
 
     def _add_repositories(self, settled: stacks.Settled) -> None:
         """Adds the repositories, and notes all that is needed to tell later what was done in the copy."""
-        top, added = self.contents.top, [*settled.added, *self._included]
+        top = self.contents.top
+        added = [*settled.added, *self._included]
         targets = {path: os.readlink(top / path) for path in _links(self.entries) if (top / path).is_symlink()}
         mended = {path: target for path, target in targets.items() if os.path.isabs(target)}
         heads = repositories.add(self._snapshots, self._snapshot, self.entries, top, self.contents.index, mended)
@@ -196,7 +208,7 @@ def _needs_of_stacks(pool: Pool, entries: Mapping[str, Entry]) -> stacks.Needs:
     return stacks.needs(pool.snapshots.top, pool.snapshots.prefix, entries, _links(entries), pool.needs.share)
 
 
-def _included(pool: Pool, given: Collection[str]) -> list[str]:
+def _included(pool: Pool, provided: Collection[str]) -> list[str]:
     if not pool.needs.is_trusted:
         return []
-    return ignored.included(pool.snapshots, pool.needs.include, given)
+    return ignored.included(pool.snapshots, pool.needs.include, provided)

@@ -30,7 +30,8 @@ def add(
     sources[""] = snapshots.repository
     heads = {}
     for name in sorted([*nested, ""], reverse=True):  # A submodule's commit is part of its parent's.
-        source, folder = sources[name], top / name
+        source = sources[name]
+        folder = top / name
         disk.remove(folder / ".git")
         if source:
             history.lend(source, folder, "" if name else snapshots.head(snapshot))
@@ -39,14 +40,19 @@ def add(
         for objects in (snapshots.objects.path / "objects", *snapshots.objects.lenders().values()):
             history.borrow_objects(folder, objects)
         if name:
-            history.set_index(folder, {path[len(name) :]: entries[path] for path in entries if path.startswith(name)})
+            history.set_index(folder, {path: entries[name + path] for path in _below(name, entries)})
         else:
             history.copy_index(folder, index)
         users = Repository(folder).head()
-        inner = [other[len(name) :] for other in nested if other != name and other.startswith(name)]
-        links = [path[len(name) :] for path in mended if path.startswith(name)]
+        inner = [other.removeprefix(name) for other in nested if other != name and other.startswith(name)]
+        links = _below(name, mended)
         heads[name] = Heads(users, history.commit_files(folder, source, users, inner, links))
     return heads
+
+
+def _below(folder: str, paths: Iterable[str]) -> list[str]:
+    """Returns the paths that lie in the folder, as they are from there."""
+    return [path.removeprefix(folder) for path in paths if path.startswith(folder)]
 
 
 def _is_real_folder(path: Path) -> bool:
@@ -59,14 +65,16 @@ def exclude(snapshots: Snapshots, top: Path, repositories: Iterable[str], added:
     Returns all patterns that hold at the copy's top, besides those of its `.gitignore` files.
     """
     for name in repositories:
-        patterns = [*litter.NAMES, *(history.pattern_for(path[len(name) :]) for path in added if path.startswith(name))]
+        patterns = [*litter.NAMES, *map(history.pattern_for, _below(name, added))]
         if not name:
             patterns[:0] = _sparse_gitignore(snapshots, top)
         with open(top / name / ".git/info/exclude", "ab") as file:
             file.write(os.fsencode("".join(f"\n{pattern}" for pattern in patterns) + "\n"))
     personal = snapshots.top / git.line(snapshots.top, "config", "--path", "core.excludesFile")
-    own = (top / ".git/info/exclude").read_bytes()
-    return personal.read_bytes() + b"\n" + own if personal.is_file() else own
+    excluded = (top / ".git/info/exclude").read_bytes()
+    if personal.is_file():
+        return personal.read_bytes() + b"\n" + excluded
+    return excluded
 
 
 def _sparse_gitignore(snapshots: Snapshots, top: Path) -> list[str]:

@@ -35,33 +35,36 @@ def restored(
     snapshots: Snapshots, before: str, after: str, top: Path, heads: Mapping[str, Heads], paths: Collection[str]
 ) -> _Entries:
     """Returns the entries that put the user's work back into those of the project's paths that have lost it."""
+    if not heads:
+        return {}
     repositories = {name: _Repository(snapshots, top, name, pair) for name, pair in heads.items()}
     changes = snapshots.differences(before, after)
-    found: _Entries = {}
+    entries: _Entries = {}
     by_hand = []
-    for path in paths if heads else ():
+    for path in paths:
         old, new = changes[path]
         whole = snapshots.prefix + path
-        repository = repositories[max(filter(whole.startswith, repositories), key=len)]
+        innermost = max(filter(whole.startswith, repositories), key=len)
+        repository = repositories[innermost]
         if not repository.heads.users:
             continue
         if repository.was_turned_back(whole):
             merged = _merged(snapshots, path, repository.older(whole), old, new, repository.heads.start)
             if merged != new:
-                found[path] = merged
+                entries[path] = merged
         elif repository.is_uncommitted(whole, old) and new in (None, repository.committed.get(whole)):
             by_hand.append(path)
     # Where the bug is in the uncommitted work, taking that back is the fix. Then no other old file has changed.
-    edited = [path for path in paths if changes[path][0] and path not in found]
+    edited = [path for path in paths if changes[path][0] and path not in entries]
     if len(edited) > 1:
-        found.update({path: changes[path][0] for path in by_hand})
-    return found
+        entries.update({path: changes[path][0] for path in by_hand})
+    return entries
 
 
 def _merged(
     snapshots: Snapshots, path: str, older: Entry | None, users: Entry | None, workers: Entry | None, start: str
 ) -> Entry | None:
-    """The user's version, with what the worker did to the older one."""
+    """Returns the user's version, with what the worker did to the older one."""
     if users == older:
         return workers
     if not workers:
@@ -76,7 +79,10 @@ class _Repository:
     """One of the copy's repositories, which the worker may have changed in any way. Paths are from the copy's top."""
 
     def __init__(self, snapshots: Snapshots, top: Path, name: str, heads: Heads) -> None:
-        self._snapshots, self._folder, self._name, self.heads = snapshots, top / name, name, heads
+        self._snapshots = snapshots
+        self._folder = top / name
+        self._name = name
+        self.heads = heads
 
     @functools.cached_property
     def committed(self) -> _Entries:

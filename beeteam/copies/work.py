@@ -5,9 +5,10 @@ from __future__ import annotations
 import os
 from collections.abc import Collection
 from dataclasses import dataclass
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from beeteam.copies import disk, upgrade, users_work
+from beeteam.copies.ignored import lies_in
 from beeteam.copies.places import Slot
 from beeteam.copies.repositories import Heads
 from beeteam.errors import Refusal
@@ -39,9 +40,10 @@ def take(snapshots: Snapshots, copy: Path, include: Collection[str] = (), suite_
     notes = upgrade.with_heads(notes, snapshots)
     top = _top_of(snapshots, copy)
     paths = _touched(snapshots, slot, top, notes["lent"], notes["links"])
-    before, wanted = notes["snapshot"], {os.path.normpath(path) for path in include}
+    before = notes["snapshot"]
+    wanted = {os.path.normpath(path) for path in include}
     outputs = _Outputs(snapshots, before, copy, suite_output)
-    reasons = {path: outputs.reason_for(path) for path in paths if not _lies_in(path, wanted)}
+    reasons = {path: outputs.reason_for(path) for path in paths if not lies_in(path, wanted)}
     left_out = {path: reason for path, reason in reasons.items() if reason}
     after = snapshots.edited(before, snapshots.objects.read_files(copy, {*paths} - {*left_out}))
 
@@ -62,7 +64,8 @@ def put_back(snapshots: Snapshots, before: str, after: str, copy: Path) -> None:
             disk.remove(copy / path)
     written = git.joined(snapshots.prefix + path for path, (_, new) in changes.items() if new)
     with snapshots.objects.scratch() as scratch:
-        index, top = scratch / "index", _top_of(snapshots, copy)
+        index = scratch / "index"
+        top = _top_of(snapshots, copy)
         snapshots.objects.run("read-tree", after, index=index)
         snapshots.objects.run("checkout-index", "--force", "-z", "--stdin", stdin=written, index=index, folder=top)
 
@@ -72,7 +75,7 @@ def _top_of(snapshots: Snapshots, copy: Path) -> Path:
 
 
 def _touched(snapshots: Snapshots, slot: Slot, top: Path, lent: list[str], links: dict[str, str]) -> list[str]:
-    """The files that may have changed. The copy's own repository is the worker's, and is not asked."""
+    """Returns the files that may have changed. The copy's own repository is the worker's, and is not asked."""
     index = slot.notes / "index"
     snapshots.objects.run("update-index", "-q", "--refresh", index=index, folder=top)
     edited = git.split(snapshots.objects.run("diff-files", "-z", "--name-only", index=index, folder=top))
@@ -80,7 +83,7 @@ def _touched(snapshots: Snapshots, slot: Slot, top: Path, lent: list[str], links
     for nested in [path for path in new if path.endswith("/")]:
         new += [nested + path for path in snapshots.untracked(top / nested)]
     added = set(lent)
-    paths = [path for path in new if not _lies_in(path, added) and not path.endswith("/")]
+    paths = [path for path in new if not lies_in(path, added) and not path.endswith("/")]
     paths += [path for path in edited if not litter.is_cache(path) and not _is_mended_link(top / path, links)]
     return [path.removeprefix(snapshots.prefix) for path in paths if path.startswith(snapshots.prefix)]
 
@@ -89,20 +92,16 @@ def _is_mended_link(path: Path, mended: dict[str, str]) -> bool:
     return path.is_symlink() and mended.get(str(path.parent.resolve() / path.name)) == os.readlink(path)
 
 
-def _lies_in(path: str, paths: Collection[str]) -> bool:
-    pure = PurePosixPath(path)
-    return any(str(one) in paths for one in (pure, *pure.parents))
-
-
 class _Outputs:
     """Knows the files that programs write merely by running."""
 
     def __init__(self, snapshots: Snapshots, before: str, copy: Path, suite_output: Collection[str]) -> None:
-        self._copy, self._suite_output = copy, set(suite_output)
+        self._copy = copy
+        self._suite_output = set(suite_output)
         self._files = {path.removeprefix(snapshots.prefix) for path in snapshots.objects.files_of(before)}
         # In a folder that the suite makes, its files may have other names each time.
         folders = {os.path.dirname(path) for path in suite_output} - {""}
-        self._suite_folders = {name for name in folders if not any(f.startswith(f"{name}/") for f in self._files)}
+        self._suite_folders = {name for name in folders if not any(file.startswith(f"{name}/") for file in self._files)}
 
     def reason_for(self, path: str) -> str | None:
         """Returns why a change to the file is no work of the worker's, or None if it is."""

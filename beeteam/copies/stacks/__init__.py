@@ -84,12 +84,13 @@ def needs(top: Path, prefix: str, files: Collection[str], links: Iterable[str], 
     """Says what a copy of a snapshot needs. `links` are those of its `files` that are links."""
     project = Project(top, prefix, files)
     shared = [path for path in sharing.named(project, share) if _may_be_shared(top / path, project)]
-    found = {path: original for stack in reversed(STACKS) for path, original in stack.clones(project).items()}
-    cloned = {
-        path: original
-        for path, original in sorted(found.items())
-        if path not in shared and {*found, *shared}.isdisjoint(map(str, Path(path).parents))
-    }
+    asked = {path: original for stack in reversed(STACKS) for path, original in stack.clones(project).items()}
+    covering = {*asked, *shared}
+    cloned = {}
+    for path, original in sorted(asked.items()):
+        comes_with_a_parent = any(str(parent) in covering for parent in Path(path).parents)
+        if path not in shared and not comes_with_a_parent:
+            cloned[path] = original
     beside = []
     for neighbour in neighbours.find(project, STACKS, links, cloned.values()):
         parts = neighbours.parts_to_clone(neighbour, STACKS)
@@ -135,9 +136,9 @@ def install_command(project_root: Path, copy_root: Path) -> str | None:
 
     Cargo, Go, Maven and Gradle need none, since each of their commands fetches what it needs.
     """
-    listed = git.split(git.run(copy_root, "ls-files", "-z", "--cached", "--others", "--exclude-standard"))
+    paths = git.split(git.run(copy_root, "ls-files", "-z", "--cached", "--others", "--exclude-standard"))
     lines: list[str] = []
-    for path in matching(listed, MANIFESTS):
+    for path in matching(paths, MANIFESTS):
         if not _NOT_INSTALLED.isdisjoint(path.split("/")):
             continue
         stacks = [stack for stack in STACKS if matching([path], stack.manifests)]
@@ -158,11 +159,12 @@ def _install_lines(root: Path, manifest: Path, stacks: list[Stack]) -> Iterator[
         return
     for folder in manifest.parents:
         line = next(filter(None, (stack.installer(folder, manifest) for stack in stacks)), None)
-        if line and folder != root:
-            line = f"(cd {shlex.quote(os.path.relpath(folder, root))} && {line})"
         if line:
+            if folder != root:
+                line = f"(cd {shlex.quote(os.path.relpath(folder, root))} && {line})"
             yield line
-        if line or (folder / ".git").exists():
+            return
+        if (folder / ".git").exists():
             return
 
 
@@ -175,16 +177,16 @@ def _in_copy(mirror: Mirror, path: str) -> Path:
 
 
 def _from_elsewhere(mirror: Mirror, needs: Needs, clones: dict[Path, Path]) -> dict[Path, Path]:
-    """The originals that do not lie where their clones do, such as Poetry's environment, each with its clone."""
-    found = {path.resolve(): _in_copy(mirror, os.path.relpath(path, mirror.project)) for path in needs.neighbours}
+    """Returns the originals that do not lie where their clones do, such as Poetry's environment, with the clones."""
+    elsewhere = {path.resolve(): _in_copy(mirror, os.path.relpath(path, mirror.project)) for path in needs.neighbours}
     for clone, original in clones.items():
         if original != Path(os.path.normpath(mirror.project / os.path.relpath(clone, mirror.copy))):
-            found[original] = clone
-    return found
+            elsewhere[original] = clone
+    return elsewhere
 
 
 def _moved_variables(mirror: Mirror, *, for_worker: bool) -> dict[str, str]:
-    """The variables that lead into the project, turned towards the copy."""
+    """Returns the variables that lead into the project, turned towards the copy."""
     moved = {}
     for name, value in variables.inherited().items():
         if name in ("PWD", "_") or not name.isidentifier() or (for_worker and name.startswith(_NOT_A_WORKERS)):

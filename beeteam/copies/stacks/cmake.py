@@ -19,9 +19,9 @@ _LOOKED_AT = 8192  # bytes, to tell text from what a compiler wrote
 def build_folders(folder: Path) -> list[Path]:
     """Returns the configured build folders at or just below a folder: build, build/debug or out/build/debug."""
     for pattern in (_CACHE, f"*/{_CACHE}", f"build/*/{_CACHE}"):
-        found = sorted(cache.parent for cache in folder.glob(pattern))
-        if found:
-            return found
+        configured = sorted(cache.parent for cache in folder.glob(pattern))
+        if configured:
+            return configured
     return []
 
 
@@ -42,7 +42,8 @@ class CMake(Stack):
             return Fitted()
         added = []
         for path in copy.project.absent:
-            original, twin = copy.project.top / path, copy.mirror.copy / path
+            original = copy.project.top / path
+            twin = copy.mirror.copy / path
             if self.is_build_cache(original) and not twin.is_symlink():
                 for folder in build_folders(original):
                     _seed(copy.mirror, folder, twin / folder.relative_to(original))

@@ -12,12 +12,13 @@ _HERE = os.path.dirname(os.path.abspath(__file__))
 
 class _Redirect:
     def __init__(self, project, copy):
-        self.project, self.copy = project + os.sep, copy + os.sep
+        self.project = project + os.sep
+        self.copy = copy + os.sep
         homes = (os.path.realpath(home) + os.sep for home in (sys.prefix, sys.base_prefix))
         self.untouched = (self.copy, *(home for home in homes if not self.project.startswith(home)))
 
     def moved(self, path):
-        """The path in the copy, for one of the project's own files. Its installed packages stay where they are."""
+        """Returns the path in the copy, for one of the project's own files. Its installed packages stay put."""
         real = os.path.realpath(path) + os.sep
         relative = real[len(self.project) :]
         if not os.path.isabs(path) or not real.startswith(self.project) or real.startswith(self.untouched):
@@ -28,7 +29,7 @@ class _Redirect:
         return os.path.normpath(self.copy + relative)
 
     def find_spec(self, name, path=None, target=None):
-        """Editable installs that use a finder of their own do not go by sys.path."""
+        """Finds a module as the later finders do, but in the copy. Some editable installs do not go by sys.path."""
         later = sys.meta_path[sys.meta_path.index(self) + 1 :]
         specs = (finder.find_spec(name, path, target) for finder in later if hasattr(finder, "find_spec"))
         spec = next(filter(None, specs), None)

@@ -25,9 +25,8 @@ class Interpreter(Stack):
             return Fitted()
         shared = [site for folder in filter(is_environment, copy.shared) for site in site_folders(folder)]
         on_path = [site for site in _sites_on_path(copy) if not site.is_relative_to(copy.mirror.copy)]
-        in_use = shared
-        if not shared and not any(is_environment(clone) for clone in copy.clones if clone.parent.name != ".tox"):
-            in_use = on_path
+        has_cloned_environment = any(is_environment(clone) for clone in copy.clones if clone.parent.name != ".tox")
+        in_use = shared if shared or has_cloned_environment else on_path
         fixed = python_packages.fixed_installs(copy, in_use)
         problems = [*fixed.problems, *_missing_extensions(copy)]
         if copy.for_worker and not fixed.import_folders and not _lead_to_project(copy.mirror, [*shared, *on_path]):
@@ -37,7 +36,7 @@ class Interpreter(Stack):
 
 
 def _sites_on_path(copy: NewCopy) -> list[Path]:
-    """The package folders of the Python that a command in the copy would start."""
+    """Returns the package folders of the Python that a command in the copy would start."""
     path = copy.inherited.get("PATH")
     program = shutil.which("python", path=path) or "python3"
     ask = [program, "-B", "-E", "-c", "import sys; print(*sys.path, sep='\\n')"]

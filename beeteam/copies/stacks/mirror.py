@@ -16,7 +16,7 @@ _ABSOLUTE_PATH = r"(?:/+[\w.@+~-]+)+"
 
 @dataclass(frozen=True)
 class Mirror:
-    """Each of its changes can be made twice, since a path into the copy stays as it is."""
+    """Maps the project's paths to a copy's. A change can be made twice, since a path into the copy stays as it is."""
 
     project: Path  # the top of the user's repository
     copy: Path
@@ -78,8 +78,8 @@ class Mirror:
 
     @cached_property
     def _twins(self) -> dict[Path, Path]:
-        own = {folder: folder for folder in (self.copy, self.notes, *self.elsewhere.values())}
-        return {self.project: self.copy, **self.elsewhere, **own}
+        unmoved = {folder: folder for folder in (self.copy, self.notes, *self.elsewhere.values())}
+        return {self.project: self.copy, **self.elsewhere, **unmoved}
 
     @cached_property
     def _paths(self) -> re.Pattern[str]:
@@ -88,13 +88,13 @@ class Mirror:
         start = r"(?:(?<![\w.-])|(?<=\s-[A-Za-z])|(?<=^-[A-Za-z]))"  # also right after an option, as in -I/path
         return re.compile(rf"{start}(?:(?P<known>{known})(?![\w.-])|(?!/+(?:{known})){_ABSOLUTE_PATH})")
 
-    def _rewritten(self, found: re.Match[str]) -> str:
-        if found["known"]:
-            return str(self._twins[Path(found["known"])])
-        moved = self.moved(found[0])
-        if moved == Path(found[0]):
-            return found[0]
-        slashes = len(found[0]) - len(found[0].lstrip("/"))  # Those of file:///path stay.
+    def _rewritten(self, match: re.Match[str]) -> str:
+        if match["known"]:
+            return str(self._twins[Path(match["known"])])
+        moved = self.moved(match[0])
+        if moved == Path(match[0]):
+            return match[0]
+        slashes = len(match[0]) - len(match[0].lstrip("/"))  # Those of file:///path stay.
         return "/" * slashes + str(moved).lstrip("/")
 
 

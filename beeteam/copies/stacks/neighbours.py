@@ -18,19 +18,19 @@ def find(project: Project, stacks: Sequence[Stack], links: Iterable[str], clones
     """Returns the paths that the project's manifests, relative links and installs lead to, and what those need."""
     due = [*_declared(project.top, project.files, stacks), *_linked(project.top, links)]
     due += [path for clone in clones for stack in stacks for path in stack.linked_dependencies(clone)]
-    found: set[Path] = set()
+    neighbours: set[Path] = set()
     seen = set()
     while due:
         path = Path(os.path.normpath(due.pop()))
         if path in seen or not _is_beside(path, project.top):
             continue
         seen.add(path)
-        found.add(_repository_of(path, project.top))
+        neighbours.add(_repository_of(path, project.top))
         if path.is_dir():
             due += _declared(path, os.listdir(path), stacks)
         else:
             due += _declared(path.parent, [path.name], stacks)
-    return sorted(path for path in found if found.isdisjoint(path.parents))
+    return sorted(path for path in neighbours if neighbours.isdisjoint(path.parents))
 
 
 def parts_to_clone(neighbour: Path, stacks: Sequence[Stack]) -> list[Path] | None:
@@ -70,7 +70,7 @@ def _is_beside(path: Path, top: Path) -> bool:
 
 
 def _repository_of(path: Path, top: Path) -> Path:
-    """A package often takes settings from the workspace around it, so all of its repository is needed."""
+    """Returns the repository around the path, since a package often takes settings from its workspace."""
     beside = (folder for folder in path.parents if not top.is_relative_to(folder) and folder != Path.home())
     return next((folder for folder in beside if os.path.exists(folder / ".git")), path)
 

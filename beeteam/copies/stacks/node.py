@@ -25,13 +25,15 @@ def dependencies(manifest: Path) -> object:
 def by_path(manifest: Path) -> dict[str, Path]:
     """Returns the dependencies that a package.json names by their paths."""
     content = _read(manifest)
-    found = {}
+    paths = {}
     for section in (content.get(kind) for kind in (*_KINDS, "overrides", "resolutions")):
-        for name, version in section.items() if isinstance(section, dict) else ():
+        if not isinstance(section, dict):
+            continue
+        for name, version in section.items():
             path = _BY_PATH.fullmatch(str(version))
             if path:
-                found[name] = manifest.parent / path[1]
-    return found
+                paths[name] = manifest.parent / path[1]
+    return paths
 
 
 def linked_sources(node_modules: Path) -> Iterator[Path]:

@@ -38,11 +38,7 @@ class Npm(Stack):
         for folder in folders:
             copy.mirror.relocate(folder.glob(".bin/*"))
         for manifest in matching(copy.project.files, ["package.json"]):
-            for name, source in node.by_path(copy.mirror.copy / manifest).items():
-                above = (folder for folder in folders if folder.parent in (copy.mirror.copy / manifest).parents)
-                for installed in (folder / name for folder in above):
-                    if _is_duplicate(installed, source.resolve(), copy):
-                        node.renew(installed, source.resolve())
+            _renew_duplicates(copy, copy.mirror.copy / manifest, folders)
         return Fitted()
 
     def dependencies(self, manifest: Path) -> object:
@@ -56,6 +52,15 @@ class Npm(Stack):
         if any((folder / name).exists() for name in (*_LOCKS, "node_modules/.package-lock.json")):
             return "npm install --no-audit --no-fund"
         return None
+
+
+def _renew_duplicates(copy: NewCopy, manifest: Path, node_modules: list[Path]) -> None:
+    """Brings the manifest's `file:` dependencies to the state of their sources in the copy."""
+    above = [folder for folder in node_modules if folder.parent in manifest.parents]
+    for name, source in node.by_path(manifest).items():
+        for folder in above:
+            if _is_duplicate(folder / name, source.resolve(), copy):
+                node.renew(folder / name, source.resolve())
 
 
 def _is_duplicate(installed: Path, source: Path, copy: NewCopy) -> bool:

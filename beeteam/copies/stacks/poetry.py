@@ -26,14 +26,14 @@ class Poetry(Stack):
     manifests = ("pyproject.toml", "poetry.lock")
 
     def clones(self, project: Project) -> dict[str, Path]:
-        found = project.ignored("poetry.lock", "poetry.toml")
+        clones = project.ignored("poetry.lock", "poetry.toml")
         for folder in _projects(project):
             if (project.top / folder / ".venv").exists() and not _avoids_in_project(project.top / folder):
                 continue
             original = environment(project.top / folder)
             if original:
-                found[os.path.join(folder, ".venv")] = original
-        return found
+                clones[os.path.join(folder, ".venv")] = original
+        return clones
 
     def fit(self, copy: NewCopy) -> Fitted:
         folders = [copy.mirror.copy / folder for folder in _projects(copy.project)]
@@ -52,8 +52,8 @@ class Poetry(Stack):
 
 def _projects(project: Project) -> list[str]:
     folders = map(os.path.dirname, matching(project.files, ["pyproject.toml"]))
-    own = (folder for folder in folders if _SAMPLES.isdisjoint(f"{folder}/".removeprefix(project.prefix).split("/")))
-    return [folder for folder in own if is_poetry_project(project.top / folder)]
+    real = (folder for folder in folders if _SAMPLES.isdisjoint(f"{folder}/".removeprefix(project.prefix).split("/")))
+    return [folder for folder in real if is_poetry_project(project.top / folder)]
 
 
 @cache
@@ -64,9 +64,9 @@ def environment(folder: Path) -> Path | None:
         done = subprocess.run(ask, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, timeout=_ASK_SECONDS)
     except (OSError, subprocess.TimeoutExpired):
         return None
-    found = Path(os.fsdecode(done.stdout).strip())
-    if found.is_absolute() and (found / "pyvenv.cfg").is_file():
-        return found.resolve()
+    path = Path(os.fsdecode(done.stdout).strip())
+    if path.is_absolute() and (path / "pyvenv.cfg").is_file():
+        return path.resolve()
     return None
 
 

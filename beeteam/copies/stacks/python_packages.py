@@ -64,9 +64,9 @@ def local_installs(sites: Iterable[Path]) -> Iterator[LocalInstall]:
 
 def fixed_installs(copy: NewCopy, sites: list[Path]) -> FixedInstalls:
     """Finds the installs of the project that are not editable. A set-up command is left to renew them itself."""
-    found = FixedInstalls([], [])
+    fixed = FixedInstalls([], [])
     if copy.has_setup:
-        return found
+        return fixed
     for info, source in _own_packages(copy, sites).items():
         files = Distribution.at(info).files or []
         modules = {file.parts[0] for file in files if file.suffix == ".py"} - {".."}
@@ -75,27 +75,27 @@ def fixed_installs(copy: NewCopy, sites: list[Path]) -> FixedInstalls:
         folders = (source / name for name in _SOURCE_FOLDERS)
         folder = next((folder for folder in folders if all((folder / name).exists() for name in modules)), None)
         if folder and not any(file.suffix == ".so" for file in files):
-            found.import_folders.append(folder)
+            fixed.import_folders.append(folder)
         else:
-            found.problems.append(
+            fixed.problems.append(
                 f"Python imports an installed version of {_name(info)}, which no change to the project reaches. "
                 "Install it with: pip install -e ."
             )
-    return found
+    return fixed
 
 
 def _own_packages(copy: NewCopy, sites: list[Path]) -> dict[Path, Path]:
-    """The .dist-info folder of each, with its source folder in the copy."""
+    """Returns the .dist-info folder of each of the project's packages, with its source folder in the copy."""
     manifests = (script_text(copy.root / name) for name in ("pyproject.toml", "setup.cfg", "setup.py"))
-    names = {_normal(found[1]) for found in map(_NAME.search, manifests) if found}
-    own = {info: copy.root for site in sites for info in site.glob("*.dist-info") if _normal(_name(info)) in names}
+    names = {_normal(match[1]) for match in map(_NAME.search, manifests) if match}
+    packages = {info: copy.root for site in sites for info in site.glob("*.dist-info") if _normal(_name(info)) in names}
     for install in local_installs(sites):
         source = copy.mirror.moved(install.source)
         if install.editable:
-            own.pop(install.info, None)
+            packages.pop(install.info, None)
         elif source.is_relative_to(copy.mirror.copy) and source.is_dir():
-            own[install.info] = source
-    return own
+            packages[install.info] = source
+    return packages
 
 
 def _name(info: Path) -> str:

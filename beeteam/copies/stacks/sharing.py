@@ -15,16 +15,16 @@ from beeteam.errors import Refusal
 def named(project: Project, patterns: Iterable[str]) -> list[str]:
     """Returns what the paths and glob patterns name from the project's root, less what the snapshot has."""
     root = project.top / project.prefix
-    found: list[str] = []
+    matches: list[str] = []
     for pattern in patterns:
         exact = Path(os.path.normpath(root / pattern))
         if exact == root or not exact.is_relative_to(project.top):
             raise Refusal(f'agent_teams.copies.share: "{pattern}" is not a file or folder inside the project.')
         if os.path.lexists(exact):
-            found.append(str(exact))
+            matches.append(str(exact))
         else:
-            found += glob(f"{escape(str(root))}/{pattern}", recursive=True)
-    paths = {part for path in found for part in _untracked_parts(project, os.path.relpath(path, project.top))}
+            matches += glob(f"{escape(str(root))}/{pattern}", recursive=True)
+    paths = {part for path in matches for part in _untracked_parts(project, os.path.relpath(path, project.top))}
     return sorted(path for path in paths if paths.isdisjoint(map(str, Path(path).parents)))
 
 

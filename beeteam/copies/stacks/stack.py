@@ -24,12 +24,12 @@ class Project:
     @cached_property
     def folders(self) -> set[str]:
         """The folders of the snapshot. The top is ""."""
-        found = {""}
+        folders = {""}
         for folder in {os.path.dirname(path) for path in self.files}:
-            while folder not in found:
-                found.add(folder)
+            while folder not in folders:
+                folders.add(folder)
                 folder = os.path.dirname(folder)
-        return found
+        return folders
 
     @cached_property
     def absent(self) -> list[str]:
@@ -83,7 +83,7 @@ class Fitted:
 
 
 class Stack(Protocol):
-    """A package manager or a build tool. An adapter overrides only what its tool needs."""
+    """A package manager or a build tool. A new one overrides only what its tool needs, and gets a row in STACKS."""
 
     manifests: tuple[str, ...] = ()  # patterns for the names of its manifests and lock files
 

@@ -18,12 +18,12 @@ class Uv(Stack):
     manifests = ("pyproject.toml", "uv.lock")
 
     def clones(self, project: Project) -> dict[str, Path]:
-        found = project.ignored("uv.lock")
+        clones = project.ignored("uv.lock")
         if os.environ.get(_ENVIRONMENT) and project.has("pyproject.toml"):
             environment = (project.top / project.prefix / os.environ[_ENVIRONMENT]).resolve()
             if is_environment(environment):
-                found[_place_of(environment, project)] = environment
-        return found
+                clones[_place_of(environment, project)] = environment
+        return clones
 
     def fit(self, copy: NewCopy) -> Fitted:
         if not copy.project.has("pyproject.toml"):

@@ -16,10 +16,10 @@ class Vendored(Stack):
     manifests = ("composer.json", "composer.lock", "Gemfile", "Gemfile.lock", "Podfile", "mix.exs", "mix.lock")
 
     def clones(self, project: Project) -> dict[str, Path]:
-        found = project.ignored(*_FOLDERS, "composer.lock", "Gemfile.lock")
+        clones = project.ignored(*_FOLDERS, "composer.lock", "Gemfile.lock")
         if project.has("mix.exs"):
-            found.update(project.ignored("deps"))
-        return found
+            clones.update(project.ignored("deps"))
+        return clones
 
     def path_dependencies(self, manifest: Path) -> Iterator[Path]:
         return paths_in(manifest, r"""(?:\bpath:|:path\s*=>|"url"\s*:)\s*["'](\.\./[^"'*]+)""")

@@ -68,8 +68,8 @@ class Venv(Stack):
         return python_packages.requirements(manifest)
 
     def installer(self, folder: Path, manifest: Path) -> str | None:
-        own = (path for path in sorted(folder.iterdir()) if is_environment(path) and not path.is_symlink())
-        environment = next(own, None)
+        environments = (path for path in sorted(folder.iterdir()) if is_environment(path) and not path.is_symlink())
+        environment = next(environments, None)
         if environment is None:
             return None
         wanted = ["-e", os.path.relpath(manifest.parent, folder) + "/"]

@@ -42,7 +42,7 @@ class Yarn(Stack):
 def _relocate_map(mirror: Mirror, file: Path) -> None:
     """Starts from the user's map each time, since a relative path does not show whether it has been moved."""
     text = os.fsdecode(mirror.original(file).read_bytes())
-    rewritten = _LOCATION.sub(lambda found: _location(mirror, file.parent, found[0]), text)
+    rewritten = _LOCATION.sub(lambda match: _location(mirror, file.parent, match[0]), text)
     if rewritten != os.fsdecode(file.read_bytes()):
         replace_text(file, rewritten)
 
@@ -57,7 +57,7 @@ def _location(mirror: Mirror, folder: Path, written: str) -> str:
 
 
 def _from(mirror: Mirror, folder: Path, written: str) -> str:
-    """The path from a folder of the copy to what `written` means from the user's folder."""
+    """Returns the path from a folder of the copy to what `written` means from the user's folder."""
     meant = Path(os.path.normpath(mirror.original(folder) / written))
     if meant.is_relative_to(mirror.project):
         return written

@@ -32,30 +32,38 @@ _ALL_MANIFESTS = (*_MANIFESTS, *stacks.MANIFESTS, "Makefile", "makefile", "GNUma
 
 
 def nearest_command(root: Path, here: Path, gate: str) -> str:
-    """The command of the package in which `here` lies, or else of the project. It is to be run in `root`."""
-    root, here = root.resolve(), here.resolve()
-    for folder in (folder for folder in (here, *here.parents) if root in folder.parents):
-        # A folder such as docs/ or tests/ may have a requirements.txt, and is no package for that.
-        is_package = any(name != "requirements*.txt" and any(folder.glob(name)) for name in _MANIFESTS) or any(
-            (folder / name).is_dir() for name in ("tests", "test")
-        )
-        if is_package and (command := command_for(folder, gate, root)):
+    """Returns the command of the package in which `here` lies, or else of the project. It is run in `root`."""
+    root = root.resolve()
+    here = here.resolve()
+    for folder in (here, *here.parents):
+        if root not in folder.parents or not _is_package(folder):
+            continue
+        command = command_for(folder, gate, root)
+        if command:
             return f"cd {shlex.quote(str(folder.relative_to(root)))} && {command}"
     return command_for(root, gate)
 
 
+def _is_package(folder: Path) -> bool:
+    # A folder such as docs/ or tests/ may have a requirements.txt, and is no package for that.
+    has_manifest = any(any(folder.glob(name)) for name in _MANIFESTS if name != "requirements*.txt")
+    return has_manifest or (folder / "tests").is_dir() or (folder / "test").is_dir()
+
+
 def command_for(root: Path, gate: str, top: Path | None = None) -> str:
-    """The command for "tests", "lint" or "build", or "" if no readable manifest gives one.
+    """Returns the command for "tests", "lint" or "build", or "" if no readable manifest gives one.
 
     A package shares the lock file and the virtual environment of the folders above it, up to `top`.
     """
     if gate not in _GATES:
         return ""
     try:
-        above = [root, *(folder for folder in root.parents if top and (folder == top or top in folder.parents))]
-        found = node.command(root, gate, above)
-        if found:
-            return found
+        above = [root]
+        if top:
+            above += [folder for folder in root.parents if folder.is_relative_to(top)]
+        of_node = node.command(root, gate, above)
+        if of_node:
+            return of_node
         other = next(filter(None, (find(root, gate) for find in (_fixed, _ruby, _php, _make, _cmake))), "")
         return python.command(root, gate, above, is_other_stack=bool(other)) or other
     except (OSError, ValueError, RecursionError):
@@ -69,14 +77,17 @@ def is_manifest(path: str) -> bool:
 
 def interpreter(root: Path) -> str | None:
     """Returns the words that start the project's own Python in `root`, unless that is simply the one on PATH."""
-    found = python.interpreter(root, [root])
-    if found == python.ON_PATH:
+    words = python.interpreter(root, [root])
+    if words == python.ON_PATH:
         return None
-    return found
+    return words
 
 
 def _fixed(root: Path, gate: str) -> str:
-    return next((commands[_GATES.index(gate)] for name, commands in _FIXED.items() if any(root.glob(name))), "")
+    for name, commands in _FIXED.items():
+        if any(root.glob(name)):
+            return commands[_GATES.index(gate)]
+    return ""
 
 
 def _ruby(root: Path, gate: str) -> str:
@@ -84,16 +95,20 @@ def _ruby(root: Path, gate: str) -> str:
     if gems and gate == "tests":
         if "rspec" in gems or (root / ".rspec").exists() or (root / "spec").is_dir():
             return "bundle exec rspec"
-        return "bundle exec rake test" if (root / "Rakefile").exists() else ""
-    return "bundle exec rubocop" if gate == "lint" and "rubocop" in gems else ""
+        if (root / "Rakefile").exists():
+            return "bundle exec rake test"
+    if gate == "lint" and "rubocop" in gems:
+        return "bundle exec rubocop"
+    return ""
 
 
 def _php(root: Path, gate: str) -> str:
     name = gate.removesuffix("s")
     if section(root / "composer.json", "scripts").get(name):
         return f"composer run-script {name}"
-    has_phpunit = "phpunit/phpunit" in section(root / "composer.json", "require-dev")
-    return "vendor/bin/phpunit" if gate == "tests" and has_phpunit else ""
+    if gate == "tests" and "phpunit/phpunit" in section(root / "composer.json", "require-dev"):
+        return "vendor/bin/phpunit"
+    return ""
 
 
 def _make(root: Path, gate: str) -> str:
@@ -120,7 +135,7 @@ def _cmake(root: Path, gate: str) -> str:
 
 
 def package_scripts(folder: Path) -> dict[str, str]:
-    """The scripts of the folder's package.json, if it can be read."""
+    """Returns the scripts of the folder's package.json, or none if it cannot be read."""
     try:
         return {name: str(line) for name, line in section(folder / "package.json", "scripts").items()}
     except (OSError, ValueError, RecursionError):

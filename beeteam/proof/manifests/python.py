@@ -89,12 +89,12 @@ def _django_script(root: Path) -> Path | None:
     scripts = [root / "manage.py"]
     if _manifests(root):
         scripts += sorted(root.glob("[!.]*/manage.py"))
-    own = (script for script in scripts if script.parent.name not in ("example", "examples", "demo", "sandbox"))
-    return next((script for script in own if "django" in text(script).lower()), None)
+    real = (script for script in scripts if script.parent.name not in ("example", "examples", "demo", "sandbox"))
+    return next((script for script in real if "django" in text(script).lower()), None)
 
 
 def _django_tests(root: Path, script: Path, python: str, *, is_pytest_style: bool) -> str:
-    """For a project in which only manage.py names the settings."""
+    """Returns the command for a project in which only manage.py names the settings."""
     if is_pytest_style:
         module = re.search(rf"""{_DJANGO_SETTINGS}["']\s*,\s*["']([\w.]+)""", text(script))
         if module and re.search(r"pytest[-_]django", _settings(root)):
@@ -116,7 +116,7 @@ def _needs_tox(root: Path) -> bool:
 
 
 def _tox_environment(root: Path) -> str:
-    """One that the user has made needs no download."""
+    """Returns the environment to test in. One that the user has made comes first, since it needs no download."""
     made = (path.name for path in root.glob(".tox/py*") if re.fullmatch(r"py[\d.]*", path.name))
     return max(made, key=lambda name: (len(name), name), default="py")
 
@@ -139,7 +139,7 @@ def _manifests(root: Path) -> list[Path]:
 
 
 def _settings(root: Path) -> str:
-    """The text of all manifests, without comments."""
+    """Returns the text of all manifests, without comments."""
     return re.sub(r"(?m)(^|\s)#.*", "", "\n".join(map(text, _manifests(root))))
 
 

@@ -19,5 +19,5 @@ def field(path: Path, key: str) -> object:
 
 def section(path: Path, key: str) -> dict[str, object]:
     """Returns one object of a JSON manifest, which is empty if there is none."""
-    found = field(path, key)
-    return found if isinstance(found, dict) else {}
+    value = field(path, key)
+    return value if isinstance(value, dict) else {}
