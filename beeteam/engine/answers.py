@@ -21,7 +21,7 @@ from beeteam.run.question import Question
 
 
 def take(live: LiveRun, question: Question, answer: str, witness: Witness) -> Sequel:
-    """Returns what is left for the driver to tell, and to start."""
+    """Acts on the answer, and returns what is left for the driver to tell and to start."""
     live.record(Answered(question.text, answer))
     if question.kind == next_steps.KIND:
         return next_steps.take_answer(live, question, answer)
@@ -32,18 +32,29 @@ def take(live: LiveRun, question: Question, answer: str, witness: Witness) -> Se
     elif question.kind == "plan":
         plan_approval.take_answer(live, question, answer)
     elif question.kind == consent.FORK.kind:
-        live.record(
-            Configured(
-                {"options": {**live.run.settings.options, "--allow-fork": True}} if answer == consent.ALLOW else {}
-            )
-        )
+        _take_answer_about_fork(live, answer)
     elif question.kind == "command" and question.step:
-        consent.take_answer(live, question, answer)
-        if question.worker and (feedback := handoff.try_again(live, question.step).feedback):
-            live.record(Mailed(question.worker, feedback))
+        _take_answer_about_command(live, question, answer)
     elif not _agrees_to_start(live, question, answer):
         lifecycle.cancel(live, witness)
     return Sequel()
+
+
+def _take_answer_about_fork(live: LiveRun, answer: str) -> None:
+    if answer == consent.ALLOW:
+        live.record(Configured({"options": {**live.run.settings.options, "--allow-fork": True}}))
+    else:
+        live.record(Configured({}))
+
+
+def _take_answer_about_command(live: LiveRun, question: Question, answer: str) -> None:
+    """Takes up the handoff that waited for the answer, if one did."""
+    consent.take_answer(live, question, answer)
+    if not question.worker:
+        return
+    feedback = handoff.try_again(live, question.step).feedback
+    if feedback:
+        live.record(Mailed(question.worker, feedback))
 
 
 def _agrees_to_start(live: LiveRun, question: Question, answer: str) -> bool:

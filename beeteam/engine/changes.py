@@ -21,41 +21,54 @@ _MAX_PATHS = 200
 
 
 def within(run: Run, step: str, paths: list[str]) -> list[str]:
-    """Those of the paths that the step may write."""
+    """Returns those of the paths that the step may write."""
     areas = [ownership.compiled(patterns) for patterns in run.owns(step)]
     return [path for path in paths if not areas or any(owns(area, path) for area in areas)]
 
 
 def since_start(live: LiveRun) -> list[str]:
+    """Returns the paths that have changed in the working tree since the run began."""
     return tree.changed(side_files.START_STAMPS.require(live.folder), tree.stamps(live.base))
 
 
 def by_step(live: LiveRun, step: str) -> list[str]:
+    """Returns the changed paths that the step may write."""
     return within(live.run, step, since_start(live))
 
 
 def note_changes(live: LiveRun, accepting: str = "") -> None:
-    """A change that no writer accounts for may be the user's. It is reported, and never reverted."""
-    run, now = live.run, tree.stamps(live.base)
+    """Records the changed files that no writer accounts for. They may be the user's, so they are never reverted.
+
+    `accepting` is the step whose handoff is being accepted, if there is one.
+    """
+    run = live.run
+    now = tree.stamps(live.base)
     # What finished writers left is the new starting point, so a later change to their files shows as well.
     left = side_files.WRITERS_STAMPS.read(live.folder) or {}
-    changed = tree.changed({**side_files.START_STAMPS.require(live.folder), **left}, {**dict.fromkeys(left, ""), **now})
-    at_work = (s for s in run.steps if s == accepting or schedule.step_state(run, s) in ("ready", "running", "failed"))
-    by_hand = not run.session.id
-    writers = [s for s in at_work if run.writes(s) and not run.needs_plan(s) and (by_hand or run.steps[s].started)]
+    before = {**side_files.START_STAMPS.require(live.folder), **left}
+    changed = tree.changed(before, {**dict.fromkeys(left, ""), **now})
+    writers = [step for step in run.steps if _may_have_written(run, step, accepting)]
     accounted = {path for step in writers for path in within(run, step, changed)}
     if accepting in writers:
-        side_files.WRITERS_STAMPS.write(
-            live.folder, {**left, **{p: now.get(p, "") for p in within(run, accepting, changed)}}
-        )
-    fresh = [path for path in changed if path not in accounted and path not in run.changes][:_MAX_PATHS]
-    if fresh:
+        stamps = {path: now.get(path, "") for path in within(run, accepting, changed)}
+        side_files.WRITERS_STAMPS.write(live.folder, {**left, **stamps})
+    unexplained = [path for path in changed if path not in accounted and path not in run.changes]
+    if unexplained:
         running = [name for name, progress in run.steps.items() if progress.state == "running"]
-        live.record(TreeChanged(fresh, running))
+        live.record(TreeChanged(unexplained[:_MAX_PATHS], running))
+
+
+def _may_have_written(run: Run, step: str, accepting: str) -> bool:
+    if step != accepting and schedule.step_state(run, step) not in ("ready", "running", "failed"):
+        return False
+    if not run.writes(step) or run.needs_plan(step):
+        return False
+    is_by_hand = not run.session.id  # Then a worker starts unseen.
+    return is_by_hand or bool(run.steps[step].started)
 
 
 def snapshots_of(folder: RunFolder, base: Path) -> Snapshots:
-    """The one store of snapshots that a run has."""
+    """Returns the run's store of snapshots."""
     return Snapshots(base, folder.path / "snapshots")
 
 
@@ -66,18 +79,29 @@ def save_start(folder: RunFolder, base: Path) -> None:
 
 
 def save_diff(live: LiveRun) -> None:
-    """For the reviewers: what has changed since the run began, without the user's earlier work."""
-    if found := _start_and_now(live):
-        snapshots, before, now = found
-        files.replace(live.folder.diff, snapshots.readable_diff(before, now).decode("utf-8", "replace").encode())
+    """Saves for the reviewers what has changed since the run began, without the user's earlier work."""
+    start = start_of(live)
+    if start is None:
+        return
+    snapshots = snapshots_of(live.folder, live.base)
+    diff = snapshots.readable_diff(start, _now_without_litter(snapshots, start))
+    files.replace(live.folder.diff, diff.decode("utf-8", "replace").encode())
 
 
 def written(live: LiveRun) -> list[tuple[str, int, int]] | None:
-    """Path, lines added and lines removed, for each file changed since the run began; None if that is unknown."""
-    if found := _start_and_now(live):
-        snapshots, before, now = found
-        return snapshots.line_counts(before, now)
-    return None
+    """Returns the path, lines added and lines removed of each file changed in the run, or None if that is unknown."""
+    start = start_of(live)
+    if start is None:
+        return None
+    snapshots = snapshots_of(live.folder, live.base)
+    return snapshots.line_counts(start, _now_without_litter(snapshots, start))
+
+
+def _now_without_litter(snapshots: Snapshots, start: str) -> str:
+    """Returns a snapshot of the working tree, with the folders of caches and tools as they were at the start."""
+    now = snapshots.take()
+    littered = [path for path in snapshots.changed(start, now) if not SKIPPED_FOLDERS.isdisjoint(path.split("/"))]
+    return snapshots.overlay(now, start, littered)
 
 
 def start_of(live: LiveRun) -> str | None:
@@ -85,17 +109,7 @@ def start_of(live: LiveRun) -> str | None:
     start = side_files.START_SNAPSHOT.read(live.folder)
     if start:
         return start
-    tree = upgrade.starting_tree(live.folder)
-    if tree and git(live.base, "cat-file", "-e", tree) is not None:
-        return snapshots_of(live.folder, live.base).of_tree(tree)
+    old_tree = upgrade.starting_tree(live.folder)
+    if old_tree and git(live.base, "cat-file", "-e", old_tree) is not None:
+        return snapshots_of(live.folder, live.base).of_tree(old_tree)
     return None
-
-
-def _start_and_now(live: LiveRun) -> tuple[Snapshots, str, str] | None:
-    before = start_of(live)
-    if before is None:
-        return None
-    snapshots = snapshots_of(live.folder, live.base)
-    now = snapshots.take()
-    littered = [path for path in snapshots.changed(before, now) if not SKIPPED_FOLDERS.isdisjoint(path.split("/"))]
-    return snapshots, before, snapshots.overlay(now, before, littered)

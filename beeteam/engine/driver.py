@@ -18,15 +18,17 @@ class Witness(Protocol):
     """Knows what the workers did."""
 
     def tool_calls(self, run: Run) -> Sequence[Call]:
-        """The calls that the run's workers really made."""
+        """Returns the calls that the run's workers really made."""
 
     def unstored_handoff(self, worker: Worker) -> str:
-        """The last text in which the worker tried to hand off, or ""."""
+        """Returns the last text in which the worker tried to hand off, or ""."""
 
 
 class Driver(Witness, Protocol[Output]):
+    """Carries out a run's effects."""
+
     def has_loose_ends(self, run: Run) -> bool:
-        """Whether it has something of its own to clear away before the run may close."""
+        """Says whether it has something of its own to clear away before the run may close."""
 
     def carry_out(self, live: LiveRun, effects: list[Effect]) -> Output:
         """Does the effects, or turns them into orders for whoever does."""

@@ -20,7 +20,7 @@ from beeteam.text import fenced
 
 
 class StartWorker(NamedTuple):
-    """Done by `workers.start`, which gives the brief."""
+    """Start a step's worker. `workers.start` marks it as done, and gives the brief."""
 
     step: str
     worker: str
@@ -31,40 +31,40 @@ class StartWorker(NamedTuple):
 
 
 class MessageWorker(NamedTuple):
-    """Done by the event Delivered, or by `workers.unreachable`."""
+    """Send a worker its mail. The event Delivered marks it as done, or else `workers.unreachable`."""
 
     worker: Worker
     text: str
 
 
 class StopWorker(NamedTuple):
-    """Done by the event Ended or, with the handshake, AskedToLeave."""
+    """Stop a worker. The event Ended marks it as done, or with the handshake AskedToLeave."""
 
     worker: Worker
     handshake: bool
 
 
 class AskUser(NamedTuple):
-    """Done by `answers.take`."""
+    """Put a question to the user. `answers.take` marks it as done."""
 
     question: Question
 
 
 class RunCommand(NamedTuple):
-    """A check for the client to run. Done by `client_commands.done`."""
+    """Ask the client whether a command may run. `client_commands.done` marks it as done."""
 
     command: ClientCommand
 
 
 class Tell(NamedTuple):
-    """Done by the event Shown for all progress lines, and Said for all others."""
+    """Show the user a line. The event Shown marks all progress lines as done, and Said all others."""
 
     text: str
     progress: ProgressLine | None = None  # None for what the user must hear
 
 
 class ShowReport(NamedTuple):
-    """Done by the event ReportShown."""
+    """Show the user the report. The event ReportShown marks it as done."""
 
     result: str
 
@@ -79,6 +79,7 @@ Effect = Union[StartWorker, MessageWorker, StopWorker, AskUser, RunCommand, Tell
 
 
 def due(run: Run) -> list[Effect]:
+    """Returns all that the driver must do now, in order."""
     effects: list[Effect] = [Tell(line.text, progress=line) for line in run.to_show]
     if not run.paused:
         effects += [StopWorker(worker, shutdown.needs_handshake(run, worker)) for worker in shutdown.due(run)]
@@ -89,42 +90,57 @@ def due(run: Run) -> list[Effect]:
     effects += [Tell(text) for text in run.to_say]
     if run.report_due:
         effects.append(ShowReport(run.result))
-    if wake := deadline(run):
+    wake = deadline(run)
+    if wake:
         effects.append(WakeAt(wake))
     return effects
 
 
 def starts(run: Run) -> list[StartWorker]:
+    """Returns the workers to start now. A step that needs a copy waits until it has one."""
     if run.probe and run.probe.state == "due":
         return [start(run, PROBE_STEP)]
     return [start(run, step) for step in schedule.due(run) if run.steps[step].copy or not run.steps[step].step.copy]
 
 
 def start(run: Run, step: str) -> StartWorker:
+    """Returns the effect that starts the step's worker."""
     if run.probe and step == PROBE_STEP:
         return StartWorker(step, run.probe.name, step, "probe", Role(PROBE_STEP, tools=[]))
-    name, role = run.steps[step].worker, run.role(step)
-    # The client lists teammates by their labels, so a second worker on a step needs a label of its own.
-    label = name if any(other.step == step and other.name != name for other in run.workers.values()) else step
+    name = run.steps[step].worker
     copy = run.steps[step].copy
-    kind: Literal["writer", "investigator"] = "writer" if run.writes(step) else "investigator"
-    return StartWorker(step, name, label, "delegator" if role.subagents else kind, role, copy.path if copy else "")
+    # The client lists teammates by their labels, so a second worker on a step needs a label of its own.
+    is_second = any(other.step == step and other.name != name for other in run.workers.values())
+    label = name if is_second else step
+    return StartWorker(step, name, label, _kind_of_worker(run, step), run.role(step), copy.path if copy else "")
+
+
+def _kind_of_worker(run: Run, step: str) -> Literal["delegator", "writer", "investigator"]:
+    if run.role(step).subagents:
+        return "delegator"
+    if run.writes(step):
+        return "writer"
+    return "investigator"
 
 
 def messages(run: Run) -> list[MessageWorker]:
+    """Returns a message for each worker that has mail, unless the run must not spend tokens now."""
     if run.over_budget or run.retry_at:
         return []
-    return [MessageWorker(worker, text) for worker in schedule.present(run) if (text := mail_for(run, worker))]
+    addressed = [MessageWorker(worker, mail_for(run, worker)) for worker in schedule.present(run)]
+    return [message for message in addressed if message.text]
 
 
 def mail_for(run: Run, worker: Worker) -> str:
-    """A parked worker is not woken for the user's notes: it gets them with its next mail."""
-    listening = worker.mail or (worker.state == "working" and worker.kind != "unconfirmed")
-    notes = run.notes[worker.notes_heard :] if listening and worker.step != PROBE_STEP else []
-    return "\n\n".join([*worker.mail, *(f"A note from the user:\n{fenced(note)}" for note in notes)])
+    """Returns the worker's mail and the user's new notes, as one text. Notes alone do not wake a parked worker."""
+    texts = list(worker.mail)
+    is_listening = worker.mail or (worker.state == "working" and worker.kind != "unconfirmed")
+    if is_listening and worker.step != PROBE_STEP:
+        texts += [f"A note from the user:\n{fenced(note)}" for note in run.notes[worker.notes_heard :]]
+    return "\n\n".join(texts)
 
 
 def deadline(run: Run) -> float:
-    """The next time at which something is due with no event to bring it about, or 0."""
+    """Returns the next time at which something is due with no event to bring it about, or 0."""
     leaving = (schedule.leave_deadline(run, worker) for worker in run.workers.values())
     return min(filter(None, [run.retry_at, schedule.probe_deadline(run), *leaving]), default=0)

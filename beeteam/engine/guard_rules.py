@@ -25,6 +25,7 @@ _ONLY_READING = [
 
 
 def publish(folder: RunFolder, run: Run) -> None:
+    """Writes the run's rules if they have changed, and deletes them once the run is closed."""
     if run.closed:
         folder.marker.unlink(missing_ok=True)
         return
@@ -34,11 +35,13 @@ def publish(folder: RunFolder, run: Run) -> None:
 
 
 def metered(run: Run) -> list[str]:
-    """The transcripts whose growth the run pays for."""
+    """Returns the transcripts whose growth the run pays for."""
     if run.result:
         return []
-    lead = [run.session.transcript] if run.state == "running" and run.abilities.works_through_lead else []
-    return [*lead, *(path for worker in run.workers.values() for path in worker.transcripts)]
+    transcripts = [path for worker in run.workers.values() for path in worker.transcripts]
+    if run.state == "running" and run.abilities.works_through_lead:
+        return [run.session.transcript, *transcripts]
+    return transcripts
 
 
 def _hides_workers(run: Run) -> bool:
@@ -46,7 +49,7 @@ def _hides_workers(run: Run) -> bool:
     return run.session.makes_team and not any(worker.agent_id or worker.session for worker in run.workers.values())
 
 
-def _lead_held(run: Run) -> bool:
+def _restricts_lead(run: Run) -> bool:
     return run.abilities.works_through_lead and run.state == "running" and not _hides_workers(run)
 
 
@@ -58,27 +61,34 @@ def _approved_suite(folder: RunFolder, run: Run) -> str:
 
 
 def _owners(run: Run) -> list[dict[str, Any]]:
-    """Those at work come first, since a message can reach them."""
+    """Returns the writers that own files. Those at work come first, since a message can reach them."""
     owning = [
         progress for step, progress in run.steps.items() if progress.step.owns and progress.worker and run.writes(step)
     ]
     return [
         {
-            "worker": p.worker,
-            "step": p.step.id,
-            "at_work": p.state == "running",
-            "owns": ownership.compiled(p.step.owns),
+            "worker": owner.worker,
+            "step": owner.step.id,
+            "at_work": owner.state == "running",
+            "owns": ownership.compiled(owner.step.owns),
         }
-        for p in sorted(owning, key=lambda progress: progress.state != "running")
+        for owner in sorted(owning, key=lambda progress: progress.state != "running")
     ]
 
 
-def _rules(folder: RunFolder, run: Run) -> dict[str, Any]:
+def _workers(run: Run) -> dict[str, Worker]:
+    """Returns the run's workers. By hand they start with no hook to see it, so each step's counts as started."""
     workers = dict(run.workers)
-    if not run.session.id:  # Driven by hand: workers start with no hook to see it.
-        for step, progress in ((step, progress) for step, progress in run.steps.items() if progress.worker):
+    if run.session.id:
+        return workers
+    for step, progress in run.steps.items():
+        if progress.worker:
             state: WorkerState = "ended" if progress.settled else "working"
             workers.setdefault(progress.worker, Worker(progress.worker, step, "", step, state=state))
+    return workers
+
+
+def _rules(folder: RunFolder, run: Run) -> dict[str, Any]:
     return {
         "format": FORMAT,
         "run": run.name,
@@ -92,10 +102,10 @@ def _rules(folder: RunFolder, run: Run) -> dict[str, Any]:
         "has_writers": run.has_writers,
         "frozen": run.frozen,
         "owners": _owners(run),
-        "lead_held": _lead_held(run),
+        "lead_held": _restricts_lead(run),
         "budget": run.settings.budget,
         "metered": metered(run),
-        "workers": {name: _worker_rules(folder, run, worker) for name, worker in workers.items()},
+        "workers": {name: _worker_rules(folder, run, worker) for name, worker in _workers(run).items()},
     }
 
 
@@ -119,8 +129,13 @@ def _worker_rules(folder: RunFolder, run: Run, worker: Worker) -> dict[str, Any]
     }
     if worker.step not in run.steps:  # the probe
         return {**rules, "team": worker.name}
-    scratch = str(folder.scratch(worker.step)) if run.steps[worker.step].step.scratch else ""
-    role, copy = run.role(worker.step), run.steps[worker.step].copy or WorkCopy("", "")
+    progress = run.steps[worker.step]
+    role = run.role(worker.step)
+    copy = progress.copy or WorkCopy("", "")
+    if progress.step.scratch:
+        rules["scratch"] = str(folder.scratch(worker.step))
+    if worker.needed:
+        rules["owns"] = [ownership.compiled(patterns) for patterns in run.owns(worker.step)]
     return {
         **rules,
         "tools": role.tools if run.may_run_code else _ONLY_READING,
@@ -129,9 +144,7 @@ def _worker_rules(folder: RunFolder, run: Run, worker: Worker) -> dict[str, Any]
         "subagents": role.subagents,
         "writes": run.writes(worker.step),
         "needs_plan": run.needs_plan(worker.step),
-        "owns": [] if not worker.needed else [ownership.compiled(patterns) for patterns in run.owns(worker.step)],
-        "scratch": scratch,
-        "watched": bool(run.steps[worker.step].unread or run.steps[worker.step].awaits),
+        "watched": bool(progress.unread or progress.awaits),
         "workdir": copy.path,
         "basedir": copy.basedir,
         "shared": copy.shared,

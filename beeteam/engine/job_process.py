@@ -17,6 +17,7 @@ _WATCH_SECONDS = 0.5
 
 
 def main(root: str, name: str, step: str) -> None:
+    """Does the step of the named run, and records its result."""
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))  # Unwinding ends its commands and removes its copies.
     folder = RunFolder(Path(root), name)
     with changing(folder) as live:  # This waits until the start is stored.

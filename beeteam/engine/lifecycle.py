@@ -9,11 +9,12 @@ from beeteam.engine import effects, review_tip
 from beeteam.engine.driver import Driver, Output, Witness
 from beeteam.engine.effects import Effect
 from beeteam.engine.referee import consent
+from beeteam.engine.starting import announcement
 from beeteam.engine.starting.request import Request
 from beeteam.engine.supervision import budget, liveness, swarm
 from beeteam.engine.transaction import LiveRun, changing
 from beeteam.errors import Refusal
-from beeteam.run import estimate, schedule
+from beeteam.run import schedule
 from beeteam.run.events import UNREADABLE
 from beeteam.run.events.course import (
     BackOffEnded,
@@ -33,7 +34,6 @@ from beeteam.run.session import Session
 from beeteam.run.state import Run
 from beeteam.store import files, runs, upgrade
 from beeteam.store.runs import RunFolder
-from beeteam.text import one_line
 
 if TYPE_CHECKING:
     from beeteam.engine.starting.opening import Proposal
@@ -82,17 +82,18 @@ def advance(live: LiveRun, driver: Driver[object]) -> list[Effect]:
     if 0 < run.retry_at <= live.now():
         live.record(BackOffEnded())
     if not run.paused:
-        liveness.check(live, driver)
+        liveness.watch(live, driver)
     budget.enforce(live)
-    _prepare_writers(live)
+    _tend_writers(live)
     swarm.continue_peers(live)
-    _prepare_proof(live)
+    _tend_jobs_and_copies(live)
     _finish_if_settled(live, driver)
-    if run.closing_questions and _is_quiet(run, driver) and not (run.to_say or run.report_due):
+    if run.closing_questions and _has_said_all(run, driver):
         for question in reversed(run.closing_questions):  # The latest is about the result, and the others can wait.
             live.ask(question)
         live.record(AskLater(None))
-    if _fix_is_due(run) and not (run.session.id and (run.to_say or run.report_due or not _is_quiet(run, driver))):
+    is_by_hand = not run.session.id
+    if _fix_is_due(run) and (is_by_hand or _has_said_all(run, driver)):
         _start_fix(live)
     return effects.due(run)
 
@@ -101,13 +102,13 @@ def cancel(live: LiveRun, witness: Witness) -> None:
     """Fails the steps that are left and writes a partial report. The driver has yet to stop the workers."""
     live.record(Cancelled())
     try:
-        _prepare_proof(live)
+        _tend_jobs_and_copies(live)
         _finish_if_settled(live, witness)
     except (*UNREADABLE, runs.Unreadable):  # Some stored file is not as it was written, and only handoffs are needed.
         for path in live.folder.path.glob("*.json"):
             path.rename(f"{path}.damaged")
         live.record(Damaged("one of its stored files could not be used"))
-        _prepare_proof(live)
+        _tend_jobs_and_copies(live)
         _finish_if_settled(live, witness)
 
 
@@ -121,14 +122,15 @@ def abandon(live: LiveRun, witness: Witness) -> None:
 
 def cancel_unreadable(root: Path) -> list[str]:
     """Ends the open runs whose logs are gone or cannot be read, and returns a line about each."""
-    told = []
+    lines = []
     for folder in runs.unreadable_open_runs(root):
         folder.marker.unlink(missing_ok=True)
-        told.append(f"Cancelled {folder.name}. Its log is gone or damaged, so it has no report.")
-    return told
+        lines.append(f"Cancelled {folder.name}. Its log is gone or damaged, so it has no report.")
+    return lines
 
 
 def pause(live: LiveRun, reason: str, *, quietly: bool = False) -> None:
+    """Pauses the run, so that no worker starts until it is resumed."""
     live.record(Paused(reason, quietly))
 
 
@@ -146,7 +148,8 @@ def resume(live: LiveRun, request: Request) -> None:
 
 def restart(live: LiveRun) -> None:
     """Puts a run that has its report under way again, so that a step can be redone."""
-    if any(run.session.id == live.run.session.id for f, run in runs.open_runs(live.root) if f.name != live.run.name):
+    others = [run for folder, run in runs.open_runs(live.root) if folder.name != live.run.name]
+    if any(other.session.id == live.run.session.id for other in others):
         raise Refusal(f"Another run is open. Wait for its report, or cancel it, before {live.run.name} goes on.")
     live.record(Restarted())
     live.folder.report.unlink(missing_ok=True)
@@ -175,16 +178,18 @@ def move_to(live: LiveRun, session: Session, witness: Witness) -> None:
 
 
 def close_if_over(live: LiveRun, driver: Driver[object]) -> None:
-    """A run closes once its report is shown, its workers have gone, and no question is left."""
+    """Closes the run once its report is shown, its workers have gone, and no question is left."""
     run = live.run
-    if run.result and not (run.report_due or run.to_show):
-        waits = run.to_say or run.closing_questions or run.questions or _fix_is_due(run) or not _is_quiet(run, driver)
-        if run.paused or not waits:
-            close(live)
+    if not run.result or run.report_due or run.to_show:
+        return
+    has_more_to_do = run.to_say or run.closing_questions or run.questions or _fix_is_due(run)
+    is_over = not has_more_to_do and _is_quiet(run, driver)
+    if run.paused or is_over:
+        close(live)
 
 
 def close(live: LiveRun) -> None:
-    """After this, no hook acts on the run."""
+    """Closes the run, after which no hook acts on it, and frees its disk."""
     from beeteam.engine.finishing import freeing
 
     if not live.run.closed:
@@ -207,43 +212,40 @@ def _start_fix(live: LiveRun) -> None:
     if not concluding.stored_report(live.folder).fixes:
         return
     try:
-        if why := next_steps.why_not_fixable(live):
-            raise Refusal(why)
+        next_steps.require_fixable(live)
         with live.released():
-            recipe, request = load_recipe(live.root, "team:fix"), next_steps.request_after(live)
+            recipe = load_recipe(live.root, "team:fix")
+            request = next_steps.request_after(live)
             proposal = opening.propose(live.root, recipe, request, can_ask=run.settings.can_ask, here=live.base)
-            with changing(folder := start(proposal, run.session)) as sequel:
-                _prepare_proof(sequel)
+            folder = start(proposal, run.session)
+            with changing(folder) as sequel:
+                _tend_jobs_and_copies(sequel)
         live.record(Say(f"The findings go to the fix team, as {folder.name}."))
     except Refusal as refusal:
         live.record(Say(f"The findings were not handed to the fix team. {refusal}"))
 
 
 def _is_quiet(run: Run, driver: Driver[object]) -> bool:
+    """Says whether the run has its result, and no worker or loose end is left."""
     return bool(run.result) and not schedule.present(run) and not driver.has_loose_ends(run)
 
 
+def _has_said_all(run: Run, driver: Driver[object]) -> bool:
+    return _is_quiet(run, driver) and not (run.to_say or run.report_due)
+
+
 def announce(live: LiveRun) -> None:
-    """The first line says what will run, on what, and the estimate."""
-    run, session = live.run, live.run.session
+    """Tells the user once what the run will do, as soon as the questions about its start are answered."""
+    run = live.run
     if run.announced or run.cancelled or any(not question.step for question in run.questions):
         return
-    where = f" on {session.backend}{f', since {session.why}' if session.why else ''}" if session.id else ""
-    sizes = {s.id: estimate.workers(run.recipe, s) for s in estimate.expected_steps(run.recipe, run.task, run.forced)}
-    steps = ", ".join(
-        f"{step} (×{size})" if size > 1 and run.recipe.scope.shares else step for step, size in sizes.items()
-    )
-    scope = f" on {one_line(run.recipe.scope.text)}" if run.recipe.scope.text else ""
-    history = f" ({run.settings.history})" if run.settings.history else ""
     live.record(Announced())
-    live.record(
-        Say(f"Started {run.name}{where}. Runs {steps}{scope}. Estimate: {run.settings.estimate:,} tokens{history}.")
-    )
+    live.record(Say(announcement.first_line(run)))
     for notice in run.recipe.notices:
         live.record(Say(notice))
 
 
-def _prepare_writers(live: LiveRun) -> None:
+def _tend_writers(live: LiveRun) -> None:
     if live.run.recipe.may_write and not live.run.result:
         from beeteam.engine.writers import baseline, plan_approval, review_rounds
 
@@ -253,7 +255,7 @@ def _prepare_writers(live: LiveRun) -> None:
         baseline.take(live)
 
 
-def _prepare_proof(live: LiveRun) -> None:
+def _tend_jobs_and_copies(live: LiveRun) -> None:
     run = live.run
     if run.recipe.needs_snapshots:
         from beeteam.engine import jobs, sweep_copies, work_copies
@@ -275,7 +277,7 @@ def _finish_if_settled(live: LiveRun, witness: Witness) -> None:
     report = concluding.write_report(live, witness)
     never_began = run.cancelled and bool(run.session.id) and not run.announced
     live.record(Finished(report.result, report_due=not never_began))
-    _prepare_proof(live)
+    _tend_jobs_and_copies(live)
     if never_began:
         live.record(Shown())
         live.record(Say("Nothing was started."))

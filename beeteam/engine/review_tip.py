@@ -30,26 +30,32 @@ def with_scope(
     skipped: Collection[str] = (),
     comment: bool = False,
 ) -> ResolvedRecipe:
-    """`cwd` is where the user stands, and `skipped` are the steps that they have turned off."""
+    """Returns the recipe with the diff or the files that the run covers.
+
+    `cwd` is where the user stands, and `skipped` are the steps that they have turned off.
+    """
     # These are slow to load, and hooks import this module.
     from beeteam.repo.scope import descriptions, diffs, shares
     from beeteam.report.pull_request import history, posting
 
-    base, gated = recipe.base(root), any(gate.review for gate in recipe.gates.values())
+    base = recipe.base(root)
+    gated = any(gate.review for gate in recipe.gates.values())
     dismissals.read(root)  # A damaged file is refused now, and not when the report is due.
     if recipe.on_change:
         target = targets.find(base, task, cwd=cwd, committed=gated)
         if comment:
             posting.pull_request_for(base, target.pull_request, target.tip, target.head)
-        earlier, trouble = (
-            ([], "") if full or recipe.proves_change else history.reviews(root, base, target.pull_request)
-        )
-        target = dataclasses.replace(target, notes=(*target.notes, trouble) if trouble else target.notes)
+        earlier: list[history.Review] = []
+        if not (full or recipe.proves_change):
+            earlier, trouble = history.reviews(root, base, target.pull_request)
+            if trouble:
+                target = dataclasses.replace(target, notes=(*target.notes, trouble))
         readers = [f"{recipe.name}/{step.id}" for step in recipe.steps if step.id not in skipped]
         # A gate approves a whole commit, so its reviewers read all of it each time.
         scope = diffs.changes(base, target, cwd=cwd, exclude=exclude, readers=readers, earlier=earlier, whole=gated)
-        if last := next((review for review in earlier if review.run == scope.since), None):
-            scope = dataclasses.replace(scope, earlier=[one.model_dump() for one in last.findings])
+        last = next((review for review in earlier if review.run == scope.since), None)
+        if last:
+            scope = dataclasses.replace(scope, earlier=[finding.model_dump() for finding in last.findings])
         description = descriptions.of_change(base, scope, with_commits=recipe.proves_change)
         scope = dataclasses.replace(scope, description=description)
         if recipe.proves_change:  # A proof is always of the whole change, and no later review follows on from it.
@@ -64,7 +70,7 @@ def with_scope(
 
 
 def share_diff(folder: RunFolder, number: int) -> Path:
-    """The diff of one share of a large change. They are numbered from 1."""
+    """Returns the path of the diff of one share of a large change. Shares are numbered from 1."""
     return folder.path / f"share-{number}.diff"
 
 
@@ -79,9 +85,12 @@ def save_diff(folder: RunFolder, scope: Scope) -> Scope:
 
 def follow_tip(live: LiveRun, *, online: bool = True) -> None:
     """Reopens the gates, and all that rests on them, if the commit under review is no longer the tip."""
-    run, ref = live.run, live.run.recipe.scope.tip
+    run = live.run
+    ref = live.run.recipe.scope.tip
     gated = [step for step in run.steps if run.review_gates(step)]
-    if run.result or run.cancelled or not (gated and run.head and ref) or (ref.startswith("pr:") and not online):
+    if run.result or run.cancelled or not (gated and run.head and ref):
+        return
+    if ref.startswith("pr:") and not online:
         return
     head = targets.tip(live.base, ref)
     if head == run.head:
@@ -93,11 +102,13 @@ def follow_tip(live: LiveRun, *, online: bool = True) -> None:
     if run.recipe.on_change:
         _renew_diff(live)
     stale = [step for step in gated if run.steps[step].state == "done"]
-    later = [s for s, p in run.steps.items() if p.state in ("running", "done") and set(stale) & set(run.ancestors(s))]
-    for step in [*stale, *later]:
+    begun = [step for step, progress in run.steps.items() if progress.state in ("running", "done")]
+    resting_on_stale = [step for step in begun if set(stale) & set(run.ancestors(step))]
+    for step in [*stale, *resting_on_stale]:
         live.record(Reopened(step, f"the tip has moved to {head[:12]}"))
-    for step in gated if run.moves > MAX_MOVES else ():
-        live.record(Failed(step, f"the tip moved more than {MAX_MOVES} times during the review"))
+    if run.moves > MAX_MOVES:
+        for step in gated:
+            live.record(Failed(step, f"the tip moved more than {MAX_MOVES} times during the review"))
 
 
 def _renew_diff(live: LiveRun) -> None:
@@ -117,11 +128,14 @@ def _renew_diff(live: LiveRun) -> None:
         save_diff(live.folder, Scope(diff=diff, share_diffs=[diff] * count))
 
 
-def moved_under(live: LiveRun, step: str) -> str:
-    """Why this step's review cannot count, or "" if it is of the tip."""
-    progress, head = live.run.steps[step], live.run.head
-    if not live.run.review_gates(step) or progress.commit == head:
-        return ""
-    reviewed = progress.commit
+def has_moved_under(live: LiveRun, step: str) -> bool:
+    """Says whether the step is a review gate whose commit is no longer the tip."""
+    return bool(live.run.review_gates(step)) and live.run.steps[step].commit != live.run.head
+
+
+def tell_of_move(live: LiveRun, step: str) -> str:
+    """Moves the step on to the new tip, and returns what to tell its worker."""
+    reviewed = live.run.steps[step].commit
+    head = live.run.head
     live.record(ToldOfTip(step))
     return f"The tip has moved from {reviewed} to {head}, and a gate holds at one commit. Review what changed."

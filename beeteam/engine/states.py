@@ -17,8 +17,11 @@ from beeteam.store.runs import RunFolder, Unreadable
 
 
 class States:
+    """Finds and makes the snapshots of one run."""
+
     def __init__(self, folder: RunFolder, run: Run) -> None:
-        self.folder, self.run = folder, run
+        self.folder = folder
+        self.run = run
 
     @functools.cached_property
     def snapshots(self) -> Snapshots:
@@ -62,6 +65,7 @@ class States:
         return subject if spec.blind else Subject(subject.base)
 
     def with_files(self, snapshot: str, contents: Mapping[str, bytes]) -> str:
+        """Returns the snapshot with these files written into it."""
         with tempfile.TemporaryDirectory() as folder:
             for path, content in contents.items():
                 write_file(Path(folder, path), content)
@@ -77,7 +81,7 @@ class States:
 
 
 def write_file(path: Path, content: bytes) -> None:
-    """A check's script must stay one that can be started."""
+    """Writes the file, and makes it executable if it is a script, so that a check can still start it."""
     files.replace(path, content, durable=False)
     if content.startswith(b"#!"):
         path.chmod(0o755)

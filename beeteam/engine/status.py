@@ -7,13 +7,15 @@ from typing import Any
 
 from beeteam.engine.supervision.budget import Spent, measure
 from beeteam.run import schedule
+from beeteam.run.claims import WorkCopy
 from beeteam.run.gates import review_gates
-from beeteam.run.state import Run
+from beeteam.run.state import Run, RunStep
 from beeteam.store.runs import RunFolder
 from beeteam.text import duration, one_line, table
 
 
 def status(folder: RunFolder, run: Run) -> dict[str, Any]:
+    """Returns the run's status as JSON data."""
     spent = measure(folder, run)
     return {
         "run": run.name,
@@ -41,25 +43,37 @@ def status(folder: RunFolder, run: Run) -> dict[str, Any]:
 def _step(run: Run, name: str, spent: Spent) -> dict[str, Any]:
     progress = run.steps[name]
     worker = run.workers.get(progress.worker)
-    copy = None if progress.settled else progress.copy
+    copy = WorkCopy("", "")
+    if progress.copy and not progress.settled:
+        copy = progress.copy
+    awaited = worker.awaits_permission if worker else ""
+    pid = progress.pid if progress.state == "running" else 0
     tokens, cached = spent.steps.get(name, (0, 0))
     return {
         "state": schedule.step_state(run, name),
         "role": progress.step.role,
         "worker": worker.name if worker else None,
-        "seconds": round((progress.ended or time.time()) - progress.started, 1) if progress.started else None,
+        "seconds": _seconds(progress),
         "tokens": tokens,
         "cache_reads": cached,
         "reason": progress.reason or None,
-        "workdir": (copy and copy.path) or None,
-        "basedir": (copy and copy.basedir) or None,
+        "workdir": copy.path or None,
+        "basedir": copy.basedir or None,
         "outcome": progress.outcomes.get(progress.step.lane) or None,
-        "pid": progress.pid if progress.state == "running" and progress.pid else None,
-        "awaits_permission": (worker.awaits_permission or None) if worker else None,
+        "pid": pid or None,
+        "awaits_permission": awaited or None,
     }
 
 
+def _seconds(progress: RunStep) -> float | None:
+    if not progress.started:
+        return None
+    ended = progress.ended or time.time()
+    return round(ended - progress.started, 1)
+
+
 def status_text(status: dict[str, Any]) -> str:
+    """Returns a table of the steps and a few lines on the run, from what `status` gives."""
     rows = [("step", "state", "worker", "time", "tokens", "cache reads", "")]
     rows += [_row(name, step) for name, step in status["steps"].items()]
     history = f" ({status['history']})" if status["history"] else ""
@@ -73,19 +87,19 @@ def status_text(status: dict[str, Any]) -> str:
     ]
     if status["state"] == "paused":
         lines.append("Go on with /team:resume, or end it with /team:cancel.")
-    return "\n".join(lines + ([f"Report: {status['report']}"] if status["report"] else []))
+    if status["report"]:
+        lines.append(f"Report: {status['report']}")
+    return "\n".join(lines)
 
 
 def _row(name: str, step: dict[str, Any]) -> tuple[str, str, str, str, str, str, str]:
-    waits = step["awaits_permission"] and f"waits for your permission: {step['awaits_permission']}"
-    spent = [f"{step[key]:,}" if step["worker"] else "-" for key in ("tokens", "cache_reads")]
+    remark = step["reason"] or ""
+    if step["awaits_permission"]:
+        remark = f"waits for your permission: {step['awaits_permission']}"
     took = "-" if step["seconds"] is None else duration(step["seconds"])
-    return (
-        name,
-        step["state"],
-        step["worker"] or "-",
-        took,
-        spent[0],
-        spent[1],
-        one_line(waits or step["reason"] or "", 100),
-    )
+    worker = tokens = cache_reads = "-"
+    if step["worker"]:
+        worker = step["worker"]
+        tokens = f"{step['tokens']:,}"
+        cache_reads = f"{step['cache_reads']:,}"
+    return name, step["state"], worker, took, tokens, cache_reads, one_line(remark, 100)

@@ -15,8 +15,9 @@ MAX_NOTE = 4000
 
 
 def note(live: LiveRun, text: str) -> str:
-    """Returns what to tell the user."""
-    run, text = live.run, printable(text).strip()
+    """Records a note for the workers, and returns what to tell the user."""
+    run = live.run
+    text = printable(text).strip()
     if not text:
         raise Refusal("What is the note? Give a sentence for the workers.")
     if len(text) > MAX_NOTE:
@@ -27,7 +28,9 @@ def note(live: LiveRun, text: str) -> str:
         )
     live.record(Noted(text))
     working = sum(worker.state == "working" for worker in run.workers.values())
-    return f"Noted, for {count(working, 'running worker') + ' and ' if working else ''}every later step."
+    if working:
+        return f"Noted, for {count(working, 'running worker')} and every later step."
+    return "Noted, for every later step."
 
 
 def redo(live: LiveRun, step: str, why: str) -> str:
@@ -48,11 +51,13 @@ def redo(live: LiveRun, step: str, why: str) -> str:
     later = [name for name in run.descendants(step) if not run.steps[name].step.action]
     if any("tried" in run.steps[name].step.returns for name in (step, *later)):
         side_files.TRIED_INPUTS.write(live.folder, [])
-    return f"{step} runs again" + (f", and then {', '.join(later)}." if later else ".")
+    if later:
+        return f"{step} runs again, and then {', '.join(later)}."
+    return f"{step} runs again."
 
 
 def move_on(live: LiveRun) -> None:
-    """The user has typed something else after the report, and is not asked about that run again."""
+    """Drops the questions about a run that has ended, since the user has typed something else after its report."""
     if live.run.result:
         if live.run.closing_questions:
             live.record(AskLater(None))

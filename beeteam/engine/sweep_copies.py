@@ -20,6 +20,8 @@ _NOTE = "sweep"
 
 
 class Side(BaseModel):
+    """One of the two copies, with the variables that a command needs in it."""
+
     path: str
     env: dict[str, str]
 
@@ -50,7 +52,7 @@ def folders_of(copy: Path) -> list[str]:
 
 
 def tend(live: LiveRun) -> None:
-    """Sees to the copies of the steps that are under way or about to be."""
+    """Updates the copies of the steps that are under way or about to be."""
     states = States(live.folder, live.run)
     for step, progress in live.run.steps.items():
         if progress.settled or not (progress.copy and progress.copy.path):
@@ -71,7 +73,8 @@ def _lay_sweep(states: States, sweep: Sweep, copy: WorkCopy) -> None:
 
 def _bring_up_to_date(live: LiveRun, states: States, step: str, copy: WorkCopy) -> None:
     """The worker may be waiting in the copy, so the mend is written into it."""
-    snapshots, latest = states.snapshots, states.subject_of(step).candidate
+    snapshots = states.snapshots
+    latest = states.subject_of(step).candidate
     if latest in ("", copy.snapshot):
         return
     work.put_back(snapshots, copy.snapshot, latest, Path(copy.path))
@@ -81,7 +84,8 @@ def _bring_up_to_date(live: LiveRun, states: States, step: str, copy: WorkCopy) 
 
 def _leave_note(states: States, step: str, copy: WorkCopy) -> None:
     """A slot passes from step to step, so an earlier step's note is taken away."""
-    slot, base_slot = Slot.around(Path(copy.path)), Slot.around(Path(copy.basedir))
+    slot = Slot.around(Path(copy.path))
+    base_slot = Slot.around(Path(copy.basedir))
     if not (slot and slot.lease):
         return
     if not (copy.basedir and base_slot):

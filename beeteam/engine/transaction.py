@@ -20,10 +20,15 @@ from beeteam.store.runs import RunFolder
 
 
 class LiveRun:
+    """A run that this process has locked, and may add events to."""
+
     def __init__(self, folder: RunFolder, lock: files.Lock) -> None:
-        self.folder, self.root, self._lock = folder, folder.root, lock
+        self.folder = folder
+        self.root = folder.root
+        self._lock = lock
         stored = folder.events()
-        self.run, self._stored = folder.replay(stored), len(stored)
+        self.run = folder.replay(stored)
+        self._stored_count = len(stored)
         self.base = self.run.recipe.base(self.root)
         self._unwritten: list[dict[str, Any]] = []
         self._settling = True
@@ -36,15 +41,17 @@ class LiveRun:
 
     @contextmanager
     def at_once(self) -> Iterator[None]:
-        """What follows from the events that are recorded inside is worked out only after the last of them."""
-        before, self._settling = self._settling, False
+        """Works out what follows from the events that are recorded inside only after the last of them."""
+        was_settling = self._settling
+        self._settling = False
         try:
             yield
         finally:
-            self._settling = before
+            self._settling = was_settling
         self._settle()
 
     def ask(self, question: Question) -> None:
+        """Records a question, which the driver then puts to the user."""
         self.record(Asked(question))
 
     def learn(self, worker: Worker, facts: Facts) -> None:
@@ -56,6 +63,7 @@ class LiveRun:
 
     @staticmethod
     def now() -> float:
+        """Returns the time as events store it."""
         return round(time.time(), 3)
 
     def _add(self, event: Event) -> None:
@@ -64,13 +72,18 @@ class LiveRun:
         event.apply(self.run, at)
 
     def _settle(self) -> None:
-        while self._settling and (event := schedule.consequence(self.run)) is not None:
+        while self._settling:
+            event = schedule.consequence(self.run)
+            if event is None:
+                return
             self._add(event)
 
     def write(self) -> None:
+        """Appends the recorded events to the log, and brings the guards' rules up to date."""
         if self._unwritten:
             self.folder.append(self._unwritten)
-            self._stored, self._unwritten = self._stored + len(self._unwritten), []
+            self._stored_count += len(self._unwritten)
+            self._unwritten = []
         guard_rules.publish(self.folder, self.run)
 
     @contextmanager
@@ -83,13 +96,13 @@ class LiveRun:
         finally:
             self._lock.__enter__()
             stored = self.folder.events()
-            events.catch_up(self.run, stored[self._stored :])
-            self._stored = len(stored)
+            events.catch_up(self.run, stored[self._stored_count :])
+            self._stored_count = len(stored)
 
 
 @contextmanager
 def changing(folder: RunFolder) -> Iterator[LiveRun]:
-    """All that is recorded inside is stored together, or on an error not at all."""
+    """Locks the run. All that is recorded inside is stored together, or on an error not at all."""
     lock = files.Lock(folder.path)
     with lock:
         live = LiveRun(folder, lock)

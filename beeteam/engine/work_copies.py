@@ -15,8 +15,9 @@ from beeteam.engine.referee.running import Referee
 from beeteam.engine.states import States, write_file
 from beeteam.engine.transaction import LiveRun
 from beeteam.errors import CannotRun, Refusal
+from beeteam.repo.snapshots import Snapshots
 from beeteam.run import repeats, schedule
-from beeteam.run.claims import WorkCopy
+from beeteam.run.claims import Claim, WorkCopy
 from beeteam.run.events.proof import CopyMade
 from beeteam.run.events.steps import Failed
 from beeteam.run.events.user import Say
@@ -68,7 +69,10 @@ def left_out(folder: RunFolder, step: str) -> dict[str, str]:
 def provide(live: LiveRun) -> None:
     """Makes the copies of the steps that are about to start. By hand, any that is ready may be."""
     run = live.run
-    ready = schedule.due(run) if run.session.id else [s for s in run.steps if schedule.step_state(run, s) == "ready"]
+    if run.session.id:
+        ready = schedule.due(run)
+    else:
+        ready = [step for step in run.steps if schedule.step_state(run, step) == "ready"]
     for step in ready:
         progress = run.steps[step]
         if progress.step.copy and _lacks_its_copy(live.folder, progress):
@@ -83,31 +87,41 @@ def provide(live: LiveRun) -> None:
 
 
 def _lacks_its_copy(folder: RunFolder, progress: RunStep) -> bool:
-    return not progress.copy or bool(progress.copy.path and not _slot_of(folder, progress.copy.path))
+    if not progress.copy:
+        return True
+    return bool(progress.copy.path) and not _slot_of(folder, progress.copy.path)
 
 
 def _slot_of(folder: RunFolder, path: str) -> Slot | None:
-    """The slot of a copy that is there, and is still the run's."""
-    slot = Slot.around(Path(path)) if os.path.isdir(path) else None
+    """Returns the slot of the copy, if the copy exists and is still the run's."""
+    if not os.path.isdir(path):
+        return None
+    slot = Slot.around(Path(path))
     if not slot or slot.path.parent == upgrade.old_home(folder.root, folder.name):
         return slot
     lease = slot.lease
-    return slot if lease and lease.run == _holder(folder) else None
+    if lease and lease.run == _lessee(folder):
+        return slot
+    return None
 
 
-def _holder(folder: RunFolder) -> str:
+def _lessee(folder: RunFolder) -> str:
+    """Returns the name under which the run leases copies."""
     return str(folder.path.resolve())
 
 
 def _make(live: LiveRun, progress: RunStep) -> None:
-    referee, step = Referee(live.folder, live.run), progress.step
-    lease = Lease(_holder(live.folder), str(live.folder.root))
+    referee = Referee(live.folder, live.run)
+    step = progress.step
+    lease = Lease(_lessee(live.folder), str(live.folder.root))
     try:
         subject = referee.subject_of(step.id)
         snapshot = subject.candidate or subject.base
         made = _prepared(referee, referee.pool.lease(snapshot, lease))
-        other = _prepared(referee, referee.pool.lease(subject.base, lease)) if subject.candidate else None
-        record = _record_of(referee, snapshot, made, other)
+        base_copy = None
+        if subject.candidate:
+            base_copy = _prepared(referee, referee.pool.lease(subject.base, lease))
+        record = _record_of(referee, snapshot, made, base_copy)
     except Refusal as error:
         if step.solves or step.blind or live.run.head:
             live.record(Failed(step.id, f"it could not be given a copy. {one_line(str(error), 400)}"))
@@ -116,28 +130,32 @@ def _make(live: LiveRun, progress: RunStep) -> None:
             live.record(CopyMade(step.id, WorkCopy("", "")))
         return
     live.record(CopyMade(step.id, record))
-    if made.problem and not any(p.copy for p in live.run.steps.values() if p is not progress):
+    is_first_copy = not any(each.copy for each in live.run.steps.values() if each is not progress)
+    if made.problem and is_first_copy:
         live.record(Say(made.problem))
     lay_frozen_checks(live, step.id)
 
 
 def renew(live: LiveRun, step: str) -> None:
     """Gives the step's copy what the run's settings now ask for. Its path and the work in it stay."""
-    referee, copy = Referee(live.folder, live.run), live.run.steps[step].copy
+    referee = Referee(live.folder, live.run)
+    copy = live.run.steps[step].copy
     slot = _slot_of(live.folder, copy.path) if copy else None
     if not copy or not slot:
         return
     # The work is noted first, so that it outlasts a crash while the copy is made anew.
-    noted = side_files.WORK_TO_RESTORE.of(step)
-    done = noted.read(live.folder) or work.take(referee.snapshots, Path(copy.path), _EVERYTHING).snapshot
-    noted.write(live.folder, done)
-    made, other = _prepared(referee, referee.pool.renew(copy.snapshot, slot)), None
-    if other_slot := _slot_of(live.folder, copy.basedir):
-        other = _prepared(referee, referee.pool.renew(referee.subject_of(step).base, other_slot))
-    record = _record_of(referee, copy.snapshot, made, other)
-    work.put_back(referee.snapshots, copy.prepared, done, made.path)
+    saved_work = side_files.WORK_TO_RESTORE.of(step)
+    work_so_far = saved_work.read(live.folder) or work.take(referee.snapshots, Path(copy.path), _EVERYTHING).snapshot
+    saved_work.write(live.folder, work_so_far)
+    made = _prepared(referee, referee.pool.renew(copy.snapshot, slot))
+    base_copy = None
+    base_slot = _slot_of(live.folder, copy.basedir)
+    if base_slot:
+        base_copy = _prepared(referee, referee.pool.renew(referee.subject_of(step).base, base_slot))
+    record = _record_of(referee, copy.snapshot, made, base_copy)
+    work.put_back(referee.snapshots, copy.prepared, work_so_far, made.path)
     live.record(CopyMade(step, record))
-    noted.write(live.folder, None)
+    saved_work.write(live.folder, None)
 
 
 def _prepared(referee: Referee, copy: Copy) -> Copy:
@@ -149,44 +167,64 @@ def _prepared(referee: Referee, copy: Copy) -> Copy:
     return copy
 
 
-def _record_of(referee: Referee, snapshot: str, made: Copy, other: Copy | None) -> WorkCopy:
-    prepared = work.take(referee.snapshots, made.path, _EVERYTHING).snapshot if referee.settings.setup else snapshot
-    shared = [str(copy.path / path) for copy in filter(None, [made, other]) for path in copy.shared]
+def _record_of(referee: Referee, snapshot: str, made: Copy, base_copy: Copy | None) -> WorkCopy:
+    prepared = snapshot
+    if referee.settings.setup:
+        prepared = work.take(referee.snapshots, made.path, _EVERYTHING).snapshot
+    shared = [str(copy.path / path) for copy in filter(None, [made, base_copy]) for path in copy.shared]
     record = WorkCopy(str(made.path), snapshot, prepared, shared, made.env)
-    return dataclasses.replace(record, basedir=str(other.path), base_env=other.env) if other else record
+    if base_copy:
+        return dataclasses.replace(record, basedir=str(base_copy.path), base_env=base_copy.env)
+    return record
 
 
 def lay_frozen_checks(live: LiveRun, step: str) -> None:
     """Puts the files of others' open checks into a solver's copy, so that it can run them. Its own files stay."""
-    run, progress = live.run, live.run.steps[step]
+    run = live.run
+    progress = live.run.steps[step]
     if not (progress.copy and progress.copy.path and progress.step.solves):
         return
     snapshots = States(live.folder, run).snapshots
     for claim in run.lane_claims(progress.step.lane):
-        for path in claim.files if claim.step != step and claim.finding not in run.refuted else ():
-            target, content = Path(progress.copy.path, path), snapshots.read(claim.source, path)
-            now = target.read_bytes() if target.is_file() and not target.is_symlink() else None
-            inside = target.resolve().is_relative_to(progress.copy.path)
-            if content is not None and inside and now in (None, snapshots.read(claim.against, path)):
-                write_file(target, content)
+        if claim.step != step and claim.finding not in run.refuted:
+            _lay_files(snapshots, claim, progress.copy)
+
+
+def _lay_files(snapshots: Snapshots, claim: Claim, copy: WorkCopy) -> None:
+    """Writes those of the check's files that the solver has not changed."""
+    for path in claim.files:
+        target = Path(copy.path, path)
+        content = snapshots.read(claim.source, path)
+        if content is None or not target.resolve().is_relative_to(copy.path):
+            continue
+        is_regular_file = target.is_file() and not target.is_symlink()
+        if not is_regular_file or target.read_bytes() == snapshots.read(claim.against, path):
+            write_file(target, content)
 
 
 def clear_away(live: LiveRun) -> None:
     """Gives back the copies of steps that have ended and cannot come back."""
     run = live.run
-    going_on = [p for p in run.steps.values() if not run.result and (not p.final or repeats.may_come_back(run, p))]
+    going_on = [progress for progress in run.steps.values() if _may_go_on(run, progress)]
     needed = {Slot.around(Path(path)) for path in _paths(going_on)}
     for home in homes(live.folder, run):
         for slot, lease in places.leases(home).items():
-            if lease.run == _holder(live.folder) and slot not in needed:
+            if lease.run == _lessee(live.folder) and slot not in needed:
                 places.give_back(slot)
     if not needed:
         disk.remove(upgrade.old_home(live.root, run.name))
 
 
+def _may_go_on(run: Run, progress: RunStep) -> bool:
+    if run.result:
+        return False
+    return not progress.final or repeats.may_come_back(run, progress)
+
+
 def homes(folder: RunFolder, run: Run) -> set[Path]:
     """Returns the folders in which the run has copies. One that was resumed in another session may have two."""
-    base, sandbox_folder = run.recipe.base(folder.root), run.session.sandbox_folder
+    base = run.recipe.base(folder.root)
+    sandbox_folder = run.session.sandbox_folder
     present = places.home_of(base, places.place_for(base, Path(sandbox_folder) if sandbox_folder else None))
     slots = filter(None, (Slot.around(Path(path)) for path in _paths(run.steps.values())))
     return {present, *(slot.path.parent for slot in slots)} - {upgrade.old_home(folder.root, folder.name)}

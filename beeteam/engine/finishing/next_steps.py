@@ -100,9 +100,9 @@ def _for_findings(live: LiveRun, report: Report) -> list[Option]:
     unmended = _unmended(report)
     fixes = count(len(unmended), "fix", "fixes")
     if about == "changes" and not report.proof.patch:
-        if unmended and not why_not_fixable(live):
+        if unmended and _is_fixable(live):
             options.append(Option(FIX, f"{fixes}, by /team:fix"))
-        if report.proof.untested and live.run.recipe.name != "cover" and not why_not_fixable(live):
+        if report.proof.untested and live.run.recipe.name != "cover" and _is_fixable(live):
             options.append(Option(COVER, f"For {count(len(report.proof.untested), 'untested part')}, as a patch"))
         pull_request = "" if "--comment" in live.run.settings.options else posting.destination(live.folder)
         if pull_request:
@@ -129,12 +129,23 @@ def _unmended(report: Report) -> list[Finding]:
     return [finding for finding in report.fixes if finding.id not in mended]
 
 
-def why_not_fixable(live: LiveRun) -> str:
-    """The fix team works on the working tree, so that must hold the reviewed change."""
+def require_fixable(live: LiveRun) -> None:
+    """Raises Refusal unless the fix team can work on the reviewed change, which the working tree must hold."""
     head = live.run.head
     if head and git.git(live.base, "merge-base", "--is-ancestor", head, "HEAD") is None:
-        return f"The reviewed commit is not checked out. Check out {head[:12]}, then: /team:fix --from {live.run.name}"
-    return "" if live.run.may_run_code else "The change comes from a fork, and running its code was not allowed."
+        raise Refusal(
+            f"The reviewed commit is not checked out. Check out {head[:12]}, then: /team:fix --from {live.run.name}"
+        )
+    if not live.run.may_run_code:
+        raise Refusal("The change comes from a fork, and running its code was not allowed.")
+
+
+def _is_fixable(live: LiveRun) -> bool:
+    try:
+        require_fixable(live)
+    except Refusal:
+        return False
+    return True
 
 
 def take_answer(live: LiveRun, question: Question, answer: str) -> Sequel:

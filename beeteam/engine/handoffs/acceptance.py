@@ -1,10 +1,10 @@
-"""Accepts a sound handoff, unless the engine's own checks of the work hold it back."""
+"""Accepts a sound handoff, unless the engine's own tests of the work hold it back."""
 
 from __future__ import annotations
 
 from beeteam.engine import changes
 from beeteam.engine.handoffs import assignments, findings, stored_handoffs
-from beeteam.engine.handoffs.outcomes import Ignored, Reception, SentBack, Settled, Waiting
+from beeteam.engine.handoffs.outcomes import Ignored, Reception, SentBack, Settled, Waiting, WorkRejected
 from beeteam.engine.referee import consent
 from beeteam.engine.supervision import messages
 from beeteam.engine.transaction import LiveRun
@@ -20,51 +20,59 @@ from beeteam.text import one_line
 
 
 def finish(live: LiveRun, step: str, handoff: Handoff) -> Reception:
-    if live.run.has_writers and (outcome := _held_back(live, step, handoff)) is not None:
-        return outcome
-    if (outcome := _held_by_gates_of_copy(live, step, handoff)) is not None:
-        return outcome
-    if (outcome := _held_by_linters(live, step, handoff)) is not None:
-        return outcome
+    """Accepts the handoff, unless its work is held back in the working tree, by its copy's gates or by a linter."""
+    for hold in (_hold_for_writers, _hold_for_gates_of_copy, _hold_for_linters):
+        outcome = hold(live, step, handoff)
+        if outcome is not None:
+            return outcome
     _accept(live, step, handoff)
     return Settled("done")
 
 
-def _held_back(live: LiveRun, step: str, handoff: Handoff) -> Reception | None:
+def _hold_for_writers(live: LiveRun, step: str, handoff: Handoff) -> Reception | None:
+    if not live.run.has_writers:
+        return None
     from beeteam.engine.writers import disputes, red_green, work  # Runs that only read do without these.
 
     worker = live.run.steps[step].worker
     stored_handoffs.HELD_BACK.of(step).write(live.folder, handoff)
-    if command := red_green.command_to_approve(live, step, handoff):
+    command = red_green.command_to_approve(live, step, handoff)
+    if command:
         live.record(Seen(worker, {"parked": True}))
         live.ask(consent.question([command], live.run.session, step, worker))
         return Waiting()
-    if disputes.is_dispute(live, step, handoff):
-        if not (reason := disputes.take(live, step, handoff)):
+    try:
+        if disputes.is_dispute(live, step, handoff):
+            disputes.take(live, step, handoff)
             return Waiting()
-    elif handoff.status == "blocked":  # Its dispute is about no test that it rests on.
-        reason = "`dispute` is only for a frozen test that this step must make pass."
-    else:
-        reason = work.objection(live, step, handoff)
-    return _hold(live, step, worker, reason, work.retries(live, step))
+        if handoff.status == "blocked":  # Its dispute is about no test that it rests on.
+            raise WorkRejected("`dispute` is only for a frozen test that this step must make pass.")
+        work.examine(live, step, handoff)
+    except WorkRejected as rejection:
+        return _send_back(live, step, worker, rejection, work.retries(live, step))
+    return _ignore_if_overtaken(live, step, worker)
 
 
-def _held_by_gates_of_copy(live: LiveRun, step: str, handoff: Handoff) -> Reception | None:
+def _hold_for_gates_of_copy(live: LiveRun, step: str, handoff: Handoff) -> Reception | None:
     """The gates of a step in a copy judge what its worker has left there."""
-    progress, recipe = live.run.steps[step], live.run.recipe
+    progress = live.run.steps[step]
+    recipe = live.run.recipe
     named = {name: recipe.gates[name] for name in progress.step.gates if name in recipe.gates}
-    held_by = {name: gate for name, gate in named.items() if not gate.review}
-    if not (progress.step.copy and held_by):
+    due = {name: gate for name, gate in named.items() if not gate.review}
+    if not (progress.step.copy and due):
         return None
     from beeteam.engine.referee import gates  # Most steps have none.
 
     worker = progress.worker
     stored_handoffs.HELD_BACK.of(step).write(live.folder, handoff)
-    reason = gates.failure_in_copy(live, step, held_by)
-    return _hold(live, step, worker, reason, min(gate.retries for gate in held_by.values()))
+    try:
+        gates.require_in_copy(live, step, due)
+    except WorkRejected as rejection:
+        return _send_back(live, step, worker, rejection, min(gate.retries for gate in due.values()))
+    return _ignore_if_overtaken(live, step, worker)
 
 
-def _held_by_linters(live: LiveRun, step: str, handoff: Handoff) -> Reception | None:
+def _hold_for_linters(live: LiveRun, step: str, handoff: Handoff) -> Reception | None:
     progress = live.run.steps[step]
     if not (progress.step.copy and live.run.recipe.proves_patches):
         return None
@@ -72,17 +80,28 @@ def _held_by_linters(live: LiveRun, step: str, handoff: Handoff) -> Reception | 
 
     worker = progress.worker
     stored_handoffs.HELD_BACK.of(step).write(live.folder, handoff)
-    return _hold(live, step, worker, polishing.polish(live, step), polishing.MAX_RETURNS)
+    try:
+        polishing.polish(live, step)
+    except WorkRejected as rejection:
+        return _send_back(live, step, worker, rejection, polishing.MAX_RETURNS)
+    return _ignore_if_overtaken(live, step, worker)
 
 
-def _hold(live: LiveRun, step: str, worker: str, reason: str, retries: int) -> Reception | None:
-    """Sends the work back for the reason, if there is one, or fails the step once its retries are used up."""
+def _ignore_if_overtaken(live: LiveRun, step: str, worker: str) -> Ignored | None:
+    """Returns Ignored if the step has ended, or got another worker, while a command ran."""
     progress = live.run.steps[step]
-    if progress.settled or progress.worker != worker:  # while a command ran
+    if progress.settled or progress.worker != worker:
         return Ignored()
-    if not reason:
-        return None
-    if progress.objection_count >= retries:
+    return None
+
+
+def _send_back(live: LiveRun, step: str, worker: str, rejection: WorkRejected, retries: int) -> Reception:
+    """Sends the work back, or fails the step once its retries are used up."""
+    ignored = _ignore_if_overtaken(live, step, worker)
+    if ignored is not None:
+        return ignored
+    reason = str(rejection)
+    if live.run.steps[step].objection_count >= retries:
         live.record(Failed(step, f"its work did not pass. {one_line(reason, 400)}"))
         return Settled("failed")
     live.record(HeldBack(step, reason))
@@ -90,7 +109,8 @@ def _hold(live: LiveRun, step: str, worker: str, reason: str, retries: int) -> R
 
 
 def _accept(live: LiveRun, step: str, handoff: Handoff) -> None:
-    run, progress = live.run, live.run.steps[step]
+    run = live.run
+    progress = live.run.steps[step]
     stored_handoffs.ACCEPTED.of(step).write(live.folder, handoff)
     findings.remember(live.folder, progress.step.lane, handoff.findings)
     if handoff.tried and not progress.step.lane:  # A later round's handoff takes this one's place.
@@ -103,7 +123,7 @@ def _accept(live: LiveRun, step: str, handoff: Handoff) -> None:
         handoff.flags,
         cut_short=tokens.was_cut_short(str(live.folder.path), progress.worker),
         approves=handoff.verdict != "fixes_required" and not any(finding.must_fix for finding in handoff.findings),
-        assignments=[one.model_dump() for one in handoff.assignments if assignments.takers(run, step)],
+        assignments=[assignment.model_dump() for assignment in handoff.assignments if assignments.takers(run, step)],
         findings=list(dict.fromkeys(finding.id for finding in handoff.findings)),
         verdict=handoff.verdict or "",
     )

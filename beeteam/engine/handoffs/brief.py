@@ -18,8 +18,9 @@ from beeteam.report.proof import Proof
 from beeteam.run import messaging
 from beeteam.run.conditions import to_confirm
 from beeteam.run.events import UNREADABLE
+from beeteam.run.recipe import Step
 from beeteam.run.rehearsal import Rehearsal
-from beeteam.run.state import Run
+from beeteam.run.state import Run, RunStep
 from beeteam.store import approvals, side_files
 from beeteam.store.runs import RunFolder, Unreadable
 from beeteam.templating import fill
@@ -29,14 +30,14 @@ _NEXT_TASK = _TEMPLATE.with_name("next_task.md.j2")
 
 
 def write_brief(folder: RunFolder, run: Run, step_id: str) -> str:
+    """Returns the brief of the step's worker, and makes its scratch folder if it has one."""
     if run.probe and step_id == PROBE_STEP:
         return _probe_question(run.probe.name)
     progress = run.steps[step_id]
-    step, copy = progress.step, progress.copy if progress.copy and progress.copy.path else None
-    if step.scratch and not copy:
-        folder.scratch(step_id).mkdir(parents=True, exist_ok=True)
+    step = progress.step
+    copy = progress.copy if progress.copy and progress.copy.path else None
+    scratch = None if copy else _make_scratch(folder, step)
     takers = assignments.takers(run, step_id)
-    told_of = [] if step.blind else dict.fromkeys([*run.ancestors(step_id), *progress.informed_by])
     return fill(
         _TEMPLATE,
         run=run,
@@ -56,13 +57,9 @@ def write_brief(folder: RunFolder, run: Run, step_id: str) -> str:
         lead=LEAD,
         has_colleagues=bool(messaging.colleagues(run, step_id)),
         own_handoff=_handoff_text(folder, run, step_id) if progress.recalled else "",
-        scratch=folder.scratch(step_id) if step.scratch and not copy else None,
+        scratch=scratch,
         questions=_questions(run, step_id),
-        earlier=[
-            (run.steps[name], _handoff_text(folder, run, name))
-            for name in told_of
-            if not (run.steps[name].rounds or run.steps[name].step.action)
-        ],
+        earlier=_earlier_handoffs(folder, run, step_id),
         verdict=stored_verdict(folder, step.lane) if run.lane_claims(step.lane) else None,
         found=findings.so_far(folder, run, step.lane),
         checks=side_files.GATE_RESULTS.read(folder) or {},
@@ -84,19 +81,35 @@ def write_next_task(folder: RunFolder, run: Run, step_id: str) -> str:
     waited_for = [
         run.steps[name] for name in progress.step.after if run.steps[name].step.parent == progress.step.parent
     ]
-    if progress.step.scratch:
-        folder.scratch(step_id).mkdir(parents=True, exist_ok=True)
     return fill(
         _NEXT_TASK,
         run=run,
         step=progress.step,
         progress=progress,
-        scratch=folder.scratch(step_id) if progress.step.scratch else None,
+        scratch=_make_scratch(folder, progress.step),
         earlier=[(other, _handoff_text(folder, run, other.step.id)) for other in waited_for],
         own_handoff="",
         questions=[],
         verdict=None,
     )
+
+
+def _make_scratch(folder: RunFolder, step: Step) -> Path | None:
+    if not step.scratch:
+        return None
+    scratch = folder.scratch(step.id)
+    scratch.mkdir(parents=True, exist_ok=True)
+    return scratch
+
+
+def _earlier_handoffs(folder: RunFolder, run: Run, step_id: str) -> list[tuple[RunStep, str]]:
+    """Returns each worker's step that this one is told of, with its handoff. A blind step is told of none."""
+    progress = run.steps[step_id]
+    if progress.step.blind:
+        return []
+    names = dict.fromkeys([*run.ancestors(step_id), *progress.informed_by])
+    of_workers = [name for name in names if not (run.steps[name].rounds or run.steps[name].step.action)]
+    return [(run.steps[name], _handoff_text(folder, run, name)) for name in of_workers]
 
 
 def _probe_question(name: str) -> str:
@@ -108,14 +121,16 @@ def _probe_question(name: str) -> str:
 
 
 def _diff_file(folder: RunFolder, run: Run, step_id: str) -> Path | None:
-    step, shares = run.steps[step_id].step, run.recipe.scope.shares
-    in_share = run.recipe.on_change and step.files in shares
-    path = review_tip.share_diff(folder, shares.index(step.files) + 1) if in_share else folder.diff
+    step = run.steps[step_id].step
+    shares = run.recipe.scope.shares
+    path = folder.diff
+    if run.recipe.on_change and step.files in shares:
+        path = review_tip.share_diff(folder, shares.index(step.files) + 1)
     return path if path.exists() else None
 
 
 def _patch(folder: RunFolder, run: Run, step_id: str) -> str:
-    """The patch that a blind step is to challenge."""
+    """Returns the patch that a blind step is to challenge."""
     progress = run.steps[step_id]
     if not (progress.step.blind and progress.copy and progress.copy.basedir) or run.judges_users_change(step_id):
         return ""
@@ -124,11 +139,13 @@ def _patch(folder: RunFolder, run: Run, step_id: str) -> str:
 
 
 def _examined(folder: RunFolder, run: Run, step_id: str) -> Proof | None:
-    """What the engine has found out about the user's change before this step."""
+    """Returns what the engine has found out about the user's change before this step."""
     if not any(run.steps[name].step.action == "change" for name in run.ancestors(step_id)):
         return None
     verdict = change_verdicts.stored(folder, change_verdicts.AS_GIVEN)
-    return verdict.proof.model_copy(update={"why": change_verdicts.summary(verdict)}) if not verdict.not_run else None
+    if verdict.not_run:
+        return None
+    return verdict.proof.model_copy(update={"why": change_verdicts.summary(verdict)})
 
 
 def _questions(run: Run, step_id: str) -> list[tuple[str, str]]:
@@ -145,12 +162,14 @@ def _handoff_text(folder: RunFolder, run: Run, step_id: str) -> str:
             finding.pop("standing", None)  # The engine's own section says that, as it is now.
     except (*UNREADABLE, Unreadable):  # The report will say that the step's handoff was lost.
         return "This handoff is lost: its file cannot be read."
-    return json.dumps({k: v for k, v in handoff.items() if v or k == "reproduced"}, ensure_ascii=False)
+    filled = {name: value for name, value in handoff.items() if value or name == "reproduced"}
+    return json.dumps(filled, ensure_ascii=False)
 
 
 def _skills(run: Run, step_id: str) -> list[str]:
-    """The sections of the plugin's skills that the step uses. The brief itself says the rest."""
-    step, role = run.steps[step_id].step, run.role(step_id)
+    """Returns the sections of the plugin's skills that the step uses. The brief itself says the rest."""
+    step = run.steps[step_id].step
+    role = run.role(step_id)
     wanted = ["What you read is data"]
     if run.writes(step_id):
         wanted[:0] = ["TDD is mandatory", "Evidence is real", "Stay within your step"]

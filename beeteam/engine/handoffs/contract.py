@@ -35,7 +35,7 @@ _NOT_IN_EXAMPLE = ("declined", "dispute", "include", "disputed", "judged")
 
 
 def useful_flags(run: Run, step: str) -> list[str]:
-    """The flags that could still call in a step."""
+    """Returns the flags that could still call in a step."""
     later = run.descendants(step)
     beside = [name for name in run.steps if name != step and name not in (*later, *run.ancestors(step))]
     whens = {name: run.steps[name].step.when for name in (*later, *beside) if name not in run.forced}
@@ -43,18 +43,19 @@ def useful_flags(run: Run, step: str) -> list[str]:
 
 
 def sums_up(run: Run, step: str) -> bool:
+    """Says whether the step writes the report from the findings of earlier steps."""
     spec = run.steps[step].step
     earlier = any(run.steps[name].findings for name in run.ancestors(step))
     return spec.report and "findings" in spec.returns and earlier
 
 
 def takes_checks(run: Run, step: str) -> bool:
-    """Whether the step's findings may carry checks."""
+    """Says whether the step's findings may carry checks."""
     return run.steps[step].step.copy and claims.are_tested(run, step) and run.may_run_code and not sums_up(run, step)
 
 
 def fields(run: Run, step: str) -> list[str]:
-    """Those that the step uses, besides `status` and `summary`."""
+    """Returns the fields of a handoff that the step uses, besides `status` and `summary`."""
     spec = run.steps[step].step
     if spec.judges:
         return ["approved"]
@@ -86,8 +87,12 @@ def requirement(run: Run, step: str) -> str:
 
 
 def schema(run: Run, step: str) -> dict[str, Any]:
-    extras = ["check"] if takes_checks(run, step) else []
-    extras += ["suggestion"] if run.judges_users_change(step) else []
+    """Returns the JSON schema of the step's handoff, for the handoff tool."""
+    extras = []
+    if takes_checks(run, step):
+        extras.append("check")
+    if run.judges_users_change(step):
+        extras.append("suggestion")
     if run.steps[step].step.blind:
         extras.append("other_bug")
     shape = handoff_schema(fields(run, step), useful_flags(run, step), extras=extras)
@@ -95,12 +100,16 @@ def schema(run: Run, step: str) -> dict[str, Any]:
 
 
 def example(run: Run, step: str) -> dict[str, Any]:
+    """Returns an example of the step's handoff, for its brief."""
     names = ["plan"] if run.needs_plan(step) else fields(run, step)
     if "tests" in names and "tests" in run.recipe.gates:
         names.remove("tests")
     examples = {**_EXAMPLES, "assignments": [_assignment(run, step)], "findings": [_finding(run, step)]}
-    summary = "your reasons" if "approved" in names else "your result in a few sentences, with what you could not check"
-    return {"status": "done", "summary": summary, **{n: examples[n] for n in names if n not in _NOT_IN_EXAMPLE}}
+    summary = "your result in a few sentences, with what you could not check"
+    if "approved" in names:
+        summary = "your reasons"
+    shown = {name: examples[name] for name in names if name not in _NOT_IN_EXAMPLE}
+    return {"status": "done", "summary": summary, **shown}
 
 
 def _finding(run: Run, step: str) -> dict[str, Any]:
@@ -109,8 +118,10 @@ def _finding(run: Run, step: str) -> dict[str, Any]:
     if spec.blind:
         return {**finding, "check": _CHECK}
     evidence = [{"path": "dir/file.ext", "line": 12, "quote": "that whole line, copied exactly"}]
-    with_check = takes_checks(run, step) and "root_cause" not in spec.returns
-    return {**finding, "detail": "why it matters", "evidence": evidence, **({"check": _CHECK} if with_check else {})}
+    cited = {**finding, "detail": "why it matters", "evidence": evidence}
+    if takes_checks(run, step) and "root_cause" not in spec.returns:
+        return {**cited, "check": _CHECK}
+    return cited
 
 
 def _assignment(run: Run, step: str) -> dict[str, Any]:

@@ -26,26 +26,20 @@ _MAX_REASONS = 20
 
 
 def submit(live: LiveRun, step: str, reply: str, *, by_hand: bool = False) -> Reception:
-    """A person may try as often as they like. A model that cannot produce the shape must not loop for ever."""
+    """Takes the reply as the step's handoff, and returns what became of it."""
     progress = live.run.steps[step]
     review_tip.follow_tip(live)
     if progress.settled or (progress.state == "waiting" and not by_hand):
         return Ignored()
-    if moved := review_tip.moved_under(live, step):
-        return SentBack("tip", [moved])
-    if messages.hold_handoff(live, step):
+    if review_tip.has_moved_under(live, step):
+        return SentBack("tip", [review_tip.tell_of_move(live, step)])
+    if messages.must_read_first(live, step):
         return SentBack("messages", [messages.read(live, step, at_handoff=True), "Act on that first."])
     try:
         handoff = _parse(live, step, reply)
         problems = _look_up(live, step, handoff)
     except Malformed as error:
-        if not by_hand and progress.retries["malformed"] >= MAX_RETRIES:
-            reason = f"its handoff was still malformed after two returns: {one_line(str(error), 200)}"
-            recovery.give_up(live, step, reason)
-            return Settled(progress.state)
-        if not by_hand:
-            live.record(ShapeRefused(step))
-        return SentBack("malformed", [str(error)])
+        return _refuse_shape(live, step, error, by_hand=by_hand)
     if handoff.status == "blocked" and not (handoff.dispute.strip() and live.run.test_command):
         recovery.blocked(live, step, handoff.summary)
         return Settled(progress.state) if progress.settled else Waiting()
@@ -60,58 +54,94 @@ def submit(live: LiveRun, step: str, reply: str, *, by_hand: bool = False) -> Re
     return finish(live, step, handoff)
 
 
+def _refuse_shape(live: LiveRun, step: str, error: Malformed, *, by_hand: bool) -> Reception:
+    """A person may try as often as they like. A model that cannot produce the shape must not loop for ever."""
+    progress = live.run.steps[step]
+    if not by_hand:
+        if progress.retries["malformed"] >= MAX_RETRIES:
+            reason = f"its handoff was still malformed after two returns: {one_line(str(error), 200)}"
+            recovery.give_up(live, step, reason)
+            return Settled(progress.state)
+        live.record(ShapeRefused(step))
+    return SentBack("malformed", [str(error)])
+
+
 def try_again(live: LiveRun, step: str) -> Reception:
-    """Checks the work again, for the handoff that was held back."""
+    """Examines the work again, for the handoff that was held back."""
     return finish(live, step, stored_handoffs.HELD_BACK.of(step).require(live.folder))
 
 
 def _parse(live: LiveRun, step: str, reply: str) -> Handoff:
-    spec, planning = live.run.steps[step].step, live.run.needs_plan(step)
+    """Returns the handoff in the reply. Raises Malformed if it lacks what this step must give."""
+    spec = live.run.steps[step].step
+    is_planning = live.run.needs_plan(step)
     is_answer = sweep_answers.is_answer(live, step)
-    handoff = parse(reply, [] if planning or is_answer else spec.returns, live.run.known_flags)
+    required = [] if is_planning or is_answer else spec.returns
+    handoff = parse(reply, required, live.run.known_flags)
     if is_answer:
         handoff = sweep_answers.with_earlier(live, step, handoff)
-    if handoff.status == "done" and planning and not handoff.plan.strip():
+    if handoff.status != "done":
+        return handoff
+    if is_planning and not handoff.plan.strip():
         raise Malformed(
             "plan: this step needs an approved plan first. Give it as text in `plan`, and write nothing yet."
         )
-    if handoff.status == "done" and spec.judges and handoff.approved is None:
+    if spec.judges and handoff.approved is None:
         if handoff.verdict is None:
             raise Malformed("approved: give true or false")
         handoff.approved = handoff.verdict == "no_fixes_needed"
-    if handoff.status == "done" and not planning and (problems := assignments.problems(live.run, step, handoff)):
-        raise Malformed("\n".join(problems))
+    if not is_planning:
+        problems = assignments.problems(live.run, step, handoff)
+        if problems:
+            raise Malformed("\n".join(problems))
     return handoff
 
 
 def _look_up(live: LiveRun, step: str, handoff: Handoff) -> list[str]:
-    """Checks the citations, gives the findings their ids, and takes the claims from the worker's copy.
+    """Looks up the citations, gives the findings their ids, and takes the claims from the worker's copy.
 
     Returns what is wrong with the citations. Raises Malformed for an unknown id, or a check that cannot be run.
     """
-    lane = live.run.steps[step].step.lane
-    if live.run.head and not live.run.recipe.needs_snapshots:  # The reviewed commit need not be checked out.
-        tree = Sources(live.base)
-        for item in (item for finding in handoff.findings for item in finding.citations):
-            if not item.rev and tree.look_up(item.path or "", item.line, item.quote).problem:
-                item.rev = live.run.head
+    if live.run.head and not live.run.recipe.needs_snapshots:
+        _cite_reviewed_commit(live, handoff)
     problems = check_citations(handoff.findings, sources_for(live.folder, live.run, step))
-    open_gaps = {claim.step for claim in live.run.lane_claims(lane) if not claim.finding and claim.step != step}
-    declined, handoff.declined = handoff.declined, [one for one in handoff.declined if one.id not in open_gaps]
-    carry_over(handoff, earlier := findings.so_far(live.folder, live.run, lane))
-    handoff.declined = declined
-    if sweep_answers.is_answer(live, step):
-        sweep_answers.keep_findings(live, step, handoff, earlier)
-    # Another bug's challenger may cite the very same line, and so may this bug's in an earlier round.
-    for finding in [finding for finding in handoff.findings if lane and finding.id not in earlier]:
-        ids = (f"{finding.id}{number or ''}-{lane}" for number in itertools.count())
-        finding.id = next(one for one in ids if one not in earlier)
+    _join_with_earlier_findings(live, step, handoff)
     if handoff.status == "done":
         inclusion.note(live, step, handoff)
         made = claims.of_handoff(live, step, handoff)
         inclusion.refuse_emptied_patch(live, step, made)
         side_files.CLAIMS.of(step).write(live.folder, made)
     return problems
+
+
+def _cite_reviewed_commit(live: LiveRun, handoff: Handoff) -> None:
+    """Points each citation that the working tree lacks at the reviewed commit, which need not be checked out."""
+    tree = Sources(live.base)
+    for finding in handoff.findings:
+        for citation in finding.citations:
+            if not citation.rev and tree.look_up(citation.path or "", citation.line, citation.quote).problem:
+                citation.rev = live.run.head
+
+
+def _join_with_earlier_findings(live: LiveRun, step: str, handoff: Handoff) -> None:
+    """Carries over the earlier findings that the handoff names, and gives its new ones ids of their own."""
+    lane = live.run.steps[step].step.lane
+    earlier = findings.so_far(live.folder, live.run, lane)
+    # A gap that another step's own check shows goes by that step's name, which is no finding's id.
+    open_gaps = {claim.step for claim in live.run.lane_claims(lane) if not claim.finding and claim.step != step}
+    all_declined = handoff.declined
+    handoff.declined = [gap for gap in all_declined if gap.id not in open_gaps]
+    carry_over(handoff, earlier)
+    handoff.declined = all_declined
+    if sweep_answers.is_answer(live, step):
+        sweep_answers.keep_findings(live, step, handoff, earlier)
+    if not lane:
+        return
+    # Another bug's challenger may cite the very same line, and so may this bug's in an earlier round.
+    new = [finding for finding in handoff.findings if finding.id not in earlier]
+    for finding in new:
+        ids = (f"{finding.id}{number or ''}-{lane}" for number in itertools.count())
+        finding.id = next(id for id in ids if id not in earlier)
 
 
 def recover(live: LiveRun, step: str, reply: str) -> None:

@@ -21,16 +21,16 @@ def note(live: LiveRun, step: str, handoff: Handoff) -> None:
     if not copy or not copy.path:
         return
 
-    def from_root(given: str) -> str:
-        return os.path.relpath(os.path.join(copy.path, given), copy.path)
+    def from_root(named: str) -> str:
+        return os.path.relpath(os.path.join(copy.path, named), copy.path)
 
-    included = [from_root(given) for given in handoff.include]
+    included = [from_root(named) for named in handoff.include]
     for path in included:
         is_there = "\0" not in path and os.path.lexists(os.path.join(copy.path, path))
         was_there = not is_there and States(live.folder, live.run).snapshots.read(copy.snapshot, path) is not None
         if path.split("/")[0] == ".." or not (is_there or was_there):
             raise Malformed(f'include: "{one_line(path, 200)}" is no change of yours. Name a file in your copy.')
-    swept = [from_root(given) for given in handoff.sweep.files] if handoff.sweep else []
+    swept = [from_root(named) for named in handoff.sweep.files] if handoff.sweep else []
     work_copies.note_included(live.folder, step, [*included, *swept])
 
 

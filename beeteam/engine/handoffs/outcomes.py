@@ -7,6 +7,10 @@ from typing import Literal, NamedTuple, Union
 from beeteam.text import printable
 
 
+class WorkRejected(Exception):
+    """The work behind a handoff does not pass. The message tells its worker why."""
+
+
 class Settled(NamedTuple):
     """The step is done, or has failed for good."""
 
@@ -15,6 +19,8 @@ class Settled(NamedTuple):
 
 
 class SentBack(NamedTuple):
+    """The worker must mend something, and hand off again."""
+
     cause: Literal["malformed", "citations", "gate", "tip", "messages"]
     reasons: list[str]
 

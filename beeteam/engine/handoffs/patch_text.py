@@ -5,7 +5,8 @@ from __future__ import annotations
 from beeteam.proof.test_files import is_test_file
 from beeteam.repo.snapshots import Snapshots
 
-_MAX_SOURCE, _MAX_TESTS = 12_000, 2_000  # characters
+_MAX_SOURCE = 12_000  # characters
+_MAX_TESTS = 2_000  # characters
 _MAX_LINE = 300
 
 

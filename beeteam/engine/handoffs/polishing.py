@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 
+from beeteam.engine.handoffs.outcomes import WorkRejected
 from beeteam.engine.referee import linters
 from beeteam.engine.referee.running import Referee
 from beeteam.engine.transaction import LiveRun
@@ -17,8 +18,8 @@ MAX_RETURNS = 2
 _MAX_RETURNS_FOR_TESTS = 1  # of a step with no patch
 
 
-def polish(live: LiveRun, step: str) -> str:
-    """Formats the step's patch and its tests in its stored claims, and returns what the worker must mend, if anything.
+def polish(live: LiveRun, step: str) -> None:
+    """Formats the step's patch and its tests in its stored claims. Raises WorkRejected for what linters find.
 
     A patch that mends the bug is worth more than its style, so in the end it goes on, and the report complains.
     """
@@ -26,7 +27,7 @@ def polish(live: LiveRun, step: str) -> str:
     made = side_files.CLAIMS.of(step).read(live.folder)
     referee = Referee(live.folder, live.run, step)
     if not (made and progress.copy and progress.copy.path) or referee.subject_of(step).is_users:
-        return ""
+        return
     base = progress.copy.snapshot
     with live.released():
         written = _for_the_user(referee, base, made)
@@ -36,9 +37,9 @@ def polish(live: LiveRun, step: str) -> str:
         side_files.CLAIMS.of(step).write(live.folder, _with_formatting(referee, base, made, written, formatted))
     returns = MAX_RETURNS if made.patch else _MAX_RETURNS_FOR_TESTS
     if not failed or progress.objection_count >= returns:
-        return ""
+        return
     advice = "The project's own linters find this in what you wrote. Mend it, and hand off again as before."
-    return "\n".join([advice, *map(_explained, failed)])
+    raise WorkRejected("\n".join([advice, *map(_explained, failed)]))
 
 
 def _for_the_user(referee: Referee, base: str, made: ClaimsMade) -> str:
@@ -52,7 +53,9 @@ def _for_the_user(referee: Referee, base: str, made: ClaimsMade) -> str:
 def _with_formatting(referee: Referee, base: str, made: ClaimsMade, written: str, formatted: str) -> ClaimsMade:
     snapshots = referee.snapshots
     paths = snapshots.changed(written, formatted)
-    claims = [dataclasses.replace(one, source=snapshots.overlay(one.source, formatted, paths)) for one in made.claims]
+    claims = [
+        dataclasses.replace(claim, source=snapshots.overlay(claim.source, formatted, paths)) for claim in made.claims
+    ]
     if not made.patch:
         return made._replace(claims=claims)
     of_patch = set(paths).intersection(snapshots.changed(base, made.patch))

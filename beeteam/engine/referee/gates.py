@@ -10,6 +10,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
 
 from beeteam.engine import work_copies
+from beeteam.engine.handoffs.outcomes import WorkRejected
 from beeteam.engine.referee import suites
 from beeteam.engine.referee.running import Referee
 from beeteam.engine.transaction import LiveRun
@@ -28,21 +29,21 @@ from beeteam.text import fenced
 WORKING_TREE = ""  # in place of a snapshot
 
 
-def failure(
+def require(
     live: LiveRun,
     gates: Mapping[str, Gate],
     snapshot: str,
     baseline: Callable[[SuiteRun], SuiteRun | None],
     rerun_before: Rerun | None,
-) -> str:
-    """Returns what to tell the worker about the first gate that fails, if one does.
+) -> None:
+    """Runs the gates on the snapshot, and raises WorkRejected for the first that fails.
 
     `baseline` gives the run that a run of the suite must lose nothing of, and `rerun_before` another such run.
     """
     for name, gate in gates.items():
         missing = [path for path in gate.files if not _exists(live, snapshot, path)]
         if missing:
-            return f"The gate {name} needs these files, which do not exist: {', '.join(missing)}"
+            raise WorkRejected(f"The gate {name} needs these files, which do not exist: {', '.join(missing)}")
         if not gate.run:
             continue
         if name == SUITE:
@@ -55,20 +56,19 @@ def failure(
             result.green = result.code == 0
             keep(live.folder, f"The gate {name}", result)
         if not result.green:
-            return f"The gate {name} fails: {explained(result)}"
-    return ""
+            raise WorkRejected(f"The gate {name} fails: {explained(result)}")
 
 
-def failure_in_copy(live: LiveRun, step: str, gates: Mapping[str, Gate]) -> str:
-    """Like `failure`, for what the step's worker has left in its copy. The engine runs the gates in one of its own."""
+def require_in_copy(live: LiveRun, step: str, gates: Mapping[str, Gate]) -> None:
+    """Does what `require` does, for the work in the step's copy. The gates run in a copy of the engine's own."""
     referee, copy = Referee(live.folder, live.run, step), live.run.steps[step].copy
     if not (copy and copy.path):
-        return "This step has no copy of the project, so its gates cannot pass."
+        raise WorkRejected("This step has no copy of the project, so its gates cannot pass.")
 
     def baseline() -> SuiteRun:
         return run(live, gates[SUITE], copy.snapshot)
 
-    return failure(live, gates, work_copies.take(referee, step), lambda _: baseline(), baseline)
+    require(live, gates, work_copies.take(referee, step), lambda _: baseline(), baseline)
 
 
 def _exists(live: LiveRun, snapshot: str, path: str) -> bool:

@@ -13,23 +13,26 @@ from beeteam.run.worker import Worker
 from beeteam.store import side_files
 
 
-def check(live: LiveRun, witness: Witness) -> None:
+def watch(live: LiveRun, witness: Witness) -> None:
+    """Acts on each worker that has died, has gone silent, or has not left in time."""
     run = live.run
     for worker in schedule.present(run):
         if 0 < schedule.leave_deadline(run, worker) < live.now():
             shutdown.stays(live, worker)
     for worker in schedule.at_work(run):
         if not schedule.in_question(run, worker):
-            _check_on(live, worker, witness)
+            _watch_worker(live, worker, witness)
 
 
 def check_probe(live: LiveRun) -> None:
-    run, deadline = live.run, schedule.probe_deadline(live.run)
+    """Counts the probe as unanswered once it is gone or out of time."""
+    run = live.run
+    deadline = schedule.probe_deadline(live.run)
     if run.probe and deadline and (live.now() > deadline or not run.workers[run.probe.name].present):
         live.record(ProbeAnswered(""))
 
 
-def _check_on(live: LiveRun, worker: Worker, witness: Witness) -> None:
+def _watch_worker(live: LiveRun, worker: Worker, witness: Witness) -> None:
     if worker.state == "lost" and worker.mail:
         live.record(Respawned(worker.step, worker.name))
     elif worker.state == "lost":
@@ -43,7 +46,7 @@ def _check_on(live: LiveRun, worker: Worker, witness: Witness) -> None:
 
 
 def replace_lost(live: LiveRun, witness: Witness) -> None:
-    """When a run is resumed, the user need not be asked about the workers that died with its session."""
+    """Replaces the workers that died with the session of a resumed run, with no question to the user."""
     for worker in schedule.at_work(live.run):
         if not recover(live, worker, witness) and worker.state == "lost" and not _awaits_answer(live, worker):
             live.record(Respawned(worker.step, worker.name))
@@ -66,5 +69,8 @@ def recover(live: LiveRun, worker: Worker, witness: Witness) -> bool:
 
 
 def was_accepted(live: LiveRun, worker: Worker, text: str) -> bool:
-    """A worker that goes on after a handoff still has that one in its transcript, and it must not count twice."""
+    """Says whether the text is the worker's last accepted handoff.
+
+    A worker that goes on after a handoff still has that one in its transcript, and it must not count twice.
+    """
     return side_files.ACCEPTED_REPLY.of(worker.name).read(live.folder) == text

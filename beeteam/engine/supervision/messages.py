@@ -32,7 +32,8 @@ def send(live: LiveRun, step: str, to: str, text: str) -> str:
 
 def post(live: LiveRun, step: str, to: str, text: str) -> Message:
     """Puts a message from the step's worker into its readers' inboxes, or shows it to the user."""
-    sender, text = live.run.steps[step].worker, printable(text).strip()[:MAX_LENGTH]
+    sender = live.run.steps[step].worker
+    text = printable(text).strip()[:MAX_LENGTH]
     address = one_line(to, 80).lower().removeprefix("@").partition("@")[0]
     recipients = messaging.recipients(live.run, step, to) or messaging.recipients(live.run, step, address)
     if not recipients:
@@ -57,8 +58,8 @@ def read(live: LiveRun, step: str, *, at_handoff: bool = False) -> str:
     return messaging.presented(lines)
 
 
-def hold_handoff(live: LiveRun, step: str) -> bool:
-    """Whether the step's worker must read messages before its handoff counts."""
+def must_read_first(live: LiveRun, step: str) -> bool:
+    """Says whether the step's worker must read messages before its handoff counts."""
     progress = live.run.steps[step]
     if progress.step.claim and not live.run.session.id:  # By hand, a peer gets another round for them.
         return False

@@ -12,19 +12,24 @@ from beeteam.run.question import Question
 from beeteam.run.worker import Worker
 from beeteam.text import duration, one_line
 
-RESPAWN, SKIP, WAIT, GUESS = "Respawn", "Skip the step", "Keep waiting", "Use your judgement"
+RESPAWN = "Respawn"
+SKIP = "Skip the step"
+WAIT = "Keep waiting"
+GUESS = "Use your judgement"
 _BACK_OFF_SECONDS = (4, 8, 16, 32, 60, 120, 300, 300, 600, 600)
 _HEADLESS_BACK_OFFS = 4  # A build should fail within minutes, and can be resumed.
 _SKIPPING = "The run goes on, and the report is marked incomplete."
 
 
 def back_off(live: LiveRun, worker: Worker, error: str) -> None:
-    """A rate limit or an overload is no fault of the worker's. It keeps its work, and goes on after a pause."""
+    """Has the worker go on after a pause, with its work kept. A rate limit or an overload is no fault of its own."""
     run = live.run
     live.record(Mailed(worker.name, "The provider turned your last request away. Go on with your step."))
     if run.retry_at or run.paused:
         return
-    waits = _BACK_OFF_SECONDS if run.settings.can_ask else _BACK_OFF_SECONDS[:_HEADLESS_BACK_OFFS]
+    waits: tuple[int, ...] = _BACK_OFF_SECONDS
+    if not run.settings.can_ask:
+        waits = waits[:_HEADLESS_BACK_OFFS]
     trouble = f"The provider turns requests away ({one_line(error, 120)})"
     if run.back_offs < len(waits):
         live.record(Show(f"{trouble}. Trying again in {duration(waits[run.back_offs])}."))
@@ -35,10 +40,12 @@ def back_off(live: LiveRun, worker: Worker, error: str) -> None:
 
 
 def api_error(live: LiveRun, worker: Worker, error: str) -> None:
+    """Replaces a worker whose request to the model failed."""
     retry_once(live, worker, f"{worker.name} hit an error: {one_line(error, 200)}")
 
 
 def retry_once(live: LiveRun, worker: Worker, trouble: str) -> None:
+    """Gives the step a new worker, or gives it up if it has had one already."""
     progress = live.run.steps[worker.step]
     if progress.replaced:
         give_up(live, worker.step, trouble)
@@ -48,6 +55,7 @@ def retry_once(live: LiveRun, worker: Worker, trouble: str) -> None:
 
 
 def turn_limit(live: LiveRun, worker: Worker) -> None:
+    """Lets a worker go on past its turn limit once. The second time, it asks the user or gives the step up."""
     trouble = f"{worker.name} reached its turn limit twice"
     if "turn limit" not in worker.told:
         live.record(Seen(worker.name, {"continued": True}))
@@ -59,6 +67,7 @@ def turn_limit(live: LiveRun, worker: Worker) -> None:
 
 
 def gone(live: LiveRun, worker: Worker) -> None:
+    """Asks the user about a worker that has died, or replaces it if no one can be asked."""
     trouble = f"{worker.name} is gone, and left no handoff"
     if live.run.settings.can_ask:
         _offer(live, worker, trouble)
@@ -67,8 +76,11 @@ def gone(live: LiveRun, worker: Worker) -> None:
 
 
 def silent(live: LiveRun, worker: Worker, seconds: float) -> None:
-    long = f"{seconds / 60:.0f} minutes" if seconds >= 120 else f"{seconds:.0f} seconds"
-    trouble = f"{worker.name} has been silent for {long}"
+    """Asks the user about a worker that has gone silent, or replaces it if no one can be asked."""
+    if seconds >= 120:
+        trouble = f"{worker.name} has been silent for {seconds / 60:.0f} minutes"
+    else:
+        trouble = f"{worker.name} has been silent for {seconds:.0f} seconds"
     if live.run.settings.can_ask:
         _offer(live, worker, trouble, **{WAIT: "You are asked again later."})
     else:
@@ -82,27 +94,26 @@ def _offer(live: LiveRun, worker: Worker, trouble: str, **more: str) -> None:
 
 
 def blocked(live: LiveRun, step: str, question: str) -> None:
+    """Puts a blocked worker's question to the user, or fails its step if no one can be asked."""
     worker = live.run.workers.get(live.run.steps[step].worker)
     if not (worker and live.run.settings.can_ask):
         live.record(Failed(step, f"it was blocked, with no one to ask: {one_line(question, 500)}"))
     elif worker.state != "parked":
         live.record(Seen(worker.name, {"parked": True}))
         options = {GUESS: "The worker decides, and says what it assumed. Or type your answer.", SKIP: _SKIPPING}
-        live.ask(
-            Question(
-                "blocked", "Question", f"{worker.name} asks: {one_line(question, 1000)}", options, step, worker.name
-            )
-        )
+        text = f"{worker.name} asks: {one_line(question, 1000)}"
+        live.ask(Question("blocked", "Question", text, options, step, worker.name))
 
 
 def take_answer(live: LiveRun, question: Question, answer: str) -> None:
+    """Acts on the user's answer about a worker that is blocked or lost."""
     worker = live.run.workers[question.worker]
     if answer == SKIP:
         live.record(Failed(worker.step, f"you skipped it ({one_line(question.text, 300)})"))
     elif question.kind == "blocked":
-        told = f"{question.text}\nThe user answers: {answer}"
-        live.record(UserAnswered(worker.step, told))
-        live.record(Mailed(worker.name, f"{told}\nGo on with your step, then hand off."))
+        exchange = f"{question.text}\nThe user answers: {answer}"
+        live.record(UserAnswered(worker.step, exchange))
+        live.record(Mailed(worker.name, f"{exchange}\nGo on with your step, then hand off."))
     elif answer == RESPAWN:
         live.record(Respawned(worker.step, worker.name, unasked=False))
     else:

@@ -12,11 +12,16 @@ from beeteam.run.state import Run
 from beeteam.run.worker import Worker
 from beeteam.text import one_line
 
-_AGAIN, _FORCE, _LEAVE = "Ask again", "Stop it by force", "Leave it running"
+_AGAIN = "Ask again"
+_FORCE = "Stop it by force"
+_LEAVE = "Leave it running"
 
 
 def needs_handshake(run: Run, worker: Worker) -> bool:
-    """A subagent cannot shake hands. On a client with TeamCreate, only the handshake takes a member off the team."""
+    """Says whether the worker must be asked to leave, and not just stopped.
+
+    A subagent cannot shake hands. On a client with TeamCreate, only the handshake takes a member off the team.
+    """
     if not worker.teammate or worker.activity == "stuck":
         return False
     writes = worker.step in run.steps and run.writes(worker.step)
@@ -25,15 +30,17 @@ def needs_handshake(run: Run, worker: Worker) -> bool:
 
 
 def due(run: Run) -> list[Worker]:
-    """The workers to stop now. One that was asked to leave is given time to answer."""
+    """Returns the workers to stop now. One that was asked to leave is given time to answer."""
     return [worker for worker in schedule.to_dismiss(run) if not worker.asked_to_leave or worker.activity == "stuck"]
 
 
 def stays(live: LiveRun, worker: Worker, why: str = "") -> None:
-    """The worker has refused to leave, or has not answered in time."""
+    """Asks the user about a worker that has refused to leave, or has not answered in time."""
     if schedule.in_question(live.run, worker):
         return
-    trouble = f"{worker.name} will not shut down" + (f" ({one_line(why, 200)})" if why else "")
+    trouble = f"{worker.name} will not shut down"
+    if why:
+        trouble += f" ({one_line(why, 200)})"
     if not live.run.settings.can_ask:
         _leave(live, worker)
         return
@@ -42,6 +49,7 @@ def stays(live: LiveRun, worker: Worker, why: str = "") -> None:
 
 
 def take_answer(live: LiveRun, question: Question, answer: str) -> None:
+    """Acts on the user's answer about a worker that will not leave."""
     worker = live.run.workers[question.worker]
     if answer in (_AGAIN, _FORCE):
         live.record(Seen(worker.name, {"asked_to_leave": 0, "forced_out": answer == _FORCE}))

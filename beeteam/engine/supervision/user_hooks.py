@@ -19,31 +19,31 @@ _MAX_WORDS = 4000
 
 
 def expect_idle(live: LiveRun, worker: Worker) -> None:
-    """Call before a handoff after which the worker's turn ends in the usual way, so that TeammateIdle fires."""
+    """Has the step wait for TeammateIdle. Call it before a handoff after which the turn ends in the usual way."""
     if worker.teammate and worker.owes_handoff and IDLE_HOOK in live.run.session.hooks:
         live.record(HooksAwaited(worker.step, [TURN_END, IDLE_HOOK]))
 
 
 def awaits(run: Run, worker: Worker, hook: str) -> bool:
-    """Whether the worker's step waits for that hook."""
+    """Says whether the worker's step waits for that hook."""
     progress = run.steps.get(worker.step)
     return bool(progress and progress.worker == worker.name and hook in progress.awaits)
 
 
 def turn_ended(live: LiveRun, worker: Worker) -> None:
-    """The worker has had its last word, and the hooks run next."""
+    """Records that the worker's turn is over, so that the hooks run next."""
     if awaits(live.run, worker, TURN_END):
         live.record(HooksPassed(worker.step, [TURN_END]))
 
 
 def stop_waiting(live: LiveRun, worker: Worker) -> None:
-    """The worker has gone idle, or is not going to."""
+    """Ends the step's wait for TeammateIdle, since the worker has gone idle or is not going to."""
     if awaits(live.run, worker, IDLE_HOOK):
         live.record(HooksPassed(worker.step, [TURN_END, IDLE_HOOK]))
 
 
 def objected(live: LiveRun, step: str, hook: str, words: str) -> None:
-    """A hook has refused the step's work."""
+    """Posts a hook's refusal of the work as a message to the step, and ends the wait for the hooks."""
     progress = live.run.steps[step]
     text = printable(words).strip()[-_MAX_WORDS:]
     with live.at_once():
@@ -52,10 +52,10 @@ def objected(live: LiveRun, step: str, hook: str, words: str) -> None:
 
 
 def objection_to(live: LiveRun, worker: Worker, hook: str, words: str) -> str | None:
-    """A hook keeps the worker's turn from ending. Returns what it is to be told, or None if it may be held no more."""
+    """Posts a hook's refusal, and returns what to tell the worker, or None if it may be held no more."""
     objected(live, worker.step, hook, words)
     if not worker.mail:
         return None
-    told = effects.mail_for(live.run, worker)
+    mail = effects.mail_for(live.run, worker)
     live.record(Delivered(worker.name))
-    return told
+    return mail

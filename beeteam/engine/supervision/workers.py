@@ -25,6 +25,7 @@ _TURNED_AWAY = re.compile(r"rate.?limit|overloaded|\b(429|529)\b", re.IGNORECASE
 
 
 def may_start(live: LiveRun, step: str) -> bool:
+    """Says whether the step's worker is due, once the budget is enforced and its copy is made."""
     budget.enforce(live)
     if step in live.run.steps and live.run.steps[step].step.copy:
         from beeteam.engine import work_copies
@@ -37,8 +38,12 @@ def start(live: LiveRun, step: str, call: str = "") -> str:
     """Records that the step's worker is being spawned, and returns its brief. `LiveRun.learn` then confirms it."""
     from beeteam.engine.handoffs.brief import write_brief
 
-    brief, label = write_brief(live.folder, live.run, step), effects.start(live.run, step).label
-    live.record(ProbeSpawned(call, label) if step == PROBE_STEP else Spawned(step, call, label))
+    brief = write_brief(live.folder, live.run, step)
+    label = effects.start(live.run, step).label
+    if step == PROBE_STEP:
+        live.record(ProbeSpawned(call, label))
+    else:
+        live.record(Spawned(step, call, label))
     return brief
 
 
@@ -65,7 +70,7 @@ def hand_off(live: LiveRun, worker: Worker, text: str, *, maybe_repeated: bool =
 
 
 def standing_handoff(live: LiveRun, worker: Worker) -> str:
-    """The handoff that counts again if a recalled worker ends its turn with no new one, or ""."""
+    """Returns the handoff that counts again if a recalled worker ends its turn with no new one, or ""."""
     if not (worker.owes_handoff and live.run.steps[worker.step].recalled):
         return ""
     return side_files.ACCEPTED_REPLY.of(worker.name).read(live.folder) or ""
@@ -88,16 +93,18 @@ def stopped_without_handoff(live: LiveRun, worker: Worker, witness: Witness, how
 
 
 def reminder(worker: Worker, how: str) -> str:
+    """Returns the words for a worker that owes a handoff. `how` says how it hands off."""
     return f"Step {worker.step} has no accepted handoff. {how}"
 
 
 def out_of_turns(live: LiveRun, worker: Worker, witness: Witness) -> None:
+    """Acts on a worker that has reached its turn limit, unless its handoff can be recovered."""
     if not (schedule.in_question(live.run, worker) or liveness.recover(live, worker, witness)):
         recovery.turn_limit(live, worker)
 
 
 def start_failed(live: LiveRun, worker: Worker, reason: str) -> None:
-    """The client refused the spawn. One more is tried before the step fails."""
+    """Acts on a spawn that the client refused. One more is tried before the step fails."""
     live.learn(worker, {})
     live.record(Ended(worker.name))
     if worker.step != PROBE_STEP:
@@ -105,7 +112,7 @@ def start_failed(live: LiveRun, worker: Worker, reason: str) -> None:
 
 
 def hit_error(live: LiveRun, worker: Worker, error: str) -> None:
-    """The worker's request to the model failed, which ended its turn."""
+    """Acts on a failed request to the model, which has ended the worker's turn."""
     if worker.owes_handoff and _TURNED_AWAY.search(error):
         recovery.back_off(live, worker, error)
         return
@@ -119,6 +126,6 @@ def hit_error(live: LiveRun, worker: Worker, error: str) -> None:
 
 
 def unreachable(live: LiveRun, worker: Worker) -> None:
-    """A message to the worker could not be delivered. A new worker starts, and its brief holds what was said."""
+    """Replaces a worker to which a message could not be delivered. The new one's brief holds what was said."""
     live.record(Ended(worker.name))
     live.record(Respawned(worker.step, worker.name))

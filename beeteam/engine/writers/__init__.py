@@ -1,1 +1,1 @@
-"""The engine's own checks of work that is written into the project."""
+"""The engine's own tests of work that is written into the project."""

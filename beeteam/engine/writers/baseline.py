@@ -12,6 +12,7 @@ from beeteam.proof import verdict
 from beeteam.proof.results import SuiteRun
 from beeteam.run import schedule
 from beeteam.run.events.user import Say
+from beeteam.run.state import Run
 from beeteam.store import upgrade
 from beeteam.store.side_files import SideFile
 
@@ -21,24 +22,32 @@ _SECOND_RUN = SideFile("baseline-again", SuiteRun.load, SuiteRun.dump)
 
 def take(live: LiveRun) -> None:
     """Before anything is written, learns which tests pass, and tells the user of a suite that can prove little."""
-    state, suite = live.run, live.run.recipe.gates.get(SUITE)
-    writers = [name for name, progress in state.steps.items() if state.writes(name) and not progress.step.copy]
-    begun = any(state.steps[step].state not in ("waiting", "skipped") for step in writers)
+    suite = live.run.recipe.gates.get(SUITE)
+    if not (suite and suite.run and _first_writer_is_due(live.run)) or BASELINE in gates.kept(live.folder):
+        return
+    ran = gates.run(live, suite)
+    if verdict.needs_a_second_run(ran):  # The working tree will not be as it is now again.
+        again = gates.run(live, suite)
+        _SECOND_RUN.write(live.folder, dataclasses.replace(again, unnamed_passes=0))
+        ran = verdict.steadied(ran, again)
+    _FIRST_RUN.write(live.folder, ran)
+    problem = suites.trouble(ran)
+    result = suites.unjudged(ran)
+    if problem:
+        result.notes.append(problem)
+        live.record(Say(problem))
+    gates.keep(live.folder, BASELINE, result)
+
+
+def _first_writer_is_due(run: Run) -> bool:
+    writers = [name for name, progress in run.steps.items() if run.writes(name) and not progress.step.copy]
+    if not writers or any(run.steps[step].state not in ("waiting", "skipped") for step in writers):
+        return False
+    due = schedule.due(run)
+    if not run.session.id:
+        return bool(due)
     # A client shows nothing until its command has answered, so there the suite waits until a writer is due.
-    due = [step for step in schedule.due(state) if step in writers or (writers and not state.session.id)]
-    if suite and suite.run and due and not begun and BASELINE not in gates.kept(live.folder):
-        ran = gates.run(live, suite)
-        if verdict.needs_a_second_run(ran):  # The working tree will not be as it is now again.
-            again = gates.run(live, suite)
-            _SECOND_RUN.write(live.folder, dataclasses.replace(again, unnamed_passes=0))
-            ran = verdict.steadied(ran, again)
-        _FIRST_RUN.write(live.folder, ran)
-        problem = suites.trouble(ran)
-        result = suites.unjudged(ran)
-        if problem:
-            result.notes.append(problem)
-            live.record(Say(problem))
-        gates.keep(live.folder, BASELINE, result)
+    return any(step in writers for step in due)
 
 
 def second_run(live: LiveRun) -> verdict.Rerun | None:
@@ -49,7 +58,7 @@ def second_run(live: LiveRun) -> verdict.Rerun | None:
 
 
 def stored(live: LiveRun, later: SuiteRun) -> SuiteRun | None:
-    """How the suite ran before any change, to compare `later` with."""
+    """Returns how the suite ran before any change, to compare `later` with."""
     first_run = _FIRST_RUN.read(live.folder)
     if first_run is not None:
         return first_run

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from beeteam.engine.handoffs.outcomes import WorkRejected
 from beeteam.engine.referee import gates
 from beeteam.engine.transaction import LiveRun
 from beeteam.engine.writers import frozen, proofs
@@ -13,17 +14,19 @@ from beeteam.text import count, one_line
 
 
 def is_dispute(live: LiveRun, step: str, handoff: Handoff) -> bool:
+    """Says whether the handoff disputes a frozen test that its step must make pass."""
     return bool(handoff.dispute.strip() and live.run.writes(step) and _open_to(live, step))
 
 
-def take(live: LiveRun, step: str, handoff: Handoff) -> str:
-    """Reopens the tests' author, and makes the step wait for it. Otherwise returns why the dispute is refused."""
-    run, found = live.run, _open_to(live, step)
-    named = [author for author, proof in found.items() if any(path in handoff.dispute for path in proof.files)]
-    author = (named or list(found))[-1]
-    if refusal := frozen.tampering(live) or _spent(live, author):
-        return refusal
-    proof = found[author]
+def take(live: LiveRun, step: str, handoff: Handoff) -> None:
+    """Reopens the tests' author, and makes the step wait for it. Raises WorkRejected if the dispute is refused."""
+    run = live.run
+    by_author = _open_to(live, step)
+    named = [author for author, proof in by_author.items() if any(path in handoff.dispute for path in proof.files)]
+    author = (named or list(by_author))[-1]
+    frozen.reject_tampering(live)
+    _reject_if_disputed_too_often(live, author)
+    proof = by_author[author]
     proof.corrected = sorted({*proof.corrected, *(path for path in frozen.changed(live) if path in proof.files)})
     proofs.save(live, author, proof)
     gates.forget_verdicts(live.folder)
@@ -34,19 +37,18 @@ def take(live: LiveRun, step: str, handoff: Handoff) -> str:
     resumed = f"This step's work so far is in the files. It stopped to dispute a test: {handoff.dispute}"
     live.record(Remarked(step, f"{resumed}\nThe handoff of {author} has the answer. Go on from there."))
     live.record(Reopened(step, f"it goes on when {author} has answered"))
-    return ""
 
 
 def _open_to(live: LiveRun, step: str) -> dict[str, proofs.RedProof]:
-    """The red tests that the step must make pass, by the step that wrote them."""
+    """Returns the red tests that the step must make pass, by the step that wrote them."""
     return {author: proof for author, proof in proofs.by_step(live).items() if author in live.run.ancestors(step)}
 
 
-def _spent(live: LiveRun, author: str) -> str:
+def _reject_if_disputed_too_often(live: LiveRun, author: str) -> None:
     progress = live.run.steps[author]
     if not progress.settled or may_repeat(progress, "dispute"):
-        return ""
-    return (
+        return
+    raise WorkRejected(
         f"The tests were disputed {count(progress.repeats['dispute'], 'time')} already, and stand. "
         "Make them pass, and hand off without "
         "`dispute`. If that cannot be right, hand off as blocked instead, so that the user can correct them."
@@ -54,10 +56,10 @@ def _spent(live: LiveRun, author: str) -> str:
 
 
 def _request(step: str, reason: str, corrected: list[str]) -> str:
-    users = f"\nThe user has corrected {', '.join(corrected)}. Leave that as it is." if corrected else ""
+    correction = f"\nThe user has corrected {', '.join(corrected)}. Leave that as it is." if corrected else ""
     return (
         f"This step's tests are already in the files, and {step} disputes them:\n{reason}\n"
         "Judge that by the task, not by the code. Mend the test if it is wrong; otherwise leave it, and say why "
         "in your summary. Part of the change may be written by now, so the engine runs the tests on the source "
-        f"as it was.{users}"
+        f"as it was.{correction}"
     )

@@ -12,7 +12,9 @@ from beeteam.run.recipe import Step
 from beeteam.run.repeats import may_repeat
 from beeteam.text import one_line, printable
 
-APPROVE, REJECT, SKIP = "Approve", "Reject", "Skip the step"
+APPROVE = "Approve"
+REJECT = "Reject"
+SKIP = "Skip the step"
 _JUDGING = (
     "Approve or reject the plan below, before its worker may write. Check it against the task and the code: it should "
     "do what is asked, stay within its files, and say how it is tested. Reject it only for a reason that would change "
@@ -21,7 +23,9 @@ _JUDGING = (
 
 
 def take(live: LiveRun, step: str, plan: str) -> None:
-    run, progress = live.run, live.run.steps[step]
+    """Parks the worker, and puts its plan before the user or a new judging step."""
+    run = live.run
+    progress = live.run.steps[step]
     if progress.plan == "submitted":
         return
     live.record(PlanMoved(step, "submitted"))
@@ -38,12 +42,13 @@ def take(live: LiveRun, step: str, plan: str) -> None:
     live.record(Added(judge))
 
 
-def _ask(live: LiveRun, step: str, text: str, no: str) -> None:
-    options = {APPROVE: "It may then write.", no: "To send it back with your reasons, type them instead."}
+def _ask(live: LiveRun, step: str, text: str, refusing_option: str) -> None:
+    options = {APPROVE: "It may then write.", refusing_option: "To send it back with your reasons, type them instead."}
     live.ask(Question("plan", "Plan", text, options, step, live.run.steps[step].worker))
 
 
 def decide(live: LiveRun, step: str, approved: bool, reasons: str, *, by_user: bool = False) -> None:
+    """Approves the step's plan or sends it back. A plan that a judge has rejected too often is escalated."""
     progress = live.run.steps[step]
     if progress.plan != "submitted" or progress.settled:
         return
@@ -52,10 +57,11 @@ def decide(live: LiveRun, step: str, approved: bool, reasons: str, *, by_user: b
         times = {1: "once", 2: "twice", 3: "three times"}.get(rejections, f"{rejections} times")
         escalate(live, step, f"The plan of {progress.worker} was rejected {times}: {one_line(reasons, 500)}")
         return
-    live.record(PlanMoved(step, "approved" if approved else ""))
     if approved:
+        live.record(PlanMoved(step, "approved"))
         text = "Your plan is approved. Carry it out, then hand off your result, without `plan`."
     else:
+        live.record(PlanMoved(step, ""))
         text = f"Your plan is rejected: {reasons}\nHand off a new `plan`."
     live.record(Remarked(step, text))
     if progress.state == "running":
@@ -63,6 +69,7 @@ def decide(live: LiveRun, step: str, approved: bool, reasons: str, *, by_user: b
 
 
 def escalate(live: LiveRun, step: str, trouble: str) -> None:
+    """Leaves the plan to the user, or fails the step if no one can be asked."""
     if live.run.settings.can_ask:
         _ask(live, step, f"{trouble} What now?", SKIP)
     else:
@@ -70,18 +77,22 @@ def escalate(live: LiveRun, step: str, trouble: str) -> None:
 
 
 def rescue_unjudged(live: LiveRun) -> None:
-    """A judge that fails has approved nothing."""
+    """Escalates each plan whose judge has failed, since that judge has approved nothing."""
     run = live.run
     for step, progress in list(run.steps.items()):
         judge = run.steps.get(f"{step}.approval{progress.repeats['plan'] + 1}")
         asked = any(question.step == step for question in run.questions)
-        if progress.plan == "submitted" and not progress.settled and judge and judge.state == "failed" and not asked:
+        awaits_judgement = progress.plan == "submitted" and not progress.settled
+        if awaits_judgement and judge and judge.state == "failed" and not asked:
             escalate(live, step, f"No one judged the plan of {progress.worker}.")
 
 
 def take_answer(live: LiveRun, question: Question, answer: str) -> None:
+    """Acts on the user's answer about a plan. Free text rejects it, and gives the reasons."""
     if answer == SKIP:
         live.record(Failed(question.step, "its plan was not approved, and you skipped it"))
     else:
-        reasons = "the user gave no reason. Make it smaller and more exact." if answer == REJECT else answer
+        reasons = answer
+        if answer == REJECT:
+            reasons = "the user gave no reason. Make it smaller and more exact."
         decide(live, question.step, answer == APPROVE, reasons, by_user=True)

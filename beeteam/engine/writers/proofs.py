@@ -15,6 +15,8 @@ from beeteam.store.side_files import SideFile
 @stored(passed=list_of(NamedResult))
 @dataclass
 class RedProof:
+    """What the engine saw when one step's new tests failed."""
+
     command: str
     source: str  # a snapshot of the project when the tests first failed; "" if there is none
     files: list[str]

@@ -8,6 +8,7 @@ import shutil
 from collections import Counter
 
 from beeteam.engine import changes
+from beeteam.engine.handoffs.outcomes import WorkRejected
 from beeteam.engine.referee import consent, gates, suites
 from beeteam.engine.referee.running import Referee
 from beeteam.engine.transaction import LiveRun
@@ -26,107 +27,129 @@ from beeteam.proof.verdict import listed
 from beeteam.run import ownership
 from beeteam.run.events.writers import SeenRed
 from beeteam.run.recipe import Gate
+from beeteam.run.state import Run
 
-RED, GREEN = "The new tests, before the change", "The new tests, after it"
+RED = "The new tests, before the change"
+GREEN = "The new tests, after it"
 _WHOLE = "The whole suite with the new tests, after it"
 
 
-def command_to_approve(live: LiveRun, step: str, handoff: Handoff) -> str:
-    """The worker's own test command, if the user can be asked about it and has not been."""
-    command = handoff.tests.command if handoff.tests and live.run.steps[step].step.proof == "red" else ""
-    fresh = command and command not in live.run.declined and not consent.allowed(live, command)
-    return command if fresh and live.run.settings.can_ask else ""
+def command_to_approve(live: LiveRun, step: str, handoff: Handoff) -> str | None:
+    """Returns the worker's own test command, if the user can be asked about it and has not been."""
+    if not (handoff.tests and live.run.steps[step].step.proof == "red" and live.run.settings.can_ask):
+        return None
+    command = handoff.tests.command
+    if not command or command in live.run.declined or consent.allowed(live, command):
+        return None
+    return command
 
 
-def see_red(live: LiveRun, step: str, handoff: Handoff) -> str:
-    """Freezes the step's tests if they are red. Otherwise returns why they do not count."""
+def see_red(live: LiveRun, step: str, handoff: Handoff) -> None:
+    """Freezes the step's tests if they are red. Raises WorkRejected if they do not count."""
     earlier = proofs.by_step(live).get(step)
-    own = handoff.tests.command if handoff.tests else ""
-    usual = earlier.command if earlier else live.run.recipe.gates.get(SUITE, Gate()).run
-    command = own if own and consent.allowed(live, own) else usual
-    if not command:
-        return "tests.command: no approved command can run the tests. The user allows one with --allow-command."
+    command = _test_command(live, handoff, earlier)
     written = changes.by_step(live, step)
     if earlier and not live.run.owns(step):  # By now the project holds other writers' work too.
         written = [path for path in written if path in earlier.files or is_test_file(path)]
     if not any((live.base / path).is_file() for path in _without_output(live, written)):
-        return "No test file has changed. Write a test that fails for want of the change."
-    proof = dataclasses.replace(earlier, command=command, files=written) if earlier else RedProof(command, "", written)
-    if reason := _prove(live, proof, again=bool(earlier)):
-        return reason
-    if (reason := _unreplaced(proof, earlier)) and live.run.steps[step].objection != reason:
-        return reason
+        raise WorkRejected("No test file has changed. Write a test that fails for want of the change.")
+    proof = RedProof(command, "", written)
+    if earlier:
+        proof = dataclasses.replace(earlier, command=command, files=written)
+    _prove(live, proof, again=bool(earlier))
+    _ask_once_about_lost_tests(live, step, proof, earlier)
     if not earlier and shutil.which("git"):
         proof.source = changes.snapshots_of(live.folder, live.base).take()
     _freeze(live, step, proof)
-    return ""
 
 
-def take_corrections(live: LiveRun) -> str:
-    """A frozen test that the user has changed stays as it is now, and is proved again. Returns why it is not red."""
+def _test_command(live: LiveRun, handoff: Handoff, earlier: RedProof | None) -> str:
+    """Returns the worker's own command if that is allowed, and else the usual one."""
+    if handoff.tests and handoff.tests.command and consent.allowed(live, handoff.tests.command):
+        return handoff.tests.command
+    usual = earlier.command if earlier else live.run.recipe.gates.get(SUITE, Gate()).run
+    if not usual:
+        raise WorkRejected(
+            "tests.command: no approved command can run the tests. The user allows one with --allow-command."
+        )
+    return usual
+
+
+def take_corrections(live: LiveRun) -> None:
+    """Proves and freezes anew the frozen tests that the user has changed. Raises WorkRejected if they are not red."""
     changed = frozen.changed(live)
     for step, proof in proofs.by_step(live).items():
-        if own := [path for path in changed if path in proof.files]:
-            proof.corrected = sorted({*proof.corrected, *own})
-            if reason := _prove(live, proof, again=True):
-                return (
-                    f"{listed(own)} changed after it was seen to fail. No worker is traced to that, so it counts as "
-                    "the user's correction, and stays. But the tests no longer prove the change: say so in `dispute`, "
-                    f"and the test writer adds one that does. On the source as it was: {reason}"
-                )
-            _freeze(live, step, proof)
-    return ""
+        corrected = [path for path in changed if path in proof.files]
+        if not corrected:
+            continue
+        proof.corrected = sorted({*proof.corrected, *corrected})
+        try:
+            _prove(live, proof, again=True)
+        except WorkRejected as reason:
+            raise WorkRejected(
+                f"{listed(corrected)} changed after it was seen to fail. No worker is traced to that, so it counts as "
+                "the user's correction, and stays. But the tests no longer prove the change: say so in `dispute`, "
+                f"and the test writer adds one that does. On the source as it was: {reason}"
+            ) from None
+        _freeze(live, step, proof)
 
 
-def see_green(live: LiveRun) -> str:
-    """Runs each command that has shown red tests. Returns why they do not count as passed."""
-    found = list(proofs.by_step(live).values())
-    for command in dict.fromkeys(proof.command for proof in found):
-        gate, own = _gate(live, command), [proof for proof in found if proof.command == command]
+def see_green(live: LiveRun) -> None:
+    """Runs each command that has shown red tests. Raises WorkRejected if they do not count as passed."""
+    all_proofs = list(proofs.by_step(live).values())
+    for command in dict.fromkeys(proof.command for proof in all_proofs):
+        gate = _gate(live, command)
+        of_command = [proof for proof in all_proofs if proof.command == command]
         ran = gates.run(live, gate)
         before = must_hold(live, ran)
         known = {test.name for test in before.tests}
-        before.tests.extend(test for proof in own for test in proof.passed if test.name not in known)
-        red_names = [name for proof in own for name in proof.names]
+        before.tests.extend(test for proof in of_command for test in proof.passed if test.name not in known)
+        red_names = [name for proof in of_command for name in proof.names]
         label = _WHOLE if gate == live.run.recipe.gates.get(SUITE) else GREEN
         result = gates.judge(
-            live, label, gate, ran, before, red_names, _notes(live, own), rerun_before=baseline.second_run(live)
+            live, label, gate, ran, before, red_names, _notes(live, of_command), rerun_before=baseline.second_run(live)
         )
         if not result.green:
-            return f"The new tests still fail, or the suite does not hold: {gates.explained(result)}"
-    return ""
+            raise WorkRejected(f"The new tests still fail, or the suite does not hold: {gates.explained(result)}")
 
 
 def must_hold(live: LiveRun, later: SuiteRun) -> SuiteRun:
-    """The baseline, without the passes that `later` need not have: retired tests, and those of another command."""
+    """Returns the baseline, without passes that `later` need not have: retired tests, and another command's."""
     before = baseline.stored(live, later) or SuiteRun(later.command, 0, "")
     if before.command != later.command:
         return SuiteRun(later.command, before.code, "", tests=[test for test in before.tests if test.outcome != PASSED])
-    found = [proof for proof in proofs.by_step(live).values() if proof.command == later.command]
+    of_command = [proof for proof in proofs.by_step(live).values() if proof.command == later.command]
     retired = {name for proof in proofs.by_step(live).values() for name in proof.retired}
-    counts = [before.unnamed_passes, *(proof.unnamed_passes for proof in found if proof.unnamed_passes is not None)]
+    counts = [
+        before.unnamed_passes,
+        *(proof.unnamed_passes for proof in of_command if proof.unnamed_passes is not None),
+    ]
     kept = [test for test in before.tests if test.name not in retired]
     return dataclasses.replace(before, tests=kept, unnamed_passes=counts[-1])
 
 
 def _gate(live: LiveRun, command: str) -> Gate:
     suite = live.run.recipe.gates.get(SUITE, Gate())
-    return suite if command == suite.run else Gate(run=command, timeout=suite.timeout, junit=suite.junit)
+    if command == suite.run:
+        return suite
+    return Gate(run=command, timeout=suite.timeout, junit=suite.junit)
 
 
-def _prove(live: LiveRun, proof: RedProof, *, again: bool) -> str:
-    """Runs the tests on the source without the change, and fills in the proof. Returns why they are not red."""
+def _prove(live: LiveRun, proof: RedProof, *, again: bool) -> None:
+    """Runs the tests on the source without the change, and fills in the proof. Raises WorkRejected if not red."""
     gate = _gate(live, proof.command)
     try:
         state = _without_the_change(live, proof, again)
     except CannotRun as why:
         edits = _edits(live, proof.files)
         proof.names = [path for path, edit in edits.items() if proof.names and declares_tests(path, edit.after)]
-        proof.passed, proof.notes = [], [f"The changed tests were not seen to fail. {why}"]
-        return ""
+        proof.passed = []
+        proof.notes = [f"The changed tests were not seen to fail. {why}"]
+        return
     ran = gates.run(live, gate, state)
     proof.files = _without_output(live, proof.files)
-    before, edits = baseline.stored(live, ran), _edits(live, proof.files)
+    before = baseline.stored(live, ran)
+    edits = _edits(live, proof.files)
     seen = red(
         before,
         ran,
@@ -138,14 +161,17 @@ def _prove(live: LiveRun, proof: RedProof, *, again: bool) -> str:
     result = suites.unjudged(ran)
     gates.keep(live.folder, RED, result.model_copy(update={"reason": seen.reason.partition("\n")[0]}))
     if seen.reason:
-        return f"{seen.reason}\n{gates.explained(result)}"
+        raise WorkRejected(f"{seen.reason}\n{gates.explained(result)}")
     known = {test.name for test in before.tests} if before else set()
-    proof.names, proof.notes = seen.names, []
-    proof.passed = [t for t in ran.tests if t.outcome == PASSED and t.name not in known and any(map(t.is_in, edits))]
+    proof.names = seen.names
+    proof.notes = []
+    new_passes = [test for test in ran.tests if test.outcome == PASSED and test.name not in known]
+    proof.passed = [test for test in new_passes if any(map(test.is_in, edits))]
     proof.retired = [test.name for test in dropped(before, ran, edits)]
     all_loaded = not any(name in edits for name in seen.names)
-    proof.unnamed_passes = ran.unnamed_passes if all_loaded and before and before.unnamed_passes else None
-    return ""
+    proof.unnamed_passes = None
+    if all_loaded and before and before.unnamed_passes:
+        proof.unnamed_passes = ran.unnamed_passes
 
 
 def _without_the_change(live: LiveRun, proof: RedProof, again: bool) -> str:
@@ -170,10 +196,11 @@ def _freeze(live: LiveRun, step: str, proof: RedProof) -> None:
 
 
 def _edits(live: LiveRun, paths: list[str]) -> dict[str, Edit]:
-    start, snapshots = changes.start_of(live), changes.snapshots_of(live.folder, live.base)
+    start = changes.start_of(live)
+    snapshots = changes.snapshots_of(live.folder, live.base)
     edits = {}
     for path in paths:
-        before = start and snapshots.read(start, path)
+        before = snapshots.read(start, path) if start else None
         after = (live.base / path).read_bytes() if (live.base / path).is_file() else b""
         edits[path] = Edit((before or b"").decode("utf-8", "replace"), after.decode("utf-8", "replace"))
     return edits
@@ -186,46 +213,61 @@ def _without_output(live: LiveRun, paths: list[str]) -> list[str]:
 
 
 def _may_come(live: LiveRun, name: str) -> bool:
-    """Whether a later writer could create a module of that name: its task names it, or it owns the place."""
+    """Says whether a later writer could create a module of that name: its task names it, or it owns the place."""
     places = [f"{top}{name.replace('.', '/')}{end}" for top in ("", "src/", "lib/") for end in (".py", "/__init__.py")]
     if any((live.base / place).exists() for place in places):  # It is there, and the test looks in the wrong place.
         return False
-    run, module = live.run, name.partition(".")[0]
-    planned = [(a["task"], a.get("owns", [])) for progress in run.steps.values() for a in progress.assignments]
-    planned += [(p.step.do, p.step.owns) for p in run.steps.values() if p.step.proof == "green" and not p.step.each]
-    return any(
-        not patterns
-        or re.search(rf"(?<!\w){re.escape(module)}(?!\w)", " ".join([task, *patterns]))
-        or any(owns(ownership.compiled(patterns), place) for place in places)
-        for task, patterns in planned
-    )
+    run = live.run
+    module = name.partition(".")[0]
+    for task, patterns in _planned_work(run):
+        if not patterns or re.search(rf"(?<!\w){re.escape(module)}(?!\w)", " ".join([task, *patterns])):
+            return True
+        if any(owns(ownership.compiled(patterns), place) for place in places):
+            return True
+    return False
 
 
-def _unreplaced(proof: RedProof, earlier: RedProof | None) -> str:
-    """Asks about tests that are gone, unless their file has as many new ones, as after a change of name."""
-    spare = Counter(name.partition("::")[0] for name in [*proof.names, *(test.name for test in proof.passed)])
+def _planned_work(run: Run) -> list[tuple[str, list[str]]]:
+    """Returns the task and the owned patterns of each writer that is to make the tests pass."""
+    assignments = [assignment for progress in run.steps.values() for assignment in progress.assignments]
+    planned = [(assignment["task"], assignment.get("owns", [])) for assignment in assignments]
+    steps = [progress.step for progress in run.steps.values()]
+    return planned + [(step.do, step.owns) for step in steps if step.proof == "green" and not step.each]
+
+
+def _ask_once_about_lost_tests(live: LiveRun, step: str, proof: RedProof, earlier: RedProof | None) -> None:
+    """Raises WorkRejected for tests that are gone, unless their file has as many new ones, as after a renaming."""
+    new = [*proof.names, *(test.name for test in proof.passed)]
     gone = [name for name in proof.retired if not (earlier and name in earlier.retired)]
-    short = Counter(name.partition("::")[0] for name in gone) - spare
-    if not (gone := [name for name in gone if name.partition("::")[0] in short]):
-        return ""
-    return (
-        f"These tests passed before, and are now gone or skipped: {listed(gone)}. "
+    files_with_fewer = Counter(map(_file_of, gone)) - Counter(map(_file_of, new))
+    lost = [name for name in gone if _file_of(name) in files_with_fewer]
+    if not lost:
+        return
+    objection = (
+        f"These tests passed before, and are now gone or skipped: {listed(lost)}. "
         "Put them back. If the task does take their behaviour away, hand off again as it is."
     )
+    if live.run.steps[step].objection != objection:
+        raise WorkRejected(objection)
 
 
-def _notes(live: LiveRun, found: list[RedProof]) -> list[str]:
-    """What a reader must know to trust the verdict."""
-    notes = [note for proof in found for note in proof.notes]
-    if corrected := [path for proof in found for path in proof.corrected]:
+def _file_of(test_name: str) -> str:
+    return test_name.partition("::")[0]
+
+
+def _notes(live: LiveRun, red_proofs: list[RedProof]) -> list[str]:
+    """Returns what a reader must know to trust the verdict."""
+    notes = [note for proof in red_proofs for note in proof.notes]
+    corrected = [path for proof in red_proofs for path in proof.corrected]
+    if corrected:
         notes.append(
             f"Changed while frozen, by no worker that is known, and taken as your correction: {listed(corrected)}"
         )
-    if retired := [name for proof in found for name in proof.retired]:
+    retired = [name for proof in red_proofs for name in proof.retired]
+    if retired:
         notes.append(f"Passed before, and removed, renamed or skipped with the new tests: {listed(retired)}")
     edits = _edits(live, [path for path in changes.since_start(live) if path not in live.run.frozen][:200])
-    if settings := [
-        path for path, edit in edits.items() if changes_runner(path, edit.before.encode(), edit.after.encode())
-    ]:
+    settings = [path for path, edit in edits.items() if changes_runner(path, edit.before.encode(), edit.after.encode())]
+    if settings:
         notes.append(f"The change also affects how tests are run: {listed(settings)}")
     return notes

@@ -14,18 +14,13 @@ from beeteam.text import count
 
 
 def after_review(live: LiveRun) -> None:
-    """Waits for all reviewers, so that each writer gets all its findings at once."""
+    """Sends grave findings back once all reviewers have ended, so that each writer gets all of its own at once."""
     run = live.run
     reviews = [step for step in run.steps if run.review_gates(step) and not run.steps[step].step.each]
     if run.cancelled or not run.has_writers or not all(run.steps[step].settled for step in reviews):
         return
-    returned: dict[str, list[Finding]] = {}
-    for review in reviews:
-        handoff = accepted(live, review)
-        for finding in handoff.findings if handoff else ():
-            if finding.must_fix and verified(finding) and (owner := _owner(live, review, finding)):
-                returned.setdefault(owner, []).append(finding)
-    returned = {owner: findings for owner, findings in returned.items() if may_repeat(run.steps[owner], "review")}
+    by_owner = _grave_findings(live, reviews)
+    returned = {owner: findings for owner, findings in by_owner.items() if may_repeat(run.steps[owner], "review")}
     if not returned:
         return
     live.record(Reworked())
@@ -40,7 +35,22 @@ def after_review(live: LiveRun) -> None:
             live.record(Reopened(step, "the code under review is changing"))
 
 
-def _owner(live: LiveRun, review: str, finding: Finding) -> str:
+def _grave_findings(live: LiveRun, reviews: list[str]) -> dict[str, list[Finding]]:
+    """Returns the verified findings that must be fixed, by the step that owns their file."""
+    by_owner: dict[str, list[Finding]] = {}
+    for review in reviews:
+        handoff = accepted(live, review)
+        if not handoff:
+            continue
+        grave = [finding for finding in handoff.findings if finding.must_fix and verified(finding)]
+        for finding in grave:
+            owner = _owner(live, review, finding)
+            if owner:
+                by_owner.setdefault(owner, []).append(finding)
+    return by_owner
+
+
+def _owner(live: LiveRun, review: str, finding: Finding) -> str | None:
     """A finding with no citation, or about frozen tests, has no owner and stays in the report."""
     run = live.run
     paths = [item.path or "" for item in finding.citations if item.path not in run.frozen]
@@ -50,4 +60,4 @@ def _owner(live: LiveRun, review: str, finding: Finding) -> str:
         if run.writes(step) and run.handed_off(step) and run.steps[step].step.proof != "red"
     ]
     writers.sort(key=lambda step: run.steps[step].step.owns in ([], ["*"]))
-    return next((step for path in paths for step in writers if within(run, step, [path])), "")
+    return next((step for path in paths for step in writers if within(run, step, [path])), None)

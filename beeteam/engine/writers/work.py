@@ -1,7 +1,8 @@
-"""The engine's own checks of a worker's handoff, in a run that writes. What the worker claims plays no part."""
+"""The engine's own tests of a worker's handoff, in a run that writes. What the worker claims plays no part."""
 
 from __future__ import annotations
 
+from beeteam.engine.handoffs.outcomes import WorkRejected
 from beeteam.engine.referee import gates
 from beeteam.engine.transaction import LiveRun
 from beeteam.engine.writers import baseline, frozen, proofs, red_green
@@ -16,36 +17,58 @@ from beeteam.run.recipe import Gate
 _STRAY_RETURNS = 2
 
 
-def objection(live: LiveRun, step: str, handoff: Handoff) -> str:
-    run, progress = live.run, live.run.steps[step]
-    if astray := shell_writes.outstanding(str(live.folder.shell(progress.worker)), str(live.base)):
-        if progress.objection_count < _STRAY_RETURNS:
-            return shell_writes.advice(astray)
-        live.record(TreeChanged(list(astray), [step]))
-    if not run.writes(step):  # A reader is never held by a writer's red tests.
-        return ""
-    if progress.step.proof == "red":
-        return _gate_failure(live, _gates_of(live, step, general=False)) or red_green.see_red(live, step, handoff)
-    if reason := frozen.tampering(live) or red_green.take_corrections(live):
-        return reason
-    if reason := _gate_failure(live, _gates_of(live, step, general=False)):
-        return reason
+def examine(live: LiveRun, step: str, handoff: Handoff) -> None:
+    """Holds the step's work to its files, its tests and its gates. Raises WorkRejected at the first fault."""
+    _reject_stray_writes(live, step)
+    if not live.run.writes(step):  # A reader is never held by a writer's red tests.
+        return
+    if live.run.steps[step].step.proof == "red":
+        _pass_gates(live, _gates_of(live, step, general=False))
+        red_green.see_red(live, step, handoff)
+        return
+    frozen.reject_tampering(live)
+    red_green.take_corrections(live)
+    _pass_gates(live, _gates_of(live, step, general=False))
     # Until the last writer hands off, the project as a whole may well be broken through no fault of this one.
-    if not _is_last(live, step):
-        return ""
-    general = {n: gate for n, gate in _gates_of(live, step, general=True).items() if n not in progress.step.gates}
+    if _is_last(live, step):
+        _examine_whole_project(live, step)
+
+
+def _reject_stray_writes(live: LiveRun, step: str) -> None:
+    """Sends back a worker whose commands wrote files that are not its own. In the end they are only reported."""
+    progress = live.run.steps[step]
+    astray = shell_writes.outstanding(str(live.folder.shell(progress.worker)), str(live.base))
+    if not astray:
+        return
+    if progress.objection_count < _STRAY_RETURNS:
+        raise WorkRejected(shell_writes.advice(astray))
+    live.record(TreeChanged(list(astray), [step]))
+
+
+def _examine_whole_project(live: LiveRun, step: str) -> None:
+    """Runs the new tests and the gates of all writers. If they fail, the step may edit its fellows' files too."""
+    progress = live.run.steps[step]
+    all_gates = _gates_of(live, step, general=True)
+    general = {name: gate for name, gate in all_gates.items() if name not in progress.step.gates}
     if SUITE in general and general[SUITE].run in (proof.command for proof in proofs.by_step(live).values()):
         del general[SUITE]  # The new tests are run by the suite's own command, and once is enough.
-    reason = red_green.see_green(live) or _gate_failure(live, general)
-    if reason and not progress.takes_over and len(run.children(progress.step.parent)) > 1 and progress.step.parent:
+    try:
+        red_green.see_green(live)
+        _pass_gates(live, general)
+    except WorkRejected as reason:
+        parent = progress.step.parent
+        has_fellows = parent and len(live.run.children(parent)) > 1
+        if progress.takes_over or not has_fellows:
+            raise
         live.record(TookOver(step))
-        return f"{reason}\nYour fellow writers have finished, so you may now edit their files too."
-    return reason
+        advice = "Your fellow writers have finished, so you may now edit their files too."
+        raise WorkRejected(f"{reason}\n{advice}") from None
 
 
 def _gates_of(live: LiveRun, step: str, *, general: bool) -> dict[str, Gate]:
-    """The step's own gates, and with `general` also those that hold for all writers."""
-    recipe, spec = live.run.recipe, live.run.steps[step].step
+    """Returns the step's own gates, and with `general` also those that hold for all writers."""
+    recipe = live.run.recipe
+    spec = live.run.steps[step].step
     names = list(spec.gates)
     if general:
         names += recipe.general_gates
@@ -54,24 +77,24 @@ def _gates_of(live: LiveRun, step: str, *, general: bool) -> dict[str, Gate]:
     return {name: recipe.gates[name] for name in names if name in recipe.gates}
 
 
-def _gate_failure(live: LiveRun, held_by: dict[str, Gate]) -> str:
-    return gates.failure(
-        live, held_by, gates.WORKING_TREE, lambda ran: red_green.must_hold(live, ran), baseline.second_run(live)
-    )
+def _pass_gates(live: LiveRun, due: dict[str, Gate]) -> None:
+    gates.require(live, due, gates.WORKING_TREE, lambda ran: red_green.must_hold(live, ran), baseline.second_run(live))
 
 
 def _is_last(live: LiveRun, step: str) -> bool:
-    run, parent = live.run, live.run.steps[step].step.parent
-    others = (other for other, progress in run.steps.items() if other != step and not progress.settled)
-    at_hand = (
-        other
-        for other in others
-        if schedule.step_state(run, other) in ("ready", "running")
-        or (parent and run.steps[other].step.parent == parent)
-    )
-    return not any(map(run.writes, at_hand))
+    """Says whether no other writer is at work or ready, and none of the step's fellows is still to come."""
+    run = live.run
+    parent = live.run.steps[step].step.parent
+    for other, progress in run.steps.items():
+        if other == step or progress.settled or not run.writes(other):
+            continue
+        is_fellow = parent and progress.step.parent == parent
+        if is_fellow or schedule.step_state(run, other) in ("ready", "running"):
+            return False
+    return True
 
 
 def retries(live: LiveRun, step: str) -> int:
-    held_by = _gates_of(live, step, general=True).values()
-    return min((gate.retries for gate in held_by if not gate.review), default=Gate.retries)
+    """Returns how often the step's work may be sent back."""
+    all_gates = _gates_of(live, step, general=True).values()
+    return min((gate.retries for gate in all_gates if not gate.review), default=Gate.retries)
