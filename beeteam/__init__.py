@@ -1,3 +1,3 @@
 """bee-team: code decides, models investigate."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
