@@ -1,4 +1,8 @@
-"""How well planted clusters are recovered from noisy histories, and how the time grows with their length."""
+"""How well planted clusters are recovered from noisy histories, and how the time grows with their length.
+
+Workflows are planted five to a week, in 50 weeks of 26 sessions. For clusters, each of 50 seeded histories has six of
+2 to 5 skills, two skills that load in 70% of sessions, and up to three random extras. Only an exact match counts.
+"""
 
 from __future__ import annotations
 

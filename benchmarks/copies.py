@@ -1,4 +1,7 @@
-"""What copies cost: in time, as a ratio to a plain command that is measured in turn with them, and in memory."""
+"""What copies cost: in time, as a ratio to a plain command that is measured in turn with them, and in memory.
+
+A time is the median of three rounds. A later copy has another patch, and a command's leavings to remove.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,8 @@
-"""What the hooks cost, run through a shell as the client runs them."""
+"""What the hooks cost, run through a shell as the client runs them.
+
+Each figure is a median time, against that of a bare Python which is timed in turn with it. The run has 100 events and
+a 10 MB transcript that has been read up to date, and the handoff has 10 findings.
+"""
 
 from __future__ import annotations
 

@@ -287,7 +287,11 @@ class MemberFile(Format):
     model_config = ConfigDict(extra="allow")
 
     agentId: str = Field("", description="The member's id. Without any @team, it may name a role of the catalog.")
-    name: str = Field("", description="The member's name in the run. It may name a role of the catalog.")
+    name: str = Field(
+        "",
+        description="The member's name in the run. It may name a role of the catalog. A name that comes again with no "
+        "id and another description becomes NAME-2.",
+    )
     agentType: Annotated[str, _enum(AGENT_TYPES)] = Field(
         "worker", description=f"{', '.join(COORDINATING)} coordinate, and a reviewer may satisfy gates."
     )
@@ -295,7 +299,9 @@ class MemberFile(Format):
     description: str = Field("", description="The member's focus. With tools, it may stand in for a prompt.")
     prompt: str = Field("", description="The member's instructions. Needed unless the catalog has its role.")
     tools: Annotated[Union[str, list[str], None], _WORDS] = Field(
-        None, description="Its tools, in place of its role's: * for all, empty for none."
+        None,
+        description="Its tools, in place of its role's: * for all, empty for none. What the role forbids stays "
+        "forbidden. It may be spelled allowedTools.",
     )
     disallowedTools: Annotated[Union[str, list[str]], _WORDS] = Field([], description="Tools that it may not use.")
     model: str = Field("", description="opus, sonnet, haiku, fable, inherit or a full id.")
@@ -305,7 +311,9 @@ class MemberFile(Format):
     planModeRequired: bool = Field(False, strict=True, description="Its plan is approved before it works.")
     cwd: str = Field("", description="The folder that it works in.")
     backendType: str = Field("", description="Informational: the client picks the backend.")
-    after: Annotated[Optional[Words], _WORDS] = Field(None, description="In a pipeline: the members that it follows.")
+    after: Annotated[Optional[Words], _WORDS] = Field(
+        None, description="In a pipeline: the members that it follows. By default, the one before it."
+    )
     _suffix: str = PrivateAttr("")
 
     @model_validator(mode="after")
@@ -331,7 +339,7 @@ class TeamFile(Format):
     schema_: str = Field("", alias="$schema", description="For editors.")
     name: Name = Field(description="What the team is run by.")
     description: str = Field("", description="What the team does, in a line.")
-    leadAgentId: str = Field("", description="The member that leads.")
+    leadAgentId: str = Field("", description="The member that leads. It coordinates if it has no type.")
     createdAt: Annotated[Union[int, float, str], WithJsonSchema({"type": ["number", "string"]})] = Field(
         "", description="Informational."
     )

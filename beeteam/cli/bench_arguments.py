@@ -16,7 +16,7 @@ def add_arguments(bench: ArgumentParser) -> None:
         help="the arms to run; both is team and plain (default: all)",
     )
     bench.add_argument("--json", action="store_true")
-    bench.add_argument("--work", metavar="DIR", help="keep the results here, and go on from those that it has")
+    bench.add_argument("--work", metavar="DIR", help="keep results here (default for real cases: the data folder)")
     real = bench.add_argument_group("real cases")
     real.add_argument("--real", action="store_true", help="run the real cases, not the planted ones")
     real.add_argument("--half", choices=("tuning", "held-out"), help="only the cases of this half")
@@ -31,6 +31,6 @@ def add_arguments(bench: ArgumentParser) -> None:
     record.add_argument("--patch", metavar="FILE", help="the arm's patch, in place of the folder's changes")
     record.add_argument("--reply", metavar="FILE", help="the arm's last reply, with its handoff")
     record.add_argument("--team", action="store_true", help="take the report of the folder's latest run")
-    record.add_argument("--tokens", type=int, metavar="N")
+    record.add_argument("--tokens", type=int, metavar="N", help="the tokens that the arm used")
     record.add_argument("--price", type=float, metavar="N", help="new input × 1.25, repeated input × 0.1, output × 5")
-    record.add_argument("--seconds", type=float, metavar="N")
+    record.add_argument("--seconds", type=float, metavar="N", help="the time that it took")

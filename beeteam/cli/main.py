@@ -73,7 +73,7 @@ def build_parser() -> argparse.ArgumentParser:
     prove.add_argument("--require-proof", action="store_true", help="also exit 1 if no test shows what it does")
     prove.add_argument("--pre-push", action="store_true", help="prove the commits that git gives a pre-push hook")
     for sub in (whole, prove):
-        sub.add_argument("--output", metavar="FILE", help="write the report here, not to stdout")
+        sub.add_argument("--output", metavar="FILE", help="write the report here, and remove an older one first")
     bench = command("bench", "bench.bench", "measure the teams against a plain prompt, on planted or real bugs")
     bench_arguments.add_arguments(bench)
     for sub in (whole, bench):
@@ -82,11 +82,13 @@ def build_parser() -> argparse.ArgumentParser:
         "--json", action="store_true", help="print them as effects, with the briefs, for a program"
     )
     command("brief", "brief.brief", "print a step's brief", run=True).add_argument("step")
-    submit = command("submit", "submit.submit", "check a worker's reply, read from stdin", run=True)
+    submit = command(
+        "submit", "submit.submit", "check a worker's reply, read from stdin; exit 1 if it goes back", run=True
+    )
     submit.add_argument("step")
     _add_flags(submit, "--allow-command", "--allow-prefix")
     taking.add_arguments(command("apply", "apply.apply", "apply a run's patch, commit it, or open a pull request"))
-    sweep = command("sweep", "sweep.sweep", "in a worker's copy: run a sweep with and without the change, and compare")
+    sweep = command("sweep", "sweep.sweep", "in a worker's copy: run the sweep after -- with and without the change")
     sweep.add_argument("words", nargs="+", metavar="COMMAND", help="the sweep's command, after --")
     command("cancel", "cancel.cancel", "end a run and write a partial report", run=True)
     resume = command("resume", "resume.resume", "go on with an unfinished run", run=True)
@@ -109,17 +111,16 @@ def build_parser() -> argparse.ArgumentParser:
     for sub in (whole, prove, report):
         sub.add_argument("--format", choices=("md", "json", "sarif", "html", "patch"), default="md", help="default: md")
 
-    command("file-issues", "file_issues.file_issues", "file a report's follow-ups with gh").add_argument(
-        "run", nargs="?"
-    )
+    issues = command("file-issues", "file_issues.file_issues", "file a report's follow-ups; exit 1 if some are left")
+    issues.add_argument("run", nargs="?")
     command("list", "list.list_all", "list recipes and roles").add_argument("--json", action="store_true")
     describe = command("describe", "describe.describe", "show a recipe's steps and estimate, or a role")
     describe.add_argument("name")
     describe.add_argument("--json", action="store_true")
-    validate = command("validate", "validate.validate", "check a recipe or an agent file")
+    validate = command("validate", "validate.validate", "check a recipe or an agent file; exit 1 on errors")
     which = validate.add_mutually_exclusive_group(required=True)
     which.add_argument("name", nargs="?", help="a recipe's or a role's name, or the path of its file")
-    which.add_argument("--all", action="store_true")
+    which.add_argument("--all", action="store_true", help="check every recipe and role")
     validate.add_argument("--json", action="store_true")
     approve = command("approve", "approve.approve", "let this repository's recipes and roles replace built-in ones")
     how = approve.add_mutually_exclusive_group()
@@ -148,12 +149,17 @@ def build_parser() -> argparse.ArgumentParser:
     )
     health = command("health", "health.health", "find out why something does not work")
     health.add_argument("--json", action="store_true")
-    health.add_argument("--remove-orphans", action="store_true", help="remove the orphans that are listed")
-    health.add_argument("--reset-team-bridge", action="store_true", help="remove the block from CLAUDE.md")
+    health.add_argument("--remove-orphans", action="store_true", help="delete orphan folders, and cancel orphan runs")
+    health.add_argument("--reset-team-bridge", action="store_true", help="remove the skills block, and reset the probe")
     health.add_argument("--link", action="store_true", help="link bee-team into ~/.local/bin")
     bridge = command("bridge", "", "manage the skills block in CLAUDE.md").add_subparsers(required=True, dest="action")
-    for action in ("write", "remove", "status"):
-        sub = bridge.add_parser(action)
+    summaries = {
+        "write": "put the skills block in CLAUDE.md",
+        "remove": "remove the skills block",
+        "status": "show the block's state",
+    }
+    for action, summary in summaries.items():
+        sub = bridge.add_parser(action, help=summary)
         sub.set_defaults(handler=f"bridge.{action}")
     sub.add_argument("--json", action="store_true")
     completion = command("completion", "completion.completion", "print a shell's completion script")

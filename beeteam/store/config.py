@@ -65,7 +65,7 @@ class Metrics(_Settings):
     team_runs: int = Field(default=0, ge=0, description="Runs that ended.")
     team_runs_succeeded: int = Field(default=0, ge=0, description="Runs that ended in success.")
     team_token_cost_total: int = Field(default=0, ge=0, description="The sum of the runs' token estimates.")
-    subagent_runs_avoided: int = Field(default=0, ge=0, description="Workers that ran as teammates.")
+    subagent_runs_avoided: int = Field(default=0, ge=0, description="The sum of team_size over runs with teammates.")
 
 
 class GateSettings(_Settings):
@@ -88,7 +88,9 @@ class CopySettings(_Settings):
     share: Words = Field(default=[], description="More ignored files or folders to share with each copy.")
     include: Words = Field(default=[], description="Gitignore patterns of ignored files that each copy gets.")
     setup: str = Field(default="", description="A command that makes a new copy ready, such as a code generator.")
-    parallel: bool = Field(default=False, description="Let test runs in different copies overlap.")
+    parallel: bool = Field(
+        default=False, description="Let test runs in different copies overlap. `BEE_COPY` numbers each copy."
+    )
     when_lacking: Literal["ask", "go-on"] = Field(
         default="ask", description="If tests need what a copy lacks: ask first, or go on with them not covered."
     )
@@ -104,7 +106,7 @@ class AgentTeams(_Settings):
     """The settings of bee-team."""
 
     status: Literal["enabled", "declined", "unavailable"] = Field(
-        default="enabled", description="Whether teams may start. Unavailable means that Claude Code is too old."
+        default="enabled", description="Whether teammates may start. Unavailable: Claude Code is too old."
     )
     declined_at_cc_version: Optional[str] = Field(
         default=None, description="The version of Claude Code when teams were declined."
@@ -114,18 +116,18 @@ class AgentTeams(_Settings):
     )
     high_cost_confirm: bool = Field(default=True, description="Ask before a run whose estimate is above the ceiling.")
     max_tokens_per_team_op: Optional[int] = Field(
-        default=None, ge=1, description="The ceiling for a run's token estimate. Null follows implementation_mode."
+        default=None, ge=1, description="The ceiling for a run's estimate. Null follows implementation_mode."
     )
     max_team_size: int = Field(default=5, ge=1, description="How many workers run at once. The rest queue.")
     allow_in_auto_mode: bool = Field(default=False, description="Let an autonomous run have one team.")
     auto_decision: Literal["smart", "always-prefer", "never-prefer"] = Field(
-        default="smart", description="When to prefer a team to subagents. Smart: where two steps can run together."
+        default="smart", description="When to use teammates. Smart: where two steps can run together."
     )
     skill_injection: Literal["untested", "verified-auto", "verified-via-claude-md", "broken"] = Field(
         default="untested", description="What the probe found out about skills reaching teammates."
     )
     skill_bridge_method: Literal["auto", "claude-md", "inline", "none"] = Field(
-        default="auto", description="How skills reach teammates: by the client, CLAUDE.md, the brief, or not at all."
+        default="auto", description="How skills reach teammates."
     )
     bridge_consent: Literal["ask", "yes", "no"] = Field(
         default="ask", description="Whether the skills block may be written to CLAUDE.md."
@@ -137,13 +139,17 @@ class AgentTeams(_Settings):
     shutdown_seconds: int = Field(default=30, ge=1, description="How long a worker may take to shut down.")
     silence_seconds: int = Field(default=600, ge=1, description="How long a worker may show no sign of life.")
     mission_repo: Optional[str] = Field(
-        default=None, description="A folder that holds orchestrator/roles and orchestrator/teams."
+        default=None, description="The folder that holds orchestrator/, relative to the project."
     )
-    offer_next_steps: bool = Field(default=True, description="After a debug report, ask what to do with it.")
+    offer_next_steps: bool = Field(default=True, description="After a report, ask what to do with it.")
     gates: dict[str, Union[str, list[str], GateSettings]] = Field(
-        default_factory=dict, description="For writers, by name: a command that must pass, or files that must exist."
+        default_factory=dict,
+        description="By name: a command that must pass, or a list of files that must exist. `tests` is the suite. "
+        "A command may be an object, with `run` and `junit`.",
     )
-    gate_seconds: int = Field(default=600, ge=1, le=1500, description="How long such a command may take.")
+    gate_seconds: int = Field(
+        default=600, ge=1, le=1500, description="How long a gate, a check or a set-up may take, up to 1,500."
+    )
     quick_tests: str = Field(
         default="", description="A quicker test command, which proves patches in place of the suite."
     )
@@ -152,7 +158,9 @@ class AgentTeams(_Settings):
     driver: Literal["auto", "module", "lead"] = Field(
         default="auto", description="What starts the workers. Auto: the hooks module where it loads, else the lead."
     )
-    roles: dict[str, RoleSettings] = Field(default_factory=dict, description="A model and an effort, by role.")
+    roles: dict[str, RoleSettings] = Field(
+        default_factory=dict, description="By a role's name: its `model` and `effort`."
+    )
     copies: CopySettings = Field(default_factory=CopySettings, description="What disposable copies need.")
     review: ReviewSettings = Field(default_factory=ReviewSettings, description="What a review covers.")
     metrics: Metrics = Field(default_factory=Metrics, description="Totals of the log, written by /team:health.")
