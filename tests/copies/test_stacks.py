@@ -64,6 +64,6 @@ def test_a_fix_may_raise_a_dependency(desk, installed, monkeypatch, is_allowed):
 
 
 def test_the_manual_lists_exactly_these_stacks():
-    page = (Path(__file__).parents[2] / "docs/stacks.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[2] / "docs/copies.md").read_text(encoding="utf-8")
     rows = [line.split("|")[1].strip() for line in page.splitlines() if line.startswith("| ")]
     assert sorted(map(str.lower, rows[1:])) == sorted(map(str.lower, EXAMPLES))

@@ -12,7 +12,7 @@ from itertools import takewhile
 
 import pytest
 import yaml
-from lab import bills
+from lab import bills, tables
 from lab.client import CHECKOUT
 from markdown_it import MarkdownIt
 from pydantic import BaseModel
@@ -22,21 +22,18 @@ from beeteam.claude.slash import arguments
 from beeteam.cli import main
 from beeteam.engine.starting.request import FLAGS
 from beeteam.evidence.handoff import ENGINE_OWNED, Finding, Handoff
+from beeteam.report.proof import Proof
 from beeteam.run import recipe
 from beeteam.run.actions import ACTIONS
 from beeteam.store import config
 
-PAGES = ["README.md", *sorted(str(path.relative_to(CHECKOUT)) for path in CHECKOUT.glob("docs/**/*.md"))]
+PAGES = [
+    "README.md",
+    "CHANGELOG.md",
+    *sorted(str(path.relative_to(CHECKOUT)) for path in CHECKOUT.glob("docs/**/*.md")),
+]
 SLASH_COMMANDS = {path.stem for path in CHECKOUT.glob("commands/*.md")}
 INTERNAL = {"module", "slash"}
-# A command whose options are not in docs/commands.md has them on this page.
-OPTIONS_PAGE = {
-    "run": "docs/ci.md",
-    "bench": "docs/bench.md",
-    "suggest": "docs/composition.md",
-    "health": "docs/troubleshooting.md",
-    "update": "docs/troubleshooting.md",
-}
 
 
 def text(page):
@@ -138,13 +135,13 @@ def paste(desk, page, cwd):
 
 
 def test_the_run_by_hand_prints_what_its_guide_shows(desk):
-    printed = paste(desk, "docs/guides/by-hand.md", CHECKOUT).splitlines()
-    shown = "".join(blocks("docs/guides/by-hand.md", "text")).splitlines()
+    printed = paste(desk, "docs/json.md", CHECKOUT).splitlines()
+    shown = "".join(blocks("docs/json.md", "text")).splitlines()
     assert shown and [line for line in shown if line not in printed] == []
 
 
 def test_the_guide_to_your_own_team_makes_one_that_runs(desk):
-    assert "Try empty, negative" in paste(desk, "docs/guides/own-team.md", desk.project)
+    assert "Try empty, negative" in paste(desk, "docs/recipes.md", desk.project)
     assert json.loads(desk.cli("validate", "edge-cases", "--json").out) == {"errors": [], "warnings": []}
     desk.start("the command line of bills", recipe="edge-cases")
     desk.finish({"hunt": bills.handoff(bills.finding()), "sum-up": bills.handoff(bills.finding())})
@@ -201,7 +198,7 @@ def links(page):
 
 @pytest.mark.parametrize("page", PAGES)
 def test_links_and_paths_lead_somewhere(page):
-    ours = [span for span in spans(page) if re.fullmatch(r"(beeteam|module|scripts|benchmarks)/[\w./-]+", span)]
+    ours = [span for span in spans(page) if re.fullmatch(r"(beeteam|module|scripts|benchmarks|tests)/[\w./-]+", span)]
     assert [path for path in [*ours, *(path for path, _ in links(page))] if not (CHECKOUT / path).exists()] == []
     assert [(path, anchor) for path, anchor in links(page) if anchor and anchor not in anchors(path)] == []
 
@@ -213,16 +210,20 @@ def test_every_page_is_within_reach_of_the_readme():
 # Nothing is left out
 
 
+@pytest.mark.parametrize("page", [page for page in PAGES if tables.GENERATED.search(text(page))])
+def test_the_generated_tables_are_current(page):
+    assert text(page) == tables.refreshed(text(page)), "Run scripts/write-tables"
+
+
 def test_the_reference_has_every_slash_command_and_flag():
     assert {*(f"/team:{name}" for name in SLASH_COMMANDS), *FLAGS} - words("docs/commands.md") == set()
 
 
 @pytest.mark.parametrize("name", sorted(subcommands().keys() - INTERNAL))
 def test_the_reference_has_a_command_with_all_its_options(name):
-    usages = [span for span in spans("docs/commands.md") if span.split()[0] == name]
-    assert usages
-    documented = {"--run", *re.findall(r"--[a-z-]+", " ".join(usages))}
-    documented |= words(OPTIONS_PAGE[name]) if name in OPTIONS_PAGE else set()
+    rows = re.findall(rf"^\| `{name}[ `].*", text("docs/commands.md"), re.MULTILINE)
+    assert rows
+    documented = set(re.findall(r"--[a-z-]+", " ".join(rows)))
     documented |= set(FLAGS) if name in ("start", "run") else set()
     assert options(subcommands()[name]) - documented == set()
 
@@ -230,7 +231,7 @@ def test_the_reference_has_a_command_with_all_its_options(name):
 def keys(model, prefix=""):
     for name, field in model.model_fields.items():
         if isinstance(field.default_factory, type) and issubclass(field.default_factory, BaseModel):
-            yield from keys(field.default_factory, "" if name in ("teams", "metrics") else f"{name}.")
+            yield from keys(field.default_factory, "" if name == "teams" else f"{name}.")
         else:
             yield prefix + name
 
@@ -248,12 +249,16 @@ def test_the_reference_has_every_json_field(desk):
     assert {*printed, *written} - words("docs/json.md") == set()
 
 
+def test_the_reference_has_every_field_of_a_proof():
+    assert Proof.model_fields.keys() - words("docs/json.md") == set()
+
+
 def test_the_reference_has_every_word_of_a_recipe():
     assert {*ACTIONS, *recipe.OUTCOMES, *recipe.RETURNS, *recipe.DEFAULT_REPEATS} <= words("docs/recipes.md")
 
 
 @pytest.mark.parametrize("name", sorted(path.name for path in CHECKOUT.glob("recipes/teams/*")))
 def test_the_reference_has_a_built_in_team_with_all_its_steps(name):
-    assert name in anchors("docs/teams.md")
+    (row,) = re.findall(rf"^\| `{name}` .*", text("docs/teams.md"), re.MULTILINE)
     steps = yaml.safe_load(text(f"recipes/teams/{name}/team.md").split("---\n")[1]).get("steps", [])
-    assert {step["id"] for step in steps} - words("docs/teams.md") == set()
+    assert {step["id"] for step in steps} <= set(re.findall(r"`(.+?)`", row))
