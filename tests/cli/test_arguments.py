@@ -11,7 +11,10 @@ from beeteam.errors import Refusal
         ("", Request()),
         ("--no-team", Request(no_team=True)),
         ("--no-team it breaks --allow-main", Request("it breaks", allow_main=True, no_team=True)),
-        ("--with a,b --without=c it breaks --with d", Request("it breaks", ["a", "b", "d"], ["c"])),
+        (
+            "--with a,b --without=c it breaks --with d",
+            Request("it breaks", with_steps=["a", "b", "d"], without_steps=["c"]),
+        ),
         ("it\n  breaks\n--without c", Request("it\n  breaks", without_steps=["c"])),
         ("passing --no-team breaks it", Request("passing --no-team breaks it")),
         ("--verbose breaks it", Request("--verbose breaks it")),

@@ -39,6 +39,7 @@ def test_a_missing_file_gives_the_defaults_and_is_not_created(tmp_path):
             "gate_seconds": 600,
             "quick_tests": "",
             "bisect_seconds": 120,
+            "prove_seconds": 300,
             "driver": "auto",
             "roles": {},
             "copies": {"share": [], "include": [], "setup": "", "parallel": False, "when_lacking": "ask"},
