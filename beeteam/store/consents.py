@@ -14,17 +14,17 @@ _VERSION = 1
 
 
 def is_given(root: files.AnyPath) -> bool:
-    """Whether workers may work in their own copies, and the engine run their checks, with no further question."""
+    """Returns whether workers may work in their copies, and the engine run their checks, with no further question."""
     return _record(root).get("given") is True
 
 
 def is_answered(root: files.AnyPath) -> bool:
-    """Whether the user has agreed, or has chosen to be asked each time."""
+    """Returns whether the user has agreed, or has chosen to be asked each time."""
     return isinstance(_record(root).get("given"), bool)
 
 
 def was_given_in_sandbox(root: files.AnyPath) -> bool:
-    """Whether the user agreed after being told that a sandbox holds the code."""
+    """Returns whether the user agreed after being told that a sandbox holds the code."""
     return _record(root).get("in_sandbox") is True
 
 
@@ -41,7 +41,7 @@ def forget(root: files.AnyPath) -> None:
 
 
 def _record(root: files.AnyPath) -> dict[str, object]:
-    """A record that is damaged, or of another version, is no answer."""
+    """Returns the stored answer, which is empty if it is damaged or of another version."""
     try:
         record = files.read_json(_path(root))
         is_sound = (record["version"], record["project"]) == (_VERSION, os.path.realpath(root))

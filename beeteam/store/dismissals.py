@@ -14,7 +14,7 @@ _FORMAT = 1
 
 
 class Dismissal(NamedTuple):
-    """`path` and `quote` are the code that the finding cited, by which it is known again."""
+    """A dismissed finding. `path` and `quote` are the code that it cited, by which it is known again."""
 
     id: str
     title: str = ""
@@ -24,6 +24,7 @@ class Dismissal(NamedTuple):
 
 
 def read(root: Path) -> list[Dismissal]:
+    """Returns the project's dismissals. Raises Refusal if the file is damaged."""
     try:
         return parse((root / PATH).read_bytes().decode("utf-8", "replace"))
     except FileNotFoundError:
@@ -31,26 +32,32 @@ def read(root: Path) -> list[Dismissal]:
 
 
 def parse(text: str) -> list[Dismissal]:
+    """Returns the dismissals in the file's text. Raises Refusal."""
     try:
         stored = json.loads(text.removeprefix("\ufeff").strip() or '{"dismissed": []}')
         if stored.get("format", _FORMAT) > _FORMAT:
             raise Refusal(f"{PATH} was written by a newer bee-team. Update the plugin to read it.")
-        return [
-            Dismissal(str(entry["id"]), *(str(entry.get(name) or "") for name in Dismissal._fields[1:]))
-            for entry in stored["dismissed"]
-        ]
+        return [_dismissal(entry) for entry in stored["dismissed"]]
     except (ValueError, KeyError, TypeError, AttributeError) as error:
         raise Refusal(
             f'{PATH} cannot be read ({error}). Mend it or delete it. It should hold {{"dismissed": [{{"id": …}}]}}.'
         ) from None
 
 
+def _dismissal(entry: dict[str, object]) -> Dismissal:
+    name = str(entry["id"])
+    optional = [str(entry.get(field) or "") for field in Dismissal._fields[1:]]
+    return Dismissal(name, *optional)
+
+
 def add(root: Path, dismissal: Dismissal) -> None:
+    """Stores the dismissal, in place of any with the same id."""
     with files.Lock(root):
         _write(root, [*(entry for entry in read(root) if entry.id != dismissal.id), dismissal])
 
 
 def remove(root: Path, name: str) -> None:
+    """Takes back the dismissal with that id. Raises Refusal if there is none."""
     with files.Lock(root):
         entries = read(root)
         if all(entry.id != name for entry in entries):

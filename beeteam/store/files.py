@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 def replace(path: AnyPath, data: bytes, *, durable: bool = True) -> None:
-    """Readers see the old content or the new, never a part. A symlink stays one, and the mode is kept."""
+    """Writes a file so that readers see the old content or the new. A symlink stays one, and the mode is kept."""
     target = os.path.realpath(path)
     os.makedirs(os.path.dirname(target), exist_ok=True)
     temporary = f"{target}.{os.urandom(4).hex()}.tmp"
@@ -37,7 +37,7 @@ def write_json(path: AnyPath, value: object) -> None:
 
 
 def read_json(path: AnyPath) -> Any:
-    """The file's value, or None if there is no such file."""
+    """Returns the file's value, or None if there is no such file."""
     try:
         with open(path, "rb") as file:
             return json.load(file)
@@ -46,7 +46,7 @@ def read_json(path: AnyPath) -> Any:
 
 
 def can_write(folder: str) -> bool:
-    """Only a real write shows a full disk."""
+    """Returns whether a file can be written in the folder. It writes one, since only that shows a full disk."""
     path = os.path.join(folder, f"write-test-{os.getpid()}")
     try:
         replace(path, bytes(8192), durable=False)
@@ -62,8 +62,10 @@ def append_line(path: AnyPath, line: str) -> None:
     with open(path, "a+b") as file:
         fcntl.flock(file, fcntl.LOCK_EX)
         size = os.fstat(file.fileno()).st_size
-        torn = size > 0 and os.pread(file.fileno(), 1, size - 1) != b"\n"
-        file.write(b"\n" * torn + line.encode() + b"\n")
+        data = line.encode() + b"\n"
+        if size > 0 and os.pread(file.fileno(), 1, size - 1) != b"\n":
+            data = b"\n" + data
+        file.write(data)
         file.flush()
         os.fsync(file.fileno())
 
@@ -83,7 +85,7 @@ class Lock:
 
 
 def data_path(*parts: str) -> str:
-    """A path in the plugin's own folder, which lies outside every project and outlives an upgrade."""
+    """Returns a path in the plugin's own folder, which lies outside every project and outlives an upgrade."""
     home = os.environ.get("XDG_DATA_HOME") or os.path.expanduser("~/.local/share")
     folder = os.environ.get("BEE_DATA") or os.environ.get("CLAUDE_PLUGIN_DATA") or os.path.join(home, "bee-team")
     return os.path.join(folder, *parts)

@@ -29,20 +29,20 @@ def keep_out(root: Path, folder: Path) -> None:
 def indent_of(root: Path, text: str = "") -> str:
     """Returns the indentation of a JSON text, or if it has none, that which the project's formatter gives JSON."""
     manifest = root / "package.json"
-    found = _INDENT.search(text)
-    if not found and manifest.is_file():
-        found = _INDENT.search(manifest.read_text("utf-8", "replace"))
-    if found:
-        return found[0]
+    indent = _INDENT.search(text)
+    if not indent and manifest.is_file():
+        indent = _INDENT.search(manifest.read_text("utf-8", "replace"))
+    if indent:
+        return indent[0]
     return "\t" if _uses_biome(root) else "  "
 
 
 def json_text(value: object, indent: str, depth: int = 0) -> str:
     """Returns the value as formatters lay it out at that depth, which is with each short list on one line."""
 
-    def joined(found: re.Match[str]) -> str:
-        line = found[1] + " ".join(item.strip() for item in found[2].split("\n") if item) + found[3]
-        return line if len(line.expandtabs(2)) <= _WIDTH else found[0]
+    def joined(spread_list: re.Match[str]) -> str:
+        line = spread_list[1] + " ".join(item.strip() for item in spread_list[2].split("\n") if item) + spread_list[3]
+        return line if len(line.expandtabs(2)) <= _WIDTH else spread_list[0]
 
     spread = json.dumps(value, indent=indent, ensure_ascii=False).replace("\n", "\n" + indent * depth)
     return _LIST_OF_TEXTS.sub(joined, spread)

@@ -25,6 +25,8 @@ _LINE = re.compile(
 
 @dataclass(frozen=True)
 class Entry:
+    """One line of the log: a run that has ended."""
+
     time: str
     command: str
     team_size: int
@@ -39,7 +41,7 @@ def append(
     """Logs a run once, however many hooks see it end. Takes the lock on `.bee`, so the caller must not hold it."""
     pairs = ",".join(f"{_escaped(key)}={_escaped(value)}" for key, value in extra.items())
     with _lock(root):
-        if "run" in extra and any(entry.extra.get("run") == str(extra["run"]) for entry in read(root)[0]):
+        if "run" in extra and _is_logged(root, str(extra["run"])):
             return
         files.append_line(
             root / LOG,
@@ -48,8 +50,13 @@ def append(
         )
 
 
+def _is_logged(root: Path, run: str) -> bool:
+    entries, _ = read(root)
+    return any(entry.extra.get("run") == run for entry in entries)
+
+
 def read(root: Path) -> tuple[list[Entry], int]:
-    """The entries, and the number of torn lines."""
+    """Returns the entries, and the number of torn lines."""
     try:
         text = (root / LOG).read_text(encoding="utf-8-sig", errors="replace")
     except FileNotFoundError:
@@ -59,14 +66,14 @@ def read(root: Path) -> tuple[list[Entry], int]:
 
 
 def totals(entries: Iterable[Entry]) -> dict[str, int]:
+    """Returns the sums that the config's `metrics` block holds."""
     runs = list(entries)
+    with_teammates = [run for run in runs if run.extra.get("backend", "teammates") == "teammates"]
     return {
         "team_runs": len(runs),
         "team_runs_succeeded": sum(run.result == "success" for run in runs),
         "team_token_cost_total": sum(run.tokens_estimated for run in runs),
-        "subagent_runs_avoided": sum(
-            run.team_size for run in runs if run.extra.get("backend", "teammates") == "teammates"
-        ),
+        "subagent_runs_avoided": sum(run.team_size for run in with_teammates),
     }
 
 
@@ -74,13 +81,18 @@ def suggest_team(root: Path, command: str, run: str, reason: str) -> None:
     """Notes a team that an autonomous run went without. Takes the lock on `.bee`."""
     path = root / SUGGESTIONS
     with _lock(root):
-        heading = "" if path.exists() and path.stat().st_size else _HEADING
-        files.append_line(path, f"{heading}- {_now()} {code_span(command)} ({code_span(run)}): {markdown_text(reason)}")
+        line = f"- {_now()} {code_span(command)} ({code_span(run)}): {markdown_text(reason)}"
+        if not path.exists() or not path.stat().st_size:
+            line = _HEADING + line
+        files.append_line(path, line)
 
 
 def _entry(match: re.Match[str]) -> Entry:
     when, command, size, result, tokens, pairs = match.groups()
-    extra = {unquote(key): unquote(value) for key, value in (pair.split("=") for pair in pairs.split(",") if pair)}
+    extra = {}
+    for pair in filter(None, pairs.split(",")):
+        key, value = pair.split("=")
+        extra[unquote(key)] = unquote(value)
     return Entry(when, unquote(command), int(size), unquote(result), int(tokens), extra)
 
 

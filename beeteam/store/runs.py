@@ -20,8 +20,11 @@ class Unreadable(Refusal):
 
 
 class RunFolder:
+    """The folder of one run: its log of events, and the files beside it."""
+
     def __init__(self, root: Path, name: str) -> None:
-        self.root, self.name = root, name
+        self.root = root
+        self.name = name
         self.path = runs_folder(root) / name
         self.log = self.path / "events.jsonl"
         self.report = self.path / "report.md"
@@ -29,7 +32,7 @@ class RunFolder:
         self.marker = runs_folder(root) / ".open" / f"{name}.json"
 
     def events(self) -> list[dict[str, Any]]:
-        """Each line of the log is the list of events of one change, so a torn line undoes that change whole."""
+        """Returns the log's events. Each line holds those of one change, so a torn line undoes that change whole."""
         events: list[dict[str, Any]] = []
         for line in self.log.read_bytes().split(b"\n"):
             try:
@@ -44,12 +47,15 @@ class RunFolder:
         return events
 
     def append(self, events: list[dict[str, Any]]) -> None:
+        """Adds the events of one change to the log."""
         files.append_line(self.log, json.dumps(events))
 
     def read(self) -> Run:
+        """Returns the run's state, as its log has it. Raises Unreadable."""
         return self.replay(self.events())
 
     def replay(self, events: list[dict[str, Any]]) -> Run:
+        """Returns the state that these events of the log lead to. Raises Unreadable."""
         try:
             return replay(events)
         except UNREADABLE:
@@ -62,10 +68,11 @@ class RunFolder:
         )
 
     def save(self, name: str, value: object) -> None:
+        """Stores JSON data under that name. `side_files` declares the names."""
         files.write_json(self.path / f"{name}.json", {"format": FORMAT, "data": value})
 
     def load(self, name: str) -> Any:
-        """What was saved under that name, or None if nothing was."""
+        """Returns what was saved under that name, or None if nothing was. Raises Unreadable."""
         path = self.path / f"{name}.json"
         try:
             stored = files.read_json(path)
@@ -85,11 +92,11 @@ class RunFolder:
         return damaged
 
     def shell(self, worker: str) -> Path:
-        """Where the files that a worker's commands should not have written are noted."""
+        """Returns where the files that a worker's commands should not have written are noted."""
         return self.path / "shell" / worker
 
     def frozen(self, path: str) -> Path:
-        """Where the copy of a frozen test is kept, under a name in which no runner or linter sees a file of its own."""
+        """Returns where the copy of a frozen test is kept, under a name that no runner or linter picks up."""
         digest = hashlib.sha256(path.encode("utf-8", "surrogateescape")).hexdigest()
         return self.path / "frozen" / f"{digest[:16]}.saved"
 
@@ -102,43 +109,44 @@ def runs_folder(root: Path) -> Path:
 
 
 def prepare(root: Path) -> Path:
+    """Makes the folder for the project's runs, which git and formatters pass over, and returns it."""
     folder = runs_folder(root)
     formatters.keep_out(root, folder)
     return folder
 
 
 def all_runs(root: Path) -> list[RunFolder]:
-    """Oldest change first."""
-    logs = sorted(
-        filter(Path.is_file, runs_folder(root).glob("*/events.jsonl")), key=lambda log: log.stat().st_mtime_ns
-    )
+    """Returns the project's runs, with the one that changed last at the end."""
+    logs = [log for log in runs_folder(root).glob("*/events.jsonl") if log.is_file()]
+    logs.sort(key=lambda log: log.stat().st_mtime_ns)
     return [RunFolder(root, log.parent.name) for log in logs]
 
 
 def readable(folders: list[RunFolder]) -> list[tuple[RunFolder, Run]]:
-    """One damaged run never hides the others."""
-    found = []
+    """Returns the runs that can be read, each with its state, so that a damaged one never hides the others."""
+    runs = []
     for folder in folders:
         try:
-            found.append((folder, folder.read()))
+            runs.append((folder, folder.read()))
         except (Unreadable, OSError):
             continue
-    return found
+    return runs
 
 
 def open_runs(root: Path) -> list[tuple[RunFolder, Run]]:
-    found = readable([folder for folder in all_runs(root) if folder.marker.exists()])
-    return [(folder, run) for folder, run in found if not run.closed]
+    """Returns the runs that are not closed, each with its state."""
+    marked = readable([folder for folder in all_runs(root) if folder.marker.exists()])
+    return [(folder, run) for folder, run in marked if not run.closed]
 
 
 def unreadable_open_runs(root: Path) -> list[RunFolder]:
-    """The runs that are marked as open, though their logs are gone or cannot be read."""
+    """Returns the runs that are marked as open, though their logs are gone or cannot be read."""
     marked = (RunFolder(root, marker.stem) for marker in sorted(runs_folder(root).glob(".open/*.json")))
     return [folder for folder in marked if not readable([folder])]
 
 
 def worker_names(root: Path, session: str) -> list[str]:
-    """The names that a session's runs have used. One that is reused would shadow the older worker."""
+    """Returns the names that a session's runs have used. One that is reused would shadow the older worker."""
     if not session:
         return []
     folders = [folder for folder in all_runs(root) if session.encode() in folder.log.read_bytes()]
@@ -146,16 +154,21 @@ def worker_names(root: Path, session: str) -> list[str]:
 
 
 def choose(root: Path, name: str | None = None) -> RunFolder | None:
-    """The run of that name; else the open one, preferring one driven by hand; else the latest."""
+    """Returns the run of that name; else the open one, preferring one driven by hand; else the latest."""
     folders = all_runs(root)
     if name:
         for folder in folders:
             if folder.name == name:
                 return folder
         raise Refusal(f'There is no run "{name}" in {runs_folder(root)}. See: bee-team runs')
-    still_open = sorted(
-        (found for found in open_runs(root) if not found[1].result), key=lambda found: not found[1].session.id
-    )
-    if still_open:
-        return still_open[-1][0]
-    return next((folder for folder in reversed(folders) if readable([folder])), folders[-1] if folders else None)
+    unfinished = [(folder, run) for folder, run in open_runs(root) if not run.result]
+    by_hand = [folder for folder, run in unfinished if not run.session.id]
+    if by_hand:
+        return by_hand[-1]
+    if unfinished:
+        latest, _ = unfinished[-1]
+        return latest
+    for folder in reversed(folders):
+        if readable([folder]):
+            return folder
+    return folders[-1] if folders else None

@@ -29,16 +29,16 @@ class Baseline(NamedTuple):
     failing: list[str]
 
     def names(self, word: str) -> bool:
-        """Whether the name of one of the failures holds the word."""
+        """Returns whether the name of one of the failures holds the word."""
         return bool(re.search(rf"\b{re.escape(word)}\b", "\n".join(self.failing)))
 
 
 def baseline(folder: RunFolder) -> Baseline | None:
     """Returns the baseline of a run that stored none of its own, from its list of what the engine ran."""
-    listed = (side_files.GATE_RESULTS.read(folder) or {}).get(BASELINE)
-    if not listed:
+    entry = (side_files.GATE_RESULTS.read(folder) or {}).get(BASELINE)
+    if not entry:
         return None
-    return Baseline(listed["command"], listed["code"], listed["output"], listed["failing"])
+    return Baseline(entry["command"], entry["code"], entry["output"], entry["failing"])
 
 
 def starting_tree(folder: RunFolder) -> str | None:
@@ -66,7 +66,7 @@ def hide_frozen_tests(root: Path) -> None:
 
 
 def has_random_marker(issue_body: str) -> bool:
-    """Whether a filed issue's marker says nothing of its finding. Its first line then has the finding's title."""
+    """Returns whether a filed issue's marker says nothing of its finding, so that only its title tells."""
     return bool(_RANDOM_MARKER.search(issue_body))
 
 
