@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 import re
+from collections.abc import Collection
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _INLINE_MARKUP = re.compile(
@@ -65,6 +66,15 @@ def markdown_text(text: str) -> str:
     parts = re.split(r"((?<!`)`[^`]+`(?!`))", one_line(text))
     parts[::2] = [_INLINE_MARKUP.sub(r"\\\g<0>", part) for part in parts[::2]]
     return re.sub(r"^(?:\d+(?=[.)] )|(?=[#>|=+-]))", r"\g<0>\\", "".join(parts))
+
+
+def listed(names: Collection[str], *, most: int = 20, width: int = 0, before_rest: str = " and ") -> str:
+    """Returns the first names on one line, each cut to any `width`, with the number of the others."""
+    encodable = (name.encode("utf-8", "replace").decode() for name in itertools.islice(names, most))
+    shown = ", ".join(one_line(name, width) for name in encodable)
+    if len(names) <= most:
+        return shown
+    return f"{shown}{before_rest}{len(names) - most:,} more"
 
 
 def count(number: int, noun: str, plural: str = "") -> str:

@@ -209,7 +209,7 @@ def verify(referee: Referee) -> tuple[list[str], list[str]]:
         return [name for name in answer.tests if name not in passed]
 
     if after := failing(answer.commit):
-        wrong.append(f"with the real fix, these do not pass: {verdict.listed(after)}")
+        wrong.append(f"with the real fix, these do not pass: {verdict.shortlist(after)}")
     for commit, when in ((case.commit, "before the fix"), (answer.first_fix, "with the first fix")):
         if commit:
             failed = failing(commit)

@@ -12,7 +12,7 @@ from beeteam.proof.edited_tests import Edit
 from beeteam.proof.missing import compiler_misses_a_name, only_lacks_its_subject
 from beeteam.proof.results import BROKEN, FAILED, PASSED, SKIPPED, NamedResult, SuiteRun
 from beeteam.proof.test_files import declares_tests
-from beeteam.proof.verdict import listed
+from beeteam.proof.verdict import shortlist
 
 _NEVER_STARTED = re.compile(
     r"^usage:|unrecognized (?:argument|option)|unknown (?:option|flag|command)|invalid option|bad option"
@@ -64,7 +64,7 @@ def red(
         return Red(names=sorted(names))
     reason = "No new test fails, so none would prove the change."
     if after.failing:
-        reason += f" These fail, but not through your change: {listed(after.failing)}."
+        reason += f" These fail, but not through your change: {shortlist(after.failing)}."
     return Red(reason)
 
 

@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 
 from beeteam.proof.commands import KEPT, NOT_STARTED, plain
 from beeteam.proof.results import BROKEN, FAILED, SKIPPED, UNFINISHED, NamedResult, SuiteRun
-from beeteam.proof.verdict import listed
+from beeteam.proof.verdict import shortlist
 from beeteam.run.checks import Check, Outcome
 from beeteam.run.stored import stored
 
@@ -141,7 +141,7 @@ def _unseen(check: Check, ran: SuiteRun, goal: Goal | None) -> str:
     elif goal:
         missed = _missed(check, ran, goal)
         if missed:
-            return f"These tests failed before, and were now skipped or did not run: {listed(missed)}"
+            return f"These tests failed before, and were now skipped or did not run: {shortlist(missed)}"
     if ran.passing or ran.unnamed_passes or not (ran.named or _says_that_none_ran(ran.output)):
         return ""
     return "It ran no test, or skipped every one."

@@ -12,7 +12,7 @@ from beeteam.proof import edited_tests
 from beeteam.proof.commands import NOT_STARTED
 from beeteam.proof.edited_tests import Edit
 from beeteam.proof.results import BROKEN, FAILED, PASSED, SKIPPED, NamedResult, SuiteRun
-from beeteam.text import count, one_line
+from beeteam.text import count, listed, one_line
 
 NO_NAMES = "No test names: only exit 0 counted."
 _COUNTED = "The runner named only its failures, so passes were compared by their number."
@@ -82,10 +82,9 @@ def steadied(first: SuiteRun, again: SuiteRun) -> SuiteRun:
     return dataclasses.replace(first, tests=tests, unnamed_passes=max(first.unnamed_passes, again.unnamed_passes))
 
 
-def listed(names: Collection[str]) -> str:
-    """Returns the first few names on one line, with the number of the others."""
-    shown = ", ".join(one_line(name, 200) for name in list(names)[:_LISTED])
-    return shown + (f", and {len(names) - _LISTED:,} more" if len(names) > _LISTED else "")
+def shortlist(names: Collection[str]) -> str:
+    """Returns the first few names on one line, each cut short, since a test's name can be very long."""
+    return listed(names, most=_LISTED, width=200, before_rest=", and ")
 
 
 class _Baseline:
@@ -136,7 +135,7 @@ class _Comparison:
         if not after.named:
             reason = f"No test ran. {_exit(after)}"
         elif lost:
-            reason = listed([f"{name} {fault}" for name, fault in lost.items()])
+            reason = shortlist([f"{name} {fault}" for name, fault in lost.items()])
         else:
             reason = self._unexplained(runs[-1], flaky)
         excused = sorted(set(after.failing) - faults.keys() - set(self._not_covered))
@@ -281,9 +280,9 @@ def _shape(name: str) -> str:
 def _notes(before: SuiteRun, after: SuiteRun, flaky: list[str], excused: list[str]) -> list[str]:
     notes = []
     if flaky:
-        notes.append(f"Flaky, since it both failed and passed on the same code: {listed(flaky)}")
+        notes.append(f"Flaky, since it both failed and passed on the same code: {shortlist(flaky)}")
     if excused:
-        notes.append(f"Failed before the change too: {listed(excused)}")
+        notes.append(f"Failed before the change too: {shortlist(excused)}")
     if after.unnamed_passes:
         notes.append(_COUNTED)
     return list(dict.fromkeys([*notes, *before.notes, *after.notes]))

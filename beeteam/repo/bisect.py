@@ -12,8 +12,7 @@ from typing import Literal
 from beeteam.errors import CannotRun, Refusal
 from beeteam.repo import git, history
 from beeteam.repo.snapshots import Snapshots
-from beeteam.repo.wording import listed
-from beeteam.text import one_line
+from beeteam.text import listed, one_line
 
 Mark = Literal["good", "bad", "skip"]
 _RECENT_TAGS = 5

@@ -14,8 +14,7 @@ from beeteam.repo.objects import index_rows
 from beeteam.repo.patches import AlreadyApplied
 from beeteam.repo.repository import LINK, QUIETLY, Entry, Repository
 from beeteam.repo.snapshots import Conflict, Snapshots
-from beeteam.repo.wording import listed
-from beeteam.text import one_line
+from beeteam.text import listed, one_line
 
 
 class Layer(NamedTuple):

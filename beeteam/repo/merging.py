@@ -9,7 +9,7 @@ from beeteam.errors import Refusal
 from beeteam.repo import git
 from beeteam.repo.objects import Objects
 from beeteam.repo.repository import LINK, Entry
-from beeteam.repo.wording import listed
+from beeteam.text import listed
 
 Changes = Mapping[str, tuple["Entry | None", "Entry | None"]]
 

@@ -14,8 +14,8 @@ from beeteam.errors import Refusal
 from beeteam.guard.paths import folded
 from beeteam.repo.repository import LINK, PROGRAM, Entry
 from beeteam.repo.snapshots import Conflict, Snapshots
-from beeteam.repo.wording import listed
 from beeteam.store import files
+from beeteam.text import listed
 
 _STAGING = ".bee-apply-"
 

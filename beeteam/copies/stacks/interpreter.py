@@ -12,7 +12,7 @@ from beeteam.copies.stacks import python_packages
 from beeteam.copies.stacks.mirror import Mirror, script_text
 from beeteam.copies.stacks.stack import Fitted, NewCopy, Stack
 from beeteam.copies.stacks.venv import is_environment, site_folders
-from beeteam.repo.wording import listed
+from beeteam.text import listed
 
 _ASK_SECONDS = 20
 

@@ -9,7 +9,7 @@ from beeteam.engine.rehearsal import remembering
 from beeteam.engine.starting import issue_bugs
 from beeteam.errors import CannotRun, Refusal
 from beeteam.proof.failure_groups import by_cause
-from beeteam.proof.verdict import listed
+from beeteam.proof.verdict import shortlist
 from beeteam.run.claims import Bug
 from beeteam.run.events.course import Configured
 from beeteam.run.events.proof import BugsFound
@@ -63,7 +63,8 @@ def _failing_tests(referee: Referee) -> list[Bug]:
         if again.code == 0 or (group.tests and not tests):
             continue
         approvals.approve(referee.folder.path, group.command)  # It is a part of the suite, which the user has allowed.
-        task = f"These tests fail: {listed(tests) or 'the suite names none'}\nThis command runs them: {group.command}"
+        failing = shortlist(tests) or "the suite names none"
+        task = f"These tests fail: {failing}\nThis command runs them: {group.command}"
         task = "\n\n".join(filter(None, [task, group.output[-_MAX_TEXT:], referee.run.task]))
         trouble = f"one run takes at most {MAX_BUGS} bugs" if len(bugs) >= MAX_BUGS else ""
         bugs.append(Bug(str(len(bugs) + 1), group.title, task, tests, trouble))

@@ -20,9 +20,9 @@ from beeteam.repo import commits, conventions, git
 from beeteam.repo.commits import Layer
 from beeteam.repo.conventions import Fix
 from beeteam.repo.snapshots import Snapshots
-from beeteam.repo.wording import listed
 from beeteam.run.state import Run
 from beeteam.store.runs import RunFolder
+from beeteam.text import listed
 
 _ISSUE = re.compile(r"(?:[\w.-]+/[\w.-]+)?#\d+")
 

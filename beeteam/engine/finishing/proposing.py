@@ -15,12 +15,11 @@ from beeteam.errors import Refusal
 from beeteam.repo import git, github, publishing
 from beeteam.repo.merging import Conflict
 from beeteam.repo.publishing import Base, Route
-from beeteam.repo.wording import listed
 from beeteam.report.pull_request import description
 from beeteam.store import files
 from beeteam.store.runs import RunFolder
 from beeteam.store.side_files import SideFile
-from beeteam.text import count
+from beeteam.text import count, listed
 
 
 class _Attempt(TypedDict, total=False):

@@ -9,10 +9,9 @@ from beeteam.engine.states import States
 from beeteam.engine.transaction import LiveRun
 from beeteam.evidence.block import Malformed
 from beeteam.evidence.handoff import Handoff
-from beeteam.repo.wording import listed
 from beeteam.run.events.proof import ClaimsMade
 from beeteam.store import side_files
-from beeteam.text import one_line
+from beeteam.text import listed, one_line
 
 
 def note(live: LiveRun, step: str, handoff: Handoff) -> None:

@@ -111,13 +111,12 @@ def trouble(ran: SuiteRun) -> str:
     if ran.code is None:
         return f"{suite} hit its time limit before any change. Raise gate_seconds in .bee/config.json."
     if broken := [test.name for test in ran.tests if test.outcome == BROKEN]:
-        return (
-            f"{suite} cannot load {verdict.listed(broken)}, before any change. Nothing is proved about the tests there."
-        )
+        names = verdict.shortlist(broken)
+        return f"{suite} cannot load {names}, before any change. Nothing is proved about the tests there."
     if ran.never_ran:
         return (
             f"{suite} fails before any change, and so never gets to `{one_line(ran.never_ran, 200)}`. "
-            f"No work can pass until this is mended: {verdict.listed(ran.failing)}"
+            f"No work can pass until this is mended: {verdict.shortlist(ran.failing)}"
         )
     if ran.code and not ran.failing:
         last = one_line(ran.output.strip().rpartition("\n")[2], 200)

@@ -9,7 +9,7 @@ from typing import Any
 from beeteam.engine.transaction import LiveRun
 from beeteam.errors import Refusal
 from beeteam.proof.rehearsal import pattern_for
-from beeteam.proof.verdict import listed
+from beeteam.proof.verdict import shortlist
 from beeteam.run.claims import ProofSettings
 from beeteam.run.events.course import Configured
 from beeteam.run.events.steps import Reopened
@@ -32,7 +32,7 @@ def question(remedy: Remedy) -> Question:
     exposure = "Workers and their tests can read those files. " if remedy.include else ""
     options = {
         USE: f"{exposure}This is saved in {config.NAME}.",
-        GO_ON: f"No proof covers {one_line(listed(remedy.tests), 200)}. You are not asked again.",
+        GO_ON: f"No proof covers {one_line(shortlist(remedy.tests), 200)}. You are not asked again.",
         STOP: "No worker has started.",
     }
     return Question(KIND, "Copies", text, options, value=json.dumps(dump(remedy)))
@@ -43,7 +43,7 @@ def refusal(remedy: Remedy, settings: ProofSettings) -> str:
     setting = json.dumps({config.BLOCK: {"copies": _as_config(remedy, settings)}}, ensure_ascii=False)
     return (
         f"No worker was started. A copy of the project lacks {' and '.join(_needs(remedy))}, without which these tests "
-        f"do not pass: {listed(remedy.tests)}.\nAdd this to {config.NAME}: {setting}\n"
+        f"do not pass: {shortlist(remedy.tests)}.\nAdd this to {config.NAME}: {setting}\n"
         'Or, to go on with those tests not covered, set "when_lacking": "go-on" there.'
     )
 
@@ -54,7 +54,7 @@ def not_covered(rehearsal: Rehearsal) -> list[str]:
         (rehearsal.lacking, "they need ignored files or a build, which copies lack"),
         (rehearsal.unsure, rehearsal.why_unsure),
     ]
-    return [f"Not covered, since {why}: {listed(tests)}" for tests, why in causes if tests]
+    return [f"Not covered, since {why}: {shortlist(tests)}" for tests, why in causes if tests]
 
 
 def take_answer(live: LiveRun, asked: Question, answer: str) -> bool:

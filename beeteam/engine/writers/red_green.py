@@ -23,7 +23,7 @@ from beeteam.proof.edited_tests import Edit
 from beeteam.proof.red import dropped, red
 from beeteam.proof.results import PASSED, SuiteRun
 from beeteam.proof.test_files import changes_runner, declares_tests, is_test_file
-from beeteam.proof.verdict import listed
+from beeteam.proof.verdict import shortlist
 from beeteam.run import ownership
 from beeteam.run.events.writers import SeenRed
 from beeteam.run.recipe import Gate
@@ -87,8 +87,8 @@ def take_corrections(live: LiveRun) -> None:
             _prove(live, proof, again=True)
         except WorkRejected as reason:
             raise WorkRejected(
-                f"{listed(corrected)} changed after it was seen to fail. No worker is traced to that, so it counts as "
-                "the user's correction, and stays. But the tests no longer prove the change: say so in `dispute`, "
+                f"{shortlist(corrected)} changed after it was seen to fail. No worker is traced to that, so it counts "
+                "as the user's correction, and stays. But the tests no longer prove the change: say so in `dispute`, "
                 f"and the test writer adds one that does. On the source as it was: {reason}"
             ) from None
         _freeze(live, step, proof)
@@ -244,7 +244,7 @@ def _ask_once_about_lost_tests(live: LiveRun, step: str, proof: RedProof, earlie
     if not lost:
         return
     objection = (
-        f"These tests passed before, and are now gone or skipped: {listed(lost)}. "
+        f"These tests passed before, and are now gone or skipped: {shortlist(lost)}. "
         "Put them back. If the task does take their behaviour away, hand off again as it is."
     )
     if live.run.steps[step].objection != objection:
@@ -261,13 +261,13 @@ def _notes(live: LiveRun, red_proofs: list[RedProof]) -> list[str]:
     corrected = [path for proof in red_proofs for path in proof.corrected]
     if corrected:
         notes.append(
-            f"Changed while frozen, by no worker that is known, and taken as your correction: {listed(corrected)}"
+            f"Changed while frozen, by no worker that is known, and taken as your correction: {shortlist(corrected)}"
         )
     retired = [name for proof in red_proofs for name in proof.retired]
     if retired:
-        notes.append(f"Passed before, and removed, renamed or skipped with the new tests: {listed(retired)}")
+        notes.append(f"Passed before, and removed, renamed or skipped with the new tests: {shortlist(retired)}")
     edits = _edits(live, [path for path in changes.since_start(live) if path not in live.run.frozen][:200])
     settings = [path for path, edit in edits.items() if changes_runner(path, edit.before.encode(), edit.after.encode())]
     if settings:
-        notes.append(f"The change also affects how tests are run: {listed(settings)}")
+        notes.append(f"The change also affects how tests are run: {shortlist(settings)}")
     return notes

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pydantic import BaseModel
 
-from beeteam.proof.verdict import listed
+from beeteam.proof.verdict import shortlist
 from beeteam.report.proof import Proof
 from beeteam.store import side_files
 from beeteam.store.runs import RunFolder
@@ -65,5 +65,6 @@ def feedback(verdict: ChangeVerdict) -> str:
     if proof.state == "broken":
         return f"{summary(verdict)}\n{fenced((proof.suites[0].failures or proof.suites[0].output)[-2500:])}"
     if proof.untested:
-        return f"These parts can still be taken back with no test failing: {listed([p.where for p in proof.untested])}"
+        places = shortlist([part.where for part in proof.untested])
+        return f"These parts can still be taken back with no test failing: {places}"
     return ""
