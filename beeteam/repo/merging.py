@@ -60,11 +60,24 @@ def _merge_file(objects: Objects, base: Entry | None, mine: Entry | None, other:
         return Entry(mode, other.blob)
     if other.blob == base.blob:
         return Entry(mode, mine.blob)
+    merged = merge_lines(objects, objects.read(base.blob), objects.read(mine.blob), objects.read(other.blob))
+    if merged is None:
+        return None
+    return Entry(mode, objects.write(merged))
+
+
+def merge_lines(objects: Objects, base: bytes, ours: bytes, theirs: bytes, *, keep_both: bool = False) -> bytes | None:
+    """Returns the text with both sides' edits, or None if it is binary or they overlap.
+
+    With `keep_both`, edits that overlap stand one after the other.
+    """
+    # Without --diff3, git would keep only once the lines that the two edits have in common.
+    options = ["--union", "--diff3"] if keep_both else []
     with objects.scratch() as scratch:
-        versions = {scratch / "mine": mine, scratch / "base": base, scratch / "other": other}
-        for file, entry in versions.items():
-            file.write_bytes(objects.read(entry.blob))
+        versions = {scratch / "ours": ours, scratch / "base": base, scratch / "theirs": theirs}
+        for file, content in versions.items():
+            file.write_bytes(content)
         try:
-            return Entry(mode, objects.write(objects.run("merge-file", "--stdout", *map(str, versions))))
-        except git.GitError:  # The edits overlap, or the file is binary.
+            return objects.run("merge-file", "--stdout", *options, *map(str, versions))
+        except git.GitError:
             return None

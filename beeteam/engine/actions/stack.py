@@ -16,7 +16,7 @@ from beeteam.engine.referee.running import Referee
 from beeteam.proof import checks
 from beeteam.proof.test_files import is_test_file
 from beeteam.proof.trials import Trial
-from beeteam.repo.git import GitError
+from beeteam.repo.merging import merge_lines
 from beeteam.repo.snapshots import Conflict
 from beeteam.report.proof import SuiteResult
 from beeteam.run import repeats
@@ -157,21 +157,12 @@ def _merge(referee: Referee, base: str, ours: str, theirs: str) -> str:
 
 
 def _keep_both(referee: Referee, path: str, base: str, ours: str, theirs: str) -> bytes:
-    """A test file with the lines of both sides; empty for any other file, and for one that a side adds or deletes."""
-    objects, versions = (
-        referee.snapshots.objects,
-        [referee.snapshots.read(one, path) or b"" for one in (ours, base, theirs)],
-    )
+    """Returns a test file with the lines of both sides. It is empty for any other file, or one that a side lacks."""
+    snapshots = referee.snapshots
+    versions = [snapshots.read(snapshot, path) or b"" for snapshot in (base, ours, theirs)]
     if not (is_test_file(path) and all(versions)):
         return b""
-    with objects.scratch() as scratch:
-        files = [scratch / name for name in ("ours", "base", "theirs")]
-        for file, content in zip(files, versions):
-            file.write_bytes(content)
-        try:  # Without --diff3, git would keep only once the lines that two different tests have in common.
-            return objects.run("merge-file", "--stdout", "--union", "--diff3", *map(str, files))
-        except GitError:  # It is binary.
-            return b""
+    return merge_lines(snapshots.objects, *versions, keep_both=True) or b""
 
 
 def _feedback(referee: Referee, verdict: LaneVerdict, why: str) -> str:
