@@ -23,7 +23,7 @@ from beeteam.catalog.spelling import not_one_of
 from beeteam.catalog.syntax.frontmatter import as_list, canonical
 from beeteam.names import PROBE_STEP
 from beeteam.run import ownership
-from beeteam.run.actions import ACTIONS
+from beeteam.run.flow.actions import ACTIONS
 from beeteam.run.recipe import DEFAULT_REPEATS, EACH_FILES, OUTCOMES, RETURNS, Gate, Step
 
 STEP_ID = "[A-Za-z0-9][A-Za-z0-9_-]*"

@@ -16,11 +16,12 @@ from beeteam.engine.states import States, write_file
 from beeteam.engine.transaction import LiveRun
 from beeteam.errors import CannotRun, Refusal
 from beeteam.repo.snapshots import Snapshots
-from beeteam.run import repeats, schedule
+from beeteam.run import schedule
 from beeteam.run.claims import Claim, WorkCopy
 from beeteam.run.events.proof import CopyMade
 from beeteam.run.events.steps import Failed
 from beeteam.run.events.user import Say
+from beeteam.run.flow import repeats
 from beeteam.run.state import Run, RunStep
 from beeteam.store import side_files
 from beeteam.store.runs import RunFolder

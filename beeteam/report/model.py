@@ -15,7 +15,8 @@ from beeteam.report import findings as sorting
 from beeteam.report import sections
 from beeteam.report.findings import Doubt as Doubt
 from beeteam.report.proof import FindingResult, Proof, SuiteResult
-from beeteam.run import messaging, schedule
+from beeteam.run import schedule
+from beeteam.run.flow import messaging
 from beeteam.run.gates import review_gates
 from beeteam.run.message import Message
 from beeteam.run.state import Run

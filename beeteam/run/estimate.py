@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from beeteam.run.conditions import judge, to_confirm
+from beeteam.run.flow.conditions import judge, to_confirm
+from beeteam.run.flow.order import together
 from beeteam.run.issues import count_bugs
-from beeteam.run.order import together
 from beeteam.run.recipe import EACH_FILES, ResolvedRecipe, Step
 
 _TO_START = 30_000

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from beeteam.run import fanout, messaging, repeats
-from beeteam.run.actions import ACTIONS
-from beeteam.run.conditions import flags_named
 from beeteam.run.events.proof import Dismissed, Repeated
 from beeteam.run.events.registry import Event
 from beeteam.run.events.steps import Failed, Skipped, SwitchedOn
 from beeteam.run.events.sweeps import SweepReturned
+from beeteam.run.flow import fanout, messaging, repeats
+from beeteam.run.flow.actions import ACTIONS
+from beeteam.run.flow.conditions import flags_named
 from beeteam.run.state import Run, RunStep
 from beeteam.run.worker import Worker
 

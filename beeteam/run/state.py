@@ -11,9 +11,9 @@ from typing import Any, Literal
 from beeteam.names import PREFIX
 from beeteam.run.abilities import BY_DRIVER, Abilities
 from beeteam.run.claims import Bug, Claim, ClientCommand, WorkCopy
-from beeteam.run.conditions import flags_named
+from beeteam.run.flow.conditions import flags_named
+from beeteam.run.flow.order import reachable
 from beeteam.run.message import Message
-from beeteam.run.order import reachable
 from beeteam.run.progress_line import ProgressLine
 from beeteam.run.question import Question
 from beeteam.run.recipe import ResolvedRecipe, Step

@@ -24,7 +24,7 @@ from beeteam.engine.starting.request import FLAGS
 from beeteam.evidence.handoff import ENGINE_OWNED, Finding, Handoff
 from beeteam.report.proof import Proof
 from beeteam.run import recipe
-from beeteam.run.actions import ACTIONS
+from beeteam.run.flow.actions import ACTIONS
 from beeteam.store import config
 
 PAGES = [

@@ -4,7 +4,7 @@ import pytest
 from lab.bills import SYMPTOM, handoff
 
 from beeteam.catalog.recipes import load_recipe
-from beeteam.run.conditions import judge
+from beeteam.run.flow.conditions import judge
 
 WHEN = {step.id: step.when for step in load_recipe(Path(), "team:debug").steps if step.when}
 

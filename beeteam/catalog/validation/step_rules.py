@@ -8,8 +8,8 @@ from collections.abc import Collection, Mapping
 from beeteam.catalog.assembly.draft import Draft
 from beeteam.catalog.spelling import did_you_mean
 from beeteam.catalog.syntax.yamltree import Keys
-from beeteam.run.conditions import flags_named, leaves
-from beeteam.run.order import together, waited_for
+from beeteam.run.flow.conditions import flags_named, leaves
+from beeteam.run.flow.order import together, waited_for
 from beeteam.run.ownership import overlap
 from beeteam.run.recipe import EACH_FILES, Condition, Step
 

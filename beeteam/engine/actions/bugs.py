@@ -14,7 +14,7 @@ from beeteam.run.claims import Bug
 from beeteam.run.events.course import Configured
 from beeteam.run.events.proof import BugsFound
 from beeteam.run.events.user import Say
-from beeteam.run.lanes import MAX_BUGS
+from beeteam.run.flow.lanes import MAX_BUGS
 from beeteam.store import approvals
 from beeteam.text import count
 

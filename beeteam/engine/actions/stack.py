@@ -19,9 +19,9 @@ from beeteam.proof.trials import Trial
 from beeteam.repo.merging import merge_lines
 from beeteam.repo.snapshots import Conflict
 from beeteam.report.proof import SuiteResult
-from beeteam.run import repeats
 from beeteam.run.claims import Claim
 from beeteam.run.events.proof import Rebased
+from beeteam.run.flow import repeats
 from beeteam.store import side_files
 from beeteam.text import count, fenced
 

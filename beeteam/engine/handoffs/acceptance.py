@@ -11,10 +11,10 @@ from beeteam.engine.transaction import LiveRun
 from beeteam.engine.writers import plan_approval, review_rounds
 from beeteam.evidence.handoff import Handoff
 from beeteam.guard import tokens
-from beeteam.run import repeats
 from beeteam.run.events.steps import Accepted, Failed
 from beeteam.run.events.workers import Seen
 from beeteam.run.events.writers import HeldBack
+from beeteam.run.flow import repeats
 from beeteam.store import side_files
 from beeteam.text import one_line
 

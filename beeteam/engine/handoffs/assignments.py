@@ -6,9 +6,10 @@ import graphlib
 
 from beeteam.evidence.handoff import Assignment, Handoff
 from beeteam.names import LEAD
-from beeteam.run import messaging, ownership
+from beeteam.run import ownership
+from beeteam.run.flow import messaging
+from beeteam.run.flow.order import together
 from beeteam.run.message import EVERYONE
-from beeteam.run.order import together
 from beeteam.run.recipe import Step
 from beeteam.run.state import Run
 from beeteam.text import one_line

@@ -15,9 +15,9 @@ from beeteam.engine.states import States
 from beeteam.names import LEAD, PROBE_FRAGMENT, PROBE_STEP
 from beeteam.proof import manifests
 from beeteam.report.proof import Proof
-from beeteam.run import messaging
-from beeteam.run.conditions import to_confirm
 from beeteam.run.events import UNREADABLE
+from beeteam.run.flow import messaging
+from beeteam.run.flow.conditions import to_confirm
 from beeteam.run.recipe import Step
 from beeteam.run.rehearsal import Rehearsal
 from beeteam.run.state import Run, RunStep

@@ -6,8 +6,8 @@ from typing import Any
 
 from beeteam.engine.handoffs import assignments, claims
 from beeteam.evidence.schema import handoff_schema
-from beeteam.run import messaging
-from beeteam.run.conditions import flags_named
+from beeteam.run.flow import messaging
+from beeteam.run.flow.conditions import flags_named
 from beeteam.run.recipe import REQUIRED_RETURNS
 from beeteam.run.state import Run
 

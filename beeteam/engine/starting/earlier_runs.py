@@ -15,7 +15,7 @@ from beeteam.report.report_file import REPORT
 from beeteam.run.claims import Bug, Claim
 from beeteam.run.events.course import Configured
 from beeteam.run.events.proof import BugsFound, ClaimsMade
-from beeteam.run.lanes import MAX_BUGS
+from beeteam.run.flow.lanes import MAX_BUGS
 from beeteam.run.recipe import ResolvedRecipe
 from beeteam.store import approvals, runs
 from beeteam.store.runs import RunFolder

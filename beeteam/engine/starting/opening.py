@@ -18,8 +18,8 @@ from beeteam.names import PREFIX, SUITE
 from beeteam.repo import git, project, tree
 from beeteam.run import events
 from beeteam.run.claims import ProofSettings
+from beeteam.run.flow.lanes import MAX_BUGS
 from beeteam.run.issues import named_in
-from beeteam.run.lanes import MAX_BUGS
 from beeteam.run.question import Question
 from beeteam.run.recipe import EACH_FILES, ResolvedRecipe
 from beeteam.run.session import Session

@@ -5,9 +5,9 @@ from __future__ import annotations
 from beeteam.engine.transaction import LiveRun
 from beeteam.errors import Refusal
 from beeteam.names import LEAD
-from beeteam.run import messaging
 from beeteam.run.events.teamwork import InboxRead, Posted
 from beeteam.run.events.user import Show
+from beeteam.run.flow import messaging
 from beeteam.run.message import EVERYONE, Message
 from beeteam.text import one_line, printable
 

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from beeteam.engine.supervision import budget
 from beeteam.engine.transaction import LiveRun
-from beeteam.run import fanout, schedule
+from beeteam.run import schedule
 from beeteam.run.events.teamwork import Continued
 from beeteam.run.events.workers import Mailed
+from beeteam.run.flow import fanout
 
 
 def continue_peers(live: LiveRun) -> None:

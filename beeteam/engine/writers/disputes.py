@@ -9,7 +9,7 @@ from beeteam.engine.writers import frozen, proofs
 from beeteam.evidence.handoff import Handoff
 from beeteam.run.events.steps import Remarked, Reopened
 from beeteam.run.events.writers import Thawed
-from beeteam.run.repeats import may_repeat
+from beeteam.run.flow.repeats import may_repeat
 from beeteam.text import count, one_line
 
 

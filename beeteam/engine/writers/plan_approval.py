@@ -7,9 +7,9 @@ from beeteam.run.events.steps import Added, Failed, Remarked
 from beeteam.run.events.user import Show
 from beeteam.run.events.workers import Mailed, Seen
 from beeteam.run.events.writers import PlanMoved
+from beeteam.run.flow.repeats import may_repeat
 from beeteam.run.question import Question
 from beeteam.run.recipe import Step
-from beeteam.run.repeats import may_repeat
 from beeteam.text import one_line, printable
 
 APPROVE = "Approve"

@@ -9,7 +9,7 @@ from beeteam.evidence.checks import verified
 from beeteam.evidence.handoff import Finding
 from beeteam.run.events.steps import Remarked, Reopened
 from beeteam.run.events.writers import Reworked
-from beeteam.run.repeats import may_repeat
+from beeteam.run.flow.repeats import may_repeat
 from beeteam.text import count
 
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 import dataclasses
 from typing import NamedTuple
 
-from beeteam.run import lanes, repeats
 from beeteam.run.claims import Bug, Claim, ClientCommand, WorkCopy
 from beeteam.run.events.registry import event, release
 from beeteam.run.events.transitions import forget_claims, send_back, settle
+from beeteam.run.flow import lanes, repeats
 from beeteam.run.progress_line import ProgressLine
 from beeteam.run.state import Round, Run
 from beeteam.run.stored import list_of, one

@@ -11,8 +11,8 @@ from beeteam.engine.handoffs.patch_text import shown_diff
 from beeteam.errors import CannotRun
 from beeteam.proof.sweep import wording
 from beeteam.proof.sweep.lines import Unusable
-from beeteam.run import repeats
 from beeteam.run.events.sweeps import SweepQuestioned
+from beeteam.run.flow import repeats
 from beeteam.run.state import Run
 from beeteam.text import fenced, one_line
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from beeteam.names import LEAD
 from beeteam.run.events.teamwork import Recalled
+from beeteam.run.flow.repeats import may_repeat
 from beeteam.run.message import EVERYONE, IDLE_HOOK, Message
-from beeteam.run.repeats import may_repeat
 from beeteam.run.state import Run, RunStep
 from beeteam.text import fenced
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from beeteam.run.conditions import judge
+from beeteam.run.flow.conditions import judge
 from beeteam.run.recipe import DEFAULT_REPEATS, Condition, Repeat
 from beeteam.run.state import Run, RunStep
 

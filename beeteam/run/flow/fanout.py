@@ -7,8 +7,8 @@ from typing import Any
 
 from beeteam.run.events.registry import Event
 from beeteam.run.events.steps import Claimed, Expanded, Joined, Skipped
+from beeteam.run.flow.repeats import may_repeat
 from beeteam.run.recipe import EACH_FILES, Step
-from beeteam.run.repeats import may_repeat
 from beeteam.run.state import Run, RunStep
 from beeteam.run.worker import Worker
 
