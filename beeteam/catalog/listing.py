@@ -15,13 +15,13 @@ _MOST_SHOWN = 3  # warnings
 
 
 def listing(root: Path) -> dict[str, Any]:
+    """Returns the recipes, the roles and the warnings, in the form that --json prints."""
     catalog = Catalog(root)
     recipes = {name: catalog.recipe(name) for name in catalog.recipe_names()}
     roles = [(BUILT_IN + name, "built-in", read_role(path)) for name, path in catalog.built_in_roles.items()]
     roles += [(name, source.origin, entry) for name, (source, entry) in catalog.roles.named.items()]
-    found = [*catalog.problems(), *overrides.without_a_role(catalog)]
-    unapproved = [one.warning for one in catalog.replacements if not catalog.is_approved(one)]
-    problems = distinct([*unapproved, *found])
+    unapproved = [replacement.warning for replacement in catalog.unapproved_replacements()]
+    problems = distinct([*unapproved, *catalog.problems(), *overrides.without_a_role(catalog)])
     return {
         "recipes": [
             _row(name, recipe.source.path, recipe.source.origin, recipe.file.description if recipe.file else "")
@@ -37,14 +37,16 @@ def _row(name: str, path: Path, origin: str, description: str) -> dict[str, str]
 
 
 def listing_text(root: Path) -> str:
-    found = listing(root)
+    """Returns the listing as two tables, followed by the first few warnings."""
+    listed = listing(root)
     parts = []
     for kind in ("recipes", "roles"):
         rows: list[tuple[str, ...]] = [
-            (one_line(row["name"], 60), row["origin"], one_line(row["description"], 80)) for row in found[kind]
+            (one_line(row["name"], 60), row["origin"], one_line(row["description"], 80)) for row in listed[kind]
         ]
         parts.append(f"{kind.title()}\n{table(rows, '  ')}")
-    if warnings := found["warnings"]:
+    warnings = listed["warnings"]
+    if warnings:
         heading = count(len(warnings), "warning")
         if len(warnings) > _MOST_SHOWN:
             heading += f", of which these are the first {_MOST_SHOWN}. See all: bee-team validate --all"

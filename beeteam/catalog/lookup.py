@@ -18,18 +18,23 @@ _ONLY_IN_RECIPES = {"roles", "steps", "topology", "lead"}
 
 
 class NotFound(Refusal):
+    """No recipe or role has the name that the user gave."""
+
     def __init__(self, cause: str, remedy: str) -> None:
         super().__init__(f"{cause} {remedy}")
-        self.cause, self.remedy = cause, remedy
+        self.cause = cause
+        self.remedy = remedy
 
 
 def look_up(catalog: Catalog, name: str) -> Recipe | Path:
-    """A recipe, or the file of a role. A recipe wins over a role of its name."""
+    """Returns a recipe, or the file of a role. A recipe wins over a role of its name."""
     if os.path.exists(name) and (os.sep in name or name.lower().endswith((".md", ".json"))):
         return _at(catalog, Path(os.path.abspath(name)))
-    if recipe := catalog.find_recipe(name):
+    recipe = catalog.find_recipe(name)
+    if recipe:
         return recipe
-    if entry := catalog.role(name):
+    entry = catalog.role(name)
+    if entry:
         return entry.document.path
     if name in catalog.roles.broken:
         return catalog.roles.broken[name][0].path
@@ -44,7 +49,9 @@ def _at(catalog: Catalog, path: Path) -> Recipe | Path:
     for source in sources.recipe_files(catalog.root):
         if sources.real(source.path) == sources.real(path):
             return read_recipe(source)
-    return path if _is_agent_file(path) else read_recipe(Source(path, "project", False))
+    if _is_agent_file(path):
+        return path
+    return read_recipe(Source(path, "project", trusted=False))
 
 
 def _is_agent_file(path: Path) -> bool:

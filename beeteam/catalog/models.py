@@ -54,13 +54,13 @@ def _listed(value: object) -> object:
 def _one_of(words: Collection[str], *, or_empty: bool = False) -> BeforeValidator:
     """Takes one of these words in any letter case, and names the near miss of any other."""
 
-    def check(value: object) -> object:
+    def validate(value: object) -> object:
         word = _folded(value)
         if isinstance(word, str) and word not in words and not (or_empty and word == ""):
             raise ValueError(not_one_of(str(value), words))
         return word
 
-    return BeforeValidator(check)
+    return BeforeValidator(validate)
 
 
 def _enum(words: Collection[str]) -> WithJsonSchema:
@@ -85,16 +85,17 @@ class Format(BaseModel):
 
     @classmethod
     def names(cls) -> list[str]:
+        """Returns the fields' names as a file spells them."""
         return [field.alias or name for name, field in cls.model_fields.items()]
 
     @model_validator(mode="before")
     @classmethod
-    def _as_typed(cls, given: Any) -> Any:
+    def _as_typed(cls, written: Any) -> Any:
         """A field left empty takes its default."""
-        if not isinstance(given, dict):
-            return given
+        if not isinstance(written, dict):
+            return written
         known = cls.names()
-        fields = canonical({str(key): value for key, value in given.items()}, known)
+        fields = canonical({str(key): value for key, value in written.items()}, known)
         return {key: value for key, value in fields.items() if value is not None or key not in known}
 
 
@@ -116,8 +117,8 @@ class When(Format):
 
     @model_validator(mode="after")
     def _one_test(self) -> When:
-        given = (self.any_, self.all_, self.not_, self.flag, self.mentions, self.outcome)
-        tests = [test for test in given if test is not None]
+        possible = (self.any_, self.all_, self.not_, self.flag, self.mentions, self.outcome)
+        tests = [test for test in possible if test is not None]
         if len(tests) != 1 or not tests[0] or not all((self.outcome or {}).values()):
             raise ValueError(
                 "a condition takes exactly one of any, all, not, flag, mentions and outcome, and not an empty one"
@@ -155,7 +156,7 @@ class GateFile(Format):
     junit: str = Field("", description="The JUnit XML file in which the command reports each test.")
 
     @model_validator(mode="after")
-    def _checks_something(self) -> GateFile:
+    def _requires_something(self) -> GateFile:
         if not (self.run or self.files or self.review):
             raise ValueError("a gate needs run, files or review")
         return self
@@ -236,8 +237,9 @@ class StepFile(Format):
     def _consistent(self) -> StepFile:
         if self.run:
             for_workers = {"role": self.role, "do": self.do, "each": self.each, "copy": self.copy_}
-            if given := [name for name, value in for_workers.items() if value]:
-                raise ValueError(f"the engine does a step with run, so it takes no {' or '.join(given)}")
+            misplaced = [name for name, value in for_workers.items() if value]
+            if misplaced:
+                raise ValueError(f"the engine does a step with run, so it takes no {' or '.join(misplaced)}")
         elif not self.role and "." in self.each:
             raise ValueError("role is needed, since findings name none")
         elif not self.role and self.each in ("", EACH_FILES):
@@ -328,6 +330,7 @@ class MemberFile(Format):
 
     @property
     def key(self) -> str:
+        """Returns the name by which the run calls the member."""
         return (self.name or self.bare_id).removeprefix("team:") + self._suffix
 
 

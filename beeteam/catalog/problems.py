@@ -15,7 +15,9 @@ MOST_ERRORS = 50  # about the fields of one file
 
 @dataclass(frozen=True)
 class Problem:
-    check: str
+    """An error or a warning about one line of a file."""
+
+    category: str  # such as schema, members or topology; `validate --json` calls it "check"
     path: Path
     line: int
     cause: str
@@ -29,11 +31,12 @@ class Problem:
 
 
 def field_path(keys: Iterable[str | int]) -> str:
-    """A nested field as messages name it: steps[1].after."""
+    """Returns a nested field's name as messages give it: steps[1].after."""
     return "".join(f"[{key}]" if isinstance(key, int) else f".{one_line(key, 60)}" for key in keys).lstrip(".")
 
 
 def distinct(problems: Iterable[Problem]) -> list[Problem]:
+    """Returns the problems without those that repeat a message."""
     return list({problem.message: problem for problem in problems}.values())
 
 
@@ -46,4 +49,5 @@ class Broken(Refusal):
 
     @classmethod
     def at(cls, path: Path, line: int, cause: str, remedy: str) -> Broken:
+        """Returns the error for a single problem at this line."""
         return cls([Problem("schema", path, line, cause, remedy, error=True)])

@@ -23,6 +23,8 @@ _UNION_BRANCHES = ("int", "float", "str", "list[str]")
 
 @dataclass(frozen=True)
 class Recipe:
+    """A recipe's file as it was read, before its roles are looked up."""
+
     source: Source
     document: AnyDocument | None
     file: RecipeFile | TeamFile | None  # None if it is broken
@@ -30,25 +32,33 @@ class Recipe:
 
     @property
     def slug(self) -> str:
+        """Returns the name that the file's place gives it: that of its own folder, or else its stem."""
         path = self.source.path
         return path.parent.name if path.name.lower() in IN_OWN_FOLDER else path.stem
 
     @property
     def name(self) -> str:
-        given = self.document.fields.get("name") if self.document else None
-        return self.file.name if self.file else given if isinstance(given, str) and given else self.slug
+        """Returns the name that the recipe gives itself, even in a broken file, or else its slug."""
+        if self.file:
+            return self.file.name
+        written = self.document.fields.get("name") if self.document else None
+        if isinstance(written, str) and written:
+            return written
+        return self.slug
 
 
 def read_recipe(source: Source) -> Recipe:
+    """Reads a Markdown recipe or a JSON team. A broken file gives a Recipe with problems and no `file`."""
     is_json = source.path.suffix.lower() == ".json"
     try:
         document: AnyDocument = json_document.read(source.path) if is_json else frontmatter.read(source.path)
     except Broken as broken:
         return Recipe(source, None, None, list(broken.problems))
     if isinstance(document, json_document.JsonDocument):
-        fields, problems = json_fields.checked(document)
+        fields, problems = json_fields.validated(document)
     else:
-        fields, problems = document.fields, _unknown_fields(document)
+        fields = document.fields
+        problems = _unknown_fields(document)
     if any(problem.error for problem in problems):
         return Recipe(source, document, None, problems)
     try:
@@ -74,7 +84,7 @@ def _keys(error: Mapping[str, Any]) -> Keys:
 
 
 def _model_at(keys: Keys) -> type[Format]:
-    """The model that an unknown field stands in."""
+    """Returns the model that an unknown field stands in."""
     if "when" in keys:
         return When
     if keys[2:3] == ("repeat",):
@@ -86,14 +96,18 @@ def _worded(document: AnyDocument, keys: Keys, error: Mapping[str, Any]) -> Prob
     field = field_path(keys)
     remedy = MANUAL
     if error["type"] == "missing":
-        cause, remedy = f'the field "{field}" is required.', f"Add it. {MANUAL}"
+        cause = f'the field "{field}" is required.'
+        remedy = f"Add it. {MANUAL}"
     elif error["type"] == "extra_forbidden":
         cause = f'the field "{field}" is unknown.'
         remedy = did_you_mean(str(keys[-1]), _model_at(keys[:-1]).names()) + MANUAL
     elif error["type"] == "value_error":
-        reason = str(error["ctx"]["error"])
-        cause = f"{field}: {reason}{'' if reason.endswith(('.', '?')) else '.'}"
+        cause = f"{field}: {error['ctx']['error']}"
+        if not cause.endswith((".", "?")):
+            cause += "."
     else:
-        wanted = "should be a mapping" if error["type"] == "model_type" else error["msg"].removeprefix("Input ")
+        wanted = error["msg"].removeprefix("Input ")
+        if error["type"] == "model_type":
+            wanted = "should be a mapping"
         cause = f"{field}: {wanted}, not {one_line(repr(error['input']), 60)}."
-    return Problem("schema", document.path, document.line_of(*keys), cause, remedy, True)
+    return Problem("schema", document.path, document.line_of(*keys), cause, remedy, error=True)

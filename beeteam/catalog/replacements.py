@@ -16,6 +16,8 @@ from beeteam.catalog.roles import RoleEntry
 
 @dataclass(frozen=True)
 class Replacement:
+    """A recipe or a role of the repository that takes a built-in one's place, once the user approves it."""
+
     kind: str  # "recipe" or "role"
     name: str
     built_in: Path
@@ -23,7 +25,7 @@ class Replacement:
 
     @property
     def fingerprint(self) -> str:
-        """Changes with the content of any of the documents, and not with their line ends."""
+        """Returns a hash that changes with the content of any document, but not with its line ends."""
         content = [self.kind, self.name, *([document.fields, document.body] for document in self.documents)]
         return hashlib.sha256(json.dumps(content).encode()).hexdigest()
 
@@ -39,14 +41,17 @@ class Replacement:
 
 
 def with_skills(root: Path, entries: Iterable[RoleEntry]) -> list[AnyDocument]:
-    """Each role's file, followed by those of its skills that are not the plugin's own."""
+    """Returns each role's file, followed by those of its skills that are not the plugin's own."""
     documents: list[AnyDocument] = []
     for entry in entries:
         documents.append(entry.document)
         for name in entry.role.skills:
             try:
-                if not skills.built_in(name) and (skill := skills.find_skill(root, name)):
-                    documents.append(skill)
+                if skills.built_in(name):
+                    continue
+                skill = skills.find_skill(root, name)
             except Broken:
                 continue  # no run starts with it, and mending it changes the fingerprint
+            if skill:
+                documents.append(skill)
     return documents

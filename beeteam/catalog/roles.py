@@ -9,7 +9,7 @@ from typing import Any, Optional, Union
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from beeteam.catalog.fields import tools, unknown_fields
-from beeteam.catalog.fields.model_names import EFFORTS, unknown_model, with_model
+from beeteam.catalog.fields.model_names import EFFORTS, UnknownModel, with_model
 from beeteam.catalog.problems import Broken, Problem
 from beeteam.catalog.spelling import folded, not_one_of
 from beeteam.catalog.syntax import frontmatter
@@ -82,25 +82,31 @@ _NOT_HONOURED = {
 
 @dataclass(frozen=True)
 class RoleEntry:
+    """A role, with the file that it was read from and the warnings about that file."""
+
     role: Role
     document: Document
     warnings: list[Problem]
 
     @property
     def names(self) -> tuple[str, str]:
-        """What a recipe may call the role."""
+        """Returns the names by which a recipe may call the role."""
         return self.role.name, self.document.path.stem
 
 
 def read_role(path: Path) -> RoleEntry:
+    """Reads an agent file as a role. Raises Broken if it has an error."""
     reading = _Reading(frontmatter.read(path))
     role = reading.role()
-    if errors := [problem for problem in reading.problems if problem.error]:
+    errors = [problem for problem in reading.problems if problem.error]
+    if errors:
         raise Broken(errors)
     return RoleEntry(role, reading.document, sorted(reading.problems, key=lambda problem: problem.line))
 
 
 class _Reading:
+    """Makes a role of one document, and collects the problems that it meets."""
+
     def __init__(self, document: Document) -> None:
         self.document = document
         self.problems: list[Problem] = []
@@ -112,7 +118,8 @@ class _Reading:
             kind: self._rules(value, "permission", kind, forbids=kind != "allow").rules
             for kind, value in file.permission
         }
-        mode, effort = folded(file.permission_mode), file.effort.strip().lower()
+        mode = folded(file.permission_mode)
+        effort = file.effort.strip().lower()
         if mode not in ("", "default", "plan"):
             cause = f'permissionMode "{one_line(file.permission_mode, 60)}" is ignored: your own permissions stand.'
             self._note(("permissionMode",), cause, "The only mode that has effect is plan.")
@@ -133,10 +140,11 @@ class _Reading:
             subagents=file.subagents,
             color=one_line(file.color),
         )
-        if with_its_model := with_model(role, file.model):
-            return with_its_model
-        self._note(("model",), *unknown_model(file.model))
-        return role
+        try:
+            return with_model(role, file.model)
+        except UnknownModel as unknown:
+            self._note(("model",), unknown.cause, unknown.remedy)
+            return role
 
     def _file(self) -> RoleFile:
         fields = self._known(self.document.fields, [*_KEYS, *_NOT_HONOURED])
@@ -144,54 +152,69 @@ class _Reading:
             if key in fields:
                 self._note((key,), f"{key} is ignored in a role.", remedy)
         self._note_unknown()
-        if isinstance(given := fields.get("permission"), dict):
-            kinds = list(Permission.model_fields)
-            for key in (key for key in given if folded(key) not in kinds):
-                cause = f'permission has no list "{one_line(key, 60)}", so it has no effect.'
-                self._note(("permission", key), cause, "Put rules under allow, ask or deny.")
-            fields["permission"] = self._known(given, kinds, "permission")
+        if isinstance(fields.get("permission"), dict):
+            fields["permission"] = self._permission_lists(fields["permission"])
         try:
             return RoleFile.model_validate(fields)
         except ValidationError as error:
-            places = (found["loc"][: 2 if found["loc"][0] == "permission" else 1] for found in error.errors())
-            for keys in dict.fromkeys(tuple(map(str, place)) for place in places):
-                essential = keys[0] in _ESSENTIAL
-                cause = f"{'.'.join(keys)} has a wrong value{'' if essential else ', and is ignored'}."
-                self._note(keys, cause, f"Make it {_KINDS.get(keys[-1], 'text')}.", error=essential)
+            for keys in _wrong_fields(error):
+                self._note_wrong_value(keys)
                 fields.pop(keys[0], None)
             return RoleFile.model_validate(fields)
 
+    def _permission_lists(self, permission: dict[str, Any]) -> dict[str, Any]:
+        kinds = list(Permission.model_fields)
+        for key in permission:
+            if folded(key) not in kinds:
+                cause = f'permission has no list "{one_line(key, 60)}", so it has no effect.'
+                self._note(("permission", key), cause, "Put rules under allow, ask or deny.")
+        return self._known(permission, kinds, "permission")
+
+    def _note_wrong_value(self, keys: tuple[str, ...]) -> None:
+        cause = f"{'.'.join(keys)} has a wrong value"
+        remedy = f"Make it {_KINDS.get(keys[-1], 'text')}."
+        if keys[0] in _ESSENTIAL:
+            self._note(keys, f"{cause}.", remedy, error=True)
+        else:
+            self._note(keys, f"{cause}, and is ignored.", remedy)
+
     def _known(self, fields: dict[str, Any], names: list[str], *parents: str) -> dict[str, Any]:
-        """The known fields under their proper names. A key with no value counts as absent, except for tools."""
+        """Returns the known fields under their proper names. A key with no value is absent, except for tools."""
         proper = {folded(name): name for name in names}
         lines: dict[str, int] = {}
         known = {}
         for key, value in fields.items():
-            if name := proper.get(folded(key)):
-                line = self.document.line_of(*parents, key)
-                if name in lines:
-                    raise duplicate(self.document.path, key, line, lines[name])
-                lines[name] = line
-                if value is not None or name == "tools":
-                    known[name] = (
-                        [_text(v) for v in value if v is not None] if isinstance(value, list) else _text(value)
-                    )
+            name = proper.get(folded(key))
+            if not name:
+                continue
+            line = self.document.line_of(*parents, key)
+            if name in lines:
+                raise duplicate(self.document.path, key, line, lines[name])
+            lines[name] = line
+            if isinstance(value, list):
+                known[name] = [_text(item) for item in value if item is not None]
+            elif value is not None or name == "tools":
+                known[name] = _text(value)
         return known
 
     def _rules(self, value: _Words, *keys: str, forbids: bool = False) -> tools.Parsed:
         parsed = tools.parse(value)
         for name in parsed.unknown[:MAX_NAMED]:
-            item = (value.index(name),) if isinstance(value, list) and name in value else ()
-            self._note((*keys, *item), *tools.unknown_tool(name))
+            at: Keys = keys
+            if isinstance(value, list) and name in value:
+                at = (*keys, value.index(name))
+            self._note(at, *tools.unknown_tool(name))
         for rule in parsed.malformed[:MAX_NAMED]:
-            cause = f'the rule "{one_line(rule, 60)}" cannot be read{"" if forbids else ", and is dropped"}.'
+            ending = "." if forbids else ", and is dropped."
+            cause = f'the rule "{one_line(rule, 60)}" cannot be read{ending}'
             self._note(keys, cause, "Write it as Tool or Tool(pattern).", error=forbids)
         return parsed
 
     def _note_unknown(self) -> None:
         """Files often carry their authors' bookkeeping, so a run mentions only what looks like a slip."""
         known = set(map(folded, [*_KEYS, *_NOT_HONOURED]))
-        if unknown := [key for key in self.document.fields if folded(key) not in known]:
+        unknown = [key for key in self.document.fields if folded(key) not in known]
+        if unknown:
             slip = any(unknown_fields.meant(key, _KEYS) for key in unknown[:MAX_NAMED])
             self._note((unknown[0],), *unknown_fields.worded(dict.fromkeys(unknown, _KEYS)), notice=slip)
 
@@ -200,6 +223,15 @@ class _Reading:
         self.problems.append(Problem("schema", self.document.path, line, cause, remedy, error, notice))
 
 
+def _wrong_fields(error: ValidationError) -> list[tuple[str, ...]]:
+    """Returns the keys of each field that pydantic rejected. Only `permission` has fields of its own."""
+    places = []
+    for detail in error.errors():
+        depth = 2 if detail["loc"][0] == "permission" else 1
+        places.append(tuple(map(str, detail["loc"][:depth])))
+    return list(dict.fromkeys(places))
+
+
 def _text(value: Any) -> Any:
-    """`name: 404` is a name. pydantic reads "true" back as true where it wants that."""
+    """Turns a number into text, as in `name: 404`. pydantic reads "true" back as true where it wants that."""
     return str(value).lower() if isinstance(value, (int, float)) else value

@@ -9,6 +9,7 @@ from beeteam.catalog.roles import RoleFile
 
 
 def schemas() -> dict[str, dict[str, Any]]:
+    """Returns the three schemas by name, widened to the short forms that the readers also accept."""
     recipe, role, team = (model.model_json_schema() for model in (RecipeFile, RoleFile, TeamFile))
     gates = recipe["properties"]["gates"]
     gates["additionalProperties"] = {"anyOf": [{"type": "string"}, gates["additionalProperties"]]}

@@ -22,7 +22,7 @@ SECTIONS = {
 
 
 def excerpt(skill: str) -> str:
-    """The skill's sections under a subheading that names its file."""
+    """Returns the skill's sections under a subheading that names its file."""
     source = f"skills/{skill}/SKILL.md"
     body = frontmatter.read(PLUGIN_ROOT / source).body
     lines = body.split("\n")
@@ -39,33 +39,34 @@ def excerpt(skill: str) -> str:
 
 
 def all_excerpts() -> str:
-    """What a brief carries inline, and what the bridge puts in CLAUDE.md."""
+    """Returns what a brief carries inline, and what the bridge puts in CLAUDE.md."""
     return "\n\n".join(excerpt(skill) for skill in SECTIONS)
 
 
 def probe_line() -> str:
-    """The answer to the probe's question."""
+    """Returns the answer to the probe's question."""
     return next(token.content.strip() for token in MarkdownIt().parse(excerpt("core")) if token.type == "fence")
 
 
 def built_in(name: str) -> bool:
-    return name.removeprefix("team:") in _own()
+    """Returns whether the name is that of one of the plugin's skills."""
+    return name.removeprefix("team:") in _plugin_skills()
 
 
 def find_skill(root: Path, name: str) -> Document | None:
-    """The first skill of that name. Raises Broken if its file is."""
+    """Returns the first skill of that name, in the order of precedence. Raises Broken if its file is broken."""
     if built_in(name):
-        return _own()[name.removeprefix("team:")]
+        return _plugin_skills()[name.removeprefix("team:")]
     if not re.fullmatch(r"\w[\w .-]*", name):
         return None
     mission = sources.mission_repo(root)
     folders = (*sources.OWN_FOLDERS, ".claude")
     # Each folder, with the one that no link may lead out of. The user's own links may lead anywhere.
-    places = [
-        *([(mission / sources.ORCHESTRATOR, mission)] if mission else []),
-        *((Path.home() / folder, None) for folder in folders),
-        *((root / folder, root) for folder in folders),
-    ]
+    places: list[tuple[Path, Path | None]] = []
+    if mission:
+        places.append((mission / sources.ORCHESTRATOR, mission))
+    places += [(Path.home() / folder, None) for folder in folders]
+    places += [(root / folder, root) for folder in folders]
     for folder, fence in places:
         path = folder / "skills" / name / "SKILL.md"
         if os.path.isfile(path) and (fence is None or sources.real(path).is_relative_to(sources.real(fence))):
@@ -77,7 +78,7 @@ def find_skill(root: Path, name: str) -> Document | None:
 
 
 @cache
-def _own() -> dict[str, Document]:
-    """The plugin's skills, by folder and by the name in their frontmatter."""
+def _plugin_skills() -> dict[str, Document]:
+    """Returns the plugin's skills, by folder and by the name in their frontmatter."""
     skills = {skill: frontmatter.read(PLUGIN_ROOT / "skills" / skill / "SKILL.md") for skill in SECTIONS}
     return {**{skill.fields["name"]: skill for skill in skills.values()}, **skills}

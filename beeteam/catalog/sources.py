@@ -23,6 +23,8 @@ MAX_DEPTH = 12
 
 @dataclass(frozen=True)
 class Source:
+    """A file or folder of recipes or roles, with where it comes from and how far it is trusted."""
+
     path: Path
     origin: Literal["built-in", "mission", "global", "project", "user"]
     trusted: bool  # its gates run without asking
@@ -30,54 +32,57 @@ class Source:
 
 
 def mission_repo(root: Path) -> Path | None:
-    """The folder that holds `orchestrator/`: the one that the config names, else the nearest at or above `root`."""
+    """Returns the folder that holds `orchestrator/`: the config's, else the nearest at or above `root`."""
     mission = _mission(root)
     return mission.path.parent if mission else None
 
 
 def role_files(root: Path) -> list[Source]:
+    """Returns every role's file, in the order of precedence."""
     client_home = Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")
-    folders = [
-        replace(base, path=base.path / ("roles" if base.origin in ("built-in", "mission") else "agents"))
-        for base in [*_bases(root), Source(root / ".claude", "project", False), Source(client_home, "user", True)]
-    ]
-    return _once(replace(folder, path=path) for folder in folders for path in markdown_files(folder.path))
+    of_client = [Source(root / ".claude", "project", trusted=False), Source(client_home, "user", trusted=True)]
+    files: list[Source] = []
+    for base in [*_bases(root), *of_client]:
+        folder = "roles" if base.origin in ("built-in", "mission") else "agents"
+        files += [replace(base, path=path) for path in markdown_files(base.path / folder)]
+    return _once(files)
 
 
 def recipe_files(root: Path) -> list[Source]:
-    recipes = [
-        replace(base, path=path)
-        for base in _bases(root)
-        for folder in _children(base.path / "teams")
-        for path in recipe_files_in(folder)
-        if path.suffix.lower() == ".md"
-    ]
-    teams = [
-        path
-        for child in _children(root / ".claude/teams")
-        for path in recipe_files_in(child) or [child]
-        if path.suffix.lower() == ".json"
-    ]
-    return _once([*recipes, *(Source(path, "project", False) for path in teams)])
+    """Returns every Markdown recipe in the order of precedence, and then the project's JSON teams."""
+    files: list[Source] = []
+    for base in _bases(root):
+        for folder in _children(base.path / "teams"):
+            files += [replace(base, path=path) for path in recipe_files_in(folder) if path.suffix.lower() == ".md"]
+    for child in _children(root / ".claude/teams"):
+        paths = recipe_files_in(child) or [child]
+        files += [Source(path, "project", trusted=False) for path in paths if path.suffix.lower() == ".json"]
+    return _once(files)
 
 
 def recipe_files_in(folder: Path) -> list[Path]:
-    """The files by which a folder that is named for a recipe holds it, Markdown first."""
+    """Returns the team.md and the config.json in a recipe's own folder, in that order."""
     return [path for name in IN_OWN_FOLDER for path in _children(folder) if path.name.lower() == name]
 
 
 def agent_folders(root: Path) -> list[Path]:
-    """The project's own folders of agent files."""
+    """Returns the project's own folders of agent files."""
     return [root / name / "agents" for name in (*OWN_FOLDERS, ".claude")]
 
 
 def markdown_files(folder: Path) -> Iterator[Path]:
-    """Level by level, so a file wins over one in a subfolder. Links are followed, but never back up the tree."""
+    """Yields the Markdown files level by level, so that a file wins over one in a subfolder.
+
+    Links are followed, but never back up the tree.
+    """
     start = real(folder)
     seen = {start, *start.parents}
-    level = [] if os.path.islink(folder) and start in real(folder.parent).parents else [folder]
+    if os.path.islink(folder) and start in real(folder.parent).parents:
+        return
+    level = [folder]
     for _ in range(MAX_DEPTH):
-        paths, level = [path for parent in level for path in _children(parent)], []
+        paths = [path for parent in level for path in _children(parent)]
+        level = []
         for path in paths:
             if not os.path.isdir(path):
                 if path.suffix.lower() == ".md":
@@ -88,31 +93,34 @@ def markdown_files(folder: Path) -> Iterator[Path]:
 
 
 def real(path: Path) -> Path:
-    """Unlike `Path.resolve`, this does not raise on a loop of links."""
+    """Resolves the path's links. Unlike `Path.resolve`, it does not raise on a loop of them."""
     return Path(os.path.realpath(path))
 
 
 def _bases(root: Path) -> list[Source]:
+    bases = [Source(PLUGIN_ROOT / "recipes", "built-in", trusted=True)]
     mission = _mission(root)
-    return [
-        Source(PLUGIN_ROOT / "recipes", "built-in", True),
-        *([mission] if mission else []),
-        *(Source(Path.home() / name, "global", True) for name in OWN_FOLDERS),
-        *(Source(root / name, "project", False) for name in OWN_FOLDERS),
-    ]
+    if mission:
+        bases.append(mission)
+    bases += [Source(Path.home() / name, "global", trusted=True) for name in OWN_FOLDERS]
+    bases += [Source(root / name, "project", trusted=False) for name in OWN_FOLDERS]
+    return bases
 
 
 def _mission(root: Path) -> Source | None:
     root = real(root)
-    if named := _named(root):
+    named = _configured_mission(root)
+    if named:
         for folder in (named / ORCHESTRATOR, named):
             if folder.name == ORCHESTRATOR and _is_orchestrator(folder):
-                return Source(folder, "mission", False, _in_repository(root, folder))
+                return Source(folder, "mission", trusted=False, needs_approval=_in_repository(root, folder))
     for repo in (root, *root.parents):
-        if _is_orchestrator(folder := repo / ORCHESTRATOR):
+        folder = repo / ORCHESTRATOR
+        if _is_orchestrator(folder):
             # The project may itself be the orchestrator folder, or hold what that links to.
             inside = any(real(folder / name).is_relative_to(root) for name in ("roles", "teams"))
-            return Source(folder, "mission", repo != root and not inside, _in_repository(root, folder))
+            trusted = repo != root and not inside
+            return Source(folder, "mission", trusted, needs_approval=_in_repository(root, folder))
     return None
 
 
@@ -123,10 +131,14 @@ def _in_repository(root: Path, orchestrator: Path) -> bool:
     return any(place.is_relative_to(checkout) for place in places)
 
 
-def _named(root: Path) -> Path | None:
+def _configured_mission(root: Path) -> Path | None:
     try:
-        named = config.load(root).teams.mission_repo if os.path.isfile(config.path(root)) else None
-        return Path(os.path.normpath(root / os.path.expanduser(named))) if named else None
+        if not os.path.isfile(config.path(root)):
+            return None
+        named = config.load(root).teams.mission_repo
+        if not named:
+            return None
+        return Path(os.path.normpath(root / os.path.expanduser(named)))
     except (Refusal, ValueError):
         return None
 
@@ -136,7 +148,7 @@ def _is_orchestrator(folder: Path) -> bool:
 
 
 def _children(folder: Path) -> list[Path]:
-    """Hidden names are left out: editors and macOS put their own files there."""
+    """Lists the folder, without the hidden files that editors and macOS put there."""
     try:
         return [folder / name for name in sorted(os.listdir(folder)) if not name.startswith(".")]
     except OSError:
@@ -144,7 +156,7 @@ def _children(folder: Path) -> list[Path]:
 
 
 def _once(sources: Iterable[Source]) -> list[Source]:
-    found: dict[Path, Source] = {}
+    by_real_path: dict[Path, Source] = {}
     for source in sources:
-        found.setdefault(real(source.path), source)
-    return list(found.values())
+        by_real_path.setdefault(real(source.path), source)
+    return list(by_real_path.values())

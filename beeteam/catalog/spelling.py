@@ -10,22 +10,23 @@ from beeteam.text import one_line
 
 
 def folded(word: str) -> str:
-    """The word without letter case and separators."""
+    """Returns the word without letter case and separators."""
     return re.sub(r"[\s_-]", "", word).lower()
 
 
-def closest(given: str, known: Iterable[str], *, cutoff: float = 0.6) -> str:
-    """The known name that is most like the given one, or "" if none is close."""
+def closest(word: str, known: Iterable[str], *, cutoff: float = 0.6) -> str:
+    """Returns the known name that is most like the given one, or "" if none is close."""
     names = {name.lower(): name for name in known}
-    close = difflib.get_close_matches(given.lower()[:100], names, 1, cutoff)
+    close = difflib.get_close_matches(word.lower()[:100], names, 1, cutoff)
     return names[close[0]] if close else ""
 
 
-def did_you_mean(given: str, known: Iterable[str]) -> str:
-    """A sentence with a space after it, or "" if nothing is close."""
-    close = closest(given, known)
+def did_you_mean(word: str, known: Iterable[str]) -> str:
+    """Returns a question that suggests the closest name, with a space after it, or "" if none is close."""
+    close = closest(word, known)
     return f'Did you mean "{close}"? ' if close else ""
 
 
-def not_one_of(given: str, known: Collection[str]) -> str:
-    return f'"{one_line(given, 60)}" is not one of {", ".join(known)}. {did_you_mean(given, known)}'.strip()
+def not_one_of(word: str, known: Collection[str]) -> str:
+    """Returns the sentences that reject a word, list the known ones and suggest the closest."""
+    return f'"{one_line(word, 60)}" is not one of {", ".join(known)}. {did_you_mean(word, known)}'.strip()

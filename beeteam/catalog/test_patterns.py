@@ -23,10 +23,10 @@ TEST_PATTERNS = tuple(pattern for patterns in _BY_LANGUAGE.values() for pattern 
 
 def expanded(patterns: Iterable[str]) -> list[str]:
     """Returns the patterns, with the whole list in place of its name."""
-    found: list[str] = []
+    result: list[str] = []
     for pattern in patterns:
         if pattern.lower() == NAME:
-            found += TEST_PATTERNS
+            result += TEST_PATTERNS
         else:
-            found.append(pattern)
-    return found
+            result.append(pattern)
+    return result

@@ -10,4 +10,5 @@ from beeteam.repo.project import find_root
 
 
 def apply(options: Namespace) -> None:
+    """Takes the run's patch in the way that the flags ask for, and prints what was done."""
     print(applying.take(find_root(Path.cwd()), taking.of_options(options)))

@@ -20,7 +20,7 @@ from beeteam.bench.referee import Referee, verify
 from beeteam.claude import headless
 from beeteam.claude.exit_codes import INCOMPLETE
 from beeteam.claude.plugin import plugin_dir
-from beeteam.cli.run import tell
+from beeteam.cli.headless_output import tell
 from beeteam.engine.starting.request import flag_words
 from beeteam.errors import Refusal
 from beeteam.store import files
@@ -30,17 +30,34 @@ _JUDGES = 2
 
 
 def bench(options: Namespace) -> int:
-    action = _ACTIONS.get(options.names[0]) if options.names else None
-    names = options.names[1:] if action else options.names
+    """Carries out the action that the first word names. Without one, it runs the cases on the user's client."""
+    names = options.names
+    action = None
+    if names and names[0] in _ACTIONS:
+        action = _ACTIONS[names[0]]
+        names = names[1:]
     built_in = plugin_dir() / "benchmarks"
-    real = action or options.real or options.half or any((built_in / "real" / f"{n}.json").exists() for n in names)
-    folder = Path(options.cases) if options.cases else built_in / ("real" if real else "cases")
+    names_a_real_case = any((built_in / "real" / f"{name}.json").exists() for name in names)
+    wants_real = action or options.real or options.half or names_a_real_case
+    if options.cases:
+        folder = Path(options.cases)
+    elif wants_real:
+        folder = built_in / "real"
+    else:
+        folder = built_in / "cases"
     cases = read_cases(folder, names)
-    if not (real_cases := _real(cases, options.half)):
-        if real:
+    real_cases = _real(cases, options.half)
+    if not real_cases:
+        if wants_real:
             raise Refusal(f"{folder} has no such real case. See: bee-team bench list")
         return _run_planted(options, folder, cases)
-    return (action or _run_real)(_Bench(options, real_cases))
+    if action:
+        return action(_Bench(options, real_cases))
+    return _run_real(_Bench(options, real_cases))
+
+
+def _path_if_given(option: str | None) -> Path | None:
+    return Path(option) if option else None
 
 
 def _real(cases: Mapping[str, Case], half: str | None) -> dict[str, RealCase]:
@@ -51,13 +68,15 @@ class _Bench:
     """The real cases that were asked for, and the folders that the options name."""
 
     def __init__(self, options: Namespace, cases: dict[str, RealCase]) -> None:
-        self.options, self.cases = options, cases
+        self.options = options
+        self.cases = cases
         work = Path(options.work or files.data_path("bench"))
         self.records = Records(work / "results")
         self.challenges = Records(work / "challenges")
-        self.projects = Projects(work, *(Path(given) if given else None for given in (options.mirror, options.into)))
+        self.projects = Projects(work, _path_if_given(options.mirror), _path_if_given(options.into))
 
     def only_case(self) -> tuple[str, RealCase]:
+        """Returns the one case that was named, with its name. Refuses any other number of cases."""
         if len(self.cases) != 1:
             raise Refusal("Name one case. See: bee-team bench list")
         return next(iter(self.cases.items()))
@@ -71,10 +90,14 @@ class _Bench:
         return opened
 
     def show(self, data: Mapping[str, object], text: str) -> None:
-        print(json.dumps({"format": 1, **data}, indent=2) if self.options.json else printable(text))
+        """Prints the data if --json was given, and else the text."""
+        if self.options.json:
+            print(json.dumps({"format": 1, **data}, indent=2))
+        else:
+            print(printable(text))
 
 
-def _chosen(options: Namespace, possible: Sequence[str]) -> list[str]:
+def _chosen_arms(options: Namespace, possible: Sequence[str]) -> list[str]:
     wanted = {"all": possible, "both": ("team", "plain")}.get(options.mode, [options.mode])
     return [arm for arm in possible if arm in wanted]
 
@@ -88,44 +111,53 @@ def _progress(line: str) -> None:
 
 
 def _run_planted(options: Namespace, folder: Path, cases: Mapping[str, Case]) -> int:
-    claude, records = headless.find_client(options.claude), options.work and Records(Path(options.work, "planted"))
-    todo = [(name, mode) for name in cases for mode in _chosen(options, ("team", "plain"))]
+    claude = headless.find_client(options.claude)
+    records = Records(Path(options.work, "planted")) if options.work else None
+    todo = [(name, mode) for name in cases for mode in _chosen_arms(options, ("team", "plain"))]
     if not todo:
         raise Refusal("A planted case has no change to review. Add --real, or choose another --mode.")
-    kept = {pair: records.load(*pair, planted.PlantedScore) if records else None for pair in todo}
-    _announce(list(kept.values()).count(None))
-    trials = []
-    for (name, mode), trial in kept.items():
-        session, case = headless.HeadlessClient(claude, options.client_arguments, options.timeout), cases[name]
+    earlier = {}
+    if records:
+        earlier = {(name, mode): records.load(name, mode, planted.PlantedScore) for name, mode in todo}
+    _announce(len([pair for pair in todo if not earlier.get(pair)]))
+    scores = []
+    for name, mode in todo:
+        session = headless.HeadlessClient(claude, options.client_arguments, options.timeout)
+        case = cases[name]
         assert isinstance(case, PlantedCase)
-        if not trial:
+        score = earlier.get((name, mode))
+        if not score:
             tell(f"{name}, {mode}")
-            trial = planted.try_case(session, folder / name, case, mode, _progress)
-            if records and not trial.error:
-                records.save(name, mode, trial)
-        trials.append(trial)
+            score = planted.try_case(session, folder / name, case, mode, _progress)
+            if records and not score.error:
+                records.save(name, mode, score)
+        scores.append(score)
         if session.interrupted:
             break
-    data = {"format": 1, "trials": [trial.model_dump() for trial in trials], "totals": planted.totals(trials)}
-    print(json.dumps(data, indent=2) if options.json else planted.text(trials))
-    return INCOMPLETE if any(trial.error for trial in trials) or len(trials) < len(todo) else 0
+    data = {"format": 1, "trials": [score.model_dump() for score in scores], "totals": planted.totals(scores)}
+    print(json.dumps(data, indent=2) if options.json else planted.text(scores))
+    if len(scores) < len(todo) or any(score.error for score in scores):
+        return INCOMPLETE
+    return 0
 
 
-def _seats(options: Namespace, case: RealCase) -> list[str]:
+def _arms_and_judges(options: Namespace, case: RealCase) -> list[str]:
     """Returns the arms that get the case, and then its blind judges."""
-    chosen = _chosen(options, arms.OF_KIND[case.kind])
+    chosen = _chosen_arms(options, arms.OF_KIND[case.kind])
     if case.kind != "bug":
         return chosen
-    by_default = _JUDGES if options.mode == "all" else 0
-    judges = by_default if options.judges is None else options.judges
+    judges = options.judges
+    if judges is None:
+        judges = _JUDGES if options.mode == "all" else 0
     if judges < 0:
         raise Refusal("--judges takes a number of 0 or more.")
     return [*chosen, *challenge.judge_names(judges)]
 
 
 def _run_real(bench: _Bench) -> int:
-    options, claude = bench.options, headless.find_client(bench.options.claude)
-    pairs = [(name, arm) for name, case in bench.cases.items() for arm in _seats(options, case)]
+    options = bench.options
+    claude = headless.find_client(options.claude)
+    pairs = [(name, arm) for name, case in bench.cases.items() for arm in _arms_and_judges(options, case)]
     todo = [pair for pair in pairs if not bench.records.load(*pair, Attempt)]
     _announce(len(todo))
     tell(f"Results are kept in {bench.records.folder}. The same command goes on from them.")
@@ -139,10 +171,10 @@ def _run_real(bench: _Bench) -> int:
         session = headless.HeadlessClient(claude, [*arms.permissions(case), *options.client_arguments], options.timeout)
         try:
             if is_judge(arm):
-                made = arms.judgement(session, bench.open_challenge(name))
+                attempt = arms.judgement(session, bench.open_challenge(name))
             else:
-                made = arms.attempt(session, bench.projects, case, arm, _progress)
-            bench.records.save_attempt(name, arm, made)
+                attempt = arms.attempt(session, bench.projects, case, arm, _progress)
+            bench.records.save_attempt(name, arm, attempt)
         except Refusal as error:
             unfinished.add(name)
             errors.append(f"{name}, {arm}: {one_line(str(error), 500)}")
@@ -170,24 +202,29 @@ def _remark(case: RealCase) -> str:
 
 
 def _verify(bench: _Bench) -> int:
-    found = {}
+    results = {}
+    rows: list[tuple[str, ...]] = []
     for name, case in bench.cases.items():
         tell(name)
         try:
             wrong, seen = verify(Referee(case, bench.projects))
         except Refusal as error:
-            wrong, seen = [one_line(str(error), 500)], []
-        found[name] = {"wrong": wrong, "seen": seen}
-    rows = [(name, "WRONG" if v["wrong"] else "ok", "; ".join(v["wrong"] + v["seen"])) for name, v in found.items()]
-    bench.show({"cases": found}, table([*rows]))
-    return int(any(one["wrong"] for one in found.values()))
+            wrong = [one_line(str(error), 500)]
+            seen = []
+        results[name] = {"wrong": wrong, "seen": seen}
+        rows.append((name, "WRONG" if wrong else "ok", "; ".join(wrong + seen)))
+    bench.show({"cases": results}, table(rows))
+    return 1 if any(result["wrong"] for result in results.values()) else 0
 
 
 def _prepare(bench: _Bench) -> int:
     _, case = bench.only_case()
     folder = bench.projects.prepare(case)
     prompt = prompts.plain(case)
-    recipe, request = prompts.prove(case) if bench.options.arm == "prove" else prompts.team(case)
+    if bench.options.arm == "prove":
+        recipe, request = prompts.prove(case)
+    else:
+        recipe, request = prompts.team(case)
     start = f"printf %s {shlex.quote(request.task)} | bee-team start {recipe} {' '.join(flag_words(request))}"
     data = {"folder": str(folder), "symptom": case.symptom, "test": case.test, "prompt": prompt, "start": start}
     heads = {"folder": "Folder", "symptom": "Symptom", "test": "Tests", "start": "Team", "prompt": "Plain prompt"}
@@ -196,33 +233,46 @@ def _prepare(bench: _Bench) -> int:
 
 
 def _record(bench: _Bench) -> int:
-    (name, case), options = bench.only_case(), bench.options
+    name, case = bench.only_case()
+    options = bench.options
     if not options.arm:
         raise Refusal("Say whose result this is, as in: --arm plain")
-    reply = Path(options.reply).read_text("utf-8-sig", "replace") if options.reply else ""
-    if is_judge(options.arm):
-        opened = bench.challenges.load(name, options.arm, Challenge)
-        if not opened:
-            raise Refusal(f"No challenge is open. Start one with: bee-team bench challenge {name} --arm {options.arm}")
-        attempt = challenge.read_reply(opened, reply)
-    elif options.folder:
-        folder = Path(options.folder).resolve()
-        attempt = attempts.from_run(folder) if options.team else attempts.from_folder(case, folder, reply)
-    elif options.patch and not (reply or options.team):
-        attempt = Attempt()
-    else:
-        raise Refusal("Give --folder DIR, with --reply FILE or --team. Or give --patch FILE alone.")
+    attempt = _read_attempt(bench, name, case)
     if options.patch:
         attempt.diff = Path(options.patch).read_bytes()
     attempt.tokens = options.tokens or attempt.tokens
     attempt.price = options.price
     attempt.seconds = options.seconds
     bench.records.save_attempt(name, options.arm, attempt)
-    held = {"patch": bool(attempt.patch), "findings": len(attempt.findings), "checks": len(attempt.checks)}
-    parts = f"{'a' if attempt.patch else 'no'} patch, {count(held['findings'], 'finding')}"
-    said = f"Recorded {options.arm} for {name}: {parts}, {count(held['checks'], 'check')}. {attempt.note}"
-    bench.show({**held, "note": attempt.note}, said.strip())
+
+    findings = len(attempt.findings)
+    checks = len(attempt.checks)
+    patch = "a patch" if attempt.patch else "no patch"
+    contents = f"{patch}, {count(findings, 'finding')}, {count(checks, 'check')}"
+    data = {"patch": bool(attempt.patch), "findings": findings, "checks": checks, "note": attempt.note}
+    bench.show(data, f"Recorded {options.arm} for {name}: {contents}. {attempt.note}".strip())
     return 0
+
+
+def _read_attempt(bench: _Bench, name: str, case: RealCase) -> Attempt:
+    """Reads an arm's work from the reply, the folder or the run that the options name."""
+    options = bench.options
+    reply = ""
+    if options.reply:
+        reply = Path(options.reply).read_text("utf-8-sig", "replace")
+    if is_judge(options.arm):
+        opened = bench.challenges.load(name, options.arm, Challenge)
+        if not opened:
+            raise Refusal(f"No challenge is open. Start one with: bee-team bench challenge {name} --arm {options.arm}")
+        return challenge.read_reply(opened, reply)
+    if options.folder:
+        folder = Path(options.folder).resolve()
+        if options.team:
+            return attempts.from_run(folder)
+        return attempts.from_folder(case, folder, reply)
+    if options.patch and not (reply or options.team):
+        return Attempt()
+    raise Refusal("Give --folder DIR, with --reply FILE or --team. Or give --patch FILE alone.")
 
 
 def _challenge(bench: _Bench) -> int:
@@ -241,13 +291,15 @@ def _challenge(bench: _Bench) -> int:
 def _score(bench: _Bench, errors: Sequence[str] = ()) -> int:
     scores = []
     for name, case in bench.cases.items():
-        if recorded := bench.records.all(name, Attempt):
+        recorded = bench.records.all(name, Attempt)
+        if recorded:
             tell(f"Scoring {name}")
             scores += judge(name, Referee(case, bench.projects), recorded)
     if not (scores or errors):
         raise Refusal(f"{bench.records.folder} has no result for these cases. Name its folder with --work DIR.")
     listed = [{**dataclasses.asdict(score), "broken": score.broken} for score in scores]
-    text = "\n".join(filter(None, [summary.text(scores), *(f"No result for {error}" for error in errors)]))
+    failures = [f"No result for {error}" for error in errors]
+    text = "\n".join(filter(None, [summary.text(scores), *failures]))
     bench.show({"scores": listed, "totals": summary.totals(scores), "errors": errors}, text)
     return INCOMPLETE if errors else 0
 

@@ -21,6 +21,7 @@ STATES = {
 
 
 def write(options: Namespace) -> None:
+    """Writes the skills block. If the file cannot take it, briefs carry the skills inline from now on."""
     root = project_root()
     try:
         written = bridge.write(root, all_excerpts())
@@ -35,13 +36,17 @@ def write(options: Namespace) -> None:
 
 
 def remove(options: Namespace) -> None:
+    """Removes the skills block. A project that relied on it is probed again in its next run."""
     root = project_root()
     try:
         removed = bridge.remove(root)
     except bridge.BridgeError as error:
         raise Refusal(str(error)) from error
     path = bridge.target(root)
-    print(f"Removed the skills block from {path}." if removed else f"There is no skills block in {path}.")
+    if removed:
+        print(f"Removed the skills block from {path}.")
+    else:
+        print(f"There is no skills block in {path}.")
     try:
         if config.load(root).teams.skill_bridge_method == "claude-md":
             config.update(root, skill_injection="untested", skill_bridge_method="auto")
@@ -51,18 +56,21 @@ def remove(options: Namespace) -> None:
 
 
 def status(options: Namespace) -> None:
+    """Prints whether the skills block is absent, current or stale."""
     root = project_root()
     try:
         state = bridge.status(root, all_excerpts())
     except bridge.BridgeError as error:
         raise Refusal(str(error)) from error
     path = bridge.target(root)
-    print(
-        json.dumps({"state": state, "path": str(path)}, indent=2) if options.json else STATES[state].format(path=path)
-    )
+    if options.json:
+        print(json.dumps({"state": state, "path": str(path)}, indent=2))
+    else:
+        print(STATES[state].format(path=path))
 
 
 def _go_inline(root: Path) -> str:
+    """Switches the project to inline skills, and returns the sentence that tells the user how that went."""
     try:
         config.update(root, skill_injection="broken", skill_bridge_method="inline")
     except (Refusal, OSError) as error:

@@ -10,6 +10,7 @@ from beeteam.engine.handoffs.brief import write_brief
 
 
 def brief(options: Namespace) -> None:
+    """Prints the brief of a step that no longer waits for others."""
     folder = chosen_run(options)
     run = folder.read()
     hand.require_step(run, options.step, ("ready", "running", "done", "failed"))

@@ -14,6 +14,7 @@ from beeteam.store import runs
 
 
 def cancel(options: Namespace) -> None:
+    """Ends the chosen run, and any open run whose log cannot be read."""
     root = project_root()
     unreadable = lifecycle.cancel_unreadable(root)
     for line in unreadable:

@@ -9,6 +9,7 @@ from beeteam.engine.finishing import freeing
 
 
 def clean(options: Namespace) -> None:
+    """Deletes what is no longer needed, and prints how much disk that freed."""
     root = project_root()
     freed = freeing.clean(root, all_projects=options.all_projects)
     if options.runs:

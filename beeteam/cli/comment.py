@@ -10,6 +10,10 @@ from beeteam.report.pull_request.posting import post
 
 
 def comment(options: Namespace) -> int:
+    """Posts the run's review, and returns 1 if not all of it was posted."""
     outcome = post(chosen_run(options))
-    print(outcome.text, file=sys.stdout if outcome.complete else sys.stderr)
-    return 0 if outcome.complete else 1
+    if not outcome.complete:
+        print(outcome.text, file=sys.stderr)
+        return 1
+    print(outcome.text)
+    return 0

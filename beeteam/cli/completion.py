@@ -41,23 +41,38 @@ class _Command:
     values: dict[str, list[str]] = field(default_factory=dict)
 
 
-def _commands(parser: argparse.ArgumentParser, name: str = "") -> dict[str, _Command]:
-    """The name "" is the program itself."""
-    found = {name: (command := _Command())}
+def _commands(program: argparse.ArgumentParser) -> dict[str, _Command]:
+    """Returns what each command offers, by its name. The name "" is the program itself."""
+    commands = {"": _Command()}
+    _offer_arguments(commands[""], program)
+    for name, parser in _subcommands(program).items():
+        if parser.description:
+            commands[name] = _Command()
+            _offer_arguments(commands[name], parser)
+        else:  # A command with no description is the plugin's own business.
+            del commands[""].words[name]
+    return commands
+
+
+def _subcommands(parser: argparse.ArgumentParser) -> dict[str, argparse.ArgumentParser]:
     for action in parser._actions:
         if isinstance(action, argparse._SubParsersAction):
-            # A command with no description is the plugin's own business.
-            listed = {word: sub for word, sub in action.choices.items() if name or sub.description}
-            command.words.update({word: sub.description or "" for word, sub in listed.items()})
-            for word, sub in listed.items() if not name else ():
-                found.update(_commands(sub, word))
+            return action.choices
+    return {}
+
+
+def _offer_arguments(command: _Command, parser: argparse.ArgumentParser) -> None:
+    for action in parser._actions:
+        if isinstance(action, argparse._SubParsersAction):
+            for word, subcommand in action.choices.items():
+                command.words[word] = subcommand.description or ""
         elif not action.option_strings:
             command.words.update(dict.fromkeys(action.choices or (), ""))
-        for flag in (flag for flag in action.option_strings if flag.startswith("--")):
+        long_flags = [flag for flag in action.option_strings if flag.startswith("--")]
+        for flag in long_flags:
             command.words[flag] = action.help or ""
             if action.nargs != 0:
                 command.values[flag] = list(action.choices or ())
-    return found
 
 
 def _cases(commands: dict[str, _Command], variable: str) -> str:
@@ -73,14 +88,25 @@ def _fish(commands: dict[str, _Command]) -> str:
     for name, command in commands.items():
         when = f"__fish_seen_subcommand_from {name}" if name else "__fish_use_subcommand"
         for word, summary in command.words.items():
-            offer = ["-l", word[2:]] if word.startswith("--") else ["-f", "-a", word]
-            if word in command.values:
-                offer += ["-x", "-a", " ".join(command.values[word])] if command.values[word] else ["-r"]
+            offer = _fish_offer(command, word)
             lines.append(shlex.join(["complete", "-c", "bee-team", "-n", when, *offer, "-d", summary]))
     return "\n".join(lines) + "\n"
 
 
+def _fish_offer(command: _Command, word: str) -> list[str]:
+    """Returns the arguments of fish's `complete` that offer this word, and the values that may follow it."""
+    if not word.startswith("--"):
+        return ["-f", "-a", word]
+    flag = ["-l", word.removeprefix("--")]
+    if word not in command.values:
+        return flag
+    if command.values[word]:
+        return [*flag, "-x", "-a", " ".join(command.values[word])]
+    return [*flag, "-r"]
+
+
 def completion(options: argparse.Namespace) -> None:
+    """Prints the completion script for the chosen shell."""
     commands = _commands(build_parser())
     scripts = {
         "bash": _BASH.format(cases=_cases(commands, "words")),

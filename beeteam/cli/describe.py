@@ -31,6 +31,7 @@ _STEP_SWITCHES = {
 
 
 def of_recipe(catalog: Catalog, recipe: Recipe) -> dict[str, Any]:
+    """Returns a recipe's description, in the form that --json prints."""
     examined = examine(catalog, recipe)
     resolved = examined.require_resolved()
     assert examined.draft and recipe.file
@@ -54,84 +55,121 @@ def of_recipe(catalog: Catalog, recipe: Recipe) -> dict[str, Any]:
     }
 
 
-def recipe_text(found: Mapping[str, Any]) -> str:
-    parts = ("contract", "gates", "steps", "roles", "estimate", "warnings")
-    lines = _facts({key: value for key, value in found.items() if key not in parts})
-    lines += _facts({"roles": [role["name"] for role in found["roles"]], "gates": list(found["gates"])})
-    steps: list[tuple[str, ...]] = [(step["id"], _doer(step), _place(step)) for step in found["steps"]]
-    cost = found["estimate"]
-    earlier = f" ({cost['history']})" if cost["history"] else ""
+def recipe_text(description: Mapping[str, Any]) -> str:
+    """Returns a recipe's description as text: its settings, a table of its steps, and its estimate."""
+    shown_apart = ("contract", "gates", "steps", "roles", "estimate", "warnings")
+    lines = _facts({key: value for key, value in description.items() if key not in shown_apart})
+    roles = [role["name"] for role in description["roles"]]
+    lines += _facts({"roles": roles, "gates": list(description["gates"])})
+    steps: list[tuple[str, ...]] = [(step["id"], _doer(step), _notes(step)) for step in description["steps"]]
     lines += ["steps:", table(steps, "  ")]
-    lines.append(f"estimate: {cost['tokens']:,} tokens for {count(cost['workers'], 'worker')}{earlier}")
-    return "\n".join([*lines, *_warnings(found)])
+    cost = description["estimate"]
+    cost_line = f"estimate: {cost['tokens']:,} tokens for {count(cost['workers'], 'worker')}"
+    if cost["history"]:
+        cost_line += f" ({cost['history']})"
+    return "\n".join([*lines, cost_line, *_warnings(description)])
 
 
 def _doer(step: Mapping[str, Any]) -> str:
-    return f"(engine: {step['run']})" if step["run"] else one_line(step["role"]) or "(as assigned)"
+    if step["run"]:
+        return f"(engine: {step['run']})"
+    return one_line(step["role"]) or "(as assigned)"
 
 
-def _place(step: Mapping[str, Any]) -> str:
-    notes = [
-        f"after {', '.join(step['after'])}" if step["after"] else "at the start",
-        step["each"] and f"one for each {'finding ' if step['over'] else ''}of {step['each']}",
-        step["claim"] and "claimed by peers",
-        step["when"] and f"if {_condition(step['when'])}",
-        *(words for field, words in _STEP_SWITCHES.items() if step[field]),
-        *map(_repeat, step["repeat"]),
-        step["gates"] and f"gates: {one_line(', '.join(step['gates']))}",
-        step["report"] and "writes the report",
-    ]
-    return "; ".join(filter(None, notes))
+def _notes(step: Mapping[str, Any]) -> str:
+    """Returns the words that say when and how a step runs."""
+    notes = []
+    if step["after"]:
+        notes.append(f"after {', '.join(step['after'])}")
+    else:
+        notes.append("at the start")
+    if step["each"] and step["over"]:
+        notes.append(f"one for each finding of {step['each']}")
+    elif step["each"]:
+        notes.append(f"one for each of {step['each']}")
+    if step["claim"]:
+        notes.append("claimed by peers")
+    if step["when"]:
+        notes.append(f"if {_condition(step['when'])}")
+    notes += [words for field, words in _STEP_SWITCHES.items() if step[field]]
+    notes += map(_repeat, step["repeat"])
+    if step["gates"]:
+        notes.append(f"gates: {one_line(', '.join(step['gates']))}")
+    if step["report"]:
+        notes.append("writes the report")
+    return "; ".join(notes)
 
 
 def _condition(when: Mapping[str, Any], *, nested: bool = False) -> str:
     if "not" in when:
         return f"not ({_condition(when['not'])})"
-    if parts := when.get("any") or when.get("all"):
-        joined = (" or " if "any" in when else " and ").join(_condition(part, nested=True) for part in parts)
+    parts = when.get("any") or when.get("all")
+    if parts:
+        conjunction = " or " if "any" in when else " and "
+        joined = conjunction.join(_condition(part, nested=True) for part in parts)
         return f"({joined})" if nested else joined
     if "outcome" in when:
         return " and ".join(f"{step} is {'/'.join(words)}" for step, words in when["outcome"].items())
     if "flag" in when:
-        return f"a handoff flags {one_line(when['flag'])}{', even a late one' if when.get('late') else ''}"
+        late = ", even a late one" if when.get("late") else ""
+        return f"a handoff flags {one_line(when['flag'])}{late}"
     confirmed = ", confirmed by a worker" if "confirm" in when else ""
     return f"the task mentions {one_line('/'.join(when['mentions']), 30)}{confirmed}"
 
 
 def _repeat(repeat: Mapping[str, Any]) -> str:
-    cause = f"for {repeat['for']}" if repeat["for"] else f"after {', '.join(repeat['after'])}"
-    condition = f" if {_condition(repeat['when'])}" if repeat["when"] else ""
-    return f"again up to {count(repeat['times'], 'time')} {cause}{condition}"
+    text = f"again up to {count(repeat['times'], 'time')}"
+    if repeat["for"]:
+        text += f" for {repeat['for']}"
+    else:
+        text += f" after {', '.join(repeat['after'])}"
+    if repeat["when"]:
+        text += f" if {_condition(repeat['when'])}"
+    return text
 
 
 def of_role(entry: RoleEntry) -> dict[str, Any]:
+    """Returns a role's description, in the form that --json prints."""
     warnings = [problem.message for problem in entry.warnings]
     return {**dump(entry.role), "source": str(entry.document.path), "warnings": warnings}
 
 
-def role_text(found: Mapping[str, Any]) -> str:
-    facts = {key: value for key, value in found.items() if key not in ("prompt", "permission", "warnings")}
+def role_text(description: Mapping[str, Any]) -> str:
+    """Returns a role's description as text, without its prompt."""
+    facts = {key: value for key, value in description.items() if key not in ("prompt", "permission", "warnings")}
     facts["maxTurns"] = facts.pop("max_turns")
-    facts["tools"] = "all" if found["tools"] is None else found["tools"] or "none"
-    return "\n".join([*_facts({**facts, **found["permission"]}), *_warnings(found)])
+    if facts["tools"] is None:
+        facts["tools"] = "all"
+    elif not facts["tools"]:
+        facts["tools"] = "none"
+    return "\n".join([*_facts({**facts, **description["permission"]}), *_warnings(description)])
 
 
 def _facts(facts: Mapping[str, Any]) -> list[str]:
-    def shown(value: object) -> str:
-        return "yes" if value is True else one_line(", ".join(value) if isinstance(value, list) else str(value))
-
-    return [f"{key.replace('_', ' ')}: {shown(value)}" for key, value in facts.items() if value]
+    """Returns a line for each fact that has a value."""
+    return [f"{key.replace('_', ' ')}: {_value_text(value)}" for key, value in facts.items() if value]
 
 
-def _warnings(found: Mapping[str, Any]) -> list[str]:
-    return [f"warning: {one_line(warning)}" for warning in found["warnings"]]
+def _value_text(value: object) -> str:
+    if value is True:
+        return "yes"
+    if isinstance(value, list):
+        return one_line(", ".join(value))
+    return one_line(str(value))
+
+
+def _warnings(description: Mapping[str, Any]) -> list[str]:
+    return [f"warning: {one_line(warning)}" for warning in description["warnings"]]
 
 
 def describe(options: Namespace) -> None:
+    """Prints the recipe or the role that the name stands for."""
     catalog = Catalog(project_root())
     chosen = look_up(catalog, options.name)
     if isinstance(chosen, Recipe):
-        found, text = of_recipe(catalog, chosen), recipe_text
+        description = of_recipe(catalog, chosen)
+        as_text = recipe_text
     else:
-        found, text = of_role(read_role(chosen)), role_text
-    print(json.dumps(found, indent=2) if options.json else text(found))
+        description = of_role(read_role(chosen))
+        as_text = role_text
+    print(json.dumps(description, indent=2) if options.json else as_text(description))

@@ -10,5 +10,6 @@ from beeteam.cli.selection import project_root
 
 
 def list_all(options: Namespace) -> None:
+    """Prints every recipe and role, with the warnings about their files."""
     root = project_root()
     print(json.dumps(listing(root), indent=2) if options.json else listing_text(root))

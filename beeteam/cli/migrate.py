@@ -15,11 +15,12 @@ from beeteam.text import count, printable
 
 
 def migrate(options: Namespace) -> int:
+    """Rewrites the files. Returns 1 if one is broken, or with --check if one would change."""
     paths = _files(options.paths)
     changed = broken = 0
     for path in paths:
         try:
-            if migration.migrate(path, check=options.check):
+            if migration.migrate(path, dry_run=options.check):
                 changed += 1
                 print(printable(f"{'Would rewrite' if options.check else 'Rewrote'} {path}"))
         except NotFrontmatter:
@@ -28,23 +29,38 @@ def migrate(options: Namespace) -> int:
             broken += 1
             print(error, file=sys.stderr)
     outcome = "would change" if options.check else "changed"
-    print(f"{changed:,} of {count(len(paths), 'file')} {outcome}." + (f" {broken:,} failed." if broken else ""))
-    return int(bool(broken or (options.check and changed)))
+    summary = f"{changed:,} of {count(len(paths), 'file')} {outcome}."
+    if broken:
+        summary += f" {broken:,} failed."
+    print(summary)
+    if broken or (options.check and changed):
+        return 1
+    return 0
 
 
-def _files(named: list[str]) -> list[Path]:
-    if named:
-        paths = [
-            path
-            for name in named
-            for path in (sources.markdown_files(Path(name)) if os.path.isdir(name) else [Path(name)])
-        ]
-    else:
-        root = sources.real(project_root())
-        paths = []
-        for path in (path for folder in sources.agent_folders(root) for path in sources.markdown_files(folder)):
+def _files(names: list[str]) -> list[Path]:
+    """Returns the files to migrate, each once, however many links lead to it."""
+    paths = _named_files(names) if names else _project_files()
+    return list({sources.real(path): path for path in paths}.values())
+
+
+def _named_files(names: list[str]) -> list[Path]:
+    paths: list[Path] = []
+    for name in names:
+        if os.path.isdir(name):
+            paths += sources.markdown_files(Path(name))
+        else:
+            paths.append(Path(name))
+    return paths
+
+
+def _project_files() -> list[Path]:
+    root = sources.real(project_root())
+    paths = []
+    for folder in sources.agent_folders(root):
+        for path in sources.markdown_files(folder):
             if sources.real(path).is_relative_to(root):
                 paths.append(path)
             else:
                 print(printable(f"Skipped {path}: it links out of the project. Name it to migrate it."))
-    return list({sources.real(path): path for path in paths}.values())
+    return paths

@@ -10,8 +10,10 @@ from beeteam.claude.module.serving import serve
 
 
 def module(_: Namespace) -> None:
-    """The channel gets stdin and stdout to itself, out of the way of any program that the engine starts."""
-    reports, orders = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    """Serves the hooks module over stdin and stdout."""
+    # The channel gets both streams to itself, out of the way of any program that the engine starts.
+    reports = os.fdopen(os.dup(0), "rb")
+    orders = os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     serve(Channel(reports, orders))

@@ -17,10 +17,13 @@ _STARTER = Path(__file__).parent / "templates/team.md.j2"
 
 
 def new(options: Namespace) -> None:
-    root, name = project_root(), options.name
+    """Writes a starter recipe under .bee/teams. Refuses a name that is taken."""
+    root = project_root()
+    name = options.name
     if not re.fullmatch(STEP_ID, name):
         raise Refusal(f'"{one_line(name)}" cannot name a recipe. Use letters, digits, - and _, as in release-check.')
-    if taken := Catalog(root).find_recipe(name):
+    taken = Catalog(root).find_recipe(name)
+    if taken:
         raise Refusal(f'The recipe "{name}" exists already, in {taken.source.path}. Choose another name.')
     path = root / ".bee/teams" / name / "team.md"
     path.parent.mkdir(parents=True, exist_ok=True)

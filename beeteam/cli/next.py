@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import sys
 from argparse import Namespace
 from typing import Any
 
@@ -16,6 +15,7 @@ from beeteam.run.stored import dump
 
 
 def next_effects(options: Namespace) -> None:
+    """Moves the run on, and prints the effects that are due."""
     with changing(chosen_run(options)) as live:
         due = hand.drive(live)
         run = live.run
@@ -24,10 +24,8 @@ def next_effects(options: Namespace) -> None:
             report = str(live.folder.report) if run.result else None
             about = {"run": run.name, "state": run.state, "driver": run.driver, "report": report}
             print(json.dumps({**about, "effects": effects}, indent=2))
-        elif block := hand.block(live, due):
-            print(block)
         else:
-            print(f"Nothing is due in {run.name}.", file=sys.stderr)
+            hand.print_block(live, due)
 
 
 def _as_json(live: LiveRun, effect: Effect) -> dict[str, Any]:

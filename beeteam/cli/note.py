@@ -11,6 +11,9 @@ from beeteam.engine.transaction import changing
 
 
 def note(options: Namespace) -> None:
-    text = " ".join(options.text) or ("" if sys.stdin.isatty() else read_stdin(4 * steering.MAX_NOTE))
+    """Adds a note to the run, from the arguments or else from stdin."""
+    text = " ".join(options.text)
+    if not text and not sys.stdin.isatty():
+        text = read_stdin(4 * steering.MAX_NOTE)  # A character takes up to four bytes.
     with changing(chosen_run(options)) as live:
         print(steering.note(live, text))

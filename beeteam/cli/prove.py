@@ -13,7 +13,7 @@ from beeteam.claude import processes
 from beeteam.claude.exit_codes import CLEAN, FINDINGS, INCOMPLETE
 from beeteam.claude.witness import Transcripts
 from beeteam.cli import hand
-from beeteam.cli.run import exit_3_on_errors, make_way, tell, write_report
+from beeteam.cli.headless_output import exit_3_on_errors, remove_earlier_report, tell, write_report
 from beeteam.cli.selection import project_root, read_stdin, requested
 from beeteam.engine import lifecycle
 from beeteam.engine.finishing.concluding import stored_report
@@ -32,13 +32,15 @@ _MAX_PUSHED_BYTES = 1_000_000
 
 
 def prove(options: Namespace) -> int:
+    """Proves the named change, or each change that is being pushed, and returns the exit code."""
     return exit_3_on_errors(_prove, options)
 
 
 def _prove(options: Namespace) -> int:
     if options.output:
-        make_way(Path(options.output))
-    root, request = project_root(), requested(options)
+        remove_earlier_report(Path(options.output))
+    root = project_root()
+    request = requested(options)
     _end_killed_proofs(root)
     pushed = _pushed(root, options)
     if pushed is None:
@@ -53,7 +55,10 @@ def _prove(options: Namespace) -> int:
 
 
 def _end_killed_proofs(root: Path) -> None:
-    """No one resumes a hook's run, and while it is open every Claude Code hook in the project starts Python."""
+    """Abandons each run without workers whose process has died.
+
+    No one resumes such a run, and while it is open every Claude Code hook in the project starts Python.
+    """
     for folder, run in runs.open_runs(root):
         running = [progress.pid for progress in run.steps.values() if progress.state == "running"]
         is_dead = running and not any(map(processes.alive, running))
@@ -66,7 +71,9 @@ def _pushed(root: Path, options: Namespace) -> list[str] | None:
     """Returns the changes that a push would publish, or None outside a pre-push hook."""
     if options.pre_push:
         return pushes.from_git(root, read_stdin(_MAX_PUSHED_BYTES))
-    return None if options.change else pushes.from_pre_commit(os.environ)
+    if options.change:
+        return None
+    return pushes.from_pre_commit(os.environ)
 
 
 def _prove_one(root: Path, request: Request, change: str, options: Namespace) -> int:
@@ -75,18 +82,23 @@ def _prove_one(root: Path, request: Request, change: str, options: Namespace) ->
     tell(one_line(f"Result: {report.proof.state}. {report.proof.why}", 1000))
     if report.proof.state == "broken":
         return FINDINGS
-    if missing := gaps(report):
+    missing = gaps(report)
+    if missing:
         tell(one_line(f"Incomplete: {'; '.join(missing)}", 1000))
         return INCOMPLETE
-    return FINDINGS if options.require_proof and report.proof.state != "proved" else CLEAN
+    if options.require_proof and report.proof.state != "proved":
+        return FINDINGS
+    return CLEAN
 
 
 def _examine(root: Path, request: Request, change: str) -> Report:
     """Runs the prove team with only the engine's steps."""
-    recipe, request = load_recipe(root, f"{BUILT_IN}prove"), copy.deepcopy(request)
+    recipe = load_recipe(root, f"{BUILT_IN}prove")
+    request = copy.deepcopy(request)
     request.task = change
     request.without_steps = [step.id for step in recipe.steps if not step.action]
-    folder = lifecycle.start(opening.propose(root, recipe, request, can_ask=False, here=Path.cwd()), Session())
+    proposal = opening.propose(root, recipe, request, can_ask=False, here=Path.cwd())
+    folder = lifecycle.start(proposal, Session())
     try:
         with changing(folder) as live:
             hand.drive(live)

@@ -14,6 +14,7 @@ from beeteam.run.session import Session
 
 
 def redo(options: Namespace) -> None:
+    """Opens the step again. A closed run is driven by hand from then on."""
     with changing(chosen_run(options)) as live:
         if live.run.closed:  # No session is left to start its workers.
             lifecycle.move_to(live, Session(), Transcripts())

@@ -10,6 +10,7 @@ from beeteam.store import runs
 
 
 def report(options: Namespace) -> None:
+    """Prints the report of the named run, or else the latest report."""
     reported = [folder for folder in runs.all_runs(project_root()) if folder.report.exists()]
     folder = reported[-1] if reported and not options.run else chosen_run(options)
     if not folder.report.exists():

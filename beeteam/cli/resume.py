@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 from argparse import Namespace
 
 from beeteam.cli import hand
@@ -12,11 +11,9 @@ from beeteam.engine.transaction import changing
 
 
 def resume(options: Namespace) -> None:
+    """Lets an unfinished run go on, and prints the effects that are due."""
     with changing(chosen_run(options)) as live:
         hand.require_unfinished(live.run)
         lifecycle.resume(live, requested(options))
         due = hand.drive(live)
-    if block := hand.block(live, due):
-        print(block)
-    else:
-        print(f"Nothing is due in {live.run.name}.", file=sys.stderr)
+    hand.print_block(live, due)

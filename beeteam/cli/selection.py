@@ -25,6 +25,7 @@ def project_root() -> Path:
 
 
 def chosen_run(options: Namespace) -> runs.RunFolder:
+    """Returns the run that the options name, else the open one, else the latest."""
     folder = runs.choose(project_root(), options.run)
     if folder is None:
         raise Refusal("This project has no run yet. Start one: echo 'the symptom' | bee-team start debug")
@@ -32,21 +33,22 @@ def chosen_run(options: Namespace) -> runs.RunFolder:
 
 
 def requested(options: Namespace) -> Request:
-    """The request that the command's flags make, with no task yet."""
+    """Returns the request that the command's flags make, with no task yet."""
     request = Request()
     for flag in FLAGS.values():
-        for given in getattr(options, flag.field, None) or []:
-            flag.set(request, given)
+        for value in getattr(options, flag.field, None) or []:
+            flag.set(request, value)
     return request
 
 
 def read_stdin(limit: int) -> str:
-    """A little past the limit is enough to refuse the input, however long it is."""
-    return sys.stdin.buffer.read(limit + 16).decode("utf-8-sig", "replace").removesuffix("\n").removesuffix("\r")
+    """Reads stdin as text, without its last line end. It stops a little past the limit, which the caller enforces."""
+    text = sys.stdin.buffer.read(limit + 16).decode("utf-8-sig", "replace")
+    return text.removesuffix("\n").removesuffix("\r")
 
 
 def write_out(data: bytes) -> None:
-    """A patch must reach stdout byte for byte, whatever the encoding of the files in it."""
+    """Writes to stdout byte for byte, as a patch needs, whatever the encoding of the files in it."""
     sys.stdout.flush()
     if hasattr(sys.stdout, "buffer"):
         sys.stdout.buffer.write(data)

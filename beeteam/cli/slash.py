@@ -9,4 +9,5 @@ from beeteam.claude.slash.dispatch import respond
 
 
 def slash(options: Namespace) -> None:
+    """Prints the slash command's answer, or the reason why it must wait."""
     print(sandbox.postpone(options.session) or respond(options.command, options.session, sandbox.own_folder()))

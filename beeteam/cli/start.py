@@ -24,8 +24,11 @@ _NOTHING_ALLOWED = (
 
 
 def start(options: Namespace) -> None:
-    root, request = project_root(), requested(options)
-    if not (request.failing or (sys.stdin.isatty() and request.from_run)):
+    """Opens a run on the task from stdin, and prints its first effects."""
+    root = project_root()
+    request = requested(options)
+    has_task = request.failing or (sys.stdin.isatty() and request.from_run)
+    if not has_task:
         if sys.stdin.isatty():
             print("Type the task, then Ctrl-D:", file=sys.stderr)
         request.task = read_stdin(MAX_TASK_BYTES)

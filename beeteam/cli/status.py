@@ -17,6 +17,7 @@ _CLEAR_SCREEN = "\x1b[H\x1b[2J"
 
 
 def status(options: Namespace) -> None:
+    """Prints the state of the chosen run, once or with --watch until it ends."""
     folder = runs.choose(project_root(), options.run)
     if folder is None:
         print(json.dumps({"run": None, "state": "none", "steps": {}}) if options.json else "There is no run yet.")
@@ -26,16 +27,20 @@ def status(options: Namespace) -> None:
         if folder.marker.exists() and folder.read().head:
             with changing(folder) as live:
                 review_tip.follow_tip(live, online=False)
-        found = run_status.status(folder, folder.read())
-        print(json.dumps(found, indent=2) if options.json else run_status.status_text(found))
+        view = run_status.status(folder, folder.read())
+        print(json.dumps(view, indent=2) if options.json else run_status.status_text(view))
 
 
 def _watch(folder: runs.RunFolder) -> None:
-    shown = ""
+    on_screen = ""
     while True:
-        found = run_status.status(folder, folder.read())
-        if shown != (shown := run_status.status_text(found)):
-            print(_CLEAR_SCREEN * sys.stdout.isatty() + shown, flush=True)
-        if found["result"]:
+        view = run_status.status(folder, folder.read())
+        text = run_status.status_text(view)
+        if text != on_screen:
+            if sys.stdout.isatty():
+                print(_CLEAR_SCREEN, end="")
+            print(text, flush=True)
+            on_screen = text
+        if view["result"]:
             return
         time.sleep(1)

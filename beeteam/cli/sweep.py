@@ -24,6 +24,7 @@ _ERROR_LINES = 20
 
 
 def sweep(options: Namespace) -> None:
+    """Runs the sweep with and without the change, and prints how its lines differ."""
     copies = TwoCopies.around(Path.cwd())
     command = options.words[0] if len(options.words) == 1 else shlex.join(options.words)
     _share_new_files(copies)
@@ -35,14 +36,14 @@ def sweep(options: Namespace) -> None:
 
     try:
         baseline = baseline_from(lambda _: run_on(copies.base))
-        print(_told(compared(baseline, run_on(copies.changed))))
+        print(_comparison_text(compared(baseline, run_on(copies.changed))))
     except Unusable as why:
         errors = runs[-1].errors.splitlines()[-_ERROR_LINES:]
         raise Refusal("\n".join([f"The sweep counts for nothing: {why}", *errors])) from None
 
 
 def _share_new_files(copies: TwoCopies) -> None:
-    """The sweep is among the files that the worker has added, and the other copy needs it too."""
+    """Copies the files that the worker has added into the base's copy, since the sweep is among them."""
     workdir = Path(copies.changed.path)
     for path in git.split(git.run(workdir, "ls-files", "-z", "--others", "--exclude-standard")):
         target = Path(copies.base.path, path)
@@ -60,14 +61,14 @@ def _run(command: str, side: Side) -> Printed:
         return Printed(lines.without_copy(file.read_bytes(), folders_of(Path(side.path))), ran.code, ran.output)
 
 
-def _told(behaviour: Behaviour) -> str:
-    told = [wording.counts(behaviour), *behaviour.notes, wording.listing(behaviour.judged("regression", "unjudged"))]
+def _comparison_text(behaviour: Behaviour) -> str:
+    parts = [wording.counts(behaviour), *behaviour.notes, wording.listing(behaviour.judged("regression", "unjudged"))]
     for kinds in (behaviour.judged("fixed"), behaviour.judged("still wrong"), behaviour.unmended):
-        told.append(wording.listing(kinds[:_EXPLAINED_KINDS]))
+        parts.append(wording.listing(kinds[:_EXPLAINED_KINDS]))
         if len(kinds) > _EXPLAINED_KINDS:
-            told.append(f"And {count(len(kinds) - _EXPLAINED_KINDS, 'more kind')} like those.")
+            parts.append(f"And {count(len(kinds) - _EXPLAINED_KINDS, 'more kind')} like those.")
     if behaviour.judged("unjudged"):
-        told.append("In your handoff's `judged`, call each unexplained kind intended or a regression, by its id.")
+        parts.append("In your handoff's `judged`, call each unexplained kind intended or a regression, by its id.")
     if not behaviour.changed:
-        told.append("No line differs. Unless the change is a refactoring, these inputs do not reach it.")
-    return "\n".join(filter(None, told))
+        parts.append("No line differs. Unless the change is a refactoring, these inputs do not reach it.")
+    return "\n".join(filter(None, parts))

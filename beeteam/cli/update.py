@@ -9,4 +9,5 @@ from beeteam.cli.selection import project_root
 
 
 def update(options: Namespace) -> None:
+    """Examines the client again, or with --disable declines teams for this project."""
     print(update_project(project_root(), disable=options.disable))

@@ -1,4 +1,4 @@
-"""A recipe with its roles looked up: what both formats become, and what the checks read."""
+"""A recipe with its roles looked up: what both formats become, and what validation reads."""
 
 from __future__ import annotations
 
@@ -27,6 +27,8 @@ class ListedRole:
 
 @dataclass
 class Draft:
+    """A recipe while it is being assembled and validated, with the problems found so far."""
+
     document: AnyDocument
     topology: str = ""  # empty if the recipe has its own steps
     roles: dict[str, ListedRole] = field(default_factory=dict)
@@ -38,8 +40,12 @@ class Draft:
     skills: dict[str, Document] = field(default_factory=dict)  # those that roles name, but for the plugin's own
     problems: list[Problem] = field(default_factory=list)
 
-    def error(self, check: str, at: Keys, cause: str, remedy: str) -> None:
-        self.problems.append(Problem(check, self.document.path, self.document.line_of(*at), cause, remedy, True))
+    def error(self, category: str, at: Keys, cause: str, remedy: str) -> None:
+        """Adds an error, at the line of these keys in the recipe's file."""
+        line = self.document.line_of(*at)
+        self.problems.append(Problem(category, self.document.path, line, cause, remedy, error=True))
 
-    def warn(self, check: str, at: Keys, cause: str, remedy: str) -> None:
-        self.problems.append(Problem(check, self.document.path, self.document.line_of(*at), cause, remedy, False))
+    def warn(self, category: str, at: Keys, cause: str, remedy: str) -> None:
+        """Adds a warning, at the line of these keys in the recipe's file."""
+        line = self.document.line_of(*at)
+        self.problems.append(Problem(category, self.document.path, line, cause, remedy, error=False))

@@ -9,7 +9,7 @@ from typing import Any
 from beeteam.catalog.assembly import topologies
 from beeteam.catalog.assembly.draft import Draft, ListedRole
 from beeteam.catalog.fields import tools
-from beeteam.catalog.fields.model_names import unknown_model, with_model
+from beeteam.catalog.fields.model_names import UnknownModel, with_model
 from beeteam.catalog.index import Catalog
 from beeteam.catalog.models import AS_LEADER_WORKER, COORDINATING, MemberFile, TeamFile
 from beeteam.catalog.roles import MAX_NAMED
@@ -20,11 +20,10 @@ from beeteam.text import one_line
 
 
 def assemble(draft: Draft, file: TeamFile, catalog: Catalog) -> None:
+    """Fills the draft with the team's roles, its coordinator and the steps of its topology."""
     draft.topology = "leader-worker" if file.topology in AS_LEADER_WORKER else file.topology
     draft.settings = {"name": file.name, "plan_approval": any(member.planModeRequired for member in file.members)}
-    # What leadAgentId and after may call a member. An id wins over another member's name.
-    keys = {getattr(one, form): one.key for form in ("key", "name", "bare_id", "agentId") for one in file.members[::-1]}
-    keys.pop("", None)
+    keys = _keys_by_alias(file)
     draft.coordinator = keys.get(file.leadAgentId) or keys.get(file.leadAgentId.partition("@")[0], "")
     if file.leadAgentId and not draft.coordinator:
         remedy = did_you_mean(file.leadAgentId, keys) + "Give a member's agentId."
@@ -40,18 +39,31 @@ def assemble(draft: Draft, file: TeamFile, catalog: Catalog) -> None:
         cause = f"a team needs at least two members, and this has {len(file.members)}."
         draft.error("members", ("members",), cause, "Add a member.")
     if draft.topology in topologies.LED:
-        _lead(draft, file)
+        _make_led_steps(draft, file)
     elif file.members:
-        _line_up(draft, file, keys)
+        _make_pipeline(draft, file, keys)
     draft.hint = draft.coordinator
 
 
+def _keys_by_alias(file: TeamFile) -> dict[str, str]:
+    """Returns each member's key, under all that leadAgentId and after may call the member."""
+    keys = {}
+    # The last one written wins: an id over a name, and an earlier member over a later one.
+    for form in ("key", "name", "bare_id", "agentId"):
+        for member in reversed(file.members):
+            keys[getattr(member, form)] = member.key
+    keys.pop("", None)
+    return keys
+
+
 def _member(draft: Draft, file: MemberFile, at: Keys, catalog: Catalog) -> ListedRole:
+    """Returns the member's role: the one of its name in the catalog, if any, overlaid with the member's fields."""
     entry = catalog.role(file.bare_id) or catalog.role(file.name)
+    broken = catalog.roles.broken.get(file.bare_id) or catalog.roles.broken.get(file.name)
     draft.problems += catalog.unapproved_roles(file.bare_id or file.name)
     if entry:
         draft.problems += entry.warnings
-    elif broken := catalog.roles.broken.get(file.bare_id) or catalog.roles.broken.get(file.name):
+    elif broken:
         draft.error("members", at, f'the file of role "{file.key}" cannot be used.', "Mend it, as told below.")
         draft.problems += broken
     elif not file.prompt and not (file.description and file.tools is not None):
@@ -65,30 +77,36 @@ def _member(draft: Draft, file: MemberFile, at: Keys, catalog: Catalog) -> Liste
     }
     base = entry.role if entry else Role(file.key, prompt=file.description)
     role = dataclasses.replace(base, **{name: value for name, value in overlay.items() if value})
-    if file.model and (changed := with_model(role, file.model)):
-        role = changed
-    elif file.model:
-        draft.warn("schema", (*at, "model"), *unknown_model(file.model))
-    typed = "agentType" in file.model_fields_set
+    if file.model:
+        try:
+            role = with_model(role, file.model)
+        except UnknownModel as unknown:
+            draft.warn("schema", (*at, "model"), unknown.cause, unknown.remedy)
+    if "agentType" in file.model_fields_set:
+        coordinates = file.agentType in COORDINATING
+    else:
+        coordinates = file.key == draft.coordinator
     return ListedRole(
         _with_tools(draft, role, file, at),
         at,
-        coordinates=file.agentType in COORDINATING if typed else file.key == draft.coordinator,
+        coordinates=coordinates,
         specialist=file.agentType == "specialist",
         entry=entry,
     )
 
 
 def _with_tools(draft: Draft, role: Role, file: MemberFile, at: Keys) -> Role:
-    """The member's tools take the place of its role's. What the role's file forbids stays forbidden."""
-    allowed = role.tools if file.tools is None else _rules(draft, file.tools, (*at, "tools")).allowed
+    """Returns the role with the member's tools in place of its own. What its file forbids stays forbidden."""
+    allowed = role.tools
+    if file.tools is not None:
+        allowed = _rules(draft, file.tools, (*at, "tools")).allowed
     forbidden = _rules(draft, file.disallowedTools, (*at, "disallowedTools")).rules
     disallowed = list(dict.fromkeys([*role.disallowed, *forbidden]))
     return dataclasses.replace(role, tools=tools.without(allowed, disallowed), disallowed=disallowed)
 
 
-def _rules(draft: Draft, given: str | list[str], at: Keys) -> tools.Parsed:
-    parsed = tools.parse(given)
+def _rules(draft: Draft, written: str | list[str], at: Keys) -> tools.Parsed:
+    parsed = tools.parse(written)
     for cause, remedy in map(tools.unknown_tool, parsed.unknown[:MAX_NAMED]):
         if all(problem.cause != cause for problem in draft.problems):
             draft.warn("schema", at, cause, remedy)
@@ -98,7 +116,7 @@ def _rules(draft: Draft, given: str | list[str], at: Keys) -> tools.Parsed:
     return parsed
 
 
-def _lead(draft: Draft, file: TeamFile) -> None:
+def _make_led_steps(draft: Draft, file: TeamFile) -> None:
     coordinators = [name for name, member in draft.roles.items() if member.coordinates]
     if not coordinators:
         cause = f"a {file.topology} team needs a coordinator, and this has none."
@@ -119,7 +137,7 @@ def _lead(draft: Draft, file: TeamFile) -> None:
     draft.steps = topologies.LED[draft.topology](draft.coordinator)
 
 
-def _line_up(draft: Draft, file: TeamFile, keys: dict[str, str]) -> None:
+def _make_pipeline(draft: Draft, file: TeamFile, keys: dict[str, str]) -> None:
     stages: dict[str, list[str] | None] = {}
     for index, member in enumerate(file.members):
         for name in member.after or []:
@@ -127,12 +145,15 @@ def _line_up(draft: Draft, file: TeamFile, keys: dict[str, str]) -> None:
                 cause = f'"{member.key}" comes after "{name}", which is not a member.'
                 remedy = did_you_mean(name, keys) + "Give a member's agentId or name."
                 draft.error("topology", ("members", index, "after"), cause, remedy)
-        stages[member.key] = member.after and list(dict.fromkeys(keys[name] for name in member.after if name in keys))
+        if member.after is None:
+            stages[member.key] = None
+        else:
+            earlier = [keys[name] for name in member.after if name in keys]
+            stages[member.key] = list(dict.fromkeys(earlier))
     try:
         draft.steps = topologies.pipeline(stages)
     except graphlib.CycleError as error:
         cycle = error.args[1]
         at = (*draft.roles[cycle[0]].at, "after")
-        draft.error(
-            "topology", at, f"the pipeline has a cycle: {' -> '.join(cycle)}.", "Remove one of them from after."
-        )
+        cause = f"the pipeline has a cycle: {' -> '.join(cycle)}."
+        draft.error("topology", at, cause, "Remove one of them from after.")

@@ -6,7 +6,7 @@ import dataclasses
 from pathlib import Path
 
 from beeteam.catalog.assembly.draft import Draft
-from beeteam.catalog.fields.model_names import unknown_model, with_model
+from beeteam.catalog.fields.model_names import UnknownModel, with_model
 from beeteam.catalog.index import BUILT_IN, Catalog
 from beeteam.catalog.models import TeamFile
 from beeteam.catalog.problems import Problem
@@ -18,25 +18,29 @@ from beeteam.text import one_line
 
 
 def applied(draft: Draft, root: Path) -> dict[str, Role]:
-    """The recipe's roles, each under the name by which the recipe calls it."""
+    """Returns the recipe's roles with the config applied, each under the name by which the recipe calls it."""
     settings = _settings(root)
     roles = {}
     for key, listed in draft.roles.items():
         role = dataclasses.replace(listed.role, name=key)
-        names = [key, *(listed.entry.names if listed.entry else ())]
-        if name := next((name for name in names if name in settings), ""):
+        names = [key]
+        if listed.entry:
+            names += listed.entry.names
+        name = next((name for name in names if name in settings), "")
+        if name:
             wanted = settings[name]
             role = dataclasses.replace(role, effort=wanted.effort or role.effort)
-            if wanted.model and (changed := with_model(role, wanted.model)):
-                role = changed
-            elif wanted.model:
-                draft.problems.append(_warning(root, name, *unknown_model(wanted.model)))
+            if wanted.model:
+                try:
+                    role = with_model(role, wanted.model)
+                except UnknownModel as unknown:
+                    draft.problems.append(_warning(root, name, unknown.cause, unknown.remedy))
         roles[key] = role
     return roles
 
 
 def without_a_role(catalog: Catalog) -> list[Problem]:
-    """A warning for each entry that names no role and no member of a JSON team."""
+    """Returns a warning for each entry that names no role and no member of a JSON team."""
     teams = [recipe.file for recipe in catalog.recipes.every if isinstance(recipe.file, TeamFile)]
     known = {*catalog.role_names(), *(member.key for team in teams for member in team.members)}
     return [
@@ -48,7 +52,7 @@ def without_a_role(catalog: Catalog) -> list[Problem]:
 
 def _settings(root: Path) -> dict[str, config.RoleSettings]:
     try:
-        return {name.removeprefix(BUILT_IN): given for name, given in config.load(root).teams.roles.items()}
+        return {name.removeprefix(BUILT_IN): entry for name, entry in config.load(root).teams.roles.items()}
     except Refusal:
         return {}  # starting a run refuses a broken config, and the catalog can still be looked at
 

@@ -42,6 +42,7 @@ _LAST = "You are the last, and your handoff is the report: keep every finding th
 
 
 def leader_worker(lead: str) -> list[Step]:
+    """Returns the steps in which the lead splits the task, workers do the parts, and the lead sums up."""
     return [
         Step("plan", lead, _PLAN, returns=["assignments"]),
         Step("work", do=_WORK, after=["plan"], each="plan"),
@@ -50,6 +51,7 @@ def leader_worker(lead: str) -> list[Step]:
 
 
 def swarm(lead: str) -> list[Step]:
+    """Returns the steps in which the lead only schedules, and peers claim the assignments."""
     return [
         Step("schedule", lead, _SCHEDULE, returns=["assignments"]),
         Step("work", do=_SWARM, after=["schedule"], each="schedule", claim=True),
@@ -60,7 +62,10 @@ LED = {"leader-worker": leader_worker, "swarm": swarm}
 
 
 def pipeline(stages: Mapping[str, Sequence[str] | None]) -> list[Step]:
-    """`stages` gives each role those that it follows, or None for the one before it. Raises graphlib.CycleError."""
+    """Returns a step for each stage. Raises graphlib.CycleError.
+
+    `stages` gives each role those that it follows, or None for the one before it.
+    """
     after = _order(stages)
     order = list(graphlib.TopologicalSorter(after).static_order())
     followed = {name for earlier in after.values() for name in earlier}
@@ -68,20 +73,17 @@ def pipeline(stages: Mapping[str, Sequence[str] | None]) -> list[Step]:
     after[last] += loose  # the report waits for every branch
     order.sort(key=lambda name: name == last)
     ids = _step_ids(list(stages))
-    return [
-        Step(
-            ids[role],
-            role,
-            f"{_LATER_STAGE if after[role] else _FIRST_STAGE} {_LAST if role == last else _PASS_ON}",
-            after=[ids[name] for name in after[role]],
-            report=role == last,
-        )
-        for role in order
-    ]
+    steps = []
+    for role in order:
+        opening = _LATER_STAGE if after[role] else _FIRST_STAGE
+        closing = _LAST if role == last else _PASS_ON
+        earlier = [ids[name] for name in after[role]]
+        steps.append(Step(ids[role], role, f"{opening} {closing}", after=earlier, report=role == last))
+    return steps
 
 
 def _order(stages: Mapping[str, Sequence[str] | None]) -> dict[str, list[str]]:
-    """The list's order fills in what `after` leaves open, and never contradicts it."""
+    """Returns the roles that each one follows. The list's order fills in only what `after` leaves open."""
     after = {role: list(earlier or []) for role, earlier in stages.items()}
     explicit = any(after.values())
     for before, role in zip(stages, list(stages)[1:]):
@@ -91,7 +93,8 @@ def _order(stages: Mapping[str, Sequence[str] | None]) -> dict[str, list[str]]:
 
 
 def _follows(after: Mapping[str, list[str]], late: str, early: str) -> bool:
-    seen, reached = {late}, {late}
+    seen = {late}
+    reached = {late}
     while reached:
         reached = {name for later in reached for name in after[later]} - seen
         seen |= reached
@@ -99,7 +102,8 @@ def _follows(after: Mapping[str, list[str]], late: str, early: str) -> bool:
 
 
 def _step_ids(roles: list[str]) -> dict[str, str]:
-    ids, taken = {}, {PROBE_STEP}
+    ids = {}
+    taken = {PROBE_STEP}
     for place, role in enumerate(roles, 1):
         name = re.sub("[^A-Za-z0-9_-]+", "-", role).strip("-_") or "stage"
         while name in taken:

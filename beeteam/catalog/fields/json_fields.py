@@ -1,4 +1,4 @@
-"""Checks a JSON team's fields against the published schema, after tidying the ways in which people write them."""
+"""Tidies a JSON team's fields as people write them, and validates them against the published schema."""
 
 from __future__ import annotations
 
@@ -21,15 +21,15 @@ from beeteam.text import one_line
 _IN_ANY_CASE = ("topology", "agentType", "effort")
 
 
-def checked(document: JsonDocument) -> tuple[dict[str, Any], list[Problem]]:
-    """The known fields under their proper names, and what is wrong with the file."""
+def validated(document: JsonDocument) -> tuple[dict[str, Any], list[Problem]]:
+    """Returns the known fields under their proper names, and what is wrong with the file."""
     unknown: list[Keys] = []
     team = _tidied(document.fields, TeamFile.names(), (), unknown)
-    if isinstance(members := team.get("members"), list):
-        team["members"] = [
-            _member(member, ("members", index), unknown) if isinstance(member, dict) else member
-            for index, member in enumerate(members)
-        ]
+    if isinstance(team.get("members"), list):
+        members = team["members"] = list(team["members"])
+        for index, member in enumerate(members):
+            if isinstance(member, dict):
+                members[index] = _member(member, ("members", index), unknown)
     errors = (_worded(document, error) for error in _validator().iter_errors(team))
     return team, list(islice(chain(errors, _of_unknown(document, team, unknown)), MOST_ERRORS))
 
@@ -41,23 +41,24 @@ def _validator() -> Any:
     return jsonschema.Draft202012Validator(json.loads((PLUGIN_ROOT / "schemas/team.schema.json").read_bytes()))
 
 
-def _tidied(given: dict[str, Any], known: list[str], at: Keys, unknown: list[Keys]) -> dict[str, Any]:
+def _tidied(written: dict[str, Any], known: list[str], at: Keys, unknown: list[Keys]) -> dict[str, Any]:
     """Drops nulls and unknown fields, and adds the places of the latter to `unknown`."""
-    fields = canonical(given, known)
+    fields = canonical(written, known)
     unknown += [(*at, key) for key in fields if key not in known]
-    return {
-        key: value.strip().lower() if key in _IN_ANY_CASE and isinstance(value, str) else value
-        for key, value in fields.items()
-        if key in known and value is not None
-    }
+    tidied = {key: value for key, value in fields.items() if key in known and value is not None}
+    for key in _IN_ANY_CASE:
+        if isinstance(tidied.get(key), str):
+            tidied[key] = tidied[key].strip().lower()
+    return tidied
 
 
-def _member(given: dict[str, Any], at: Keys, unknown: list[Keys]) -> dict[str, Any]:
-    if "tools" not in map(folded, given):
-        given = {"tools" if folded(key) == "allowedtools" else key: value for key, value in given.items()}
-    member = _tidied(given, MemberFile.names(), at, unknown)
+def _member(written: dict[str, Any], at: Keys, unknown: list[Keys]) -> dict[str, Any]:
+    if "tools" not in map(folded, written):
+        written = {"tools" if folded(key) == "allowedtools" else key: value for key, value in written.items()}
+    member = _tidied(written, MemberFile.names(), at, unknown)
     # Some teams give the member's type under role, and others describe the member there.
-    if (kind := str(member.pop("role", "")).strip().lower()) in AGENT_TYPES:
+    kind = str(member.pop("role", "")).strip().lower()
+    if kind in AGENT_TYPES:
         member.setdefault("agentType", kind)
     elif kind:
         unknown.append((*at, "role"))
@@ -65,21 +66,32 @@ def _member(given: dict[str, Any], at: Keys, unknown: list[Keys]) -> dict[str, A
 
 
 def _of_unknown(document: JsonDocument, team: dict[str, Any], places: list[Keys]) -> Iterator[Problem]:
-    """An error for each misspelt limit, since ignoring it would give a member more tools. One warning for the rest."""
+    """Yields an error for each misspelt limit, which would give a member more tools, and one warning for the rest."""
     ignored: dict[str, Keys] = {}
     for keys in places:
         field = str(keys[-1])
-        limit = _limit_meant(field) if keys[1:] else ""
+        limit = _limit_meant(field) if _is_in_member(keys) else ""
         if limit and limit not in team["members"][keys[1]]:
             cause = f'the field "{field_path(keys)}" is unknown, so it would not limit the member\'s tools.'
-            yield Problem("schema", document.path, document.line_of(*keys), cause, f'Did you mean "{limit}"?', True)
+            remedy = f'Did you mean "{limit}"?'
+            yield Problem("schema", document.path, document.line_of(*keys), cause, remedy, error=True)
         else:
             ignored.setdefault(field, keys)
     if ignored:
-        of_team, of_member = TeamFile.names(), [name for name in MemberFile.names() if name != "role"]
-        known = {field: of_member if keys[1:] else of_team for field, keys in ignored.items()}
-        line = document.line_of(*next(iter(ignored.values())))
-        yield Problem("schema", document.path, line, *unknown_fields.worded(known), error=False)
+        cause, remedy = unknown_fields.worded({field: _names_at(keys) for field, keys in ignored.items()})
+        first_keys = next(iter(ignored.values()))
+        yield Problem("schema", document.path, document.line_of(*first_keys), cause, remedy, error=False)
+
+
+def _is_in_member(keys: Keys) -> bool:
+    return len(keys) > 1
+
+
+def _names_at(keys: Keys) -> list[str]:
+    """Returns the known fields that could stand in the place of an unknown one."""
+    if _is_in_member(keys):
+        return [name for name in MemberFile.names() if name != "role"]
+    return TeamFile.names()
 
 
 @cache
@@ -89,7 +101,7 @@ def _limit_meant(field: str) -> str:
 
 def _worded(document: JsonDocument, error: Any) -> Problem:
     keys: Keys = tuple(error.absolute_path)
-    given = one_line(json.dumps(error.instance, ensure_ascii=False), 60)
+    value = one_line(json.dumps(error.instance, ensure_ascii=False), 60)
     if error.validator == "required":
         missing = next(name for name in error.validator_value if repr(name) in error.message)
         cause = f'the field "{field_path((*keys, missing))}" is required.'
@@ -99,7 +111,9 @@ def _worded(document: JsonDocument, error: Any) -> Problem:
         cause = f"{field_path(keys)}: {not_one_of(str(error.instance), error.validator_value)}"
     elif error.validator == "type":
         kinds = error.validator_value
-        cause = f"{field_path(keys)}: should be {kinds if isinstance(kinds, str) else ' or '.join(kinds)}, not {given}."
+        if not isinstance(kinds, str):
+            kinds = " or ".join(kinds)
+        cause = f"{field_path(keys)}: should be {kinds}, not {value}."
     else:
         cause = f"{field_path(keys)}: {one_line(error.message, 200)}."
-    return Problem("schema", document.path, document.line_of(*keys), cause, MANUAL, True)
+    return Problem("schema", document.path, document.line_of(*keys), cause, MANUAL, error=True)

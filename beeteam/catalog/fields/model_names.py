@@ -15,18 +15,24 @@ EFFORTS = ("low", "medium", "high", "xhigh", "max")
 _FULL_ID = re.compile(r"(?:[\w.:/-]*[./])?claude-[\w.:@\[\]-]+|arn:aws[\w.:/-]+")
 
 
-def with_model(role: Role, given: str) -> Role | None:
-    """The role with that model, or None if the text names no model."""
-    word = given.strip().lower()
-    if word in ("", "inherit", *FAMILIES):
-        return dataclasses.replace(role, model=word if word in FAMILIES else "", model_id="")
-    if word.removesuffix("[1m]") not in FAMILIES and not (len(word) < 300 and _FULL_ID.fullmatch(word)):
-        return None
+class UnknownModel(Exception):
+    """The text names no model. `cause` and `remedy` word the warning about it."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self.cause = f'the model "{one_line(name, 60)}" is not known, and is ignored.'
+        self.remedy = f"{did_you_mean(name, FAMILIES)}Use {', '.join(FAMILIES)}, inherit or a full id."
+
+
+def with_model(role: Role, name: str) -> Role:
+    """Returns the role with the model of that name. Raises UnknownModel if there is none."""
+    word = name.strip().lower()
+    if word in ("", "inherit"):
+        return dataclasses.replace(role, model="", model_id="")
+    if word in FAMILIES:
+        return dataclasses.replace(role, model=word, model_id="")
+    is_full_id = len(word) < 300 and _FULL_ID.fullmatch(word)
+    if not is_full_id and word.removesuffix("[1m]") not in FAMILIES:
+        raise UnknownModel(name)
     family = next((part for part in re.findall("[a-z]+", word) if part in FAMILIES), "")
-    return dataclasses.replace(role, model=family, model_id=given.strip())
-
-
-def unknown_model(given: str) -> tuple[str, str]:
-    """The cause and the remedy of a warning."""
-    remedy = f"{did_you_mean(given, FAMILIES)}Use {', '.join(FAMILIES)}, inherit or a full id."
-    return f'the model "{one_line(given, 60)}" is not known, and is ignored.', remedy
+    return dataclasses.replace(role, model=family, model_id=name.strip())

@@ -24,64 +24,91 @@ _TOKEN = re.compile(r"""\\.|"[^"]*"|(?<!\w)'[^']*'|.""", re.DOTALL)
 
 @dataclass(frozen=True)
 class Parsed:
+    """A list of tools, sorted into usable rules, unknown names and rules that cannot be read."""
+
     rules: list[str] = field(default_factory=list)
     unknown: list[str] = field(default_factory=list)
     malformed: list[str] = field(default_factory=list)
 
     @property
     def allowed(self) -> list[str] | None:
-        """As a role's tools, where None stands for all."""
+        """Returns the rules as a role's tools, where None stands for all."""
         return None if ALL in self.rules else self.rules
 
 
 def parse(value: str | list[str]) -> Parsed:
-    rules, unknown, malformed = [], [], []
+    """Reads a list or a comma string of tools. A rule with several patterns becomes one rule for each."""
+    rules = []
+    unknown = []
+    malformed = []
     # YAML cuts [Bash(a, b)] at the comma, so a list is joined before it is split.
     text = value if isinstance(value, str) else ", ".join(value)
     for word in _split(text, ", \t\n"):
         rule = _RULE.fullmatch(word)
         if not rule:
             malformed.append(word)
-        elif name := known(rule[1]):
-            patterns = _split(rule[2] or "", ",")
-            rules += [name] if not patterns or ALL in patterns else [f"{name}({pattern})" for pattern in patterns]
-        else:
+            continue
+        name = known(rule[1])
+        if not name:
             unknown.append(rule[1])
-    return Parsed(*(list(dict.fromkeys(words)) for words in (rules, unknown, malformed)))
+            continue
+        patterns = _split(rule[2] or "", ",")
+        if not patterns or ALL in patterns:
+            rules.append(name)
+        else:
+            rules += [f"{name}({pattern})" for pattern in patterns]
+    return Parsed(_distinct(rules), _distinct(unknown), _distinct(malformed))
+
+
+def _distinct(words: list[str]) -> list[str]:
+    return list(dict.fromkeys(words))
 
 
 def known(name: str) -> str | None:
-    """The client's spelling of the tool's name."""
-    return "mcp__" + name[5:] if name.lower().startswith("mcp__") else _NAMES.get(name.lower())
+    """Returns the client's spelling of the tool's name, or None if the client has no such tool."""
+    if name.lower().startswith("mcp__"):
+        return "mcp__" + name[len("mcp__") :]
+    return _NAMES.get(name.lower())
 
 
 @lru_cache(maxsize=256)
 def unknown_tool(name: str) -> tuple[str, str]:
-    """The cause and the remedy of a warning. Removing the name is no remedy: with none left, an agent has all tools."""
+    """Returns the cause and the remedy of the warning about an unknown tool.
+
+    Removing the name is no remedy: with none left, an agent has all tools.
+    """
     close = closest(name, _NAMES, cutoff=0.7)
     remedy = f'Did you mean "{_NAMES[close]}"?' if close else "Name a tool of Claude Code, or mcp__server__tool."
     return f'the tool "{one_line(name, 60)}" is not known, and is dropped.', remedy
 
 
 def name_of(rule: str) -> str:
+    """Returns the tool that a rule is about: Bash for `Bash(git log:*)`."""
     return rule.partition("(")[0]
 
 
 def without(rules: list[str] | None, disallowed: list[str]) -> list[str] | None:
-    """The rules less those of the tools that are disallowed as a whole. `mcp__wiki` stands for all of that server's."""
+    """Returns the rules less those of tools that are disallowed whole. `mcp__wiki` means all of that server's."""
     if ALL in disallowed:
         return []
     if rules is None:
         return None
     names = set(disallowed)
-    starts = tuple(name[:-1] if name[-1] == ALL else name + "__" for name in names if name.startswith("mcp__"))
-    return [rule for rule in rules if name_of(rule) not in names and not rule.startswith(starts)]
+    prefixes = tuple(_mcp_prefix(name) for name in names if name.startswith("mcp__"))
+    return [rule for rule in rules if name_of(rule) not in names and not rule.startswith(prefixes)]
+
+
+def _mcp_prefix(name: str) -> str:
+    if name.endswith(ALL):
+        return name.removesuffix(ALL)
+    return name + "__"
 
 
 def _split(text: str, separators: str) -> list[str]:
     """Splits outside brackets and quotes. A pattern stays with its tool even after a space: `Bash (git log:*)`."""
     parts: list[list[str]] = [[]]
-    depth, spaced = 0, False
+    depth = 0
+    spaced = False  # whether only blanks have come since the last word
     for token in _TOKEN.findall(text):
         if depth == 0 and token in separators:
             spaced = token != "," and (spaced or bool(parts[-1]))
@@ -91,6 +118,10 @@ def _split(text: str, separators: str) -> list[str]:
         if token == "(" and spaced:
             parts.pop()
         spaced = False
-        depth = max(0, depth + (token in ("(", "{")) - (token in (")", "}")))
+        if token in ("(", "{"):
+            depth += 1
+        elif token in (")", "}") and depth:
+            depth -= 1
         parts[-1].append(token)
-    return [word for part in parts if (word := "".join(part).strip())]
+    words = ["".join(part).strip() for part in parts]
+    return [word for word in words if word]

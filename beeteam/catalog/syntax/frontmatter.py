@@ -28,22 +28,25 @@ class NotFrontmatter(Broken):
 
 @dataclass(frozen=True)
 class Document:
+    """A Markdown file, as the fields of its frontmatter and the text below them."""
+
     path: Path
     fields: dict[str, Any]
     body: str
     tree: Tree | None = field(default=None, repr=False, compare=False)
 
     def line_of(self, *keys: str | int) -> int:
-        """The file's line of a nested key in any spelling, else of its nearest parent."""
+        """Returns the file's line of a nested key in any spelling, else that of its nearest parent."""
         return self.tree.line_of(keys) if self.tree else 1
 
 
 def read(path: Path) -> Document:
+    """Reads and parses the file. Raises Broken if it cannot be used."""
     return parse(path, read_bytes(path))
 
 
 def read_bytes(path: Path) -> bytes:
-    """The content of a regular file of at most 1 MB."""
+    """Returns the content of a regular file of at most 1 MB. Raises Broken for any other."""
     try:
         with open(path, "rb", opener=lambda name, flags: os.open(name, flags | os.O_NONBLOCK)) as file:
             if not stat.S_ISREG(os.fstat(file.fileno()).st_mode):
@@ -58,6 +61,7 @@ def read_bytes(path: Path) -> bytes:
 
 
 def parse(path: Path, data: bytes) -> Document:
+    """Splits a file's content into fields and body. Text that YAML rejects is mended and read once more."""
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         raise Broken.at(path, 1, "it is UTF-16.", "Save it as UTF-8.")
     text = decoded(data)
@@ -81,26 +85,34 @@ def parse(path: Path, data: bytes) -> Document:
 
 
 def decoded(data: bytes) -> str:
-    """Like the client, this forgives a byte that is not UTF-8."""
+    """Returns the text with Unix line ends. Like the client, it forgives a byte that is not UTF-8."""
     return re.sub(r"\r\n?", "\n", data.decode("utf-8-sig", "replace"))
 
 
 def as_list(value: object) -> list[str]:
-    """The words of a list or of a comma string."""
+    """Returns the words of a list or of a comma string."""
     if value is None:
         return []
     if isinstance(value, str):
         value = value.split(",")
     items = value if isinstance(value, list) else [value]
-    words = (str(item).lower() if isinstance(item, bool) else str(item).strip() for item in items if item is not None)
+    words = [_as_word(item) for item in items if item is not None]
     return [word for word in words if word]
 
 
+def _as_word(item: object) -> str:
+    if isinstance(item, bool):
+        return str(item).lower()
+    return str(item).strip()
+
+
 def canonical(fields: Mapping[str, Any], known_names: Iterable[str]) -> dict[str, Any]:
-    """The fields with known keys under their proper names. A second spelling of one key is left as it was written."""
+    """Returns the fields with known keys under their proper names. A key's second spelling stays as written."""
     names = {folded(name): name for name in known_names}
-    found: dict[str, Any] = {}
+    renamed: dict[str, Any] = {}
     for key, value in fields.items():
         name = names.get(folded(key), key)
-        found[key if name in fields or name in found else name] = value
-    return found
+        if name in fields or name in renamed:
+            name = key
+        renamed[name] = value
+    return renamed

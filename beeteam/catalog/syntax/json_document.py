@@ -18,6 +18,8 @@ from beeteam.catalog.syntax.frontmatter import read_bytes
 
 @dataclass(frozen=True)
 class JsonDocument:
+    """A JSON team's file, with the same fields and `line_of` as a Markdown document."""
+
     path: Path
     fields: dict[str, Any]
     text: str
@@ -32,11 +34,13 @@ class JsonDocument:
             return None
 
     def line_of(self, *keys: str | int) -> int:
-        """The line of the deepest of these keys that the file has."""
+        """Returns the line of the deepest of these keys that the file has."""
         return (yamltree.line_in(self._tree, keys) or 0) + 1
 
 
 def read(path: Path) -> JsonDocument:
+    """Reads the file as one JSON object. Raises Broken if it is anything else, or repeats a key."""
+
     def broken(cause: str, remedy: str, line: int = 1) -> Broken:
         return Broken.at(path, line, cause, remedy)
 

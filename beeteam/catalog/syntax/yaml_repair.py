@@ -28,6 +28,7 @@ _FIELD = re.compile(rf"[ \t-]*(?i:{_FIELDS})[ \t]*[:=]|(?:{_FIELDS})\b")
 
 
 def mended(path: Path, text: str) -> str:
+    """Returns the frontmatter with spaces for leading tabs, and with quotes around text that YAML rejects."""
     if text.count("\n") > MAX_LINES:
         return text
     text = re.sub(r"(?m)^\t+", lambda tabs: "  " * len(tabs[0]), text)
@@ -35,12 +36,14 @@ def mended(path: Path, text: str) -> str:
 
 
 def _entries(text: str) -> Iterator[list[str]]:
-    """The lines of each top-level key. Those of an example belong to the prose above them."""
+    """Yields the lines of each top-level key. Those of an example belong to the prose above them."""
     entry: list[str] = []
     for line, outside in zip(text.split("\n"), _without_examples(text)):
-        if entry and _KEY.match(line) and not (_PROSE.match(entry[0]) and (_DIALOGUE.match(line) or not outside)):
-            yield entry
-            entry = []
+        if entry and _KEY.match(line):
+            continues_prose = _PROSE.match(entry[0]) and (_DIALOGUE.match(line) or not outside)
+            if not continues_prose:
+                yield entry
+                entry = []
         entry.append(line)
     yield entry
 
@@ -50,14 +53,19 @@ def _without_examples(text: str) -> list[str]:
 
 
 def _quoted(path: Path, entry: list[str]) -> str:
-    text, key = "\n".join(entry), _KEY.match(entry[0])
+    """Returns one key's lines with the value in quotes, or as they are if they need no quotes or are not text."""
+    text = "\n".join(entry)
+    key = _KEY.match(entry[0])
     if not key or _is_one_field(path, text):
         return text
-    first, rest = entry[0][key.end() :].strip(), [line.strip() for line in entry[1:] if not line.startswith("#")]
+    first = entry[0][key.end() :].strip()
+    rest = [line.strip() for line in entry[1:] if not line.startswith("#")]
     if _PROSE.match(text):
         if any(_FIELD.match(line) for line in _without_examples(text)[1:]):
             return text
-        value = "\n".join(["" if re.fullmatch("[|>][+-]?", first) else first, *rest]).strip()
+        if re.fullmatch("[|>][+-]?", first):  # This only opens a block of text.
+            first = ""
+        value = "\n".join([first, *rest]).strip()
     else:
         value = re.split(r"\s#", first)[0].strip()
         structured = _FIELD.match(text) and value.startswith(("[", "{", '"', "'", "- ", "&", "!"))

@@ -47,13 +47,17 @@ class _PastLimit(yaml.MarkedYAMLError):
 
 
 def compose(text: str) -> yaml.Node | None:
-    """The text's nodes, which know their lines. Raises yaml.YAMLError."""
+    """Returns the text's nodes, which know their lines. Raises yaml.YAMLError."""
     # Composing recurses, and in C it would crash on deep nesting. Parsing does not, and can stop early.
     depth = values = 0
     event: Any
     for event in yaml.parse(text, _LOADER):
-        depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
-        values += isinstance(event, yaml.NodeEvent)
+        if isinstance(event, yaml.CollectionStartEvent):
+            depth += 1
+        elif isinstance(event, yaml.CollectionEndEvent):
+            depth -= 1
+        if isinstance(event, yaml.NodeEvent):
+            values += 1
         if depth > MAX_DEPTH or values > 2 * MAX_VALUES:  # these values include the keys
             raise _PastLimit(problem_mark=event.start_mark)
     node: yaml.Node | None = yaml.compose(text, _LOADER)
@@ -61,12 +65,15 @@ def compose(text: str) -> yaml.Node | None:
 
 
 def line_in(node: yaml.Node | None, keys: Keys) -> int | None:
-    """The line, from 0, of the deepest of these nested keys that is there, in any spelling."""
+    """Returns the line, from 0, of the deepest of these nested keys that is there, in any spelling."""
     line = None
     for key in keys:
         if isinstance(node, yaml.SequenceNode) and isinstance(key, int) and key < len(node.value):
             start = node = node.value[key]
-        elif isinstance(node, yaml.MappingNode) and (pairs := _pairs(node, str(key))):
+        elif isinstance(node, yaml.MappingNode):
+            pairs = _pairs(node, str(key))
+            if not pairs:
+                break
             start, node = pairs[-1]
         else:
             break
@@ -83,11 +90,14 @@ class Tree:
     """The value of one YAML document, and its nodes. Raises Broken with the line in the file."""
 
     def __init__(self, path: Path, text: str, first_line: int = 1) -> None:
-        self._path, self._first_line = path, first_line
+        self._path = path
+        self._first_line = first_line
+        self.value: Any = None
         try:
             self.node = compose(text)
-            self._check()
-            self.value: Any = yaml.constructor.SafeConstructor().construct_document(self.node) if self.node else None
+            self._validate()
+            if self.node:
+                self.value = yaml.constructor.SafeConstructor().construct_document(self.node)
         except yaml.MarkedYAMLError as error:
             raise self._invalid(error) from None
         except yaml.reader.ReaderError as error:
@@ -97,10 +107,11 @@ class Tree:
             raise Broken.at(path, first_line, "a value does not fit its !!tag.", "Remove the tag.") from None
 
     def line_of(self, keys: Keys) -> int:
+        """Returns the file's line of the deepest of these keys that is there, or 1 if none is."""
         line = line_in(self.node, keys)
         return 1 if line is None else self._first_line + line
 
-    def _check(self) -> None:
+    def _validate(self) -> None:
         """Holds the document to the limits with its aliases expanded, and to plain keys and tags."""
         values = characters = 0
         waiting = [(self.node, 0)] if self.node else []
@@ -116,13 +127,13 @@ class Tree:
                 cause = f"the tag {one_line(node.tag, 60)} is not known."
                 raise Broken.at(self._path, self._line(node.start_mark), cause, "If it is text, quote it.")
             if isinstance(node, yaml.MappingNode):
-                self._check_keys([key for key, _ in node.value])
+                self._validate_keys([key for key, _ in node.value])
                 characters += sum(len(key.value) for key, _ in node.value)
                 waiting += [(value, depth + 1) for _, value in reversed(node.value)]
             elif isinstance(node, yaml.SequenceNode):
                 waiting += [(item, depth + 1) for item in reversed(node.value)]
 
-    def _check_keys(self, keys: list[yaml.Node]) -> None:
+    def _validate_keys(self, keys: list[yaml.Node]) -> None:
         lines: dict[str, int] = {}
         for key in keys:
             line = self._line(key.start_mark)
@@ -138,7 +149,8 @@ class Tree:
         # An open bracket or quote is noticed only lines later.
         opened = re.search("flow (sequence|mapping)|quoted|simple key", error.context or "")
         mark = error.context_mark if opened else error.problem_mark
-        line, problem = self._line(mark) if mark else self._first_line, one_line(error.problem or "", 200)
+        line = self._line(mark) if mark else self._first_line
+        problem = one_line(error.problem or "", 200)
         if isinstance(error, _PastLimit) or "nesting depth" in problem:  # a newer libyaml has a limit of its own
             return self._too_big(line)
         if "undefined alias" in problem:
@@ -155,5 +167,6 @@ class Tree:
 
 
 def duplicate(path: Path, key: str, line: int, first: int) -> Broken:
+    """Returns the error for a key on `line` that the line `first` has already."""
     cause = f'"{one_line(key, 60)}" is a duplicate of the key on line {first}.'
     return Broken.at(path, line, cause, "Keep the one that you mean.")

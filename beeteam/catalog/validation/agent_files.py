@@ -1,4 +1,4 @@
-"""Checks one agent file, as bee-team reads it and as Claude Code needs it."""
+"""Validates one agent file, as bee-team reads it and as Claude Code needs it."""
 
 from __future__ import annotations
 
@@ -11,7 +11,8 @@ from beeteam.catalog.roles import RoleEntry, read_role
 from beeteam.catalog.syntax.frontmatter import as_list, canonical
 
 
-def check(path: Path) -> list[Problem]:
+def validate(path: Path) -> list[Problem]:
+    """Returns every error and warning about the agent file."""
     try:
         entry = read_role(path)
     except Broken as broken:
@@ -24,23 +25,25 @@ def check(path: Path) -> list[Problem]:
         if not as_list(fields.get(field)):
             cause = f'the field "{field}" is missing, and Claude Code loads no agent without it.'
             line = entry.document.line_of(field)
-            problems.append(Problem("schema", path, line, cause, f"Add the line: {field}: {example}", for_client))
+            remedy = f"Add the line: {field}: {example}"
+            problems.append(Problem("schema", path, line, cause, remedy, error=for_client))
     if for_client and "tools" in fields and not as_list(fields["tools"]):
         cause = "tools is empty. That means none in a team, but Claude Code gives the agent all tools."
         remedy = "Name the fewest that it needs, as in: tools: Read"
-        problems.append(Problem("schema", path, entry.document.line_of("tools"), cause, remedy, False))
+        problems.append(Problem("schema", path, entry.document.line_of("tools"), cause, remedy, error=False))
     return problems
 
 
 def advice(entry: RoleEntry) -> list[Problem]:
     """Returns the warnings that only `validate` gives, since the role works in a run all the same."""
-    document, found = entry.document, []
+    document = entry.document
+    warnings = []
     tools = canonical(document.fields, ("tools",)).get("tools")
     if isinstance(tools, list) and as_list(tools):
         cause = "tools is an array, and the documented form is one string with commas."
         remedy = f"Rewrite it with: bee-team migrate {shlex.quote(str(document.path))}"
-        found.append(Problem("schema", document.path, document.line_of("tools"), cause, remedy, False))
+        warnings.append(Problem("schema", document.path, document.line_of("tools"), cause, remedy, error=False))
     if entry.role.color:
         cause = "color shows only in the pane of a run, since Claude Code picks a teammate's own color."
-        found.append(Problem("schema", document.path, document.line_of("color"), cause, "It can stay.", False))
-    return found
+        warnings.append(Problem("schema", document.path, document.line_of("color"), cause, "It can stay.", error=False))
+    return warnings

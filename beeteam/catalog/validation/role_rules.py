@@ -10,12 +10,13 @@ from beeteam.run.role import Role
 
 
 def tool_overlap(draft: Draft) -> None:
+    """Warns of roles that can change the same files, since nothing keeps their work apart."""
     if draft.settings.get("read_only"):
         return
-    at_large = {name: listed.role for name, listed in draft.roles.items() if not _kept_apart(draft, name)}
+    unconfined = {name: listed.role for name, listed in draft.roles.items() if not _kept_apart(draft, name)}
     shared: dict[tuple[str, ...], list[str]] = {}
     for tool in ("Write", "Edit", "Bash"):
-        holders = tuple(name for name, role in at_large.items() if _has(role, tool))
+        holders = tuple(name for name, role in unconfined.items() if _has(role, tool))
         if len(holders) > 1:
             shared.setdefault(holders, []).append(tool)
     for holders, names in shared.items():
@@ -24,7 +25,7 @@ def tool_overlap(draft: Draft) -> None:
 
 
 def _kept_apart(draft: Draft, role: str) -> bool:
-    """Whether every step that the role may do works in a copy, in a scratch folder or on files of its own."""
+    """Returns whether every step that the role may do works in a copy, a scratch folder or its own files."""
     steps = [step for step in draft.steps if step.role == role or (step.each and not step.over and not step.role)]
     return bool(steps) and all(step.copy or step.scratch or step.owns for step in steps)
 
@@ -37,13 +38,18 @@ def _overlap_remedy(draft: Draft) -> str:
 
 
 def _has(role: Role, tool: str) -> bool:
-    """Bash that is held to named commands does not count. Write and Edit count in any scope."""
+    """Returns whether the role has the tool. Bash that is held to named commands does not count."""
     if tool in (*role.disallowed, *role.permission.get("deny", [])):
         return False
-    return role.tools is None or any(tool == (rule if tool == "Bash" else name_of(rule)) for rule in role.tools)
+    if role.tools is None:
+        return True
+    if tool == "Bash":
+        return tool in role.tools
+    return any(name_of(rule) == tool for rule in role.tools)
 
 
 def role_coherence(draft: Draft) -> None:
+    """Warns of a specialist with no skills, and of a coordinator that cannot read."""
     for name, listed in draft.roles.items():
         role = listed.role
         if listed.specialist and not role.skills:

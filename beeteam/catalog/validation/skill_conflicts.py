@@ -27,22 +27,24 @@ class _Rule:
     subject: frozenset[str]
 
 
-def check(draft: Draft) -> None:
+def validate(draft: Draft) -> None:
+    """Warns of each rule in one role's skill that a skill of another role opposes."""
     holders = {
         skill: [name for name, listed in draft.roles.items() if skill in listed.role.skills] for skill in draft.skills
     }
     rules = {skill: list(_rules(document))[:_MOST_RULES] for skill, document in draft.skills.items()}
-    for one, other in permutations(rules, 2):
-        pair = next(((a, b) for a, b in product(holders[one], holders[other]) if a != b), None)
+    for demanding, forbidding in permutations(rules, 2):
+        role_pairs = product(holders[demanding], holders[forbidding])
+        pair = next(((first, second) for first, second in role_pairs if first != second), None)
         if pair is None:
             continue
-        opposed = [(do, dont) for do, dont in product(rules[one], rules[other]) if _opposed(do, dont)]
+        opposed = [(do, dont) for do, dont in product(rules[demanding], rules[forbidding]) if _opposed(do, dont)]
         for do, dont in opposed[:_MOST_WARNINGS]:
             draft.warn(
                 "skill-conflict",
                 draft.roles[pair[1]].at,
-                f'{pair[0]} is told "{one_line(do.sentence, 200)}" ({draft.skills[one].path}), and '
-                f'{pair[1]} is told "{one_line(dont.sentence, 200)}" ({draft.skills[other].path}).',
+                f'{pair[0]} is told "{one_line(do.sentence, 200)}" ({draft.skills[demanding].path}), and '
+                f'{pair[1]} is told "{one_line(dont.sentence, 200)}" ({draft.skills[forbidding].path}).',
                 "Say in the recipe which holds, or drop one skill. This check compares English words, not meanings: "
                 "it misses rules in other words, and may pair rules for different cases.",
             )
@@ -65,4 +67,6 @@ def _rules(skill: Document) -> Iterator[_Rule]:
 def _opposed(do: _Rule, dont: _Rule) -> bool:
     if do.forbids or not dont.forbids:
         return False
-    return dont.subject <= do.subject or len(do.subject & dont.subject) >= 0.6 * len(do.subject | dont.subject)
+    shared_words = do.subject & dont.subject
+    all_words = do.subject | dont.subject
+    return dont.subject <= do.subject or len(shared_words) >= 0.6 * len(all_words)
