@@ -18,9 +18,9 @@ WHY = (
 
 
 def by_users_change(referee: Referee, tried: Sequence[Reproduction]) -> bool:
-    """Whether a check that passes on the working tree fails without the change that /team:prove would take."""
+    """Says whether a check that passes on the working tree fails without the change that /team:prove would take."""
     run = referee.run
-    passing = [one.claim for one in tried if one.trial.outcome == "passes" and not run.steps[one.claim.step].patch]
+    passing = [claim for claim, trial in tried if trial.outcome == "passes" and not run.steps[claim.step].patch]
     if run.recipe.on_change or len(run.bugs) > 1 or not passing:
         return False
     root = referee.snapshots.root

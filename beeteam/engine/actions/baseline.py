@@ -12,14 +12,17 @@ from beeteam.text import count
 
 
 def run(referee: Referee) -> Done:
+    """Runs the suite on the unchanged project, and tells the user of any new trouble with it."""
     try:
         ran = suites.run(referee, referee.start)
-        told = remembering.of_run(referee.folder).trouble
+        known_trouble = remembering.of_run(referee.folder).trouble
         remembering.before_verdict(referee)
     except CannotRun as why:
         return Done(str(why), {"": "unrunnable"})
     trouble = suites.trouble(ran)
-    counted = (
-        f"{count(len(ran.passing), 'test')} passing, {len(ran.failing)} failing" if ran.named else f"exit {ran.code}"
-    )
-    return Done(counted, events=[Say(trouble)] if trouble not in ("", told) else [])
+    summary = f"exit {ran.code}"
+    if ran.named:
+        summary = f"{count(len(ran.passing), 'test')} passing, {len(ran.failing)} failing"
+    if trouble and trouble != known_trouble:
+        return Done(summary, events=[Say(trouble)])
+    return Done(summary)

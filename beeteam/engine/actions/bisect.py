@@ -28,18 +28,21 @@ CULPRIT = side_files.for_model("proof/bisect", Culprit)
 
 
 def run(referee: Referee) -> Done:
-    shown = _reproduction(referee)
-    if shown is None:
+    """Bisects the history with the bug's check, within the config's time limit."""
+    reproduction = _reproduction(referee)
+    if reproduction is None:
         return Done("No check reproduces the bug.")
     deadline = time.monotonic() + referee.settings.bisect_seconds
-    found = bisect.find_culprit(
+    culprit = bisect.find_culprit(
         referee.snapshots,
-        lambda snapshot: _test(referee, shown, snapshot, deadline),
+        lambda snapshot: _test(referee, reproduction, snapshot, deadline),
         good=referee.run.settings.options.get("--good", ""),
         deadline=deadline,
     )
-    summary = f"introduced by {found.commit[:12]} {found.title}" if found.commit else found.note
-    return Done(summary, saved={CULPRIT: Culprit(commit=found.commit, title=found.title, note=found.note)})
+    summary = culprit.note
+    if culprit.commit:
+        summary = f"introduced by {culprit.commit[:12]} {culprit.title}"
+    return Done(summary, saved={CULPRIT: Culprit(commit=culprit.commit, title=culprit.title, note=culprit.note)})
 
 
 def _reproduction(referee: Referee) -> Reproduction | None:
@@ -53,15 +56,18 @@ def _reproduction(referee: Referee) -> Reproduction | None:
     return None
 
 
-def _test(referee: Referee, shown: Reproduction, snapshot: str, deadline: float) -> bisect.Mark:
+def _test(referee: Referee, reproduction: Reproduction, snapshot: str, deadline: float) -> bisect.Mark:
     """A revision on which the check fails for another reason is skipped, never blamed.
 
     A steady check is run once. A flaky one must pass as many runs as it would with a patch.
     """
-    claim, failed = shown
+    claim, failed = reproduction
     others = sorted(set(failed.failing) - set(failed.showing))
-    goal = dataclasses.replace(Goal.after(failed), runs=failed.runs if claim.flaky else 1, passes=0, excused=others)
+    runs = failed.runs if claim.flaky else 1
+    goal = dataclasses.replace(Goal.after(failed), runs=runs, passes=0, excused=others)
     trial = trials.unstored(referee, claim, overlays.with_check(referee, snapshot, claim), goal, deadline)
     if trial.outcome == "passes":
         return "good"
-    return "bad" if trial.outcome == "fails" else "skip"
+    if trial.outcome == "fails":
+        return "bad"
+    return "skip"

@@ -22,38 +22,45 @@ _MAX_TEXT = 12_000
 
 
 def run(referee: Referee) -> Done:
+    """Finds the run's bugs. Raises Refusal if none of them can be worked on."""
     if "--failing" in referee.run.settings.options:
         return _from_failing_tests(referee)
     bugs, unread = issue_bugs.find(referee.snapshots.root, referee.run.task)
-    return _found(bugs, unread)
+    return _with_bugs(bugs, unread)
 
 
-def _found(bugs: list[Bug], left_out: list[Bug]) -> Done:
+def _with_bugs(bugs: list[Bug], left_out: list[Bug]) -> Done:
     if all(bug.trouble for bug in bugs):
         raise Refusal(bugs[0].trouble)
-    told = [Say(f"{bug.title} is left out: {bug.trouble}") for bug in left_out]
-    return Done(count(len(bugs), "bug"), events=[BugsFound(bugs), *told])
+    notices = [Say(f"{bug.title} is left out: {bug.trouble}") for bug in left_out]
+    return Done(count(len(bugs), "bug"), events=[BugsFound(bugs), *notices])
 
 
 def _from_failing_tests(referee: Referee) -> Done:
     bugs = _failing_tests(referee)
     if not bugs:
         return Done("No test fails.")
-    found = _found(bugs, [bug for bug in bugs if bug.trouble])
+    done = _with_bugs(bugs, [bug for bug in bugs if bug.trouble])
     if len(bugs) == 1:
-        return found
+        return done
     settings = referee.run.settings  # The run began with the estimate for one bug.
     tokens = settings.estimate * sum(not bug.trouble for bug in bugs)
-    pauses = f" The run pauses at its budget of {settings.budget:,}." if tokens > settings.budget else ""
-    told = Say(f"The failing tests make {len(bugs)} bugs. Estimate: {tokens:,} tokens.{pauses}")
-    return Done(count(len(bugs), "bug"), events=[*found.events, Configured({"estimate": tokens}), told])
+    text = f"The failing tests make {len(bugs)} bugs. Estimate: {tokens:,} tokens."
+    if tokens > settings.budget:
+        text += f" The run pauses at its budget of {settings.budget:,}."
+    return Done(count(len(bugs), "bug"), events=[*done.events, Configured({"estimate": tokens}), Say(text)])
 
 
 def _failing_tests(referee: Referee) -> list[Bug]:
-    """A test that fails only now and then is no bug that a patch could be proved against."""
+    """Returns a bug for each group of tests that fail for one cause.
+
+    A test that fails only now and then is no bug that a patch could be proved against.
+    """
     try:
         ran = suites.run(referee, referee.start)
-        again = suites.run(referee, referee.start, attempt=2) if ran.code else ran
+        again = ran
+        if ran.code:
+            again = suites.run(referee, referee.start, attempt=2)
         lacking = remembering.before_verdict(referee).lacking
     except CannotRun as why:
         raise Refusal(str(why)) from None
@@ -66,6 +73,8 @@ def _failing_tests(referee: Referee) -> list[Bug]:
         failing = shortlist(tests) or "the suite names none"
         task = f"These tests fail: {failing}\nThis command runs them: {group.command}"
         task = "\n\n".join(filter(None, [task, group.output[-_MAX_TEXT:], referee.run.task]))
-        trouble = f"one run takes at most {MAX_BUGS} bugs" if len(bugs) >= MAX_BUGS else ""
+        trouble = ""
+        if len(bugs) >= MAX_BUGS:
+            trouble = f"one run takes at most {MAX_BUGS} bugs"
         bugs.append(Bug(str(len(bugs) + 1), group.title, task, tests, trouble))
     return bugs

@@ -19,12 +19,15 @@ from beeteam.text import count
 
 
 def run(referee: Referee) -> Done:
+    """Judges the lane's checks, patches and sweeps, and stores the verdict."""
     lane = referee.run.steps[referee.step].step.lane
     verdict = judge(referee, lane)
     swept = add_sweeps(referee, lane, verdict)
     offered = rounds.offered(referee, lane, verdict)
     asked = questions.to_ask(referee.run, swept, is_offered=offered is verdict)
-    outcome = "disputed" if any(question.is_dispute for question in asked) else verdict.outcome
+    outcome = verdict.outcome
+    if any(question.is_dispute for question in asked):
+        outcome = "disputed"
     refuted = [id for id, result in verdict.results.items() if result.standing == "refuted"]
     frozen = verdict.solver if verdict.outcome in ("proved", "gap", "regression") else ""
     judged = ClaimsJudged(lane, referee.run.claimed[lane], refuted, _cleared_reviews(referee, verdict), frozen)
@@ -34,11 +37,12 @@ def run(referee: Referee) -> Done:
 
 
 def _cleared_reviews(referee: Referee, verdict: LaneVerdict) -> list[str]:
-    """A review gate is not refused over findings that turn out to be refuted or older than the change."""
-    run, found = referee.run, findings.so_far(referee.folder, referee.run)
+    """Returns the review gates whose grave findings are all refuted, or older than the change."""
+    run = referee.run
+    by_id = findings.so_far(referee.folder, referee.run)
     excused = {id for id, result in verdict.results.items() if result.standing in ("refuted", "older")}
     grave = {
-        step: {id for id in progress.findings if id in found and found[id].severity in ("critical", "high")}
+        step: {id for id in progress.findings if id in by_id and by_id[id].severity in ("critical", "high")}
         for step, progress in run.steps.items()
         if run.review_gates(step)
     }
@@ -48,11 +52,14 @@ def _cleared_reviews(referee: Referee, verdict: LaneVerdict) -> list[str]:
 def _summary(referee: Referee, verdict: LaneVerdict) -> str:
     if seeks_a_bug(referee.run):
         refuted = sum(result.standing == "refuted" for result in verdict.results.values())
-        return f"{verdict.outcome}. {verdict.proof.why}" + (f" {count(refuted, 'claim')} refuted." if refuted else "")
+        summary = f"{verdict.outcome}. {verdict.proof.why}"
+        if refuted:
+            summary += f" {count(refuted, 'claim')} refuted."
+        return summary
     standings = Counter(result.standing.replace("quoted", "not settled") for result in verdict.results.values())
-    said = [f"{number} {standing}" for standing, number in standings.items()]
+    phrases = [f"{number} {standing}" for standing, number in standings.items()]
     if verdict.reruns:
-        said.append(f"{count(len(verdict.reruns), 'earlier check')} run again")
+        phrases.append(f"{count(len(verdict.reruns), 'earlier check')} run again")
     if verdict.proof.behaviour:
-        said.append(f"a sweep of {wording.counts(verdict.proof.behaviour)}")
-    return ", ".join([*said, *verdict.proof.unswept])
+        phrases.append(f"a sweep of {wording.counts(verdict.proof.behaviour)}")
+    return ", ".join([*phrases, *verdict.proof.unswept])

@@ -32,7 +32,9 @@ class Tried:
 
     def result(self) -> CheckResult:
         """Returns what a report keeps of it."""
-        claim, before, after = self.claim, self.before, self.after
+        claim = self.claim
+        before = self.before
+        after = self.after
         return CheckResult(
             **dataclasses.asdict(claim.as_check()),
             id=claim.finding,
@@ -50,7 +52,8 @@ class Tried:
                 return trial.output
             if trial.outcome == "fails" and trial.code is None:
                 return f"it fails by running for more than {self.claim.timeout:g} s"
-        if self.standing == "quoted" and (skipped := self.after.skipped or self.before.skipped):
+        skipped = self.after.skipped or self.before.skipped
+        if self.standing == "quoted" and skipped:
             return f"it skipped {count(len(skipped), 'test')}"
         return ""
 
@@ -72,7 +75,8 @@ def of_change(referee: Referee, claim: Claim, subject: Subject) -> Tried:
 
 
 def _on_both_sides(referee: Referee, claim: Claim, subject: Subject) -> Tried:
-    after, before = trials.trial(referee, claim, claim.against), NOT_RUN
+    after = trials.trial(referee, claim, claim.against)
+    before = NOT_RUN
     if checks.needs_the_base(after):
         goal = Goal(Goal.after(after).runs) if claim.flaky else None
         before = checks.before_change(trials.trial(referee, claim, subject.base, goal), after)

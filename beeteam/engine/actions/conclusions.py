@@ -22,7 +22,7 @@ def from_findings(verdict: LaneVerdict) -> None:
 
 def not_reproduced(verdict: LaneVerdict, tried: Sequence[Reproduction], *, may_try_another: bool) -> None:
     """Concludes that no check shows the bug. `may_try_another` says whether the user would allow another command."""
-    unsound = [one for one in tried if one.trial.outcome != "fails"]
+    unsound = [reproduction for reproduction in tried if reproduction.trial.outcome != "fails"]
     if not unsound:
         verdict.proof.why = "No check shows the bug."
         return
@@ -45,17 +45,19 @@ def without_a_patch(verdict: LaneVerdict) -> None:
 def patch_refused(verdict: LaneVerdict, chosen: Candidate) -> None:
     """Concludes that even the best patch is not proved."""
     verdict.outcome = "unrunnable" if chosen.unrunnable else "reproduced"
-    verdict.proof.state, verdict.proof.why = "reproduced", chosen.why_not
-    verdict.feedback = "\n\n".join(filter(None, [with_output(chosen.why_not, chosen.shown), verdict.feedback]))
+    verdict.proof.state = "reproduced"
+    verdict.proof.why = chosen.why_not
+    verdict.feedback = "\n\n".join(filter(None, [with_output(chosen.why_not, chosen.output), verdict.feedback]))
 
 
 def patch_holds(verdict: LaneVerdict, chosen: Candidate) -> None:
     """Concludes on a patch that passes its check and the suite, given the faults that are still open."""
     proof = verdict.proof
-    if any(one.kind == "regression" for one in proof.open):
+    if any(fault.kind == "regression" for fault in proof.open):
         patch_regresses(verdict)
     else:
-        verdict.outcome, proof.state = "gap" if proof.open else "proved", "proved"
+        verdict.outcome = "gap" if proof.open else "proved"
+        proof.state = "proved"
         suite = chosen.suite.summary if chosen.suite else "there is no suite to run"
         sentences = [f"The check fails without the patch and passes with it, and {suite}."]
         if proof.open:
@@ -67,7 +69,8 @@ def patch_holds(verdict: LaneVerdict, chosen: Candidate) -> None:
 
 def patch_regresses(verdict: LaneVerdict) -> None:
     """Concludes that a patch which passes its check and the suite has an open regression."""
-    verdict.outcome, verdict.proof.state = "regression", "reproduced"
+    verdict.outcome = "regression"
+    verdict.proof.state = "reproduced"
     verdict.proof.why = "The patch makes its check pass, but breaks something that worked before."
 
 

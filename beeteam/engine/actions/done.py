@@ -10,7 +10,7 @@ from beeteam.store.side_files import SideFile
 
 
 class Done(NamedTuple):
-    """`outcomes` and `feedback` are by lane, and `saved` gives the new value of each side file."""
+    """The result of a step. `outcomes` and `feedback` are by lane, and `saved` has new values for side files."""
 
     summary: str
     outcomes: dict[str, str] | None = None

@@ -32,10 +32,14 @@ def how_to_reproduce(check: Check, trial: Trial) -> str:
         return f"It must fail {FAILURES_NEEDED} times. Make it fail more often, as by a loop in the test."
     if trial.outcome == "flaky":
         return 'If the bug shows only now and then, give the check `"flaky": true`.'
-    fault = f"fail there and print {code_span(check.expect)}" if check.expect else "run past its `timeout` there"
+    fault = "run past its `timeout` there"
+    if check.expect:
+        fault = f"fail there and print {code_span(check.expect)}"
     return f"It must {fault}. Only the files in `check.files` go with it."
 
 
 def with_output(sentence: str, output: str) -> str:
     """Returns the sentence, followed by the output if there is any."""
-    return f"{sentence}\n{fenced(excerpt(output.strip(), _SHOWN))}" if output.strip() else sentence
+    if not output.strip():
+        return sentence
+    return f"{sentence}\n{fenced(excerpt(output.strip(), _SHOWN))}"

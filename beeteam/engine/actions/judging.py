@@ -26,11 +26,15 @@ def judge(referee: Referee, lane: str) -> LaneVerdict:
 
 class _Judging:
     def __init__(self, referee: Referee, lane: str) -> None:
-        self.referee, self.lane, self.run = referee, lane, referee.run
+        self.referee = referee
+        self.lane = lane
+        self.run = referee.run
         self.subject = referee.subject(lane)
         self.base = self.subject.base
         claims = self.run.lane_claims(lane)
-        self.on_users_change = [c for c in claims if c.about == "earlier" or self.run.judges_users_change(c.step)]
+        self.on_users_change = [
+            claim for claim in claims if claim.about == "earlier" or self.run.judges_users_change(claim.step)
+        ]
         self.claims = [claim for claim in claims if claim not in self.on_users_change]
         self.findings = findings.so_far(referee.folder, self.run, lane)
         self.verdict = LaneVerdict(base=self.base)
@@ -54,26 +58,25 @@ class _Judging:
             self.verdict.reruns[claim.finding] = standing == "proved"
 
     def _judge_bug(self) -> None:
-        referee, verdict = self.referee, self.verdict
+        referee = self.referee
+        verdict = self.verdict
         of_project = [claim for claim in self.claims if claim.about == "project"]
         on_base = [Reproduction(claim, trials.trial(referee, claim, self.base)) for claim in of_project]
-        of_the_bug = [one for one in on_base if self._is_about_the_bug(one.claim)]
+        of_the_bug = [reproduction for reproduction in on_base if self._is_about_the_bug(reproduction.claim)]
         reproduced = self._reproduced(of_the_bug)
         of_patches = [claim for claim in self.claims if claim.about == "change"]
         objections = [claim_proof.of_change(referee, claim, self.subject) for claim in of_patches]
         candidates = self._candidates(reproduced)
         chosen = self._choose(candidates, reproduced, objections)
-        for one in on_base:
-            after = NOT_RUN
-            if chosen and one.trial.outcome == "fails":
-                after = patch_proof.on_patch(referee, self.base, chosen, one)
-            self._keep(claim_proof.of_project(one.claim, one.trial, after))
+        for reproduction in on_base:
+            self._judge_on_project(reproduction, chosen)
         for objection in objections:
             self._judge_objection(objection, chosen)
         if not seeks_a_bug(self.run):
             conclusions.from_findings(verdict)
         elif not reproduced and already_mended.by_users_change(referee, of_the_bug):
-            verdict.outcome, verdict.proof.why = already_mended.OUTCOME, already_mended.WHY
+            verdict.outcome = already_mended.OUTCOME
+            verdict.proof.why = already_mended.WHY
         elif not reproduced:
             may_try_another = bool(approvals.prefixes(referee.folder.path))
             conclusions.not_reproduced(verdict, of_the_bug, may_try_another=may_try_another)
@@ -81,8 +84,16 @@ class _Judging:
             conclusions.without_a_patch(verdict)
         else:
             self._conclude(chosen, reproduced)
-        if candidates[1:]:
-            verdict.proof.rivals = [_rival(one, one is chosen, reproduced) for one in candidates]
+        if len(candidates) > 1:
+            verdict.proof.rivals = [_rival(candidate, candidate is chosen, reproduced) for candidate in candidates]
+
+    def _judge_on_project(self, reproduction: Reproduction, chosen: Candidate | None) -> None:
+        """Keeps how a check does without any patch and, if it fails there, with the chosen one."""
+        claim, before = reproduction
+        after = NOT_RUN
+        if chosen and before.outcome == "fails":
+            after = patch_proof.on_patch(self.referee, self.base, chosen, reproduction)
+        self._keep(claim_proof.of_project(claim, before, after))
 
     def _is_about_the_bug(self, claim: Claim) -> bool:
         """A finding's check stands in for the bug's own if no handoff has one, and its step was to find the cause."""
@@ -91,19 +102,23 @@ class _Judging:
         return all(other.finding for other in self.claims) and "root_cause" in self.run.steps[claim.step].step.returns
 
     def _reproduced(self, of_the_bug: list[Reproduction]) -> list[Reproduction]:
-        """A solver must bring a check that fails, whatever others have shown."""
-        unsound = [one.claim for one in of_the_bug if one.trial.outcome != "fails"]
+        """Returns the checks that fail without a patch.
+
+        A solver must bring a check that fails, whatever others have shown.
+        """
+        unsound = [claim for claim, trial in of_the_bug if trial.outcome != "fails"]
         if any(not claim.finding and self.run.steps[claim.step].step.solves for claim in unsound):
             return []
-        return [one for one in of_the_bug if one.trial.outcome == "fails"]
+        return [reproduction for reproduction in of_the_bug if reproduction.trial.outcome == "fails"]
 
     def _candidates(self, reproduced: list[Reproduction]) -> list[Candidate]:
-        """If the recipe has a solver, only its patch counts."""
+        """Tries each patch on the checks that fail. If the recipe has a solver, only its patch counts."""
         if not reproduced:
             return []
         steps = [progress for progress in self.run.steps.values() if progress.step.lane == self.lane]
         authors = [progress for progress in steps if progress.step.solves] or steps
-        return [patch_proof.try_patch(self.referee, self.base, one.step.id, reproduced) for one in authors if one.patch]
+        with_patch = [author.step.id for author in authors if author.patch]
+        return [patch_proof.try_patch(self.referee, self.base, step, reproduced) for step in with_patch]
 
     def _choose(
         self, candidates: list[Candidate], reproduced: list[Reproduction], objections: list[Tried]
@@ -114,19 +129,22 @@ class _Judging:
             counts = self.referee.snapshots.line_counts(self.base, candidate.patch)
             size = sum(added + removed for _, added, removed in counts)
             # A patch that mends the code goes before one that makes the test agree with it.
-            return bool(candidate.why_not), candidate.mends_tests, -candidate.passed, size
+            return not candidate.holds, candidate.mends_tests, -candidate.passed, size
 
-        ranked = sorted(candidates, key=rank) if candidates[1:] else candidates
+        ranked = sorted(candidates, key=rank) if len(candidates) > 1 else candidates
         red = self.run.bugs[self.lane].tests if self.lane in self.run.bugs else []
-        for candidate in (one for one in ranked if not one.why_not):
+        for candidate in ranked:
+            if not candidate.holds:
+                continue
             for patched in self._with_tests(candidate, reproduced, objections):
                 patch_proof.try_suite(self.referee, self.base, candidate, patched, red)
-                if not candidate.why_not:
+                if candidate.holds:
                     return candidate
         return ranked[0] if ranked else None
 
     def _with_tests(self, candidate: Candidate, reproduced: list[Reproduction], objections: list[Tried]) -> list[str]:
-        results = [(one.claim, trial) for one, trial in zip(reproduced, candidate.trials)]
+        """Returns the patch with each choice of tests that it could come with, the fullest first."""
+        results = [(claim, after) for (claim, _), after in zip(reproduced, candidate.trials)]
         for objection in objections:
             if objection.kind in OPEN:
                 now = claim_proof.on_later_patch(self.referee, objection, self.base, candidate.patch)
@@ -139,24 +157,26 @@ class _Judging:
         """A claim about an earlier patch is tried on the chosen one too. What stays open goes back to the solver."""
         if tried.kind == "gap" and self._is_other_bug(tried.claim):
             tried = dataclasses.replace(tried, standing="older", kind="older")
-        if chosen and not chosen.why_not:
+        if chosen and chosen.holds:
             tried = claim_proof.on_later_patch(self.referee, tried, self.base, chosen.patch)
         self._keep(tried)
         claim = tried.claim
         if tried.kind not in OPEN or (tried.kind != "regression" and claim.finding in self.run.declined_gaps):
             return
         title = self.findings[claim.finding].title if claim.finding in self.findings else ""
-        told = f"[{claim.finding}] {tried.kind.capitalize()}: {one_line(title, 300)}\n"
-        told += f"{code_span(claim.command)} {_what_it_does(tried)}."
+        feedback = f"[{claim.finding}] {tried.kind.capitalize()}: {one_line(title, 300)}\n"
+        feedback += f"{code_span(claim.command)} {_what_it_does(tried)}."
         if claim.files:
-            told += f" Its files, which are frozen: {', '.join(claim.files)}."
-        self.verdict.feedback += with_output(told, tried.after.output) + "\n\n"
+            feedback += f" Its files, which are frozen: {', '.join(claim.files)}."
+        self.verdict.feedback += with_output(feedback, tried.after.output) + "\n\n"
 
     def _is_other_bug(self, claim: Claim) -> bool:
         return claim.finding in self.findings and self.findings[claim.finding].other_bug
 
     def _keep(self, tried: Tried) -> None:
-        result, id = tried.result(), tried.claim.finding
+        """Adds a tried claim to the verdict."""
+        result = tried.result()
+        id = tried.claim.finding
         if result not in self.verdict.proof.checks:
             self.verdict.proof.checks.append(result)
         if id:
@@ -166,16 +186,17 @@ class _Judging:
             )
 
     def _conclude(self, chosen: Candidate, reproduced: list[Reproduction]) -> None:
-        verdict, proof = self.verdict, self.verdict.proof
+        verdict = self.verdict
+        proof = self.verdict.proof
         verdict.solver = chosen.step
         proof.suites = [chosen.suite] if chosen.suite else []
-        if not chosen.why_not or chosen.unrunnable:
+        if chosen.holds or chosen.unrunnable:
             verdict.patched = chosen.with_tests
             proof.changed_tests = old_tests.changes(self.referee, self.base, chosen.with_tests, chosen.broken_tests)
             proof.removed_tests = chosen.suite.removed if chosen.suite else []
             proof.broken_tests = chosen.broken_tests
             proof.lints = linters.judged(self.referee, self.base, chosen.with_tests)
-        if chosen.why_not:
+        if not chosen.holds:
             conclusions.patch_refused(verdict, chosen)
         else:
             self._list_faults(chosen, reproduced)
@@ -184,6 +205,7 @@ class _Judging:
                 verdict.feedback += bound.advice(bound.source_lines(self.referee.snapshots, self.base, chosen.patch))
 
     def _list_faults(self, chosen: Candidate, reproduced: list[Reproduction]) -> None:
+        """Lists the faults that the patch leaves, as open or as declined."""
         proof = self.verdict.proof
         of_the_patch = {claim.finding for claim in self.claims}
         results = {id: result for id, result in self.verdict.results.items() if id in of_the_patch}
@@ -193,12 +215,15 @@ class _Judging:
                 kind = checks.of_change(before, after, is_patch=True)[1] or "gap"
                 title = f"The check of {claim.step}, {code_span(claim.command)}, does not pass with the patch"
                 faults.append(Objection(id=claim.finding or claim.step, title=title, kind=kind))
-                told = f"[{faults[-1].id}] {kind.capitalize()}: {title}."
-                self.verdict.feedback += with_output(told, after.output) + "\n\n"
+                feedback = f"[{faults[-1].id}] {kind.capitalize()}: {title}."
+                self.verdict.feedback += with_output(feedback, after.output) + "\n\n"
         for fault in faults:
             if fault.kind != "regression":
                 fault.reason = self.run.declined_gaps.get(fault.id, "")
-            (proof.declined if fault.reason else proof.open).append(fault)
+            if fault.reason:
+                proof.declined.append(fault)
+            else:
+                proof.open.append(fault)
 
 
 def _what_it_does(tried: Tried) -> str:
@@ -213,5 +238,5 @@ def _what_it_does(tried: Tried) -> str:
 
 def _rival(candidate: Candidate, is_chosen: bool, reproduced: list[Reproduction]) -> Rival:
     pairs = zip(reproduced, candidate.trials)
-    results = [claim_proof.of_project(one.claim, one.trial, after).result() for one, after in pairs]
+    results = [claim_proof.of_project(claim, before, after).result() for (claim, before), after in pairs]
     return Rival(step=candidate.step, chosen=is_chosen, checks=results, note=candidate.why_not)

@@ -35,11 +35,16 @@ class Candidate:
     mends_tests: bool  # It changes nothing but tests, so it holds that a test is what is wrong.
     trials: list[Trial] = field(default_factory=list)  # one for each of those checks
     why_not: str = ""  # why it is not proved, in a sentence
-    shown: str = ""  # the output that shows it
+    output: str = ""  # that shows why not
     unrunnable: bool = False
     suite: SuiteResult | None = None
     with_tests: str = ""  # the patch as the suite met it, and as the user gets it
     broken_tests: list[str] = field(default_factory=list)  # old tests that pass only as the patch has changed them
+
+    @property
+    def holds(self) -> bool:
+        """Whether it has passed all that it was tried on so far."""
+        return not self.why_not
 
     @property
     def passed(self) -> int:
@@ -47,27 +52,44 @@ class Candidate:
 
 
 def try_patch(referee: Referee, base: str, step: str, reproduced: Sequence[Reproduction]) -> Candidate:
-    """A patch must pass every check of its own step. One whose step has none must pass some other step's."""
+    """Tries the step's patch on the checks that reproduce the bug, and notes the first reason that it is not proved."""
     patch = referee.run.steps[step].patch
     candidate = Candidate(step, patch, _mends_tests(referee, base, patch))
-    candidate.trials = [on_patch(referee, base, candidate, one) for one in reproduced]
-    pairs = list(zip(reproduced, candidate.trials))
-    own = [(one, trial) for one, trial in pairs if one.claim.step == step and not one.claim.finding]
-    for one, trial in own or [(one, trial) for one, trial in pairs if trial.outcome == "passes"] or pairs:
+    candidate.trials = [on_patch(referee, base, candidate, reproduction) for reproduction in reproduced]
+    for reproduction, trial in _deciding(candidate, reproduced):
         if trial.outcome == "passes":
-            candidate.why_not = _doubt(referee, base, candidate, one)
+            candidate.why_not = _doubt(referee, base, candidate, reproduction) or ""
         else:
-            candidate.why_not, candidate.shown = describe(one.claim, trial, "With the patch"), trial.output
-            if one.claim.frozen:
+            candidate.why_not = describe(reproduction.claim, trial, "With the patch")
+            candidate.output = trial.output
+            if reproduction.claim.frozen:
                 candidate.why_not += " That check is frozen, with its files as they were when a patch first passed it."
-        if candidate.why_not:
+        if not candidate.holds:
             break
     return candidate
 
 
-def on_patch(referee: Referee, base: str, candidate: Candidate, one: Reproduction) -> Trial:
+def _deciding(candidate: Candidate, reproduced: Sequence[Reproduction]) -> list[tuple[Reproduction, Trial]]:
+    """Returns the checks that decide on the patch, each with its trial there.
+
+    A patch must pass every check of its own step. One whose step has none must pass some other step's.
+    """
+    of_its_step = []
+    passing = []
+    pairs = list(zip(reproduced, candidate.trials))
+    for reproduction, trial in pairs:
+        if reproduction.claim.step == candidate.step and not reproduction.claim.finding:
+            of_its_step.append((reproduction, trial))
+        elif trial.outcome == "passes":
+            passing.append((reproduction, trial))
+    return of_its_step or passing or pairs
+
+
+def on_patch(referee: Referee, base: str, candidate: Candidate, reproduction: Reproduction) -> Trial:
     """Returns how a check that fails on the base does with the patch."""
-    return trials.trial(referee, one.claim, candidate.patch, _goal(referee, base, candidate, one.trial))
+    return trials.trial(
+        referee, reproduction.claim, candidate.patch, _goal(referee, base, candidate, reproduction.trial)
+    )
 
 
 def _goal(referee: Referee, base: str, candidate: Candidate, failed: Trial) -> Goal:
@@ -94,26 +116,27 @@ def _changes_runner(referee: Referee, base: str, patch: str, path: str) -> bool:
     return changes_runner(path, referee.snapshots.read(base, path), referee.snapshots.read(patch, path))
 
 
-def _doubt(referee: Referee, base: str, candidate: Candidate, one: Reproduction) -> str:
-    """Says why a check that passes with the patch still does not prove it. The text is empty if it does."""
-    if trials.was_cold_start(referee, one.claim, base, one.trial):
+def _doubt(referee: Referee, base: str, candidate: Candidate, reproduction: Reproduction) -> str | None:
+    """Returns why a check that passes with the patch still does not prove it, or None if it does."""
+    if trials.was_cold_start(referee, reproduction.claim, base, reproduction.trial):
         return "Without the patch, the check also ends in time once the project is built. Give it a harder input."
     if candidate.mends_tests:
         edits = edited_tests.between(referee.snapshots, base, candidate.patch)
         if not edited_tests.weakens(edits.values()):
-            return ""
+            return None
         return (
             f"The check passes only because the patch edits {', '.join(edits)}, and leaves less there that can fail. "
             "If the test is what is wrong, correct what it expects, and keep its assertions."
         )
-    goal = _goal(referee, base, candidate, one.trial)
-    if edited := passes_only_with(referee, base, candidate.patch, one.claim, goal):
+    goal = _goal(referee, base, candidate, reproduction.trial)
+    edited = passes_only_with(referee, base, candidate.patch, reproduction.claim, goal)
+    if edited:
         return (
             f"The check passes only because the patch edits {', '.join(edited)}, which belongs to the check or "
             "to the test runner. Mend the code itself, and list a check's own files in `check.files`. If that file "
             "is the program under test, run it from a test of your own, and give that test as the check."
         )
-    return ""
+    return None
 
 
 def passes_only_with(referee: Referee, base: str, patch: str, claim: Claim, goal: Goal) -> list[str]:
@@ -138,7 +161,8 @@ def _bears_on(referee: Referee, base: str, patch: str, claim: Claim, path: str) 
 
 def try_suite(referee: Referee, base: str, candidate: Candidate, patched: str, red: Collection[str]) -> None:
     """Holds the patch, with its tests, to the suite."""
-    candidate.with_tests, candidate.why_not = patched, ""
+    candidate.with_tests = patched
+    candidate.why_not = ""
     if not referee.settings.suite:
         return
     try:
@@ -146,12 +170,13 @@ def try_suite(referee: Referee, base: str, candidate: Candidate, patched: str, r
         if suite.green and not candidate.mends_tests:
             suite = _with_old_tests(referee, base, candidate, suite)
     except CannotRun as why:
-        candidate.why_not, candidate.unrunnable = str(why), True
+        candidate.why_not = str(why)
+        candidate.unrunnable = True
         return
     candidate.suite = suite
     if not suite.green:
         candidate.why_not = f"With the patch, the suite is not green: {suite.reason}"
-        candidate.shown = suite.failures or suite.output
+        candidate.output = suite.failures or suite.output
 
 
 def _with_old_tests(referee: Referee, base: str, candidate: Candidate, suite: SuiteResult) -> SuiteResult:
@@ -166,7 +191,8 @@ def _with_old_tests(referee: Referee, base: str, candidate: Candidate, suite: Su
         return as_they_were
     lane = referee.run.steps[candidate.step].step.lane
     declared = {path for claim in referee.run.lane_claims(lane) for path in claim.files}
-    if undeclared := [path for path in edited if path not in declared]:
+    undeclared = [path for path in edited if path not in declared]
+    if undeclared:
         result = losses.judge(referee, base, old_tests.restored(referee, base, patched, undeclared))
         if not result.green:
             result.reason += (

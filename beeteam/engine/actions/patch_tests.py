@@ -20,9 +20,9 @@ def versions(referee: Referee, patch: str, step: str, passing: Sequence[Claim], 
     """
     still_red = {(claim.source, path) for claim in failing for path in claim.files}
     whole = [claim for claim in passing if not any((claim.source, path) in still_red for path in claim.files)]
-    own = [claim for claim in whole if claim.step == step]
-    earlier = [claim for claim in own if claim.frozen] or own
-    return list(dict.fromkeys(_with_tests(referee, patch, claims) for claims in (whole, own, earlier)))
+    of_its_step = [claim for claim in whole if claim.step == step]
+    earlier = [claim for claim in of_its_step if claim.frozen] or of_its_step
+    return list(dict.fromkeys(_with_tests(referee, patch, claims) for claims in (whole, of_its_step, earlier)))
 
 
 def _with_tests(referee: Referee, patch: str, claims: Sequence[Claim]) -> str:
@@ -36,13 +36,13 @@ def _with_tests(referee: Referee, patch: str, claims: Sequence[Claim]) -> str:
         try:
             patch = referee.snapshots.merge(without, patch, with_them)
         except Conflict:
-            held = [path for path in paths if _has_all_lines(referee, patch, with_them, path)]
-            patch = referee.snapshots.overlay(with_them, patch, held)
+            complete = [path for path in paths if _has_all_lines(referee, patch, with_them, path)]
+            patch = referee.snapshots.overlay(with_them, patch, complete)
     return patch
 
 
 def _has_all_lines(referee: Referee, ours: str, theirs: str, path: str) -> bool:
-    """Whether our file is theirs with lines added, as when a solver adds a test after a challenger's."""
+    """Says whether our file is theirs with lines added, as when a solver adds a test after a challenger's."""
     our_lines, their_lines = ((referee.snapshots.read(state, path) or b"").splitlines() for state in (ours, theirs))
     remaining = iter(our_lines)
     return bool(their_lines) and all(line in remaining for line in their_lines)

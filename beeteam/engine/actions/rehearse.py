@@ -12,17 +12,18 @@ from beeteam.text import count, one_line
 
 
 def run(referee: Referee) -> Done:
+    """Rehearses the suite in a copy. If the copy lacks something, it asks the user or stops the run."""
     try:
-        found = remembering.before_work(referee)
+        rehearsal = remembering.before_work(referee)
     except CannotRun as why:
         return Done(str(why), {"": "unrunnable"})
-    if found.remedy and referee.run.settings.can_ask:
-        return Done("a copy lacks what the tests need", events=[Asked(remedies.question(found.remedy))])
-    if found.remedy:
-        refusal = remedies.refusal(found.remedy, referee.settings)
+    if rehearsal.remedy and referee.run.settings.can_ask:
+        return Done("a copy lacks what the tests need", events=[Asked(remedies.question(rehearsal.remedy))])
+    if rehearsal.remedy:
+        refusal = remedies.refusal(rehearsal.remedy, referee.settings)
         return Done(refusal, events=[Say(refusal), Failed(referee.step, one_line(refusal))])
-    trouble = "" if referee.run.recipe.on_change else found.trouble  # The change may well be its cause.
-    told = [Say(text) for text in [trouble, *remedies.not_covered(found)] if text]
-    if found.not_covered:
-        return Done(f"{count(len(found.not_covered), 'test')} not covered", events=told)
-    return Done("the suite does in a copy what it does in the project", events=told)
+    trouble = "" if referee.run.recipe.on_change else rehearsal.trouble  # The change may well be its cause.
+    notices = [Say(text) for text in [trouble, *remedies.not_covered(rehearsal)] if text]
+    if rehearsal.not_covered:
+        return Done(f"{count(len(rehearsal.not_covered), 'test')} not covered", events=notices)
+    return Done("the suite does in a copy what it does in the project", events=notices)

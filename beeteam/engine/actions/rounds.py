@@ -27,21 +27,21 @@ def offered(referee: Referee, lane: str, latest: LaneVerdict) -> LaneVerdict:
 
     That is `latest` itself if the latest patch is the one, or if no round's patch holds its checks.
     """
-    judged = [_judged(referee, run, _judge_earlier(referee, run, lane)) for run in _earlier(referee.run, lane)]
-    holding = [one for one in (*judged, _judged(referee, referee.run, latest)) if one.verdict.holds_its_checks]
-    holding = list({one.patch: one for one in holding}.values())
-    if not holding:
+    rounds = [_judged(referee, run, _judge_earlier(referee, run, lane)) for run in _earlier(referee.run, lane)]
+    rounds.append(_judged(referee, referee.run, latest))
+    by_patch = {judged.patch: judged for judged in rounds if judged.verdict.holds_its_checks}
+    if not by_patch:
         return latest
-    too_large = _gaps_too_large(holding)
-    holding = [_deferring(referee, one, too_large, lane) for one in holding]
+    too_large = _gaps_too_large(list(by_patch.values()))
+    holding = [_deferring(referee, judged, too_large, lane) for judged in by_patch.values()]
     # Of two equal patches, the later has had more eyes on it.
     holding.reverse()
-    best, *others = sorted(holding, key=lambda one: _rank(one, too_large))
-    sound = (one for one in others if one.verdict.proof.state == "proved" and one.lines != best.lines)
-    other = next(sound, None)
-    if other:
-        best.verdict.other = other.verdict.patched
-        best.verdict.proof.other = _as_other(other, best)
+    best, *others = sorted(holding, key=lambda judged: _rank(judged, too_large))
+    for other in others:
+        if other.verdict.proof.state == "proved" and other.lines != best.lines:
+            best.verdict.other = other.verdict.patched
+            best.verdict.proof.other = _as_other(other, best)
+            break
     return best.verdict
 
 
@@ -53,6 +53,7 @@ def _judged(referee: Referee, run: Run, verdict: LaneVerdict) -> _Judged:
 
 
 def _earlier(run: Run, lane: str) -> list[Run]:
+    """Returns the run as of each earlier round in which a solver of the lane had a patch."""
     solvers = [name for name, progress in run.steps.items() if progress.step.lane == lane and progress.step.solves]
     histories = {name: run.steps[name].patches for name in solvers}
     return [
@@ -65,17 +66,25 @@ def _earlier(run: Run, lane: str) -> list[Run]:
 
 def _as_of(run: Run, solver: str, history: list[Round]) -> Run:
     """Returns the run with the solver's patch and own checks as they were, and all that others have found since."""
-    then, patches = history[-1], {one.patch for one in history}
+    then = history[-1]
+    patches = {round_.patch for round_ in history}
     steps = {**run.steps, solver: dataclasses.replace(run.steps[solver], patch=then.patch, patches=history)}
     for name, sweep in run.lane_sweeps(run.steps[solver].step.lane).items():
         seen = [patch for patch in sweep.seen if patch in patches]
         steps[name] = dataclasses.replace(steps[name], sweep=dataclasses.replace(sweep, seen=seen))
-    own = [claim for claim in then.claims if claim.step == solver]
-    return dataclasses.replace(run, steps=steps, claims=[*own, *(c for c in run.claims if c.step != solver)])
+    of_solver = [claim for claim in then.claims if claim.step == solver]
+    return dataclasses.replace(
+        run,
+        steps=steps,
+        claims=[*of_solver, *(other_claim for other_claim in run.claims if other_claim.step != solver)],
+    )
 
 
 def _judge_earlier(referee: Referee, run: Run, lane: str) -> LaneVerdict:
-    """A fault that only a later patch had was not mended by this one, and is left out."""
+    """Judges the patch of an earlier round.
+
+    A fault that only a later patch had was not mended by this one, and is left out.
+    """
     then = Referee(referee.folder, run, referee.step)
     verdict = judge(then, lane)
     add_sweeps(then, lane, verdict)
@@ -102,16 +111,17 @@ def _gaps_too_large(holding: list[_Judged]) -> dict[str, str]:
     return reasons
 
 
-def _deferring(referee: Referee, one: _Judged, too_large: dict[str, str], lane: str) -> _Judged:
-    if one.run is referee.run or _gaps(one.verdict).isdisjoint(too_large):
-        return one
-    run = dataclasses.replace(one.run, declined_gaps={**too_large, **one.run.declined_gaps})
-    return one._replace(verdict=_judge_earlier(referee, run, lane))
+def _deferring(referee: Referee, judged: _Judged, too_large: dict[str, str], lane: str) -> _Judged:
+    """Judges an earlier round again, with the gaps that are too large to mend counted as declined."""
+    if judged.run is referee.run or _gaps(judged.verdict).isdisjoint(too_large):
+        return judged
+    run = dataclasses.replace(judged.run, declined_gaps={**too_large, **judged.run.declined_gaps})
+    return judged._replace(verdict=_judge_earlier(referee, run, lane))
 
 
-def _rank(one: _Judged, too_large: dict[str, str]) -> tuple[int, int, int]:
-    regressions = sum(fault.kind == "regression" for fault in one.verdict.proof.open)
-    return regressions, len(_gaps(one.verdict) - too_large.keys()), one.lines
+def _rank(judged: _Judged, too_large: dict[str, str]) -> tuple[int, int, int]:
+    regressions = sum(fault.kind == "regression" for fault in judged.verdict.proof.open)
+    return regressions, len(_gaps(judged.verdict) - too_large.keys()), judged.lines
 
 
 def _as_other(other: _Judged, best: _Judged) -> OtherPatch:

@@ -47,21 +47,24 @@ STACKED = side_files.for_model("proof/stack", Stacked)
 
 
 def run(referee: Referee) -> Done:
+    """Stacks the proved patches, and sends back those that conflict with the others."""
     verdicts = {lane: final_verdict(referee.folder, referee.run, lane) for lane in referee.run.bugs}
-    proved = {lane: one for lane, one in verdicts.items() if one.proof.state == "proved"}
+    proved = {lane: verdict for lane, verdict in verdicts.items() if verdict.proof.state == "proved"}
     stack = _Stack(referee, proved)
     layers = stack.build()
     top = layers[-1].after if layers else referee.start
     # Two issues may well describe one bug.
-    covered = [lane for lane in stack.left_out if layers and not stack.failing_check([lane], top)]
+    covered = [lane for lane in stack.left_out if layers and stack.failing_check([lane], top) is None]
     conflicts = {lane: why for lane, why in stack.left_out.items() if lane not in covered}
     going_back = [
         lane for lane in conflicts if repeats.may_come_back(referee.run, referee.run.steps[proved[lane].solver])
     ]
     stacked = Stacked(layers=layers, covered=covered, conflicts=conflicts, suite=stack.suite)
+    summary = f"{count(len(layers), 'patch', 'patches')} proved together"
+    if conflicts:
+        summary += f", {len(conflicts)} in conflict"
     return Done(
-        f"{count(len(layers), 'patch', 'patches')} proved together"
-        + (f", {len(conflicts)} in conflict" if conflicts else ""),
+        summary,
         outcomes={**dict.fromkeys(proved, "proved"), **dict.fromkeys(conflicts, "conflict")},
         feedback={lane: _feedback(referee, proved[lane], conflicts[lane]) for lane in going_back},
         events=[Rebased(lane, top) for lane in going_back],
@@ -71,26 +74,38 @@ def run(referee: Referee) -> Done:
 
 class _Stack:
     def __init__(self, referee: Referee, proved: dict[str, LaneVerdict]) -> None:
-        self.referee, self.proved = referee, proved
+        self.referee = referee
+        self.proved = proved
         self.left_out: dict[str, str] = {}  # why, by lane
         self.suite: SuiteResult | None = None
 
     def build(self) -> list[_Layer]:
-        """If the whole does not hold, the first layer that breaks it is found by halving, and left out."""
-        while (layers := self._merged()) and (why := self._fault(layers)):
-            holds, breaks = 0, len(layers)
-            while breaks - holds > 1:
-                middle = (holds + breaks) // 2
-                if fault := self._fault(layers[:middle]):
-                    breaks, why = middle, fault
-                else:
-                    holds = middle
-            self.left_out[layers[breaks - 1].lane] = why
-        return layers
+        """Returns the layers that hold together. Each layer that breaks the whole is left out."""
+        while True:
+            layers = self._merged()
+            why = self._fault(layers) if layers else None
+            if why is None:
+                return layers
+            self._leave_out_first_breaking(layers, why)
+
+    def _leave_out_first_breaking(self, layers: list[_Layer], why: str) -> None:
+        """Finds by halving the first layer with which the stack does not hold. `why` is the fault of the whole."""
+        holds = 0
+        breaks = len(layers)
+        while breaks - holds > 1:
+            middle = (holds + breaks) // 2
+            fault = self._fault(layers[:middle])
+            if fault is None:
+                holds = middle
+            else:
+                breaks = middle
+                why = fault
+        self.left_out[layers[breaks - 1].lane] = why
 
     def _merged(self) -> list[_Layer]:
-        """A patch that was made again on top of the others comes after them."""
-        layers, top = [], self.referee.start
+        """Merges the patches one by one. A patch that was made again on top of the others comes after them."""
+        layers = []
+        top = self.referee.start
         for lane in sorted(self.proved, key=lambda lane: self.proved[lane].base != self.referee.start):
             if lane not in self.left_out:
                 try:
@@ -104,30 +119,35 @@ class _Stack:
                 top = merged
         return layers
 
-    def _fault(self, layers: list[_Layer]) -> str:
-        top, lanes = layers[-1].after, [layer.lane for layer in layers]
-        if why := self.failing_check(lanes, top):
+    def _fault(self, layers: list[_Layer]) -> str | None:
+        """Returns why these layers do not hold together, or None if they do."""
+        top = layers[-1].after
+        lanes = [layer.lane for layer in layers]
+        why = self.failing_check(lanes, top)
+        if why is not None:
             return why
         if not self.referee.settings.suite:
-            return ""
+            return None
         red = [test for lane in lanes for test in self.referee.run.bugs[lane].tests]
         self.suite = losses.judge(self.referee, self.referee.start, top, red)
         if self.suite.green:
-            return ""
+            return None
         shown = self.suite.failures or self.suite.output
         return with_output(f"With all patches, the suite is not green: {self.suite.reason}", shown)
 
-    def failing_check(self, lanes: list[str], top: str) -> str:
+    def failing_check(self, lanes: list[str], top: str) -> str | None:
+        """Returns what the first of the lanes' checks to fail on `top` does, or None if all pass."""
         for lane in lanes:
             for claim in self._passed(lane):
                 trial = self._trial(lane, claim, top)
                 if trial.outcome != "passes":
                     return with_output(describe(claim, trial, "With all patches"), trial.output)
-        return ""
+        return None
 
     def _trial(self, lane: str, claim: Claim, top: str) -> Trial:
         """Holds the whole to the goal that the lane's own patch had to reach."""
-        referee, verdict = self.referee, self.proved[lane]
+        referee = self.referee
+        verdict = self.proved[lane]
         if claim.about == "project":
             whole = Candidate(verdict.solver, top, mends_tests=bool(verdict.proof.changed_tests))
             shown = Reproduction(claim, trials.trial(referee, claim, verdict.base))
@@ -136,12 +156,12 @@ class _Stack:
         return trials.trial(referee, tried.claim, top, checks.goal_of_mending(tried.before, tried.after))
 
     def _passed(self, lane: str) -> list[Claim]:
-        """The checks that the lane's patch made pass."""
+        """Returns the checks that the lane's patch made pass."""
         verdict = self.proved[lane]
-        passed = {
-            (c.step, c.id, c.command) for c in verdict.proof.checks if c.after == "passes" and c.before != "not run"
-        }
-        return [c for c in self.referee.run.lane_claims(lane) if (c.step, c.finding, c.command) in passed]
+        mended = [check for check in verdict.proof.checks if check.after == "passes" and check.before != "not run"]
+        passed = {(check.step, check.id, check.command) for check in mended}
+        claims = self.referee.run.lane_claims(lane)
+        return [claim for claim in claims if (claim.step, claim.finding, claim.command) in passed]
 
 
 def _merge(referee: Referee, base: str, ours: str, theirs: str) -> str:

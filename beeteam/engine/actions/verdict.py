@@ -35,7 +35,7 @@ _BEST_WITH_PATCH = side_files.for_model("proof/patched-{}", LaneVerdict)
 
 
 def seeks_a_bug(run: Run) -> bool:
-    """Whether the run has a bug to prove as a whole. Any other run has only findings, each judged by itself."""
+    """Says whether the run has a bug to prove as a whole. Any other has only findings, each judged by itself."""
     if run.recipe.on_change:
         return run.recipe.has_solver
     asked = {name for step in run.recipe.steps for name in step.returns}
@@ -44,7 +44,10 @@ def seeks_a_bug(run: Run) -> bool:
 
 
 def to_save(latest: LaneVerdict, offered: LaneVerdict, lane: str) -> dict[SideFile[LaneVerdict], LaneVerdict]:
-    """The verdict on the best patch of all rounds is kept as well, so that a later attempt does not lose it."""
+    """Returns the side files to write.
+
+    The verdict on the best patch of all rounds is kept as well, so that a later attempt does not lose it.
+    """
     saved = {LATEST.of(lane): latest}
     if offered.patched:
         saved[_BEST_WITH_PATCH.of(lane)] = offered
@@ -52,20 +55,24 @@ def to_save(latest: LaneVerdict, offered: LaneVerdict, lane: str) -> dict[SideFi
 
 
 def stored_verdict(folder: RunFolder, lane: str) -> LaneVerdict:
+    """Returns the latest verdict on the lane, or an empty one."""
     return LATEST.of(lane).read(folder) or LaneVerdict()
 
 
-def last_with_patch(folder: RunFolder, lane: str) -> LaneVerdict:
+def best_with_patch(folder: RunFolder, lane: str) -> LaneVerdict:
+    """Returns the verdict on the lane's best patch of all rounds, or an empty one."""
     return _BEST_WITH_PATCH.of(lane).read(folder) or LaneVerdict()
 
 
 def final_verdict(folder: RunFolder, run: Run, lane: str) -> LaneVerdict:
-    """The verdict that counts. One on claims that a redo or a conflict has since dropped does not."""
-    claims, latest, kept = run.lane_claims(lane), stored_verdict(folder, lane), last_with_patch(folder, lane)
+    """Returns the verdict that counts. One on claims that a redo or a conflict has since dropped does not."""
+    claims = run.lane_claims(lane)
+    latest = stored_verdict(folder, lane)
+    best = best_with_patch(folder, lane)
     if not run.has_claims(lane) or (lane in run.bugs and run.bugs[lane].base not in ("", latest.base)):
         return LaneVerdict()
-    if not any(claim.frozen and claim.step == kept.solver for claim in claims):
+    if not any(claim.frozen and claim.step == best.solver for claim in claims):
         return latest
-    if kept.patched != latest.patched:
-        kept.proof.why += " A later attempt gave no better patch, so this is an earlier one."
-    return kept
+    if best.patched != latest.patched:
+        best.proof.why += " A later attempt gave no better patch, so this is an earlier one."
+    return best

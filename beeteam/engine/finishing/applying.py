@@ -22,21 +22,23 @@ def take(root: Path, taking: Taking) -> str:
     folder = _choose(root, taking.run)
     completed = complete_interrupted(root)
     try:
-        told = _hand_over(folder, taking)
+        lines = _hand_over(folder, taking)
     except patches.AlreadyApplied:
         if not completed:
             raise
-        told = []
+        lines = []
     proof = stored_report(folder).proof
     if proof.state != "proved":
-        told.append(f"It is not proved. {one_line(proof.why, 300)}")
-    return "\n".join([*completed, *told])
+        lines.append(f"It is not proved. {one_line(proof.why, 300)}")
+    return "\n".join([*completed, *lines])
 
 
 def _choose(root: Path, name: str | None) -> RunFolder:
-    """The run of that name, or else the latest that has ended. An older run's patch is never applied unasked."""
+    """Returns the run of that name, or else the latest that has ended. No older run's patch is applied unasked."""
     finished = [folder for folder in runs.all_runs(root) if folder.report.exists()]
-    folder = runs.choose(root, name) if name or not finished else finished[-1]
+    if finished and not name:
+        return finished[-1]
+    folder = runs.choose(root, name)
     if folder is None:
         raise Refusal("This project has no run yet. Start one with /team:fix")
     return folder
@@ -74,11 +76,11 @@ def complete_interrupted(root: Path) -> list[str]:
         return []
     with files.Lock(note.parent):  # The note of a process that still lives is gone once the lock is free.
         try:
-            told = _complete(root, files.read_json(note))
+            lines = _complete(root, files.read_json(note))
         except (Refusal, ValueError, LookupError, TypeError) as why:
-            told = [f"An earlier apply was interrupted, and could not be completed. See: git status\n{why}"]
+            lines = [f"An earlier apply was interrupted, and could not be completed. See: git status\n{why}"]
         note.unlink(missing_ok=True)
-    return told
+    return lines
 
 
 def _complete(root: Path, noted: dict[str, object] | None) -> list[str]:

@@ -40,7 +40,7 @@ def _no_difference(behaviour: Behaviour, suites: Sequence[SuiteResult]) -> str:
     sentences = [f"A sweep that reaches the change finds no difference in {swept}, and {suite}."]
     if behaviour.unreached:
         sentences.append(f"It was not shown to reach {count(len(behaviour.unreached), 'part')} of the change.")
-    return " ".join([*sentences, *(caveat for one in suites for caveat in one.caveats)])
+    return " ".join([*sentences, *(caveat for result in suites for caveat in result.caveats)])
 
 
 def _suite_allows(examined: ChangeVerdict) -> bool:
@@ -68,8 +68,10 @@ def _finding(suite: SuiteResult) -> Finding:
 
 
 def adds_coverage(as_given: ChangeVerdict, with_tests: ChangeVerdict) -> bool:
-    """Whether a worker's tests pass, and notice a part of the change that no test noticed before."""
+    """Says whether a worker's tests pass, and notice a part of the change that no test noticed before."""
     if not with_tests.with_tests or with_tests.not_run or with_tests.proof.state == "broken":
         return False
-    left = [*with_tests.proof.untested, *(with_tests.proof.own_tests.not_tried if with_tests.proof.own_tests else [])]
+    left = list(with_tests.proof.untested)
+    if with_tests.proof.own_tests:
+        left += with_tests.proof.own_tests.not_tried
     return len(left) < len(as_given.proof.untested)

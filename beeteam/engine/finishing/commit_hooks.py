@@ -24,15 +24,21 @@ _OF_THE_REPOSITORY = re.compile(r"(core|extensions|remote|branch|submodule|inclu
 
 
 class HookRefused(Refusal):
+    """A git hook of the user's has refused the commit, or has run out of time."""
+
     def __init__(self, hook: str, ran: commands.Ran, draft: Draft) -> None:
         ending = "ran out of time" if ran.code is None else "refused the commit"
         super().__init__(f"Your {hook} hook {ending}, so no branch was made.\n{ran.output.strip()[-1500:]}".strip())
-        self.is_about_message, self.draft = hook != "pre-commit", draft
+        self.is_about_message = hook != "pre-commit"
+        self.draft = draft
 
 
 class CommitHooks:
+    """Runs the user's commit hooks on drafts of commits."""
+
     def __init__(self, pool: Pool) -> None:
-        self._pool, self._repository = pool, Repository(pool.snapshots.top)
+        self._pool = pool
+        self._repository = Repository(pool.snapshots.top)
         self.changed_files: list[str] = []  # those that a hook rewrote
 
     def vet(self, draft: Draft) -> Draft:

@@ -37,7 +37,8 @@ class Branch(NamedTuple):
 
 def make_branch(folder: RunFolder, taking: Taking, *, parent: str = "", taken: Collection[str] = ()) -> Branch:
     """Commits on top of `parent`, or of HEAD. `taken` has more names that a branch must not get. Raises Refusal."""
-    layers, run = stored_patch.layers(folder, other=taking.other), folder.read()
+    layers = stored_patch.layers(folder, other=taking.other)
+    run = folder.read()
     snapshots = States(folder, run).snapshots
     is_proved = stored_report(folder).proof.state == "proved"
     fixes = [_fix(snapshots, run, layer, is_proved=is_proved) for layer in layers]
@@ -65,10 +66,12 @@ def make_branch(folder: RunFolder, taking: Taking, *, parent: str = "", taken: C
 def _fix(snapshots: Snapshots, run: Run, layer: Layer, *, is_proved: bool) -> Fix:
     """Reads the message that the run has stored. Only a proved patch for an issue that the run has read closes it."""
     subject, _, cause = layer.message.partition("\n\n")
-    symptom, issue = subject.removeprefix("Fix:").strip(), ""
+    symptom = subject.removeprefix("Fix:").strip()
+    issue = ""
     first, _, rest = symptom.partition(" ")
     if is_proved and _ISSUE.fullmatch(first) and any(bug.title.startswith(f"{first} ") for bug in run.bugs.values()):
-        symptom, issue = rest, first
+        symptom = rest
+        issue = first
     changed = snapshots.changed(layer.before, layer.after)
     sources = [path for path in changed if not is_test_file(path)]
     return Fix(symptom, cause, issue, sources or changed, is_only_tests=not subject.startswith("Fix:"))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import dataclasses
+from collections.abc import Mapping, Sequence
 
 from beeteam.engine import changes, work_copies
 from beeteam.engine.driver import Witness
@@ -16,7 +17,8 @@ from beeteam.engine.supervision.budget import measure
 from beeteam.engine.transaction import LiveRun
 from beeteam.errors import Refusal
 from beeteam.evidence.checks import check_observations
-from beeteam.evidence.handoff import Finding
+from beeteam.evidence.handoff import Finding, Handoff
+from beeteam.evidence.observations import Call
 from beeteam.report import render
 from beeteam.report.excerpts import excerpts
 from beeteam.report.model import Report, Usage, build
@@ -30,17 +32,16 @@ from beeteam.store.runs import RunFolder
 
 
 def write_report(live: LiveRun, witness: Witness) -> Report:
-    """A stored file that cannot be read is put aside, and the report says that it is incomplete."""
+    """Builds, stores and returns the report. A file that cannot be read is put aside, and counts as a gap."""
     for name in live.folder.put_unreadable_aside():
         live.record(Damaged(f"its file {name} could not be read"))
     if side_files.START_STAMPS.read(live.folder) is not None:
         changes.note_changes(live)
     handoffs = check_again(live)
-    findings = [finding for handoff in handoffs.values() for finding in handoff.findings]
-    needed = live.run.recipe.scope.shares or any(item.path is None for f in findings for item in f.evidence)
-    calls = witness.tool_calls(live.run) if needed and live.run.workers else None
-    check_observations(findings, calls or [])
-    run, spent, proved = live.run, measure(live.folder, live.run), proving.gather(live, handoffs)
+    calls = _look_up_observations(live, witness, handoffs)
+    run = live.run
+    spent = measure(live.folder, live.run)
+    proved = proving.gather(live, handoffs)
     usage = Usage(budget=run.settings.budget, **dataclasses.asdict(spent))
     report = build(run, handoffs, usage, calls, proof=proved.proof, results=proved.results, notes=run.notes)
     report = _settled(live, with_gaps(report, [*run.damage, *proved.gaps]), proved.reruns)
@@ -49,7 +50,8 @@ def write_report(live: LiveRun, witness: Witness) -> Report:
         report.written = changes.written(live)
     report.proof.checks += proved.loose_checks
     if proved.proof is None:
-        report.proof.behaviour, report.proof.unswept = proved.behaviour, list(proved.unswept)
+        report.proof.behaviour = proved.behaviour
+        report.proof.unswept = list(proved.unswept)
     report.checks = gates.kept(live.folder)
     report.not_in_patch = work_copies.left_out_of_patches(live.folder, run)
     REPORT.write(live.folder, report)
@@ -59,14 +61,26 @@ def write_report(live: LiveRun, witness: Witness) -> Report:
     return report
 
 
+def _look_up_observations(live: LiveRun, witness: Witness, handoffs: Mapping[str, Handoff]) -> Sequence[Call] | None:
+    """Compares the output that findings cite with what workers really ran. Returns those calls, if they were read."""
+    findings = [finding for handoff in handoffs.values() for finding in handoff.findings]
+    cites_output = any(item.path is None for finding in findings for item in finding.evidence)
+    calls = None
+    if live.run.workers and (cites_output or live.run.recipe.scope.shares):
+        calls = witness.tool_calls(live.run)
+    check_observations(findings, calls or [])
+    return calls
+
+
 def _settled(live: LiveRun, report: Report, reruns: dict[str, bool]) -> Report:
-    """The report with its findings compared to those of an earlier review, and without the dismissed ones."""
+    """Returns the report with its findings compared to an earlier review's, and without the dismissed ones."""
     states = States(live.folder, live.run)
 
     def read(path: str) -> bytes | None:
         if live.run.recipe.on_change and live.run.head and side_files.START_SNAPSHOT.read(live.folder):
             return states.snapshots.read(states.reviewed(), path)
-        return (live.base / path).read_bytes() if (live.base / path).is_file() else None
+        file = live.base / path
+        return file.read_bytes() if file.is_file() else None
 
     def check_files(finding: Finding) -> dict[str, bytes]:
         claims = [claim for claim in live.run.claims if claim.finding == finding.id][-1:]
@@ -77,19 +91,24 @@ def _settled(live: LiveRun, report: Report, reruns: dict[str, bool]) -> Report:
 
 def _log(live: LiveRun, result: str, measured: int) -> None:
     run = live.run
-    started = sum(worker.step in run.steps for worker in run.workers.values())
+    if run.session.id:
+        workers = sum(worker.step in run.steps for worker in run.workers.values())
+    else:
+        workers = sum(map(run.handed_off, run.steps))
+    if result == "success" and run.settings.skills == "none":
+        result = "degraded"
     metrics.append(
         live.root,
         command=run.recipe.name,
         team_size=run.settings.estimate // estimate.tokens(1, run.recipe.plan_approval),
-        result="degraded" if result == "success" and run.settings.skills == "none" else result,
+        result=result,
         tokens_estimated=run.settings.estimate,
         extra={
             "run": run.name,
             "backend": run.session.backend,
             "skills": run.settings.skills,
             "tokens_measured": measured,
-            "workers": started if run.session.id else sum(map(run.handed_off, run.steps)),
+            "workers": workers,
         },
     )
 

@@ -32,22 +32,27 @@ def after_run(folder: RunFolder, run: Run) -> None:
 
 def clean(root: Path, *, all_projects: bool) -> int:
     """Deletes the idle copies, and what closed runs no longer need. Returns the bytes freed."""
-    size_before, homes = disk.size(root / ".bee"), {places.home_of(root)}
+    size_before = disk.size(root / ".bee")
+    homes = {places.home_of(root)}
     for folder, run in runs.readable(runs.all_runs(root)):
         homes |= work_copies.homes(folder, run)
-    with files.Lock(runs.prepare(root)) if runs.all_runs(root) else nullcontext():  # No run starts meanwhile.
+    no_run_starts = files.Lock(runs.prepare(root)) if runs.all_runs(root) else nullcontext()
+    with no_run_starts:
         before_run(root)
         for home in homes:
             _end_leases(home, root)
     for folder in _closed_runs(root):
         _slim(folder)
     freed = max(0, size_before - disk.size(root / ".bee"))
-    return freed + sum(places.trim(home.parent, 0, None if all_projects else home) for home in homes)
+    for home in homes:
+        freed += places.trim(home.parent, 0, None if all_projects else home)
+    return freed
 
 
 def delete_closed_runs(root: Path) -> tuple[list[str], int]:
-    """Deletes them with their reports and patches. Returns their names, and the bytes freed."""
-    names, freed = [], 0
+    """Deletes the closed runs with their reports and patches. Returns their names, and the bytes freed."""
+    names = []
+    freed = 0
     for folder in _closed_runs(root):
         names.append(folder.name)
         freed += disk.size(folder.path)
@@ -56,7 +61,7 @@ def delete_closed_runs(root: Path) -> tuple[list[str], int]:
 
 
 def _closed_runs(root: Path) -> Iterator[RunFolder]:
-    """Yields each while holding its lock, so that `redo` does not open it meanwhile."""
+    """Yields each closed run while holding its lock, so that `redo` does not open it meanwhile."""
     for folder in runs.all_runs(root):
         with files.Lock(folder.path):
             if any(run.closed for _, run in runs.readable([folder])):

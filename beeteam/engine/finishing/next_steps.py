@@ -25,10 +25,18 @@ from beeteam.store.runs import RunFolder
 from beeteam.text import count
 
 KIND = "offer"
-APPLY, COMMIT, PROPOSE, LEAVE = "Apply", "Commit on a branch", "Open a pull request", "Leave it"
-FILE, DEVELOP, BOTH, NEITHER = "File issues", "Develop the fixes", "Both", "Neither"
-FIX, POST = "Fix the findings", "Post the review"
-COVER, PROVE = "Write the missing tests", "Prove my change"
+APPLY = "Apply"
+COMMIT = "Commit on a branch"
+PROPOSE = "Open a pull request"
+LEAVE = "Leave it"
+FILE = "File issues"
+DEVELOP = "Develop the fixes"
+BOTH = "Both"
+NEITHER = "Neither"
+FIX = "Fix the findings"
+POST = "Post the review"
+COVER = "Write the missing tests"
+PROVE = "Prove my change"
 _MAX_OPTIONS = 4  # the client's limit
 
 
@@ -65,9 +73,12 @@ def follow_report(live: LiveRun, report: Report) -> None:
 
 def questions(run: str, for_patch: Sequence[Option], for_findings: Sequence[Option]) -> list[Question]:
     """Returns one question if the client can show all options in it, and else one for each kind."""
-    leave, neither = Option(LEAVE, f"For later: bee-team apply {run}"), Option(NEITHER, "Stop")
+    leave = Option(LEAVE, f"For later: bee-team apply {run}")
+    neither = Option(NEITHER, "Stop")
+    if not (for_patch or for_findings):
+        return []
     if not for_patch:
-        return [_question("What next?", [*for_findings, neither])] if for_findings else []
+        return [_question("What next?", [*for_findings, neither])]
     if not for_findings or len(for_patch) + len(for_findings) < _MAX_OPTIONS:
         return [_question("What next?", [*for_patch, *for_findings, leave])]
     return [_question("What next?", [*for_patch, leave]), _question("And the findings?", [*for_findings, neither])]
@@ -96,19 +107,11 @@ def _for_patch(live: LiveRun, report: Report) -> list[Option]:
 
 
 def _for_findings(live: LiveRun, report: Report) -> list[Option]:
-    options, about = [], live.run.recipe.about
+    options = []
+    about = live.run.recipe.about
     unmended = _unmended(report)
-    fixes = count(len(unmended), "fix", "fixes")
     if about == "changes" and not report.proof.patch:
-        if unmended and _is_fixable(live):
-            options.append(Option(FIX, f"{fixes}, by /team:fix"))
-        if report.proof.untested and live.run.recipe.name != "cover" and _is_fixable(live):
-            options.append(Option(COVER, f"For {count(len(report.proof.untested), 'untested part')}, as a patch"))
-        pull_request = "" if "--comment" in live.run.settings.options else posting.destination(live.folder)
-        if pull_request:
-            options.append(
-                Option(POST, f"One review on {pull_request}", f"A review would be posted on {pull_request}.")
-            )
+        options += _for_review(live, report, fixes=len(unmended))
     if any(already_mended.OUTCOME in progress.outcomes.values() for progress in live.run.steps.values()):
         options.append(Option(PROVE, "By /team:prove, with this bug as its purpose"))
     repository = github.repository(live.root) if report.follow_ups else ""
@@ -116,9 +119,23 @@ def _for_findings(live: LiveRun, report: Report) -> list[Option]:
         follow_ups = count(len(report.follow_ups), "follow-up")
         options.append(Option(FILE, f"{follow_ups} on {repository}", f"Issues would be filed in {repository}."))
     if unmended and about not in ("changes", "bugs"):
-        options.append(Option(DEVELOP, f"{fixes}, by /team:develop"))
+        options.append(Option(DEVELOP, f"{count(len(unmended), 'fix', 'fixes')}, by /team:develop"))
         if repository:
             options.append(Option(BOTH, "File, then develop"))
+    return options
+
+
+def _for_review(live: LiveRun, report: Report, *, fixes: int) -> list[Option]:
+    options = []
+    if fixes and _is_fixable(live):
+        options.append(Option(FIX, f"{count(fixes, 'fix', 'fixes')}, by /team:fix"))
+    if report.proof.untested and live.run.recipe.name != "cover" and _is_fixable(live):
+        options.append(Option(COVER, f"For {count(len(report.proof.untested), 'untested part')}, as a patch"))
+    if "--comment" in live.run.settings.options:
+        return options
+    pull_request = posting.destination(live.folder)
+    if pull_request:
+        options.append(Option(POST, f"One review on {pull_request}", f"A review would be posted on {pull_request}."))
     return options
 
 
@@ -149,31 +166,42 @@ def _is_fixable(live: LiveRun) -> bool:
 
 
 def take_answer(live: LiveRun, question: Question, answer: str) -> Sequel:
+    """Does what the user has chosen, and returns what to tell them and which run is to follow."""
     if answer not in question.options:
         return Sequel()
-    told, takings = [], _takings(live.folder)
+    lines = _act_on(live, answer)
+    request = request_after(live)
+    if answer == COVER:
+        return Sequel(lines, "cover", dataclasses.replace(request, from_run="", task=live.run.task))
+    if answer == PROVE:
+        return Sequel(lines, "prove", dataclasses.replace(request, from_run="", task=f"Mend this bug: {live.run.task}"))
+    if answer == FIX:
+        return Sequel(lines, "fix", request)
+    if answer in (DEVELOP, BOTH):
+        return Sequel(lines, "develop", request)
+    return Sequel(lines)
+
+
+def _act_on(live: LiveRun, answer: str) -> list[str]:
+    """Files, posts or applies with the run unlocked, if the answer asks for that. Returns what to tell the user."""
+    takings = _takings(live.folder)
     with live.released():
         try:
             if answer in (FILE, BOTH):
-                told.append(file_follow_ups(live.folder))
-            elif answer == POST:
-                told.append(posting.post(live.folder).text)
-            elif answer in takings:
-                told.append(applying.take(live.root, takings[answer]))
+                return [file_follow_ups(live.folder)]
+            if answer == POST:
+                return [posting.post(live.folder).text]
+            if answer in takings:
+                return [applying.take(live.root, takings[answer])]
         except Refusal as refusal:
-            told.append(str(refusal))
-    if answer in (COVER, PROVE):
-        task = live.run.task if answer == COVER else f"Mend this bug: {live.run.task}"
-        request = dataclasses.replace(request_after(live), from_run="", task=task)
-        return Sequel(told, "cover" if answer == COVER else "prove", request)
-    if answer not in (DEVELOP, BOTH, FIX):
-        return Sequel(told)
-    return Sequel(told, "fix" if answer == FIX else "develop", request_after(live))
+            return [str(refusal)]
+    return []
 
 
 def _takings(folder: RunFolder) -> dict[str, Taking]:
     """Returns what each answer that takes a patch asks for."""
-    run, other = folder.name, stored_patch.other_patch(folder)
+    run = folder.name
+    other = stored_patch.other_patch(folder)
     takings = {APPLY: Taking(run), COMMIT: Taking(run, branch=""), PROPOSE: Taking(run, pull_request=True)}
     if other:
         takings[other.label] = Taking(run, other=True)
@@ -181,4 +209,5 @@ def _takings(folder: RunFolder) -> dict[str, Taking]:
 
 
 def request_after(live: LiveRun) -> Request:
+    """Returns the request for a run that takes over this one's findings."""
     return Request(from_run=live.run.name, no_team=live.run.session.backend == "subagents")

@@ -34,48 +34,51 @@ _ATTEMPT: SideFile[_Attempt] = SideFile("pull-request-{}")  # by the patched sna
 
 def destination(root: Path) -> str:
     """Returns a sentence that names all that a pull request would write to, or none if there can be none."""
-    repository, route = github.repository(root), publishing.route(root)
+    repository = github.repository(root)
+    route = publishing.route(root)
     if not (repository and route):
         return ""
     return f"A pull request would push a new branch to {route.push_remote}, and open on {repository}."
 
 
 def open_pull_request(folder: RunFolder, taking: Taking) -> list[str]:
-    """Returns what to tell the user. After a failure, the same command goes on with the same branch."""
-    ledger = _ATTEMPT.of(stored_patch.layers(folder, other=taking.other)[-1].after)
+    """Commits, pushes and opens the pull request, and returns what to tell the user. A retry keeps the branch."""
+    attempt_file = _ATTEMPT.of(stored_patch.layers(folder, other=taking.other)[-1].after)
     root = folder.read().recipe.base(folder.root)
     route = publishing.route(root)
     if not route:
         raise Refusal("This repository has no remote, so there is no place for a pull request. See: git remote add")
     repository = github.confirmed_repository(root)  # Nothing is made or pushed unless gh can go on from there.
     base = publishing.base(root, route.base_remote)
-    kept = ledger.read(folder) or {}
-    if kept.get("url"):
-        return [f"The pull request was opened before: {kept['url']}"]
-    branch = _earlier_branch(root, kept, taking) or _new_branch(folder, taking, base, route)
-    ledger.write(folder, {"branch": branch})
+    earlier = attempt_file.read(folder) or {}
+    if earlier.get("url"):
+        return [f"The pull request was opened before: {earlier['url']}"]
+    branch = _earlier_branch(root, earlier, taking) or _new_branch(folder, taking, base, route)
+    attempt_file.write(folder, {"branch": branch})
     try:
         publishing.push(root, route.push_remote, branch.name, branch.tip)
         url = _create(folder, taking, branch, repository, publishing.head_name(root, route, branch.name), base.branch)
     except Refusal as why:
-        again = f"bee-team apply {folder.name} --pull-request" + (" --other" if taking.other else "")
+        again = f"bee-team apply {folder.name} --pull-request"
+        if taking.other:
+            again += " --other"
         raise Refusal(f"{why}\nThe branch {branch.name} is kept. To try again: {again}") from None
-    ledger.write(folder, {"branch": branch, "url": url})
-    told = [f"Pushed {branch.name} to {route.push_remote}, and opened a pull request on {repository}: {url}"]
+    attempt_file.write(folder, {"branch": branch, "url": url})
+    lines = [f"Pushed {branch.name} to {route.push_remote}, and opened a pull request on {repository}: {url}"]
     unpushed = int(git.line(root, "rev-list", "--count", f"{base.commit}..HEAD") or 0)
     if unpushed:
-        told.append(
+        lines.append(
             f"It leaves out {count(unpushed, 'commit')} of yours that {route.base_remote}/{base.branch} does not have. "
             "The proof ran on your working tree."
         )
-    return [*told, *branch.notes]
+    return [*lines, *branch.notes]
 
 
-def _earlier_branch(root: Path, kept: _Attempt, taking: Taking) -> Branch | None:
-    """The branch of an earlier try, unless it has since moved or the user now asks for another."""
-    if not kept:
+def _earlier_branch(root: Path, earlier: _Attempt, taking: Taking) -> Branch | None:
+    """Returns the branch of an earlier try, unless it has since moved or the user now asks for another."""
+    if not earlier:
         return None
-    branch = Branch._make(kept["branch"])
+    branch = Branch._make(earlier["branch"])
     if taking.branch not in (None, "", branch.name) or git.commit_id(root, f"refs/heads/{branch.name}") != branch.tip:
         return None
     return branch
@@ -94,7 +97,8 @@ def _new_branch(folder: RunFolder, taking: Taking, base: Base, route: Route) -> 
 
 
 def _create(folder: RunFolder, taking: Taking, branch: Branch, repository: str, head: str, base: str) -> str:
-    report, body = stored_report(folder), folder.path / "pull-request.md"
+    report = stored_report(folder)
+    body = folder.path / "pull-request.md"
     other = stored_patch.other_patch(folder) if taking.other else None
     layers = stored_patch.layers(folder, other=taking.other)
     changed = States(folder, folder.read()).snapshots.line_counts(layers[0].before, layers[-1].after)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from beeteam.engine.actions import bisect, conclusions, stack
 from beeteam.engine.actions.change import verdicts as change_verdicts
 from beeteam.engine.actions.change.verdicts import AS_GIVEN, LATEST
-from beeteam.engine.actions.verdict import LaneVerdict, final_verdict, last_with_patch, seeks_a_bug
+from beeteam.engine.actions.verdict import LaneVerdict, best_with_patch, final_verdict, seeks_a_bug
 from beeteam.engine.finishing import change_proof, follow_ups, stored_patch
 from beeteam.engine.states import States
 from beeteam.engine.transaction import LiveRun
@@ -21,6 +21,8 @@ from beeteam.text import one_line
 
 
 class Proved(NamedTuple):
+    """What the engine's verdicts give the report."""
+
     proof: Proof | None  # None for a run that is not about a bug
     results: dict[str, FindingResult]
     reruns: dict[str, bool]
@@ -31,6 +33,7 @@ class Proved(NamedTuple):
 
 
 def gather(live: LiveRun, handoffs: Mapping[str, Handoff]) -> Proved:
+    """Returns what the run has proved, and writes its patch files anew."""
     run = live.run
     lanes = list(run.bugs) if len(run.bugs) > 1 else [""]
     verdicts = {lane: final_verdict(live.folder, run, lane) for lane in lanes}
@@ -48,11 +51,11 @@ def gather(live: LiveRun, handoffs: Mapping[str, Handoff]) -> Proved:
         proof = _of_many(live, verdicts, handoffs)
         return Proved(proof, results, {}, [f"{bug.bug} is {bug.state}" for bug in proof.bugs if bug.state != "proved"])
     proof = _of_one(live, verdicts[""], handoffs)
-    if _has(live, "bugs", "done") and not run.bugs:
+    if _has_step(live, "bugs", "done") and not run.bugs:
         return Proved(proof.model_copy(update={"why": "No test fails, so there is nothing to fix."}), {}, {}, [])
-    return Proved(
-        proof, results, {}, ["no patch was proved"] if run.recipe.about == "bugs" and proof.state != "proved" else []
-    )
+    if run.recipe.about == "bugs" and proof.state != "proved":
+        return Proved(proof, results, {}, ["no patch was proved"])
+    return Proved(proof, results, {}, [])
 
 
 def _of_users_change(live: LiveRun, challenged: LaneVerdict) -> Proved:
@@ -60,7 +63,9 @@ def _of_users_change(live: LiveRun, challenged: LaneVerdict) -> Proved:
     has_new_tests = change_proof.adds_coverage(as_given, examined)
     proof = change_proof.combined(examined if has_new_tests else as_given, challenged)
     proof.tried = side_files.TRIED_INPUTS.read(live.folder) or []
-    gaps = [as_given.not_run] if as_given.not_run and proof.state == "unproved" else []
+    gaps = []
+    if as_given.not_run and proof.state == "unproved":
+        gaps.append(as_given.not_run)
     if has_new_tests:
         proof.why = f"With the new tests: {proof.why}"
         reviewed = States(live.folder, live.run).reviewed()
@@ -70,19 +75,19 @@ def _of_users_change(live: LiveRun, challenged: LaneVerdict) -> Proved:
     return Proved(proof, {**change_proof.lost_tests(proof), **challenged.results}, {}, gaps)
 
 
-def _has(live: LiveRun, action: str, state: str) -> bool:
+def _has_step(live: LiveRun, action: str, state: str) -> bool:
     return any((progress.step.action, progress.state) == (action, state) for progress in live.run.steps.values())
 
 
 def _of_one(live: LiveRun, verdict: LaneVerdict, handoffs: Mapping[str, Handoff]) -> Proof:
     proof = verdict.proof
-    if live.run.claimed[""] > live.run.judged[""] and _has(live, "checks", "failed"):
+    if live.run.claimed[""] > live.run.judged[""] and _has_step(live, "checks", "failed"):
         proof.why = f"The latest claims were not tested. {proof.why}".strip()
     if verdict.patched:
         message = _message(live, "", verdict, handoffs)
         _save_patch(live, proof, [(verdict.base, verdict.patched, message)])
         _save_other_patch(live, verdict, message)
-    if _has(live, "bisect", "done"):
+    if _has_step(live, "bisect", "done"):
         culprit = bisect.CULPRIT.read(live.folder) or bisect.Culprit()
         proof.introduced_by = culprit.commit or None
         proof.bisect_note = culprit.title or culprit.note
@@ -91,50 +96,74 @@ def _of_one(live: LiveRun, verdict: LaneVerdict, handoffs: Mapping[str, Handoff]
 
 
 def _of_many(live: LiveRun, verdicts: Mapping[str, LaneVerdict], handoffs: Mapping[str, Handoff]) -> Proof:
-    run, snapshots = live.run, States(live.folder, live.run).snapshots
-    stacked = stack.STACKED.read(live.folder) if _has(live, "stack", "done") else None
-    stacked = stacked or stack.Stacked()
-    layers = {lane: (before, after) for lane, before, after in stacked.layers}
-    proof = Proof(suites=[stacked.suite] if stacked.suite and layers else [])
+    """Returns the proof of a run about several bugs, and saves the patch of those that hold together."""
+    stacked = stack.Stacked()
+    if _has_step(live, "stack", "done"):
+        stacked = stack.STACKED.read(live.folder) or stacked
+    in_patch = [layer.lane for layer in stacked.layers]
+    proof = Proof()
+    if stacked.suite and in_patch:
+        proof.suites = [stacked.suite]
     for lane, verdict in verdicts.items():
-        bug, path = run.bugs[lane], None
-        state, note = str(verdict.proof.state), bug.trouble or verdict.proof.why
-        with_patch = last_with_patch(live.folder, lane) if bug.base and not verdict.patched else verdict
-        if with_patch.patched:
-            path = live.folder.path / f"fix-{lane}.patch"
-            files.replace(path, snapshots.diff(with_patch.base, with_patch.patched))
-        if lane in layers or lane in stacked.covered:
-            state, note = "proved", "Another bug's patch fixes it too." if lane not in layers else ""
-        elif lane in stacked.conflicts:
-            state, note = "in conflict", stacked.conflicts[lane]
-        elif with_patch is not verdict:
-            state, note = "in conflict", "Its patch does not hold with the others, and was not made again."
-        elif state == "proved":
-            state, note = "not stacked", "It is proved by itself, but was not tried with the others."
-        cause = _cause(live, lane, verdict, handoffs)
-        proof.bugs.append(
-            Bug(bug=bug.title, state=state, cause=cause, patch=str(path) if path else None, note=one_line(note, 300))
-        )
-        proof.checks += verdict.proof.checks
-        proof.lints += [one for one in verdict.proof.lints if lane in layers and one not in proof.lints]
-        proof.open += verdict.proof.open
-        proof.declined += verdict.proof.declined
-        proof.unswept += verdict.proof.unswept
-        if lane in layers:
-            proof.changed_tests += verdict.proof.changed_tests
-            proof.removed_tests += verdict.proof.removed_tests
-            proof.broken_tests += verdict.proof.broken_tests
-    swept = (verdicts[lane].proof.behaviour for lane in layers)
+        proof.bugs.append(_bug(live, lane, verdict, stacked, _cause(live, lane, verdict, handoffs)))
+        _add_lane(proof, verdict.proof, is_in_patch=lane in in_patch)
+    swept = (verdicts[lane].proof.behaviour for lane in in_patch)
     proof.behaviour = total([behaviour for behaviour in swept if behaviour])
     fixed = sum(bug.state == "proved" for bug in proof.bugs)
-    reproduced = any(verdict.proof.state != "unproved" for verdict in verdicts.values())
-    proof.state = "proved" if fixed else "reproduced" if reproduced else "unproved"
+    if fixed:
+        proof.state = "proved"
+    elif any(verdict.proof.state != "unproved" for verdict in verdicts.values()):
+        proof.state = "reproduced"
+    else:
+        proof.state = "unproved"
     proof.why = f"{fixed} of {len(proof.bugs)} bugs have a patch that is proved, by itself and with the others."
-    if layers:
-        results = [result for lane in layers for result in verdicts[lane].results.values()]
+    if in_patch:
+        results = [result for lane in in_patch for result in verdicts[lane].results.values()]
         proof.why = " ".join([proof.why, *conclusions.caveats(proof, results)])
-        _save_patch(live, proof, [(*layers[lane], _message(live, lane, verdicts[lane], handoffs)) for lane in layers])
+        commits = [
+            (before, after, _message(live, lane, verdicts[lane], handoffs)) for lane, before, after in stacked.layers
+        ]
+        _save_patch(live, proof, commits)
     return proof
+
+
+def _bug(live: LiveRun, lane: str, verdict: LaneVerdict, stacked: stack.Stacked, cause: str) -> Bug:
+    """Returns what the report says of the lane's bug, and saves that bug's own patch."""
+    bug = live.run.bugs[lane]
+    was_not_made_again = bool(bug.base) and not verdict.patched
+    with_patch = best_with_patch(live.folder, lane) if was_not_made_again else verdict
+    patch = None
+    if with_patch.patched:
+        path = live.folder.path / f"fix-{lane}.patch"
+        files.replace(path, States(live.folder, live.run).snapshots.diff(with_patch.base, with_patch.patched))
+        patch = str(path)
+
+    def described(state: str, note: str) -> Bug:
+        return Bug(bug=bug.title, state=state, cause=cause, patch=patch, note=one_line(note, 300))
+
+    if any(layer.lane == lane for layer in stacked.layers):
+        return described("proved", "")
+    if lane in stacked.covered:
+        return described("proved", "Another bug's patch fixes it too.")
+    if lane in stacked.conflicts:
+        return described("in conflict", stacked.conflicts[lane])
+    if was_not_made_again:
+        return described("in conflict", "Its patch does not hold with the others, and was not made again.")
+    if verdict.proof.state == "proved":
+        return described("not stacked", "It is proved by itself, but was not tried with the others.")
+    return described(verdict.proof.state, bug.trouble or verdict.proof.why)
+
+
+def _add_lane(proof: Proof, of_lane: Proof, *, is_in_patch: bool) -> None:
+    proof.checks += of_lane.checks
+    proof.open += of_lane.open
+    proof.declined += of_lane.declined
+    proof.unswept += of_lane.unswept
+    if is_in_patch:
+        proof.lints += [lint for lint in of_lane.lints if lint not in proof.lints]
+        proof.changed_tests += of_lane.changed_tests
+        proof.removed_tests += of_lane.removed_tests
+        proof.broken_tests += of_lane.broken_tests
 
 
 def _cause(live: LiveRun, lane: str, verdict: LaneVerdict, handoffs: Mapping[str, Handoff]) -> str:
@@ -144,18 +173,24 @@ def _cause(live: LiveRun, lane: str, verdict: LaneVerdict, handoffs: Mapping[str
 
 def _message(live: LiveRun, lane: str, verdict: LaneVerdict, handoffs: Mapping[str, Handoff]) -> str:
     bug = live.run.bugs.get(lane)
-    subject = one_line(bug.title if bug else live.run.task.strip().partition("\n")[0], 66)
+    title = bug.title if bug else live.run.task.strip().partition("\n")[0]
+    subject = one_line(title, 66)
     return f"Fix: {subject}\n\n{one_line(_cause(live, lane, verdict, handoffs), 2000)}".strip()
 
 
 def _save_patch(live: LiveRun, proof: Proof, commits: list[tuple[str, str, str]]) -> None:
-    """Several commits are written as a mailbox, which both `git am` and `git apply` take."""
+    """Saves the patch. Several commits are written as a mailbox, which both `git am` and `git apply` take."""
     snapshots = States(live.folder, live.run).snapshots
-    parts = [(_mail_header(message) if commits[1:] else b"") + snapshots.diff(a, b) for a, b, message in commits]
-    patch, path = b"\n".join(parts), live.folder.path / "fix.patch"
+    parts = []
+    for before, after, message in commits:
+        header = _mail_header(message) if len(commits) > 1 else b""
+        parts.append(header + snapshots.diff(before, after))
+    patch = b"\n".join(parts)
+    path = live.folder.path / "fix.patch"
     files.replace(path, patch)
     stored_patch.save(live.folder, commits)
-    proof.patch, proof.diff = str(path), patch.decode("utf-8", "surrogateescape")
+    proof.patch = str(path)
+    proof.diff = patch.decode("utf-8", "surrogateescape")
 
 
 def _save_other_patch(live: LiveRun, verdict: LaneVerdict, message: str) -> None:

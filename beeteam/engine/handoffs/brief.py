@@ -175,6 +175,9 @@ def _skills(run: Run, step_id: str) -> list[str]:
         wanted[:0] = ["TDD is mandatory", "Evidence is real", "Stay within your step"]
     if "findings" in step.returns and not step.blind:
         audits = "audit" in role.skills and (run.recipe.about == "files" or not run.recipe.needs_snapshots)
-        wanted += ["Severity Definitions", "Finding Format"] if audits else ["Severity Levels"]
+        if audits:
+            wanted += ["Severity Definitions", "Finding Format"]
+        else:
+            wanted.append("Severity Levels")
     sections = re.split(r"(?m)^#{3,6} ", "\n".join(run.recipe.skills.values()))
     return [f"### {section.strip()}" for title in wanted for section in sections if section.startswith(title)]

@@ -15,7 +15,7 @@ _POLL_SECONDS = 0.03
 
 
 def refusal(folder: RunFolder, step: str, command: str, approved: bool) -> str | None:
-    """Why the client does not permit the command, or None if it does. An `approved` one meets only rules that deny.
+    """Returns why the client refuses the command, or None. An `approved` one meets only rules that deny.
 
     It waits for the module driver's loop, so only the job of `step` may call it, with the run unlocked.
     """

@@ -33,16 +33,18 @@ FORK = Question(
 
 
 def allowed(live: LiveRun, command: str) -> bool:
+    """Says whether the user has approved the command, for the project or for this run."""
     return allowed_in(live.folder, command)
 
 
 def allowed_in(folder: RunFolder, command: str) -> bool:
+    """Says what `allowed` does, for a run that is not locked."""
     literally = approvals.approved(folder.root, command) or approvals.approved(folder.path, command)
     return literally or starts_with(command, approvals.prefixes(folder.path))
 
 
 def covers(folder: RunFolder, command: str) -> bool:
-    """Whether the engine may run a model's check or sweep, or the manifest's build or install, in a copy.
+    """Says whether the engine may run a model's check or sweep, or the manifest's build or install, in a copy.
 
     The project's consent answers only what the client would have asked by default, so no rule may deny it or ask.
     """
@@ -56,20 +58,21 @@ def covers(folder: RunFolder, command: str) -> bool:
 
 
 def is_denied(folder: RunFolder, command: str) -> bool:
-    """Whether a deny rule of the user's covers the command. No approval outweighs that."""
+    """Says whether a deny rule of the user's covers the command. No approval outweighs that."""
     root = str(folder.root)
     denials = UserRules(root, folder.read().session.pid).deny
     return bool(permission_rules.first_hit(denials, "Bash", {"command": command}, root, root))
 
 
 def starts_with(command: str, prefixes: Iterable[str]) -> bool:
-    """Whether the line is one simple command whose first words are those of a prefix."""
+    """Says whether the line is one simple command whose first words are those of a prefix."""
     words = shell.simple_words(command)
     starts = filter(None, map(shell.simple_words, prefixes))
     return words is not None and any(words[: len(start)] == start for start in starts)
 
 
-def check_prefixes(request: Request) -> None:
+def validate_prefixes(request: Request) -> None:
+    """Raises Refusal for an --allow-prefix that is not the start of one simple command."""
     for prefix in request.allow_prefixes:
         if not shell.simple_words(prefix):
             raise Refusal(
@@ -79,14 +82,15 @@ def check_prefixes(request: Request) -> None:
 
 
 def allow_for_run(run_folder: Path, request: Request) -> None:
-    check_prefixes(request)
+    """Approves the request's commands and prefixes, for this run only."""
+    validate_prefixes(request)
     for command in request.allow_commands:
         approvals.approve(run_folder, command)
     approvals.approve_prefixes(run_folder, request.allow_prefixes)
 
 
 def missing(root: Path, request: Request, commands: Iterable[str], *, can_ask: bool) -> list[str]:
-    """Those of the repository's commands that the user must be asked about before a run starts."""
+    """Returns the commands that the user must be asked about before a run starts. Refuses if no one can be."""
     unapproved = [
         command
         for command in dict.fromkeys(filter(None, commands))
@@ -102,6 +106,7 @@ def missing(root: Path, request: Request, commands: Iterable[str], *, can_ask: b
 
 
 def flags_for(commands: Iterable[str]) -> str:
+    """Returns the flags that would allow these commands."""
     return " ".join(f"--allow-command {shlex.quote(command)}" for command in commands)
 
 
@@ -113,7 +118,8 @@ def question(
         asker = f"{worker} wants its tests checked with"
         otherwise = "The project's own test command is used, if it can be."
     elif step:
-        asker, otherwise = f"Step {step} tests the workers' claims with", _STAYS_UNPROVED
+        asker = f"Step {step} tests the workers' claims with"
+        otherwise = _STAYS_UNPROVED
     else:
         asker = "This team's work is checked with"
         otherwise = _STAYS_UNPROVED if is_dispensable else "Start nothing."
@@ -126,11 +132,12 @@ def question(
 
 
 def shown(commands: list[str]) -> str:
-    """The commands in full and escaped, so that nothing in them can hide from the user."""
+    """Returns the commands in full and escaped, so that nothing in them can hide from the user."""
     return " and ".join(command if command.isprintable() else ascii(command) for command in commands)
 
 
 def take_answer(live: LiveRun, asked: Question, answer: str) -> bool:
+    """Approves or declines the commands that were asked about, and returns whether they may run."""
     if answer != ALLOW:
         live.record(CommandsDeclined(asked.commands))
         return False

@@ -61,7 +61,8 @@ def require(
 
 def require_in_copy(live: LiveRun, step: str, gates: Mapping[str, Gate]) -> None:
     """Does what `require` does, for the work in the step's copy. The gates run in a copy of the engine's own."""
-    referee, copy = Referee(live.folder, live.run, step), live.run.steps[step].copy
+    referee = Referee(live.folder, live.run, step)
+    copy = live.run.steps[step].copy
     if not (copy and copy.path):
         raise WorkRejected("This step has no copy of the project, so its gates cannot pass.")
 

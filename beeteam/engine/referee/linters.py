@@ -90,6 +90,7 @@ class _Linting:
     paths: list[str]
 
     def formatted(self, patched: str) -> str:
+        """Returns the snapshot as this formatter leaves the lines that the patch has written."""
         try:
             whole = self._run(patched).rewritten
             kept = self._confined(patched, whole)
@@ -102,7 +103,8 @@ class _Linting:
         return self.referee.snapshots.overlay(kept, patched, spoiled)
 
     def _confined(self, patched: str, whole: str) -> str:
-        snapshots, entries = self.referee.snapshots, {}
+        snapshots = self.referee.snapshots
+        entries = {}
         for path, (written, formatted) in snapshots.differences(patched, whole).items():
             if written and formatted:
                 texts = (snapshots.read(state, path) or b"" for state in (self.base, patched, whole))
@@ -110,6 +112,7 @@ class _Linting:
         return snapshots.edited(patched, entries)
 
     def judged(self, patched: str) -> LintResult:
+        """Returns what this linter finds with the patch, and did not find without it."""
         result = functools.partial(LintResult, command=self.linter.name)
         try:
             after = self._run(patched)
@@ -122,22 +125,26 @@ class _Linting:
         if added:
             return result(state="failed", complaints=[one_line(line, 300) for line in added[:_SHOWN]])
         if after.code and not self._read(after):
-            said = one_line(after.output[-300:])
-            return result(state="skipped", reason=f"It fails without the patch too, and names no file: {said}")
+            ending = one_line(after.output[-300:])
+            return result(state="skipped", reason=f"It fails without the patch too, and names no file: {ending}")
         return result(state="nothing new")
 
     def _read(self, ran: _Ran) -> list[Complaint]:
         """Returns the complaints that name a place. Those of a linter that passes are mostly only remarks."""
         if not (ran.code or self.linter.warns):
             return []
-        own = [os.path.relpath(path, self.linter.folder or ".") for path in self.paths]
-        return complaints.read(ran.output, own)
+        relative = [os.path.relpath(path, self.linter.folder or ".") for path in self.paths]
+        return complaints.read(ran.output, relative)
 
     def _added(self, before: _Ran, after: _Ran, patched: str) -> list[str]:
-        old, new = self._read(before), self._read(after)
+        old = self._read(before)
+        new = self._read(after)
         if after.code and not new:
-            old, new = complaints.unplaced(before.output), complaints.unplaced(after.output)
-        added = [one.shown for one in complaints.added(old, new, self._source(self.base), self._source(patched))]
+            old = complaints.unplaced(before.output)
+            new = complaints.unplaced(after.output)
+        added = [
+            complaint.shown for complaint in complaints.added(old, new, self._source(self.base), self._source(patched))
+        ]
         if after.code and not before.code and not added:
             return after.output.strip().splitlines()[-_SHOWN:] or [f"It exits with {after.code}, and prints nothing."]
         return added
@@ -166,9 +173,11 @@ class _Linting:
         return _Ran(*self.referee.once(key, lambda: self._run_in_copy(state)))
 
     def _run_in_copy(self, state: str) -> _Ran:
-        referee, snapshots = self.referee, self.referee.snapshots
+        referee = self.referee
+        snapshots = self.referee.snapshots
         with referee.copy_of(state) as copy:
-            line, folder = self.linter.line_for(copy.path, self.paths), copy.path / self.linter.folder
+            line = self.linter.line_for(copy.path, self.paths)
+            folder = copy.path / self.linter.folder
             if line is None or not folder.is_dir():
                 return _Ran(0, "", state)
             order = referee.order(line, copy, names_tests=False, keep=_KEPT)
@@ -184,7 +193,8 @@ class _Linting:
     def _variables(self, of_copy: dict[str, str], copy: Copy) -> dict[str, str]:
         """The project's own tools come first on PATH, the nearest before those of a workspace."""
         within = Path(self.referee.snapshots.prefix, self.linter.folder)
-        folders = [copy.path / self.linter.folder, *(copy.path / self.linter.folder).parents][: len(within.parts) + 1]
-        own = [str(folder / name) for folder in folders for name in _TOOL_FOLDERS]
-        path = os.pathsep.join([*own, of_copy.get("PATH") or os.environ.get("PATH", os.defpath)])
+        nearest = copy.path / self.linter.folder
+        folders = [nearest, *nearest.parents][: len(within.parts) + 1]
+        tool_folders = [str(folder / name) for folder in folders for name in _TOOL_FOLDERS]
+        path = os.pathsep.join([*tool_folders, of_copy.get("PATH") or os.environ.get("PATH", os.defpath)])
         return {**of_copy, **_OFFLINE, "PATH": path}

@@ -18,26 +18,34 @@ _SLOW_SUITE_SECONDS = 20
 def judge(referee: Referee, before: str, after: str, red: Collection[str] = ()) -> SuiteResult:
     """Says whether the suite loses nothing from one snapshot to the other. The `red` tests must come to pass."""
     baseline = suites.run(referee, before)
-    if baseline.seconds > _SLOW_SUITE_SECONDS and (lost := _near_tests_lost(referee, before, after)):
-        return lost
+    if baseline.seconds > _SLOW_SUITE_SECONDS:
+        lost = _near_tests_lost(referee, before, after)
+        if lost:
+            return lost
     return compare(referee, before, after, red)
 
 
 def _near_tests_lost(referee: Referee, before: str, after: str) -> SuiteResult | None:
     """A slow suite is run whole only once the tests near the change pass."""
-    suite, snapshots = referee.settings.suite, referee.snapshots
+    suite = referee.settings.suite
+    snapshots = referee.snapshots
     assert suite
     changed = [path for path in snapshots.changed(before, after) if snapshots.read(before, path)]
-    if suite.junit or not (command := near(suite.run, changed, snapshots.root)):
+    if suite.junit:
+        return None
+    command = near(suite.run, changed, snapshots.root)
+    if not command:
         return None
     baseline = suites.run(referee, before, command=command)
     result = compare(referee, before, after, command=command)
     result.notes.append("Only the tests near the change were run, since they already fail.")
-    return None if result.green or not baseline.passing else result
+    if result.green or not baseline.passing:
+        return None
+    return result
 
 
 def compare(referee: Referee, before: str, after: str, red: Collection[str] = (), command: str = "") -> SuiteResult:
-    """Like `holds`, with no short cut. `command` is a part of the suite, to be run in place of the whole."""
+    """Does what `judge` does, with no short cut. `command` is a part of the suite, to run in place of the whole."""
     baseline, ran = (suites.run(referee, snapshot, command=command) for snapshot in (before, after))
     rerun_before, rerun = (suites.reruns(referee, snapshot, command) for snapshot in (before, after))
     edits = edited_tests.between(referee.snapshots, before, after)

@@ -40,13 +40,13 @@ def changes(referee: Referee, base: str, changed: str, broken: Collection[str]) 
 
     Added lines count only in a file whose old tests are `broken` by the change, since they may be what hides that.
     """
-    found = []
+    changed_tests = []
     for path, edit in edited_tests.between(referee.snapshots, base, changed).items():
         is_suspect = bool(edit.before) and any(name.startswith(path) for name in broken)
         for hunk in edited_tests.hunks(edit):
             if hunk.old or (is_suspect and not edited_tests.is_new_test(edit, hunk)):
-                found.append(ChangedTest(path=path, line=hunk.line, old=_shown(hunk.old), new=_shown(hunk.new)))
-    return found
+                changed_tests.append(ChangedTest(path=path, line=hunk.line, old=_shown(hunk.old), new=_shown(hunk.new)))
+    return changed_tests
 
 
 def _shown(lines: list[str]) -> str:

@@ -36,7 +36,10 @@ _INSTALLS = re.compile(r"\b(install|ci|sync)\b")  # in a set-up command that see
 
 
 class Referee(States):
-    """`step` is the step on whose behalf it runs commands. A rehearsal tries other `settings` than the run's."""
+    """Runs commands for one run.
+
+    `step` is the step on whose behalf it runs commands. A rehearsal tries other `settings` than the run's.
+    """
 
     def __init__(self, folder: RunFolder, run: Run, step: str = "", settings: ProofSettings | None = None) -> None:
         super().__init__(folder, run)
@@ -46,13 +49,14 @@ class Referee(States):
     @functools.cached_property
     def pool(self) -> Pool:
         """The pool from which the run gets its copies, its workers' too."""
-        settings, sandbox_folder = self.settings, self.run.session.sandbox_folder
+        settings = self.settings
+        sandbox_folder = self.run.session.sandbox_folder
         is_trusted = not self.run.recipe.scope.untrusted
         needs = Needs(settings.share, settings.include, is_trusted, is_built=bool(settings.setup))
         return Pool(self.snapshots, needs, Path(sandbox_folder) if sandbox_folder else None)
 
     def allows(self, command: str) -> bool:
-        """Whether the user has approved the command, so that it can run with no question."""
+        """Says whether the user has approved the command, so that it can run with no question."""
         return self.run.may_run_code and consent.allowed_in(self.folder, command)
 
     def require_approval(self, command: str, what: str = "The command") -> None:
@@ -132,7 +136,8 @@ class Referee(States):
     def carry_out(self, order: Order, *, takes_turn: bool = True) -> SuiteRun:
         """Runs an order that is permitted. Test runs take turns, since they may share a port or a database."""
         must_wait = takes_turn and not self.settings.parallel
-        with turns.taken(self.folder.root) if must_wait else nullcontext():
+        turn = turns.taken(self.folder.root) if must_wait else nullcontext()
+        with turn:
             try:
                 return sandbox.carry_out(self.folder, self.run, order)
             except sandbox.SandboxFailure as why:
@@ -164,7 +169,8 @@ class Referee(States):
     @functools.cached_property
     def conditions(self) -> list[object]:
         """What a result depends on besides its command and its snapshot, so that a corrected config takes effect."""
-        settings, listed = self.settings, Path(self.snapshots.top, ".worktreeinclude")
+        settings = self.settings
+        listed = Path(self.snapshots.top, ".worktreeinclude")
         patterns = listed.read_text("utf-8", "replace") if listed.is_file() else ""
         is_sandboxed = sandbox.confines(self.run.session)
         return [settings.share, settings.include, settings.setup, settings.check_seconds, patterns, is_sandboxed]

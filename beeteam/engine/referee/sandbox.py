@@ -29,7 +29,8 @@ from beeteam.store import files
 from beeteam.store.runs import RunFolder
 from beeteam.text import one_line
 
-_WAITING, _ENDED = "waiting", "ended"
+_WAITING = "waiting"
+_ENDED = "ended"
 _POLL_SECONDS = 0.03
 _UNSERVED_SECONDS = 10  # A reload of the module leaves the inbox with no one for a moment.
 _SPARE_SECONDS = 120  # on top of a command's own time limit
@@ -45,7 +46,7 @@ class SandboxFailure(Refusal):
 
 
 def confines(session: Session) -> bool:
-    """Whether the engine's commands go into the sandbox, in a run that this session leads."""
+    """Says whether the engine's commands go into the sandbox, in a run that this session leads."""
     return abilities.BY_DRIVER[session.driver].enters_sandbox and bool(session.sandbox_folder)
 
 
@@ -127,7 +128,7 @@ class Inbox:
             os.close(descriptor)
 
     def take(self) -> list[Path]:
-        """For the server: the folders of the orders that wait. Each is returned once."""
+        """Returns the folders of the orders that wait, to their server. Each is returned once."""
         taken = []
         for name in sorted(os.listdir(self.path)):
             with contextlib.suppress(OSError):  # It was taken before, or is not ready yet.
@@ -137,7 +138,7 @@ class Inbox:
 
 
 def program_for(slip: Path) -> list[str]:
-    """What the client starts in its sandbox, for an order that was taken from the inbox."""
+    """Returns what the client starts in its sandbox, for an order that was taken from the inbox."""
     return [sys.executable, "-E", "-X", "utf8", "-c", _ENTRY, str(Path(__file__).parents[3]), str(slip)]
 
 

@@ -11,11 +11,12 @@ from pathlib import Path
 from beeteam.proof import orders
 from beeteam.store import files
 
-ORDER, RESULT = "order", "result"
+ORDER = "order"
+RESULT = "result"
 
 
 def main(slip: str) -> None:
-    """`slip` is the order's folder, which the caller keeps locked for as long as it waits."""
+    """Carries out the order. `slip` is the order's folder, which the caller keeps locked for as long as it waits."""
     order = pickle.loads(Path(slip, ORDER).read_bytes())
     threading.Thread(target=_leave_with_caller, args=(slip,), daemon=True).start()
     files.write_json(Path(slip, RESULT), orders.carry_out(order).dump())

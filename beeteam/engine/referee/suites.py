@@ -106,7 +106,7 @@ def unjudged(ran: SuiteRun) -> SuiteResult:
 
 
 def trouble(ran: SuiteRun) -> str:
-    """What the user should know of the suite before work begins, or ""."""
+    """Returns what the user should know of the suite before work begins, or ""."""
     suite = f"The suite, `{one_line(ran.command, 200)}`,"
     if ran.code is None:
         return f"{suite} hit its time limit before any change. Raise gate_seconds in .bee/config.json."

@@ -33,15 +33,21 @@ class SweepRuns:
     """One sweep against one base. Its methods raise CannotRun, and `printed.Unusable`."""
 
     def __init__(self, referee: Referee, sweep: Sweep, base: str) -> None:
-        self.referee, self.sweep, self.base = referee, sweep, base
+        self.referee = referee
+        self.sweep = sweep
+        self.base = base
         self._limit = min(lines.MAX_SECONDS, referee.settings.check_seconds)
 
     @functools.cached_property
     def baseline(self) -> Baseline:
+        """What the sweep prints on the base, from more than one run."""
         return baseline_from(lambda attempt: self._printed(self.base, self._limit, attempt))
 
     def on(self, snapshot: str) -> Printed:
-        """A patch gets twice the time, so that a sweep near its limit does not lose lines to a busy machine."""
+        """Returns what the sweep prints on the snapshot.
+
+        A patch gets twice the time, so that a sweep near its limit does not lose lines to a busy machine.
+        """
         return self._printed(snapshot, 2 * self._limit)
 
     def behaviour(self, snapshot: str) -> Behaviour:
@@ -49,6 +55,7 @@ class SweepRuns:
         return compared(self.baseline, self.on(snapshot))
 
     def lines_on(self, snapshot: str) -> Lines:
+        """Returns the lines that the sweep prints on the snapshot."""
         return self.on(snapshot).lines()
 
     def on_variant(self, variant: str, of: str) -> Printed:
@@ -60,7 +67,8 @@ class SweepRuns:
         return comparing.differs(self.baseline, self.lines_on(of), self.on_variant(variant, of).lines())
 
     def _printed(self, snapshot: str, timeout: float, attempt: int = 1) -> Printed:
-        referee, sweep = self.referee, self.sweep
+        referee = self.referee
+        sweep = self.sweep
         state = referee.snapshots.overlay(snapshot, sweep.source, sweep.files)
         stored = _Stored(*referee.once(["sweep", state, sweep.command, attempt], lambda: self._run(state, timeout)))
         output = gzip.decompress((referee.folder.path / stored.name).read_bytes())

@@ -27,7 +27,8 @@ class _Accident(Exception):
 
 def trial(referee: Referee, claim: Claim, snapshot: str, goal: Goal | None = None) -> Trial:
     """Returns how the check does on that state of the project, with the check's own files laid over it."""
-    state, check = overlays.with_check(referee, snapshot, claim), claim.as_check()
+    state = overlays.with_check(referee, snapshot, claim)
+    check = claim.as_check()
 
     def work() -> object:
         tried = unstored(referee, check, state, goal)
@@ -35,7 +36,8 @@ def trial(referee: Referee, claim: Claim, snapshot: str, goal: Goal | None = Non
             raise _Accident(tried)
         return stored.dump(tried)
 
-    key: list[object] = ["trial", state, dataclasses.asdict(check), goal and dataclasses.asdict(goal)]
+    goal_fields = dataclasses.asdict(goal) if goal else None
+    key: list[object] = ["trial", state, dataclasses.asdict(check), goal_fields]
     try:
         return stored.load(Trial, referee.once(key, work))
     except _Accident as accident:
@@ -63,7 +65,8 @@ def _clean_runs(referee: Referee, check: Check, state: str, deadline: float) -> 
     limit = check.timeout or referee.settings.check_seconds
     while True:
         with referee.copy_of(state) as copy:
-            mark, is_clean = referee.pool.mark(copy), True
+            mark = referee.pool.mark(copy)
+            is_clean = True
             while is_clean:
                 seconds = min(limit, deadline - time.monotonic())
                 if seconds <= 0:

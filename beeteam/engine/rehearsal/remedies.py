@@ -22,13 +22,16 @@ from beeteam.text import code_span, count, one_line
 
 _PATHS_SHOWN = 20
 KIND = "remedy"
-USE, GO_ON, STOP = "Use in copies", "Go on without", "Do not start"
+USE = "Use in copies"
+GO_ON = "Go on without"
+STOP = "Do not start"
 
 
 def question(remedy: Remedy) -> Question:
     """Returns the question that holds the run until the user has answered."""
     needs = _needs(remedy)
-    text = f"The tests need {' and '.join(needs)}. Use {'them' if needs[1:] else 'it'} in copies?"
+    pronoun = "them" if len(needs) > 1 else "it"
+    text = f"The tests need {' and '.join(needs)}. Use {pronoun} in copies?"
     exposure = "Workers and their tests can read those files. " if remedy.include else ""
     options = {
         USE: f"{exposure}This is saved in {config.NAME}.",
@@ -59,7 +62,8 @@ def not_covered(rehearsal: Rehearsal) -> list[str]:
 
 def take_answer(live: LiveRun, asked: Question, answer: str) -> bool:
     """Saves the answer, has the run rehearse under it, and returns whether the run goes on."""
-    remedy, settings = load(Remedy, json.loads(asked.value)), live.run.settings.proof
+    remedy = load(Remedy, json.loads(asked.value))
+    settings = live.run.settings.proof
     if answer == USE:
         changes = _as_config(remedy, settings)
         settings = dataclasses.replace(settings, **changes)
@@ -82,9 +86,12 @@ def take_answer(live: LiveRun, asked: Question, answer: str) -> bool:
 
 def _needs(remedy: Remedy) -> list[str]:
     shown = [code_span(one_line(path, 80)) for path in remedy.include[:_PATHS_SHOWN]]
-    if more := len(remedy.include[_PATHS_SHOWN:]):
+    more = len(remedy.include[_PATHS_SHOWN:])
+    if more:
         shown.append(count(more, "more ignored path"))
-    return [*shown, code_span(remedy.setup)] if remedy.setup else shown
+    if remedy.setup:
+        shown.append(code_span(remedy.setup))
+    return shown
 
 
 def _as_config(remedy: Remedy, settings: ProofSettings) -> dict[str, Any]:

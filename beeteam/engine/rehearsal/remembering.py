@@ -44,17 +44,18 @@ def of_run(folder: RunFolder) -> Rehearsal:
 
 
 def _anew(referee: Referee, *, seeks_remedy: bool) -> Rehearsal:
-    snapshot, stamp = _users_code(referee), _ignored_stamp(referee)
-    found = trying.rehearse(referee, snapshot, seeks_remedy=seeks_remedy)
-    found = dataclasses.replace(found, ignored_stamp=stamp)
-    side_files.REHEARSAL.write(referee.folder, found)
+    snapshot = _users_code(referee)
+    stamp = _ignored_stamp(referee)
+    rehearsal = trying.rehearse(referee, snapshot, seeks_remedy=seeks_remedy)
+    rehearsal = dataclasses.replace(rehearsal, ignored_stamp=stamp)
+    side_files.REHEARSAL.write(referee.folder, rehearsal)
     has_ended = suites.run(referee, snapshot).code is not None
-    may_have_remedy = found.remedy or (found.lacking and referee.settings.asks_for_remedy and not seeks_remedy)
+    may_have_remedy = rehearsal.remedy or (rehearsal.lacking and referee.settings.asks_for_remedy and not seeks_remedy)
     if has_ended and not may_have_remedy and not referee.run.recipe.scope.untrusted:
-        rehearsals.remember(referee.folder.root, _fingerprint(referee), found)
+        rehearsals.remember(referee.folder.root, _fingerprint(referee), rehearsal)
     else:
         rehearsals.forget(referee.folder.root)
-    return found
+    return rehearsal
 
 
 def _users_code(referee: Referee) -> str:
@@ -64,18 +65,15 @@ def _users_code(referee: Referee) -> str:
 def _fingerprint(referee: Referee) -> str:
     entries = referee.snapshots.objects.files_of(_users_code(referee))
     of_manifests = {path: entry.blob for path, entry in entries.items() if manifests.is_manifest(path)}
-    settings, is_fork = referee.settings, referee.run.recipe.scope.untrusted
+    settings = referee.settings
+    is_fork = referee.run.recipe.scope.untrusted
     return _digest([of_manifests, dump(settings.suite), settings.asks_for_remedy, is_fork, referee.conditions])
 
 
 def _ignored_stamp(referee: Referee) -> str:
     root = referee.snapshots.root
-    return _digest(
-        [
-            (*ignored, (root / ignored.path).lstat().st_mtime_ns)
-            for ignored in sorted(referee.pool.lacking(referee.start))
-        ]
-    )
+    lacking = sorted(referee.pool.lacking(referee.start))
+    return _digest([(*ignored, (root / ignored.path).lstat().st_mtime_ns) for ignored in lacking])
 
 
 def _digest(value: object) -> str:

@@ -17,7 +17,8 @@ from beeteam.text import code_span
 MAX_IGNORED_BYTES = 1_000_000_000
 _MOST_NARROWING_RUNS = 16
 # A flaky test may fail twice and then pass by chance. It must go on failing without the files, and passing with them.
-_RUNS_WITHOUT, _RUNS_WITH = 5, 3
+_RUNS_WITHOUT = 5
+_RUNS_WITH = 3
 _SLOW_SECONDS = 5
 _TOO_MANY_FOR_CHANCE = 5  # If so many tests turn at once, a slow suite is spared those repeats.
 
@@ -29,25 +30,28 @@ def rehearse(referee: Referee, snapshot: str, *, seeks_remedy: bool) -> Rehearsa
     if first.code is not None and rehearsal.doubtful(runs):
         runs.append(suites.run(referee, snapshot, attempt=2))
     doubtful = rehearsal.doubtful(runs)
-    found = Rehearsal(seen=doubtful, trouble=suites.trouble(runs[-1]), output=suites.output_files(referee.folder))
+    result = Rehearsal(seen=doubtful, trouble=suites.trouble(runs[-1]), output=suites.output_files(referee.folder))
     if first.code is None or not doubtful:
-        return found
+        return result
     within_limit, too_large = _ignored_paths(referee)
-    trial = _Comparison(referee, snapshot, runs)
-    lacking = trial.tests_that_need(within_limit)
-    latest = trial.run_with(within_limit) if lacking else runs[-1]
+    comparison = _Comparison(referee, snapshot, runs)
+    lacking = comparison.tests_that_need(within_limit)
+    latest = comparison.run_with(within_limit) if lacking else runs[-1]
     failing = [name for name in doubtful if name in latest.failing]
-    found = dataclasses.replace(found, lacking=lacking, failing=failing, trouble=suites.trouble(latest))
+    result = dataclasses.replace(result, lacking=lacking, failing=failing, trouble=suites.trouble(latest))
     if lacking and seeks_remedy:
-        found = dataclasses.replace(found, remedy=trial.remedy(within_limit, lacking))
-    if failing and (why := _why_unsure(referee, too_large)):
-        found = dataclasses.replace(found, failing=[], unsure=failing, why_unsure=why)
-    return found
+        result = dataclasses.replace(result, remedy=comparison.remedy(within_limit, lacking))
+    why = _why_unsure(referee, too_large)
+    if failing and why is not None:
+        result = dataclasses.replace(result, failing=[], unsure=failing, why_unsure=why)
+    return result
 
 
 def _ignored_paths(referee: Referee) -> tuple[list[str], list[str]]:
     """Returns the ignored paths that a copy lacks: the smallest, up to the limit, and the rest."""
-    within_limit, too_large, total = [], [], 0
+    within_limit = []
+    too_large = []
+    total = 0
     if referee.run.recipe.scope.untrusted:  # A fork's code gets none of the user's ignored files.
         return [], []
     for ignored in sorted(referee.pool.lacking(referee.start), key=lambda ignored: ignored.size):
@@ -59,12 +63,12 @@ def _ignored_paths(referee: Referee) -> tuple[list[str], list[str]]:
     return sorted(within_limit), too_large
 
 
-def _why_unsure(referee: Referee, too_large: Sequence[str]) -> str:
+def _why_unsure(referee: Referee, too_large: Sequence[str]) -> str | None:
     if sandbox.confines(referee.run.session):
         return "they fail in Claude Code's sandbox, which may be the cause"
     if too_large:
         return f"they may need {code_span(too_large[0])}, which is ignored and too large to try"
-    return ""
+    return None
 
 
 class _Comparison:
@@ -77,6 +81,7 @@ class _Comparison:
         self._command = ""  # If the suite is slow, this runs only the tests in question.
 
     def run_with(self, paths: Sequence[str], setup: str = "", command: str = "", attempt: int = 1) -> SuiteRun:
+        """Returns the suite's run in a copy that also has these ignored paths."""
         return suites.run(self._referee_with(paths, setup), self._snapshot, command=command, attempt=attempt)
 
     def tests_that_need(self, paths: Sequence[str]) -> list[str]:
@@ -120,8 +125,9 @@ class _Comparison:
             return set(tests) <= set(self._passing_with(fewer))
 
         suspects = rehearsal.suspects(paths, self._plain_runs[0])
-        start = suspects if suspects and suffice(suspects) else paths
-        return rehearsal.fewest(start, suffice, _MOST_NARROWING_RUNS)
+        if suspects and suffice(suspects):
+            paths = suspects
+        return rehearsal.fewest(paths, suffice, _MOST_NARROWING_RUNS)
 
     def _output_of(self, build: str, needed: Sequence[str]) -> list[str]:
         """Returns the files that the build writes. It may itself need some of the ignored files."""
@@ -142,12 +148,15 @@ class _Comparison:
         if whole.seconds < _SLOW_SECONDS:
             return
         wanted = [test for test in whole.tests if test.name in tests]
-        command = selection.only(whole.command, wanted, Path(self._referee.snapshots.root)) if wanted else ""
+        if not wanted:
+            return
+        command = selection.only(whole.command, wanted, Path(self._referee.snapshots.root))
         if command and set(tests) <= set(self.run_with(paths, command=command).passing):
             self._command = command
 
     def _referee_with(self, paths: Sequence[str], setup: str = "") -> Referee:
-        referee, settings = self._referee, self._referee.settings
+        referee = self._referee
+        settings = self._referee.settings
         include = [*settings.include, *map(rehearsal.pattern_for, paths)]
         tried = dataclasses.replace(settings, include=include, setup=setup or settings.setup)
         return Referee(referee.folder, referee.run, referee.step, tried)

@@ -100,7 +100,7 @@ def check_request(root: Path, recipe: ResolvedRecipe, request: Request) -> None:
         raise Refusal("--only picks findings of an earlier run. Name that run with --from RUN.")
     if recipe.about == "bugs" and len(named_in(request.task)) > MAX_BUGS:
         raise Refusal(f"One run takes at most {MAX_BUGS} issues. Give the rest to a second run.")
-    consent.check_prefixes(request)
+    consent.validate_prefixes(request)
     project.require_project(root)
     if request.good and not git.commit_id(recipe.base(root), request.good):
         raise Refusal(

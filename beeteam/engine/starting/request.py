@@ -133,5 +133,8 @@ def flag_words(request: Request) -> list[str]:
     for flag in FLAGS.values():
         given = getattr(request, flag.field)
         for value in given if isinstance(given, list) else filter(None, [given]):
-            words.append(f"{flag.name} {shlex.quote(str(value))}" if flag.value else flag.name)
+            if flag.value:
+                words.append(f"{flag.name} {shlex.quote(str(value))}")
+            else:
+                words.append(flag.name)
     return words

@@ -23,6 +23,7 @@ from beeteam.text import code_span, one_line
 
 
 def run(referee: Referee) -> Done:
+    """Judges the user's change by the suite and by its own tests, and stores the verdict."""
     change = referee.users_change()
     candidate = _with_workers_tests(referee, change.candidate)
     try:
@@ -34,7 +35,9 @@ def run(referee: Referee) -> Done:
         saved[verdicts.AS_GIVEN] = verdict
     else:
         verdict.with_tests = candidate
-    outcome = verdicts.outcome(verdict) if referee.run.may_run_code else "unrunnable"
+    outcome = "unrunnable"
+    if referee.run.may_run_code:
+        outcome = verdicts.outcome(verdict)
     return Done(verdicts.summary(verdict), {"": outcome}, {"": verdicts.feedback(verdict)}, saved=saved)
 
 
@@ -47,7 +50,8 @@ def _judge(referee: Referee, sources: Sources) -> ChangeVerdict:
     proof = Proof(state="broken", suites=[suite], removed_tests=suite.removed, changed_tests=changed_tests)
     if not suite.green:
         return ChangeVerdict(proof=proof)
-    parts, examination = sources.parts(), Examination(referee, sources, suite.flaky)
+    parts = sources.parts()
+    examination = Examination(referee, sources, suite.flaky)
     taken_back = examination.take_back_parts(parts)
     shown = examination.without_source()
     proof.own_tests = OwnTests(
@@ -73,7 +77,8 @@ def _require_a_result(before: SuiteRun, after: SuiteRun) -> None:
 
 def _with_workers_tests(referee: Referee, candidate: str) -> str:
     """Of a worker's patch, only the tests count. The source stays the user's."""
-    snapshots, run = referee.snapshots, referee.run
+    snapshots = referee.snapshots
+    run = referee.run
     for patch in filter(None, (run.steps[name].patch for name in run.ancestors(referee.step))):
         edited = snapshots.changed(referee.reviewed(), patch)
         tests = [path for path in edited if is_test_file(path) or _differs_only_in_tests(referee, patch, path)]

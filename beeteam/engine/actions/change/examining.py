@@ -18,17 +18,20 @@ from beeteam.proof.rehearsal import WHOLE_SUITE
 from beeteam.proof.results import SuiteRun
 
 # Code without one of its parts may never end. It gets this many times as long as the whole change took, or the least.
-_PATIENCE, _LEAST_SECONDS = 10, 20
+_PATIENCE = 10
+_LEAST_SECONDS = 20
 
 
 class Examination:
-    """For a change by which the suite loses nothing. `flaky` are the tests whose failure says nothing."""
+    """Examines a change by which the suite loses nothing. `flaky` are the tests whose failure says nothing."""
 
     def __init__(self, referee: Referee, sources: Sources, flaky: Collection[str]) -> None:
-        self._referee, self._sources, self._flaky = referee, sources, flaky
+        self._referee = referee
+        self._sources = sources
+        self._flaky = flaky
         self._base = suites.run(referee, sources.base)
         self._whole = suites.run(referee, sources.candidate)
-        self._own = self._own_run()
+        self._edited = self._run_edited_tests()
         self._failed_before: set[str] = set()  # the tests that have not passed without some part
         self._deadline = math.inf
 
@@ -41,21 +44,22 @@ class Examination:
         """Returns which of the change's tests fail without its source. One failure alone may be chance."""
         if not self._sources.edits:
             return Shown([], [])
-        state, reference = self._sources.only_tests, self._own or self._whole
+        state = self._sources.only_tests
+        reference = self._edited or self._whole
         written = own_tests.written(self._base, self._whole, self._sources.edits)
         if state == self._sources.candidate:
             return Shown([], [test.name for test in written])
         if not reference.named:
             fails = self._base.code == 0 and all(self._again(reference, state, attempt).code != 0 for attempt in (1, 2))
             return Shown([WHOLE_SUITE] if fails else [], [])
-        found = own_tests.shown(reference, self._again(reference, state), written)
-        proving = [name for name in found.proving if name not in self._flaky]
+        first = own_tests.shown(reference, self._again(reference, state), written)
+        proving = [name for name in first.proving if name not in self._flaky]
         if proving and self._failed_before.isdisjoint(proving):
             second = own_tests.shown(reference, self._again(reference, state, attempt=2), written)
             proving = [name for name in proving if name in second.proving]
-        return Shown(proving, found.either_way)
+        return Shown(proving, first.either_way)
 
-    def _own_run(self) -> SuiteRun | None:
+    def _run_edited_tests(self) -> SuiteRun | None:
         """Returns the run of just the test files that the change edits, if they can be run apart and pass so."""
         tests = own_tests.in_edited_files(self._whole, self._sources.edits)
         files = list(dict.fromkeys(dataclasses.replace(test, title="") for test in tests))
@@ -67,12 +71,14 @@ class Examination:
         if not command:
             return None
         ran = suites.run(self._referee, self._sources.candidate, command=command)
-        return ran if {test.name for test in tests} <= set(ran.passing) else None
+        if not {test.name for test in tests} <= set(ran.passing):
+            return None
+        return ran
 
     def _take_back(self, group: Sequence[SourcePart]) -> Effect:
         state = self._sources.without(group)
         effect = Effect("unnoticed")
-        for reference in filter(None, [self._own, self._whole]):
+        for reference in filter(None, [self._edited, self._whole]):
             if time.monotonic() >= self._deadline:
                 raise OutOfTime
             ran = self._again(reference, state)

@@ -16,10 +16,13 @@ from beeteam.text import one_line
 
 
 class Sources:
+    """Holds one change, as the snapshots before and after it."""
+
     def __init__(self, states: States, base: str, candidate: str) -> None:
         self._states = states
         self._snapshots = states.snapshots
-        self.base, self.candidate = base, candidate
+        self.base = base
+        self.candidate = candidate
         self.edits: dict[str, Edit] = edited_tests.between(states.snapshots, base, candidate)
 
     @functools.cached_property
@@ -36,23 +39,24 @@ class Sources:
 
     def parts(self) -> list[SourcePart]:
         """Returns the parts of the change's source: no test, manifest, hidden file or file that a review leaves out."""
-        found = []
+        source_parts = []
         for path, old_path in self._changed_paths().items():
             is_hidden = any(name.startswith(".") for name in path.split("/"))
             is_read = path in self._states.run.recipe.scope.fingerprints
             if is_read and not (is_hidden or is_test_file(path) or manifests.is_manifest(path)):
-                found += self._parts_of(path, old_path)
-        return found
+                source_parts += self._parts_of(path, old_path)
+        return source_parts
 
     def without(self, group: Sequence[SourcePart]) -> str:
         """Returns the change with these parts taken back."""
         contents = {}
-        for path in dict.fromkeys(one.path for one in group):
-            own = [one.part for one in group if one.path == path]
-            contents[path] = parts.taken_back(self._snapshots.read(self.candidate, path), own)
+        for path in dict.fromkeys(member.path for member in group):
+            of_file = [member.part for member in group if member.path == path]
+            contents[path] = parts.taken_back(self._snapshots.read(self.candidate, path), of_file)
         as_on_base = [path for path, text in contents.items() if text == self._snapshots.read(self.base, path)]
         state = self._snapshots.overlay(self.candidate, self.base, as_on_base)
-        return self._states.with_files(state, {p: text or b"" for p, text in contents.items() if p not in as_on_base})
+        rewritten = {path: text or b"" for path, text in contents.items() if path not in as_on_base}
+        return self._states.with_files(state, rewritten)
 
     def _changed_paths(self) -> Mapping[str, str]:
         """Returns each changed path with the one that it had on the base, so that a moved file is not all new."""
@@ -61,30 +65,40 @@ class Sources:
         paths = {}
         for status in fields:
             old_path = next(fields)
-            paths[next(fields) if status.startswith("R") else old_path] = old_path
+            new_path = old_path
+            if status.startswith("R"):
+                new_path = next(fields)
+            paths[new_path] = old_path
         return paths
 
     def _parts_of(self, path: str, old_path: str) -> list[SourcePart]:
         after = self._snapshots.read(self.candidate, path)
-        text, lines = self._text(self.candidate, path), (after or b"").splitlines(keepends=True)
-        found = []
+        text = self._text(self.candidate, path)
+        lines = (after or b"").splitlines(keepends=True)
+        source_parts = []
         for part in parts.parts_of(path, self._snapshots.read(self.base, old_path), after):
             without = (part.without or b"").decode("utf-8", "surrogateescape")
             if not (path in self.edits and inline_tests.have_same_code(path, text, without)):
                 own_lines = b"".join(lines[part.span.start : part.span.stop])
-                found.append(SourcePart(path, part, own_lines.decode("utf-8", "replace")))
-        return found
+                source_parts.append(SourcePart(path, part, own_lines.decode("utf-8", "replace")))
+        return source_parts
 
     def _text(self, snapshot: str, path: str) -> str:
         return (self._snapshots.read(snapshot, path) or b"").decode("utf-8", "surrogateescape")
 
 
-def place_of(one: SourcePart) -> Place:
+def place_of(source_part: SourcePart) -> Place:
     """Returns where the part stands, from its first line that is not blank."""
-    lines = one.text.splitlines()
+    lines = source_part.text.splitlines()
     filled = [number for number, line in enumerate(lines) if line.strip()]
     if not filled:
-        deleted = one.part.old.decode("utf-8", "replace").strip().partition("\n")[0]
-        return Place(path=one.path, line=one.part.line, end_line=one.part.line, code=one_line(f"- {deleted}", 120))
-    first, last = one.part.line + filled[0], one.part.line + filled[-1]
-    return Place(path=one.path, line=first, end_line=last, code=one_line(lines[filled[0]], 120))
+        deleted = source_part.part.old.decode("utf-8", "replace").strip().partition("\n")[0]
+        return Place(
+            path=source_part.path,
+            line=source_part.part.line,
+            end_line=source_part.part.line,
+            code=one_line(f"- {deleted}", 120),
+        )
+    first = source_part.part.line + filled[0]
+    last = source_part.part.line + filled[-1]
+    return Place(path=source_part.path, line=first, end_line=last, code=one_line(lines[filled[0]], 120))

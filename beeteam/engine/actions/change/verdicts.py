@@ -41,8 +41,11 @@ def summary(verdict: ChangeVerdict) -> str:
     suite = proof.suites[0]
     if not suite.green or proof.own_tests is None:
         return f"With the change, the suite is not green: {suite.reason}"
-    if proving := proof.own_tests.proving:
-        verb = "fail without its source and pass" if proving[1:] else "fails without its source and passes"
+    proving = proof.own_tests.proving
+    if proving:
+        verb = "fails without its source and passes"
+        if len(proving) > 1:
+            verb = "fail without its source and pass"
         shown = f"{count(len(proving), 'test')} of the change {verb} with it, and {suite.summary}."
     else:
         shown = f"{suite.summary[0].upper()}{suite.summary[1:]}, but no test shows what the change does."
@@ -51,7 +54,8 @@ def summary(verdict: ChangeVerdict) -> str:
 
 def about_parts(proof: Proof) -> list[str]:
     """Returns a sentence for the parts that no test notices, and one for those that were not tried."""
-    sentences, own_tests = [], proof.own_tests
+    sentences = []
+    own_tests = proof.own_tests
     if own_tests and proof.untested:
         sentences.append(f"No test notices {len(proof.untested)} of its {count(own_tests.parts, 'part')}.")
     if own_tests and own_tests.not_tried:
