@@ -8,7 +8,7 @@ from pathlib import Path
 
 from beeteam.claude import client, team_folders
 from beeteam.engine.starting import opening
-from beeteam.engine.starting.cost import Cost, check_cost
+from beeteam.engine.starting.cost import Cost, question_about_cost
 from beeteam.engine.starting.opening import Proposal
 from beeteam.engine.starting.request import Request
 from beeteam.errors import Refusal
@@ -36,7 +36,7 @@ def clear(typed: HookEvent, proposal: Proposal) -> Clearance:
     root, request, config, host = proposal.root, proposal.request, proposal.config, client.detect()
     why_not = why_no_team(root, host, config, request.no_team) or _why_not_worth_it(config, proposal.cost)
     check_permissions(typed, config)
-    check_cost(root, proposal.cost, request, config, can_ask=proposal.can_ask)
+    question_about_cost(root, proposal.cost, request, config, can_ask=proposal.can_ask)
     forgone = "" if why_not else _why_no_autonomous_team(root, config, proposal.cost, request)
     why_not = why_not or forgone
     opening.refuse_second_run(root, typed.session)

@@ -71,7 +71,7 @@ def start_waiting(root: Path, session: HookEvent, ended: Run) -> Response:
 
 def _start_in_turn(root: Path, typed: HookEvent, recipe: ResolvedRecipe, command: Waiting, told: list[str]) -> Response:
     if not command.request.from_run:  # What can be refused now is not left until its turn.
-        opening.check_request(root, recipe, command.request)
+        opening.validate_request(root, recipe, command.request)
     ahead = waiting.line_up(root, typed, command)
     if ahead is None:
         return Response(told, open_run(root, typed, recipe, command.request))

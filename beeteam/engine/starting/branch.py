@@ -18,24 +18,27 @@ from beeteam.run.recipe import ResolvedRecipe
 
 
 def slug(text: str, words: int | None = None) -> str:
+    """Returns the text's first words in lower case, joined by hyphens."""
     return "-".join(re.findall("[a-z0-9]+", text.lower())[:words])[:40].strip("-")
 
 
 def free_name(base: Path, recipe: ResolvedRecipe, task: str) -> str:
-    """A name for a new branch."""
-    kind = "fix" if recipe.task_name == "symptom" else slug(recipe.name) or "team"
+    """Returns a name for a new branch that no branch has yet."""
+    kind = slug(recipe.name) or "team"
+    if recipe.task_name == "symptom":
+        kind = "fix"
     wanted = f"{kind}/{slug(task, 4) or 'work'}"
     names = itertools.chain([wanted], (f"{wanted}-{number}" for number in itertools.count(2)))
     return next(name for name in names if git.git(base, "rev-parse", "--verify", "-q", f"refs/heads/{name}") is None)
 
 
-def check(root: Path, recipe: ResolvedRecipe, request: Request, *, can_ask: bool) -> Question | None:
+def question(root: Path, recipe: ResolvedRecipe, request: Request, *, can_ask: bool) -> Question | None:
+    """Returns the question about a new branch, if the run needs one. Refuses if no one can be asked."""
     base = recipe.base(root)
-    if (
-        not recipe.needs_branch
-        or request.allow_main
-        or (current := project.branch(base)) not in _default_branches(base)
-    ):
+    if not recipe.needs_branch or request.allow_main:
+        return None
+    current = project.branch(base)
+    if current not in _default_branches(base):
         return None
     name = free_name(base, recipe, request.task)
     if not can_ask:
@@ -52,15 +55,15 @@ def _default_branches(base: Path) -> list[str]:
     return ["main", "master", *filter(None, [remote.removeprefix("origin/")])]
 
 
-def take_answer(live: LiveRun, question: Question, answer: str) -> bool:
-    """Returns whether the run goes on."""
-    create, stay = question.options
+def take_answer(live: LiveRun, asked: Question, answer: str) -> bool:
+    """Makes the branch or stays, as the user says, and returns whether the run goes on."""
+    create, stay = asked.options
     if answer == stay:
         live.record(Configured({"allow_main": True}))
     elif answer == create:
         try:
-            git.run(live.base, "switch", "-q", "-c", question.value)
+            git.run(live.base, "switch", "-q", "-c", asked.value)
         except Refusal as error:
             live.record(Say(str(error)))
             return False
-    return answer in question.options
+    return answer in asked.options

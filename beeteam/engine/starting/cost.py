@@ -1,4 +1,4 @@
-"""The cost check, which holds however a run is started."""
+"""Estimates what a run will cost, and asks about one that is above the ceiling."""
 
 from __future__ import annotations
 
@@ -20,6 +20,8 @@ GO_ON = "Go on"
 
 @dataclass(frozen=True)
 class Cost:
+    """A run's estimate in tokens, with the config's ceiling."""
+
     size: int
     parallel: bool
     tokens: int
@@ -37,12 +39,14 @@ class Cost:
 
 
 def expected_cost(root: Path, recipe: ResolvedRecipe, task: str, forced: dict[str, bool], config: Config) -> Cost:
+    """Returns the estimate for a run of the recipe on this task."""
     size = estimate.size(recipe, task, forced)
     parallel = estimate.has_parallel_work(recipe, estimate.expected_steps(recipe, task, forced))
     return Cost(size, parallel, estimate.tokens(size, recipe.plan_approval), config.ceiling, history(root, recipe.name))
 
 
-def check_cost(root: Path, cost: Cost, request: Request, config: Config, *, can_ask: bool) -> Question | None:
+def question_about_cost(root: Path, cost: Cost, request: Request, config: Config, *, can_ask: bool) -> Question | None:
+    """Returns the question about a cost above the ceiling, if one is needed. Refuses if no one can be asked."""
     if not cost.too_high or request.accept_cost or not config.teams.high_cost_confirm or is_autonomous(root):
         return None
     if not can_ask:

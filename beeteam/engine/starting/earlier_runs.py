@@ -41,18 +41,26 @@ def continue_from(root: Path, recipe: ResolvedRecipe, request: Request) -> None:
     request.allow_prefixes += approvals.prefixes(folder.path)
     commands = [claim.command for claim in earlier.claims]
     request.allow_commands += [
-        c for c in dict.fromkeys([*commands, *earlier.settings.allowed]) if approvals.approved(folder.path, c)
+        command
+        for command in dict.fromkeys([*commands, *earlier.settings.allowed])
+        if approvals.approved(folder.path, command)
     ]
 
 
 def _chosen(root: Path, request: Request) -> tuple[RunFolder, list[Finding]]:
+    """Returns the run that `--from` names, and those of its findings that are to be fixed."""
     folder = runs.choose(root, request.from_run)
     report = REPORT.read(folder) if folder else None
     if not folder or not report or not (report.fixes or request.only):
         raise Refusal(f"{request.from_run} has no report with a verified critical fix. Give the task in words instead.")
     numbered = [*report.fixes, *report.follow_ups]
-    known = {name: f for number, f in enumerate(numbered, 1) for name in (str(number), f.id or str(number))}
-    if unknown := [name for name in request.only if name not in known]:
+    known = {}
+    for number, finding in enumerate(numbered, 1):
+        known[str(number)] = finding
+        if finding.id:
+            known[finding.id] = finding
+    unknown = [name for name in request.only if name not in known]
+    if unknown:
         raise Refusal(f'{folder.name} has no finding "{one_line(unknown[0], 40)}". See: bee-team report {folder.name}')
     wanted = [known[name] for name in request.only] or report.fixes
     if len(wanted) > MAX_BUGS:
@@ -73,17 +81,21 @@ def _line(finding: Finding) -> str:
 
 
 def take_over_findings(live: LiveRun, request: Request) -> None:
-    """Each finding becomes a bug, and its check one that the bug's patch must pass."""
+    """Makes a bug of each chosen finding, with its check as one that the bug's patch must pass."""
     folder, chosen = _chosen(live.root, request)
-    earlier, states = States(folder, folder.read()), States(live.folder, live.run)
+    earlier = States(folder, folder.read())
+    states = States(live.folder, live.run)
     seeker = next(step.id for step in live.run.recipe.steps if step.action == "bugs")
-    bugs, claims = [], []
+    bugs = []
+    claims = []
     for number, finding in enumerate(chosen, 1):
         lines = [*_context(REPORT.require(folder)), _line(finding), one_line(finding.detail, 2000)]
-        if claim := next((c for c in earlier.run.claims if c.finding and c.finding == finding.id), None):
+        claim = next((claim for claim in earlier.run.claims if claim.finding and claim.finding == finding.id), None)
+        if claim:
             lines.append(f"This check shows it, since it {claim.symptom()} while the fault exists: {claim.command}")
             contents = {path: earlier.snapshots.read(claim.source, path) or b"" for path in claim.files}
-            source, lane = states.with_files(states.start, contents), str(number) if chosen[1:] else ""
+            source = states.with_files(states.start, contents)
+            lane = str(number) if len(chosen) > 1 else ""
             claims.append(Claim(**vars(claim.as_check()), step=seeker, source=source, against=states.start, lane=lane))
         bugs.append(Bug(str(number), one_line(finding.title, 200), "\n".join(filter(None, lines))))
     live.record(BugsFound(bugs))
@@ -92,15 +104,20 @@ def take_over_findings(live: LiveRun, request: Request) -> None:
 
 
 def rerun_checks(live: LiveRun) -> None:
-    """In a second review, the checks of the first are run again."""
-    run, states = live.run, States(live.folder, live.run)
+    """Gives a second review the checks of the first, to run again."""
+    run = live.run
+    states = States(live.folder, live.run)
     checker = next((step.id for step in run.recipe.steps if step.action == "checks"), "")
+    if not checker:
+        return
     claims = []
-    for one in run.recipe.scope.earlier if checker else ():
-        if check := one["finding"].get("check"):
-            contents = {path: text.encode("utf-8", "surrogateescape") for path, text in one["files"].items()}
-            source, id = states.with_files(states.reviewed(), contents), one["finding"]["id"]
-            claim = Claim(**{**check, "files": list(contents)}, step=checker, source=source, against=states.reviewed())
-            claims.append(dataclasses.replace(claim, about="earlier", finding=id))
+    for earlier in run.recipe.scope.earlier:
+        check = earlier["finding"].get("check")
+        if not check:
+            continue
+        contents = {path: text.encode("utf-8", "surrogateescape") for path, text in earlier["files"].items()}
+        source = states.with_files(states.reviewed(), contents)
+        claim = Claim(**{**check, "files": list(contents)}, step=checker, source=source, against=states.reviewed())
+        claims.append(dataclasses.replace(claim, about="earlier", finding=earlier["finding"]["id"]))
     if claims:
         live.record(ClaimsMade(checker, claims))

@@ -48,20 +48,26 @@ class Proposal:
 
 
 def propose(root: Path, recipe: ResolvedRecipe, request: Request, *, can_ask: bool, here: Path) -> Proposal:
-    """`here` is the folder in which the user stands."""
+    """Works out the run that the request asks for, or refuses. `here` is the folder in which the user stands."""
     if request.from_run:
         earlier_runs.continue_from(root, recipe, request)
-    check_request(root, recipe, request)
+    validate_request(root, recipe, request)
     recipe = proof_settings.with_rehearsal(recipe)
     forced = _forced_steps(recipe, request)
-    question = branch.check(root, recipe, request, can_ask=can_ask)
+    question = branch.question(root, recipe, request, can_ask=can_ask)
     request.allow_commands += [gate.run for gate in recipe.gates.values() if gate.run and recipe.trusted]
     recipe = project_gates.with_gates(root, recipe, here)
     settings = config.load(root)
     skipped = [step for step, wanted in forced.items() if not wanted]
-    exclude, full, comment = settings.teams.review.exclude, request.full, request.comment
     recipe = review_tip.with_scope(
-        root, recipe, request.task, cwd=here, exclude=exclude, full=full, skipped=skipped, comment=comment
+        root,
+        recipe,
+        request.task,
+        cwd=here,
+        exclude=settings.teams.review.exclude,
+        full=request.full,
+        skipped=skipped,
+        comment=request.comment,
     )
     recipe = _with_purpose(recipe, request.purpose)
     if recipe.scope.shares and recipe.on_change:
@@ -86,7 +92,7 @@ def _with_purpose(recipe: ResolvedRecipe, purpose: str) -> ResolvedRecipe:
     return dataclasses.replace(recipe, scope=dataclasses.replace(recipe.scope, description=description))
 
 
-def check_request(root: Path, recipe: ResolvedRecipe, request: Request) -> None:
+def validate_request(root: Path, recipe: ResolvedRecipe, request: Request) -> None:
     """Refuses a request whose task or flags do not fit the recipe."""
     name = recipe.task_name
     if len(request.task.encode("utf-8", "replace")) > MAX_TASK_BYTES:
@@ -109,6 +115,7 @@ def check_request(root: Path, recipe: ResolvedRecipe, request: Request) -> None:
 
 
 def _forced_steps(recipe: ResolvedRecipe, request: Request) -> dict[str, bool]:
+    """Returns, for each step that a flag decides on, whether it is to run."""
     known = [step.id for step in recipe.steps]
     for step in [*request.with_steps, *request.without_steps]:
         if step not in known:
@@ -124,12 +131,15 @@ def _forced_steps(recipe: ResolvedRecipe, request: Request) -> dict[str, bool]:
 
 
 def questions(proposal: Proposal, session: Session) -> list[Question]:
-    """All that can be foreseen, for one dialog. Refuses if the run needs an answer, and there is no one to ask."""
-    root, request, can_ask = proposal.root, proposal.request, proposal.can_ask
+    """Returns all questions that can be foreseen, for one dialog. Refuses if one is needed and no one can be asked."""
+    root = proposal.root
+    request = proposal.request
+    can_ask = proposal.can_ask
     if request.approve_plans and not can_ask:
         raise Refusal("--approve-plans needs someone to ask. Without it, the coordinator judges the plans.")
-    about_cost = cost.check_cost(root, proposal.cost, request, proposal.config, can_ask=can_ask)
-    recipe, proof = proposal.recipe, proposal.proof
+    about_cost = cost.question_about_cost(root, proposal.cost, request, proposal.config, can_ask=can_ask)
+    recipe = proposal.recipe
+    proof = proposal.proof
     wanted = [*project_gates.commands_to_approve(recipe), proof.setup]
     if proof.suite and (recipe.about == "bugs" or recipe.proves_change):
         wanted.append(proof.suite.run)
@@ -143,8 +153,9 @@ def questions(proposal: Proposal, session: Session) -> list[Question]:
 
 
 def _commands_for_a_patch(proposal: Proposal) -> list[str]:
-    """The project's commands that are wanted if the run, or the fix that it leads to, comes to a patch."""
-    root, recipe = proposal.root, proposal.recipe
+    """Returns the project's commands that are wanted if the run, or the fix that it leads to, comes to a patch."""
+    root = proposal.root
+    recipe = proposal.recipe
     if not (recipe.proves_patches or proposal.request.fix):
         return []
     suite = proposal.proof.suite or project_gates.project_gate(root, root)
@@ -160,6 +171,7 @@ def seed(live: LiveRun, proposal: Proposal) -> None:
 
 
 def refuse_second_run(root: Path, session: str) -> None:
+    """Raises Refusal if the session already has a run with workers under way."""
     for _, run in runs.open_runs(root):
         if run.session.id == session and run.recipe.has_workers(run.forced) and not run.result:
             how = "/team:cancel" if session else "bee-team cancel"
@@ -168,7 +180,8 @@ def refuse_second_run(root: Path, session: str) -> None:
 
 def store(proposal: Proposal, session: Session) -> runs.RunFolder:
     """Makes the run's folder, with the state of the project and the first event."""
-    root, recipe = proposal.root, proposal.recipe
+    root = proposal.root
+    recipe = proposal.recipe
     folder = _new_folder(root, recipe)
     session = dataclasses.replace(session, taken=[*session.taken, *runs.worker_names(root, session.id)])
     side_files.START_STAMPS.write(folder, tree.stamps(recipe.base(root)))
@@ -177,21 +190,27 @@ def store(proposal: Proposal, session: Session) -> runs.RunFolder:
         changes.save_start(folder, recipe.base(root))
     recipe = dataclasses.replace(recipe, scope=review_tip.save_diff(folder, recipe.scope))
     run = Run(folder.name, recipe, proposal.request.task, session, round(time.time(), 3))
-    run.forced, run.settings = proposal.forced, _settings(proposal)
+    run.forced = proposal.forced
+    run.settings = _settings(proposal)
     folder.append([events.opening(run, runs.FORMAT)])
     return folder
 
 
 def _settings(proposal: Proposal) -> Settings:
-    request, teams, expected = proposal.request, proposal.config.teams, proposal.cost
+    request = proposal.request
+    teams = proposal.config.teams
+    expected = proposal.cost
     # A run above the ceiling gets this far only if its estimate is accepted, or no one watches it.
-    accepted = request.accept_cost or not project.is_autonomous(proposal.root)
+    usual_budget = expected.ceiling
+    if request.accept_cost or not project.is_autonomous(proposal.root):
+        usual_budget = max(expected.ceiling, expected.tokens)
+    flags = {name: getattr(request, FLAGS[name].field) for name in _KEPT_FLAGS}
     return Settings(
         max_workers=teams.max_team_size,
         estimate=expected.tokens,
         can_ask=proposal.can_ask,
         probe_seconds=teams.probe_seconds,
-        budget=request.budget or max(expected.ceiling, expected.tokens * accepted),
+        budget=request.budget or usual_budget,
         history=expected.history,
         approve_plans=request.approve_plans,
         offer=proposal.can_ask and teams.offer_next_steps,
@@ -201,7 +220,7 @@ def _settings(proposal: Proposal) -> Settings:
         allow_main=request.allow_main,
         proof=proposal.proof,
         allowed=request.allow_commands,
-        options={name: given for name in _KEPT_FLAGS if (given := getattr(request, FLAGS[name].field))},
+        options={name: value for name, value in flags.items() if value},
     )
 
 

@@ -14,7 +14,8 @@ from beeteam.run.session import Session
 from beeteam.store import approvals, consents
 
 KIND = "project"
-ASK_EACH_TIME, DO_NOT_START = "Ask each time", "Do not start"
+ASK_EACH_TIME = "Ask each time"
+DO_NOT_START = "Do not start"
 _DISPENSABLE = "dispensable"  # the value of a question whose commands the run can do without
 _CONSENT = (
     "May workers read and edit their own copies of this project and run its tests and linters there, "
@@ -31,7 +32,7 @@ _ANSWERS = {
 def question(
     root: Path, recipe: ResolvedRecipe, session: Session, needed: list[str], dispensable: list[str]
 ) -> Question | None:
-    """For a user who can be asked. Both lists hold commands of the project that are not approved yet.
+    """Returns what to ask before code runs, if anything. Both lists hold commands that are not approved yet.
 
     A user who has chosen to be asked each time is not stopped at the start for a command that may never be needed.
     """
@@ -53,7 +54,7 @@ def _about_commands(commands: list[str], session: Session, value: str) -> Questi
 
 
 def take_answer(live: LiveRun, asked: Question, answer: str) -> bool:
-    """Returns whether the run goes on."""
+    """Saves the user's consent or approvals, and returns whether the run goes on."""
     if asked.kind != KIND:
         is_allowed = consent.take_answer(live, asked, answer)
         return is_allowed or (asked.value == _DISPENSABLE and answer in asked.options)
@@ -72,6 +73,6 @@ def take_answer(live: LiveRun, asked: Question, answer: str) -> bool:
 
 
 def withdraw_if_unconfined(root: Path, session: Session) -> None:
-    """A consent that was given for code in a sandbox does not hold for a run that has none."""
+    """Forgets a consent that was given for code in a sandbox, if this session has none."""
     if consents.was_given_in_sandbox(root) and not sandbox.confines(session):
         consents.forget(root)

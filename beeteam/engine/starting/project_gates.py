@@ -15,21 +15,23 @@ NAME_IT = 'Name it in .bee/config.json: "agent_teams": {"gates": {"%s": "the com
 NO_SUITE = f"No test suite was found, so nothing will show that old behaviour holds. {NAME_IT % SUITE}"
 
 
-def _configured(given: str | list[str] | config.GateSettings, timeout: int) -> Gate:
-    if isinstance(given, config.GateSettings):
-        return Gate(run=given.run, timeout=timeout, junit=given.junit, is_projects=True)
-    if isinstance(given, str):
-        return Gate(run=given, timeout=timeout, is_projects=True)
-    return Gate(files=given, is_projects=True)
+def _configured(setting: str | list[str] | config.GateSettings, timeout: int) -> Gate:
+    if isinstance(setting, config.GateSettings):
+        return Gate(run=setting.run, timeout=timeout, junit=setting.junit, is_projects=True)
+    if isinstance(setting, str):
+        return Gate(run=setting, timeout=timeout, is_projects=True)
+    return Gate(files=setting, is_projects=True)
 
 
 def project_gate(root: Path, here: Path, name: str = SUITE, base: Path | None = None) -> Gate | None:
-    """The config's gate of that name, or else the one that the manifest nearest to `here` gives."""
+    """Returns the config's gate of that name, or else the one that the manifest nearest to `here` gives."""
     teams = config.load(root).teams
     if name in teams.gates:
         return _configured(teams.gates[name], teams.gate_seconds)
     command = manifests.nearest_command(base or root, here, name)
-    return Gate(run=command, timeout=teams.gate_seconds, is_projects=True) if command else None
+    if not command:
+        return None
+    return Gate(run=command, timeout=teams.gate_seconds, is_projects=True)
 
 
 def with_gates(root: Path, recipe: ResolvedRecipe, here: Path) -> ResolvedRecipe:
@@ -37,14 +39,18 @@ def with_gates(root: Path, recipe: ResolvedRecipe, here: Path) -> ResolvedRecipe
     if not recipe.may_write:
         return _with_named_gates(root, recipe, here)
     teams = config.load(root).teams
-    gates = {name: _configured(given, teams.gate_seconds) for name, given in teams.gates.items()}
+    gates = {name: _configured(setting, teams.gate_seconds) for name, setting in teams.gates.items()}
     gates.update(recipe.gates)
     named = {name for step in recipe.steps for name in step.gates}
     general = [name for name, gate in gates.items() if name not in named and not gate.review]
     notices = list(recipe.notices)
-    for name in sorted((named | {SUITE for step in recipe.steps if step.proof or recipe.run_tests}) - gates.keys()):
-        if found := project_gate(root, here, name, recipe.base(root)):
-            gates[name] = found
+    needed = set(named)
+    if any(step.proof or recipe.run_tests for step in recipe.steps):
+        needed.add(SUITE)
+    for name in sorted(needed - gates.keys()):
+        of_project = project_gate(root, here, name, recipe.base(root))
+        if of_project:
+            gates[name] = of_project
         elif name in named:
             raise _not_found(name)
         else:
@@ -58,17 +64,17 @@ def _with_named_gates(root: Path, recipe: ResolvedRecipe, here: Path) -> Resolve
     """A team with no writers is held only to the gates that its steps in copies name."""
     gates = dict(recipe.gates)
     for name in sorted({name for step in recipe.steps if step.copy for name in step.gates} - gates.keys()):
-        found = project_gate(root, here, name, recipe.base(root))
-        if found is None:
+        gate = project_gate(root, here, name, recipe.base(root))
+        if gate is None:
             raise _not_found(name)
-        gates[name] = found
+        gates[name] = gate
     return dataclasses.replace(recipe, gates=gates)
 
 
 def changed_in_config(root: Path, recipe: ResolvedRecipe) -> dict[str, Gate]:
     """Returns those of a run's gates that the config now gives in another way."""
     teams = config.load(root).teams
-    now = {name: _configured(given, teams.gate_seconds) for name, given in teams.gates.items()}
+    now = {name: _configured(setting, teams.gate_seconds) for name, setting in teams.gates.items()}
     of_project = {name: gate for name, gate in recipe.gates.items() if gate.is_projects}
     return {name: now[name] for name, gate in of_project.items() if now.get(name, gate) != gate}
 

@@ -24,13 +24,8 @@ def for_run(root: Path, recipe: ResolvedRecipe, here: Path) -> ProofSettings:
     if not recipe.needs_snapshots:
         return ProofSettings()
     teams = config.load(root).teams
-    suite = None
-    if teams.quick_tests:
-        suite = Gate(run=teams.quick_tests, timeout=teams.gate_seconds)
-    suite = suite or recipe.gates.get(SUITE) or project_gates.project_gate(root, here, base=recipe.base(root))
-    runs_suite = recipe.proves_patches or not recipe.on_change
     return ProofSettings(
-        suite=suite if runs_suite and suite and suite.run else None,
+        suite=_suite(root, recipe, here),
         quick=bool(teams.quick_tests),
         share=teams.copies.share,
         setup=teams.copies.setup,
@@ -42,6 +37,20 @@ def for_run(root: Path, recipe: ResolvedRecipe, here: Path) -> ProofSettings:
         prove_seconds=teams.prove_seconds,
         started_in=os.path.relpath(here, root),
     )
+
+
+def _suite(root: Path, recipe: ResolvedRecipe, here: Path) -> Gate | None:
+    """Returns the suite that the run's proofs use. A review that proves no patch runs none."""
+    teams = config.load(root).teams
+    suite = recipe.gates.get(SUITE)
+    if teams.quick_tests:
+        suite = Gate(run=teams.quick_tests, timeout=teams.gate_seconds)
+    if suite is None:
+        suite = project_gates.project_gate(root, here, base=recipe.base(root))
+    runs_suite = recipe.proves_patches or not recipe.on_change
+    if runs_suite and suite and suite.run:
+        return suite
+    return None
 
 
 def with_rehearsal(recipe: ResolvedRecipe) -> ResolvedRecipe:
@@ -57,8 +66,10 @@ def with_rehearsal(recipe: ResolvedRecipe) -> ResolvedRecipe:
 
 def follow_config(live: LiveRun) -> None:
     """Brings a corrected config to a run that is under way, and to the copies of its unfinished steps."""
-    run, before = live.run, live.run.settings.proof
-    if changed := project_gates.changed_in_config(live.root, run.recipe):
+    run = live.run
+    before = live.run.settings.proof
+    changed = project_gates.changed_in_config(live.root, run.recipe)
+    if changed:
         live.record(GatesChanged(changed))
     now = for_run(live.root, run.recipe, live.root / (before.started_in or ""))
     teams = config.load(live.root).teams

@@ -18,6 +18,8 @@ MAX_TASK_BYTES = 64 * 1024
 
 @dataclass
 class Request:
+    """What the user has asked for: the task, and a field for each flag."""
+
     task: str = ""
     purpose: str = ""  # what the conversation says that a change is for
     with_steps: list[str] = field(default_factory=list)
@@ -40,14 +42,16 @@ class Request:
     allow_fork: bool = False
 
 
-def parse_budget(given: str) -> int:
-    found = re.fullmatch(r"(\d{1,3}(?:[,_]\d{3}){1,4}|\d{1,15})|(\d{1,9}(?:\.\d{1,2})?)([km])", given.lower())
-    if found and found[1]:
-        budget = int(re.sub("[,_]", "", found[1]))
-    else:
-        budget = round(float(found[2]) * {"k": 1e3, "m": 1e6}[found[3]]) if found else 0
+def parse_budget(text: str) -> int:
+    """Returns the number of tokens that a text such as 500000, 500k or 1.5m stands for. Raises Refusal."""
+    short = re.fullmatch(r"(\d{1,9}(?:\.\d{1,2})?)([km])", text.lower())
+    budget = 0
+    if short:
+        budget = round(float(short[1]) * {"k": 1e3, "m": 1e6}[short[2]])
+    elif re.fullmatch(r"\d{1,3}(?:[,_]\d{3}){1,4}|\d{1,15}", text):
+        budget = int(re.sub("[,_]", "", text))
     if not budget:
-        raise Refusal(f'--budget takes a number of tokens above 0, such as 500000, 500k or 1.5m, not "{given[:40]}".')
+        raise Refusal(f'--budget takes a number of tokens above 0, such as 500000, 500k or 1.5m, not "{text[:40]}".')
     return budget
 
 
@@ -59,8 +63,8 @@ class Value(NamedTuple):
     parse: Callable[[str], Any] = str
 
 
-_STEPS = Value("STEP", "the name of a step", lambda given: given.split(","))
-_COMMAND = Value("COMMAND", "a command in quotes", lambda given: [given])
+_STEPS = Value("STEP", "the name of a step", lambda text: text.split(","))
+_COMMAND = Value("COMMAND", "a command in quotes", lambda text: [text])
 
 
 class Flag(NamedTuple):
@@ -70,9 +74,12 @@ class Flag(NamedTuple):
     value: Value | None = None
     applies: Callable[[ResolvedRecipe], bool] = lambda _: True
 
-    def set(self, request: Request, given: str = "") -> None:
-        value = self.value.parse(given) if self.value else True
-        setattr(request, self.field, getattr(request, self.field) + value if isinstance(value, list) else value)
+    def set(self, request: Request, text: str = "") -> None:
+        """Puts the flag's value into the request. A repeated flag adds to its list."""
+        value = self.value.parse(text) if self.value else True
+        if isinstance(value, list):
+            value = getattr(request, self.field) + value
+        setattr(request, self.field, value)
 
 
 def _reviews(recipe: ResolvedRecipe) -> bool:
@@ -128,11 +135,14 @@ FLAGS = {
 
 
 def flag_words(request: Request) -> list[str]:
-    """The flags that give this request, each with its value, quoted for a slash command or a shell."""
+    """Returns the flags that give this request, each with its value, quoted for a slash command or a shell."""
     words = []
     for flag in FLAGS.values():
-        given = getattr(request, flag.field)
-        for value in given if isinstance(given, list) else filter(None, [given]):
+        setting = getattr(request, flag.field)
+        if not setting:
+            continue
+        values = setting if isinstance(setting, list) else [setting]
+        for value in values:
             if flag.value:
                 words.append(f"{flag.name} {shlex.quote(str(value))}")
             else:

@@ -22,7 +22,8 @@ _DISPUTING = (
 
 def add_sweeps(referee: Referee, lane: str, verdict: LaneVerdict) -> list[SweepResult]:
     """Runs each sweep on what its step judges, and changes the verdict in place. A patch that fails is not swept."""
-    run, results = referee.run, []
+    run = referee.run
+    results = []
     for step, progress in run.lane_sweeps(lane).items():
         if run.judges_users_change(step):
             results.append(result_of(referee, step, progress, referee.users_change()))
@@ -32,7 +33,8 @@ def add_sweeps(referee: Referee, lane: str, verdict: LaneVerdict) -> list[SweepR
     for result in results:
         _add_regressions(verdict, lane, result)
     # Where a solver follows a review, the report is about its patch.
-    reported = [result for result in results if not result.subject.is_users] or results
+    of_patches = [result for result in results if not result.subject.is_users]
+    reported = of_patches or results
     verdict.proof.behaviour = total([result.behaviour for result in reported if result.behaviour])
     verdict.proof.unswept = [
         f"The sweep of {result.step} counts for nothing: {one_line(result.why_not, 500).rstrip('.')}."
@@ -43,7 +45,7 @@ def add_sweeps(referee: Referee, lane: str, verdict: LaneVerdict) -> list[SweepR
 
 
 def finding_id(kind: ChangeKind, lane: str) -> str:
-    """Two bugs' patches may break lines of the same kind."""
+    """Returns the id of the kind's finding. It names the lane, since two bugs' patches may break the same kind."""
     return f"{kind.id}-{lane}" if lane else kind.id
 
 
@@ -52,16 +54,16 @@ def _add_regressions(verdict: LaneVerdict, lane: str, result: SweepResult) -> No
         mended = FindingResult(standing="proved", kind="mended", finding=_finding(result, kind, lane))
         verdict.results.setdefault(finding_id(kind, lane), mended)
     kinds = result.kinds("regression")
-    found = [_finding(result, kind, lane) for kind in kinds]
-    for finding in found:
+    findings = [_finding(result, kind, lane) for kind in kinds]
+    for finding in findings:
         verdict.results[finding.id] = FindingResult(standing="proved", kind="regression", finding=finding)
-    if not found or (result.subject.is_users and verdict.solver):
+    if not findings or (result.subject.is_users and verdict.solver):
         return
     if result.subject.is_users:
         conclusions.from_findings(verdict)
         return
     conclusions.patch_regresses(verdict)
-    verdict.proof.open += [Objection(id=one.id, title=one.title, kind="regression") for one in found]
+    verdict.proof.open += [Objection(id=fault.id, title=fault.title, kind="regression") for fault in findings]
     verdict.feedback = "\n\n".join(filter(None, [_feedback(result, kinds), verdict.feedback]))
 
 
@@ -80,15 +82,15 @@ def _finding(result: SweepResult, kind: ChangeKind, lane: str) -> Finding:
 def _feedback(result: SweepResult, kinds: list[ChangeKind]) -> str:
     assert result.behaviour
     progress = result.progress
-    told = [
+    lines = [
         f"Regression: the sweep {code_span(progress.sweep.command)} shows inputs that your patch breaks.",
         fenced("\n".join([wording.listing(kinds), *result.behaviour.notes])),
     ]
     if any(is_answered(result, kind) for kind in kinds):
-        told.append("Its author has read your dispute, and stands by the sweep.")
+        lines.append("Its author has read your dispute, and stands by the sweep.")
     else:
-        told.append(_DISPUTING)
-    return "\n".join(told)
+        lines.append(_DISPUTING)
+    return "\n".join(lines)
 
 
 def disputes_of(result: SweepResult, kind: ChangeKind) -> dict[str, str]:

@@ -33,9 +33,12 @@ class Question(NamedTuple):
 
 
 def to_ask(run: Run, results: list[SweepResult], *, is_offered: bool) -> list[Question]:
-    """`is_offered` says that the patch is the best so far. One that is not is worth only a dispute."""
+    """Returns the questions for the authors of these sweeps.
+
+    `is_offered` says that the patch is the best so far. One that is not is worth only a dispute.
+    """
     askable = [result for result in results if repeats.may_repeat(run.steps[result.step], "sweep")]
-    return [one for one in map(_question, askable) if one and (is_offered or one.is_dispute)]
+    return [question for question in map(_question, askable) if question and (is_offered or question.is_dispute)]
 
 
 def _question(result: SweepResult) -> Question | None:
@@ -46,14 +49,14 @@ def _question(result: SweepResult) -> Question | None:
     unnoticed = _unnoticed(result)
     if not (unexplained or disputed or unnoticed):
         return None
-    told = _mend(result, unnoticed)
+    lines = _mend(result, unnoticed)
     if unexplained:
-        told += [_JUDGING, fenced(wording.listing(unexplained))]
+        lines += [_JUDGING, fenced(wording.listing(unexplained))]
     if disputed:
-        said = [f"The solver: {one_line(why, 1000)}" for why in reasons.values()]
-        told += [_DISPUTED, fenced("\n".join([wording.listing(disputed), *said]))]
+        objections = [f"The solver: {one_line(why, 1000)}" for why in reasons.values()]
+        lines += [_DISPUTED, fenced("\n".join([wording.listing(disputed), *objections]))]
     about = [*(kind.id for kind in unexplained), *reasons]
-    return Question(SweepQuestioned(result.step, "\n".join([*told, _KEPT]), about), bool(disputed))
+    return Question(SweepQuestioned(result.step, "\n".join([*lines, _KEPT]), about), bool(disputed))
 
 
 def _last_seen(result: SweepResult) -> str:
@@ -62,8 +65,12 @@ def _last_seen(result: SweepResult) -> str:
 
 
 def _unnoticed(result: SweepResult) -> list[str]:
-    """A sweep that counts for nothing notices no part."""
-    earlier, mended = _last_seen(result), result.subject.candidate
+    """Returns the parts of the latest mend that the sweep does not notice.
+
+    A sweep that counts for nothing notices no part.
+    """
+    earlier = _last_seen(result)
+    mended = result.subject.candidate
     every = [f"{path}:{part.line}" for path, part in noticing.source_parts(result.runs, earlier, mended)]
     if not result.behaviour:
         return every
@@ -74,13 +81,14 @@ def _unnoticed(result: SweepResult) -> list[str]:
 
 
 def _mend(result: SweepResult, unnoticed: list[str]) -> list[str]:
+    """Returns the lines that show the author what the solver has changed since it last looked."""
     diff = shown_diff(result.runs.referee.snapshots, _last_seen(result), result.subject.candidate)
     if not diff:
         return []
-    told = ["The solver has mended its patch, and your copy now has this mend:", fenced(diff, "diff")]
+    lines = ["The solver has mended its patch, and your copy now has this mend:", fenced(diff, "diff")]
     if result.behaviour:
-        told.append(f"The engine ran your sweep again. {wording.counts(result.behaviour)}")
+        lines.append(f"The engine ran your sweep again. {wording.counts(result.behaviour)}")
     if unnoticed:
         places = one_line(", ".join(unnoticed), 1000)
-        told.append(f"Your sweep does not notice the mend at {places}. Give it inputs that do, and try to break that.")
-    return told
+        lines.append(f"Your sweep does not notice the mend at {places}. Give it inputs that do, and try to break that.")
+    return lines

@@ -28,7 +28,9 @@ class SweepResult:
 
     def kinds(self, *judgements: str) -> list[ChangeKind]:
         """Returns the kinds that have one of these judgements."""
-        return [kind for kind in self.behaviour.kinds if kind.judgement in judgements] if self.behaviour else []
+        if not self.behaviour:
+            return []
+        return [kind for kind in self.behaviour.kinds if kind.judgement in judgements]
 
 
 def result_of(referee: Referee, step: str, progress: SweepProgress, subject: Subject) -> SweepResult:
@@ -60,7 +62,10 @@ def _with_calls(kinds: list[ChangeKind], progress: SweepProgress) -> list[Change
     called = []
     for kind in kinds:
         call = progress.calls.get(kind.id) if kind.judgement == "unjudged" else None
-        called.append(kind.model_copy(update=dataclasses.asdict(call)) if call else kind)
+        if call:
+            called.append(kind.model_copy(update=dataclasses.asdict(call)))
+        else:
+            called.append(kind)
     return called
 
 
