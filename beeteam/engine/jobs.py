@@ -97,7 +97,9 @@ def _next_job(live: LiveRun) -> str | None:
     if _awaits_first_handoff(run):
         return None
     for step in schedule.due_jobs(run):
-        commands = _unapproved(live, step) if run.settings.can_ask else []
+        commands = []
+        if run.settings.can_ask:
+            commands = _unapproved(live, step)
         if commands:
             live.ask(consent.question(commands, run.session, step))
         elif _is_rehearsal_without_suite(live, step):

@@ -43,7 +43,9 @@ class States:
 
     def reviewed(self) -> str:
         """Returns the project with the user's change: the commit under review, or else the working tree."""
-        return self._of_commit(self.run.head) if self.run.head else self.start
+        if self.run.head:
+            return self._of_commit(self.run.head)
+        return self.start
 
     def subject(self, lane: str = "") -> Subject:
         """Returns what the lane judges: its best patch so far, with its tests. With no solver, the user's change."""

@@ -47,7 +47,9 @@ def _step(run: Run, name: str, spent: Spent) -> dict[str, Any]:
     if progress.copy and not progress.settled:
         copy = progress.copy
     awaited = worker.awaits_permission if worker else ""
-    pid = progress.pid if progress.state == "running" else 0
+    pid = 0
+    if progress.state == "running":
+        pid = progress.pid
     tokens, cached = spent.steps.get(name, (0, 0))
     return {
         "state": schedule.step_state(run, name),
@@ -76,7 +78,9 @@ def status_text(status: dict[str, Any]) -> str:
     """Returns a table of the steps and a few lines on the run, from what `status` gives."""
     rows = [("step", "state", "worker", "time", "tokens", "cache reads", "")]
     rows += [_row(name, step) for name, step in status["steps"].items()]
-    history = f" ({status['history']})" if status["history"] else ""
+    history = ""
+    if status["history"]:
+        history = f" ({status['history']})"
     lines = [
         f"{status['run']}: {status['state']}",
         table([*rows], indent="  "),

@@ -48,7 +48,9 @@ class TwoCopies(BaseModel):
 def folders_of(copy: Path) -> list[str]:
     """Returns the folders that are the copy's own, and that differ from one copy to the next."""
     slot = Slot.around(copy)
-    return [str(copy), str(slot.path)] if slot else [str(copy)]
+    if slot:
+        return [str(copy), str(slot.path)]
+    return [str(copy)]
 
 
 def tend(live: LiveRun) -> None:

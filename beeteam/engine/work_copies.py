@@ -141,7 +141,9 @@ def renew(live: LiveRun, step: str) -> None:
     """Gives the step's copy what the run's settings now ask for. Its path and the work in it stay."""
     referee = Referee(live.folder, live.run)
     copy = live.run.steps[step].copy
-    slot = _slot_of(live.folder, copy.path) if copy else None
+    slot = None
+    if copy:
+        slot = _slot_of(live.folder, copy.path)
     if not copy or not slot:
         return
     # The work is noted first, so that it outlasts a crash while the copy is made anew.

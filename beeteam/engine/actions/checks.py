@@ -29,7 +29,9 @@ def run(referee: Referee) -> Done:
     if any(question.is_dispute for question in asked):
         outcome = "disputed"
     refuted = [id for id, result in verdict.results.items() if result.standing == "refuted"]
-    frozen = verdict.solver if verdict.outcome in ("proved", "gap", "regression") else ""
+    frozen = ""
+    if verdict.outcome in ("proved", "gap", "regression"):
+        frozen = verdict.solver
     judged = ClaimsJudged(lane, referee.run.claimed[lane], refuted, _cleared_reviews(referee, verdict), frozen)
     events: list[Event] = [judged, *(question.event for question in asked)]
     saved = to_save(verdict, offered, lane)

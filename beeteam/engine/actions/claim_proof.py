@@ -78,7 +78,9 @@ def _on_both_sides(referee: Referee, claim: Claim, subject: Subject) -> Tried:
     after = trials.trial(referee, claim, claim.against)
     before = NOT_RUN
     if checks.needs_the_base(after):
-        goal = Goal(Goal.after(after).runs) if claim.flaky else None
+        goal = None
+        if claim.flaky:
+            goal = Goal(Goal.after(after).runs)
         before = checks.before_change(trials.trial(referee, claim, subject.base, goal), after)
     if before.code is not None and trials.was_cold_start(referee, claim, claim.against, after):
         after = dataclasses.replace(after, outcome="flaky")

@@ -58,7 +58,9 @@ def patch_holds(verdict: LaneVerdict, chosen: Candidate) -> None:
     else:
         verdict.outcome = "gap" if proof.open else "proved"
         proof.state = "proved"
-        suite = chosen.suite.summary if chosen.suite else "there is no suite to run"
+        suite = "there is no suite to run"
+        if chosen.suite:
+            suite = chosen.suite.summary
         sentences = [f"The check fails without the patch and passes with it, and {suite}."]
         if proof.open:
             sentences.append(f"It still has {count(len(proof.open), 'gap')}.")

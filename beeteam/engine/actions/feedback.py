@@ -20,7 +20,9 @@ _WORDS: dict[Outcome, str] = {
 
 def describe(check: Check, trial: Trial, where: str) -> str:
     """Returns a sentence on how the check did. `where` opens it, as in "With the patch"."""
-    counts = f" ({trial.failures} of {trial.runs} runs failed)" if check.flaky else ""
+    counts = ""
+    if check.flaky:
+        counts = f" ({trial.failures} of {trial.runs} runs failed)"
     return f"{where}, {code_span(check.command)} {_WORDS[trial.outcome]}{counts}."
 
 

@@ -132,7 +132,9 @@ class _Judging:
             return not candidate.holds, candidate.mends_tests, -candidate.passed, size
 
         ranked = sorted(candidates, key=rank) if len(candidates) > 1 else candidates
-        red = self.run.bugs[self.lane].tests if self.lane in self.run.bugs else []
+        red = []
+        if self.lane in self.run.bugs:
+            red = self.run.bugs[self.lane].tests
         for candidate in ranked:
             if not candidate.holds:
                 continue
@@ -163,7 +165,9 @@ class _Judging:
         claim = tried.claim
         if tried.kind not in OPEN or (tried.kind != "regression" and claim.finding in self.run.declined_gaps):
             return
-        title = self.findings[claim.finding].title if claim.finding in self.findings else ""
+        title = ""
+        if claim.finding in self.findings:
+            title = self.findings[claim.finding].title
         feedback = f"[{claim.finding}] {tried.kind.capitalize()}: {one_line(title, 300)}\n"
         feedback += f"{code_span(claim.command)} {_what_it_does(tried)}."
         if claim.files:

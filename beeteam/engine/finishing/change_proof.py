@@ -36,7 +36,9 @@ def combined(examined: ChangeVerdict, challenged: LaneVerdict) -> Proof:
 
 def _no_difference(behaviour: Behaviour, suites: Sequence[SuiteResult]) -> str:
     swept = count(behaviour.inputs - behaviour.unstable, "input")
-    suite = suites[0].summary if suites else "there is no suite to run"
+    suite = "there is no suite to run"
+    if suites:
+        suite = suites[0].summary
     sentences = [f"A sweep that reaches the change finds no difference in {swept}, and {suite}."]
     if behaviour.unreached:
         sentences.append(f"It was not shown to reach {count(len(behaviour.unreached), 'part')} of the change.")

@@ -27,7 +27,9 @@ class HookRefused(Refusal):
     """A git hook of the user's has refused the commit, or has run out of time."""
 
     def __init__(self, hook: str, ran: commands.Ran, draft: Draft) -> None:
-        ending = "ran out of time" if ran.code is None else "refused the commit"
+        ending = "refused the commit"
+        if ran.code is None:
+            ending = "ran out of time"
         super().__init__(f"Your {hook} hook {ending}, so no branch was made.\n{ran.output.strip()[-1500:]}".strip())
         self.is_about_message = hook != "pre-commit"
         self.draft = draft

@@ -94,6 +94,8 @@ def _way_on(folder: RunFolder, taking: Taking, refused: HookRefused) -> str:
         command += " --other"
     if not refused.is_about_message:
         return f"The patch is kept. Put it into your working tree, mend that, and commit it yourself: {command}"
-    flag = "--pull-request" if taking.pull_request else "--branch"
+    flag = "--branch"
+    if taking.pull_request:
+        flag = "--pull-request"
     subject = shlex.quote(refused.draft.message.partition("\n")[0])
     return f"The patch is kept. Reword the message, and try again: {command} {flag} --message {subject}"

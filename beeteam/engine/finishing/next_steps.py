@@ -114,7 +114,9 @@ def _for_findings(live: LiveRun, report: Report) -> list[Option]:
         options += _for_review(live, report, fixes=len(unmended))
     if any(already_mended.OUTCOME in progress.outcomes.values() for progress in live.run.steps.values()):
         options.append(Option(PROVE, "By /team:prove, with this bug as its purpose"))
-    repository = github.repository(live.root) if report.follow_ups else ""
+    repository = ""
+    if report.follow_ups:
+        repository = github.repository(live.root)
     if repository:
         follow_ups = count(len(report.follow_ups), "follow-up")
         options.append(Option(FILE, f"{follow_ups} on {repository}", f"Issues would be filed in {repository}."))

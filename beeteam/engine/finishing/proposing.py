@@ -99,7 +99,9 @@ def _new_branch(folder: RunFolder, taking: Taking, base: Base, route: Route) -> 
 def _create(folder: RunFolder, taking: Taking, branch: Branch, repository: str, head: str, base: str) -> str:
     report = stored_report(folder)
     body = folder.path / "pull-request.md"
-    other = stored_patch.other_patch(folder) if taking.other else None
+    other = None
+    if taking.other:
+        other = stored_patch.other_patch(folder)
     layers = stored_patch.layers(folder, other=taking.other)
     changed = States(folder, folder.read()).snapshots.line_counts(layers[0].before, layers[-1].after)
     text = description.body(report, branch.issues, changed, other_patch=other.about if other else "")

@@ -183,7 +183,9 @@ def _save_patch(live: LiveRun, proof: Proof, commits: list[tuple[str, str, str]]
     snapshots = States(live.folder, live.run).snapshots
     parts = []
     for before, after, message in commits:
-        header = _mail_header(message) if len(commits) > 1 else b""
+        header = b""
+        if len(commits) > 1:
+            header = _mail_header(message)
         parts.append(header + snapshots.diff(before, after))
     patch = b"\n".join(parts)
     path = live.folder.path / "fix.patch"

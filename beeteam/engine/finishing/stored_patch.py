@@ -65,4 +65,6 @@ def layers(folder: RunFolder, *, other: bool = False) -> list[Layer]:
 def other_patch(folder: RunFolder) -> OtherPatch | None:
     """Returns the words for the run's second patch, if it has one."""
     other = (_PATCHES.read(folder) or {}).get("other")
-    return OtherPatch(other["label"], other["about"]) if other else None
+    if other:
+        return OtherPatch(other["label"], other["about"])
+    return None

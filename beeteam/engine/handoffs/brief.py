@@ -35,7 +35,9 @@ def write_brief(folder: RunFolder, run: Run, step_id: str) -> str:
         return _probe_question(run.probe.name)
     progress = run.steps[step_id]
     step = progress.step
-    copy = progress.copy if progress.copy and progress.copy.path else None
+    copy = None
+    if progress.copy and progress.copy.path:
+        copy = progress.copy
     scratch = None if copy else _make_scratch(folder, step)
     takers = assignments.takers(run, step_id)
     return fill(

@@ -58,7 +58,9 @@ def of_handoff(live: LiveRun, step: str, handoff: Handoff) -> ClaimsMade | None:
     progress = live.run.steps[step]
     if not (are_tested(run, step) or _adds_tests(run, step)):
         return None
-    copy = progress.copy if progress.copy and progress.copy.path else None
+    copy = None
+    if progress.copy and progress.copy.path:
+        copy = progress.copy
     if copy:
         _tidy_commands(handoff, copy)
     checks = _new_checks(run, step, handoff)
@@ -77,7 +79,9 @@ def of_handoff(live: LiveRun, step: str, handoff: Handoff) -> ClaimsMade | None:
         if runnable:
             raise Malformed(f"check: {error}") from None
         return None
-    changed = states.snapshots.changed(copy.prepared, source) if copy else []
+    changed = []
+    if copy:
+        changed = states.snapshots.changed(copy.prepared, source)
     work = _Work(copy, against, source, changed)
     on_change = subject.is_users or bool(copy and copy.basedir)
     claims = [_claim(live, states, step, finding, check, work) for finding, check in checks.items()]
@@ -95,7 +99,9 @@ def of_handoff(live: LiveRun, step: str, handoff: Handoff) -> ClaimsMade | None:
     declined = {gap.id: gap.reason for gap in handoff.declined}
     if not (claims or patch or progress.patch or declined or sweep):
         return None
-    swept = _with_calls(sweep, handoff, run.steps.get(subject.author)) if sweep else None
+    swept = None
+    if sweep:
+        swept = _with_calls(sweep, handoff, run.steps.get(subject.author))
     disputed = {dispute.id: dispute.reason for dispute in handoff.disputed}
     return ClaimsMade(step, claims, patch, declined, swept, disputed)
 

@@ -82,7 +82,9 @@ def fields(run: Run, step: str) -> list[str]:
 def requirement(run: Run, step: str) -> str:
     """Returns the sentences on what a handoff must have, which the brief and the tool's schema share."""
     needed = [f"`{name}`" for name in run.steps[step].step.returns if name in (*REQUIRED_RETURNS, "check")]
-    when_done = f" If done, also {', '.join(needed)}." if needed else ""
+    when_done = ""
+    if needed:
+        when_done = f" If done, also {', '.join(needed)}."
     return f"Required: `status`, `summary`.{when_done}"
 
 

@@ -42,7 +42,9 @@ def submit(live: LiveRun, step: str, reply: str, *, by_hand: bool = False) -> Re
         return _refuse_shape(live, step, error, by_hand=by_hand)
     if handoff.status == "blocked" and not (handoff.dispute.strip() and live.run.test_command):
         recovery.blocked(live, step, handoff.summary)
-        return Settled(progress.state) if progress.settled else Waiting()
+        if progress.settled:
+            return Settled(progress.state)
+        return Waiting()
     if live.run.needs_plan(step):
         plan_approval.take(live, step, handoff.plan)
         return Waiting()

@@ -29,7 +29,9 @@ def note(live: LiveRun, step: str, handoff: Handoff) -> None:
         was_there = not is_there and States(live.folder, live.run).snapshots.read(copy.snapshot, path) is not None
         if path.split("/")[0] == ".." or not (is_there or was_there):
             raise Malformed(f'include: "{one_line(path, 200)}" is no change of yours. Name a file in your copy.')
-    swept = [from_root(named) for named in handoff.sweep.files] if handoff.sweep else []
+    swept = []
+    if handoff.sweep:
+        swept = [from_root(named) for named in handoff.sweep.files]
     work_copies.note_included(live.folder, step, [*included, *swept])
 
 

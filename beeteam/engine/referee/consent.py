@@ -122,7 +122,9 @@ def question(
         otherwise = _STAYS_UNPROVED
     else:
         asker = "This team's work is checked with"
-        otherwise = _STAYS_UNPROVED if is_dispensable else "Start nothing."
+        otherwise = "Start nothing."
+        if is_dispensable:
+            otherwise = _STAYS_UNPROVED
     options = {
         ALLOW: f"Run it now and in later runs in this project. {sandbox.in_words(session)}",
         "Do not run it": otherwise,

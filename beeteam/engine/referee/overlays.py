@@ -34,4 +34,6 @@ def with_tests(states: States, onto: str, source: str, paths: Collection[str], b
         laid = inline_tests.laid_over(path, code, text_of(snapshots, source, path))
         if code and laid != code:
             contents[path] = laid.encode("utf-8", "surrogateescape")
-    return states.with_files(onto, contents) if contents else onto
+    if contents:
+        return states.with_files(onto, contents)
+    return onto

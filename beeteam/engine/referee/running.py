@@ -171,6 +171,8 @@ class Referee(States):
         """What a result depends on besides its command and its snapshot, so that a corrected config takes effect."""
         settings = self.settings
         listed = Path(self.snapshots.top, ".worktreeinclude")
-        patterns = listed.read_text("utf-8", "replace") if listed.is_file() else ""
+        patterns = ""
+        if listed.is_file():
+            patterns = listed.read_text("utf-8", "replace")
         is_sandboxed = sandbox.confines(self.run.session)
         return [settings.share, settings.include, settings.setup, settings.check_seconds, patterns, is_sandboxed]

@@ -110,7 +110,8 @@ def trouble(ran: SuiteRun) -> str:
     suite = f"The suite, `{one_line(ran.command, 200)}`,"
     if ran.code is None:
         return f"{suite} hit its time limit before any change. Raise gate_seconds in .bee/config.json."
-    if broken := [test.name for test in ran.tests if test.outcome == BROKEN]:
+    broken = [test.name for test in ran.tests if test.outcome == BROKEN]
+    if broken:
         names = verdict.shortlist(broken)
         return f"{suite} cannot load {names}, before any change. Nothing is proved about the tests there."
     if ran.never_ran:

@@ -32,7 +32,9 @@ def question(remedy: Remedy) -> Question:
     needs = _needs(remedy)
     pronoun = "them" if len(needs) > 1 else "it"
     text = f"The tests need {' and '.join(needs)}. Use {pronoun} in copies?"
-    exposure = "Workers and their tests can read those files. " if remedy.include else ""
+    exposure = ""
+    if remedy.include:
+        exposure = "Workers and their tests can read those files. "
     options = {
         USE: f"{exposure}This is saved in {config.NAME}.",
         GO_ON: f"No proof covers {one_line(shortlist(remedy.tests), 200)}. You are not asked again.",

@@ -59,7 +59,9 @@ def _anew(referee: Referee, *, seeks_remedy: bool) -> Rehearsal:
 
 
 def _users_code(referee: Referee) -> str:
-    return referee.reviewed() if referee.run.recipe.on_change else referee.start
+    if referee.run.recipe.on_change:
+        return referee.reviewed()
+    return referee.start
 
 
 def _fingerprint(referee: Referee) -> str:

@@ -148,7 +148,9 @@ def questions(proposal: Proposal, session: Session) -> list[Question]:
         return []
     dispensable = consent.missing(root, request, _commands_for_a_patch(proposal), can_ask=True)
     about_running = permission.question(root, recipe, session, needed, dispensable)
-    about_fork = consent.FORK if recipe.scope.untrusted and not request.allow_fork else None
+    about_fork = None
+    if recipe.scope.untrusted and not request.allow_fork:
+        about_fork = consent.FORK
     return list(filter(None, [proposal.branch_question, about_cost, about_running, about_fork]))
 
 

@@ -56,7 +56,9 @@ def _reject_if_disputed_too_often(live: LiveRun, author: str) -> None:
 
 
 def _request(step: str, reason: str, corrected: list[str]) -> str:
-    correction = f"\nThe user has corrected {', '.join(corrected)}. Leave that as it is." if corrected else ""
+    correction = ""
+    if corrected:
+        correction = f"\nThe user has corrected {', '.join(corrected)}. Leave that as it is."
     return (
         f"This step's tests are already in the files, and {step} disputes them:\n{reason}\n"
         "Judge that by the task, not by the code. Mend the test if it is wrong; otherwise leave it, and say why "

@@ -201,7 +201,9 @@ def _edits(live: LiveRun, paths: list[str]) -> dict[str, Edit]:
     edits = {}
     for path in paths:
         before = snapshots.read(start, path) if start else None
-        after = (live.base / path).read_bytes() if (live.base / path).is_file() else b""
+        after = b""
+        if (live.base / path).is_file():
+            after = (live.base / path).read_bytes()
         edits[path] = Edit((before or b"").decode("utf-8", "replace"), after.decode("utf-8", "replace"))
     return edits
 

@@ -30,7 +30,9 @@ def stored(folder: RunFolder, file: SideFile[ChangeVerdict] = LATEST) -> ChangeV
 
 def outcome(verdict: ChangeVerdict) -> str:
     """Returns the word that a later step's condition can ask for."""
-    return "untested" if verdict.proof.untested else verdict.proof.state
+    if verdict.proof.untested:
+        return "untested"
+    return verdict.proof.state
 
 
 def summary(verdict: ChangeVerdict) -> str:

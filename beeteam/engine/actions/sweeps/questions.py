@@ -61,7 +61,9 @@ def _question(result: SweepResult) -> Question | None:
 
 def _last_seen(result: SweepResult) -> str:
     """Returns the patch that the author last saw, or the present one if it saw none."""
-    return result.progress.seen[-1] if result.progress.seen else result.subject.candidate
+    if result.progress.seen:
+        return result.progress.seen[-1]
+    return result.subject.candidate
 
 
 def _unnoticed(result: SweepResult) -> list[str]:

@@ -61,7 +61,9 @@ def _with_calls(kinds: list[ChangeKind], progress: SweepProgress) -> list[Change
     """An author's word counts only where no property speaks. To take back a broken line, it must mend its sweep."""
     called = []
     for kind in kinds:
-        call = progress.calls.get(kind.id) if kind.judgement == "unjudged" else None
+        call = None
+        if kind.judgement == "unjudged":
+            call = progress.calls.get(kind.id)
         if call:
             called.append(kind.model_copy(update=dataclasses.asdict(call)))
         else:
