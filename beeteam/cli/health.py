@@ -6,12 +6,12 @@ import os
 from argparse import Namespace
 
 from beeteam.cli.selection import project_root
-from beeteam.health.checks import check
+from beeteam.health.diagnosis import diagnose
 
 
 def health(options: Namespace) -> None:
     """Exits 0 even with problems, since finding them is its job. Scripts read `ok` in the JSON."""
-    shown, _ = check(
+    shown, _ = diagnose(
         project_root(),
         session=os.environ.get("CLAUDE_CODE_SESSION_ID", ""),
         prompt_hook_fired=None,

@@ -12,7 +12,7 @@ def shared_folders(caller: Caller) -> list[str]:
     """Each shared folder in the project and in the worker's copies, where it is a link or a folder of links."""
     tops = [*caller.copies, caller.rules["base"]]
     found = []
-    for folder in caller.own.get("shared", []):
+    for folder in caller.worker_rules.get("shared", []):
         top = next((top for top in tops if folder.startswith(os.path.join(top, ""))), None)
         found += [os.path.join(each, os.path.relpath(folder, top)) for each in tops] if top else [folder]
     return found

@@ -59,7 +59,7 @@ def _export(event: HookEvent, caller: Caller) -> str:
     """The line that sets the copy's variables, or "" if the call needs none."""
     if event.tool not in ("Bash", "Monitor"):
         return ""
-    settings = [f"{name}={value}" for name, value in caller.own.get("copy_env", {}).items()]
+    settings = [f"{name}={value}" for name, value in caller.worker_rules.get("copy_env", {}).items()]
     commands = [["unset", *variables.leading_back()], ["export", *settings]]
     line = "; ".join(shlex.join(words) for words in commands if words[1:])
     return f"{line}\n" if line else ""
@@ -67,7 +67,7 @@ def _export(event: HookEvent, caller: Caller) -> str:
 
 def _needs_variables(caller: Caller) -> bool:
     """Setting them costs the worker a prompt, which the copy's number alone is worth only if test runs overlap."""
-    others = caller.own.get("copy_env", {}).keys() - {"BEE_COPY"}
+    others = caller.worker_rules.get("copy_env", {}).keys() - {"BEE_COPY"}
     return bool(others or variables.leading_back()) or caller.rules.get("takes_turns") is False
 
 

@@ -33,14 +33,14 @@ def _write_objection(caller: Caller, target: str) -> str:
     if caller.copies:
         from beeteam.guard import copy_bounds
 
-        return _NEEDS_PLAN if caller.own["needs_plan"] else copy_bounds.objection(caller, target)
+        return _NEEDS_PLAN if caller.worker_rules["needs_plan"] else copy_bounds.objection(caller, target)
     if any(is_inside(target, folder) for folder in caller.own_folders):
         return ""
     return _project_objection(caller, relative(target, caller.rules["base"]))
 
 
 def _project_objection(caller: Caller, path: str) -> str:
-    rules = caller.own
+    rules = caller.worker_rules
     if not rules["writes"]:
         scratch = rules["scratch"]
         instead = (

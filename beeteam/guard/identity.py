@@ -32,18 +32,18 @@ class Caller:
         return os.path.join(self.root, ".bee", "runs", self.rules["run"])
 
     @property
-    def own(self) -> WorkerRules:
+    def worker_rules(self) -> WorkerRules:
         return self.rules["workers"][self.worker]
 
     @property
     def copies(self) -> list[str]:
         """The worker's copies of the project, the one that it works in first."""
-        return [folder for folder in (self.own.get("workdir"), self.own.get("basedir")) if folder]
+        return [folder for folder in (self.worker_rules.get("workdir"), self.worker_rules.get("basedir")) if folder]
 
     @property
     def own_folders(self) -> list[str]:
         """Where the worker may write whatever its step is."""
-        return [*self.copies, self.own["scratch"]] if self.own["scratch"] else self.copies
+        return [*self.copies, self.worker_rules["scratch"]] if self.worker_rules["scratch"] else self.copies
 
 
 def project_of_copy(path: str) -> str:

@@ -54,7 +54,7 @@ def _permission(event: HookEvent, caller: Caller) -> Reply | None:
         from beeteam.guard import copy_calls
 
         reply = copy_calls.answer(event, caller)
-    rule = _hit(caller.own["ask"], event, caller)
+    rule = _hit(caller.worker_rules["ask"], event, caller)
     if rule and not _denies(reply):
         reason = f"{caller.worker}'s role asks for {rule}"
         return specific(event, permissionDecision="ask", permissionDecisionReason=reason)
@@ -109,7 +109,7 @@ def _hold_lead(event: HookEvent, caller: Caller) -> Reply | None:
 
 
 def _worker_objection(event: HookEvent, caller: Caller) -> str:
-    rules = caller.own
+    rules = caller.worker_rules
     if rules["finished"]:
         return "Your step is over. End your turn."
     if rule := _hit(rules["deny"], event, caller):

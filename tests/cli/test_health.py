@@ -14,7 +14,7 @@ from beeteam.claude import client, sessions
 from beeteam.engine.transaction import changing
 from beeteam.guard import crashes
 from beeteam.guard.event import HookEvent
-from beeteam.health import checks, client_settings, link, restrictions
+from beeteam.health import client_settings, diagnosis, link, restrictions
 from beeteam.run.events.workers import Seen
 from beeteam.store import config, runs
 
@@ -32,7 +32,9 @@ def settle(path, **settings):
 
 
 def without_hooks(desk):
-    return problems(json.loads(checks.check(desk.project, session=SESSION, prompt_hook_fired=False, as_json=True)[0]))
+    return problems(
+        json.loads(diagnosis.diagnose(desk.project, session=SESSION, prompt_hook_fired=False, as_json=True)[0])
+    )
 
 
 def examine(desk, *flags):
@@ -63,13 +65,13 @@ def team_folder(desk, name):
 def test_a_healthy_session_gets_a_short_answer(desk, monkeypatch):
     monkeypatch.setenv(client.TEAMS_FLAG, "1")
     sessions.mark_started(SESSION)
-    text, ok = checks.check(desk.project, session=SESSION, prompt_hook_fired=True)
+    text, ok = diagnosis.diagnose(desk.project, session=SESSION, prompt_hook_fired=True)
     assert ok and "fired in this session" in text
     assert len(text.splitlines()) <= 15
 
 
 def test_silent_hooks_and_a_missing_flag_are_problems_in_a_session(desk):
-    text, ok = checks.check(desk.project, session=SESSION, prompt_hook_fired=False)
+    text, ok = diagnosis.diagnose(desk.project, session=SESSION, prompt_hook_fired=False)
     assert not ok
     assert "SessionStart and UserPromptExpansion did not fire" in text
     assert f"{client.TEAMS_FLAG}=1 claude" in text
@@ -137,7 +139,7 @@ def test_under_the_module_the_prompt_hook_is_not_missed(desk, monkeypatch):
     monkeypatch.setenv("BEE_MODULE", "1")
     monkeypatch.setenv(client.TEAMS_FLAG, "1")
     sessions.mark_started(SESSION)
-    text, ok = checks.check(desk.project, session=SESSION, prompt_hook_fired=False)
+    text, ok = diagnosis.diagnose(desk.project, session=SESSION, prompt_hook_fired=False)
     assert ok and "Driver: module\n" in text
 
 

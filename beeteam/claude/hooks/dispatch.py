@@ -119,10 +119,13 @@ def _concerns_engine(event: HookEvent, caller: identity.Caller, decided: bool) -
         return not decided
     if not caller.worker or not caller.rules["session"]:
         return False
-    if caller.own.get("watched"):
+    if caller.worker_rules.get("watched"):
         return not decided
     # Any other call matters only if it shows that a permission was granted, or names a new transcript to meter.
-    return caller.own["awaits_permission"] or transcript.own_transcript(event) not in caller.own["transcripts"]
+    return (
+        caller.worker_rules["awaits_permission"]
+        or transcript.own_transcript(event) not in caller.worker_rules["transcripts"]
+    )
 
 
 def _session_started(event: HookEvent) -> Reply:

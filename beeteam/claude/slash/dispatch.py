@@ -18,7 +18,7 @@ from beeteam.engine.finishing import applying
 from beeteam.engine.transaction import changing
 from beeteam.errors import Refusal
 from beeteam.guard.event import HookEvent
-from beeteam.health import checks
+from beeteam.health import diagnosis
 from beeteam.repo.project import find_root
 from beeteam.suggest import command as suggest_command
 from beeteam.text import fenced
@@ -41,7 +41,7 @@ def _health(typed: HookEvent | None, session: str) -> Response:
     switches = _switches(typed, "--json", "--remove-orphans", "--reset-team-bridge", "--link")
     switches["as_json"] = switches.pop("json")
     root = find_root(Path(typed.text("cwd")) if typed else Path.cwd())
-    text, _ = checks.check(root, session=session, prompt_hook_fired=typed is not None, **switches)
+    text, _ = diagnosis.diagnose(root, session=session, prompt_hook_fired=typed is not None, **switches)
     return Response([text if switches["as_json"] else fenced(text)])
 
 

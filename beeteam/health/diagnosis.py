@@ -8,13 +8,13 @@ from pathlib import Path
 import bridge
 from beeteam.catalog.skills import all_excerpts
 from beeteam.claude import client
-from beeteam.health import client_checks, link, orphans, permission_hints
+from beeteam.health import client_exam, link, orphans, permission_hints
 from beeteam.health.exam import Exam
 from beeteam.store import config, metrics
 from beeteam.text import count
 
 
-def check(
+def diagnose(
     root: Path,
     *,
     session: str,
@@ -30,12 +30,12 @@ def check(
         _link(exam)
     if reset_team_bridge:
         _reset_bridge(exam)
-    client_checks.versions(exam, in_session=prompt_hook_fired is not None)
-    client_checks.hooks(exam, prompt_hook_fired)
-    client_checks.commands(exam)
-    client_checks.hook_crashes(exam)
+    client_exam.versions(exam, in_session=prompt_hook_fired is not None)
+    client_exam.hooks(exam, prompt_hook_fired)
+    client_exam.commands(exam)
+    client_exam.hook_crashes(exam)
     _config(exam)
-    client_checks.driver(exam, in_session=prompt_hook_fired is not None)
+    client_exam.driver(exam, in_session=prompt_hook_fired is not None)
     _bridge(exam)
     _metrics(exam)
     _orphans(exam, remove=remove_orphans)
