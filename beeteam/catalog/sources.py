@@ -125,7 +125,7 @@ def _mission(root: Path) -> Source | None:
 
 
 def _in_repository(root: Path, orchestrator: Path) -> bool:
-    """Whether the folder, or what it links to, lies in the project's checkout, which may start above `root`."""
+    """Returns whether the folder, or what it links to, lies in the project's checkout, which may start above `root`."""
     checkout = next((folder for folder in (root, *root.parents) if os.path.lexists(folder / ".git")), root)
     places = [orchestrator, *(real(orchestrator / name) for name in ("roles", "teams"))]
     return any(place.is_relative_to(checkout) for place in places)

@@ -37,7 +37,8 @@ class Access:
     """One call of a worker that has a copy. `rule` is the user's rule that denies it or asks about it, if any."""
 
     def __init__(self, event: HookEvent, caller: Caller) -> None:
-        self._event, self._caller = event, caller
+        self._event = event
+        self._caller = caller
         self._copies = twins.own_copies(caller)
         self._cwd = event.text("cwd") or caller.root
         self._mode = event.text("permission_mode")
@@ -45,7 +46,7 @@ class Access:
         self.rule = ""
 
     def standing(self) -> Standing:
-        """A rule that denies or asks comes first, as it does in the client."""
+        """Returns how the call stands with the user's rules. Deny and ask come first, as in the client."""
         if not self._reaches_copy():
             return "open"
         self.rule = self._first_hit(self._rules.deny)
@@ -58,7 +59,7 @@ class Access:
             return "open"
         if self._mode != "plan" and consents.is_given(self._caller.root) and self._passes(has_consent=True):
             return "consented"
-        if all(is_inside(copy, self._caller.root) for copy in self._copies):  # An earlier release put them there.
+        if all(is_inside(copy, self._caller.root) for copy in self._copies):  # Format 1 kept them there.
             return "open"
         return "allowed" if self._passes(has_consent=False) else "open"
 
@@ -78,12 +79,13 @@ class Access:
         return ""
 
     def _uses(self) -> list[tuple[str, dict[str, Any]]]:
-        """The call, and the other calls that it amounts to."""
+        """Returns the call, and the other calls that it amounts to."""
         uses = [(self._event.tool, self._event.input)]
         if self._event.tool in WRITING_TOOLS:
             uses.append(("Read", {"file_path": self._target()}))
         for call in self._calls():
-            changed, shown = plain_commands.changed_paths(call) or [], plain_commands.git_paths(call) or []
+            changed = plain_commands.changed_paths(call) or []
+            shown = plain_commands.git_paths(call) or []
             uses += [("Write", {"file_path": path}) for path in changed]
             uses += [("Read", {"file_path": path}) for path in (*changed, *shown)]
             if project_tools.swept_command(call):
@@ -98,10 +100,12 @@ class Access:
         line = shell.Line(self._event.argument("command"))
         if line.opaque or self._event.tool == "PowerShell":
             return False
-        return all(
-            self._redirects_pass(call) and (self._call_passes(call) or (has_consent and self._is_consented(call)))
-            for call in self._calls()
-        )
+        for call in self._calls():
+            if not self._redirects_pass(call):
+                return False
+            if not (self._call_passes(call) or (has_consent and self._is_consented(call))):
+                return False
+        return True
 
     def _may_edit(self, path: str, *, has_consent: bool = False) -> bool:
         inside = twins.path_in(self._copies, path)
@@ -125,7 +129,7 @@ class Access:
         return all(map(self._may_read, reads)) and all(path == os.devnull or self._may_edit(path) for path in writes)
 
     def _call_passes(self, call: shell.Call) -> bool:
-        """Whether the client would let this one command pass in the project."""
+        """Returns whether the client would let this one command pass in the project."""
         read = plain_commands.read_paths(call)
         if read is not None:
             is_lost = call.words[:1] == ["cd"] and not os.path.isdir(read[0])  # The rest would run somewhere else.
@@ -146,6 +150,7 @@ class Access:
         return permission_rules.allows_command(self._rules.allow, call.command.words)
 
     def _is_consented(self, call: shell.Call) -> bool:
+        """Returns whether the project's consent covers the command: its own tools, run in the copy."""
         words = call.command.words
         if words[:1] == ["unset"]:
             return True
@@ -155,7 +160,8 @@ class Access:
             return False
         if words[0] in ("source", ".") and len(words) == 2:
             return words[1].endswith("/bin/activate") and self._in_copy(shell.absolute(words[1], call.cwd))
-        if _UNSAFE_WRAPPERS & {os.path.basename(word) for word in words[: len(words) - len(call.words) + 1]}:
+        wrappers_and_program = words[: len(words) - len(call.words) + 1]
+        if any(os.path.basename(word) in _UNSAFE_WRAPPERS for word in wrappers_and_program):
             return False
         named = (shell.absolute(word.rpartition("=")[2], call.cwd) for word in call.words[1:])
         if not project_tools.swept_command(call) and not all(map(self._in_copy, named)):

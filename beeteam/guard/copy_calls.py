@@ -15,7 +15,10 @@ from beeteam.names import SHELL_TOOLS
 
 
 def answer(event: HookEvent, caller: Caller) -> Reply | None:
-    """The user's allow rules match a command as it is written, so one that may prompt is left as it is."""
+    """Allows, denies or asks about the call, and puts the copy's variables before a command that will not prompt.
+
+    The user's allow rules match a command as it is written, so one that may prompt is left as it is.
+    """
     access = Access(event, caller)
     standing = access.standing()
     is_ours_to_judge = caller.rules.get("driver") != "module"
@@ -38,7 +41,7 @@ def answer(event: HookEvent, caller: Caller) -> Reply | None:
 
 
 def answer_for_owner(event: HookEvent, unknown: Caller) -> Reply | None:
-    """Where the client does not say who calls, a call that names a worker's copy is answered as that worker's."""
+    """Answers a call as that of the worker whose copy it names, where the client does not say who calls."""
     named = [event.text("cwd"), *(event.argument(key) for key in ("command", *PATH_ARGUMENTS.values()))]
     for name, rules in unknown.rules["workers"].items():
         owner = Caller(unknown.root, unknown.rules, name)
@@ -48,15 +51,15 @@ def answer_for_owner(event: HookEvent, unknown: Caller) -> Reply | None:
 
 
 def twins_for_module(event: HookEvent, caller: Caller) -> Reply:
-    """The calls that the module has the client judge. They are without the variables that `answer` put in."""
-    given = dict(event.input)
+    """Returns the calls that the module has the client judge, without the variables that `answer` put in."""
+    arguments = dict(event.input)
     if event.tool in SHELL_TOOLS:
-        given["command"] = event.argument("command").removeprefix(_export(event, caller))
-    return Reply({"twins": twins.of(HookEvent({**event.fields, "tool_input": given}), caller)})
+        arguments["command"] = event.argument("command").removeprefix(_export(event, caller))
+    return Reply({"twins": twins.of(HookEvent({**event.fields, "tool_input": arguments}), caller)})
 
 
 def _export(event: HookEvent, caller: Caller) -> str:
-    """The line that sets the copy's variables, or "" if the call needs none."""
+    """Returns the line that sets the copy's variables, or "" if the call needs none."""
     if event.tool not in ("Bash", "Monitor"):
         return ""
     settings = [f"{name}={value}" for name, value in caller.worker_rules.get("copy_env", {}).items()]
@@ -66,7 +69,7 @@ def _export(event: HookEvent, caller: Caller) -> str:
 
 
 def _needs_variables(caller: Caller) -> bool:
-    """Setting them costs the worker a prompt, which the copy's number alone is worth only if test runs overlap."""
+    """Returns whether the variables are worth a prompt. The copy's number is so only if test runs overlap."""
     others = caller.worker_rules.get("copy_env", {}).keys() - {"BEE_COPY"}
     return bool(others or variables.leading_back()) or caller.rules.get("takes_turns") is False
 

@@ -14,7 +14,7 @@ LOG = "hook-crashes.jsonl"
 
 
 def record(event: HookEvent, error: Exception) -> Reply:
-    """Call it while the exception is being handled."""
+    """Logs the exception that is being handled, and returns a reply that blocks nothing."""
     entry = {"format": 1, "at": time.time(), "event": event.name, "session": event.session}
     with contextlib.suppress(OSError):
         files.append_line(files.data_path(LOG), json.dumps({**entry, "trace": traceback.format_exc()}))

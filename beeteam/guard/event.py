@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 
 
 class HookEvent:
-    """A field of the wrong type reads as empty."""
+    """The JSON that the client gives a hook. A field of the wrong type reads as empty."""
 
     def __init__(self, fields: dict[str, Any]) -> None:
         self.fields = fields
@@ -33,25 +33,30 @@ class HookEvent:
         return value if isinstance(value, dict) else {}
 
     def argument(self, key: str) -> str:
+        """Returns one of the tool call's arguments, as text."""
         value = self.input.get(key)
         return value if isinstance(value, str) else ""
 
 
 class Reply:
-    """`output` goes to the client as JSON. `objection` blocks the event and goes to the model."""
+    """A hook's answer. `output` goes to the client as JSON. `objection` blocks the event and goes to the model."""
 
     def __init__(self, output: dict[str, Any] | None = None, objection: str = "") -> None:
-        self.output, self.objection = output or {}, objection
+        self.output = output or {}
+        self.objection = objection
 
     def printed(self) -> str:
+        """Returns what the hook writes to stdout."""
         return json.dumps(self.output) if self.output else ""
 
 
 def specific(event: HookEvent, **fields: object) -> Reply:
+    """Returns a reply with these fields under `hookSpecificOutput`."""
     return Reply({"hookSpecificOutput": {"hookEventName": event.name, **fields}})
 
 
 def deny(event: HookEvent, reason: str) -> Reply:
+    """Returns the reply that denies a tool call, and tells the model why."""
     return specific(event, permissionDecision="deny", permissionDecisionReason=reason)
 
 

@@ -13,39 +13,41 @@ from beeteam.names import SHELL_TOOLS, WRITING_TOOLS
 _NEEDS_PLAN = "Your plan is not approved yet, so you cannot write. Hand off your `plan` first."
 
 
-def objection(event: HookEvent, caller: Caller) -> str:
+def objection(event: HookEvent, caller: Caller) -> str | None:
+    """Returns why the worker may not make this write or run this shell line, or None if it may."""
     cwd = event.text("cwd") or caller.rules["base"]
     if event.tool in SHELL_TOOLS and (caller.copies or "git" in event.argument("command")):
         from beeteam.guard import shell_lines
 
         return shell_lines.objection(event.argument("command"), cwd, caller)
     if event.tool not in WRITING_TOOLS:
-        return ""
+        return None
     path = event.argument(WRITING_TOOLS[event.tool])
     if "\0" in path:
         return "That is not a path."
     return _write_objection(caller, os.path.join(cwd, os.path.expanduser(path)))
 
 
-def _write_objection(caller: Caller, target: str) -> str:
+def _write_objection(caller: Caller, target: str) -> str | None:
     if caller.subagent:
         return "A subagent only reads."
     if caller.copies:
+        if caller.worker_rules["needs_plan"]:
+            return _NEEDS_PLAN
         from beeteam.guard import copy_bounds
 
-        return _NEEDS_PLAN if caller.worker_rules["needs_plan"] else copy_bounds.objection(caller, target)
+        return copy_bounds.objection(caller, target)
     if any(is_inside(target, folder) for folder in caller.own_folders):
-        return ""
+        return None
     return _project_objection(caller, relative(target, caller.rules["base"]))
 
 
-def _project_objection(caller: Caller, path: str) -> str:
+def _project_objection(caller: Caller, path: str) -> str | None:
     rules = caller.worker_rules
     if not rules["writes"]:
-        scratch = rules["scratch"]
-        instead = (
-            f"Write in your scratch folder: {scratch}" if scratch else "Describe the change in your handoff instead."
-        )
+        instead = "Describe the change in your handoff instead."
+        if rules["scratch"]:
+            instead = f"Write in your scratch folder: {rules['scratch']}"
         return f"This step is read-only: it does not edit the project. {instead}"
     if rules["needs_plan"]:
         return _NEEDS_PLAN
@@ -58,15 +60,18 @@ def _project_objection(caller: Caller, path: str) -> str:
             "hand off with `dispute`: the reason. The test writer then looks at it again."
         )
     if any(owns(area, path) for area in rules["owns"]):
-        return ""
-    others = (owner for owner in caller.rules["owners"] if owner["worker"] != caller.worker)
-    owner = next((owner for owner in others if (rules["owns"] or owner["at_work"]) and owns(owner["owns"], path)), None)
-    if owner:
-        return (
-            f"{path} belongs to {owner['worker']} (step {owner['step']}). Message {owner['worker']} with the change "
-            "that you need, or name it in your handoff."
-        )
-    return f"{path} is outside the files that you own. Name the change in your handoff." if rules["owns"] else ""
+        return None
+    for owner in caller.rules["owners"]:
+        # A writer with no patterns is kept only from the files of those who are at work.
+        counts = owner["worker"] != caller.worker and (rules["owns"] or owner["at_work"])
+        if counts and owns(owner["owns"], path):
+            return (
+                f"{path} belongs to {owner['worker']} (step {owner['step']}). Message {owner['worker']} "
+                "with the change that you need, or name it in your handoff."
+            )
+    if rules["owns"]:
+        return f"{path} is outside the files that you own. Name the change in your handoff."
+    return None
 
 
 def _is_traced(event: HookEvent, caller: Caller) -> bool:
@@ -78,28 +83,31 @@ def _trace_folder(caller: Caller) -> str:
 
 
 def before_shell(event: HookEvent, caller: Caller) -> None:
-    if _is_traced(event, caller):
-        from beeteam.guard import shell_writes
+    """Notes the state of the files that the command could write and the worker may not."""
+    if not _is_traced(event, caller):
+        return
+    from beeteam.guard import shell_writes
 
-        command, call, base = event.argument("command"), event.text("tool_use_id"), caller.rules["base"]
-        shell_writes.before(
-            _trace_folder(caller),
-            call,
-            command,
-            event.text("cwd"),
-            base,
-            lambda path: not _write_objection(caller, os.path.join(base, path)),
-        )
+    base = caller.rules["base"]
+
+    def may_write(path: str) -> bool:
+        return _write_objection(caller, os.path.join(base, path)) is None
+
+    call = event.text("tool_use_id")
+    shell_writes.before(_trace_folder(caller), call, event.argument("command"), event.text("cwd"), base, may_write)
 
 
 def after_shell(event: HookEvent, caller: Caller) -> Reply | None:
+    """Tells the worker how to put back the files that its command changed and that it does not own."""
     if not _is_traced(event, caller):
         return None
     from beeteam.guard import shell_writes
 
-    folder, base = _trace_folder(caller), caller.rules["base"]
-    if shell_writes.after(folder, event.text("tool_use_id"), base) and (
-        astray := shell_writes.outstanding(folder, base)
-    ):
-        return specific(event, additionalContext=shell_writes.advice(astray, base))
-    return None
+    folder = _trace_folder(caller)
+    base = caller.rules["base"]
+    if not shell_writes.after(folder, event.text("tool_use_id"), base):
+        return None
+    strays = shell_writes.outstanding(folder, base)
+    if not strays:
+        return None
+    return specific(event, additionalContext=shell_writes.advice(strays, base))

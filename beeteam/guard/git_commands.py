@@ -18,9 +18,10 @@ _CHANGING = ("add", "rm", "mv", "apply", "pull", "bisect")
 _OTHER_REPOSITORY = ("--git-dir", "--work-tree", "GIT_DIR=", "GIT_WORK_TREE=")
 
 
-def objection(call: shell.Call, caller: Caller) -> str:
+def objection(call: shell.Call, caller: Caller) -> str | None:
+    """Returns why the worker may not run this git command, or None if it may or the call is not git's."""
     if call.words[:1] != ["git"]:
-        return ""
+        return None
     verb = "".join(shell.after_options(call.words)[:1])
     if not caller.copies:
         if verb in _PUBLISHING or (verb in _DISCARDING and caller.rules["has_writers"]):
@@ -28,16 +29,16 @@ def objection(call: shell.Call, caller: Caller) -> str:
                 "Workers do not commit, push, or let git change the working files: "
                 "the user's uncommitted work is there."
             )
-        return ""
+        return None
     if verb == "push":
         return "Workers do not push."
     if verb in (*_PUBLISHING, *_DISCARDING, *_CHANGING) and not _in_own_repository(call, caller):
         return f"Here, `git {verb}` would change the user's repository. Your copy is {caller.copies[0]}"
-    return ""
+    return None
 
 
 def _in_own_repository(call: shell.Call, caller: Caller) -> bool:
-    """From a copy that has no repository of its own, git would find the project's."""
+    """Returns whether git would work on the copy's repository. Without one, it would find the project's."""
     if any(word.startswith(_OTHER_REPOSITORY) for word in call.readings[0]):
         return False
     top = os.path.realpath(call.cwd)

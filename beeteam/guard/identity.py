@@ -24,7 +24,9 @@ class Caller:
     """A run's worker, or its lead if `worker` is empty. `rules` is what the engine published for the guards."""
 
     def __init__(self, root: str, rules: RunRules, worker: str = "", subagent: bool = False) -> None:
-        self.root, self.rules, self.worker = root, rules, worker
+        self.root = root
+        self.rules = rules
+        self.worker = worker
         self.subagent = subagent  # one that the worker started
 
     @property
@@ -37,17 +39,20 @@ class Caller:
 
     @property
     def copies(self) -> list[str]:
-        """The worker's copies of the project, the one that it works in first."""
+        """Returns the worker's copies of the project, the one that it works in first."""
         return [folder for folder in (self.worker_rules.get("workdir"), self.worker_rules.get("basedir")) if folder]
 
     @property
     def own_folders(self) -> list[str]:
-        """Where the worker may write whatever its step is."""
-        return [*self.copies, self.worker_rules["scratch"]] if self.worker_rules["scratch"] else self.copies
+        """Returns the folders in which the worker may write, whatever its step is."""
+        folders = self.copies
+        if self.worker_rules["scratch"]:
+            folders.append(self.worker_rules["scratch"])
+        return folders
 
 
 def project_of_copy(path: str) -> str:
-    """The project of the copy that holds the path, or "" if no copy does."""
+    """Returns the project of the copy that holds the path, or "" if no copy does."""
     folder = os.path.realpath(path)
     while folder != os.path.dirname(folder):
         folder = os.path.dirname(folder)
@@ -59,39 +64,44 @@ def project_of_copy(path: str) -> str:
 
 
 def open_runs(event: HookEvent) -> list[Caller]:
-    found, visited = [], set()
+    """Returns the lead of each run that is open in or above the event's folder, or the session's project."""
+    leads = []
+    visited = set()
     cwd = event.text("cwd").replace("\0", "")
-    for folder in (cwd, cwd and project_of_copy(cwd), os.environ.get("CLAUDE_PROJECT_DIR", "")):
+    project = project_of_copy(cwd) if cwd else ""
+    for folder in (cwd, project, os.environ.get("CLAUDE_PROJECT_DIR", "")):
         while folder and folder not in visited:
             visited.add(folder)
-            found += [Caller(os.path.realpath(folder), rules) for rules in _published(folder)]
+            leads += [Caller(os.path.realpath(folder), rules) for rules in _published(folder)]
             folder = os.path.dirname(folder)
-    return found
+    return leads
 
 
 def _published(root: str) -> list[RunRules]:
-    """A marker that is damaged, or that has outlived its run, guards nothing and hides no other."""
+    """Returns the rules of the project's open runs. A marker that is damaged or has outlived its run is skipped."""
     runs = os.path.join(root, ".bee", "runs")
     try:
         names = sorted(os.listdir(os.path.join(runs, ".open")))
     except (OSError, ValueError):
         return []
-    found = []
+    published = []
     for name in names:
         try:
             rules = read_json(os.path.join(runs, ".open", name))
             sound = "session" in rules and all(worker.keys() >= _IDENTIFYING for worker in rules["workers"].values())
             if sound and name == f"{rules['run']}.json" and os.path.getsize(f"{runs}/{rules['run']}/events.jsonl"):
-                found.append(rules)
+                published.append(rules)
         except (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError):
             continue
-    return found
+    return published
 
 
 def identify(event: HookEvent) -> Caller | None:
+    """Returns the worker or the lead from which the event comes, or None if it belongs to no open run."""
     runs = open_runs(event)
     for run in runs:
-        if name := _known_worker(event, run.rules):
+        name = _known_worker(event, run.rules)
+        if name:
             known = run.rules["workers"][name]
             return Caller(run.root, run.rules, name, subagent=bool(event.agent_id and known["session"]))
     if not (event.agent_id or event.text("teammate_name")):
@@ -104,9 +114,9 @@ def identify(event: HookEvent) -> Caller | None:
 def _known_worker(event: HookEvent, rules: RunRules) -> str:
     workers = rules["workers"]
     for name, worker in workers.items():
-        if (event.agent_id and event.agent_id == worker["agent_id"]) or (
-            event.session and event.session == worker["session"]
-        ):
+        if event.agent_id and event.agent_id == worker["agent_id"]:
+            return name
+        if event.session and event.session == worker["session"]:
             return name
     # Names are unique only within a session: another session may have a bee-debugger of its own.
     if rules["session"] in ("", event.session) or event.text("team_name") == rules["run"]:
@@ -117,31 +127,42 @@ def _known_worker(event: HookEvent, rules: RunRules) -> str:
 
 
 def _by_transcript(event: HookEvent, runs: list[Caller]) -> Caller | None:
+    """Identifies a worker by the header of its brief, and a worker's subagent by the last line of its prompt."""
+    opening = _awaited_opening(event, runs)
+    for run in runs:
+        workers = run.rules["workers"]
+        for name in workers:
+            if opening.text.rstrip().endswith(f"Read-only subagent of {name} in {run.rules['run']}."):
+                return Caller(run.root, run.rules, name, subagent=True)
+        header = (opening.team, opening.step)
+        names = [name for name, worker in workers.items() if (worker["team"], worker["step"]) == header]
+        if not names and run.rules["session"] == event.session and _has_our_type(event):
+            names = [name for name, worker in workers.items() if worker["step"] == opening.bare_step]
+        if opening.name in names:
+            return Caller(run.root, run.rules, opening.name)
+        if names:
+            return Caller(run.root, run.rules, names[-1])
+    return None
+
+
+def _awaited_opening(event: HookEvent, runs: list[Caller]) -> transcript.Opening:
+    """Reads the start of the caller's transcript. If the caller may be ours, it waits for that to be written."""
     path = transcript.own_transcript(event)
     opening = transcript.opening(path)
     deadline = time.monotonic() + _TRANSCRIPT_LAG
     fans_out = any(worker["subagents"] for run in runs for worker in run.rules["workers"].values())
-    typed_as_ours = event.text("agent_type").startswith(AGENT_TYPE_PREFIX)
-    maybe_ours = typed_as_ours or (fans_out and event.text("agent_type").startswith("Explore"))
+    maybe_ours = _has_our_type(event) or (fans_out and event.text("agent_type").startswith("Explore"))
     while not opening.text and maybe_ours and time.monotonic() < deadline:
         time.sleep(0.05)
         opening = transcript.opening(path)
-    for run in runs:
-        workers = run.rules["workers"]
-        names = [
-            name for name in workers if (workers[name]["team"], workers[name]["step"]) == (opening.team, opening.step)
-        ]
-        if not names and run.rules["session"] == event.session and typed_as_ours:
-            names = [name for name in workers if workers[name]["step"] == opening.bare_step]
-        for name in workers:
-            if opening.text.rstrip().endswith(f"Read-only subagent of {name} in {run.rules['run']}."):
-                return Caller(run.root, run.rules, name, subagent=True)
-        if names:
-            return Caller(run.root, run.rules, opening.name if opening.name in names else names[-1])
-    return None
+    return opening
+
+
+def _has_our_type(event: HookEvent) -> bool:
+    return event.text("agent_type").startswith(AGENT_TYPE_PREFIX)
 
 
 def is_probe(event: HookEvent) -> bool:
-    """A brief for another step may quote the question, and a file may hold it. Neither makes a probe."""
+    """Returns whether the event is the probe's. A brief for another step that quotes the question is no probe."""
     opening = transcript.opening(transcript.own_transcript(event))
     return PROBE_FRAGMENT in opening.text and opening.step in ("", PROBE_STEP)

@@ -33,15 +33,15 @@ _MANAGERS = {
 _INSTALLS_NOTHING_HERE = r"--(dry-run|help|version|global|package-lock-only|lockfile-only|no-sync)|-[hg]"
 
 
-def objection(call: shell.Call, caller: Caller, line: str) -> str:
-    """Returns why the call may not run, or "". `line` is the whole shell line that holds it."""
+def objection(call: shell.Call, caller: Caller, line: str) -> str | None:
+    """Returns why the call may not run, or None. `line` is the whole shell line that holds it."""
     return _shared_objection(call, caller) or _outside_objection(call, caller, line)
 
 
-def _shared_objection(call: shell.Call, caller: Caller) -> str:
+def _shared_objection(call: shell.Call, caller: Caller) -> str | None:
     names = next(filter(None, map(_changed_folders, call.readings)), ())
     if not names or _has_own_place(call, caller, names):
-        return ""
+        return None
     for folder in copy_bounds.shared_folders(caller):
         if os.path.basename(folder) in names or (names is _ENVIRONMENTS and _is_environment(folder)):
             return (
@@ -50,15 +50,15 @@ def _shared_objection(call: shell.Call, caller: Caller) -> str:
             )
     if is_inside(call.cwd, caller.rules["base"]) and not any(is_inside(call.cwd, copy) for copy in caller.copies):
         return f"That would install into the user's project. Your copy is {caller.copies[0]}"
-    return ""
+    return None
 
 
-def _outside_objection(call: shell.Call, caller: Caller, line: str) -> str:
+def _outside_objection(call: shell.Call, caller: Caller, line: str) -> str | None:
     if call.words[:1] in (["mvn"], ["mvnw"]) and "install" in call.words and "maven.repo.local" not in line:
         return "That would replace the user's own build in their Maven repository. Use `mvn verify`, with `-pl X -am`."
     environment = _changed_environment(call, line)
     if not environment or any(is_inside(environment, folder) for folder in caller.own_folders):
-        return ""
+        return None
     return (
         f"That would change {environment}, which is the user's own environment. If your copy has one, name its "
         "programs by their path, as in `.venv/bin/python -m pip`. Otherwise name what is missing in your handoff."
@@ -66,7 +66,7 @@ def _outside_objection(call: shell.Call, caller: Caller, line: str) -> str:
 
 
 def _changed_environment(call: shell.Call, line: str) -> str | None:
-    """The Python environment that the call changes without being told to, since it is the active one."""
+    """Returns the Python environment that the call changes without being told to, since it is the active one."""
     outer = next((words for words in call.readings if "=" not in words[0]), [""])
     if outer[0] == "uv" and re.fullmatch(f"{_PYTHON}|run", "".join(shell.after_options(outer)[:1])):
         named = os.environ.get("UV_PROJECT_ENVIRONMENT", "")
@@ -79,14 +79,17 @@ def _changed_environment(call: shell.Call, line: str) -> str | None:
     if place:
         folder = os.path.realpath(shell.absolute(place, call.cwd))
         in_use = (_active_environment(), _environment_of("python3"))
-        return folder if folder in in_use or os.path.isdir(os.path.join(folder, "conda-meta")) else None
+        is_users = folder in in_use or os.path.isdir(os.path.join(folder, "conda-meta"))
+        return folder if is_users else None
     if outer[0] in _CONDA:
         return _active_environment() or "a conda environment"
     if re.search(_CHOOSES_ENVIRONMENT, line):
         return None
     if outer[0] in ("uv", "poetry", "pipenv", "pdm", "rye") and "--system" not in outer:
         return _active_environment()
-    return _environment_of(call.words[0] if outer[0].startswith("pip") else "python3")
+    if outer[0].startswith("pip"):
+        return _environment_of(call.words[0])
+    return _environment_of("python3")
 
 
 def _active_environment() -> str | None:
@@ -97,12 +100,13 @@ def _active_environment() -> str | None:
 
 
 def _environment_of(program: str) -> str | None:
-    """The folder above the first one on PATH that has the program."""
+    """Returns the folder above the first one on PATH that has the program."""
     folders = (folder for folder in os.get_exec_path() if os.path.isfile(os.path.join(folder, program)))
     return next((os.path.realpath(os.path.dirname(folder)) for folder in folders), None)
 
 
 def _changed_folders(words: list[str]) -> tuple[str, ...]:
+    """Returns the names of the dependency folders that the command changes, if it installs or removes."""
     program = words[0].rstrip("0123456789.")  # pip3.12 is pip
     if program not in _MANAGERS or any(re.fullmatch(_INSTALLS_NOTHING_HERE, word) for word in words):
         return ()
@@ -112,11 +116,14 @@ def _changed_folders(words: list[str]) -> tuple[str, ...]:
     elif rest[:1] == ["workspace"]:
         rest = rest[2:]
     subcommands, names = _MANAGERS[program]
-    return names if words[1:] != ["-v"] and re.fullmatch(subcommands, "".join(rest[:1])) else ()
+    subcommand = "".join(rest[:1])
+    if words[1:] == ["-v"] or not re.fullmatch(subcommands, subcommand):
+        return ()
+    return names
 
 
 def _has_own_place(call: shell.Call, caller: Caller, names: tuple[str, ...]) -> bool:
-    """Whether the command installs into a place that is neither shared nor the project's."""
+    """Returns whether the command installs into a place that is neither shared nor the project's."""
     if names is not _ENVIRONMENTS:
         return "$" not in call.cwd and not any(is_inside(call.cwd, top) for top in (caller.root, *caller.copies))
     # A Python installer changes the active environment wherever it runs, unless it is pointed at another.
@@ -125,10 +132,12 @@ def _has_own_place(call: shell.Call, caller: Caller, names: tuple[str, ...]) -> 
 
 
 def _named_place(call: shell.Call) -> str:
-    """The folder or the environment that a Python installer is pointed at, or ""."""
+    """Returns the folder or the environment that a Python installer is pointed at, or ""."""
     words = call.readings[0]
     pairs = list(zip(["", *words], words))
-    options = ("-t", "--target", "--prefix", "venv", *(["-p"] if words[0] in _CONDA else []))
+    options = ["-t", "--target", "--prefix", "venv"]
+    if words[0] in _CONDA:
+        options.append("-p")
     places = [word for before, word in pairs if before in options and not word.startswith("-")]
     # An environment's python is a link to the system's, so it is the folder that counts.
     places += [word.partition("/bin/")[0] for before, word in pairs if before in ("", "--python") and "/bin/" in word]

@@ -16,6 +16,7 @@ EXIT_BLOCK = 42
 
 
 def main(respond: Callable[[HookEvent], Reply]) -> int:
+    """Answers the event on stdin with `respond`, and returns the exit code."""
     try:
         fields = json.loads(sys.stdin.buffer.read())
     except (ValueError, RecursionError):

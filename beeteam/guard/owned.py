@@ -1,4 +1,4 @@
-"""Whether a path is owned, from patterns that are already compiled."""
+"""Returns whether a path is owned, from patterns that are already compiled."""
 
 from __future__ import annotations
 
@@ -11,11 +11,14 @@ if TYPE_CHECKING:
 
 
 def owns(compiled: list[list[Any]], path: str) -> bool:
-    """The path is relative to the project, and the last pattern that matches it decides.
+    """Returns whether the patterns own the path, which is relative to the project. The last match decides.
 
     Letter case does not count, since on many disks `UI/a.js` is the file `ui/a.js`.
     """
     if path.startswith("/") or ".." in path.split("/"):
         return False
     name = unicodedata.normalize("NFC", path)
-    return next((bool(include) for regex, include in reversed(compiled) if re.search(regex, name, re.I)), False)
+    for regex, include in reversed(compiled):
+        if re.search(regex, name, re.I):
+            return bool(include)
+    return False

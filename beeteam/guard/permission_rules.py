@@ -37,63 +37,85 @@ _ACTING = {
 def covers(
     rules: list[str], tool: str, arguments: dict[str, Any], root: str, cwd: str, copies: Sequence[str] = ()
 ) -> bool:
-    """Whether the whole call is within the rules."""
+    """Returns whether the whole call is within the rules."""
     parsed = [_parse(rule) for rule in rules]
-    if any(not scope and _names(name, tool) for name, scope in parsed):
+    if any(not scope and _names_tool(name, tool) for name, scope in parsed):
         return True
-    scopes = [scope for name, scope in parsed if scope and _holds_for(name, tool)]
+    scopes = [scope for name, scope in parsed if scope and _scope_applies(name, tool)]
     if tool in SHELL_TOOLS:
-        line = shell.Line(_text(arguments, "command"))
-        if line.opaque or not line.commands or any(command.writes for command in line.commands):
-            return False
-        return line.text.strip() in scopes or all(
-            any(_command_fits(scope, call.command.words) for scope in scopes)
-            or _search_covered(rules, call.command, root, call.shell_cwd, copies)
-            or _enters_copy(call, copies)
-            for call in shell.calls(line.text, cwd or root, nested=False)
-        )
+        return _line_covered(rules, scopes, shell.Line(_text(arguments, "command")), root, cwd or root, copies)
     if tool in PATH_ARGUMENTS:
         path = _in_project(os.path.realpath(target(tool, arguments, cwd or root)), root, copies)
         return any(_path_fits(scope, path, root, root) for scope in scopes)
     return any(_argument_fits(scope, tool, arguments) for scope in scopes)
 
 
+def _line_covered(
+    rules: list[str], scopes: list[str], line: shell.Line, root: str, cwd: str, copies: Sequence[str]
+) -> bool:
+    if line.opaque or not line.commands or any(command.writes for command in line.commands):
+        return False
+    if line.text.strip() in scopes:
+        return True
+    return all(
+        any(_command_fits(scope, call.command.words) for scope in scopes)
+        or _search_covered(rules, call.command, root, call.shell_cwd, copies)
+        or _enters_copy(call, copies)
+        for call in shell.calls(line.text, cwd, nested=False)
+    )
+
+
 def first_hit(
     rules: list[str], tool: str, arguments: dict[str, Any], root: str, cwd: str, copies: Sequence[str] = ()
 ) -> str:
-    """The first rule that any part of the call matches, or ""."""
+    """Returns the first rule that any part of the call matches, or ""."""
     cwd = cwd or root
-    line = _text(arguments, "command") if rules and tool in SHELL_TOOLS else ""
+    line = ""
+    if rules and tool in SHELL_TOOLS:
+        line = _text(arguments, "command")
     calls = list(shell.calls(line, cwd))
     commands = [words for call in calls for words in _spellings(call)]
-    files = [(tool, target(tool, arguments, cwd))] if tool in PATH_ARGUMENTS else []
-    for call in calls:
-        files += [("Write", shell.absolute(path, call.shell_cwd)) for path in call.command.writes]
-        files += [("Read", shell.absolute(path, call.shell_cwd)) for path in call.command.reads]
-        files += [("Read", shell.absolute(path, call.cwd)) for path in paths_read(call.words)]
+    files = _files_used(calls)
+    if tool in PATH_ARGUMENTS:
+        files.append((tool, target(tool, arguments, cwd)))
     for rule in rules:
         name, scope = _parse(rule)
         if not scope:
-            hit = _names(name, tool)
-        elif tool in SHELL_TOOLS and _holds_for(name, tool):
+            hit = _names_tool(name, tool)
+        elif tool in SHELL_TOOLS and _scope_applies(name, tool):
             hit = line.strip() == scope or any(_command_fits(scope, words) for words in commands)
         elif name in PATH_ARGUMENTS:
-            hit = any(
-                _path_fits(scope, _in_project(spelling, root, copies), root, base)
-                for use, path in files
-                if _holds_for(name, use)
-                for spelling in {os.path.normpath(path), os.path.realpath(path)}
-                for base in {root, _in_project(cwd, root, copies)}
-            )
+            paths = (path for use, path in files if _scope_applies(name, use))
+            hit = any(_path_hits(scope, path, root, cwd, copies) for path in paths)
         else:
-            hit = _holds_for(name, tool) and _argument_fits(scope, tool, arguments)
+            hit = _scope_applies(name, tool) and _argument_fits(scope, tool, arguments)
         if hit:
             return rule
     return ""
 
 
+def _files_used(calls: list[shell.Call]) -> list[tuple[str, str]]:
+    """Returns each file that the commands read or write, after the tool that would do the same."""
+    files = []
+    for call in calls:
+        files += [("Write", shell.absolute(path, call.shell_cwd)) for path in call.command.writes]
+        files += [("Read", shell.absolute(path, call.shell_cwd)) for path in call.command.reads]
+        files += [("Read", shell.absolute(path, call.cwd)) for path in paths_read(call.words)]
+    return files
+
+
+def _path_hits(scope: str, path: str, root: str, cwd: str, copies: Sequence[str]) -> bool:
+    """Returns whether the pattern matches the path or where it leads, starting from the project or from `cwd`."""
+    spellings = {os.path.normpath(path), os.path.realpath(path)}
+    bases = {root, _in_project(cwd, root, copies)}
+    for spelling in spellings:
+        if any(_path_fits(scope, _in_project(spelling, root, copies), root, base) for base in bases):
+            return True
+    return False
+
+
 def allows_command(rules: list[str], words: list[str]) -> bool:
-    """Whether one of the user's `Bash(…)` rules allows the simple command."""
+    """Returns whether one of the user's `Bash(…)` rules allows the simple command."""
     scopes = [scope for name, scope in map(_parse, rules) if name == "Bash" and scope]
     for reading in shell.readings(words):
         if any(_command_fits(scope, reading) for scope in scopes):
@@ -104,25 +126,28 @@ def allows_command(rules: list[str], words: list[str]) -> bool:
 
 
 def acts(words: list[str]) -> bool:
-    """Whether a search or a filter is told to run a program, or to open a file of its own."""
+    """Returns whether a search or a filter is told to run a program, or to open a file of its own."""
     return words[0] in _ACTING and any(re.match(_ACTING[words[0]], word) for word in words[1:])
 
 
 def _parse(rule: str) -> tuple[str, str]:
-    """A rule's tool and its scope, which is empty if the rule is for every call."""
+    """Returns a rule's tool and its scope, which is empty if the rule is for every call."""
     name, _, scope = rule.strip().partition("(")
     scope = scope.removesuffix(")").strip()
-    return name.strip(), "" if scope == "*" else scope
+    if scope == "*":
+        scope = ""
+    return name.strip(), scope
 
 
-def _names(name: str, tool: str) -> bool:
+def _names_tool(name: str, tool: str) -> bool:
     if name.startswith("mcp__") and tool.startswith(f"{name}__") and name.count("__") == 1:
         return True
     return _wildcard_fits(name, tool) or (name == "Bash" and tool in SHELL_TOOLS) or {name, tool} == {"Agent", "Task"}
 
 
-def _holds_for(name: str, tool: str) -> bool:
-    return _names(name, tool) or tool in _SCOPE_HOLDS_FOR.get(name, ())
+def _scope_applies(name: str, tool: str) -> bool:
+    """Returns whether a rule with a scope, written for the tool `name`, applies to this tool."""
+    return _names_tool(name, tool) or tool in _SCOPE_HOLDS_FOR.get(name, ())
 
 
 def _wildcard_fits(pattern: str, text: str) -> bool:
@@ -150,9 +175,11 @@ def _argument_fits(scope: str, tool: str, arguments: dict[str, Any]) -> bool:
 
 
 def target(tool: str, arguments: dict[str, Any], cwd: str) -> str:
-    """The absolute path that a file tool's call names."""
+    """Returns the absolute path that a file tool's call names."""
     path = shell.absolute(_text(arguments, PATH_ARGUMENTS[tool]), cwd)
-    return os.path.join(path, _text(arguments, "pattern")) if tool == "Glob" else path
+    if tool == "Glob":
+        return os.path.join(path, _text(arguments, "pattern"))
+    return path
 
 
 def _in_project(path: str, root: str, copies: Sequence[str]) -> str:
@@ -163,27 +190,34 @@ def _in_project(path: str, root: str, copies: Sequence[str]) -> str:
 
 
 def _path_fits(scope: str, path: str, root: str, base: str) -> bool:
-    """Whether a gitignore-style pattern matches the path or a folder above it. A relative one starts at `base`."""
-    if scope.startswith("//"):
-        base, scope = "/", scope[2:]
-    elif scope.startswith("~/"):
-        base, scope = os.path.expanduser("~"), scope[2:]
-    elif scope.startswith("/"):
-        base, scope = root, scope[1:]
-    elif "/" not in scope.rstrip("/") and scope != ".":
-        scope = f"**/{scope}"
-    fixed, names = [], scope.split("/")
+    """Returns whether a gitignore-style pattern matches the path or a folder above it."""
+    start, pattern = _anchored(scope, root, base)
+    names = pattern.split("/")
     while names and not re.search(r"[*?[]", names[0]):
-        fixed.append(names.pop(0))
-    start = os.path.join(base, *fixed)
-    return any(
-        f"{path}/".startswith(folder) and _names_fit(list(filter(None, names)), path[len(folder) :].split("/"))
-        for folder in {os.path.join(os.path.normpath(start), ""), os.path.join(os.path.realpath(start), "")}
-    )
+        start = os.path.join(start, names.pop(0))
+    wildcards = [name for name in names if name]
+    for spelling in {os.path.normpath(start), os.path.realpath(start)}:
+        folder = os.path.join(spelling, "")
+        if f"{path}/".startswith(folder) and _names_fit(wildcards, path[len(folder) :].split("/")):
+            return True
+    return False
+
+
+def _anchored(scope: str, root: str, base: str) -> tuple[str, str]:
+    """Returns the folder at which a pattern starts, and the pattern from there on. A relative one starts at `base`."""
+    if scope.startswith("//"):
+        return "/", scope.removeprefix("//")
+    if scope.startswith("~/"):
+        return os.path.expanduser("~"), scope.removeprefix("~/")
+    if scope.startswith("/"):
+        return root, scope.removeprefix("/")
+    if "/" not in scope.rstrip("/") and scope != ".":
+        return base, f"**/{scope}"
+    return base, scope
 
 
 def _names_fit(patterns: list[str], names: list[str]) -> bool:
-    """Whether the patterns match the first names of a path, one for one. `**` stands for any number of names."""
+    """Returns whether the patterns match the first names of a path, one for one. `**` stands for any number."""
     if not patterns:
         return True
     if patterns[0] == "**":
@@ -193,26 +227,29 @@ def _names_fit(patterns: list[str], names: list[str]) -> bool:
 
 
 def _command_fits(scope: str, words: list[str]) -> bool:
-    if scope.endswith(":*"):
-        scope = scope[:-2] + ("*" if scope.endswith(("/:*", "=:*")) else " *")
+    if scope.endswith(("/:*", "=:*")):
+        scope = scope.removesuffix(":*") + "*"
+    elif scope.endswith(":*"):
+        scope = scope.removesuffix(":*") + " *"
     commands = shell.Line(scope).commands
     if len(commands) != 1:
         return False
     # A NUL parts the words, so that a space inside quotes is no word boundary.
-    pattern, command = "\0".join(commands[0].words), "\0".join(words)
+    pattern = "\0".join(commands[0].words)
+    command = "\0".join(words)
     return _wildcard_fits(pattern, command) or _wildcard_fits(pattern.removesuffix("\0*"), command)
 
 
 def _enters_copy(call: shell.Call, copies: Sequence[str]) -> bool:
-    """A worker may start in the project, and must then be able to reach its copy whatever its role's commands are."""
+    """Returns whether the call is a `cd` into a copy, which a worker needs whatever its role's commands are."""
     words = call.command.words
-    return (
-        len(words) == 2 and words[0] == "cd" and any(is_inside(shell.absolute(words[1], call.cwd), c) for c in copies)
-    )
+    if len(words) != 2 or words[0] != "cd":
+        return False
+    return any(is_inside(shell.absolute(words[1], call.cwd), copy) for copy in copies)
 
 
 def _search_covered(rules: list[str], command: shell.Command, root: str, cwd: str, copies: Sequence[str]) -> bool:
-    """The current client has no Grep or Glob tool: a role that has them searches through the shell."""
+    """Returns whether rules for Grep or Glob cover the command. Newer clients search only through the shell."""
     program, *rest = command.words or [""]
     if acts([program, *rest]):
         return False
@@ -227,19 +264,39 @@ def _search_covered(rules: list[str], command: shell.Command, root: str, cwd: st
     tool = _SEARCHES[program]
     # Where a variable or braces lead is not known, so only a rule for every path covers them.
     paths = ["/" if re.search(r"[${]", path) else path for path in paths_read(command.words) + command.reads]
-    if not paths and command.piped and tool == "Grep" and not any(re.match(r"-[a-zA-Z]*[rR]|--rec", w) for w in rest):
-        return any(_holds_for(name, tool) if scope else _names(name, tool) for name, scope in map(_parse, rules))
+    filters_a_pipe = not paths and command.piped and tool == "Grep"
+    if filters_a_pipe and not any(re.match(r"-[a-zA-Z]*[rR]|--rec", word) for word in rest):
+        for name, scope in map(_parse, rules):
+            if _names_tool(name, tool) or (scope and _scope_applies(name, tool)):
+                return True
+        return False
     return all(covers(rules, tool, {"path": path}, root, cwd, copies) for path in paths or ["."])
 
 
 def paths_read(words: list[str]) -> list[str]:
-    """The paths that a command names, if it is one of the usual readers."""
+    """Returns the paths that a command names, if it is one of the usual readers."""
     program, *rest = words or [""]
     if program == "find":
-        rest = [word for word in rest if word not in ("-H", "-L", "-P")]
-        return rest[: next((at for at, word in enumerate(rest) if word.startswith(("-", "(", "!"))), len(rest))]
-    if program not in ("grep", "rg"):
-        return [word for word in rest if not word.startswith("-")] if program in READERS else []
+        return _paths_of_find(rest)
+    if program in ("grep", "rg"):
+        return _paths_of_grep(program, rest)
+    if program in READERS:
+        return [word for word in rest if not word.startswith("-")]
+    return []
+
+
+def _paths_of_find(rest: list[str]) -> list[str]:
+    paths = []
+    for word in rest:
+        if word in ("-H", "-L", "-P"):
+            continue
+        if word.startswith(("-", "(", "!")):  # The expression starts here.
+            break
+        paths.append(word)
+    return paths
+
+
+def _paths_of_grep(program: str, rest: list[str]) -> list[str]:
     letters = "ABCmgtTj" if program == "rg" else "ABCm"
     valued = rf"-[a-zA-Z]*[e{letters}]|--(regexp|include|exclude|exclude-dir|glob|type|context|max-count|max-depth)"
     operands: list[str] = []
@@ -258,7 +315,7 @@ def paths_read(words: list[str]) -> list[str]:
 
 
 def _spellings(call: shell.Call) -> Iterator[list[str]]:
-    """The call as a rule may name it: with or without its wrappers, and the options before a subcommand."""
+    """Yields the call as a rule may name it: with or without its wrappers, and the options before a subcommand."""
     for words in call.readings:
         yield words
         if words[0] in ("git", "kubectl", "npm", "pnpm", "yarn", "uv", "poetry"):

@@ -16,7 +16,7 @@ _UNKNOWN_PATH = r"\$[\w{@*]|\{.*(,|\.\.).*\}|(^|/)\.[*?[]"
 
 
 def read_paths(call: shell.Call) -> list[str] | None:
-    """The absolute paths that the call reads, or None if it may do more than read."""
+    """Returns the absolute paths that the call reads, or None if it may do more than read."""
     words = call.command.words
     if not words or _hides_a_path(words):
         return None
@@ -32,10 +32,13 @@ def read_paths(call: shell.Call) -> list[str] | None:
 
 
 def git_paths(call: shell.Call) -> list[str] | None:
-    """The folder and the paths of a git command that only shows something, or None for any other call."""
+    """Returns the folder and the paths of a git command that only shows something, or None for any other call."""
     words = call.command.words
-    rest = words[3:] if words[1:2] == ["-C"] else words[1:]
-    rest = rest[1:] if rest[:1] == ["--no-pager"] else rest
+    rest = words[1:]
+    if rest[:1] == ["-C"]:
+        rest = rest[2:]
+    if rest[:1] == ["--no-pager"]:
+        rest = rest[1:]
     if words[:1] != ["git"] or not rest or rest[0] not in _GIT_READERS or _hides_a_path(words):
         return None
     if any(re.match(_GIT_ACTING, word) for word in rest):
@@ -44,7 +47,7 @@ def git_paths(call: shell.Call) -> list[str] | None:
 
 
 def changed_paths(call: shell.Call) -> list[str] | None:
-    """The absolute paths of a command that the client lets pass while it accepts edits, or None for any other."""
+    """Returns the absolute paths of a command that the client lets pass while it accepts edits, or else None."""
     words = call.command.words
     if not words or _hides_a_path(words):
         return None
@@ -64,7 +67,7 @@ def _substitutes(words: list[str]) -> bool:
 
 
 def _is_script(pattern: str, words: list[str]) -> bool:
-    """Whether the words are such a script for sed, and then only files."""
+    """Returns whether the words are such a script for sed, and then only files."""
     return bool(words and re.fullmatch(pattern, words[0])) and not any(word.startswith("-") for word in words)
 
 
@@ -73,5 +76,5 @@ def _operands(words: list[str], cwd: str) -> list[str]:
 
 
 def _hides_a_path(words: list[str]) -> bool:
-    """An option may have a path joined to it, as in `-f/etc/hosts`."""
+    """Returns whether a word leads to an unknown path, or has one joined to an option, as in `-f/etc/hosts`."""
     return any(re.search(_UNKNOWN_PATH, word) or re.match(r"-.*(/|\.\.|~)", word) for word in words)

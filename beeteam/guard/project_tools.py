@@ -37,14 +37,14 @@ _SWEEP = ["bee-team", "sweep"]
 
 
 def runs_tests(call: shell.Call, suite: str) -> bool:
-    """Whether the call is known to be a test run. `suite` is the project's own command for that, or ""."""
+    """Returns whether the call is known to be a test run. `suite` is the project's own command for that, or ""."""
     if _is_suite(call, suite) or swept_command(call):
         return True
     return any(_starts_with(tests, call) for _, tests, _ in _LANGUAGES.values())
 
 
 def is_projects_own(call: shell.Call, suite: str, folders: list[str]) -> bool:
-    """Whether the call runs the suite, or a test runner or a linter of a language that the project uses.
+    """Returns whether the call runs the suite, or a test runner or a linter of a language that the project uses.
 
     That is the language of its suite, and any whose manifest lies in one of the `folders`.
     """
@@ -60,14 +60,14 @@ def is_projects_own(call: shell.Call, suite: str, folders: list[str]) -> bool:
 
 
 def swept_command(call: shell.Call) -> list[str]:
-    """The words of the command that `bee-team sweep` is to run, or none for any other call."""
+    """Returns the words of the command that `bee-team sweep` is to run, or none for any other call."""
     if call.words[:2] == _SWEEP and "--" in call.words:
         return call.words[call.words.index("--") + 1 :]
     return []
 
 
 def _is_suite(call: shell.Call, suite: str) -> bool:
-    """The suite's command may have more arguments, such as one test's name."""
+    """Returns whether the call is the suite's command, perhaps with more arguments, such as one test's name."""
     wanted = shell.simple_words(suite) if suite else None
     return wanted is not None and any(words[: len(wanted)] == wanted for words in call.readings)
 

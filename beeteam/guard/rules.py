@@ -18,7 +18,7 @@ class Owner(TypedDict):
 
 
 class CopyRules(TypedDict, total=False):
-    """A run that the first release opened has none of these."""
+    """What the guards know of a worker's copy. A run of format 1 has none of these fields."""
 
     workdir: str  # the worker's copy of the project, or ""
     basedir: str  # a second copy, without the change under review, or ""
@@ -46,7 +46,7 @@ class WorkerRules(CopyRules):
 
 
 class DriverRules(TypedDict, total=False):
-    """A run that an earlier release opened lacks these until its next change."""
+    """What the guards know of a run's driver. A run of format 1 lacks these fields until its next change."""
 
     driver: str  # "module", "lead" or "hand"
     hides_workers: bool  # their calls look like the lead's

@@ -7,17 +7,28 @@ from beeteam.guard import git_commands
 from beeteam.guard.identity import Caller
 
 
-def objection(line: str, cwd: str, caller: Caller) -> str:
+def objection(line: str, cwd: str, caller: Caller) -> str | None:
+    """Returns why the worker may not run the line, or None if it may."""
     for call in shell.calls(line, cwd):
-        if reason := git_commands.objection(call, caller) or (caller.copies and _copy_objection(call, caller, line)):
+        reason = git_commands.objection(call, caller)
+        if not reason and caller.copies:
+            reason = _copy_objection(call, caller, line)
+        if reason:
             return reason
-    return ""
+    return None
 
 
-def _copy_objection(call: shell.Call, caller: Caller, line: str) -> str:
+def _copy_objection(call: shell.Call, caller: Caller, line: str) -> str | None:
     from beeteam.guard import copy_bounds, installs, shell_targets
 
-    # Where a variable leads is not known. What such a command does to the project is reported after the step.
-    paths = (path for path in shell_targets.of_call(call, guess=False) if "$" not in path.removeprefix(caller.root))
-    out_of_bounds = (copy_bounds.objection(caller, path) for path in paths)
-    return installs.objection(call, caller, line) or next(filter(None, out_of_bounds), "")
+    reason = installs.objection(call, caller, line)
+    if reason:
+        return reason
+    for path in shell_targets.of_call(call, guess=False):
+        # Where a variable leads is not known. What such a command does to the project is reported after the step.
+        if "$" in path.removeprefix(caller.root):
+            continue
+        reason = copy_bounds.objection(caller, path)
+        if reason:
+            return reason
+    return None

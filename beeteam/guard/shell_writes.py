@@ -26,12 +26,8 @@ def before(folder: str, call: str, command: str, cwd: str, base: str, may_write:
     for target in shell_targets.of_line(command, cwd or base):
         real = os.path.realpath(target)
         path = relative(real, base)
-        if (
-            path in noted
-            or {"..", ".git", ".bee"} & set(path.lower().split(os.sep))
-            or os.path.isdir(real)
-            or may_write(path)
-        ):
+        is_project_file = {"..", ".git", ".bee"}.isdisjoint(path.lower().split(os.sep))
+        if path in noted or not is_project_file or os.path.isdir(real) or may_write(path):
             continue
         # Absolute, since the worker is told to copy it back.
         copy = os.path.abspath(os.path.join(folder, f"{os.urandom(6).hex()}.copy"))
@@ -44,7 +40,7 @@ def before(folder: str, call: str, command: str, cwd: str, base: str, may_write:
 
 
 def after(folder: str, call: str, base: str) -> list[str]:
-    """The noted paths that the command has changed, other than by putting them back."""
+    """Returns the noted paths that the command has changed, other than by putting them back."""
     noted = files.read_json(_notes(folder, call))
     if not noted:
         return []
@@ -53,7 +49,8 @@ def after(folder: str, call: str, base: str) -> list[str]:
         strays = _strays(folder, base)
         copies = {copy for _, copy in noted.values()} | {stray["copy"] for stray in strays.values()}
         for path, (was, copy) in noted.items():
-            if (now := _fingerprint(os.path.join(base, path))) == was:
+            now = _fingerprint(os.path.join(base, path))
+            if now == was:
                 continue
             stray = strays.pop(path, None)
             # If someone else has changed the file in between, the earlier copy would undo their work.
@@ -70,7 +67,7 @@ def after(folder: str, call: str, base: str) -> list[str]:
 
 
 def outstanding(folder: str, base: str) -> dict[str, str]:
-    """The paths that are still as the worker left them, each with its copy, or "" if the worker created it.
+    """Returns the paths that are still as the worker left them, each with its copy, or "" if the worker made it.
 
     The copy of a file that was too large is named all the same, but does not exist.
     """
@@ -82,6 +79,7 @@ def outstanding(folder: str, base: str) -> dict[str, str]:
 
 
 def advice(outstanding: dict[str, str], base: str = "the top of the project") -> str:
+    """Returns the instructions for putting these paths back, or "" if there are none."""
     if not outstanding:
         return ""
     lines = [f"Your shell commands changed files that you do not own. Put them back, from {base}:"]
@@ -112,10 +110,10 @@ def _ledger(folder: str) -> str:
 
 
 def _strays(folder: str, base: str) -> dict[str, dict[str, str]]:
-    """For each stray write: the file's fingerprint before (`was`) and after it (`left`), and its saved `copy`."""
+    """Returns, for each stray write, the file's fingerprint before (`was`) and after (`left`), and its `copy`."""
     strays: dict[str, dict[str, str]] = files.read_json(_ledger(folder)) or {}
     for path, stray in strays.items():
-        # The first release stored a decimal checksum in place of a hash.
+        # Format 1 stored a decimal checksum in place of a hash.
         for key, file in (("was", stray["copy"]), ("left", os.path.join(base, path))):
             if stray[key].isdigit() and os.path.isfile(file):
                 with open(file, "rb") as content:
@@ -125,11 +123,13 @@ def _strays(folder: str, base: str) -> dict[str, dict[str, str]]:
 
 
 def _fingerprint(path: str, copy: str = "") -> str:
-    """Stands for the file's content, and is "" if there is no file. A small one is saved as `copy`."""
+    """Returns a text that stands for the file's content, or "" if there is no file. A small one is saved as `copy`."""
     if os.path.islink(path):
         return f"link to {os.readlink(path)}"
+    if not os.path.exists(path) or os.path.isdir(path):
+        return ""
     if not os.path.isfile(path):
-        return "special" if os.path.exists(path) and not os.path.isdir(path) else ""
+        return "special"
     if not os.access(path, os.R_OK):
         return "unreadable"
     import hashlib  # Slow to load, and most commands name no file to compare.

@@ -54,7 +54,8 @@ class Meter:
     def skip_to_end(self, transcript: str) -> None:
         """Leaves out what the transcript holds so far: the lead's work before the run, or while it was paused."""
         if os.path.isfile(transcript):
-            self._reading(transcript)["offset"] = size = os.path.getsize(transcript)
+            size = os.path.getsize(transcript)
+            self._reading(transcript)["offset"] = size
             files.write_json(self._starts, {**self._start_offsets(), transcript: size})
 
     def _start_offsets(self) -> dict[str, int]:
@@ -64,6 +65,7 @@ class Meter:
             return {}
 
     def forget_warnings(self) -> None:
+        """Forgets which workers were warned or denied, so that a new budget warns them again."""
         self._state.update(warned=[], denied=[])
 
     def count(self, transcript: str, tokens: int, cached: int) -> None:
@@ -71,18 +73,20 @@ class Meter:
         self._reading(transcript).update(tokens=tokens, cached=cached, exact=True)
 
     def advance(self, transcripts: Iterable[str], limit: int | None = HOOK_BYTES) -> None:
+        """Counts what was added to each transcript since the last reading, up to `limit` bytes of each."""
         for transcript in transcripts:
             if os.path.isfile(transcript) and not self._reading(transcript).get("exact"):
                 _read_on(transcript, self._reading(transcript), limit)
 
     def total(self, transcripts: Iterable[str] | None = None, kind: str = "tokens") -> int:
-        """Cache reads are the kind "cached", and count toward no budget."""
+        """Returns the tokens of these transcripts, or of all. Cache reads are the kind "cached", outside any budget."""
         readings = self._state["transcripts"]
-        return sum(
-            readings[path][kind] for path in (readings if transcripts is None else transcripts) if path in readings
-        )
+        if transcripts is None:
+            transcripts = list(readings)
+        return sum(readings[path][kind] for path in transcripts if path in readings)
 
     def first_time(self, what: str, worker: str) -> bool:
+        """Notes that this has happened to the worker, and returns whether it had not before."""
         first = worker not in self._state.setdefault(what, [])
         if first:
             self._state[what].append(worker)
@@ -90,6 +94,7 @@ class Meter:
 
 
 def was_cut_short(run_folder: str, worker: str) -> bool:
+    """Returns whether one of the worker's calls was denied because the budget was spent."""
     return worker in _parsed(_stored(os.path.join(run_folder, "usage", "meter.json")))["denied"]
 
 
@@ -102,7 +107,7 @@ def _stored(path: str) -> bytes:
 
 
 def _parsed(stored: bytes) -> dict[str, Any]:
-    """The file is not synced to disk, so it may be damaged. The transcripts are then measured again."""
+    """Returns the meter's state, or an empty one if the file is damaged, so that all is measured again."""
     try:
         state = json.loads(stored)
         readings = {
@@ -131,7 +136,8 @@ def _read_on(transcript: str, reading: dict[str, Any], limit: int | None) -> Non
 def _count(line: bytes, reading: dict[str, Any]) -> None:
     try:
         row = json.loads(line)
-        message, usage = str(row["message"]["id"]), row["message"]["usage"]
+        message = str(row["message"]["id"])
+        usage = row["message"]["usage"]
         now = [sum(int(usage.get(key) or 0) for key in _COUNTED), int(usage.get("cache_read_input_tokens") or 0)]
     except _DAMAGED:
         return

@@ -16,7 +16,7 @@ _LEADING = _COORDINATING | {"AskUserQuestion", "TaskStop", "ListAgents", "TeamCr
 
 
 def guard(event: HookEvent, caller: Caller) -> Reply | None:
-    """A denial or a warning, or None to let the call go on as it is."""
+    """Returns a denial or a warning, or None to let the call go on as it is."""
     if not caller.worker and caller.rules.get("hides_workers"):
         from beeteam.guard import copy_calls
 
@@ -25,22 +25,24 @@ def guard(event: HookEvent, caller: Caller) -> Reply | None:
         return _hold_lead(event, caller)
     if event.tool in _COORDINATING or event.tool in HANDOFF_TOOLS:
         return None
-    if reason := _worker_objection(event, caller):
+    reason = _worker_objection(event, caller)
+    if reason:
         return deny(event, reason)
-    verdict = _check_budget(event, caller)
-    if _denies(verdict):
-        return verdict
+    budget_reply = _budget_reply(event, caller)
+    if _denies(budget_reply):
+        return budget_reply
     if event.tool == "Agent":
         return _read_only_subagent(event, caller)
     reply = _permission(event, caller)
     if _denies(reply):
         return reply
-    if no_turn := worker_turns.begin(event, caller):
+    no_turn = worker_turns.begin(event, caller)
+    if no_turn:
         return deny(event, no_turn)
     file_writes.before_shell(event, caller)
-    if reply and verdict:
-        reply.output["hookSpecificOutput"].update(verdict.output["hookSpecificOutput"])
-    return reply or verdict
+    if reply and budget_reply:
+        reply.output["hookSpecificOutput"].update(budget_reply.output["hookSpecificOutput"])
+    return reply or budget_reply
 
 
 def _denies(reply: Reply | None) -> bool:
@@ -48,13 +50,13 @@ def _denies(reply: Reply | None) -> bool:
 
 
 def _permission(event: HookEvent, caller: Caller) -> Reply | None:
-    """A role's `ask` rule comes before all but a denial."""
+    """Returns the answer for a worker's copy, if any. A role's `ask` rule comes before all but a denial."""
     reply = None
     if caller.copies:
         from beeteam.guard import copy_calls
 
         reply = copy_calls.answer(event, caller)
-    rule = _hit(caller.worker_rules["ask"], event, caller)
+    rule = _first_hit(caller.worker_rules["ask"], event, caller)
     if rule and not _denies(reply):
         reason = f"{caller.worker}'s role asks for {rule}"
         return specific(event, permissionDecision="ask", permissionDecisionReason=reason)
@@ -62,13 +64,13 @@ def _permission(event: HookEvent, caller: Caller) -> Reply | None:
 
 
 def _read_only_subagent(event: HookEvent, caller: Caller) -> Reply:
-    """With no name it is no teammate. Its last line tells the guards whose rules it is under."""
+    """Rewrites the call to start an unnamed Explore agent, whose prompt's last line names its worker."""
     prompt = f"{event.argument('prompt')}\n\nRead-only subagent of {caller.worker} in {caller.rules['run']}."
     arguments = {"description": event.argument("description"), "prompt": prompt}
     return rewrite(event, {**arguments, "subagent_type": "Explore", "run_in_background": False})
 
 
-def _hit(patterns: list[str], event: HookEvent, caller: Caller) -> str:
+def _first_hit(patterns: list[str], event: HookEvent, caller: Caller) -> str:
     if not patterns:
         return ""
     from beeteam.guard import permission_rules
@@ -78,10 +80,13 @@ def _hit(patterns: list[str], event: HookEvent, caller: Caller) -> str:
     )
 
 
-def _check_budget(event: HookEvent, caller: Caller) -> Reply | None:
+def _budget_reply(event: HookEvent, caller: Caller) -> Reply | None:
     budget = caller.rules["budget"]
+    transcripts = list(caller.rules["metered"])
+    if caller.subagent:
+        transcripts.append(own_transcript(event))
     with Meter(caller.folder) as meter:
-        meter.advance([*caller.rules["metered"], *([own_transcript(event)] if caller.subagent else [])])
+        meter.advance(transcripts)
         if meter.total() >= budget:
             meter.first_time("denied", caller.worker)
             return deny(event, "The run's token budget is spent. Hand off what you have now, and say what is left.")
@@ -91,6 +96,7 @@ def _check_budget(event: HookEvent, caller: Caller) -> Reply | None:
 
 
 def is_our_spawn(event: HookEvent) -> bool:
+    """Returns whether the call starts one of bee-team's workers."""
     starts = {"name": PREFIX, "subagent_type": AGENT_TYPE_PREFIX, "prompt": "Step: "}
     return event.tool == "Agent" and any(event.argument(key).startswith(start) for key, start in starts.items())
 
@@ -108,21 +114,27 @@ def _hold_lead(event: HookEvent, caller: Caller) -> Reply | None:
     )
 
 
-def _worker_objection(event: HookEvent, caller: Caller) -> str:
+def _worker_objection(event: HookEvent, caller: Caller) -> str | None:
     rules = caller.worker_rules
     if rules["finished"]:
         return "Your step is over. End your turn."
-    if rule := _hit(rules["deny"], event, caller):
+    rule = _first_hit(rules["deny"], event, caller)
+    if rule:
         return f"Your role denies {rule}."
     if event.tool == "Agent":
-        return "" if rules["subagents"] and not caller.subagent else "Your role starts no subagents."
-    if reason := file_writes.objection(event, caller):
-        return reason
+        if caller.subagent or not rules["subagents"]:
+            return "Your role starts no subagents."
+        return None
+    return file_writes.objection(event, caller) or _tool_objection(event, caller)
+
+
+def _tool_objection(event: HookEvent, caller: Caller) -> str | None:
+    rules = caller.worker_rules
     if rules["tools"] is None or event.tool in rules["tools"]:
-        return ""
+        return None
     from beeteam.guard import permission_rules
 
     base = caller.rules["base"]
     if permission_rules.covers(rules["tools"], event.tool, event.input, base, event.text("cwd"), caller.copies):
-        return ""
+        return None
     return f"That {event.tool} call is not among your role's tools: {', '.join(rules['tools']) or 'it has none'}."

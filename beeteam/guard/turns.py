@@ -46,21 +46,21 @@ def lease(root: str, run: str, worker: str, call: str, *, pid: int, seconds: flo
 
 
 def leased_call(root: str, run: str, worker: str) -> str | None:
-    """The id of the call for which this worker has a lease, if it has one."""
-    held = _read(root)
-    if held is None or (held["run"], held["worker"]) != (run, worker):
+    """Returns the id of the call for which this worker has a lease, if it has one."""
+    note = _read(root)
+    if note is None or (note["run"], note["worker"]) != (run, worker):
         return None
-    return str(held["call"])
+    return str(note["call"])
 
 
 def cut_short(root: str, run: str, worker: str, seconds: float = 0) -> None:
     """Makes the worker's lease end in that time at the latest. Another's lease is left alone."""
     with files.Lock(_folder(root)):
-        held = _read(root)
-        if held is None or (held["run"], held["worker"]) != (run, worker):
+        note = _read(root)
+        if note is None or (note["run"], note["worker"]) != (run, worker):
             return
         if seconds:
-            files.write_json(_lease_file(root), {**held, "until": min(held["until"], time.time() + seconds)})
+            files.write_json(_lease_file(root), {**note, "until": min(note["until"], time.time() + seconds)})
         else:
             os.unlink(_lease_file(root))
 
@@ -80,30 +80,30 @@ def _pause(deadline: float) -> None:
 
 
 def _is_leased(root: files.AnyPath) -> bool:
-    held = _read(root)
-    if held is None:
+    note = _read(root)
+    if note is None:
         return False
     try:
-        if held["pid"]:
-            os.kill(held["pid"], 0)
-        rules = files.read_json(os.path.join(root, ".bee", "runs", ".open", f"{held['run']}.json"))
-        return time.time() < held["until"] and not rules["workers"][held["worker"]]["finished"]
+        if note["pid"]:
+            os.kill(note["pid"], 0)
+        rules = files.read_json(os.path.join(root, ".bee", "runs", ".open", f"{note['run']}.json"))
+        return time.time() < note["until"] and not rules["workers"][note["worker"]]["finished"]
     except (OSError, ValueError, LookupError, TypeError):  # Its client has died, or its run has closed.
         return False
 
 
 def _read(root: files.AnyPath) -> dict[str, Any] | None:
-    """A damaged lease holds no one up."""
+    """Returns the note of the lease, or None if there is none. A damaged one holds no one up."""
     try:
-        held = files.read_json(_lease_file(root))
-        return {key: held[key] for key in ("run", "worker", "call", "pid", "until")}
+        note = files.read_json(_lease_file(root))
+        return {key: note[key] for key in ("run", "worker", "call", "pid", "until")}
     except (OSError, ValueError, LookupError, TypeError):
         return None
 
 
-def _write(root: str, held: dict[str, Any]) -> None:
+def _write(root: str, note: dict[str, Any]) -> None:
     with files.Lock(_folder(root)):
-        files.write_json(_lease_file(root), held)
+        files.write_json(_lease_file(root), note)
 
 
 def _folder(root: files.AnyPath) -> str:

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 def own_copies(caller: Caller) -> list[str]:
-    """The worker's copies, as far as they really are copies of this project.
+    """Returns the worker's copies, as far as they really are copies of this project.
 
     The published rules lie in the repository, which could name any folder there.
     """
@@ -28,12 +28,12 @@ def own_copies(caller: Caller) -> list[str]:
 
 
 def places(caller: Caller) -> list[str]:
-    """The folders whose rules count for a copy: the project, and the one by which rules name all of its copies."""
+    """Returns the folders whose rules count for a copy: the project, and the one by which rules name its copies."""
     return [caller.root, os.path.join(caller.root, COPIES, os.path.basename(caller.root))]
 
 
 def of(event: HookEvent, caller: Caller) -> list[dict[str, Any]]:
-    """The call's arguments for each of `places`. There are none if the call has nothing to do with a copy."""
+    """Returns the call's arguments for each of `places`, or none if the call has nothing to do with a copy."""
     copies = own_copies(caller)
     if not copies:
         return []
@@ -55,7 +55,7 @@ def of(event: HookEvent, caller: Caller) -> list[dict[str, Any]]:
 
 
 def path_in(copies: list[str], path: str) -> str | None:
-    """Where the path really leads, from the top of the copy that holds it. None if no copy does."""
+    """Returns where the path really leads, from the top of the copy that holds it, or None if no copy does."""
     for copy in copies:
         if is_inside(path, copy):
             return os.path.relpath(os.path.realpath(path), os.path.realpath(copy))
@@ -63,8 +63,8 @@ def path_in(copies: list[str], path: str) -> str | None:
 
 
 def _moved_line(line: str, copies: list[str], place: str) -> str:
-    def moved(found: re.Match[str]) -> str:
-        quote = found[1]
+    def moved(match: re.Match[str]) -> str:
+        quote = match[1]
         return quote + place if quote else shlex.quote(place)
 
     any_copy = "|".join(map(re.escape, copies))

@@ -21,7 +21,7 @@ _RULE = r"[^\s,()]+(?:\(.*?\)(?=$|[\s,]))?"
 
 
 class UserRules:
-    """A rule that the user gave for one session only is in none of those places, and so is not here."""
+    """The user's allow, ask and deny rules, but for those given for one session only, which are stored nowhere."""
 
     def __init__(self, project: str, client: int) -> None:
         """`project` is the folder in which the client was started, and `client` its process."""
@@ -40,28 +40,32 @@ class UserRules:
         for source, name in (("project", "settings.json"), ("local", "settings.local.json")):
             if source in sources:
                 self._add(_settings(os.path.join(project, ".claude", name)), project, may_allow=project_may_allow)
-        for given in flags.get("--settings", []):
-            if given.lstrip().startswith("{"):
-                self._add(_parsed(given), project, may_allow=may_allow)
+        for value in flags.get("--settings", []):
+            if value.lstrip().startswith("{"):
+                self._add(_parsed(value), project, may_allow=may_allow)
             else:
-                path = os.path.join(project, given)
+                path = os.path.join(project, value)
                 self._add(_settings(path), os.path.dirname(path), may_allow=may_allow)
         for flag, kind in _RULE_FLAGS.items():
-            rules = [rule for given in flags.get(flag, []) for rule in re.findall(_RULE, given)]
+            rules = [rule for value in flags.get(flag, []) for rule in re.findall(_RULE, value)]
             self._add({"permissions": {kind: rules}}, project, may_allow=may_allow)
 
     def _add(self, settings: dict[str, Any], anchor: str, *, may_allow: bool) -> None:
-        """A file rule that starts with one slash starts at `anchor`."""
+        """Adds the rules of one source of settings. A file rule that starts with one slash starts at `anchor`."""
         permissions = settings.get("permissions")
+        if not isinstance(permissions, dict):
+            return
         for kind, kept in (("allow", self.allow), ("ask", self.ask), ("deny", self.deny)):
-            rules = permissions.get(kind) if isinstance(permissions, dict) else None
+            rules = permissions.get(kind)
             if isinstance(rules, list) and (may_allow or kind != "allow"):
                 kept += [_anchored(rule, anchor) for rule in rules if isinstance(rule, str)]
 
 
 def _anchored(rule: str, anchor: str) -> str:
-    found = re.match(r"(?:Read|Edit|Write)\((?=/[^/])", rule)
-    return f"{found[0]}/{os.path.realpath(anchor)}{rule[found.end() :]}" if found else rule
+    opening = re.match(r"(?:Read|Edit|Write)\((?=/[^/])", rule)
+    if not opening:
+        return rule
+    return f"{opening[0]}/{os.path.realpath(anchor)}{rule[opening.end() :]}"
 
 
 def _client_home() -> str:
@@ -79,7 +83,7 @@ def _managed_files() -> list[str]:
 
 
 def _is_trusted(project: str) -> bool:
-    """Whether the project's own files may allow anything. Clients too old to set CLAUDE_PID always let them."""
+    """Returns whether the project's own files may allow anything. Clients too old to set CLAUDE_PID always let them."""
     if "CLAUDE_PID" not in os.environ:
         return True
     state = _settings(os.path.join(os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~"), ".claude.json"))
@@ -93,7 +97,7 @@ def _is_trusted(project: str) -> bool:
 
 
 def _flags(client: int) -> dict[str, list[str]]:
-    """The words after each of the client's options. Only /proc keeps them apart from the words of a prompt."""
+    """Returns the words after each of the client's options. Only /proc keeps them apart from the words of a prompt."""
     try:
         with open(f"/proc/{client}/cmdline", "rb") as file:
             words = os.fsdecode(file.read()).split("\0")
@@ -101,7 +105,9 @@ def _flags(client: int) -> dict[str, list[str]]:
         return {}
     flags: dict[str, list[str]] = {}
     current = ""
-    for word in words[: words.index("--") if "--" in words else None]:
+    for word in words:
+        if word == "--":
+            break
         value = word
         if word.startswith("-"):
             current, has_value, value = word.partition("=")

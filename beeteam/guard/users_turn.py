@@ -24,24 +24,26 @@ def follow(event: HookEvent) -> None:
     if event.name not in ("UserPromptSubmit", "Stop") or event.agent_id:
         return
     by_user, typed_in = _read(event.session)
-    turn, prompt = event.text("prompt_id"), event.text("prompt").lstrip()
+    turn = event.text("prompt_id")
+    prompt = event.text("prompt").lstrip()
     if event.name == "Stop":
-        _write(event.session, False, typed_in if typed_in == turn else "")
+        _write(event.session, by_user=False, typed_in=typed_in if typed_in == turn else "")
     elif prompt.startswith((*NOTICES, "/team:")) and not prompt.startswith(_BESIDE_RUNS):
-        _write(event.session, by_user, "")
+        _write(event.session, by_user=by_user, typed_in="")
     else:
-        _write(event.session, True, turn)
+        _write(event.session, by_user=True, typed_in=turn)
 
 
 def forget(session: str) -> None:
-    """No `Stop` is seen while no run is open, so the note of an earlier run may be out of date."""
+    """Deletes the session's note, which may be out of date, since no `Stop` is seen while no run is open."""
     with contextlib.suppress(OSError):
         os.unlink(_path(session))
 
 
 def may_be_the_users(event: HookEvent) -> bool:
+    """Returns whether the user prompted this turn, or that cannot be ruled out."""
     if not os.path.exists(_path(event.session)):
-        _write(event.session, False, "")
+        _write(event.session, by_user=False, typed_in="")
     by_user, typed_in = _read(event.session)
     # A prompt typed while the lead is busy is announced in the turn that is ending, and served in the next one.
     queued = typed_in not in ("", event.text("prompt_id"))
@@ -53,15 +55,17 @@ def _path(session: str) -> str:
 
 
 def _read(session: str) -> tuple[bool, str]:
-    """Whether the user prompted this turn, and the id of the turn during which they last typed."""
+    """Returns whether the user prompted this turn, and the id of the turn during which they last typed."""
     try:
         note = files.read_json(_path(session))
-        return (False, "") if note is None else (note["by_user"] is not False, note["typed_in"])
+        if note is None:
+            return False, ""
+        return note["by_user"] is not False, note["typed_in"]
     except (OSError, ValueError, LookupError, TypeError):
         return True, ""
 
 
-def _write(session: str, by_user: bool, typed_in: str) -> None:
+def _write(session: str, *, by_user: bool, typed_in: str) -> None:
     with contextlib.suppress(OSError):
         os.makedirs(os.path.dirname(_path(session)), exist_ok=True)
         with open(_path(session), "w", encoding="utf-8") as file:

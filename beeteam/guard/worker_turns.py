@@ -7,7 +7,8 @@ from beeteam.guard.event import HookEvent
 from beeteam.guard.identity import Caller
 
 _PATIENCE_SECONDS = 240  # well under the time after which a silent worker is given up
-_USUAL_SECONDS, _LONGEST_SECONDS = 120, 600  # the client's limits for a command
+_USUAL_SECONDS = 120  # the client's default limit for a command
+_LONGEST_SECONDS = 600  # the most that it grants
 _SPARE_SECONDS = 15
 _DIALOG_SECONDS = 30  # No hook tells when a dialog is answered, and the user may be away.
 _NO_TURN = "Test runs in this project take turns, and others are still under way. Make the same call again."
@@ -17,8 +18,10 @@ def begin(event: HookEvent, caller: Caller) -> str | None:
     """Waits for a turn if the call is a test run. Returns what to tell the worker if none came in time."""
     if event.tool != "Bash" or not caller.rules.get("takes_turns") or not _is_test_run(event, caller):
         return None
-    asked_for = event.input.get("timeout")
-    seconds = asked_for / 1000 if isinstance(asked_for, (int, float)) and asked_for > 0 else _USUAL_SECONDS
+    seconds: float = _USUAL_SECONDS
+    milliseconds = event.input.get("timeout")
+    if isinstance(milliseconds, (int, float)) and milliseconds > 0:
+        seconds = milliseconds / 1000
     try:
         turns.lease(
             caller.root,
@@ -49,7 +52,8 @@ def _is_test_run(event: HookEvent, caller: Caller) -> bool:
     from beeteam import shell
     from beeteam.guard import project_tools
 
-    line, suite = event.argument("command"), caller.rules.get("suite", "")
+    line = event.argument("command")
+    suite = caller.rules.get("suite", "")
     if suite and suite in line:
         return True
     return any(project_tools.runs_tests(call, suite) for call in shell.calls(line, event.text("cwd") or caller.root))

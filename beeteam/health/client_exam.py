@@ -1,4 +1,4 @@
-"""The health checks on Claude Code: its version, its flags, and whether it lets the plugin's parts run."""
+"""Examines Claude Code: its version, its flags, and whether it lets the plugin's parts run."""
 
 from __future__ import annotations
 
@@ -27,43 +27,48 @@ _UNKNOWN_CAUSE = restrictions.Restriction(
 
 
 def versions(exam: Exam, *, in_session: bool) -> None:
-    found, python = exam.client, platform.python_version()
-    flags = {client.TEAMS_FLAG: found.teams_flag, client.TASKS_FLAG: found.tasks_flag}
-    exam.facts["versions"] = {"bee_team": __version__, "claude_code": found.label or None, "python": python}
-    exam.facts.update(python=sys.executable, flags=flags, headless=found.headless)
+    """Adds the versions and the flags, and what is wrong if the client is missing, old or has teams off."""
+    detected = exam.client
+    python = platform.python_version()
+    flags = {client.TEAMS_FLAG: detected.teams_flag, client.TASKS_FLAG: detected.tasks_flag}
+    exam.facts["versions"] = {"bee_team": __version__, "claude_code": detected.label or None, "python": python}
+    exam.facts.update(python=sys.executable, flags=flags, headless=detected.headless)
+    heading = f"bee-team {__version__}, Claude Code {detected.label or 'not found'}"
+    if detected.headless:
+        heading += ", headless"
     exam.lines += [
-        f"bee-team {__version__}, Claude Code {found.label or 'not found'}" + ", headless" * found.headless,
+        heading,
         f"Python: {python} ({sys.executable})",
         "Flags: " + ", ".join(f"{name} {'on' if on else 'off'}" for name, on in flags.items()),
     ]
-    if not found.version and not in_session:
+    if not detected.version and not in_session:
         remedy = "Install it (npm install -g @anthropic-ai/claude-code), and check that claude --version works here."
         exam.problem("client", "Claude Code was not found, so no worker can be started.", remedy)
         return
-    if found.before(client.FIRST_WITH_TEAMS):
-        message = f"Claude Code {found.label} has no agent teams, so runs use subagents."
+    if detected.before(client.FIRST_WITH_TEAMS):
+        message = f"Claude Code {detected.label} has no agent teams, so runs use subagents."
         exam.problem("client", message, f"Run: claude update   Then: {exam.command('update')}")
         return
-    if found.before(client.FIRST_WITHOUT_TEAM_CREATE):
+    if detected.before(client.FIRST_WITHOUT_TEAM_CREATE):
         exam.notes.append(
             "Before Claude Code 2.1.178, guards cannot always tell in-process workers apart, "
             "and then let their calls through. "
             "To get the guards: claude update"
         )
-    if not found.teams_flag:
+    if not detected.teams_flag:
         # A shell does not show a flag that is set in the client's settings, and a headless session has no use for it.
         remedy = f"Start Claude Code with: {client.TEAMS_FLAG}=1 claude"
-        if exam.session and not found.headless:
+        if exam.session and not detected.headless:
             exam.problem("flag", "Agent teams are off, so runs use subagents.", remedy)
         else:
             exam.notes.append(f"Without the teams flag, runs use subagents. {remedy}")
 
 
 def hooks(exam: Exam, prompt_hook_fired: bool | None) -> None:
-    fired = {
-        "SessionStart": sessions.started_at(exam.session) is not None if exam.session else None,
-        "UserPromptExpansion": prompt_hook_fired,
-    }
+    """Adds which hooks fired in this session, and the settings that may have kept the others from it."""
+    fired = {"SessionStart": None, "UserPromptExpansion": prompt_hook_fired}
+    if exam.session:
+        fired["SessionStart"] = sessions.started_at(exam.session) is not None
     if client.driver_choice("auto")[0] == "module":  # It answers the command before that hook would fire.
         del fired["UserPromptExpansion"]
     exam.facts["hooks"] = {"proved": all(fired.values()), "fired": fired}
@@ -85,50 +90,63 @@ def hooks(exam: Exam, prompt_hook_fired: bool | None) -> None:
 
 
 def commands(exam: Exam) -> None:
-    if restriction := restrictions.on_shell_lines(exam.settings):
+    """Adds a problem if a setting keeps the shell lines of the slash commands from running."""
+    restriction = restrictions.on_shell_lines(exam.settings)
+    if restriction:
         exam.problem("commands", *restriction)
 
 
 def driver(exam: Exam, *, in_session: bool) -> None:
+    """Adds which driver a run would get, and why."""
     configured = (exam.facts["config"] or {}).get("driver", "auto")
     name, why = client.driver_choice(configured, in_command=in_session)
     policy = restrictions.on_modules(exam.settings)
     if policy and configured != "lead" and not (in_session and name == "module"):
-        name, why = "lead", " ".join(policy)
+        name = "lead"
+        why = " ".join(policy)
     elif name == "lead" and configured != "lead" and restrictions.on_hooks(exam.settings):
         why = "What switches the hooks off also keeps the hooks module from loading."
     exam.facts["driver"] = {"name": name, "why": why}
-    exam.lines.append(f"Driver: {name}" + (f". {why}" if why else "" if in_session else ", if the client loads it"))
+    line = f"Driver: {name}"
+    if why:
+        line += f". {why}"
+    elif not in_session:
+        line += ", if the client loads it"
+    exam.lines.append(line)
     if configured == "module" and name != "module":
         remedy = 'Set agent_teams.driver to "auto" in .bee/config.json.'
         exam.problem("driver", f"The config asks for the module driver. {why}", remedy)
 
 
 def hook_crashes(exam: Exam) -> None:
+    """Adds the recent crashes of hooks, and a problem that quotes the last one."""
     with exam.attempt("crashes"):
         log = Path(files.data_path(crashes.LOG))
         recent = _recent_crashes(log)
         exam.facts["crashes"] = recent[-_MAX_CRASHES:]
         exam.lines.append(f"Hook crashes in the last {_CRASH_DAYS} days: {len(recent) or 'none'}")
         if recent:
-            last, quoted = recent[-1], shlex.quote(str(log))
+            last = recent[-1]
+            quoted = shlex.quote(str(log))
             message = f"A {last['event']} hook crashed at {last['at']}: {last['error']}"
             exam.problem("crashes", message, f"Report the traces in {log}, then clear them: rm {quoted}")
 
 
 def _recent_crashes(log: Path) -> list[dict[str, str]]:
-    """Leaves out the hooks that missed a dependency after an upgrade, once a command has installed it."""
+    """Returns the recent crashes, except those over a missing dependency that has been installed since."""
+    if not log.exists():
+        return []
     receipt = files.data_path("venv", "receipt")
     installed = os.path.getmtime(receipt) if os.path.exists(receipt) else 0
-    found = []
-    for line in log.read_bytes().splitlines() if log.exists() else []:
+    recent = []
+    for line in log.read_bytes().splitlines():
         try:
             entry = json.loads(line)
             if entry["at"] > time.time() - _CRASH_DAYS * 86400:
                 at = time.strftime("%Y-%m-%d %H:%M", time.localtime(entry["at"]))
                 error = one_line(entry["trace"].strip().rpartition("\n")[2], 200)
                 if entry["at"] > installed or not error.startswith("ModuleNotFoundError"):
-                    found.append({"at": at, "event": entry["event"], "error": error})
+                    recent.append({"at": at, "event": entry["event"], "error": error})
         except (ValueError, KeyError, TypeError):  # A torn line.
             continue
-    return found
+    return recent

@@ -39,8 +39,10 @@ def diagnose(
     _bridge(exam)
     _metrics(exam)
     _orphans(exam, remove=remove_orphans)
-    _suggestions(exam)
-    return exam.json() if as_json else exam.text(), not exam.problems
+    _permission_hints(exam)
+    _launcher(exam)
+    shown = exam.json() if as_json else exam.text()
+    return shown, not exam.problems
 
 
 def _link(exam: Exam) -> None:
@@ -52,8 +54,10 @@ def _link(exam: Exam) -> None:
 
 def _reset_bridge(exam: Exam) -> None:
     with exam.attempt("bridge"):
-        removed = bridge.remove(exam.root)
-        exam.done.append("Removed the skills block from CLAUDE.md." if removed else "CLAUDE.md has no skills block.")
+        if bridge.remove(exam.root):
+            exam.done.append("Removed the skills block from CLAUDE.md.")
+        else:
+            exam.done.append("CLAUDE.md has no skills block.")
         with exam.attempt("config"):
             config.update(exam.root, skill_injection="untested", skill_bridge_method="auto")
             exam.done.append("The next team run probes the skills again.")
@@ -64,10 +68,12 @@ def _config(exam: Exam) -> None:
         loaded = config.load(exam.root)
         teams = loaded.teams
         exam.facts["config"] = {**teams.model_dump(exclude={"metrics"}), "ceiling": loaded.ceiling}
+        skills = f"Skills: {teams.skill_injection}, method {teams.skill_bridge_method}"
+        if teams.skill_bridge_method == "inline":
+            skills += " (briefs carry them, and the team works)"
         exam.lines += [
             f"Config: {teams.status}, {teams.max_team_size} workers at once, ceiling {loaded.ceiling:,} tokens",
-            f"Skills: {teams.skill_injection}, method {teams.skill_bridge_method}"
-            + " (briefs carry them, and the team works)" * (teams.skill_bridge_method == "inline"),
+            skills,
         ]
         for warning in loaded.warnings:
             exam.problem("config", warning, f"Edit {exam.root / '.bee' / 'config.json'}")
@@ -84,7 +90,8 @@ def _bridge(exam: Exam) -> None:
             exam.problem("bridge", "The skills block in CLAUDE.md is stale.", remedy)
         elif state == "absent" and (exam.facts["config"] or {}).get("skill_injection") == "verified-via-claude-md":
             exam.problem("bridge", "The config counts on a skills block that CLAUDE.md no longer has.", remedy)
-        if hidden := bridge.hidden(exam.root):
+        hidden = bridge.hidden(exam.root)
+        if hidden:
             message = f"The CLAUDE.md that bee-team made keeps Claude Code from reading {', '.join(map(str, hidden))}."
             exam.problem("bridge", message, f"Run: {exam.command('health --reset-team-bridge')}")
 
@@ -94,35 +101,50 @@ def _metrics(exam: Exam) -> None:
         entries, torn = metrics.read(exam.root)
         totals = metrics.totals(entries)
         exam.facts["metrics"] = {**totals, "torn_lines": torn}
-        exam.lines.append(
+        line = (
             f"Team runs: {totals['team_runs']}, {totals['team_runs_succeeded']} succeeded, "
             f"{totals['team_token_cost_total']:,} tokens estimated"
-            + f"; {count(torn, 'torn line')} skipped"
-            * bool(torn)
         )
+        if torn:
+            line += f"; {count(torn, 'torn line')} skipped"
+        exam.lines.append(line)
         if (entries or torn) and exam.facts["config"]:
             config.update(exam.root, metrics=totals)
 
 
 def _orphans(exam: Exam, *, remove: bool) -> None:
     with exam.attempt("orphans"):
+        if remove:
+            for orphan in orphans.find(exam.root, exam.session):
+                _remove_orphan(exam, orphan)
         left = orphans.find(exam.root, exam.session)
-        for orphan in left if remove else []:
-            with exam.attempt("orphans"):
-                if orphans.remove(exam.root, orphan, exam.session):
-                    closed = f"Closed {orphan.path.name}. Report: {orphan.path / 'report.md'}"
-                    exam.done.append(closed if orphan.kind == "run" else f"Removed {orphan.path}")
-        if remove:  # A run that came back to life, or one that could not be closed, is judged afresh.
-            left = orphans.find(exam.root, exam.session)
-        exam.facts["orphans"] = [{"kind": o.kind, "name": o.path.name, "path": str(o.path)} for o in left]
+        exam.facts["orphans"] = [
+            {"kind": orphan.kind, "name": orphan.path.name, "path": str(orphan.path)} for orphan in left
+        ]
         exam.lines.append(f"Orphans: {len(left) or 'none'}")
         if left:
-            names = ", ".join(f"run {o.path.name}" if o.kind == "run" else f"team folder {o.path}" for o in left)
+            names = ", ".join(map(_orphan_name, left))
             remedy = f"Run: {exam.command('health --remove-orphans')}"
             exam.problem("orphans", f"Untouched for over an hour: {names}", remedy)
 
 
-def _suggestions(exam: Exam) -> None:
+def _remove_orphan(exam: Exam, orphan: orphans.Orphan) -> None:
+    with exam.attempt("orphans"):
+        if not orphans.remove(exam.root, orphan, exam.session):
+            return
+        if orphan.kind == "run":
+            exam.done.append(f"Closed {orphan.path.name}. Report: {orphan.path / 'report.md'}")
+        else:
+            exam.done.append(f"Removed {orphan.path}")
+
+
+def _orphan_name(orphan: orphans.Orphan) -> str:
+    if orphan.kind == "run":
+        return f"run {orphan.path.name}"
+    return f"team folder {orphan.path}"
+
+
+def _permission_hints(exam: Exam) -> None:
     with exam.attempt("permissions"):
         rules = exam.facts["allow_rules"] = permission_hints.suggest(exam.root)
         if rules:
@@ -130,6 +152,9 @@ def _suggestions(exam: Exam) -> None:
                 "Workers waited for permission. If you trust these calls, add them to permissions.allow in "
                 f".claude/settings.local.json: {json.dumps(rules, ensure_ascii=False)}"
             )
+
+
+def _launcher(exam: Exam) -> None:
     exam.facts["launcher"] = {"path": str(link.LAUNCHER), "linked": link.is_linked()}
     if link.is_outdated():
         exam.notes.append(f"{link.link_path()} leads to another copy of bee-team. Run: {exam.command('health --link')}")

@@ -11,7 +11,7 @@ from beeteam.errors import Refusal
 
 
 def _installed_script() -> Path:
-    """The command that the installer made from the wheel."""
+    """Returns the command that the installer made from the wheel."""
     from importlib import metadata
 
     scripts = (path for path in metadata.files("bee-team") or [] if path.name == "bee-team")
@@ -30,19 +30,22 @@ def is_linked() -> bool:
 
 
 def is_outdated() -> bool:
+    """Returns whether our link leads to another copy of bee-team."""
     return _is_ours(link_path()) and not is_linked()
 
 
 def is_on_path() -> bool:
+    """Returns whether the link's folder is on PATH."""
     return link_path().parent in map(Path, os.get_exec_path())
 
 
 def command() -> str:
-    """How to call the launcher in a line that the user pastes."""
+    """Returns how to call the launcher in a line that the user pastes."""
     return "bee-team" if is_linked() and is_on_path() else shlex.quote(str(LAUNCHER))
 
 
 def link() -> None:
+    """Links the launcher into ~/.local/bin. Refuses to replace anything but an earlier link of ours."""
     path = link_path()
     if os.path.lexists(path):
         if not _is_ours(path):
@@ -53,7 +56,7 @@ def link() -> None:
 
 
 def _is_ours(path: Path) -> bool:
-    """An upgrade moves the plugin, so our link may lead to an older copy, or to where one was."""
+    """Returns whether bee-team made the link. An upgrade moves the plugin, so it may lead to where a copy was."""
     target = Path(os.path.realpath(path))
     if not path.is_symlink() or target.parts[-2:] != ("bin", "bee-team"):
         return False

@@ -28,20 +28,22 @@ class Orphan:
 
 
 def find(root: Path, session: str) -> list[Orphan]:
-    found, live = [], set()
+    """Returns the open runs and the team folders that nothing has touched for an hour."""
+    orphans = []
+    live = set()
     for folder, run in runs.open_runs(root):
         if _abandoned(folder, run, session):
-            found.append(Orphan("run", folder.path))
+            orphans.append(Orphan("run", folder.path))
         else:
             live.add(run.name)
     for path in sorted((team_folders.client_home() / "teams").glob(f"{PREFIX}*")):
         if path.name not in live and path.is_dir() and _quiet(_contents(path)):
-            found.append(Orphan("team", path))
-    return found
+            orphans.append(Orphan("team", path))
+    return orphans
 
 
 def remove(root: Path, orphan: Orphan, session: str) -> bool:
-    """A run is closed, not deleted: it keeps its handoffs and gets a partial report. False if it came back to life."""
+    """Deletes a team folder, or closes a run with a partial report. Returns False if the run came back to life."""
     if orphan.kind == "team":
         if orphan.path.is_symlink():
             orphan.path.unlink()

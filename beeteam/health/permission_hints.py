@@ -24,37 +24,45 @@ _FILE_RULES = {"Read": "Read", "Edit": "Edit", "Write": "Edit"}
 
 
 def suggest(root: Path) -> list[str]:
-    """The most frequent first."""
+    """Returns the rules that would have spared workers a wait in recent runs, the most frequent first."""
     waits: Counter[str] = Counter()
     for folder, _ in runs.readable(runs.all_runs(root)[-_RECENT_RUNS:]):
         for event in folder.events():
             with contextlib.suppress(*UNREADABLE):
-                if isinstance(seen := decode(event), Seen):
+                seen = decode(event)
+                if isinstance(seen, Seen):
                     waits.update(_rules(seen.facts.get("awaits_permission", "")))
     allowed = _allowed(root)
     return [rule for rule, _ in waits.most_common() if rule not in allowed][:_MAX_RULES]
 
 
 def _rules(wait: str) -> list[str]:
-    """A rule allows what was asked and no more, so a call that was cut short or holds a wildcard gives none.
-
-    A worker may get any copy, so a file in one gives a rule for all copies.
-    """
+    """Returns rules that allow what was asked and no more. A call that was cut short or has a wildcard gives none."""
     tool, _, subject = wait.partition(" ")
     if tool.startswith("mcp__") or tool == "WebSearch":
         return [tool]
     if tool in _FILE_RULES and subject.startswith("/"):
-        if project := project_of_copy(subject):
-            return [f"{_FILE_RULES[tool]}(/{project}/{COPIES}/**)"]
-        path, copies, _ = subject.partition(f"/{COPIES}/")
-        pattern = f"/{path}{copies}**" if copies else f"/{path}"  # In a rule, an absolute path starts with two slashes.
-        return [] if _NOT_EXACT.search(path) else [f"{_FILE_RULES[tool]}({pattern})"]
+        return _file_rules(_FILE_RULES[tool], subject)
     if tool not in SHELL_TOOLS or not subject or _NOT_EXACT.search(subject):
         return []
     line = shell.Line(subject)  # The client checks each command of a compound line by itself.
     if line.opaque or len(line.commands) == 1:
         return [f"Bash({subject.strip()})"]
     return [f"Bash({shlex.join(command.words)})" for command in line.commands if command.words[:1] not in ([], ["cd"])]
+
+
+def _file_rules(tool: str, file: str) -> list[str]:
+    """Returns the rule for a file. A worker may get any copy, so a file in one gives a rule for all copies."""
+    # In a rule, an absolute path starts with two slashes.
+    project = project_of_copy(file)
+    if project:
+        return [f"{tool}(/{project}/{COPIES}/**)"]
+    path, copies, _ = file.partition(f"/{COPIES}/")
+    if _NOT_EXACT.search(path):
+        return []
+    if copies:
+        return [f"{tool}(/{path}{copies}**)"]
+    return [f"{tool}(/{path})"]
 
 
 def _allowed(root: Path) -> set[str]:

@@ -26,7 +26,8 @@ class Restriction(NamedTuple):
 
 
 def on_hooks(settings: ClientSettings) -> list[Restriction]:
-    found = [
+    """Returns each mode and setting that keeps the plugin's hooks from running."""
+    restrictions = [
         Restriction(
             f"Claude Code runs with {option} ({variable} is set), which skips the hooks of plugins.",
             f"Start it without {option}, and with {variable} unset.",
@@ -34,19 +35,23 @@ def on_hooks(settings: ClientSettings) -> list[Restriction]:
         for variable, option in _MODES.items()
         if os.environ.get(variable, "").lower() in ("1", "true", "yes", "on")
     ]
-    if source := settings.turned_on("disableAllHooks"):
-        found.append(Restriction(f"disableAllHooks is set in {source.where}, so no hook runs.", _unset(source)))
+    source = settings.turned_on("disableAllHooks")
+    if source:
+        restrictions.append(Restriction(f"disableAllHooks is set in {source.where}, so no hook runs.", _unset(source)))
     source = settings.turned_on("allowManagedHooksOnly", managed_only=True)
     if source and not settings.turned_on("enabledPlugins", _PLUGIN, managed_only=True):
         cause = f"allowManagedHooksOnly is set in {source.where}, so only your organization's hooks run."
-        found.append(Restriction(cause, f"Ask your administrator to {_ENABLE}. Your own settings cannot change it."))
-    return found
+        restrictions.append(
+            Restriction(cause, f"Ask your administrator to {_ENABLE}. Your own settings cannot change it.")
+        )
+    return restrictions
 
 
 def on_modules(settings: ClientSettings) -> Restriction | None:
-    source = settings.turned_on(*_MODULE_POLICY, managed_only=True) or settings.turned_on(
-        _MODULE_POLICY[-1], managed_only=True
-    )
+    """Returns the policy that keeps the hooks module from loading, if there is one."""
+    source = settings.turned_on(*_MODULE_POLICY, managed_only=True)
+    if not source:  # The option may also stand at the top of the settings.
+        source = settings.turned_on(_MODULE_POLICY[-1], managed_only=True)
     if not source:
         return None
     return Restriction(
@@ -57,6 +62,7 @@ def on_modules(settings: ClientSettings) -> Restriction | None:
 
 
 def on_shell_lines(settings: ClientSettings) -> Restriction | None:
+    """Returns the setting that keeps a slash command's shell line from running, if there is one."""
     source = settings.turned_on("disableSkillShellExecution")
     if not source:
         return None
@@ -72,8 +78,11 @@ def explain_skipped_command(event: HookEvent) -> Reply:
     if not event.text("command_name").startswith("team:"):
         return Reply()
     project = Path(os.environ.get("CLAUDE_PROJECT_DIR") or event.text("cwd"))
-    found = on_shell_lines(ClientSettings(project))
-    return specific(event, additionalContext=f"{RELAY}\n\n{block([say(' '.join(found))])}") if found else Reply()
+    restriction = on_shell_lines(ClientSettings(project))
+    if not restriction:
+        return Reply()
+    explanation = say(f"{restriction.cause} {restriction.remedy}")
+    return specific(event, additionalContext=f"{RELAY}\n\n{block([explanation])}")
 
 
 def _unset(source: Source) -> str:
