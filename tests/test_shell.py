@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from beeteam import shell
+from beeteam.guard.commands.shell_targets import of_line
 from beeteam.guard.permission_rules import first_hit
-from beeteam.guard.shell_targets import of_line
 
 SEEDED = settings(derandomize=True, database=None, deadline=None, max_examples=300)
 LINES = st.lists(st.sampled_from([*"ab \t\n;&|()<>'\"`$\\{}#*~=-", "$(", "<<", "env ", "sh -c ", "cd "])).map("".join)

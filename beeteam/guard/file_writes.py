@@ -17,7 +17,7 @@ def objection(event: HookEvent, caller: Caller) -> str | None:
     """Returns why the worker may not make this write or run this shell line, or None if it may."""
     cwd = event.text("cwd") or caller.rules["base"]
     if event.tool in SHELL_TOOLS and (caller.copies or "git" in event.argument("command")):
-        from beeteam.guard import shell_lines
+        from beeteam.guard.commands import shell_lines
 
         return shell_lines.objection(event.argument("command"), cwd, caller)
     if event.tool not in WRITING_TOOLS:
@@ -34,7 +34,7 @@ def _write_objection(caller: Caller, target: str) -> str | None:
     if caller.copies:
         if caller.worker_rules["needs_plan"]:
             return _NEEDS_PLAN
-        from beeteam.guard import copy_bounds
+        from beeteam.guard.in_copy import copy_bounds
 
         return copy_bounds.objection(caller, target)
     if any(is_inside(target, folder) for folder in caller.own_folders):
@@ -86,7 +86,7 @@ def before_shell(event: HookEvent, caller: Caller) -> None:
     """Notes the state of the files that the command could write and the worker may not."""
     if not _is_traced(event, caller):
         return
-    from beeteam.guard import shell_writes
+    from beeteam.guard.commands import shell_writes
 
     base = caller.rules["base"]
 
@@ -101,7 +101,7 @@ def after_shell(event: HookEvent, caller: Caller) -> Reply | None:
     """Tells the worker how to put back the files that its command changed and that it does not own."""
     if not _is_traced(event, caller):
         return None
-    from beeteam.guard import shell_writes
+    from beeteam.guard.commands import shell_writes
 
     folder = _trace_folder(caller)
     base = caller.rules["base"]

@@ -18,7 +18,7 @@ _LEADING = _COORDINATING | {"AskUserQuestion", "TaskStop", "ListAgents", "TeamCr
 def guard(event: HookEvent, caller: Caller) -> Reply | None:
     """Returns a denial or a warning, or None to let the call go on as it is."""
     if not caller.worker and caller.rules.get("hides_workers"):
-        from beeteam.guard import copy_calls
+        from beeteam.guard.in_copy import copy_calls
 
         return copy_calls.answer_for_owner(event, caller)
     if not caller.worker:
@@ -53,7 +53,7 @@ def _permission(event: HookEvent, caller: Caller) -> Reply | None:
     """Returns the answer for a worker's copy, if any. A role's `ask` rule comes before all but a denial."""
     reply = None
     if caller.copies:
-        from beeteam.guard import copy_calls
+        from beeteam.guard.in_copy import copy_calls
 
         reply = copy_calls.answer(event, caller)
     rule = _first_hit(caller.worker_rules["ask"], event, caller)

@@ -50,7 +50,7 @@ def follow(event: HookEvent, caller: Caller) -> None:
 
 def _is_test_run(event: HookEvent, caller: Caller) -> bool:
     from beeteam import shell
-    from beeteam.guard import project_tools
+    from beeteam.guard.commands import project_tools
 
     line = event.argument("command")
     suite = caller.rules.get("suite", "")

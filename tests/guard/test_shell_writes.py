@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from beeteam.guard import shell_writes
+from beeteam.guard.commands import shell_writes
 
 
 class Worker:

@@ -175,7 +175,7 @@ def _twins(event: HookEvent) -> Reply:
     caller = identity.identify(event)
     if caller is None or not caller.worker or not caller.copies:
         return Reply()
-    from beeteam.guard import copy_calls
+    from beeteam.guard.in_copy import copy_calls
 
     return copy_calls.twins_for_module(event, caller)
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from beeteam.engine.handoffs.outcomes import WorkRejected
 from beeteam.engine.transaction import LiveRun
-from beeteam.guard import shell_writes
+from beeteam.guard.commands import shell_writes
 from beeteam.store import files, upgrade
 
 

@@ -7,7 +7,7 @@ from beeteam.engine.referee import gates
 from beeteam.engine.transaction import LiveRun
 from beeteam.engine.writers import baseline, frozen, proofs, red_green
 from beeteam.evidence.handoff import Handoff
-from beeteam.guard import shell_writes
+from beeteam.guard.commands import shell_writes
 from beeteam.names import SUITE
 from beeteam.run import schedule
 from beeteam.run.events.steps import TreeChanged

@@ -11,9 +11,11 @@ import re
 import shlex
 
 from beeteam import shell
-from beeteam.guard import permission_rules, plain_commands, project_tools, twins
+from beeteam.guard import permission_rules
+from beeteam.guard.commands import plain_commands, project_tools
 from beeteam.guard.event import HookEvent
 from beeteam.guard.identity import Caller
+from beeteam.guard.in_copy import twins
 from beeteam.guard.paths import is_inside
 from beeteam.guard.permission_rules import PATH_ARGUMENTS
 from beeteam.guard.user_rules import UserRules

@@ -9,8 +9,8 @@ import os
 import re
 
 from beeteam import shell
-from beeteam.guard import copy_bounds
 from beeteam.guard.identity import Caller
+from beeteam.guard.in_copy import copy_bounds
 from beeteam.guard.paths import is_inside
 
 _NODE = r"i|install|ci|clean-install|add|rm|remove|un|uninstall|up|update|upgrade|prune|dedupe|link|unlink|rebuild"

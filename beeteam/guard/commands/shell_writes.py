@@ -8,7 +8,7 @@ from __future__ import annotations
 import os
 import re
 
-from beeteam.guard import shell_targets
+from beeteam.guard.commands import shell_targets
 from beeteam.guard.paths import relative
 from beeteam.store import files
 

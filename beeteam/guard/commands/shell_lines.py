@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from beeteam import shell
-from beeteam.guard import git_commands
+from beeteam.guard.commands import git_commands
 from beeteam.guard.identity import Caller
 
 
@@ -19,7 +19,8 @@ def objection(line: str, cwd: str, caller: Caller) -> str | None:
 
 
 def _copy_objection(call: shell.Call, caller: Caller, line: str) -> str | None:
-    from beeteam.guard import copy_bounds, installs, shell_targets
+    from beeteam.guard.commands import shell_targets
+    from beeteam.guard.in_copy import copy_bounds, installs
 
     reason = installs.objection(call, caller, line)
     if reason:

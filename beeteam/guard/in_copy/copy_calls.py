@@ -5,10 +5,10 @@ from __future__ import annotations
 import shlex
 
 from beeteam import variables
-from beeteam.guard import twins
-from beeteam.guard.copy_access import Access
 from beeteam.guard.event import HookEvent, Reply, deny, specific
 from beeteam.guard.identity import Caller
+from beeteam.guard.in_copy import twins
+from beeteam.guard.in_copy.copy_access import Access
 from beeteam.guard.permission_rules import PATH_ARGUMENTS
 from beeteam.guard.tokens import Meter
 from beeteam.names import SHELL_TOOLS

@@ -1,0 +1,1 @@
+"""What a worker's shell commands read, write and run."""

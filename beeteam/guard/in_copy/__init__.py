@@ -1,0 +1,1 @@
+"""The guards of a worker that has a copy of the project."""
