@@ -19,7 +19,8 @@ def test_approvals_given_together_are_all_kept(desk):
 
 
 def test_a_torn_record_approves_nothing(desk):
+    earlier = set((desk.data / "approvals").iterdir())
     approve(desk.project, "make test")
-    [record] = (desk.data / "approvals").iterdir()
+    [record] = set((desk.data / "approvals").iterdir()) - earlier
     record.write_bytes(record.read_bytes()[:-1])
     assert not approved(desk.project, "make test")
