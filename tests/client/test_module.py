@@ -101,8 +101,8 @@ def test_the_user_chats_leaves_a_note_reloads_and_redoes_a_step_in_a_narrow_term
     assert HANDOFF not in offered_to(chat(team, "hello"))
 
     view = tmp_path / "plugin/module/view.tsx"  # An edit makes the client load the module again.
-    view.write_text(view.read_text().replace("${view.totals}", "${view.totals} anew"))
-    team.wait_for_screen("tokens anew")
+    view.write_text(view.read_text().replace("{view.totals}", "{view.totals} anew"))
+    team.wait_for_screen("anew")
     team.type("/team:note mind the rounding")
     team.wait_for_end()
     assert team.script.steps_run == ["investigate", "live-test"]
