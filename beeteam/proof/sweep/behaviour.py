@@ -61,10 +61,14 @@ def total(behaviours: Sequence[Behaviour]) -> Behaviour | None:
     """Returns what several sweeps show together, or None if there is none."""
     if not behaviours:
         return None
+    counts = {name: sum(getattr(behaviour, name) for behaviour in behaviours) for name in _COUNTS}
+    unreached = behaviours[0].unreached
+    for behaviour in behaviours:  # A part is unreached only if no sweep reaches it.
+        unreached = [part for part in unreached if part in behaviour.unreached]
     return Behaviour(
-        **{name: sum(getattr(one, name) for one in behaviours) for name in _COUNTS},
-        kinds=[kind for one in behaviours for kind in one.kinds],
-        unmended=[kind for one in behaviours for kind in one.unmended],
-        unreached=[part for part in behaviours[0].unreached if all(part in one.unreached for one in behaviours)],
-        notes=[note for one in behaviours for note in one.notes],
+        **counts,
+        kinds=[kind for behaviour in behaviours for kind in behaviour.kinds],
+        unmended=[kind for behaviour in behaviours for kind in behaviour.unmended],
+        unreached=unreached,
+        notes=[note for behaviour in behaviours for note in behaviour.notes],
     )

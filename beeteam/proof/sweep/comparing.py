@@ -24,9 +24,10 @@ class Baseline(NamedTuple):
 
 
 def baseline_of(first: Lines, second: Lines) -> Baseline:
-    """Takes the two runs without the patch."""
+    """Returns what the two runs without the patch agree on."""
     stable = dict(first)
-    unconfirmed, unstable = set(stable), set()
+    unconfirmed = set(stable)
+    unstable = set()
     only_in_second = []
     for key, line in second:
         if key not in stable:
@@ -78,7 +79,8 @@ def compare_mend(baseline: Baseline, earlier: Lines, mended: Lines) -> list[Chan
         if then is None or pair.after is None or then == pair.after:
             continue
         since = Pair(pair.input, then, pair.after)
-        signature, from_project = signature_of(since), signature_of(pair)
+        signature = signature_of(since)
+        from_project = signature_of(pair)
         loses_fix = set(signature.broken) & set(from_project.still_wrong)
         is_unexplained = signature.judgement == "unjudged" and pair.after != pair.before
         if loses_fix or is_unexplained:

@@ -13,7 +13,9 @@ from beeteam.proof.sweep.behaviour import ChangeKind, Example, Judgement
 from beeteam.proof.sweep.lines import Line
 
 MAX_KINDS = 12  # of each judgement. The rarest beyond that become one kind.
-_INPUT_LENGTH, _OUTPUT_LENGTH, _NAME_LENGTH = 1000, 400, 120
+_INPUT_LENGTH = 1000
+_OUTPUT_LENGTH = 400
+_NAME_LENGTH = 120
 _LEAD_IN = 80  # characters that are shown before the first difference of two long outputs
 _RARE = "rarer differences"
 
@@ -43,9 +45,9 @@ def signature_of(pair: Pair) -> Signature:
     if pair.after is None:
         return Signature("regression", shapes.MISSING)
     now = dict(pair.after.ok)
-    fixed = tuple(name for name, held in pair.before.ok if not held and now.get(name) is True)
-    broken = tuple(name for name, held in pair.before.ok if held and now.get(name) is False)
-    still_wrong = tuple(name for name, held in pair.before.ok if not held and now.get(name) is False)
+    fixed = tuple(name for name, was_true in pair.before.ok if not was_true and now.get(name) is True)
+    broken = tuple(name for name, was_true in pair.before.ok if was_true and now.get(name) is False)
+    still_wrong = tuple(name for name, was_true in pair.before.ok if not was_true and now.get(name) is False)
     judgement: Judgement = "unjudged"
     if broken:
         judgement = "regression"
@@ -60,7 +62,8 @@ def kinds_of(groups: Mapping[Signature, Sequence[Pair]]) -> list[ChangeKind]:
     """Returns regressions first, and within a judgement the most frequent kind first."""
     kinds = []
     for judgement in get_args(Judgement):
-        ranked = sorted((one for one in groups if one.judgement == judgement), key=lambda one: (-len(groups[one]), one))
+        ranked = [signature for signature in groups if signature.judgement == judgement]
+        ranked.sort(key=lambda signature: (-len(groups[signature]), signature))
         if len(ranked) <= MAX_KINDS:
             kinds += [_kind(signature, groups[signature]) for signature in ranked]
             continue
@@ -121,15 +124,22 @@ def _example(pair: Pair) -> Example:
 def _unquoted(name: str) -> str:
     """Text keeps its quotes and escapes only where a reader would miss something without them."""
     value = json.loads(name)
-    is_plain = isinstance(value, str) and value.isprintable() and value == " ".join(value.split())
-    return value if is_plain and value else name
+    if value and isinstance(value, str) and value.isprintable() and value == " ".join(value.split()):
+        return value
+    return name
 
 
 def _cut(text: str, start: int, length: int) -> str:
     """Returns that stretch of the text, with an ellipsis for what is left out, and escapes for what cannot be seen."""
-    shown = "".join(one if one.isprintable() else json.dumps(one)[1:-1] for one in text[start : start + length])
+    shown = "".join(map(_visible, text[start : start + length]))
     if start:
         shown = f"…{shown}"
     if start + length < len(text):
         shown += "…"
     return shown
+
+
+def _visible(character: str) -> str:
+    if character.isprintable():
+        return character
+    return json.dumps(character)[1:-1]

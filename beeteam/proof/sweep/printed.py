@@ -28,11 +28,13 @@ class Printed(NamedTuple):
         if self.code is None:
             return "hit its time limit"
         last_words = one_line(self.errors.strip().rpartition("\n")[2], 300)
-        return f"exited with {self.code}: {last_words}" if last_words else f"exited with {self.code}"
+        if last_words:
+            return f"exited with {self.code}: {last_words}"
+        return f"exited with {self.code}"
 
 
 def baseline_from(run: Callable[[int], Printed]) -> Baseline:
-    """`run` makes the first and then the second run without the patch. Raises Unusable."""
+    """Returns the baseline. `run` makes the first and then the second run without the patch. Raises Unusable."""
     first = run(1)
     if first.code is None:
         raise Unusable("without the change, it hit its time limit")

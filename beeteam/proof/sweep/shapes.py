@@ -10,7 +10,9 @@ import json
 import re
 from typing import Any
 
-MISSING, NEW, SAME = "the line is missing", "the line is new", "the output is the same"
+MISSING = "the line is missing"
+NEW = "the line is new"
+SAME = "the output is the same"
 _ERROR = re.compile(r"\b(?:[A-Z]\w{0,40})?(?:Error|Exception)\b")
 _ERROR_WITHIN = 60  # characters from the start of a text
 _TYPES = {
@@ -25,14 +27,15 @@ _TYPES = {
 
 
 def shape_of(before: str | None, after: str | None) -> str:
-    """Takes two outputs as JSON, where None stands for a line that was not printed."""
+    """Returns the name of the difference between two outputs in JSON. None stands for a line that was not printed."""
     if before is None:
         return NEW
     if after is None:
         return MISSING
     if before == after:
         return SAME
-    old, new = json.loads(before), json.loads(after)
+    old = json.loads(before)
+    new = json.loads(after)
     where = ""
     while inner := _first_differing_members(old, new):
         old, new = inner
@@ -76,8 +79,11 @@ def _difference(old: Any, new: Any) -> str:
 def _type_of(value: Any) -> str:
     """A sweep prints an error as text that names its class, or as an object that has such a text under `error`."""
     text = value.get("error") if isinstance(value, dict) else value
-    error = _ERROR.search(text[:_ERROR_WITHIN]) if isinstance(text, str) else None
-    return error[0] if error else _TYPES[type(value)]
+    if isinstance(text, str):
+        error = _ERROR.search(text[:_ERROR_WITHIN])
+        if error:
+            return error[0]
+    return _TYPES[type(value)]
 
 
 def _of_texts(old: str, new: str) -> str:

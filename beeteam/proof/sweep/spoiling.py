@@ -13,7 +13,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-_MOST_TRAPS, _MOST_SWAPS = 2, 3
+_MOST_TRAPS = 2
+_MOST_SWAPS = 3
 _THROW = 'if ({}) throw new Error("spoiled"); '
 _TRAPS = {
     **dict.fromkeys((".js", ".jsx", ".cjs", ".mjs", ".ts", ".tsx", ".cts", ".mts", ".java", ".php"), _THROW),
@@ -70,14 +71,14 @@ def _python_traps(rows: Sequence[str], numbers: Sequence[int]) -> Iterator[Spoil
         inside = [node for function in functions if _spans(function, number) for node in ast.walk(function)]
         around = [node for node in inside if isinstance(node, ast.stmt) and _spans(node, number)]
         if around:
-            innermost = max(around, key=lambda node: node.lineno)
-            statement = (
-                innermost.body[0] if isinstance(innermost, (ast.FunctionDef, ast.AsyncFunctionDef)) else innermost
-            )
+            statement = max(around, key=lambda node: node.lineno)
+            if isinstance(statement, (ast.FunctionDef, ast.AsyncFunctionDef)):
+                statement = statement.body[0]
             places[statement.lineno, statement.col_offset] = None
     for number, column in places:
         row = rows[number - 1].encode("utf-8", "surrogateescape")
-        head, rest = (part.decode("utf-8", "surrogateescape") for part in (row[:column], row[column:]))
+        head = row[:column].decode("utf-8", "surrogateescape")
+        rest = row[column:].decode("utf-8", "surrogateescape")
         separator = "; " if head.strip() else f"\n{head}"
         spoiled = _with_row(rows, number, f'{head}raise RuntimeError("spoiled"){separator}{rest}')
         if _parsed(spoiled):
@@ -107,9 +108,8 @@ def _traps(trap: str | None, rows: Sequence[str], numbers: Sequence[int]) -> Ite
             column = len(_indent(row))
         else:
             continue
-        armed, disarmed = (
-            _with_row(rows, number, row[:column] + trap.format(switch) + row[column:]) for switch in ("true", "false")
-        )
+        armed = _with_row(rows, number, row[:column] + trap.format("true") + row[column:])
+        disarmed = _with_row(rows, number, row[:column] + trap.format("false") + row[column:])
         yield Spoiled(armed, is_trap=True, disarmed=disarmed)
 
 

@@ -30,13 +30,16 @@ def about(kind: ChangeKind) -> str:
     """Says what the kind's lines share. The names of properties in it are a model's text."""
     verbs = {"breaks": kind.broken, "fixes": kind.fixed, "still fails": kind.still_wrong}
     parts = [f'{verb} "{name}"' for verb, names in verbs.items() for name in names]
-    since = ", compared with an earlier patch" if kind.of_mend else ""
-    return "; ".join([*parts, kind.shape]) + since
+    text = "; ".join([*parts, kind.shape])
+    if kind.of_mend:
+        text += ", compared with an earlier patch"
+    return text
 
 
 def example(line: Example) -> str:
     """Returns the input and both outputs, as lines of plain text."""
-    before, after = line.before or _NO_LINE, line.after or _NO_LINE
+    before = line.before or _NO_LINE
+    after = line.after or _NO_LINE
     if before == after:
         return f"  input:  {line.input}\n  both:   {before}"
     return f"  input:  {line.input}\n  before: {before}\n  after:  {after}"
