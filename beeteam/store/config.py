@@ -34,8 +34,10 @@ _TOKEN = re.compile(r'("[^"\\]*(?:\\.[^"\\]*)*")(\s*:\s*)?|[{}\[\]]')
 _Keys = tuple[str, ...]
 
 
-def _split(given: object) -> object:
-    return [word.strip() for word in given.split(",") if word.strip()] if isinstance(given, str) else given
+def _split(value: object) -> object:
+    if not isinstance(value, str):
+        return value
+    return [word.strip() for word in value.split(",") if word.strip()]
 
 
 Words = Annotated[list[str], BeforeValidator(_split)]
@@ -194,19 +196,21 @@ def path(root: Path) -> Path:
 
 
 def load(root: Path) -> Config:
-    """Never writes. A missing file or key takes its default."""
+    """Returns the project's settings, and never writes. A missing file or key takes its default."""
     return _File(_read(root)).config
 
 
 def ensure(root: Path) -> Config:
-    """Like `load`, but a missing file or block is created with the defaults."""
+    """Returns the project's settings, after creating a missing file or block with the defaults."""
     file = _File(_read(root))
-    return update(root) if file.block is None else file.config
+    if file.block is None:
+        return update(root)
+    return file.config
 
 
 def update(root: Path, **changes: object) -> Config:
     """Sets keys of `agent_teams`. Takes the lock on `.bee`, so the caller must not hold it."""
-    wanted = _checked(changes)
+    wanted = _validated(changes)
     try:
         path(root).parent.mkdir(parents=True, exist_ok=True)
         with files.Lock(path(root).parent):
@@ -224,6 +228,7 @@ def update(root: Path, **changes: object) -> Config:
 
 
 def schema() -> dict[str, Any]:
+    """Returns the JSON schema of the file."""
     return {"$schema": "https://json-schema.org/draft/2020-12/schema", **Config.model_json_schema()}
 
 
@@ -253,11 +258,12 @@ class _File:
         self.block: Optional[dict[str, Any]] = self._stored.get(self._key)
 
     def _known(self, stored: dict[str, Any], model: type[BaseModel], typed: _Keys, meant: _Keys) -> dict[str, Any]:
-        """The model's keys under their proper names, without the nulls."""
+        """Returns the model's keys under their proper names, without the nulls."""
         kinds = {field.serialization_alias or name: field.annotation for name, field in model.model_fields.items()}
         known = {}
         for key, value in stored.items():
-            name, line = _spelling(key, kinds), self._places[(*typed, key)].line
+            name = _spelling(key, kinds)
+            line = self._places[(*typed, key)].line
             if name not in kinds:
                 if meant:
                     self._warnings.append(f"{NAME}:{line}: {_unknown(key, meant, kinds)}")
@@ -269,22 +275,25 @@ class _File:
             if isinstance(value, dict) and isinstance(kind, type) and issubclass(kind, BaseModel):
                 known[name] = self._known(value, kind, (*typed, key), (*meant, name))
             elif isinstance(value, dict):
-                known[name] = {inner: given for inner, given in value.items() if given is not None}
+                known[name] = {inner: item for inner, item in value.items() if item is not None}
             elif value is not None:
                 known[name] = value
         return known
 
     def with_block(self, root: Path, block: dict[str, Any]) -> str:
-        """The text with this as its block, and all around it as it was."""
+        """Returns the text with this as its block, and all around it as it was."""
         text = self._text
         newline = "\r\n" if "\r\n" in text else "\n"
         indent = formatters.indent_of(root, text)
         value = formatters.json_text(block, indent, depth=1).replace("\n", newline)
         if self._key in self._stored:
             start = self._places[(self._key,)].value_at
-            return text[:start] + value + text[json.JSONDecoder().raw_decode(text, start)[1] :]
+            _, end = json.JSONDecoder().raw_decode(text, start)
+            return text[:start] + value + text[end:]
         end = text.rindex("}")
-        before = text[:end].rstrip() + ("," if self._stored else "")
+        before = text[:end].rstrip()
+        if self._stored:
+            before += ","
         return f'{before}{newline}{indent}"{BLOCK}": {value}{newline}{text[end:]}'
 
 
@@ -319,25 +328,29 @@ def _parse(text: str) -> dict[str, Any]:
 
 
 def _places(text: str) -> Iterator[tuple[_Keys, _Place]]:
-    """Every key of valid JSON. The json module tells no positions, and lets a duplicate win in silence."""
+    """Yields every key of valid JSON. The json module tells no positions, and lets a duplicate win in silence."""
     nesting: list[tuple[_Keys, dict[str, int]]] = []
     keys: _Keys = ()
-    line, counted = 1, 0
+    line = 1
+    counted = 0
     for token in _TOKEN.finditer(text):
         if token[0] in ("{", "["):
             nesting.append((keys, {}))
         elif token[0] in ("}", "]"):
             keys, _ = nesting.pop()
         elif token[2]:
-            line, counted = line + text.count("\n", counted, token.start()), token.start()
-            key, (parents, seen) = json.loads(token[1]), nesting[-1]
+            line += text.count("\n", counted, token.start())
+            counted = token.start()
+            key = json.loads(token[1])
+            parents, seen = nesting[-1]
             if key in seen:
                 raise _duplicate(key, line, seen[key])
-            seen[key], keys = line, (*parents, key)
+            seen[key] = line
+            keys = (*parents, key)
             yield keys, _Place(line, token.end())
 
 
-def _checked(changes: dict[str, object]) -> dict[str, Any]:
+def _validated(changes: dict[str, object]) -> dict[str, Any]:
     for key in changes:
         if key not in AgentTeams.model_fields:
             raise Refusal(f"{NAME} was not changed: {_unknown(key, (BLOCK,), AgentTeams.model_fields)}")
@@ -351,13 +364,15 @@ def _merged(stored: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
     merged = dict(stored)
     for name, value in changes.items():
         key = _spelling(name, stored)
-        nested = isinstance(value, dict) and isinstance(stored.get(key), dict)
-        merged[key] = _merged(stored[key], value) if nested else value
+        if isinstance(value, dict) and isinstance(stored.get(key), dict):
+            merged[key] = _merged(stored[key], value)
+        else:
+            merged[key] = value
     return merged
 
 
 def _spelling(word: str, words: Iterable[str]) -> str:
-    """The one of `words` that differs from `word` only in letter case and separators, else `word`."""
+    """Returns the one of `words` that differs from `word` only in letter case and separators, else `word`."""
     return next((other for other in words if _folded(other) == _folded(word)), word)
 
 
@@ -368,7 +383,9 @@ def _folded(word: str) -> str:
 def _explain(error: ValidationError) -> tuple[_Keys, str]:
     first = error.errors()[0]
     keys = tuple(map(str, first["loc"]))
-    rule = "should be an object" if first["type"] == "model_type" else first["msg"].rpartition("Input ")[2]
+    rule = first["msg"].rpartition("Input ")[2]
+    if first["type"] == "model_type":
+        rule = "should be an object"
     return keys, f"{'.'.join(keys)} is {_shown(first['input'])}, but {rule}"
 
 
