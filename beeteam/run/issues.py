@@ -31,18 +31,18 @@ def named_in(task: str) -> list[Named]:
     """Returns each issue once. Code names none, and among other words a bare number counts only in the first line."""
     text = _CODE.sub("code", task.strip())
     first_line_end = len(text.partition("\n")[0]) if has_other_words(task) else len(text)
-    found: dict[tuple[str, int], Named] = {}
+    issues: dict[tuple[str, int], Named] = {}
     for match in _ISSUE.finditer(text):
         before = text[max(0, match.start() - _LOOK_BACK) : match.start()]
         if match["bare"] and (match.start() > first_line_end or _COUNTED.search(before)):
             continue
         named = Named(int(match["bare"] or match["in_url"]), match["repository"] or "", bool(_ASIDE.search(before)))
-        found.setdefault((named.repository.lower(), named.number), named)
-    return list(found.values())
+        issues.setdefault((named.repository.lower(), named.number), named)
+    return list(issues.values())
 
 
 def has_other_words(task: str) -> bool:
-    """Whether the task says more than which issues it is about."""
+    """Returns whether the task says more than which issues it is about."""
     return bool(re.search(r"\w", _ISSUE.sub("", task)))
 
 

@@ -37,7 +37,7 @@ def go(command):
 
 
 def go_event(line):
-    """Before Go 1.24, the compiler's lines are no events."""
+    """Returns the event in a line. Before Go 1.24 the compiler's lines are none, so one is made for each."""
     text = line.decode("utf-8", "replace")
     if text.startswith(('{"Time":', '{"ImportPath":', '{"Action":')) and text.endswith("}\n"):
         return json.loads(text)

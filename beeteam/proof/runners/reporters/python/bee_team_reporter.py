@@ -25,14 +25,15 @@ class Watcher:
 
 
 def start(runner):
-    """Whether this is the runner that the command started, and not one that a test has started."""
+    """Starts the log and returns True, if this is the runner that the command started and not one that a test did."""
     if os.environ.pop("BEE_TEAM_REPORTERS", "") != FOLDER:
         return False
     leave_no_trace()
     with open(os.path.join(FOLDER, "starts"), "a") as starts:
         starts.write(runner + "\n")
     state["log"] = open_file(os.path.join(FOLDER, runner + ".jsonl"), os.O_WRONLY | os.O_APPEND | os.O_CREAT)
-    state["pid"], state["dumps"] = getpid(), __import__("json").dumps
+    state["pid"] = getpid()
+    state["dumps"] = __import__("json").dumps
     return True
 
 
@@ -47,6 +48,7 @@ def leave_no_trace():
 
 
 def remove(variable, part, separator):
+    """Takes one part out of a variable, and unsets the variable if nothing is left."""
     if part and os.environ.get(variable):
         rest = (os.environ.pop(variable) + separator).replace(part + separator, "")[:-1]
         if rest:
@@ -80,6 +82,7 @@ def record(file, title, outcome, message=""):
 
 
 def append(file, title, outcome, message, **more):
+    """Writes one line of the log."""
     line = state["dumps"](dict(more, file=file, title=title, outcome=outcome, message=message))
     write(state["log"], line.encode() + b"\n")
 
@@ -93,7 +96,7 @@ def join_pytest():
 
 
 def pytest_addoption(pluginmanager):
-    """The first hook that pytest calls on a plugin."""
+    """Registers the plugin. This is the first hook that pytest calls."""
     if start("pytest"):
         pluginmanager.register(PytestPlugin())
 
@@ -155,12 +158,15 @@ class PytestPlugin:
 
 
 def failure_of(report):
+    """Returns a failed test's traceback and what it printed, or "" if it did not fail."""
+    if not report.failed:
+        return ""
     printed = "".join(f"\n--- {title} ---\n{text}" for title, text in report.sections)
-    return report.longreprtext + printed if report.failed else ""
+    return report.longreprtext + printed
 
 
 def join_unittest(result_class):
-    """Every runner that is built on unittest, Django's too, tells its results to a subclass of this class."""
+    """Listens to unittest's result class, of which every runner built on it, Django's too, uses a subclass."""
 
     def listen(name, listener):
         method = getattr(result_class, name)
@@ -180,10 +186,12 @@ def join_unittest(result_class):
         note_case(test, "failed", result._exc_info_to_string(err, test))
 
     def subtest(result, test, subtest, err):
-        message = result._exc_info_to_string(err, test) if err else ""
-        note_subtest(subtest, "failed" if err else "passed", message)
-        if err:
-            note_case(test, "failed", message)
+        if not err:
+            note_subtest(subtest, "passed")
+            return
+        message = result._exc_info_to_string(err, test)
+        note_subtest(subtest, "failed", message)
+        note_case(test, "failed", message)
 
     def skipped(result, test, reason):
         if hasattr(test, "test_case"):
@@ -202,7 +210,7 @@ def join_unittest(result_class):
 
 
 def is_unsent(result, test=None, subtest=None, err=None):
-    """With --parallel, Django's workers send their parent every result but that of a subtest that passed."""
+    """Returns whether this is a passing subtest, which a worker of Django's --parallel does not tell its parent."""
     return "result" in state and type(result).__name__ == "RemoteTestResult" and subtest is not None and err is None
 
 
@@ -233,6 +241,7 @@ def note_subtest(subtest, outcome, message=""):
 
 
 def note_case(case, outcome, message=""):
+    """Records the outcome of one of unittest's cases, under its file and title."""
     if outcome == "skipped" and state.get("failed") is case:  # A later subtest is skipped, and the failure stands.
         return
     if outcome == "failed":
@@ -244,7 +253,10 @@ def note_case(case, outcome, message=""):
             record(file, "" if file else case._testMethodName, outcome.replace("failed", "broken"), message)
     elif kind.__name__ == "_ErrorHolder":  # It stands for a failed setUpClass or setUpModule: "setUpClass (a.B)".
         fixture, _, owner = case.id().rstrip(")").partition(" (")
-        module, _, group = (owner, "", "") if owner in sys.modules else owner.rpartition(".")
+        module = owner
+        group = ""
+        if owner not in sys.modules:
+            module, _, group = owner.rpartition(".")
         record(file_of(module), "::".join(filter(None, (group, fixture))), outcome.replace("failed", "broken"), message)
     elif kind.__module__ in ("doctest", "unittest.case") or not hasattr(case, "_testMethodName"):
         record("", case.id(), outcome, message)
@@ -257,7 +269,7 @@ def file_of(module):
 
 
 def find_module(name, message):
-    """The file of a module that failed to import. Named on the command line, only its last part is known."""
+    """Returns the file of a module that failed to import. On the command line, only its last part is named."""
     paths = (os.path.join(folder, *name.split(".")) for folder in sys.path)
     candidates = [path + ending for path in paths for ending in (".py", os.sep + "__init__.py")]
     candidates += [part for part in message.split('"') if part.endswith(os.sep + name + ".py")]
