@@ -124,9 +124,10 @@ def _example(pair: Pair) -> Example:
 def _unquoted(name: str) -> str:
     """Text keeps its quotes and escapes only where a reader would miss something without them."""
     value = json.loads(name)
-    if value and isinstance(value, str) and value.isprintable() and value == " ".join(value.split()):
-        return value
-    return name
+    if not isinstance(value, str) or not value:
+        return name
+    is_plain = value.isprintable() and value == " ".join(value.split())
+    return value if is_plain else name
 
 
 def _cut(text: str, start: int, length: int) -> str:
