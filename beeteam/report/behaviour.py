@@ -13,13 +13,15 @@ _EXPLAINED_KINDS = 3  # Kinds that a property explains need fewer examples than 
 
 
 class Section(NamedTuple):
+    """The kinds of change that stand under one heading."""
+
     heading: str
     kinds: Sequence[ChangeKind]
     shown: int  # how many of them a short report shows
 
     @property
     def text(self) -> str:
-        """The kinds with one example each, as plain text."""
+        """Returns the kinds with one example each, as plain text."""
         rows = [f"{title(kind)}\n{wording.example(kind.example)}" for kind in self.kinds[: self.shown]]
         if len(self.kinds) > self.shown:
             rows.append(f"And {count(len(self.kinds) - self.shown, 'more kind')}.")
@@ -29,19 +31,23 @@ class Section(NamedTuple):
 def sections(behaviour: Behaviour) -> list[Section]:
     """Returns the kinds under their headings, with first what a reader would not expect."""
     others = behaviour.judged("regression", "unjudged", "intended", "still wrong")
-    every = [
+    candidates = [
         Section("Also changed:" if behaviour.fixed else "Changed:", others, len(others)),
         Section("Fixed:", behaviour.judged("fixed"), _EXPLAINED_KINDS),
         Section("Still wrong, as before:", behaviour.unmended, _EXPLAINED_KINDS),
     ]
-    return [section for section in every if section.kinds]
+    return [section for section in candidates if section.kinds]
 
 
 def title(kind: ChangeKind) -> str:
     """Returns one line with the kind's size, its judgement and what its lines share."""
-    judgement = "unexplained, and not judged" if kind.judgement == "unjudged" else kind.judgement
-    reason = f" ({one_line(kind.reason, 300)})" if kind.reason else ""
-    return f"{count(kind.count, 'input')}, {judgement}: {wording.about(kind)}{reason}"
+    judgement: str = kind.judgement
+    if judgement == "unjudged":
+        judgement = "unexplained, and not judged"
+    line = f"{count(kind.count, 'input')}, {judgement}: {wording.about(kind)}"
+    if kind.reason:
+        line += f" ({one_line(kind.reason, 300)})"
+    return line
 
 
 def headline(behaviour: Behaviour) -> str:

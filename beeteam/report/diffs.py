@@ -19,7 +19,8 @@ class FileDiff(NamedTuple):
 def by_file(patch: str, most: int) -> tuple[list[FileDiff], int]:
     """Returns the files of the patch as far as its first `most` lines of code, and how many lines follow them."""
     _, *parts = _FILE_HEADER.split(patch)
-    shown, left_out = [], 0
+    shown = []
+    left_out = 0
     for path, text in zip(parts[::2], parts[1::2]):
         rows = list(hunks.rows(_NEXT_MAIL.split(text)[0]))
         kept = rows[:most]

@@ -13,10 +13,12 @@ _MAX_WIDTH = 300
 
 
 def excerpts(findings: Iterable[Finding], sources: Sources) -> dict[str, list[tuple[int, str]]]:
-    found = {}
-    for item in (item for finding in findings for item in finding.citations if not item.problem):
-        lines = sources.around(item.path or "", item.line, item.quote, item.rev, _AROUND)
+    """Returns the numbered lines around each verified citation, by its `where`."""
+    citations = [item for finding in findings for item in finding.citations if not item.problem]
+    by_place = {}
+    for citation in citations:
+        lines = sources.around(citation.path or "", citation.line, citation.quote, citation.rev, _AROUND)
         # A very long or minified passage is better shown by its quote.
         if 0 < len(lines) <= _MAX_LINES and all(len(line) <= _MAX_WIDTH for _, line in lines):
-            found[item.where] = lines
-    return found
+            by_place[citation.where] = lines
+    return by_place

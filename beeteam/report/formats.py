@@ -13,6 +13,7 @@ JSON_FORMAT = 1
 
 
 def formatted(report: Report, kind: str) -> str:
+    """Returns the report as "html", "patch", "json" or "sarif", and as Markdown for any other kind."""
     if kind == "html":
         from beeteam.report.page import html
 
@@ -21,9 +22,12 @@ def formatted(report: Report, kind: str) -> str:
         return report.proof.diff
     if kind == "json":
         return json.dumps({"format": JSON_FORMAT, "complete": not gaps(report), **report.model_dump()}, indent=2) + "\n"
-    return sarif(report) if kind == "sarif" else render.markdown(report)
+    if kind == "sarif":
+        return sarif(report)
+    return render.markdown(report)
 
 
 def encoded(report: Report, kind: str) -> bytes:
-    """What to write to a file or a pipe. A patch keeps the bytes of files that are not UTF-8."""
-    return formatted(report, kind).encode("utf-8", "surrogateescape" if kind == "patch" else "replace")
+    """Returns the bytes to write to a file or a pipe. A patch keeps those of files that are not UTF-8."""
+    errors = "surrogateescape" if kind == "patch" else "replace"
+    return formatted(report, kind).encode("utf-8", errors)

@@ -22,18 +22,20 @@ class Headline(NamedTuple):
 
     @property
     def short_why(self) -> str:
-        """As much of `why` as fits in two rows with the rest."""
+        """Returns as much of `why` as fits in two rows with the rest."""
         return one_line(self.why, _TWO_ROWS - len(self.label) - len(self.state))
 
 
 def headline(report: Report) -> Headline | None:
-    """What the engine has shown goes before what the workers think. A run that gives neither has no headline."""
+    """Returns what the engine has shown, or else what the workers think, or None if the run gives neither."""
     verdict = wording.verdict(report)
     if report.proof_expected and (report.proof.state != "unproved" or not verdict):
         return Headline("Result", report.proof.state, wording.why(report))
     if not verdict:
         return None
-    return Headline("Verdict", verdict, f"It is unproved. {wording.why(report)}" if report.proof_expected else "")
+    if report.proof_expected:
+        return Headline("Verdict", verdict, f"It is unproved. {wording.why(report)}")
+    return Headline("Verdict", verdict, "")
 
 
 def gist(report: Report) -> str:
@@ -51,5 +53,8 @@ def gist(report: Report) -> str:
 def last_lines(report: Report) -> list[str]:
     """Returns the headline and the cause as plain text, in four rows at most."""
     top = headline(report)
-    lines = [top._replace(why=top.short_why).text] if top else []
-    return list(filter(None, [*lines, gist(report)]))
+    lines = []
+    if top:
+        lines.append(top._replace(why=top.short_why).text)
+    lines.append(gist(report))
+    return [line for line in lines if line]

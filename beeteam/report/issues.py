@@ -17,7 +17,7 @@ from beeteam.evidence.merge import related
 from beeteam.repo import github
 from beeteam.repo.github import GhError
 from beeteam.report.model import EPIC_SIZE
-from beeteam.report.pull_request.comments import inert_title, passage
+from beeteam.report.pull_request.comments import evidence_parts, inert_title, passage
 from beeteam.report.pull_request.follow_up import pair
 from beeteam.report.report_file import REPORT
 from beeteam.store import files, side_files, upgrade
@@ -30,6 +30,8 @@ _MARKER = re.compile(r"<!-- bee-team finding ([A-Za-z0-9+/=]+) -->\s*\Z")
 
 
 class Filed(NamedTuple):
+    """What to tell the user after writing to GitHub, and whether all of it got there."""
+
     text: str
     complete: bool
 
@@ -46,11 +48,12 @@ class Issue:
 
 
 def file_follow_ups(folder: RunFolder) -> str:
-    """What to tell the user. A failure of gh is told, not raised."""
+    """Files the follow-ups as `file_missing` does, and returns only what to tell the user."""
     return file_missing(folder).text
 
 
 def file_missing(folder: RunFolder) -> Filed:
+    """Files each follow-up that is not on GitHub yet. A failure of gh is in the result, and is not raised."""
     report = REPORT.read(folder)
     if not report:
         raise Refusal(f"Run {folder.name} has no report yet. See: bee-team status --run {folder.name}")
@@ -64,14 +67,11 @@ def file_missing(folder: RunFolder) -> Filed:
 
 
 def _issues(follow_ups: list[Finding]) -> list[Issue]:
-    """The epic comes first, so that its children can name it."""
+    """Returns an issue for each follow-up. Any epic comes first, so that its children can name it."""
     shared, group = related(follow_ups)
     if len(group) < EPIC_SIZE:
         group = []
-    issues = [
-        Issue(_key(one), _marker(one), inert_title(one.title), _text(one), one.category == "security", one in group)
-        for one in follow_ups
-    ]
+    issues = [_issue(finding, in_epic=finding in group) for finding in follow_ups]
     if not group:
         return issues
     children = [issue for issue in issues if issue.in_epic]
@@ -80,37 +80,50 @@ def _issues(follow_ups: list[Finding]) -> list[Issue]:
     return [Issue("epic", marker, title, "It is made of these:", children=children), *issues]
 
 
+def _issue(finding: Finding, *, in_epic: bool) -> Issue:
+    return Issue(
+        key=_key(finding),
+        marker=_marker(finding),
+        title=inert_title(finding.title),
+        text=_text(finding),
+        security=finding.category == "security",
+        in_epic=in_epic,
+    )
+
+
 def _marker(finding: Finding) -> str:
-    """Ends an issue's body, and lets any machine know the finding again, also in other words or on other lines."""
+    """Returns the end of an issue's body, by which any machine knows the finding, also in other words or lines."""
     cited = [{"path": item.path, "quote": item.quote[:500]} for item in finding.citations if not item.problem]
     known = {"id": finding.id, "title": finding.title[:300], "severity": finding.severity, "evidence": cited[:1]}
     return f"<!-- bee-team finding {base64.b64encode(json.dumps(known).encode()).decode()} -->"
 
 
 def _finding_in(body: str, ours: list[Finding]) -> Finding | None:
-    """The finding that an issue is about."""
+    """Returns the finding that an issue's body is about, or None."""
     if upgrade.has_random_marker(body):
-        return next((one for one in ours if body.startswith(code_span(inert_title(one.title)))), None)
+        titled = (finding for finding in ours if body.startswith(code_span(inert_title(finding.title))))
+        return next(titled, None)
     marker = _MARKER.search(body)
+    if not marker:
+        return None
     try:
-        return Finding.model_validate_json(base64.b64decode(marker[1])) if marker else None
+        return Finding.model_validate_json(base64.b64decode(marker[1]))
     except ValueError:
         return None
 
 
 def _key(finding: Finding) -> str:
-    """Not a position, since a resumed run writes its report anew."""
+    """Returns the finding's key in the ledger. It is no position, since a resumed run writes its report anew."""
     return hashlib.sha256(json.dumps([finding.title, finding.where]).encode()).hexdigest()[:12]
 
 
 def _text(finding: Finding) -> str:
-    """All that a model wrote stands in code, where GitHub pings no one and links nothing."""
+    """Returns the issue's text. All that a model wrote stands in code, where GitHub pings no one and links nothing."""
     parts = [f"Severity: {finding.severity} · Category: {code_span(one_line(finding.category, 60))}"]
     if finding.detail:
         parts.append(passage(finding.detail))
     for item in [item for item in finding.evidence if not item.problem][:MAX_EVIDENCE]:
-        label, shown = ("Observed:", item.output) if item.path is None else ("In", item.quote)
-        parts += [f"{label} {code_span(one_line(item.where, 300))}", passage(shown)]
+        parts += evidence_parts(item)
     if finding.check:
         parts += ["This check fails while the fault exists:", passage(finding.check.command)]
     if finding.fix:
@@ -119,18 +132,24 @@ def _text(finding: Finding) -> str:
 
 
 class Filing:
-    """The ledger has the URL of each issue that is known to be on GitHub. Any other is looked for there first."""
+    """Files one run's follow-ups.
+
+    The ledger has the URL of each issue that is known to be on GitHub. Any other is looked for there first.
+    """
 
     def __init__(self, folder: RunFolder, follow_ups: list[Finding], lock: int) -> None:
-        self.folder, self.follow_ups, self.lock = folder, follow_ups, lock
+        self.folder = folder
+        self.follow_ups = follow_ups
+        self.lock = lock
         self.ledger: dict[str, dict[str, Any]] = side_files.FILED_ISSUES.read(folder) or {}
 
     @property
     def issues(self) -> list[Issue]:
-        """Those that are this run's to file."""
-        return _issues([one for one in self.follow_ups if not self.ledger.get(_key(one), {}).get("earlier")])
+        """Returns the issues that are this run's to file."""
+        return _issues([finding for finding in self.follow_ups if not self._was_filed_earlier(finding)])
 
     def run(self) -> Filed:
+        """Files the missing issues, and links the epic to them. After a failure it leaves drafts of the rest."""
         try:
             if any(not self._url(issue.key) for issue in self.issues):
                 self._file(self._repo())
@@ -146,20 +165,26 @@ class Filing:
         for issue in self.issues:
             if not self._url(issue.key):
                 marker = self._marker_of(issue)
-                found = next((url for url, body in listed.items() if body.rstrip().endswith(marker)), "")
-                self._record(issue.key, url=found or self._create(issue, repo))
+                existing = next((url for url, body in listed.items() if body.rstrip().endswith(marker)), "")
+                self._record(issue.key, url=existing or self._create(issue, repo))
 
     def _marker_of(self, issue: Issue) -> str:
         return upgrade.noted_marker(self.ledger.get(issue.key, {})) or issue.marker
 
     def _note_earlier(self, listed: dict[str, str]) -> None:
         """Notes the follow-ups that another run has filed, be the issue open or closed."""
-        filed = {url: finding for url, body in listed.items() if (finding := _finding_in(body, self.follow_ups))}
-        taken = {self._url(key) for key in self.ledger} | {url for url in filed if self.folder.name in listed[url]}
-        filed = {url: finding for url, finding in filed.items() if url not in taken}
+        taken = {self._url(key) for key in self.ledger}
+        filed = {}
+        for url, body in listed.items():
+            finding = _finding_in(body, self.follow_ups)
+            if finding and url not in taken and self.folder.name not in body:
+                filed[url] = finding
         waiting = [finding for finding in self.follow_ups if not self._url(_key(finding))]
         for mine, theirs in pair(waiting, list(filed.values())).items():
             self._record(_key(waiting[mine]), url=list(filed)[theirs], earlier=True)
+
+    def _was_filed_earlier(self, finding: Finding) -> bool:
+        return bool(self.ledger.get(_key(finding), {}).get("earlier"))
 
     def _url(self, key: str) -> str:
         return str(self.ledger.get(key, {}).get("url", ""))
@@ -169,17 +194,16 @@ class Filing:
         side_files.FILED_ISSUES.write(self.folder, self.ledger)
 
     def _repo(self) -> str:
-        """As HOST/OWNER/REPO."""
+        """Returns the repository as HOST/OWNER/REPO."""
         return github.confirmed_repository(self.folder.root, hold=[self.lock])
 
     def _create(self, issue: Issue, repo: str) -> str:
         body = self._write(issue)
-        return github.last_url(
-            self._gh("issue", "create", f"--repo={repo}", f"--title={issue.title}", f"--body-file={body}")
-        )
+        output = self._gh("issue", "create", f"--repo={repo}", f"--title={issue.title}", f"--body-file={body}")
+        return github.last_url(output)
 
     def _marked_issues(self, repo: str) -> dict[str, str]:
-        """The body of each issue about these follow-ups, by URL. A search lags, so the newest are listed too."""
+        """Returns by URL the body of each issue about these follow-ups. A search lags, so the newest are listed."""
         command = ("issue", "list", f"--repo={repo}", "--state=all", f"--limit={MAX_LISTED}", "--json=url,body")
         listed = github.gh_json(self.folder.root, *command)
         if len(listed) == MAX_LISTED:
@@ -188,12 +212,13 @@ class Filing:
         return {url: body for url, body in bodies.items() if self._is_ours(body) and not self._by_a_stranger(repo, url)}
 
     def _is_ours(self, body: str) -> bool:
-        if finding := _finding_in(body, self.follow_ups):
+        finding = _finding_in(body, self.follow_ups)
+        if finding:
             return bool(pair(self.follow_ups, [finding]))
         return "<!-- bee-team " in body and body.rstrip().endswith(tuple(map(self._marker_of, self.issues)))
 
     def _by_a_stranger(self, repo: str, url: str) -> bool:
-        """Anyone can copy a marker. One counts from the account in use, a workflow and the project's people."""
+        """Tells whether an issue is by an outsider. Anyone can copy a marker."""
         api = github.Api(self.folder.root, repo)
         try:
             issue = api.get(f"issues/{url.rpartition('/')[2]}")
@@ -210,14 +235,12 @@ class Filing:
             self._record(epic.key, listed=urls)
 
     def _write(self, issue: Issue) -> Path:
-        parts = [
-            code_span(issue.title),
-            issue.text,
-            "\n".join(f"- [ ] {self._url(child.key) or code_span(child.title)}" for child in issue.children),
-            f"Part of {self._url('epic') or code_span(self.issues[0].title)}" if issue.in_epic else "",
-            f"From bee-team run {code_span(self.folder.name)}.",
-            self._marker_of(issue),
-        ]
+        """Writes the issue's body to a file, for gh or as a draft."""
+        children = [f"- [ ] {self._url(child.key) or code_span(child.title)}" for child in issue.children]
+        parts = [code_span(issue.title), issue.text, "\n".join(children)]
+        if issue.in_epic:
+            parts.append(f"Part of {self._url('epic') or code_span(self.issues[0].title)}")
+        parts += [f"From bee-team run {code_span(self.folder.name)}.", self._marker_of(issue)]
         path = self.folder.path.absolute() / "issues" / f"{issue.key}.md"
         files.replace(path, ("\n\n".join(filter(None, parts)) + "\n").encode("utf-8", "replace"))
         return path
@@ -227,19 +250,29 @@ class Filing:
         return github.gh(self.folder.root, *arguments, hold=[self.lock])
 
     def _filed(self) -> list[str]:
+        """Returns the lines that list the issues which are on GitHub."""
+        lines = []
         filed = [issue for issue in self.issues if self._url(issue.key)]
-        warning = " [security: filed in a tracker that may be public]"
-        lines = [f"  {self._url(issue.key)}  {issue.title}{warning * issue.security}" for issue in filed]
-        earlier = [one for one in self.follow_ups if self.ledger.get(_key(one), {}).get("earlier")]
-        before = [f"  {self._url(_key(one))}  {inert_title(one.title)}" for one in earlier]
-        return [
-            *([f"Filed {count(len(filed), 'issue')}:", *lines] if filed else []),
-            *(["Filed before, and not again:", *before] if before else []),
-        ]
+        if filed:
+            lines.append(f"Filed {count(len(filed), 'issue')}:")
+        for issue in filed:
+            warning = " [security: filed in a tracker that may be public]" if issue.security else ""
+            lines.append(f"  {self._url(issue.key)}  {issue.title}{warning}")
+        earlier = [finding for finding in self.follow_ups if self._was_filed_earlier(finding)]
+        if earlier:
+            lines.append("Filed before, and not again:")
+        lines += [f"  {self._url(_key(finding))}  {inert_title(finding.title)}" for finding in earlier]
+        return lines
 
     def _drafts(self) -> list[str]:
+        """Writes a draft of each issue that is not filed, and returns the lines that list them."""
         drafts = [(self._write(issue), issue) for issue in self.issues if not self._url(issue.key)]
-        warning = " [security: the tracker may be public]"
-        lines = [f"  {path.name}  {issue.title}{warning * issue.security}" for path, issue in drafts]
-        where = f"Drafts are in {drafts[0][0].parent}:" if drafts else "The epic does not link to its issues yet."
+        lines = []
+        for path, issue in drafts:
+            warning = " [security: the tracker may be public]" if issue.security else ""
+            lines.append(f"  {path.name}  {issue.title}{warning}")
+        where = "The epic does not link to its issues yet."
+        if drafts:
+            first_path, _ = drafts[0]
+            where = f"Drafts are in {first_path.parent}:"
         return [where, *lines, f"To try again, with nothing filed twice: bee-team file-issues {self.folder.name}"]

@@ -8,7 +8,7 @@ from typing import Optional
 from pydantic import BaseModel, model_validator
 
 from beeteam.evidence.handoff import Finding, Handoff, Hypothesis, Moment
-from beeteam.evidence.merge import give_ids, in_order, related
+from beeteam.evidence.merge import in_order, related
 from beeteam.evidence.observations import Call
 from beeteam.names import LEAD
 from beeteam.report import findings as sorting
@@ -26,6 +26,8 @@ EPIC_SIZE = 3
 
 
 class StepLine(BaseModel):
+    """One step, as a report lists it."""
+
     id: str
     role: str
     worker: str
@@ -54,6 +56,8 @@ class MessageLine(BaseModel):
 
 
 class Report(BaseModel):
+    """All that a run's report says, as it is stored and as the JSON format gives it."""
+
     run: str
     recipe: str
     title: str
@@ -102,14 +106,14 @@ class Report(BaseModel):
 
     @model_validator(mode="after")
     def _every_finding_has_an_id(self) -> Report:
-        """The first release stored none."""
+        """Gives ids to the findings of format 1, which stored none."""
         listed = [*self.findings, *self.set_aside, *(doubt.finding for doubt in self.unverified)]
-        give_ids([finding for finding in listed if not finding.id], {f.id: f for f in listed if f.id})
+        sorting.give_missing_ids(listed)
         return self
 
     @property
     def findings(self) -> list[Finding]:
-        """Those that stand, in the order in which a report numbers them."""
+        """Returns the findings that stand, in the order in which a report numbers them."""
         return [*self.fixes, *self.follow_ups]
 
 
@@ -123,19 +127,26 @@ def build(
     results: Mapping[str, FindingResult] | None = None,
     notes: Sequence[str] = (),
 ) -> Report:
-    """The handoffs' citations and observations have been checked. `results` has what their checks showed."""
+    """Builds the report of a run that has ended.
+
+    The handoffs' citations and observations have been verified. `results` has what their checks showed.
+    """
     results = results or {}
-    last = next((name for name in reversed(list(handoffs)) if run.steps[name].step.report), None)
+    latest_first = list(reversed(list(handoffs)))
+    last = next((name for name in latest_first if run.steps[name].step.report), None)
     final = handoffs[last] if last else None
     sources = [final] if final else list(handoffs.values())
-    found = sorting.sort(handoffs, last, results)
-    # A patch that was made without the specialists needs none of their sections.
-    steps = [p.step for p in run.steps.values() if p.state != "skipped" or not (proof and proof.diff)]
-    asked = {name for step in steps for name in step.returns}
-    documents = [handoff.document for handoff in sources if handoff.document and (final or not run.has_writers)]
-    # A later attempt at a fix knows the cause better than an earlier one.
-    solvers = [handoffs[name] for name in reversed(list(handoffs)) if "root_cause" in run.steps[name].step.returns]
-    causes = [*solvers, *sources] if proof and proof.diff and not final else sources
+    findings = sorting.sort(handoffs, last, results)
+    has_patch = bool(proof and proof.diff)
+    asked = _asked_fields(run, has_patch=has_patch)
+    documents = []
+    if final or not run.has_writers:
+        documents = [handoff.document for handoff in sources if handoff.document]
+    solvers = []
+    if has_patch and not final:
+        # A later attempt at a fix knows the cause better than an earlier one.
+        solvers = [handoffs[name] for name in latest_first if "root_cause" in run.steps[name].step.returns]
+    is_only_document = "document" in asked and not findings.standing
     report = Report(
         run=run.name,
         recipe=run.recipe.name,
@@ -146,89 +157,108 @@ def build(
         verdict=None,
         missing=_missing(run),
         summary=final.summary if final else "",
-        root_cause=_first(causes, "root_cause"),
+        root_cause=_first([*solvers, *sources], "root_cause"),
         repro=_first([*sources, *reversed(list(handoffs.values()))], "repro"),
         cause_expected="root_cause" in asked,
-        fixes=[finding for finding in found.standing if finding.must_fix],
-        follow_ups=[finding for finding in found.standing if not finding.must_fix],
-        unverified=found.doubts,
-        set_aside=found.set_aside,
+        fixes=[finding for finding in findings.standing if finding.must_fix],
+        follow_ups=[finding for finding in findings.standing if not finding.must_fix],
+        unverified=findings.doubts,
+        set_aside=findings.set_aside,
         recommendation=[],
         steps=[_step_line(run, name, handoffs.get(name)) for name in run.visible_steps if not run.children(name)],
         changes=run.changes,
         usage=usage,
         subject=run.recipe.scope.text,
         document="\n\n".join(documents),
-        timeline=sections.timeline([final] if final and final.timeline else handoffs.values())
-        if "timeline" in asked
-        else None,
+        timeline=_timeline(final, handoffs) if "timeline" in asked else None,
         hypotheses=_hypotheses(final, handoffs) if "hypotheses" in asked else None,
         gates=review_gates(run),
         by_hand=not run.workers,
         uncovered=sections.uncovered(run, handoffs, calls),
-        findings_expected="verdict" in asked or not (proof or ("document" in asked and not found.standing)),
+        findings_expected="verdict" in asked or not (proof or is_only_document),
         proof=sorting.completed(proof, handoffs, results) if proof else Proof(),
         proof_expected=proof is not None,
         results={id: result.model_copy(update={"finding": None}) for id, result in results.items()},
-        refuted=found.refuted,
-        mended=found.mended,
-        dropped={one.id: one.reason for one in (final.drop if final else ())},
+        refuted=findings.refuted,
+        mended=findings.mended,
+        dropped={drop.id: drop.reason for drop in final.drop} if final else {},
         notes=list(notes),
         messages=_message_lines(message for message in run.messages if message.to == LEAD),
         unserved=_message_lines(messaging.unserved(run)),
     )
-    report.verdict = _verdict(report, _claim(run, report, sources, found), found.unsettled)
+    report.verdict = _verdict(report, _claim(run, report, sources, findings), findings.unsettled)
     report.recommendation = _recommend(report)
     return report
 
 
+def _asked_fields(run: Run, *, has_patch: bool) -> set[str]:
+    """Returns the fields that the steps were to hand off, each of which has a section."""
+    steps = list(run.steps.values())
+    if has_patch:  # A patch that was made without the specialists needs none of their sections.
+        steps = [progress for progress in steps if progress.state != "skipped"]
+    return {name for progress in steps for name in progress.step.returns}
+
+
 def _message_lines(messages: Iterable[Message]) -> list[MessageLine]:
-    return [MessageLine(sender=one.sender, to=one.to, text=one.text) for one in messages]
+    return [MessageLine(sender=message.sender, to=message.to, text=message.text) for message in messages]
 
 
 def with_findings(report: Report, findings: Sequence[Finding]) -> Report:
-    """The report with these verified findings in place of its own, and its verdict and advice to match."""
+    """Returns the report with these verified findings in place of its own, and its verdict and advice to match."""
     ranked = in_order(findings)
-    changed = report.model_copy(
-        update={"fixes": [f for f in ranked if f.must_fix], "follow_ups": [f for f in ranked if not f.must_fix]}
-    )
-    gone = [finding for finding in report.findings if finding.id not in {kept.id for kept in ranked}]
-    doubted = [doubt.finding for doubt in report.unverified if not doubt.finding_stands]
-    withdrawn = report.verdict == "fixes_required" and _rested_on(gone, ranked)
-    claim = "no_fixes_needed" if withdrawn else report.verdict
-    changed.verdict = _verdict(changed, claim, doubted if withdrawn else [])
+    fixes = [finding for finding in ranked if finding.must_fix]
+    follow_ups = [finding for finding in ranked if not finding.must_fix]
+    changed = report.model_copy(update={"fixes": fixes, "follow_ups": follow_ups})
+    kept = {finding.id for finding in ranked}
+    gone = [finding for finding in report.findings if finding.id not in kept]
+    if report.verdict == "fixes_required" and _rested_on(gone, ranked):
+        doubted = [doubt.finding for doubt in report.unverified if not doubt.finding_stands]
+        changed.verdict = _verdict(changed, "no_fixes_needed", doubted)
+    else:
+        changed.verdict = _verdict(changed, report.verdict, [])
     changed.recommendation = _recommend(changed)
     return changed
 
 
+def _timeline(final: Handoff | None, handoffs: Mapping[str, Handoff]) -> list[Moment]:
+    if final and final.timeline:
+        return sections.timeline([final])
+    return sections.timeline(handoffs.values())
+
+
 def _hypotheses(final: Handoff | None, handoffs: Mapping[str, Handoff]) -> list[Hypothesis]:
-    sources = [final] if final and final.hypotheses else handoffs.values()
+    sources = list(handoffs.values())
+    if final and final.hypotheses:
+        sources = [final]
     latest = {hypothesis.claim: hypothesis for handoff in sources for hypothesis in handoff.hypotheses}
     return sorted(latest.values(), key=lambda hypothesis: ("survived", "open", "refuted").index(hypothesis.outcome))
 
 
 def _first(handoffs: list[Handoff], field: str) -> str:
+    """Returns the field's value in the first handoff that has one."""
     return next((getattr(handoff, field) for handoff in handoffs if getattr(handoff, field)), "")
 
 
-def _claim(run: Run, report: Report, sources: list[Handoff], found: sorting.Sorted) -> str | None:
-    """The workers' verdict, less what the checks have taken from it."""
+def _claim(run: Run, report: Report, sources: list[Handoff], findings: sorting.Sorted) -> str | None:
+    """Returns the workers' verdict, less what the checks have taken from it."""
     verdicts = {handoff.verdict for handoff in sources}
     if report.proof.state != "unproved":
         return "fixes_required" if report.findings_expected else None
     if "fixes_required" in verdicts:
-        older = [finding for finding in found.standing if finding.standing == "older"]
-        rest = [finding for finding in (*found.standing, *found.unsettled) if finding.standing != "older"]
-        if not _rested_on([*found.refuted, *found.mended, *older], rest):
+        older = [finding for finding in findings.standing if finding.standing == "older"]
+        rest = [finding for finding in (*findings.standing, *findings.unsettled) if finding.standing != "older"]
+        if not _rested_on([*findings.refuted, *findings.mended, *older], rest):
             return "fixes_required"
         # That one explanation of a bug is refuted does not show that there is no bug.
         return None if report.cause_expected else "no_fixes_needed"
-    nothing_to_merge = any(p.step.merges and p.state == "skipped" for p in run.steps.values())
-    return "no_fixes_needed" if "no_fixes_needed" in verdicts or nothing_to_merge else None
+    nothing_to_merge = any(progress.step.merges and progress.state == "skipped" for progress in run.steps.values())
+    if "no_fixes_needed" in verdicts or nothing_to_merge:
+        return "no_fixes_needed"
+    return None
 
 
 def _rested_on(gone: Sequence[Finding], rest: Sequence[Finding]) -> bool:
-    """Whether a call for fixes can be put down to findings that no longer count: none that is left is graver."""
+    """Tells whether a call for fixes can be put down to findings that are gone: none that is left is graver."""
     return any(all(finding.rank <= other.rank for other in rest) for finding in gone)
 
 
@@ -247,37 +277,49 @@ def _verdict(report: Report, claim: str | None, unsettled: Sequence[Finding]) ->
 
 def _missing(run: Run) -> list[str]:
     failed = [f"{name}: {progress.reason}" for name, progress in run.steps.items() if progress.state == "failed"]
-    return failed or ([] if schedule.outcome(run) == "success" else ["every step was skipped"])
+    if not failed and schedule.outcome(run) != "success":
+        return ["every step was skipped"]
+    return failed
 
 
 def _recommend(report: Report) -> list[str]:
     advice = []
     if report.result != "success":
         advice.append("Run the missing steps before you rely on this report.")
-    if report.proof.patch:
-        caution = (
-            "Apply the patch" if report.proof.state == "proved" else "The patch is not proved. To take it as it is"
-        )
-        advice.append(f"{caution}: bee-team apply {report.run}")
+    is_proved = report.proof.state == "proved"
+    if report.proof.patch and is_proved:
+        advice.append(f"Apply the patch: bee-team apply {report.run}")
+    elif report.proof.patch:
+        advice.append(f"The patch is not proved. To take it as it is: bee-team apply {report.run}")
     if report.fixes:
-        rest = ", unless the patch already does" if report.proof.state == "proved" and not report.proof.open else ""
-        advice.append(f"Make {count(len(report.fixes), 'critical fix', 'critical fixes')}{rest}.")
-    shared, group = related(report.follow_ups)
-    if len(group) >= EPIC_SIZE:
-        others = len(report.follow_ups) - len(group)
-        apart = f", and file the other {others} apart" if others else ""
-        advice.append(f"Open an epic for the {len(group)} related follow-ups {shared}{apart}.")
-    elif report.follow_ups:
-        advice.append(f"File {count(len(report.follow_ups), 'issue')} for the follow-up work.")
+        fixes = count(len(report.fixes), "critical fix", "critical fixes")
+        if is_proved and not report.proof.open:
+            advice.append(f"Make {fixes}, unless the patch already does.")
+        else:
+            advice.append(f"Make {fixes}.")
+    if report.follow_ups:
+        advice.append(_how_to_file(report.follow_ups))
     if any(not doubt.finding_stands for doubt in report.unverified):
         advice.append("Check the unverified claims yourself before you act on them.")
-    if grave := [finding for finding in report.set_aside if finding.must_fix]:
+    grave = [finding for finding in report.set_aside if finding.must_fix]
+    if grave:
         advice.append(f"Look at {count(len(grave), 'grave finding')} that the last step left out.")
+    if not advice:
+        advice.append(_nothing_to_do(report))
     cut_short = [step.id for step in report.steps if step.cut_short]
-    return [
-        *(f"The budget cut {name} short, so do not take its silence for a pass." for name in cut_short),
-        *(advice or [_nothing_to_do(report)]),
-    ]
+    warnings = [f"The budget cut {name} short, so do not take its silence for a pass." for name in cut_short]
+    return warnings + advice
+
+
+def _how_to_file(follow_ups: list[Finding]) -> str:
+    shared, group = related(follow_ups)
+    if len(group) < EPIC_SIZE:
+        return f"File {count(len(follow_ups), 'issue')} for the follow-up work."
+    epic = f"Open an epic for the {len(group)} related follow-ups {shared}"
+    others = len(follow_ups) - len(group)
+    if others:
+        return f"{epic}, and file the other {others} apart."
+    return f"{epic}."
 
 
 def _nothing_to_do(report: Report) -> str:
@@ -297,7 +339,8 @@ def _nothing_to_do(report: Report) -> str:
 def _step_line(run: Run, name: str, handoff: Handoff | None) -> StepLine:
     progress = run.steps[name]
     worker = progress.worker if progress.worker in run.workers else ""
-    note, visible = handoff.summary if handoff else progress.reason, run.visible_steps
+    note = handoff.summary if handoff else progress.reason
+    visible = run.visible_steps
     return StepLine(
         id=name,
         role=progress.step.role,

@@ -23,35 +23,39 @@ _NOT_SOURCE = (
 
 
 def gaps(report: Report) -> list[str]:
-    """Why the report's silence is no pass. Empty if it is complete."""
-    unread = sum(reason not in _NOT_SOURCE for reason in report.uncovered.values())
-    return [
-        *(report.missing or ([] if report.result == "success" else [f"the run is {report.result}"])),
-        *(f"the budget cut {step.id} short" for step in report.steps if step.cut_short),
-        *(f"the gate {name} is still open" for name, gate in report.gates.items() if gate["state"] == "open"),
-        *([f"{count(unread, 'file')} not covered"] if unread else []),
-    ]
+    """Returns the reasons why the report's silence is no pass. A complete report has none."""
+    reasons = list(report.missing)
+    if not reasons and report.result != "success":
+        reasons.append(f"the run is {report.result}")
+    reasons += [f"the budget cut {step.id} short" for step in report.steps if step.cut_short]
+    reasons += [f"the gate {name} is still open" for name, gate in report.gates.items() if gate["state"] == "open"]
+    unread = [path for path, reason in report.uncovered.items() if reason not in _NOT_SOURCE]
+    if unread:
+        reasons.append(f"{count(len(unread), 'file')} not covered")
+    return reasons
 
 
 def with_gaps(report: Report, more: Sequence[str]) -> Report:
-    """The report, marked incomplete for reasons that lie outside its run."""
+    """Returns the report, marked incomplete for reasons that lie outside its run."""
     if not more:
         return report
-    return report.model_copy(
-        update={
-            "missing": [*more, *report.missing],
-            "result": "degraded" if report.result == "success" else report.result,
-            "verdict": None if report.verdict == "no_fixes_needed" else report.verdict,
-        }
-    )
+    marked = report.model_copy(update={"missing": [*more, *report.missing]})
+    if marked.result == "success":
+        marked.result = "degraded"
+    if marked.verdict == "no_fixes_needed":
+        marked.verdict = None
+    return marked
 
 
 def at_or_above(report: Report, level: str, proved_only: bool = False) -> list[Finding]:
-    """The findings of that severity or a graver one that fail a build. The level "none" has none."""
-    limit = -1 if level == "none" else SEVERITIES.index(level)
+    """Returns the findings of that severity or a graver one that fail a build. The level "none" has none."""
+    if level == "none":
+        return []
+    limit = SEVERITIES.index(level)
     counted = ("proved",) if proved_only else ("proved", "quoted")
     return [finding for finding in report.findings if finding.rank <= limit and finding.standing in counted]
 
 
 def refused_gates(report: Report) -> list[str]:
+    """Returns the names of the gates that a reviewer refused."""
     return [name for name, gate in report.gates.items() if gate["state"] == "refused"]

@@ -14,6 +14,7 @@ _TEMPLATES = Path(__file__).parent / "templates"
 
 
 def html(report: Report) -> str:
+    """Returns the whole page, with its style sheet inside it."""
     style = (_TEMPLATES / "page.css").read_text(encoding="utf-8")
     timed = [step for step in report.steps if 0 < step.started < step.ended]
     return filled(

@@ -14,9 +14,10 @@ _SECTION_HEADINGS = ("h1", "h2")
 
 
 def plain_text(markdown: str) -> str:
-    """Sections stand apart, and what is in one is indented below its heading."""
+    """Returns the Markdown as text in which sections stand apart, each indented below its heading."""
     document = SyntaxTreeNode(MarkdownIt("commonmark", {"html": False}).enable("table").parse(markdown))
-    lines, depth = [], 0
+    lines = []
+    depth = 0
     for block in document.children:
         if block.type == "hr":
             lines.append("")
@@ -52,7 +53,7 @@ def _list_item(item: SyntaxTreeNode) -> str:
 
 
 def _words(node: SyntaxTreeNode) -> str:
-    """A code span keeps its backticks, which show where a command ends."""
+    """Returns the node's text. A code span keeps its backticks, which show where a command ends."""
     if node.children:
         return "".join(_words(child) for child in node.children)
     if node.type in ("softbreak", "hardbreak"):

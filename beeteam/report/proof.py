@@ -50,8 +50,10 @@ class ChangedTest(_Shape):
     new: str
 
     def as_diff(self) -> str:
-        old, new = self.old.splitlines(), self.new.splitlines()
-        return "\n".join([*(f"-{line}" for line in old), *(f"+{line}" for line in new)])
+        """Returns the old lines and then the new ones, each with its sign."""
+        removed = [f"-{line}" for line in self.old.splitlines()]
+        added = [f"+{line}" for line in self.new.splitlines()]
+        return "\n".join(removed + added)
 
 
 class FindingResult(_Shape):
@@ -121,6 +123,8 @@ class OtherPatch(_Shape):
 
 
 class Bug(_Shape):
+    """How far a run about several bugs got with one of them."""
+
     bug: str
     state: str
     cause: str = ""
@@ -129,6 +133,8 @@ class Bug(_Shape):
 
 
 class Proof(_Shape):
+    """What the engine has shown of a patch or a change, and what it has not."""
+
     state: State = "unproved"
     patch: Optional[str] = None  # the path of its file
     introduced_by: Optional[str] = None

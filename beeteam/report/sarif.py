@@ -28,38 +28,44 @@ _LINE_NUMBER = re.compile(r"^\s*\d+\s*[:|→\t]")
 
 
 def sarif(report: Report) -> str:
-    """Only verified findings are results. What is unverified or was set aside is a note on the invocation."""
-    findings = report.findings
-    rules = sorted({_rule(finding) for finding in findings})
+    """Returns the report as a SARIF log. Only verified findings and untested parts are results."""
+    run = {
+        "tool": {"driver": {"name": "bee-team", "version": __version__, "rules": _rules(report)}},
+        "automationDetails": {"id": f"bee-team/{report.recipe}/{report.run}"},
+        "invocations": [_invocation(report)],
+        "results": _results(report),
+    }
+    return json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}, indent=2) + "\n"
+
+
+def _rules(report: Report) -> list[dict[str, Any]]:
+    names = sorted({_rule(finding) for finding in report.findings})
+    rules = [_descriptor(name, report.findings) for name in names]
+    if report.proof.untested:
+        rules.append(_UNTESTED)
+    return rules
+
+
+def _invocation(report: Report) -> dict[str, Any]:
+    """Says whether the run was complete, and notes what is unverified or was set aside."""
     missing = gaps(report)
     notices = [
         *(("error", f"Incomplete: {gap}") for gap in missing),
         *(("note", f"Unverified: {doubt.finding.title}") for doubt in report.unverified if not doubt.finding_stands),
         *(("note", f"Left out by the last step: {finding.title} ({finding.where})") for finding in report.set_aside),
     ]
-    untested = [_untested(report.prefix, place) for place in report.proof.untested]
-    unused = dict(report.line_hashes)
-    run = {
-        "tool": {
-            "driver": {
-                "name": "bee-team",
-                "version": __version__,
-                "rules": [*(_descriptor(rule, findings) for rule in rules), *([_UNTESTED] if untested else [])],
-            }
-        },
-        "automationDetails": {"id": f"bee-team/{report.recipe}/{report.run}"},
-        "invocations": [
-            {
-                "executionSuccessful": not missing,
-                "toolExecutionNotifications": [{"level": level, "message": {"text": text}} for level, text in notices],
-            }
-        ],
-        "results": [
-            _result(report.prefix, finding, mark, unused) for finding, mark in zip(findings, _fingerprints(findings))
-        ]
-        + untested,
+    return {
+        "executionSuccessful": not missing,
+        "toolExecutionNotifications": [{"level": level, "message": {"text": text}} for level, text in notices],
     }
-    return json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}, indent=2) + "\n"
+
+
+def _results(report: Report) -> list[dict[str, Any]]:
+    unused_hashes = dict(report.line_hashes)
+    results = []
+    for finding, fingerprint in zip(report.findings, _fingerprints(report.findings)):
+        results.append(_result(report.prefix, finding, fingerprint, unused_hashes))
+    return results + [_untested(report.prefix, place) for place in report.proof.untested]
 
 
 def _rule(finding: Finding) -> str:
@@ -91,26 +97,32 @@ def _result(prefix: str, finding: Finding, fingerprint: str, line_hashes: dict[s
     places = [_location(prefix, item) for item in cited]
     # Code scanning wants a location, so a finding that rests on a command alone is about the whole project.
     everywhere = {"artifactLocation": _artifact(prefix.rstrip("/") or "."), "region": {"startLine": 1}}
-    parts = (
-        finding.title,
-        finding.detail,
-        finding.fix and f"Fix: {finding.fix}",
-        finding.check and f"Check: {finding.check.command}",
-        f"Finding {finding.id}, {finding.standing}.",
-    )
+    line_hash = fingerprint
+    if cited:
+        line_hash = line_hashes.pop(cited[0].where, fingerprint)
     return {
         "ruleId": _rule(finding),
         "level": "note" if finding.standing == "older" else _LEVELS[finding.severity],
-        # In a SARIF message, square brackets make a link.
-        "message": {"text": re.sub(r"\](?=\()", r"\\]", "\n\n".join(part for part in parts if part))},
+        "message": {"text": _message(finding)},
         "locations": places[:1] or [{"physicalLocation": everywhere}],
         "relatedLocations": [{"id": number, **place} for number, place in enumerate(places[1:], 1)],
         "partialFingerprints": {
             "citedCode/v1": fingerprint,
-            "primaryLocationLineHash": line_hashes.pop(cited[0].where if cited else "", fingerprint),
+            "primaryLocationLineHash": line_hash,
         },
         "properties": {"severity": finding.severity, "id": finding.id, "standing": finding.standing},
     }
+
+
+def _message(finding: Finding) -> str:
+    parts = [finding.title, finding.detail]
+    if finding.fix:
+        parts.append(f"Fix: {finding.fix}")
+    if finding.check:
+        parts.append(f"Check: {finding.check.command}")
+    parts.append(f"Finding {finding.id}, {finding.standing}.")
+    text = "\n\n".join(part for part in parts if part)
+    return re.sub(r"\](?=\()", r"\\]", text)  # In a SARIF message, square brackets make a link.
 
 
 def _untested(prefix: str, place: Place) -> dict[str, Any]:
@@ -131,21 +143,24 @@ def _location(prefix: str, item: Evidence) -> dict[str, Any]:
     first = max(item.line, 1)
     region = {"startLine": first, "startColumn": 1, "endLine": max(first, item.end)}
     end_column = len(item.quote.rpartition("\n")[2].encode("utf-16-le", "replace")) // 2 + 1
-    return {
+    location: dict[str, Any] = {
         "physicalLocation": {
             "artifactLocation": _artifact(prefix + (item.path or "")),
             "region": {**region, "endColumn": end_column, "snippet": {"text": item.quote}},
-        },
-        **({"properties": {"revision": item.rev}} if item.rev else {}),
+        }
     }
+    if item.rev:
+        location["properties"] = {"revision": item.rev}
+    return location
 
 
 def _fingerprints(findings: list[Finding]) -> list[str]:
-    """Findings about equal code in one file are numbered from its top, whatever their order in the report."""
+    """Returns each finding's fingerprint. Those about equal code in one file are numbered from its top."""
 
     def position(index: int) -> tuple[int, str]:
         finding = findings[index]
-        return finding.citations[0].line if finding.citations else 0, finding.category
+        line = finding.citations[0].line if finding.citations else 0
+        return line, finding.category
 
     seen: Counter[str] = Counter()
     marks = [""] * len(findings)
@@ -157,9 +172,14 @@ def _fingerprints(findings: list[Finding]) -> list[str]:
 
 
 def _identity(finding: Finding) -> list[str]:
-    """The file and the words of the first line quoted: no line number, and nothing that a model words freely."""
+    """Returns the file and the words of the first line quoted: no line number, and none of a model's own words."""
     if not finding.citations:
         return ["", *finding.where.split()]
     first = finding.citations[0]
-    rows = (_LINE_NUMBER.sub("", row) for row in first.quote.splitlines() if not re.fullmatch(r"\s*```\w*", row))
-    return [first.path or "", *next(filter(None, (re.findall(r"\w+", row) for row in rows)), first.quote.split())]
+    path = first.path or ""
+    for row in first.quote.splitlines():
+        is_fence = re.fullmatch(r"\s*```\w*", row)
+        words = re.findall(r"\w+", _LINE_NUMBER.sub("", row))
+        if words and not is_fence:
+            return [path, *words]
+    return [path, *first.quote.split()]

@@ -12,21 +12,25 @@ from beeteam.run.state import Run
 
 
 def timeline(handoffs: Iterable[Handoff]) -> list[Moment]:
-    """Times that are not ISO 8601 come last, in the order given."""
-    moments = {(_instant(m.time) or m.time, m.event.casefold()): m for h in handoffs for m in h.timeline}
+    """Returns the handoffs' moments in order, each once. Times that are not ISO 8601 come last, as they were given."""
+    moments = {}
+    for handoff in handoffs:
+        for moment in handoff.timeline:
+            when = _instant(moment.time) or moment.time
+            moments[when, moment.event.casefold()] = moment
     return sorted(moments.values(), key=lambda moment: _instant(moment.time) or float("inf"))
 
 
 def _instant(time: str) -> float | None:
     try:
-        found = datetime.fromisoformat(re.sub(r"(?:\.\d+)?\s*(Z|UTC)$", "+00:00", time))
-        return found.replace(tzinfo=found.tzinfo or timezone.utc).timestamp()
+        parsed = datetime.fromisoformat(re.sub(r"(?:\.\d+)?\s*(Z|UTC)$", "+00:00", time))
+        return parsed.replace(tzinfo=parsed.tzinfo or timezone.utc).timestamp()
     except ValueError:
         return None
 
 
 def uncovered(run: Run, handoffs: Mapping[str, Handoff], calls: Sequence[Call] | None) -> dict[str, str]:
-    """Each file that no one examined, with how that is known. A run driven by hand has no `calls` to go by."""
+    """Returns each file that no one examined, with how that is known. A run driven by hand has no `calls`."""
     missed = dict(run.recipe.scope.left_out)
     assigned = {path: name for name, progress in run.steps.items() for path in progress.step.files}
     touched = "\n".join(call.path or call.command for call in calls or ())

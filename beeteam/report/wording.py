@@ -20,17 +20,24 @@ _STANDINGS = {"older": "older than this change", "quoted": "quoted, not run"}
 
 
 def verdict(report: Report) -> str:
+    """Returns the verdict in words, or "" if the report has none."""
     if report.verdict == "fixes_required":
-        return "fixes required" if report.fixes else "fixes required, but no critical fix is verified"
+        if report.fixes:
+            return "fixes required"
+        return "fixes required, but no critical fix is verified"
     if report.proof_expected and not report.findings_expected:
         return ""
     if report.result != "success":
         return "none, since the run is incomplete"
-    return ("no further fixes needed" if report.written else "no fixes needed") if report.verdict else ""
+    if not report.verdict:
+        return ""
+    if report.written:
+        return "no further fixes needed"
+    return "no fixes needed"
 
 
 def why(report: Report) -> str:
-    """The sentence that follows the proof's state."""
+    """Returns the sentence that follows the proof's state."""
     if report.proof.why:
         return " ".join([report.proof.why[0].upper() + report.proof.why[1:], *_lint_caveats(report.proof)])
     return {
@@ -40,37 +47,51 @@ def why(report: Report) -> str:
     }[report.proof.state]
 
 
-def outcome(check: SuiteResult) -> str:
-    """How one of the engine's own commands ended. A suite's verdict is the gate's, and is never made again here."""
-    if check.green is None:
-        ended = "hit its time limit" if check.code is None else "failed" if check.code else "passed"
-        return f"{ended}: {check.reason}" if check.reason else ended
-    if not check.green:
-        return f"failed: {check.reason}" if check.reason else "failed"
-    return "passed" if check.code == 0 else check.reason or "no test that passed before fails"
+def outcome(result: SuiteResult) -> str:
+    """Says how one of the engine's own commands ended. A suite's verdict is the gate's, and is not made again here."""
+    if result.green:
+        if result.code == 0:
+            return "passed"
+        return result.reason or "no test that passed before fails"
+    ended = _ending(result.code) if result.green is None else "failed"
+    if result.reason:
+        return f"{ended}: {result.reason}"
+    return ended
+
+
+def _ending(code: int | None) -> str:
+    if code is None:
+        return "hit its time limit"
+    return "failed" if code else "passed"
 
 
 def standing(report: Report, finding: Finding) -> str:
-    """What a finding rests on, after its mark from a second review."""
-    kind = report.results[finding.id].kind if finding.id in report.results else ""
+    """Says what a finding rests on, after its mark from a second review."""
+    result = report.results.get(finding.id)
     words = _STANDINGS.get(finding.standing, finding.standing)
-    if finding.standing == "proved":
-        words = _PROVED.get(kind, words)
+    if finding.standing == "proved" and result:
+        words = _PROVED.get(result.kind, words)
     elif finding.standing == "quoted" and not finding.citations:
         words = "observed by a worker"
-    return f"{finding.status}, {words}" if finding.status else words
+    if finding.status:
+        return f"{finding.status}, {words}"
+    return words
 
 
 def check_of(report: Report, finding: Finding) -> CheckResult | None:
+    """Returns the finding's check with its outcomes, or as not run if it has no result, or None if it has no check."""
     result = report.results.get(finding.id)
     if result and result.check:
         return result.check
-    return CheckResult(**vars(finding.check)) if finding.check else None
+    if finding.check:
+        return CheckResult(**vars(finding.check))
+    return None
 
 
 def before_and_after(check: CheckResult) -> str:
     """Says what a check does without a patch or a change, and with it."""
-    before, after = _counted(check.before, check.counts_before), _counted(check.after, check.counts_after)
+    before = _counted(check.before, check.counts_before)
+    after = _counted(check.after, check.counts_after)
     if check.after == "not run":
         ran = before
     elif check.mended:
@@ -81,7 +102,9 @@ def before_and_after(check: CheckResult) -> str:
         ran = f"{after} with the change, and was not run without it"
     else:
         ran = f"{before} without the change, and {after} with it"
-    return f"{ran} ({check.note})" if check.note else ran
+    if check.note:
+        return f"{ran} ({check.note})"
+    return ran
 
 
 def _counted(outcome: str, counts: Counts | None) -> str:
@@ -112,20 +135,22 @@ def lint(result: LintResult) -> str:
 def _lint_caveats(proof: Proof) -> list[str]:
     caveats = []
     for state, opening in (("failed", "It fails"), ("skipped", "Not run on it:")):
-        commands = dict.fromkeys(code_span(one.command) for one in proof.lints if one.state == state)
+        commands = dict.fromkeys(code_span(result.command) for result in proof.lints if result.state == state)
         if commands:
             caveats.append(f"{opening} {', '.join(commands)}.")
     return caveats
 
 
 def asides(result: SuiteResult) -> list[str]:
-    """The notes on a run of the suite, and its flaky tests unless a note is about them."""
-    told = any(test in note for test in result.flaky for note in result.notes)
-    return [*([f"Flaky: {', '.join(result.flaky[:30])}."] if result.flaky and not told else []), *result.notes]
+    """Returns the notes on a run of the suite, after its flaky tests unless a note is about them."""
+    is_noted = any(test in note for test in result.flaky for note in result.notes)
+    if not result.flaky or is_noted:
+        return list(result.notes)
+    return [f"Flaky: {', '.join(result.flaky[:30])}.", *result.notes]
 
 
 def stretches(citation: Evidence) -> list[str]:
-    """The cited lines, or the two ends of a long passage."""
+    """Returns the cited lines, or the two ends of a long passage."""
     lines = citation.quote.split("\n")
     if len(lines) <= 3 * _QUOTE_LINES:
         return [citation.quote]
@@ -133,14 +158,16 @@ def stretches(citation: Evidence) -> list[str]:
 
 
 def diff(report: Report) -> tuple[str, int]:
-    """The start of the patch without git's bookkeeping, and how many lines follow it."""
+    """Returns the start of the patch without git's bookkeeping, and how many lines follow it."""
     lines = [line for line in report.proof.diff.removesuffix("\n").split("\n") if not line.startswith("index ")]
     return "\n".join(lines[:_DIFF_LINES]), max(0, len(lines) - _DIFF_LINES)
 
 
 def footnote(report: Report) -> str:
-    """What was checked, and what that does not show."""
-    ran = "The engine ran each check itself." if report.proof.checks or report.results else ""
+    """Says what was verified, and what that does not show."""
+    ran = ""
+    if report.proof.checks or report.results:
+        ran = "The engine ran each check itself."
     if ran and not (report.findings or report.unverified):
         return ran
     commands = ", and each command in the workers' transcripts"

@@ -4,25 +4,27 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from beeteam.proof.sweep.behaviour import Behaviour
-from beeteam.report import behaviour, wording
+from beeteam.report import wording
 from beeteam.report.model import Report
 from beeteam.report.proof import Proof
-from beeteam.report.pull_request.comments import inert, inert_title, passage
+from beeteam.report.pull_request.comments import behaviour_parts, inert, inert_title
 from beeteam.text import code_span, count, one_line
 
 _MAX_BODY = 60_000  # GitHub takes 65,536 characters.
-_MAX_FILES, _MAX_SECTION = 30, 8000
+_MAX_FILES = 30
+_MAX_SECTION = 8000
 
 
 def title(subjects: Sequence[str]) -> str:
     """Returns the subject of the first commit, and counts any others."""
-    more = f" (and {count(len(subjects) - 1, 'more fix', 'more fixes')})" if subjects[1:] else ""
-    return inert_title(subjects[0] + more)
+    text = subjects[0]
+    if len(subjects) > 1:
+        text += f" (and {count(len(subjects) - 1, 'more fix', 'more fixes')})"
+    return inert_title(text)
 
 
 def body(report: Report, issues: Sequence[str], files: Sequence[tuple[str, int, int]], *, other_patch: str = "") -> str:
-    """`files` has each changed path, with the lines added and removed.
+    """Returns the pull request's body. `files` has each changed path, with the lines added and removed.
 
     `other_patch` describes the run's second patch, if that is the one. The report's details are of the first.
     """
@@ -33,7 +35,7 @@ def body(report: Report, issues: Sequence[str], files: Sequence[tuple[str, int, 
         parts.append(_proof(report.proof))
     parts += ["## What changed", _files(files)]
     if report.proof.behaviour and not other_patch:
-        parts += _behaviour(report.proof.behaviour)
+        parts += behaviour_parts(report.proof.behaviour, _MAX_SECTION)
     parts = [part for part in parts if part]
     while sum(len(part) + 2 for part in parts) > _MAX_BODY:
         parts.pop()
@@ -48,19 +50,15 @@ def _cause(report: Report) -> list[str]:
 
 
 def _proof(proof: Proof) -> str:
-    lines = [f"{code_span(one_line(c.command, 300))}: {inert(wording.before_and_after(c), 400)}" for c in proof.checks]
-    lines += [f"The suite, {code_span(one.command)}: {inert(wording.suite(one), 600)}" for one in proof.suites]
-    lines += [f"{code_span(one.command)} {inert(wording.lint(one), 400)}" for one in proof.lints]
-    lines += [f"**Open {one.kind}:** {inert(one.title, 300)}" for one in proof.open]
-    lines += [f"**Declined {one.kind}:** {inert(one.title, 300)} ({inert(one.reason, 300)})" for one in proof.declined]
+    lines = []
+    for check in proof.checks:
+        lines.append(f"{code_span(one_line(check.command, 300))}: {inert(wording.before_and_after(check), 400)}")
+    lines += [f"The suite, {code_span(suite.command)}: {inert(wording.suite(suite), 600)}" for suite in proof.suites]
+    lines += [f"{code_span(lint.command)} {inert(wording.lint(lint), 400)}" for lint in proof.lints]
+    lines += [f"**Open {objection.kind}:** {inert(objection.title, 300)}" for objection in proof.open]
+    for objection in proof.declined:
+        lines.append(f"**Declined {objection.kind}:** {inert(objection.title, 300)} ({inert(objection.reason, 300)})")
     return "\n".join(f"- {line}" for line in lines)
-
-
-def _behaviour(swept: Behaviour) -> list[str]:
-    parts = [behaviour.headline(swept)]
-    for section in behaviour.sections(swept):
-        parts += [section.heading, passage(section.text, _MAX_SECTION)]
-    return [*parts, *map(inert, behaviour.asides(swept))]
 
 
 def _files(files: Sequence[tuple[str, int, int]]) -> str:

@@ -38,7 +38,7 @@ class Remembered(BaseModel):
 
 
 class Review(BaseModel):
-    """`series`, `base`, `head`, `readers` and `fingerprints` are those of its `Scope`."""
+    """What one review read and found. `series`, `base`, `head`, `readers` and `fingerprints` are its `Scope`'s."""
 
     run: str
     at: float
@@ -55,6 +55,7 @@ REVIEW = side_files.for_model("review", Review)
 
 
 def saved(folder: runs.RunFolder) -> Review | None:
+    """Returns the review that the run saved, or None if there is none or it is damaged."""
     try:
         return REVIEW.read(folder)
     except (ValueError, KeyError, TypeError):
@@ -62,24 +63,33 @@ def saved(folder: runs.RunFolder) -> Review | None:
 
 
 def reviews(root: Path, base: Path, request: PullRequest | None) -> tuple[list[Review], str]:
-    """The project's earlier reviews and the pull request's, oldest first, and a note if GitHub's could not be had."""
-    found, trouble = [review for review in map(saved, runs.all_runs(root)) if review], ""
-    try:
-        here = {review.run for review in found}  # These are whole, while a posted one may have been cut to fit.
-        found += [review for review in (on_github(base, request) if request else []) if review.run not in here]
-    except github.GhError as error:
-        trouble = f"earlier reviews on GitHub could not be read ({one_line(str(error), 150)})"
-    return sorted(found, key=lambda review: review.at), trouble
+    """Returns the earlier reviews, here and on the pull request, oldest first, and a note if GitHub gave none."""
+    known = [review for review in map(saved, runs.all_runs(root)) if review]
+    note = ""
+    if request:
+        here = {review.run for review in known}  # These are whole, while a posted one may have been cut to fit.
+        try:
+            known += [review for review in on_github(base, request) if review.run not in here]
+        except github.GhError as error:
+            note = f"earlier reviews on GitHub could not be read ({one_line(str(error), 150)})"
+    return sorted(known, key=lambda review: review.at), note
 
 
 def on_github(root: Path, request: PullRequest, also: str = "") -> list[Review]:
-    """The reviews that the account in use, or `also`, has posted, oldest first. Anyone else's could be forged."""
+    """Returns the reviews that our account, or `also`, has posted, oldest first. Anyone else's could be forged."""
     api = github.Api(root, request.repository)
-    found = [(item, _MARKER.search(item.get("body") or "")) for item in api.items(f"pulls/{request.number}/reviews")]
-    marked = [(github.author(item), marker[1]) for item, marker in found if marker]
-    account = api.account() if marked else ""
+    marked = []
+    for item in api.items(f"pulls/{request.number}/reviews"):
+        match = _MARKER.search(item.get("body") or "")
+        if match:
+            marked.append((github.author(item), match[1]))
+    if not marked:
+        return []
+    trusted = (api.account().lower(), also)
     posted = []
-    for packed in (packed for login, packed in marked if login and login.lower() in (account.lower(), also)):
+    for login, packed in marked:
+        if not login or login.lower() not in trusted:
+            continue
         with contextlib.suppress(ValueError, zlib.error):
             text = zlib.decompressobj().decompress(base64.b64decode(packed), _MAX_UNPACKED)
             posted.append(Review.model_validate_json(text))
@@ -87,22 +97,24 @@ def on_github(root: Path, request: PullRequest, also: str = "") -> list[Review]:
 
 
 def marker(review: Review, limit: int) -> str:
-    """The review as a hidden comment of at most `limit` characters."""
+    """Returns the review as a hidden comment of at most `limit` characters."""
     for smaller in _shrinking(review.model_copy(deep=True)):
         packed = base64.b64encode(zlib.compress(smaller.model_dump_json(exclude_defaults=True).encode(), 9)).decode()
-        if len(text := f"<!-- bee-team review 1 {packed} -->") <= limit:
+        text = f"<!-- bee-team review 1 {packed} -->"
+        if len(text) <= limit:
             break
     return text
 
 
 def _shrinking(review: Review) -> Iterator[Review]:
-    """The review, and then the same with less and less. Without fingerprints the next review reads everything."""
+    """Yields the review, and then the same with less and less. Without fingerprints the next review reads all."""
     yield review
     review.fingerprints = {}
     yield review
-    for one in sorted(review.findings, key=lambda one: -sum(map(len, one.files.values()))):
-        if one.files:
-            one.files, one.finding.check = {}, None
+    for remembered in sorted(review.findings, key=lambda remembered: -sum(map(len, remembered.files.values()))):
+        if remembered.files:
+            remembered.files = {}
+            remembered.finding.check = None
             yield review
     while review.findings:
         del review.findings[len(review.findings) * 3 // 4 :]

@@ -26,7 +26,7 @@ _REJECTED = 422
 
 
 def destination(folder: RunFolder) -> str:
-    """Where `post` would put the review, such as github.com/o/r#7, or "". This needs no network."""
+    """Returns where `post` would put the review, such as github.com/o/r#7, or "". This needs no network."""
     run = folder.read()
     request = run.recipe.scope.pull_request
     if not request or (run.head != request.head and not run.recipe.scope.tip.startswith("pr:")):
@@ -35,7 +35,7 @@ def destination(folder: RunFolder) -> str:
 
 
 def pull_request_for(root: Path, request: PullRequest | None, tip: str, head: str) -> PullRequest:
-    """The pull request on which a review of `head` belongs. Refuses if GitHub could not show what was reviewed."""
+    """Returns the pull request for a review of `head`. Refuses if GitHub could not show what was reviewed."""
     request = request or github.open_pull_request(root)
     if request is None:
         raise Refusal("There is no pull request to comment on. Name one by its number, or open one: gh pr create")
@@ -48,7 +48,7 @@ def pull_request_for(root: Path, request: PullRequest | None, tip: str, head: st
 
 
 def post(folder: RunFolder) -> Filed:
-    """What to tell the user. A failure is told, not raised, and a second call posts nothing twice."""
+    """Posts the run's review. A failure is in the result and is not raised, and a second call posts nothing twice."""
     with open(folder.path / "comment.lock", "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         try:
@@ -73,17 +73,20 @@ def _post(folder: RunFolder, lock: int) -> str:
     where = f"{request.repository or github.repository(root)}#{request.number}"
     if any(review.run == other.run for other in earlier) or (not fresh and _says_the_same(review, earlier)):
         return f"Nothing new to post on {where}."
-    review.posted = [one.finding.id for one in fresh]
-    api, diff = github.Api(root, request.repository, [lock]), placement.Diff(root, report.prefix, review.base, run.head)
+    review.posted = [remembered.finding.id for remembered in fresh]
+    api = github.Api(root, request.repository, [lock])
+    diff = placement.Diff(root, report.prefix, review.base, run.head)
     # GitHub rejects the whole review for one line that is not in its own diff, which may differ from git's.
     diffs: list[Callable[[], Mapping[str, placement.FileDiff]]] = [
-        lambda: diff.by_git([one.finding for one in fresh]),
+        lambda: diff.by_git([remembered.finding for remembered in fresh]),
         lambda: placement.by_github(api, request.number),
-        dict,
+        dict,  # With no diff, every finding goes into the body.
     ]
     while True:
         files = diffs.pop(0)()
-        payload = _payload(review, report, [(one, diff.place(one.finding, files)) for one in fresh])
+        payload = _payload(
+            review, report, [(remembered, diff.place(remembered.finding, files)) for remembered in fresh]
+        )
         try:
             posted = api.post(f"pulls/{request.number}/reviews", payload)
         except github.GhError as error:
@@ -96,30 +99,34 @@ def _post(folder: RunFolder, lock: int) -> str:
 
 def _not_yet_posted(review: Review, earlier: list[Review]) -> list[Remembered]:
     posted = {name for other in earlier for name in other.posted}
-    known = {one.finding.id: one.finding for other in earlier for one in other.findings}
-    again = pair([one.finding for one in review.findings], list(known.values()))
-    return [one for at, one in enumerate(review.findings) if at not in again and one.finding.id not in posted]
+    known = {remembered.finding.id: remembered.finding for other in earlier for remembered in other.findings}
+    again = pair([remembered.finding for remembered in review.findings], list(known.values()))
+    return [
+        remembered
+        for position, remembered in enumerate(review.findings)
+        if position not in again and remembered.finding.id not in posted
+    ]
 
 
 def _says_the_same(review: Review, earlier: list[Review]) -> bool:
-    """Whether the last review that was posted is of the same commit, read as much and left as much open."""
-
-    def gist(one: Review) -> tuple[str, int]:
-        return one.head, len(one.findings)
-
-    return bool(earlier) and gist(review) == gist(earlier[-1]) and review.fingerprints == earlier[-1].fingerprints
+    """Tells whether the last review that was posted is of the same commit, read as much and left as much open."""
+    if not earlier:
+        return False
+    last = earlier[-1]
+    is_same_reading = review.head == last.head and review.fingerprints == last.fingerprints
+    return is_same_reading and len(review.findings) == len(last.findings)
 
 
 def _payload(review: Review, report: Report, fresh: list[tuple[Remembered, placement.Place | None]]) -> dict[str, Any]:
-    inline = [(one, place) for one, place in fresh if place][:_MAX_INLINE]
-    outside = [one for one, place in fresh if (one, place) not in inline]
+    inline = [(remembered, place) for remembered, place in fresh if place][:_MAX_INLINE]
+    outside = [remembered for remembered, place in fresh if (remembered, place) not in inline]
     marker = history.marker(review, _MAX_MARKER)
     return {
         "commit_id": review.head,
         "event": "COMMENT",
         "body": f"{comments.summary(report, outside, _MAX_BODY - len(marker))}\n\n{marker}",
         "comments": [
-            {**place.fields(), "body": comments.comment(one, report, inline=True, suggest=place.exact)}
-            for one, place in inline
+            {**place.fields(), "body": comments.comment(remembered, report, inline=True, suggest=place.exact)}
+            for remembered, place in inline
         ],
     }
