@@ -16,7 +16,7 @@ from beeteam.evidence.handoff import Finding, short_hash
 from beeteam.evidence.merge import related
 from beeteam.repo import github
 from beeteam.repo.github import GhError
-from beeteam.report.model import EPIC_SIZE
+from beeteam.report.advice import EPIC_SIZE
 from beeteam.report.pull_request.comments import evidence_parts, inert_title, passage
 from beeteam.report.pull_request.follow_up import pair
 from beeteam.report.report_file import REPORT

@@ -9,7 +9,8 @@ from lab.bills import CAUSE, citation, finding, handoff
 from beeteam.evidence.handoff import Handoff
 from beeteam.evidence.merge import carry_over
 from beeteam.report import formats, render
-from beeteam.report.model import Report, Usage, build, with_findings
+from beeteam.report.building import build, with_findings
+from beeteam.report.model import Report, Usage
 from beeteam.report.outcome import at_or_above, refused_gates
 from beeteam.report.proof import CheckResult, FindingResult, Proof, SuiteResult
 from beeteam.run.recipe import ResolvedRecipe, Step

@@ -20,8 +20,9 @@ from beeteam.evidence.checks import check_observations
 from beeteam.evidence.handoff import Finding, Handoff
 from beeteam.evidence.observations import Call
 from beeteam.report import render
+from beeteam.report.building import build
 from beeteam.report.excerpts import excerpts
-from beeteam.report.model import Report, Usage, build
+from beeteam.report.model import Report, Usage
 from beeteam.report.outcome import with_gaps
 from beeteam.report.pull_request.follow_up import settle
 from beeteam.report.report_file import REPORT

@@ -12,8 +12,9 @@ from beeteam.errors import Refusal
 from beeteam.evidence.handoff import Evidence, Finding
 from beeteam.evidence.merge import same_fault
 from beeteam.repo.git import git, line
+from beeteam.report.building import with_findings
 from beeteam.report.line_hashes import line_hashes
-from beeteam.report.model import Report, with_findings
+from beeteam.report.model import Report
 from beeteam.report.outcome import gaps
 from beeteam.report.pull_request import history
 from beeteam.report.pull_request.history import Remembered, Review
