@@ -42,9 +42,9 @@ def build(
     findings = sorting.sort(handoffs, last, results)
     has_patch = bool(proof and proof.diff)
     asked = _asked_fields(run, has_patch=has_patch)
-    documents = []
-    if final or not run.has_writers:
-        documents = [handoff.document for handoff in sources if handoff.document]
+    documents = [handoff.document for handoff in sources if handoff.document]
+    if documents and not final and run.has_writers:
+        documents = []
     solvers = []
     if has_patch and not final:
         # A later attempt at a fix knows the cause better than an earlier one.
