@@ -21,7 +21,8 @@ function show($: EngineInterface, count: number): void {
   $.ui.invalidate('ui.render')
 }
 
-function hide($: EngineInterface): void {
+/** A second hook on `command.run` would make the client show each command without its arguments. */
+export function hideProveLine($: EngineInterface): void {
   turn.id += 1
   show($, 0)
 }
@@ -58,7 +59,7 @@ async function offer($: EngineInterface, durationMs: number): Promise<void> {
 async function turnOff($: EngineInterface): Promise<void> {
   const path = await offSwitch($)
   await $.fs.write(path, '')
-  hide($)
+  hideProveLine($)
   $.ui.log(`That line is off for good. To have it back, delete ${path}`)
 }
 
@@ -83,12 +84,12 @@ export function registerProveLine(on: On): void {
   })
 
   on('turn.start', ($, e, next) => {
-    hide($)
+    hideProveLine($)
     return next(e)
   })
 
-  on('command.run', ($, e, next) => {
-    hide($)
+  on('session.end', { reason: 'clear' }, ($, e, next) => {
+    hideProveLine($)
     return next(e)
   })
 

@@ -2,7 +2,7 @@
 import type { EngineInterface, Register } from 'claude-code'
 import { registerAccess } from './access'
 import { registerChecks } from './checks'
-import { registerProveLine } from './prove-line'
+import { hideProveLine, registerProveLine } from './prove-line'
 import { complain, judge, loaded, loading, open, relay, report } from './relay'
 import { registerStartTool } from './start-tool'
 import { goingIdle, registerTeamwork } from './teamwork'
@@ -58,6 +58,7 @@ export const register: Register = on => {
   })
 
   on('command.run', { command: COMMANDS }, async ($, e, next) => {
+    hideProveLine($)
     screen.columns = e.presentation.columns
     await tryClient($)
     const command = e.command.slice('team:'.length)

@@ -77,6 +77,7 @@ def test_a_draft_can_be_edited_in_the_prompt(make_team):
     team.type("/team:run look --budget 900k")
     team.choose("Start look with this task?", 2)
     team.wait_for_screen("/team:run look --budget 900000 -- split() loses a cent")
+    assert team.shows("❯ /team:run look --budget 900k")
     team.client.type(" Add no file.")
     team.wait(lambda: has_ended(team, 1))
     assert f"{DRAFT} Add no file." in team.worker("investigate").brief
