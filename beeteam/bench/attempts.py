@@ -16,9 +16,9 @@ from beeteam.bench.cases import RealCase
 from beeteam.engine.states import States
 from beeteam.errors import Refusal
 from beeteam.evidence.block import Malformed
-from beeteam.evidence.checks import check_citations
 from beeteam.evidence.citations import Sources
 from beeteam.evidence.handoff import Finding, parse
+from beeteam.evidence.verifying import verify_citations
 from beeteam.repo.snapshots import Snapshots
 from beeteam.report.outcome import gaps
 from beeteam.report.report_file import REPORT
@@ -91,7 +91,7 @@ def from_folder(case: RealCase, folder: Path, reply: str = "") -> Attempt:
     attempt = Attempt()
     if case.kind == "change":
         attempt.findings = read_findings(reply)
-        check_citations(attempt.findings, Sources(folder, deleted_in=f"{case.commit}^"))
+        verify_citations(attempt.findings, Sources(folder, deleted_in=f"{case.commit}^"))
         checks = [(finding.title, finding.check) for finding in attempt.findings]
     else:
         attempt.diff, checks = _changes(case, folder), []

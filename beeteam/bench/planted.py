@@ -18,9 +18,9 @@ from beeteam.bench.scoring import score
 from beeteam.claude import headless
 from beeteam.engine.starting.request import Request
 from beeteam.errors import Refusal
-from beeteam.evidence.checks import check_citations
 from beeteam.evidence.citations import Sources
 from beeteam.evidence.handoff import Finding
+from beeteam.evidence.verifying import verify_citations
 from beeteam.report.outcome import gaps
 from beeteam.text import count, duration, one_line, table
 
@@ -66,7 +66,7 @@ def _team(
 
 def _plain(session: headless.HeadlessClient, project: Path, case: PlantedCase) -> list[Finding]:
     findings = read_findings(arms.ask(session, project, prompts.find_cause(case.symptom)))
-    check_citations(findings, Sources(project))
+    verify_citations(findings, Sources(project))
     return findings
 
 

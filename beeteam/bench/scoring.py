@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from beeteam.evidence.checks import verified
 from beeteam.evidence.handoff import Evidence, Finding
+from beeteam.evidence.verifying import verified
 
 MAX_CITED_LINES = 15  # Quoting a whole file is not finding the bug in it.
 

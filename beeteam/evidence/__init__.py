@@ -1,1 +1,1 @@
-"""Handoffs, the checks of their citations and commands, and the merging of findings."""
+"""Handoffs, the verifying of their evidence, and the merging of findings."""

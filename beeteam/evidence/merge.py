@@ -7,8 +7,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from beeteam.evidence.block import Malformed
-from beeteam.evidence.checks import verified
 from beeteam.evidence.handoff import STANDINGS, Evidence, Finding, Handoff, Rewording, identify, short_hash
+from beeteam.evidence.verifying import verified
 from beeteam.text import one_line
 
 

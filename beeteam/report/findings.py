@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 
 from pydantic import BaseModel
 
-from beeteam.evidence.checks import verified
 from beeteam.evidence.handoff import Finding, Handoff
 from beeteam.evidence.merge import give_ids, merged, same_place
+from beeteam.evidence.verifying import verified
 from beeteam.report.proof import FindingResult, Objection, Proof
 
 

@@ -16,9 +16,9 @@ from beeteam.engine.states import States
 from beeteam.engine.supervision.budget import measure
 from beeteam.engine.transaction import LiveRun
 from beeteam.errors import Refusal
-from beeteam.evidence.checks import check_observations
 from beeteam.evidence.handoff import Finding, Handoff
 from beeteam.evidence.observations import Call
+from beeteam.evidence.verifying import verify_observations
 from beeteam.report import render
 from beeteam.report.building import build
 from beeteam.report.excerpts import excerpts
@@ -69,7 +69,7 @@ def _look_up_observations(live: LiveRun, witness: Witness, handoffs: Mapping[str
     calls = None
     if live.run.workers and (cites_output or live.run.recipe.scope.shares):
         calls = witness.tool_calls(live.run)
-    check_observations(findings, calls or [])
+    verify_observations(findings, calls or [])
     return calls
 
 

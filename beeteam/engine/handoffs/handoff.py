@@ -13,10 +13,10 @@ from beeteam.engine.supervision import messages, recovery
 from beeteam.engine.transaction import LiveRun
 from beeteam.engine.writers import plan_approval
 from beeteam.evidence.block import Malformed
-from beeteam.evidence.checks import check_citations
 from beeteam.evidence.citations import Sources
 from beeteam.evidence.handoff import Handoff, parse
 from beeteam.evidence.merge import carry_over
+from beeteam.evidence.verifying import verify_citations
 from beeteam.run.events.steps import CitationsRefused, Revived, ShapeRefused
 from beeteam.store import side_files
 from beeteam.text import one_line
@@ -106,7 +106,7 @@ def _look_up(live: LiveRun, step: str, handoff: Handoff) -> list[str]:
     """
     if live.run.head and not live.run.recipe.needs_snapshots:
         _cite_reviewed_commit(live, handoff)
-    problems = check_citations(handoff.findings, sources_for(live.folder, live.run, step))
+    problems = verify_citations(handoff.findings, sources_for(live.folder, live.run, step))
     _join_with_earlier_findings(live, step, handoff)
     if handoff.status == "done":
         inclusion.note(live, step, handoff)

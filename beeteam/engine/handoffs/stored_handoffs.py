@@ -7,8 +7,8 @@ from pydantic import ValidationError
 from beeteam.engine import changes
 from beeteam.engine.handoffs.sources import sources_for
 from beeteam.engine.transaction import LiveRun
-from beeteam.evidence.checks import recheck_citations
 from beeteam.evidence.handoff import Finding, Handoff
+from beeteam.evidence.verifying import reverify_citations
 from beeteam.run.events.steps import HandoffLost
 from beeteam.store import side_files
 from beeteam.store.runs import Unreadable
@@ -56,7 +56,7 @@ def check_again(live: LiveRun) -> dict[str, Handoff]:
         if step in overwritten:
             # Findings about code that a later step has since changed describe what is no longer there.
             handoff.findings = [finding for finding in handoff.findings if _cites_only_unchanged(finding, changed)]
-        elif handoff.findings and recheck_citations(handoff.findings, sources_for(live.folder, live.run, step)):
+        elif handoff.findings and reverify_citations(handoff.findings, sources_for(live.folder, live.run, step)):
             ACCEPTED.of(step).write(live.folder, handoff)
     return handoffs
 

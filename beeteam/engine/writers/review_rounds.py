@@ -5,8 +5,8 @@ from __future__ import annotations
 from beeteam.engine.changes import within
 from beeteam.engine.handoffs.stored_handoffs import accepted
 from beeteam.engine.transaction import LiveRun
-from beeteam.evidence.checks import verified
 from beeteam.evidence.handoff import Finding
+from beeteam.evidence.verifying import verified
 from beeteam.run.events.steps import Remarked, Reopened
 from beeteam.run.events.writers import Reworked
 from beeteam.run.flow.repeats import may_repeat

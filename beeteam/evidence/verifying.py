@@ -1,4 +1,4 @@
-"""Applies the citation and observation checks to findings."""
+"""Verifies the citations and the observations of findings."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from beeteam.evidence.observations import Call, why_unobserved
 _STALE = "the file has changed since it was cited: "
 
 
-def check_citations(findings: Sequence[Finding], sources: Sources) -> list[str]:
+def verify_citations(findings: Sequence[Finding], sources: Sources) -> list[str]:
     """Corrects or marks each citation in place, and returns what its author must mend."""
     problems = []
     for number, finding in enumerate(findings):
@@ -28,7 +28,7 @@ def check_citations(findings: Sequence[Finding], sources: Sources) -> list[str]:
     return problems
 
 
-def recheck_citations(findings: Sequence[Finding], sources: Sources) -> bool:
+def reverify_citations(findings: Sequence[Finding], sources: Sources) -> bool:
     """Looks up again the citations that once held. Returns whether any has moved, vanished or come back."""
     changed = False
     for item in (item for finding in findings for item in finding.citations):
@@ -53,7 +53,7 @@ def _place(item: Evidence, lookup: Lookup, problem: str) -> None:
     item.problem = problem
 
 
-def check_observations(findings: Sequence[Finding], calls: Sequence[Call]) -> None:
+def verify_observations(findings: Sequence[Finding], calls: Sequence[Call]) -> None:
     """Marks each observation that none of the workers' tool calls bears out."""
     for finding in findings:
         for item in finding.evidence:
