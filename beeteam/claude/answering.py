@@ -14,17 +14,20 @@ from beeteam.guard.event import HookEvent
 from beeteam.run.question import Question
 
 
-def take_all(live: LiveRun, given: dict[str, str], event: HookEvent) -> list[str]:
+def take_all(live: LiveRun, by_question: dict[str, str], event: HookEvent) -> list[str]:
     """Takes the answers of one dialog, by their questions' texts. No branch is made for a run that another one ends."""
-    told = []
+    lines = []
     for question in sorted(live.run.questions, key=lambda question: question.kind == "branch"):
-        if question.text in given and question in live.run.questions:
-            told += take(live, question, str(given[question.text]), event)
-    return told
+        if question.text in by_question and question in live.run.questions:
+            lines += take(live, question, str(by_question[question.text]), event)
+    return lines
 
 
 def take(live: LiveRun, question: Question, answer: str, event: HookEvent) -> list[str]:
-    """Returns what to tell the user at once. `event` has the session's fields, for a run that the answer starts."""
+    """Takes one answer, starts any run that it asks for, and returns what to tell the user at once.
+
+    `event` has the session's fields, for a run that the answer starts.
+    """
     run = live.run
     if delivery.take_answer(live, question, answer):
         return []

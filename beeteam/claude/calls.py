@@ -11,6 +11,7 @@ from beeteam.run.state import Run
 
 
 def worker_calls(run: Run) -> list[Call]:
+    """Returns the calls that ran, from the transcripts of all the run's workers."""
     return [call for worker in run.workers.values() for path in worker.transcripts for call in _calls(path)]
 
 
@@ -21,10 +22,16 @@ def _calls(path: str) -> list[Call]:
         for block in transcript.blocks(row):
             if block.get("type") == "tool_use":
                 uses[block["id"]] = block
-            elif block.get("type") == "tool_result" and (use := uses.get(block["tool_use_id"])):
+            elif block.get("type") == "tool_result" and block["tool_use_id"] in uses:
                 output = transcript.text_of(transcript.content_blocks(block.get("content")))
                 # A command that fails has run. One that was denied is an error too, but has no exit code.
                 if not block.get("is_error") or output.startswith("Exit code"):
-                    command = use["input"].get("command", "") if use["name"] in SHELL_TOOLS else ""
-                    calls.append(Call(use["name"], command, output, str(use["input"].get("file_path", ""))))
+                    calls.append(_call(uses[block["tool_use_id"]], output))
     return calls
+
+
+def _call(use: dict[str, Any], output: str) -> Call:
+    command = ""
+    if use["name"] in SHELL_TOOLS:
+        command = use["input"].get("command", "")
+    return Call(use["name"], command, output, str(use["input"].get("file_path", "")))

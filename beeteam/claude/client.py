@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import os
 import re
 import shutil
@@ -26,6 +25,7 @@ class Client:
     agent_limit: int = 0  # how many subagents may run at once, if the environment says
 
     def before(self, version: tuple[int, ...]) -> bool:
+        """Tells whether the client is known to be older than that version."""
         return bool(self.version) and self.version < version
 
     @property
@@ -51,17 +51,28 @@ def _number(variable: str) -> int:
 
 
 def _version() -> tuple[int, ...]:
-    found = re.match(r"claude-code_(\d+)-(\d+)-(\d+)", os.environ.get("AI_AGENT", ""))
-    program = not found and shutil.which(os.environ.get("CLAUDE_CODE_EXECPATH", "claude"))
-    if program:
-        with contextlib.suppress(OSError, subprocess.TimeoutExpired):
-            done = subprocess.run([program, "--version"], capture_output=True, stdin=subprocess.DEVNULL, timeout=10)
-            found = re.match(r"(\d+)\.(\d+)\.(\d+)", done.stdout.decode("utf-8", "replace"))
-    return tuple(map(int, found.groups())) if found else ()
+    match = re.match(r"claude-code_(\d+)-(\d+)-(\d+)", os.environ.get("AI_AGENT", ""))
+    if not match:
+        match = re.match(r"(\d+)\.(\d+)\.(\d+)", _ask_for_version())
+    if not match:
+        return ()
+    return tuple(map(int, match.groups()))
+
+
+def _ask_for_version() -> str:
+    """Returns what `claude --version` prints, or "" if it cannot be run."""
+    program = shutil.which(os.environ.get("CLAUDE_CODE_EXECPATH", "claude"))
+    if not program:
+        return ""
+    try:
+        done = subprocess.run([program, "--version"], capture_output=True, stdin=subprocess.DEVNULL, timeout=10)
+    except (OSError, subprocess.TimeoutExpired):
+        return ""
+    return done.stdout.decode("utf-8", "replace")
 
 
 def detect() -> Client:
-    """Older clients and plain terminals give no version in the environment, so then the program is asked."""
+    """Describes the client. An older one or a plain terminal sets no version, so then the program is asked."""
     return Client(
         version=_version(),
         headless=os.environ.get("CLAUDE_CODE_ENTRYPOINT", "").startswith("sdk"),
@@ -72,7 +83,7 @@ def detect() -> Client:
 
 
 def driver_choice(configured: str, *, in_command: bool = True) -> tuple[str, str]:
-    """The driver that a run gets here, and if that is the lead, why. `configured` is agent_teams.driver.
+    """Returns the driver that a run gets here, and if that is the lead, why. `configured` is agent_teams.driver.
 
     The module marks the processes that it starts, so a /team: command without that mark was not answered by it.
     Outside such a command, all that is known is whether the client is new enough.
@@ -84,7 +95,8 @@ def driver_choice(configured: str, *, in_command: bool = True) -> tuple[str, str
     host = detect()
     if host.before(_FIRST_WITH_MODULES):
         return "lead", f"Claude Code {host.label} loads no hooks modules. They need 2.1.287 or later."
-    if fault := os.environ.get("BEE_MODULE_FAULT"):
+    fault = os.environ.get("BEE_MODULE_FAULT")
+    if fault:
         return "lead", f"This Claude Code lacks a call that the hooks module needs: {fault}"
     if not in_command:
         return "module", ""

@@ -15,7 +15,7 @@ from beeteam.store import files
 
 
 def plugin_dir() -> Path:
-    """The checkout, or a plugin put together from the wheel's files, which runs on this same Python."""
+    """Returns the checkout, or a plugin put together from the wheel's files, which runs on this same Python."""
     if not FROM_WHEEL:
         return PLUGIN_ROOT
     contents = _contents()
@@ -30,18 +30,19 @@ def plugin_dir() -> Path:
 
 
 def _contents() -> dict[str, bytes]:
-    """Every file of the plugin, laid out as in a checkout. The launcher and the hooks read `interpreter`."""
+    """Returns every file of the plugin, laid out as in a checkout. The launcher and the hooks read `interpreter`."""
     package = PLUGIN_ROOT.parent
     contents = {"interpreter": os.fsencode(sys.executable) + b"\n"}
     for path in (*package.rglob("*"), *package.with_name("bridge").rglob("*")):
-        name = path.relative_to(PLUGIN_ROOT if path.is_relative_to(PLUGIN_ROOT) else package.parent)
+        top = PLUGIN_ROOT if path.is_relative_to(PLUGIN_ROOT) else package.parent
+        name = path.relative_to(top)
         if path.is_file() and "__pycache__" not in name.parts:
             contents[str(name)] = path.read_bytes()
     return contents
 
 
 def _assemble(folder: Path, contents: dict[str, bytes]) -> None:
-    """The folder appears whole or not at all."""
+    """Writes the folder, which appears whole or not at all."""
     with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
         draft = Path(scratch, "plugin")
         for name, content in contents.items():

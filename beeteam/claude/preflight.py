@@ -1,4 +1,4 @@
-"""The checks before a run, in their order. The first that fails stops it, and names the remedy."""
+"""Tests the conditions for a run, in their order. The first that fails stops it, and names the remedy."""
 
 from __future__ import annotations
 
@@ -29,16 +29,23 @@ class Clearance:
 
 
 def can_ask(root: Path) -> bool:
+    """Tells whether a user is there to answer a question."""
     return not client.detect().headless and not project.is_autonomous(root)
 
 
 def clear(typed: HookEvent, proposal: Proposal) -> Clearance:
-    root, request, config, host = proposal.root, proposal.request, proposal.config, client.detect()
+    """Returns the session in which the run may start, on teammates or on subagents. Raises Refusal otherwise."""
+    root = proposal.root
+    request = proposal.request
+    config = proposal.config
+    host = client.detect()
     why_not = why_no_team(root, host, config, request.no_team) or _why_not_worth_it(config, proposal.cost)
     check_permissions(typed, config)
     question_about_cost(root, proposal.cost, request, config, can_ask=proposal.can_ask)
-    forgone = "" if why_not else _why_no_autonomous_team(root, config, proposal.cost, request)
-    why_not = why_not or forgone
+    forgone = ""
+    if not why_not:
+        forgone = _why_no_autonomous_team(root, config, proposal.cost, request)
+        why_not = forgone
     opening.refuse_second_run(root, typed.session)
     members = team_folders.teammates(typed.session)
     if not why_not:
@@ -48,7 +55,7 @@ def clear(typed: HookEvent, proposal: Proposal) -> Clearance:
 
 
 def _team_hooks(typed: HookEvent, host: client.Client, *, teammates: bool) -> list[str]:
-    """The hooks that a handoff waits for. Under the lead that costs requests, so it waits only for those that exist."""
+    """Returns the hooks that a handoff waits for. Under the lead that costs requests, so only set hooks count."""
     fires = {IDLE_HOOK: teammates, TASK_HOOK: host.task_tools}
     hooks = [hook for hook in fires if fires[hook]]
     if typed.text("driver") == "module":
@@ -58,25 +65,31 @@ def _team_hooks(typed: HookEvent, host: client.Client, *, teammates: bool) -> li
 
 
 def session_for(typed: HookEvent, host: client.Client, why_not: str, taken: list[str]) -> Session:
+    """Describes the session for a run. With `why_not`, the reason against a team, it uses subagents."""
+    has_team = not why_not
+    agent_limit = 0
+    if not has_team:
+        agent_limit = typed.fields.get("agent_limit", host.agent_limit)
     return Session(
         id=typed.session,
         transcript=typed.text("transcript_path"),
-        backend="subagents" if why_not else "teammates",
+        backend="teammates" if has_team else "subagents",
         headless=host.headless,
-        named_spawns=not why_not or not host.forms_teams,
+        named_spawns=has_team or not host.forms_teams,
         task_tools=host.task_tools,
-        makes_team=not why_not and host.before(client.FIRST_WITHOUT_TEAM_CREATE),
+        makes_team=has_team and host.before(client.FIRST_WITHOUT_TEAM_CREATE),
         pid=typed.fields.get("pid", 0),
         why=why_not,
         taken=taken,
         driver="module" if typed.text("driver") == "module" else "lead",
-        hooks=_team_hooks(typed, host, teammates=not why_not),
-        agent_limit=typed.fields.get("agent_limit", host.agent_limit) if why_not else 0,
+        hooks=_team_hooks(typed, host, teammates=has_team),
+        agent_limit=agent_limit,
         sandbox_folder=typed.text("sandbox_folder"),
     )
 
 
 def why_no_team(root: Path, host: client.Client, config: Config, no_team: bool) -> str:
+    """Returns why the run gets subagents, or "" if it can have teammates. Refuses if teams are declined."""
     if no_team:
         return "you gave --no-team"
     if host.headless:
@@ -92,7 +105,9 @@ def why_no_team(root: Path, host: client.Client, config: Config, no_team: bool) 
         return "agent teams are unavailable: they need Claude Code 2.1.32 or later, and then /team:update"
     if not host.teams_flag:
         return f"teammates need Claude Code started with {client.TEAMS_FLAG}=1"
-    return "agent_teams.auto_decision is never-prefer" if config.teams.auto_decision == "never-prefer" else ""
+    if config.teams.auto_decision == "never-prefer":
+        return "agent_teams.auto_decision is never-prefer"
+    return ""
 
 
 def _why_not_worth_it(config: Config, cost: Cost) -> str:
@@ -102,6 +117,7 @@ def _why_not_worth_it(config: Config, cost: Cost) -> str:
 
 
 def check_permissions(typed: HookEvent, config: Config) -> None:
+    """Raises Refusal if the session bypasses permissions, unless the config allows that."""
     if typed.text("permission_mode") == "bypassPermissions" and config.teams.block_if_dangerous_perms:
         raise Refusal(
             "Nothing was spawned: permissions are bypassed in this session, and every worker would inherit that. "
@@ -116,14 +132,18 @@ def _why_no_autonomous_team(root: Path, config: Config, cost: Cost, request: Req
         return f"this is an autonomous run, and {cost}"
     if not config.teams.allow_in_auto_mode:
         return "this is an autonomous run, and agent_teams.allow_in_auto_mode is false"
-    return "this autonomous run has had its one team" if project.autonomous_team_used(root) else ""
+    if project.autonomous_team_used(root):
+        return "this autonomous run has had its one team"
+    return ""
 
 
 def _refuse_second_team(members: list[str]) -> None:
-    if others := [name for name in members if not name.startswith(PROBE_PREFIX)]:
+    others = [name for name in members if not name.startswith(PROBE_PREFIX)]
+    if others:
+        them = "those teammates" if len(others) > 1 else "that teammate"
         raise Refusal(
             f"This session has a team already: {', '.join(others)}. Tell Claude to shut down "
-            f"{'those teammates' if others[1:] else 'that teammate'} and try again, or add --no-team."
+            f"{them} and try again, or add --no-team."
         )
 
 

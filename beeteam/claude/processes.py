@@ -18,9 +18,10 @@ def _ps(pid: int, columns: str) -> str:
 
 
 def client_pid() -> int:
-    """Old clients do not set CLAUDE_PID. The client is then the nearest ancestor that is no shell. 0 if unknown."""
-    if given := os.environ.get("CLAUDE_PID"):
-        return int(given)
+    """Returns the client's process id, or 0. Without CLAUDE_PID it is the nearest ancestor that is no shell."""
+    named = os.environ.get("CLAUDE_PID")
+    if named:
+        return int(named)
     pid = os.getppid()
     while os.path.basename(_ps(pid, "comm=").strip()) in _SHELLS:
         pid = int(_ps(pid, "ppid=").strip() or 0)
@@ -28,6 +29,7 @@ def client_pid() -> int:
 
 
 def alive(pid: int) -> bool:
+    """Tells whether the process exists and is no zombie."""
     try:
         os.kill(pid, 0)
     except OSError:
@@ -40,7 +42,7 @@ def command_line(pid: int) -> str:
 
 
 def teammate_arguments() -> tuple[str, str]:
-    """The name of a teammate that has its own process, and its lead's session. Its SessionStart holds neither."""
+    """Returns the name and the lead's session of a teammate with its own process. Its SessionStart has neither."""
     words = command_line(client_pid()).split()
     options = dict(zip(words, words[1:]))
     return options.get("--agent-name", ""), options.get("--parent-session-id", "")

@@ -17,33 +17,39 @@ from beeteam.store import runs
 
 
 def led_elsewhere(run: Run, session: str, pid: int) -> bool:
-    """Whether another running client leads the run. /clear gives a new session id, but keeps the process."""
+    """Tells whether another running client leads the run. /clear gives a new session id, but keeps the process."""
     return run.session.id != session and run.session.pid != pid and processes.alive(run.session.pid)
 
 
 def find(root: Path, session: str, pid: int, name: str) -> runs.RunFolder:
-    """This session's run, else the latest that has lost its lead. A run that another session leads must be named."""
+    """Returns this session's run, else the latest that has lost its lead. Another session's run must be named."""
     # A run whose marker was deleted is not among the open ones, and must still be found to be resumed or cancelled.
-    found = runs.open_runs(root) or [pair for pair in runs.readable(runs.all_runs(root)) if not pair[1].result]
-    own = [folder for folder, run in found if run.session.id == session]
+    unfinished = runs.open_runs(root)
+    if not unfinished:
+        unfinished = [(folder, run) for folder, run in runs.readable(runs.all_runs(root)) if not run.result]
+    ours = [folder for folder, run in unfinished if run.session.id == session]
     if name:
-        if own and own[0].name != name:
-            raise Refusal(f"{own[0].name} is open in this session. End it first, with /team:cancel.")
-        for folder, _ in found:
+        if ours and ours[0].name != name:
+            raise Refusal(f"{ours[0].name} is open in this session. End it first, with /team:cancel.")
+        for folder, _ in unfinished:
             if folder.name == name:
                 return folder
         raise Refusal(f'No run named "{name[:80]}" is open. See: bee-team runs')
-    free = [folder for folder, run in found if run.session.id and not led_elsewhere(run, session, pid)]
-    if own or free:
-        return (own or free)[-1]
-    others = "".join(f" {folder.name} is not this session's; name it to take it over." for folder, _ in found)
+    leaderless = [folder for folder, run in unfinished if run.session.id and not led_elsewhere(run, session, pid)]
+    if ours:
+        return ours[-1]
+    if leaderless:
+        return leaderless[-1]
+    others = "".join(f" {folder.name} is not this session's; name it to take it over." for folder, _ in unfinished)
     raise Refusal(f"No run is open in this session.{others}")
 
 
 def greet(event: HookEvent) -> Reply:
-    """At SessionStart. A session that does not lead a run gets one line about it, and nothing else."""
-    pid, unfinished = processes.client_pid(), []
-    for folder, run in runs.readable([runs.RunFolder(Path(c.root), c.rules["run"]) for c in identity.open_runs(event)]):
+    """Answers SessionStart. A session that does not lead a run gets one line about it, and nothing else."""
+    pid = processes.client_pid()
+    unfinished = []
+    folders = [runs.RunFolder(Path(caller.root), caller.rules["run"]) for caller in identity.open_runs(event)]
+    for folder, run in runs.readable(folders):
         if not run.session.id or led_elsewhere(run, event.session, pid):
             continue
         with changing(folder) as live:

@@ -13,8 +13,10 @@ from beeteam.run.worker import Worker
 
 class Transcripts:
     def tool_calls(self, run: Run) -> Sequence[Call]:
+        """Returns the calls that the run's workers really made."""
         return worker_calls(run)
 
     def unstored_handoff(self, worker: Worker) -> str:
+        """Returns the last text in which the worker tried to hand off, or ""."""
         texts = [text for path in worker.transcripts for text in transcript.said_by_worker(path, b"bee-handoff")]
         return next((text for text in reversed(texts) if "bee-handoff" in text), "")

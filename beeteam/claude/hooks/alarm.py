@@ -36,20 +36,22 @@ def set_by(event: HookEvent, respond: Callable[[HookEvent], Reply]) -> Reply:
     note = "busy"
     try:
         reply = respond(event)
-        note = "busy" if "hookSpecificOutput" in reply.output else "waits"
+        if "hookSpecificOutput" not in reply.output:
+            note = "waits"
         return reply
     finally:
         _leave_note(event.session, note)
 
 
 def silence(session: str) -> None:
-    """The lead is awake."""
+    """Ends the session's alarm, since its lead is awake."""
     for kind in ("stops", "alarms"):
         with contextlib.suppress(OSError):
             os.unlink(sessions.file_for(kind, session))
 
 
 def wait(event: HookEvent, lead: Caller) -> Reply:
+    """Keeps the run moving while the lead waits, and objects to the stop as soon as the lead has work."""
     from pathlib import Path
 
     from beeteam.claude.lead import driver
@@ -58,16 +60,23 @@ def wait(event: HookEvent, lead: Caller) -> Reply:
 
     if _take_note(event.session) != "waits":
         return Reply()
-    own, client, began = os.urandom(8).hex(), processes.client_pid(), time.monotonic()
-    files.replace(sessions.file_for("alarms", event.session), own.encode(), durable=False)
+    alarm_id = os.urandom(8).hex()
+    client = processes.client_pid()
+    expiry = time.monotonic() + _LIFE_SECONDS
+    files.replace(sessions.file_for("alarms", event.session), alarm_id.encode(), durable=False)
     folder = RunFolder(Path(lead.root), lead.rules["run"])
-    size, at_work, look_at = 0, set[str](), 0.0
-    while folder.marker.exists() and _read("alarms", event.session) == own:
-        if size != (size := folder.log.stat().st_size):
-            run, before = folder.read(), at_work
+    seen_size = 0
+    at_work: set[str] = set()
+    look_at = 0.0
+    while folder.marker.exists() and _read("alarms", event.session) == alarm_id:
+        size = folder.log.stat().st_size
+        if size != seen_size:
+            seen_size = size
+            run = folder.read()
+            were_at_work = at_work
             at_work = {worker.name for worker in run.workers.values() if worker.state in ("working", "released")}
             # Under `claude -p`, the notice of a worker that has stopped is delivered only when this hook has ended.
-            if run.paused or (run.session.headless and (before - at_work or not at_work)):
+            if run.paused or (run.session.headless and (were_at_work - at_work or not at_work)):
                 break
             look_at = time.monotonic() + _QUIET_SECONDS
         elif time.monotonic() > look_at:
@@ -75,7 +84,7 @@ def wait(event: HookEvent, lead: Caller) -> Reply:
                 break
             with changing(folder) as live:
                 due = driver.has_work(live)
-            if (due or time.monotonic() > began + _LIFE_SECONDS) and _read("alarms", event.session) == own:
+            if (due or time.monotonic() > expiry) and _read("alarms", event.session) == alarm_id:
                 return Reply(objection=WAKE_UP)
             look_at = time.monotonic() + _QUIET_SECONDS
         time.sleep(_POLL_SECONDS)
@@ -88,14 +97,15 @@ def _leave_note(session: str, note: str) -> None:
 
 
 def _take_note(session: str) -> str:
-    """Until the first hook has its reply, the note is its process id."""
+    """Waits for the first hook's note and returns it. Until that hook has its reply, the note is its process id."""
     patience = time.monotonic() + _START_SECONDS
     while True:
         note = _read("stops", session)
         if note in ("waits", "busy"):
             silence(session)
             return note
-        if not (processes.alive(int(note)) if note.isdigit() else time.monotonic() < patience):
+        may_still_come = processes.alive(int(note)) if note.isdigit() else time.monotonic() < patience
+        if not may_still_come:
             return _read("stops", session)
         time.sleep(_POLL_SECONDS)
 

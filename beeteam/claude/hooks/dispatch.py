@@ -32,12 +32,13 @@ _ENGINE_TOOLS = {
 
 
 def responder(argument: str) -> Callable[[HookEvent], Reply]:
-    """An event may have a second hook in hooks.json, which is told apart by its argument."""
+    """Returns the function for a hook. An event's second hook in hooks.json is told apart by its argument."""
     others = {"alarm": _alarm, "observe": _observe, "suggestion": _suggestion_answered, "twins": _twins}
     return others.get(argument, respond)
 
 
 def respond(event: HookEvent) -> Reply:
+    """Answers an event's main hook."""
     users_turn.follow(event)  # first, so that nothing which fails below can lose the user's prompt
     if event.name == "SessionStart":
         return _session_started(event)
@@ -91,8 +92,10 @@ def _in_a_run(event: HookEvent) -> Reply:
         return Reply()  # The module drives the run, and the conversation is the user's.
     if caller.worker:
         worker_turns.follow(event, caller)  # before the engine, whose lock may be held by one that waits for the turn
-    verdict = tool_calls.guard(event, caller) if event.name == "PreToolUse" else None
-    if event.name in ("PostToolUse", "PostToolUseFailure"):
+    verdict = None
+    if event.name == "PreToolUse":
+        verdict = tool_calls.guard(event, caller)
+    elif event.name in ("PostToolUse", "PostToolUseFailure"):
         verdict = file_writes.after_shell(event, caller)
     if not _concerns_engine(event, caller, decided=verdict is not None):
         return verdict or Reply()
@@ -138,8 +141,9 @@ def _session_started(event: HookEvent) -> Reply:
     from beeteam.claude import resuming
     from beeteam.claude.hooks import worker
 
-    is_worker = event.text("agent_type").startswith(identity.AGENT_TYPE_PREFIX)
-    return worker.own_session_started(event) if is_worker else resuming.greet(event)
+    if event.text("agent_type").startswith(identity.AGENT_TYPE_PREFIX):
+        return worker.own_session_started(event)
+    return resuming.greet(event)
 
 
 def _command_typed(event: HookEvent) -> Reply:
@@ -161,7 +165,9 @@ def _outside_runs(event: HookEvent) -> Reply:
 
 
 def _alarm(event: HookEvent) -> Reply:
-    caller = identity.identify(event) if event.name == "Stop" else None
+    if event.name != "Stop":
+        return Reply()
+    caller = identity.identify(event)
     if caller is None or caller.worker or caller.rules.get("driver") == "module":
         return Reply()
     _load_libraries()
@@ -171,7 +177,7 @@ def _alarm(event: HookEvent) -> Reply:
 
 
 def _twins(event: HookEvent) -> Reply:
-    """For the module, which asks on its own and not through a hook."""
+    """Answers the module, which asks on its own and not through a hook."""
     caller = identity.identify(event)
     if caller is None or not caller.worker or not caller.copies:
         return Reply()

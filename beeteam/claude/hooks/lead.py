@@ -21,7 +21,7 @@ _POLL_SECONDS = 0.25
 
 
 def handle(live: LiveRun, event: HookEvent) -> Reply:
-    """Under the module driver, the module's own calls fire these hooks too, and it reports those calls itself."""
+    """Answers an event of the lead's. The module's own calls fire these hooks too, but it reports those itself."""
     handler = _HANDLERS.get((event.name, event.tool))
     if live.run.driver == "module" and event.name != "Notification":
         return Reply()
@@ -29,11 +29,13 @@ def handle(live: LiveRun, event: HookEvent) -> Reply:
 
 
 def _prompted(live: LiveRun, event: HookEvent) -> Reply:
-    """The prompt is the user's, or the client's notice that a worker has stopped or written."""
+    """Takes a prompt, which is the user's or the client's notice that a worker has stopped or written."""
     prompt = event.text("prompt").lstrip()
     if not prompt.startswith(NOTICES):
         steering.move_on(live)
-    elif killed := re.search(r"<task-id>(\w+)</task-id>.*?<status>(?:killed|stopped)<", prompt, re.DOTALL):
+        return Reply()
+    killed = re.search(r"<task-id>(\w+)</task-id>.*?<status>(?:killed|stopped)<", prompt, re.DOTALL)
+    if killed:
         for worker in live.run.workers.values():
             if worker.agent_id == killed[1]:
                 live.record(Ended(worker.name))
@@ -44,7 +46,8 @@ def _notified(live: LiveRun, event: HookEvent) -> Reply:
     """A teammate in tmux that waits for permission fires no PermissionRequest. Its lead gets a notification."""
     name, _, tool = event.text("message").partition(" needs permission for ")
     if event.text("notification_type") == "worker_permission_prompt" and name in live.run.workers:
-        live.learn(live.run.workers[name], {"awaits_permission": live.run.workers[name].awaits_permission or tool})
+        worker = live.run.workers[name]
+        live.learn(worker, {"awaits_permission": worker.awaits_permission or tool})
     return Reply()
 
 
@@ -66,7 +69,9 @@ def _stopping(live: LiveRun, event: HookEvent) -> Reply:
         turn = driver.Turn(later.actions, "\n".join(filter(None, [turn.shown, later.shown])))
     if live.run.closed and waiting.behind(live.run.name):
         turn = driver.Turn([*turn.actions, *_start_waiting(live, event)], turn.shown)
-    reply = specific(event, additionalContext=block(turn.actions)) if turn.actions else Reply()
+    reply = Reply()
+    if turn.actions:
+        reply = specific(event, additionalContext=block(turn.actions))
     if turn.shown:
         reply.output["systemMessage"] = turn.shown
     return reply

@@ -23,6 +23,7 @@ _HOW = (
 
 
 def validate(event: HookEvent) -> Reply:
+    """Objects to a badly made task, and to a teammate that ends its work with no handoff."""
     if not _is_bee_team(event) or is_probe(event):
         return Reply()
     if event.name == "TaskCreated":
@@ -44,6 +45,7 @@ def _is_bee_team(event: HookEvent) -> bool:
 
 
 def check_new_task(event: HookEvent) -> Reply:
+    """Objects to a task that lacks the team's prefix or a description."""
     if not event.text("task_subject").startswith(PREFIX):
         return Reply(objection=f'The subject of a task in this team starts with "{PREFIX}". Create it again so.')
     if not event.text("task_description").strip():
@@ -70,7 +72,8 @@ def _is_handoff(text: str) -> bool:
 
 def _may_nudge(event: HookEvent) -> bool:
     keys = ("hook_event_name", "session_id", "team_name", "teammate_name", "agent_id", "task_id")
-    tally = Path(files.data_path("nudges", hashlib.sha256(ascii([event.text(k) for k in keys]).encode()).hexdigest()))
+    digest = hashlib.sha256(ascii([event.text(key) for key in keys]).encode()).hexdigest()
+    tally = Path(files.data_path("nudges", digest))
     if tally.exists() and len(tally.read_bytes().split()) >= MAX_NUDGES:
         return False
     files.append_line(tally, "nudged")

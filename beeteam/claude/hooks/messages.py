@@ -15,7 +15,8 @@ _CARRIED = "carried by bee-team"  # module/teamwork.ts answers a call with this 
 
 def send(live: LiveRun, event: HookEvent, worker: Worker) -> Reply:
     """Gives the message to the engine, and keeps the client from delivering it as well."""
-    text, call = event.argument("message"), event.text("tool_use_id")
+    text = event.argument("message")
+    call = event.text("tool_use_id")
     if not text.strip() or worker.step not in live.run.steps:
         return Reply()
     to = event.argument("to") or LEAD

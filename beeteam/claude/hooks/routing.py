@@ -12,7 +12,10 @@ from beeteam.store.runs import RunFolder
 
 
 def route(event: HookEvent, caller: Caller) -> Reply:
+    """Returns the answer of the worker's or the lead's handler. A closed run answers nothing."""
     with changing(RunFolder(Path(caller.root), caller.rules["run"])) as live:
         if live.run.closed:
             return Reply()
-        return worker.handle(live, event, caller.worker) if caller.worker else lead.handle(live, event)
+        if caller.worker:
+            return worker.handle(live, event, caller.worker)
+        return lead.handle(live, event)

@@ -25,13 +25,15 @@ _STALE_SECONDS = 900
 
 
 def own_folder() -> str:
-    """The temporary folder of the sandbox that this process is in, or "" if it is in none."""
+    """Returns the temporary folder of the sandbox that this process is in, or "" if it is in none."""
     folder = os.environ.get("TMPDIR", "")
-    return os.path.realpath(folder) if folder and os.environ.get("SANDBOX_RUNTIME") else ""
+    if not folder or not os.environ.get("SANDBOX_RUNTIME"):
+        return ""
+    return os.path.realpath(folder)
 
 
 def postpone(session: str) -> str:
-    """What the ! line prints in place of serving the command, or "" if nothing confines it."""
+    """Returns what the ! line prints in place of serving the command, or "" if nothing confines it."""
     path = _stash(session)
     if not os.path.isfile(path) or files.can_write(os.path.dirname(path)):
         return ""
@@ -40,17 +42,18 @@ def postpone(session: str) -> str:
 
 
 def postponed(event: HookEvent) -> tuple[str, str] | None:
-    """At `Stop`: the name of the command that is still to be served, and the sandbox's folder from its ticket."""
+    """Returns, at `Stop`, the command that is still to be served and the sandbox's folder from its ticket."""
     path = _stash(event.session)
     if not os.path.isfile(path):
         return None
-    ticket, deadline = _ticket(path), time.monotonic() + _TRANSCRIPT_LAG
+    ticket = _ticket(path)
+    deadline = time.monotonic() + _TRANSCRIPT_LAG
     while True:
         rows = list(transcript.rows(event.text("transcript_path"), ticket.encode(), _TAIL))
-        found = re.search(rf"{ticket}-((?:[0-9a-f]{{2}})*)", json.dumps(rows))
-        if found:
+        match = re.search(rf"{ticket}-((?:[0-9a-f]{{2}})*)", json.dumps(rows))
+        if match:
             command = str(files.read_json(path)["command_name"]).removeprefix(stash.COMMAND_PREFIX)
-            return command, os.fsdecode(bytes.fromhex(found[1]))
+            return command, os.fsdecode(bytes.fromhex(match[1]))
         if time.monotonic() > deadline:
             forget(event.session)
             return None
@@ -58,12 +61,13 @@ def postponed(event: HookEvent) -> tuple[str, str] | None:
 
 
 def forget(session: str) -> None:
+    """Drops the session's waiting command."""
     with contextlib.suppress(OSError):
         os.unlink(_stash(session))
 
 
 def forget_stale() -> None:
-    """While any session has a command waiting, every hook starts Python."""
+    """Drops the commands that have waited too long. While any session has one, every hook starts Python."""
     with contextlib.suppress(OSError), os.scandir(files.data_path("stash")) as waiting:
         for entry in waiting:
             if entry.stat().st_mtime < time.time() - _STALE_SECONDS:

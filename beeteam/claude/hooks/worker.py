@@ -36,6 +36,7 @@ _UNUSED = "My step is over, and this handoff was not accepted."
 
 
 def handle(live: LiveRun, event: HookEvent, name: str) -> Reply:
+    """Notes what the event shows of the worker with that name, and answers it."""
     worker = live.run.workers.get(name) or _started_by_hand(live, name)
     if worker is None:
         return Reply()
@@ -45,8 +46,10 @@ def handle(live: LiveRun, event: HookEvent, name: str) -> Reply:
         if answer.get("approve") is False and not worker.needed:
             shutdown.stays(live, worker, str(answer.get("reason", "")))
         return Reply()
-    if event.name in ("Stop", "SubagentStop") and (brief := lost_briefs.make_up(live, event, worker)):
-        return Reply(objection=brief)
+    if event.name in ("Stop", "SubagentStop"):
+        brief = lost_briefs.make_up(live, event, worker)
+        if brief:
+            return Reply(objection=brief)
     if worker.step == PROBE_STEP:
         return probe.handle(live, event)
     if event.name in ("PreToolUse", "PostToolUse", "Stop", "SubagentStop"):
@@ -84,7 +87,8 @@ def _facts(live: LiveRun, event: HookEvent) -> Facts:
 
 
 def _before_message(live: LiveRun, event: HookEvent, worker: Worker) -> Reply:
-    message, call = event.argument("message"), event.text("tool_use_id")
+    message = event.argument("message")
+    call = event.text("tool_use_id")
     if not has_block(message):
         return messages.send(live, event, worker)
     feedback = live.run.calls.get(call)
@@ -96,11 +100,14 @@ def _before_message(live: LiveRun, event: HookEvent, worker: Worker) -> Reply:
         return deny(event, feedback)
     live.learn(worker, {"idle": True})
     progress = live.run.steps.get(worker.step)
-    unused = not worker.needed and not (progress and (progress.worker, progress.state) == (worker.name, "done"))
-    if unused:
+    is_accepted = progress is not None and progress.worker == worker.name and progress.state == "done"
+    receipt = HANDED_OFF
+    if not worker.needed and not is_accepted:
         side_files.LATE_REPLY.of(worker.name).write(live.folder, message)
-    address = {"to": event.argument("to") or LEAD} if event.tool == "SendMessage" else event.input
-    return rewrite(event, {**address, "message": _UNUSED if unused else HANDED_OFF})
+        receipt = _UNUSED
+    if event.tool == "SendMessage":
+        return rewrite(event, {"to": event.argument("to") or LEAD, "message": receipt})
+    return rewrite(event, {**event.input, "message": receipt})
 
 
 def _before_handback(live: LiveRun, event: HookEvent, worker: Worker) -> Reply:
@@ -108,9 +115,9 @@ def _before_handback(live: LiveRun, event: HookEvent, worker: Worker) -> Reply:
     if has_block(event.argument("message")):
         return _before_message(live, event, worker)
     how = "Call this tool again, with the bee-handoff block that your brief shows as the message."
-    reason = lost_briefs.make_up(live, event, worker) or workers.stopped_without_handoff(
-        live, worker, Transcripts(), how
-    )
+    reason = lost_briefs.make_up(live, event, worker)
+    if not reason:
+        reason = workers.stopped_without_handoff(live, worker, Transcripts(), how)
     return deny(event, reason) if reason else Reply()
 
 
@@ -139,14 +146,15 @@ def _turn_ended(live: LiveRun, event: HookEvent, worker: Worker) -> Reply:
         live.learn(worker, {"idle": not worker.owes_handoff})
         user_hooks.turn_ended(live, worker)
         return Reply()
-    if nudge := workers.stopped_without_handoff(live, worker, Transcripts(), _how(live, worker)):
+    nudge = workers.stopped_without_handoff(live, worker, Transcripts(), _how_to_hand_off(live, worker))
+    if nudge:
         return Reply(objection=nudge)
     if not worker.needed:
         live.record(Ended(worker.name))
     return Reply()
 
 
-def _how(live: LiveRun, worker: Worker) -> str:
+def _how_to_hand_off(live: LiveRun, worker: Worker) -> str:
     if live.run.driver == "module":
         return "Call the handoff tool. If you have none, end with a bee-handoff block, as your brief shows."
     how = f"send it to {LEAD} with SendMessage" if worker.teammate else "make it your final message"
@@ -154,9 +162,8 @@ def _how(live: LiveRun, worker: Worker) -> str:
 
 
 def _failing(live: LiveRun, event: HookEvent, worker: Worker) -> Reply:
-    workers.hit_error(
-        live, worker, ": ".join(filter(None, [event.text("error"), event.text("last_assistant_message")]))
-    )
+    details = [event.text("error"), event.text("last_assistant_message")]
+    workers.hit_error(live, worker, ": ".join(filter(None, details)))
     return Reply()
 
 
@@ -168,7 +175,8 @@ def _session_ended(live: LiveRun, event: HookEvent, worker: Worker) -> Reply:
 
 
 def _going_idle(live: LiveRun, event: HookEvent, worker: Worker) -> Reply:
-    if nudge := workers.stopped_without_handoff(live, worker, Transcripts(), _how(live, worker)):
+    nudge = workers.stopped_without_handoff(live, worker, Transcripts(), _how_to_hand_off(live, worker))
+    if nudge:
         return Reply(objection=nudge)
     live.learn(worker, {"idle": True})
     ask_again(live, worker)
@@ -177,16 +185,16 @@ def _going_idle(live: LiveRun, event: HookEvent, worker: Worker) -> Reply:
 
 def _completing_task(live: LiveRun, event: HookEvent, worker: Worker) -> Reply:
     review_tip.follow_tip(live, online=False)
-    if (progress := live.run.steps.get(worker.step)) is None:
+    progress = live.run.steps.get(worker.step)
+    if progress is None:
         return Reply()
     if live.run.review_gates(worker.step) and not worker.needed and not progress.settled and "tip" not in worker.told:
         live.learn(worker, {"told_of_tip": True})  # once, or it could never end its turn
         return Reply(objection="The tip has moved, so the gate is open again and its task cannot be completed.")
     # TaskCompleted also fires at the end of each turn, so it must stop objecting when the reminders are spent.
     # A call that completes the task is still refused after that, by task_list.before_update.
-    if worker.owes_handoff:
-        spent = live.run.steps[worker.step].retries["missing"] >= workers.MAX_REMINDERS
-        return Reply() if spent else Reply(objection=progress.objection or workers.reminder(worker, _how(live, worker)))
+    if worker.owes_handoff and progress.retries["missing"] < workers.MAX_REMINDERS:
+        return Reply(objection=progress.objection or workers.reminder(worker, _how_to_hand_off(live, worker)))
     return Reply()
 
 

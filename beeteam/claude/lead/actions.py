@@ -19,15 +19,21 @@ ORDERS = (
 
 
 def call(tool: str, **arguments: object) -> Action:
+    """Returns the line that has the lead call a tool."""
     return {"tool": tool, "input": arguments}
 
 
 def say(text: str) -> Action:
+    """Returns the line that has the lead show the user a text."""
     return {"say": text}
 
 
 def block(actions: list[Action]) -> str:
+    """Returns the actions as a fenced block, one line of JSON for each."""
     lines = (json.dumps(action, ensure_ascii=False, separators=(",", ":")) for action in actions)
-    # Nothing in a line may pass for a fence, a line break or a command's shell syntax.
-    inert = (re.sub("[`\x85\u2028\u2029\ud800-\udfff]", lambda m: f"\\u{ord(m[0]):04x}", line) for line in lines)
-    return "\n".join(["```bee-next", *inert, "```"])
+    return "\n".join(["```bee-next", *map(_inert, lines), "```"])
+
+
+def _inert(line: str) -> str:
+    """Escapes whatever in a line of JSON could pass for a fence, a line break or a command's shell syntax."""
+    return re.sub("[`\x85\u2028\u2029\ud800-\udfff]", lambda match: f"\\u{ord(match[0]):04x}", line)

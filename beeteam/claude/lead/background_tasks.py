@@ -13,9 +13,12 @@ from beeteam.run.worker import Worker
 
 
 def compare(live: LiveRun, event: HookEvent) -> None:
-    run, listed = live.run, event.fields.get("background_tasks")
-    tasks = [task for task in listed if isinstance(task, dict)] if isinstance(listed, list) else []
-    for worker in schedule.present(run):
+    """Finds the spawns that failed and the workers that have gone. An older client lists nothing."""
+    listed = event.fields.get("background_tasks")
+    tasks = []
+    if isinstance(listed, list):
+        tasks = [task for task in listed if isinstance(task, dict)]
+    for worker in schedule.present(live.run):
         if worker.kind == "unconfirmed":
             _confirm(live, worker, tasks)
         elif isinstance(listed, list):
@@ -24,7 +27,7 @@ def compare(live: LiveRun, event: HookEvent) -> None:
 
 
 def find_killed(live: LiveRun) -> None:
-    """The client goes on listing a teammate in tmux whose process was killed."""
+    """Ends the workers whose process has died. The client goes on listing such a teammate in tmux."""
     for worker in schedule.present(live.run):
         if worker.pid and not processes.alive(worker.pid):
             live.record(Ended(worker.name))
@@ -32,7 +35,7 @@ def find_killed(live: LiveRun) -> None:
 
 def _confirm(live: LiveRun, worker: Worker, listed: list[dict[str, object]]) -> None:
     """No hook has confirmed the spawn. If the client does not list the worker either, the spawn failed."""
-    task = next((task for task in listed if _is(worker, task)), None)
+    task = next((task for task in listed if _is_task_of(worker, task)), None)
     if task is None:
         live.record(SpawnLost(worker.name))
     elif task.get("type") == "teammate":
@@ -42,7 +45,7 @@ def _confirm(live: LiveRun, worker: Worker, listed: list[dict[str, object]]) -> 
 
 
 def _look_for(live: LiveRun, worker: Worker, listed: list[dict[str, object]]) -> None:
-    task = next((task for task in listed if _is(worker, task)), None)
+    task = next((task for task in listed if _is_task_of(worker, task)), None)
     if task:
         if live.run.session.makes_team:  # On that client, TaskStop takes only an id.
             live.learn(worker, {"task_id": str(task.get("id"))})
@@ -53,7 +56,7 @@ def _look_for(live: LiveRun, worker: Worker, listed: list[dict[str, object]]) ->
         workers.out_of_turns(live, worker, Transcripts())
 
 
-def _is(worker: Worker, task: dict[str, object]) -> bool:
+def _is_task_of(worker: Worker, task: dict[str, object]) -> bool:
     description = str(task.get("description"))
     if worker.agent_id and not worker.teammate:
         return task.get("id") == worker.agent_id

@@ -36,12 +36,17 @@ _MAX_SHOWN = 9000  # The client cuts a hook's output at 10,000 characters.
 
 @dataclass(frozen=True)
 class Turn:
+    """What the lead is to do next, and what the user is shown meanwhile."""
+
     actions: list[Action]  # for the lead
     shown: str  # for the user alone
 
 
 def next_turn(live: LiveRun, *, can_show: bool = True) -> Turn:
-    """A slash command's line cannot show anything to the user, so progress lines then wait for the Stop hook."""
+    """Advances the run and returns the lead's next turn.
+
+    A slash command's line cannot show anything to the user, so progress lines then wait for the Stop hook.
+    """
     probe.judge_if_answered(live)
     idle_notices.take(live)
     turn = lifecycle.drive(live, LeadDriver(can_show))
@@ -56,18 +61,23 @@ def has_work(live: LiveRun) -> bool:
     shutdown.ask_idle_workers_again(live)
     probe.judge_if_answered(live)
     idle_notices.take(live)
-    run, effects = live.run, lifecycle.advance(live, LeadDriver())
+    effects = lifecycle.advance(live, LeadDriver())
+    run = live.run
     return not run.paused and bool(run.to_say or run.report_due or tool_calls(run, effects))
 
 
 class LeadDriver(Transcripts):
+    """Drives a run through the lead, which makes the tool calls of each block that it is given."""
+
     def __init__(self, can_show: bool = True) -> None:
         self._can_show = can_show
 
     def has_loose_ends(self, run: Run) -> bool:
+        """Tells whether a team is still to be deleted, or a task to be updated."""
         return legacy_team.lingers(run) or bool(task_list.to_update(run))
 
     def carry_out(self, live: LiveRun, effects: list[Effect]) -> Turn:
+        """Returns the turn that carries out the effects, and records what the lead and the user are given."""
         run = live.run
         if any(isinstance(effect, ShowReport) for effect in effects):
             _show_report(live)
@@ -76,24 +86,42 @@ class LeadDriver(Transcripts):
                 live.record(Say(warning))
         if run.lead.repeats >= _TASK_REPEATS and (task_list.to_create(run) or task_list.to_update(run)):
             live.record(TasksOff())
-        calls = [] if run.paused else tool_calls(run, effects)
-        if calls and run.lead.repeats >= MAX_REPEATS:
-            lifecycle.pause(live, _why_paused(run))
-            calls = []
+        calls = _due_calls(live, effects)
         if calls:
             _hint_at_tasks(live)
         loading = _to_load(run, calls)
-        actions = [*([call("ToolSearch", query="select:" + ",".join(loading))] if loading else []), *calls]
+        actions = []
+        if loading:
+            actions.append(call("ToolSearch", query="select:" + ",".join(loading)))
+        actions += calls
         actions += map(say, run.to_say)
         if actions:
             live.record(BlockGiven([action["tool"] for action in calls], loading))
-        shown = "\n".join(line.text for line in run.to_show)[-_MAX_SHOWN:] if self._can_show else ""
+        return Turn(actions, self._take_progress_lines(live))
+
+    def _take_progress_lines(self, live: LiveRun) -> str:
+        if not self._can_show:
+            return ""
+        shown = "\n".join(line.text for line in live.run.to_show)[-_MAX_SHOWN:]
         if shown:
             live.record(Shown())
-        return Turn(actions, shown)
+        return shown
+
+
+def _due_calls(live: LiveRun, effects: list[Effect]) -> list[Action]:
+    """Returns the calls for the lead, or pauses the run if the lead has passed them over too often."""
+    run = live.run
+    if run.paused:
+        return []
+    calls = tool_calls(run, effects)
+    if calls and run.lead.repeats >= MAX_REPEATS:
+        lifecycle.pause(live, _why_paused(run))
+        return []
+    return calls
 
 
 def tool_calls(run: Run, effects: list[Effect]) -> list[Action]:
+    """Returns the calls that carry out the effects, in the order in which the lead must make them."""
     creations = task_list.to_create(run)
     # A teammate claims an ownerless task as it starts, so the first spawns wait for the owners.
     may_spawn = not creations or run.lead.tasks_offered
@@ -109,7 +137,7 @@ def tool_calls(run: Run, effects: list[Effect]) -> list[Action]:
 
 
 def _to_load(run: Run, calls: list[Action]) -> list[str]:
-    """The deferred tools that the lead must load first. Those that it will need later come too, to save requests."""
+    """Returns the deferred tools that the lead must load first. Later ones come too, to save requests."""
     if not calls or run.session.makes_team:
         return []
     wanted = {action["tool"] for action in calls}
@@ -125,7 +153,8 @@ def _show_report(live: LiveRun) -> None:
     from beeteam.engine.finishing.concluding import stored_report
     from beeteam.report import render
 
-    report, path = stored_report(live.folder), str(live.folder.report.relative_to(live.root))
+    report = stored_report(live.folder)
+    path = str(live.folder.report.relative_to(live.root))
     text = render.plain(report)
     if len(text) > _MAX_SHOWN - 2000:
         text = text[: _MAX_SHOWN - 2000] + "…\n(The rest is in the saved report.)\n"
@@ -148,7 +177,8 @@ def _why_paused(run: Run) -> str:
 
 def _hint_at_tasks(live: LiveRun) -> None:
     """Tells a user, once ever, how to see the steps in the client's task list."""
-    run, told = live.run, files.data_path("told-of-task-tools")
-    if run.announced and not (run.session.task_tools or run.session.headless or os.path.exists(told)):
-        files.replace(told, b"")
+    run = live.run
+    marker = files.data_path("told-of-task-tools")
+    if run.announced and not (run.session.task_tools or run.session.headless or os.path.exists(marker)):
+        files.replace(marker, b"")
         live.record(Say(f"To see the steps in the task list, set {client.TASKS_FLAG}=1."))

@@ -18,16 +18,18 @@ _UNSEEN_WORDS = "It kept the worker from going idle."
 
 
 def take(live: LiveRun) -> None:
-    """The client sends the lead a notice only if no hook has objected."""
+    """Stops waiting for the hooks of teammates that have gone idle. The lead gets a notice only if none objected."""
     waiting = [worker for worker in schedule.present(live.run) if user_hooks.awaits(live.run, worker, IDLE_HOOK)]
-    idle_since = _notices(live.run.session.transcript) if waiting else {}
+    if not waiting:
+        return
+    idle_since = _notices(live.run.session.transcript)
     for worker in waiting:
         if idle_since.get(worker.name, 0) >= live.run.steps[worker.step].ended:
             user_hooks.stop_waiting(live, worker)
 
 
 def _notices(path: str) -> dict[str, float]:
-    """When each teammate last went idle, by the lead's transcript."""
+    """Returns when each teammate last went idle, by the lead's transcript."""
     times = {}
     for row in transcript.rows(path, b"idle_notification"):
         # A notice that comes in mid-turn is stored in another shape, and quoted once more.
@@ -37,7 +39,7 @@ def _notices(path: str) -> dict[str, float]:
 
 
 def note_activity(live: LiveRun, worker: Worker) -> None:
-    """A worker that goes on after its turn had ended was held by a hook, whose words the client has given it."""
+    """Notes that a hook objected, if the worker goes on after its turn had ended. The client gave it the words."""
     run = live.run
     if (
         run.driver != "lead"

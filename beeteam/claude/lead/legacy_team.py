@@ -14,7 +14,7 @@ from beeteam.run.state import Run
 
 
 def changes(run: Run) -> list[Action]:
-    """The call that makes the team under the run's name, or deletes it at the end, if one is due."""
+    """Returns the call that makes the team under the run's name, or deletes it at the end, if one is due."""
     if not run.result and run.session.makes_team and not run.lead.team and (run.probe or not run.is_blocked):
         return [call("TeamCreate", team_name=run.name)]
     # Members stay listed until the lead has read their goodbye, which then wakes it.
@@ -24,7 +24,7 @@ def changes(run: Run) -> list[Action]:
 
 
 def lingers(run: Run) -> bool:
-    """Whether the team is still to be deleted. It cannot be while the user keeps one of its members."""
+    """Tells whether the team is still to be deleted. It cannot be while the user keeps one of its members."""
     return run.lead.team == "made" and not any(worker.state == "left" for worker in run.workers.values())
 
 

@@ -16,7 +16,7 @@ _INLINE = 8500  # The client cuts a hook's output at 10,000 characters.
 
 
 def make_up(live: LiveRun, event: HookEvent, worker: Worker) -> str:
-    """What to tell a worker that ends a turn with no brief, once. For any other worker, ""."""
+    """Returns the brief, once, for a worker that ends a turn with none. Returns "" for any other worker."""
     path = live.folder.path / "briefs" / f"{worker.name}.md"
     opening = transcript.opening(transcript.own_transcript(event))
     if not worker.owes_handoff or opening.bare_step != worker.step or path.exists():

@@ -20,14 +20,18 @@ _SHORT = 200
 
 
 def to_call(run: Run, message: MessageWorker) -> Action:
-    """Another plugin's hook can undo the rewriting of this call, so the placeholder says where the whole text is."""
-    worker, text = message.worker, message.text
+    """Returns the lead's call for a message.
+
+    Another plugin's hook can undo the rewriting of this call, so the placeholder says where the whole text is.
+    """
+    worker = message.worker
+    text = message.text
     if len(text) > _SHORT:
-        text = f"{one_line(text, 80)} (All of it is in the project's .bee/runs/{run.name}/{_copy(worker)})"
+        text = f"{one_line(text, 80)} (All of it is in the project's .bee/runs/{run.name}/{_mail_file(worker)})"
     return call("SendMessage", to=_address(worker), summary=worker.step, message=text)
 
 
-def _copy(worker: Worker) -> str:
+def _mail_file(worker: Worker) -> str:
     return f"mail/{worker.name}.md"
 
 
@@ -41,21 +45,27 @@ def _recipient(run: Run, event: HookEvent) -> Worker | None:
 
 
 def before_sending(live: LiveRun, event: HookEvent) -> Reply:
-    worker, call_id = _recipient(live.run, event), event.text("tool_use_id")
+    """Puts the engine's whole message into the lead's call."""
+    worker = _recipient(live.run, event)
+    call_id = event.text("tool_use_id")
     if worker is None or not event.argument("message"):
         return Reply()
     text = live.run.calls.get(call_id) or effects.mail_for(live.run, worker)
     if call_id and text and call_id not in live.run.calls:
         live.record(Replied(call_id, text))
     if len(text) > _SHORT:
-        files.replace(live.folder.path / _copy(worker), text.encode("utf-8", "replace"))
+        files.replace(live.folder.path / _mail_file(worker), text.encode("utf-8", "replace"))
     # Recorded now, since a quick worker's next handoff can come before this call's PostToolUse.
     live.record(Delivered(worker.name))
-    return rewrite(event, {"to": _address(worker), "summary": worker.step, "message": text}) if text else Reply()
+    if not text:
+        return Reply()
+    return rewrite(event, {"to": _address(worker), "summary": worker.step, "message": text})
 
 
 def after_sending(live: LiveRun, event: HookEvent) -> Reply:
-    worker, message = _recipient(live.run, event), event.input.get("message")
+    """Records that a worker could not be reached, or that it was asked to shut down."""
+    worker = _recipient(live.run, event)
+    message = event.input.get("message")
     if worker is None:
         return Reply()
     if event.name == "PostToolUseFailure" or event.mapping("tool_response").get("success") is False:

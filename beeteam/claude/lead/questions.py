@@ -11,6 +11,9 @@ AT_ONCE = 4  # the client's limit
 
 
 def to_calls(asked: list[Question]) -> list[Action]:
+    """Returns the one call that asks as many of the questions as the client allows, or no call."""
+    if not asked:
+        return []
     questions = [
         {
             "question": question.text,
@@ -20,19 +23,20 @@ def to_calls(asked: list[Question]) -> list[Action]:
         }
         for question in asked[:AT_ONCE]
     ]
-    return [call("AskUserQuestion", questions=questions)] if questions else []
+    return [call("AskUserQuestion", questions=questions)]
 
 
 def after_asking(live: LiveRun, event: HookEvent) -> Reply:
+    """Takes the user's answers, and keeps the lead from acting on one that the engine acts on."""
     from beeteam.claude import answering  # slow to load, since an answer can start a run
 
-    given = event.response.mapping("answers")
+    answers = event.response.mapping("answers")
     # The lead answers any other text.
-    chosen = any(str(given.get(question.text)) in question.options for question in live.run.questions)
-    told = answering.take_all(live, given, event)
+    chosen = any(str(answers.get(question.text)) in question.options for question in live.run.questions)
+    lines = answering.take_all(live, answers, event)
     if not (live.run.result and chosen):
         return Reply()
     reply = specific(event, additionalContext="bee-team acts on this answer itself. End your turn.")
-    if told:
-        reply.output["systemMessage"] = "\n".join(told)
+    if lines:
+        reply.output["systemMessage"] = "\n".join(lines)
     return reply

@@ -15,27 +15,30 @@ _UNREAD_SECONDS = 10
 
 
 def to_call(run: Run, stop: StopWorker) -> Action:
+    """Returns the call that asks a worker to shut down, or that stops it."""
     worker = stop.worker
     if stop.handshake:
         return call("SendMessage", to=worker.name, message={"type": "shutdown_request"})
-    by_name = worker.teammate and not run.session.makes_team
-    return call("TaskStop", task_id=worker.name if by_name else worker.task_id or worker.agent_id)
+    if worker.teammate and not run.session.makes_team:
+        return call("TaskStop", task_id=worker.name)
+    return call("TaskStop", task_id=worker.task_id or worker.agent_id)
 
 
 def ask_again(live: LiveRun, worker: Worker) -> None:
-    """A request to shut down that comes as the worker's turn ends can go unread, so it is repeated once."""
+    """Repeats a request to shut down, once. One that comes as the worker's turn ends can go unread."""
     if schedule.leave_deadline(live.run, worker) and worker.leave_requests < 2:
         live.learn(worker, {"asked_to_leave": 0})
 
 
 def ask_idle_workers_again(live: LiveRun) -> None:
-    """For a worker whose turn had ended before the request was recorded."""
+    """Repeats the request for each worker whose turn had ended before it was recorded."""
     for worker in schedule.present(live.run):
         if worker.activity == "idle" and live.now() > worker.asked_to_leave + _UNREAD_SECONDS:
             ask_again(live, worker)
 
 
 def after_stop(live: LiveRun, event: HookEvent) -> Reply:
+    """Records the end of the worker that the lead has stopped."""
     target = event.argument("task_id")
     for worker in schedule.present(live.run):
         if target and target in (worker.name, worker.agent_id, worker.task_id):

@@ -20,38 +20,44 @@ from beeteam.text import one_line
 
 
 def to_call(run: Run, start: StartWorker) -> Action:
-    # Where teams are on, a name is what makes a spawn a teammate.
-    named = {"name": start.worker} if run.session.named_spawns else {}
-    team = {"team_name": run.name} if run.session.makes_team else {}
-    model = {"model": start.role.model} if start.role.model else {}
+    """Returns the lead's call that starts a worker. Its prompt names the step, and a hook puts in the brief."""
+    options = {}
+    if run.session.named_spawns:  # Where teams are on, a name is what makes a spawn a teammate.
+        options["name"] = start.worker
+    if run.session.makes_team:
+        options["team_name"] = run.name
+    if start.role.model:
+        options["model"] = start.role.model
     kind = AGENT_TYPE_PREFIX + start.kind
-    return call(
-        "Agent", **named, **team, **model, subagent_type=kind, description=start.label, prompt=f"Step: {start.step}"
-    )
+    return call("Agent", **options, subagent_type=kind, description=start.label, prompt=f"Step: {start.step}")
 
 
 def not_applied(run: Run) -> list[str]:
-    """A warning for each role with settings that the lead's `Agent` call has no argument for."""
+    """Returns a warning for each role with settings that the lead's `Agent` call has no argument for."""
     warnings = []
     for name, role in run.recipe.roles.items():
-        instead = f"it gets {role.model}" if role.model else "it gets the session's model"
-        given = {
+        instead = "it gets " + (role.model or "the session's model")
+        settings = {
             f"model {one_line(role.model_id, 80)} ({instead})": role.model_id,
             f"effort {role.effort}": role.effort,
             f"maxTurns {role.max_turns}": role.max_turns,
             f"color {role.color}": role.color,
         }
-        if lost := [setting for setting, value in given.items() if value]:
+        lost = [setting for setting, value in settings.items() if value]
+        if lost:
             warnings.append(f"The lead driver cannot apply these settings of the role {name}: {', '.join(lost)}.")
     return warnings
 
 
 def _step_asked_for(run: Run, event: HookEvent) -> str | None:
+    """Returns the step that a spawn is for, by the worker's name or else by the prompt's `Step:` line."""
+    for step, progress in run.steps.items():
+        if progress.worker and progress.worker == event.argument("name"):
+            return step
     line = re.search(r"^Step: (\S+)", event.argument("prompt"), re.MULTILINE)
-    by_name = (
-        step for step, progress in run.steps.items() if progress.worker and progress.worker == event.argument("name")
-    )
-    return next(by_name, None) or (line[1] if line and line[1] in (*run.steps, PROBE_STEP) else None)
+    if line and line[1] in (*run.steps, PROBE_STEP):
+        return line[1]
+    return None
 
 
 def _spawned_by(run: Run, event: HookEvent) -> Worker | None:
@@ -60,6 +66,7 @@ def _spawned_by(run: Run, event: HookEvent) -> Worker | None:
 
 
 def before_spawn(live: LiveRun, event: HookEvent) -> Reply:
+    """Puts the brief into a spawn that is due, and denies one that is not."""
     from beeteam.engine.handoffs.brief import write_brief  # Jinja is slow to load, and no other event needs it
 
     if not is_our_spawn(event):
@@ -76,18 +83,21 @@ def before_spawn(live: LiveRun, event: HookEvent) -> Reply:
         )
     # All of the call is replaced, so a lead that drifts cannot change the name, the type or the model.
     arguments = to_call(run, effects.start(run, step))["input"]
-    brief = write_brief(live.folder, run, step) if repeated else workers.start(live, step, event.text("tool_use_id"))
+    call_id = event.text("tool_use_id")
+    brief = write_brief(live.folder, run, step) if repeated else workers.start(live, step, call_id)
     return rewrite(event, {**arguments, "prompt": brief})
 
 
 def after_spawn(live: LiveRun, event: HookEvent) -> Reply:
-    if worker := _spawned_by(live.run, event):
-        response = event.mapping("tool_response")
-        facts: Facts = {"teammate": response.get("status") == "teammate_spawned"}
-        agent_id = event.response.text("agentId")
-        if agent_id and "@" not in agent_id:  # A teammate in tmux is name@team, and has a session of its own.
-            facts.update(
-                {"agent_id": agent_id, "transcript": transcript.beside(event.text("transcript_path"), agent_id)}
-            )
-        live.learn(worker, facts)
+    """Notes what the client's answer to a spawn says of the new worker."""
+    worker = _spawned_by(live.run, event)
+    if worker is None:
+        return Reply()
+    response = event.mapping("tool_response")
+    facts: Facts = {"teammate": response.get("status") == "teammate_spawned"}
+    agent_id = event.response.text("agentId")
+    if agent_id and "@" not in agent_id:  # A teammate in tmux is name@team, and has a session of its own.
+        facts["agent_id"] = agent_id
+        facts["transcript"] = transcript.beside(event.text("transcript_path"), agent_id)
+    live.learn(worker, facts)
     return Reply()

@@ -35,15 +35,17 @@ _WITHOUT_SKILLS = Question(
 
 
 def provide(live: LiveRun) -> None:
-    """The last pre-flight check."""
+    """Chooses how the workers get the skills, or starts a probe or a question to find out. It ends the pre-flight."""
     teams = config.load(live.root).teams
-    method, tested = teams.skill_bridge_method, teams.skill_injection
+    method = teams.skill_bridge_method
+    tested = teams.skill_injection
     if live.run.session.backend == "subagents":
         # The module registers its own worker types, which load no skills.
         _use(live, "inline" if method == "inline" or live.run.driver == "module" else "loaded")
     elif tested == "untested":
         # In-process teammates get the lead's cached CLAUDE.md, so a probe now would fail falsely.
-        if not (method == "claude-md" and _block(live) != "absent" and not _lead_has_read_block(live)):
+        is_block_unread = method == "claude-md" and _block(live) != "absent" and not _lead_has_read_block(live)
+        if not is_block_unread:
             _want_probe(live)
     elif tested == "broken" and method == "none":
         live.ask(_WITHOUT_SKILLS)
@@ -54,12 +56,14 @@ def provide(live: LiveRun) -> None:
 
 
 def judge_probe(live: LiveRun) -> None:
-    probe, teams = live.run.probe, config.load(live.root).teams
+    """Stores what the probe's answer shows, and chooses how this run's workers get the skills."""
+    probe = live.run.probe
+    teams = config.load(live.root).teams
     assert probe
     live.record(ProbeJudged())
     has_block = _block(live) != "absent"
     if not probe.answer:
-        _say(live, f"The skill probe gave no answer, and will be tried again. {_inline()}")
+        _say(live, f"The skill probe gave no answer, and will be tried again. {_inline_note()}")
     elif probe.answer == "right" and has_block:
         _settle(live, "verified-via-claude-md", "claude-md", "Teammates get the skills from CLAUDE.md.")
         _use(live, "bridge")
@@ -73,36 +77,44 @@ def judge_probe(live: LiveRun) -> None:
         else:
             choose_without_skills(live, "")
     elif has_block and not (_probe_was_in_tmux(live) or _lead_has_read_block(live)):
-        _settle(live, "untested", "claude-md", f"Teammates see CLAUDE.md's block from the next session. {_inline()}")
+        _settle(
+            live, "untested", "claude-md", f"Teammates see CLAUDE.md's block from the next session. {_inline_note()}"
+        )
     elif has_block or teams.skill_bridge_method == "inline" or teams.bridge_consent == "no":
         _go_inline(live)
     elif teams.bridge_consent == "yes":
         _write_block(live)
     elif live.run.settings.can_ask:
-        _say(live, _inline())
+        _say(live, _inline_note())
         live.record(AskLater(_CONSENT))
     else:
         _go_inline(live)
 
 
 def take_answer(live: LiveRun, question: Question, answer: str) -> bool:
-    """Returns whether the question was about the skills."""
-    act = {_CONSENT.kind: take_consent, _WITHOUT_SKILLS.kind: choose_without_skills}.get(question.kind)
-    if act:
-        live.record(Answered(question.text, answer))
-        act(live, answer)
-    return bool(act)
+    """Acts on the answer if the question was about the skills, and returns whether it was."""
+    if question.kind not in (_CONSENT.kind, _WITHOUT_SKILLS.kind):
+        return False
+    live.record(Answered(question.text, answer))
+    if question.kind == _CONSENT.kind:
+        take_consent(live, answer)
+    else:
+        choose_without_skills(live, answer)
+    return True
 
 
 def take_consent(live: LiveRun, answer: str) -> None:
-    config.update(live.root, bridge_consent="yes" if answer == _ADD else "no")
+    """Stores whether the user allows the block in CLAUDE.md, and writes it if so."""
     if answer == _ADD:
+        config.update(live.root, bridge_consent="yes")
         _write_block(live)
     else:
+        config.update(live.root, bridge_consent="no")
         _go_inline(live)
 
 
 def choose_without_skills(live: LiveRun, answer: str) -> None:
+    """Goes on with teammates that lack the skills if the user chose that, and else with subagents."""
     if answer == _DEGRADED:
         _use(live, "none")
         return
@@ -122,7 +134,7 @@ def _write_block(live: LiveRun) -> None:
         _settle(live, "untested", "claude-md", added)
         _want_probe(live)
     else:
-        _settle(live, "untested", "claude-md", f"{added} Teammates see them from the next session. {_inline()}")
+        _settle(live, "untested", "claude-md", f"{added} Teammates see them from the next session. {_inline_note()}")
 
 
 def _want_probe(live: LiveRun) -> None:
@@ -133,10 +145,12 @@ def _want_probe(live: LiveRun) -> None:
 
 
 def _go_inline(live: LiveRun, cause: str = "") -> None:
-    _settle(live, "broken", "inline", f"{cause}Teammates do not load the skills, and the team still works. {_inline()}")
+    _settle(
+        live, "broken", "inline", f"{cause}Teammates do not load the skills, and the team still works. {_inline_note()}"
+    )
 
 
-def _inline() -> str:
+def _inline_note() -> str:
     return f"Briefs carry the skills inline, {len(all_excerpts().encode()) / 1024:.1f} KB per worker."
 
 

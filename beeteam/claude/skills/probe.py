@@ -14,6 +14,7 @@ ANSWERED = "Answered."
 
 
 def grade(answer: str) -> str:
+    """Returns "right" if a line of the answer is the one that the core skill holds, and else "wrong"."""
     from beeteam.catalog.skills import probe_line  # loads YAML and Markdown, which other events do without
 
     lines = (line.strip().strip("`\"'*“”> ") for line in answer.splitlines())
@@ -21,7 +22,7 @@ def grade(answer: str) -> str:
 
 
 def judge_if_answered(live: LiveRun) -> None:
-    """A driver calls this before it advances the run."""
+    """Acts on the probe's answer, if it has come. A driver calls this before it advances the run."""
     probe = live.run.probe
     if probe and probe.state == "running":
         liveness.check_probe(live)
@@ -32,8 +33,9 @@ def judge_if_answered(live: LiveRun) -> None:
 
 
 def handle(live: LiveRun, event: HookEvent) -> Reply:
-    """Validators let the probe pass: it owes an answer, not a handoff."""
-    message, last = event.argument("message"), event.text("last_assistant_message")
+    """Takes the probe's answer from one of its hook events. It owes an answer, and no handoff."""
+    message = event.argument("message")
+    last = event.text("last_assistant_message")
     if (event.name, event.tool) == ("PreToolUse", "SendMessage") and message:
         live.record(ProbeAnswered(grade(message)))
         return rewrite(event, {"to": LEAD, "message": ANSWERED})
