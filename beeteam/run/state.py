@@ -115,6 +115,7 @@ class Run:
     workers: dict[str, Worker] = field(default_factory=dict)
     lead: LeadState = field(default_factory=LeadState)
     announced: bool = False
+    announcement_unsaid: bool = False  # The lines that announce the run are still in `to_say`.
     to_say: list[str] = field(default_factory=list)  # what the user must hear, in a headless run too
     to_show: list[ProgressLine] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)  # from the user, for every worker

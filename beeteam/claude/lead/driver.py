@@ -81,7 +81,7 @@ class LeadDriver(Transcripts):
         run = live.run
         if any(isinstance(effect, ShowReport) for effect in effects):
             _show_report(live)
-        if any(text.startswith(f"Started {run.name}") for text in run.to_say):
+        if run.announcement_unsaid:
             for warning in spawn.not_applied(run):
                 live.record(Say(warning))
         if run.lead.repeats >= _TASK_REPEATS and (task_list.to_create(run) or task_list.to_update(run)):

@@ -26,6 +26,7 @@ class BlockGiven(NamedTuple):
 
     def apply(self, run: Run, at: float) -> None:
         run.to_say.clear()
+        run.announcement_unsaid = False
         run.lead.repeats += 1
         run.lead.tools_loaded += self.loaded
         if "TaskCreate" in self.tools:

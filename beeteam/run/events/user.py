@@ -46,6 +46,7 @@ class AskLater(NamedTuple):
 class Announced(NamedTuple):
     def apply(self, run: Run, at: float) -> None:
         run.announced = True
+        run.announcement_unsaid = True
 
 
 @event("say")
@@ -62,6 +63,7 @@ class Say(NamedTuple):
 class Said(NamedTuple):
     def apply(self, run: Run, at: float) -> None:
         run.to_say.clear()
+        run.announcement_unsaid = False
 
 
 @event("note")
