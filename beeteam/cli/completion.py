@@ -6,7 +6,7 @@ import argparse
 import shlex
 from dataclasses import dataclass, field
 
-from beeteam.cli.main import build_parser
+from beeteam.cli.parser import build_parser
 
 _BASH = """\
 _bee_team() {{
