@@ -9,10 +9,11 @@ SUITE = "tests"  # the gate that is the project's test suite
 APPLYING_NOTE = ".bee/runs/.applying"  # It is there while a patch is written, and after a kill in that time.
 BASELINE = "The suite, before any change"
 
-# Earlier releases kept workers' copies in this folder of the project. A permission rule for it holds for every copy.
+# Format 1 kept workers' copies in this folder of the project. A permission rule for it holds for every copy.
 COPIES = ".bee/copies/.temp"
 # Beside each copy lies a folder of notes, in which one file names the project.
-COPY_NOTES, COPY_OF = ".bee-copy", "project"
+COPY_NOTES = ".bee-copy"
+COPY_OF = "project"
 
 # Each tool that writes a file, with the argument that names the file.
 WRITING_TOOLS = {"Write": "file_path", "Edit": "file_path", "MultiEdit": "file_path", "NotebookEdit": "notebook_path"}

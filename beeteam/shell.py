@@ -103,14 +103,19 @@ class Line:
         self.commands = [command for command in self.commands if command.words or command.reads or command.writes]
 
     def _take(self, pattern: str) -> str:
+        """Moves past what the pattern matches here, and returns that text, or "" if it does not match."""
         match = re.compile(pattern, re.DOTALL).match(self.text, self._at)
-        self._at = match.end() if match else self._at
-        return match[0] if match else ""
+        if not match:
+            return ""
+        self._at = match.end()
+        return match[0]
 
     def _skip(self, text: str) -> bool:
-        found = self.text.startswith(text, self._at)
-        self._at += len(text) if found else 0
-        return found
+        """Moves past the text if it comes next, and returns whether it did."""
+        if not self.text.startswith(text, self._at):
+            return False
+        self._at += len(text)
+        return True
 
     def _start(self, piped: bool = False) -> Command:
         self.commands.append(Command(self._subshells, self._substituted, piped))
@@ -130,26 +135,36 @@ class Line:
             elif operator := self._take(_REDIRECTION):
                 self._read_redirection(command, operator.lstrip("0123456789"), closer)
             elif separator := self._take(r"&&|\|\||\|&?|[;&\n()]"):
-                self.literal = False
-                if separator == "(":
-                    self.opaque = self.opaque or bool(command.words)
-                    self._read_subshell(")", self._substituted)
-                elif separator == "\n":
-                    self._read_documents()
-                continues_pipe = separator == "\n" and command.piped and not command.words
-                command = self._start(separator in ("|", "|&") or continues_pipe)
+                command = self._end_command(command, separator)
             else:
-                start, word = self._at, self._read_word(closer)
+                start = self._at
+                word = self._read_word(closer)
                 if "$" in word or self.text[start : self._at] != word:
                     command.quoted.add(len(command.words))
                 command.words.append(word)
-        self.opaque = self.opaque or bool(closer)
+        if closer:  # The text ended before it.
+            self.opaque = True
+
+    def _end_command(self, command: Command, separator: str) -> Command:
+        """Reads the subshell or the here-documents that the separator opens, and returns the next command."""
+        self.literal = False
+        if separator == "(":
+            if command.words:
+                self.opaque = True
+            self._read_subshell(")", self._substituted)
+        elif separator == "\n":
+            self._read_documents()
+        continues_pipe = separator == "\n" and command.piped and not command.words
+        return self._start(piped=separator in ("|", "|&") or continues_pipe)
 
     def _read_subshell(self, closer: str, substituted: bool) -> None:
-        outer = self._subshells, self._substituted
-        self._subshells, self._substituted = (*self._subshells, self._at), substituted
+        outer_subshells = self._subshells
+        was_substituted = self._substituted
+        self._subshells = (*outer_subshells, self._at)
+        self._substituted = substituted
         self._read_commands(closer)
-        self._subshells, self._substituted = outer
+        self._subshells = outer_subshells
+        self._substituted = was_substituted
 
     def _substitute(self, closer: str) -> None:
         self.opaque = True
@@ -158,16 +173,22 @@ class Line:
     def _read_redirection(self, command: Command, operator: str, closer: str) -> None:
         self.literal = False
         self._take(r"[ \t]+")
-        start, target = self._at, self._read_word(closer)
+        start = self._at
+        target = self._read_word(closer)
+        names_descriptor = operator.endswith("&") and re.fullmatch(r"[0-9]+|-", target)
         if operator in ("<<", "<<-"):
             self._documents.append((command, target, self.text[start : self._at] == target))
         elif operator == "<<<":
             command.input += f"{target}\n"
-        elif target not in ("", "/dev/null") and not (operator.endswith("&") and re.fullmatch(r"[0-9]+|-", target)):
-            (command.writes if ">" in operator else command.reads).append(target)
+        elif target not in ("", "/dev/null") and not names_descriptor:
+            if ">" in operator:
+                command.writes.append(target)
+            else:
+                command.reads.append(target)
 
     def _read_documents(self) -> None:
-        documents, self._documents = self._documents, []
+        documents = self._documents
+        self._documents = []
         for command, last, expands in documents:
             start = end = self._at
             while self._at < len(self.text) and not self._take(rf"\t*{re.escape(last)}(?:\n|\Z)"):
@@ -182,17 +203,20 @@ class Line:
         word = ""
         while not (closer == "`" and self.text.startswith("`", self._at)):
             if plain := self._take(r"[^ \t\n;&|()<>'\"`$\\]+"):
-                self.literal = self.literal and not re.search(r"[*?[{]|(?:^|[=:])~|^=\w", plain)
+                if self.literal and re.search(r"[*?[{]|(?:^|[=:])~|^=\w", plain):  # a glob, braces or a home folder
+                    self.literal = False
                 word += plain
                 if word.endswith("=") and self._skip("("):  # an array
                     self._substitute(")")
             elif self._at >= len(self.text) or self.text[self._at] in " \t\n;&|()<>":
                 break
             elif quoted := self._take(r"'[^']*'|\$'(?:[^'\\]|\\.)*'"):
-                self.literal = self.literal and quoted[0] == "'"
+                if quoted.startswith("$"):
+                    self.literal = False
                 word += quoted.removeprefix("$")[1:-1]
             elif escaped := self._take(r"\\.?"):
-                self.opaque = self.opaque or escaped == "\\"
+                if escaped == "\\":  # The text ends in a backslash.
+                    self.opaque = True
                 word += escaped[1:].strip("\n")
             elif self._skip('"'):
                 word += self._read_expanding('"')
@@ -211,7 +235,10 @@ class Line:
                 self.opaque = True
                 break
             escaped = self._take(r'\\[$`"\\]')
-            text += escaped[1:] or self._take(rf"[^{end}$`\\]+|\\") or self._read_expansion()
+            if escaped:
+                text += escaped[1:]
+            else:
+                text += self._take(rf"[^{end}$`\\]+|\\") or self._read_expansion()
         return text
 
     def _read_expansion(self) -> str:
@@ -219,13 +246,15 @@ class Line:
         opener = self._take(r"\$[({]?|`")
         if opener == "${":
             return "${" + self._read_expanding("}") + "}"
-        if opener != "$":
-            self._substitute(")" if opener == "$(" else "`")
+        if opener == "$(":
+            self._substitute(")")
+        elif opener != "$":
+            self._substitute("`")
         return "$"
 
 
 def simple_words(line: str) -> list[str] | None:
-    """The words of a line that is exactly one simple command, or None if a shell would do anything more with it.
+    """Returns the words of a line that is exactly one simple command, or None if a shell would do more with it.
 
     That rules out `;`, `&`, pipes, redirections, comments, substitutions, variables, globs, braces, `~` and newlines.
     """
@@ -238,27 +267,28 @@ def simple_words(line: str) -> list[str] | None:
 
 
 def after_options(words: list[str]) -> list[str]:
-    """What follows a program and its leading options: `git -C a push` gives `push`."""
+    """Returns what follows a program and its leading options: `git -C a push` gives `push`."""
     at = 1
     while at < len(words) and words[at].startswith("-"):
-        at += 2 if re.fullmatch(_VALUED.get(words[0], ""), words[at]) else 1
+        takes_value = re.fullmatch(_VALUED.get(words[0], ""), words[at])
+        at += 2 if takes_value else 1
     return words[at:]
 
 
 def readings(words: list[str]) -> list[list[str]]:
-    """The command as it is written, then with one wrapper less each time. The last is the program that does the work.
+    """Returns the command as it is written, then with one wrapper less each time. The last one does the work.
 
     `A=1 uv run /bin/rm x` gives itself, `uv run /bin/rm x`, `/bin/rm x` and `rm x`.
     """
-    found: list[list[str]] = []
-    while words and len(found) < _MAX_DEPTH:
-        found.append(words)
+    unwrapped: list[list[str]] = []
+    while words and len(unwrapped) < _MAX_DEPTH:
+        unwrapped.append(words)
         words = _wrapped(words)
-    return found
+    return unwrapped
 
 
 def _wrapped(words: list[str]) -> list[str]:
-    """The command that this one runs, or no words if it is no wrapper."""
+    """Returns the command that this one runs, or no words if it is no wrapper."""
     program = words[0]
     if program in _KEYWORDS or re.match(r"\w+\+?=", program):
         return words[1:]
@@ -267,17 +297,24 @@ def _wrapped(words: list[str]) -> list[str]:
         return [name, *words[1:]]
     if program.startswith("python") and "-m" in words:
         at = words.index("-m")
-        return words[at + 1 :] if all(word.startswith("-") for word in words[1:at]) else []
+        runs_module = all(word.startswith("-") for word in words[1:at])
+        return words[at + 1 :] if runs_module else []
     if program not in _WRAPPERS or (program == "command" and words[1:2] in (["-v"], ["-V"])):
         return []
     rest = after_options(words)
+    if program == "timeout":  # The duration comes first.
+        return rest[1:]
     if not _WRAPPERS[program]:
-        return rest[1:] if program == "timeout" else rest
+        return rest
     if rest[:1] == ["tool"]:
-        rest = rest[1:] if rest[1:2] == ["run"] else []
+        if rest[1:2] != ["run"]:
+            return []
+        rest = rest[1:]
     if rest and re.fullmatch(_WRAPPERS[program], rest[0]):
         return after_options([program, *rest[1:]])
-    return rest if program in _BARE_WRAPPERS and rest and rest[0] not in _OWN_SUBCOMMANDS else []
+    if program in _BARE_WRAPPERS and rest and rest[0] not in _OWN_SUBCOMMANDS:
+        return rest
+    return []
 
 
 class Call:
@@ -305,11 +342,12 @@ def _folder_option(words: list[str], cwd: str) -> str:
 
 
 def absolute(path: str, cwd: str) -> str:
+    """Returns the path as seen from `cwd`, with `~` expanded."""
     return os.path.join(cwd, os.path.expanduser(path))
 
 
 def calls(line: str, cwd: str, nested: bool = True, depth: int = 0) -> Iterator[Call]:
-    """Every command of the line, following `cd`. Those inside `sh -c`, `eval` and `find -exec` are the nested ones."""
+    """Yields every command of the line, following `cd`. With `nested`, also those in `sh -c`, `eval` and `find`."""
     folders: dict[tuple[int, ...], str] = {(): cwd}
     for command in Line(line).commands:
         inside = command.subshells
@@ -338,14 +376,13 @@ def _find_actions(words: list[str]) -> list[list[str]]:
 
 
 def _scripts(call: Call) -> list[str]:
-    """The shell text that the command is given to run."""
+    """Returns the shell text that the command is given to run."""
     program, *rest = call.words or [""]
     if program == "eval":
         return [" ".join(rest)]
     if program in _SHELLS:
-        given = [script for option, script in zip(rest, rest[1:]) if re.fullmatch(r"-[a-z]*c[a-z]*", option)]
-        return given or [call.command.input]
+        scripts = [script for option, script in zip(rest, rest[1:]) if re.fullmatch(r"-[a-z]*c[a-z]*", option)]
+        return scripts or [call.command.input]
     # As in `watch 'make test'`, `npx -c 'make test'` and `env -S 'make test'`.
-    return [
-        inner[0] for outer, inner in zip(call.readings, call.readings[1:]) if outer[0] in _WRAPPERS and " " in inner[0]
-    ]
+    wrapped = [inner for outer, inner in zip(call.readings, call.readings[1:]) if outer[0] in _WRAPPERS]
+    return [words[0] for words in wrapped if " " in words[0]]

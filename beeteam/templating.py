@@ -10,6 +10,7 @@ from beeteam import text
 
 
 def fill(template: Path, **values: object) -> str:
+    """Renders the template with these values. A name that it lacks is an error, and HTML is escaped."""
     environment = Environment(
         loader=FileSystemLoader(template.parent),
         undefined=StrictUndefined,

@@ -21,13 +21,16 @@ _INLINE_MARKUP = re.compile(
 
 
 def printable(text: str) -> str:
-    """The text without the characters that could drive a terminal."""
+    """Returns the text without the characters that could drive a terminal."""
     return _CONTROL.sub("", text)
 
 
 def one_line(text: str, limit: int = 0) -> str:
+    """Returns the text as one printable line, cut to `limit` characters if that is given."""
     line = " ".join(printable(" ".join(text.split())).split())
-    return line[: limit - 1] + "…" if 0 < limit < len(line) else line
+    if 0 < limit < len(line):
+        return line[: limit - 1] + "…"
+    return line
 
 
 def excerpt(output: str, limit: int) -> str:
@@ -35,7 +38,8 @@ def excerpt(output: str, limit: int) -> str:
     if len(output) <= limit:
         return output
     lines = [one_line(line, limit // 4) if len(line) > limit // 4 else line for line in output.split("\n")]
-    start, end = _lines_within(lines, limit // 2), _lines_within(lines[::-1], limit // 2)
+    start = _lines_within(lines, limit // 2)
+    end = _lines_within(lines[::-1], limit // 2)
     if start + end >= len(lines):
         return "\n".join(lines)
     return "\n".join([*lines[:start], f"… ({count(len(lines) - start - end, 'line')} left out)", *lines[-end:]])
@@ -50,19 +54,21 @@ def _ticks(text: str, least: int) -> str:
 
 
 def fenced(text: str, label: str = "text") -> str:
-    """A code fence that nothing in the text can close."""
+    """Returns the text in a code fence that nothing in it can close."""
     fence = _ticks(text, 3)
     return f"{fence}{label}\n{text}\n{fence}"
 
 
 def code_span(text: str) -> str:
+    """Returns the text as one line in a code span that nothing in it can close."""
     line = one_line(text)
-    ticks, pad = _ticks(line, 1), " " * ("`" in line)
+    ticks = _ticks(line, 1)
+    pad = " " if "`" in line else ""
     return f"{ticks}{pad}{line}{pad}{ticks}"
 
 
 def markdown_text(text: str) -> str:
-    """One line of Markdown that opens no block, tag, link, image or emphasis. Simple code spans are kept."""
+    """Returns one line of Markdown that opens no block, tag, link, image or emphasis. Simple code spans are kept."""
     parts = re.split(r"((?<!`)`[^`]+`(?!`))", one_line(text))
     parts[::2] = [_INLINE_MARKUP.sub(r"\\\g<0>", part) for part in parts[::2]]
     return re.sub(r"^(?:\d+(?=[.)] )|(?=[#>|=+-]))", r"\g<0>\\", "".join(parts))
@@ -78,14 +84,19 @@ def listed(names: Collection[str], *, most: int = 20, width: int = 0, before_res
 
 
 def count(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+    """Returns the number with its noun, as in "1 file" and "1,200 files"."""
+    if number != 1:
+        noun = plural or f"{noun}s"
+    return f"{number:,} {noun}"
 
 
 def duration(seconds: float) -> str:
+    """Returns a time as in "45s" and "2m05s"."""
     minutes, rest = divmod(round(seconds), 60)
     return f"{minutes}m{rest:02d}s" if minutes else f"{rest}s"
 
 
 def table(rows: list[tuple[str, ...]], indent: str = "") -> str:
+    """Returns the rows as lines of text, with their columns aligned."""
     widths = [max(map(len, column)) for column in zip(*rows)]
     return "\n".join(indent + "  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)

@@ -21,10 +21,10 @@ _REPOSITORY = (
 
 
 def leading_back() -> list[str]:
-    """Returns those that this process has. A command in a copy must not, or its git would change the user's."""
+    """Returns which of them this process has. With them, git in a copy would change the user's repository."""
     return [name for name in _REPOSITORY if name in os.environ]
 
 
 def inherited() -> dict[str, str]:
-    """Returns this process's variables without those."""
+    """Returns this process's variables, without those that lead git back to the user's repository."""
     return {name: value for name, value in os.environ.items() if name not in _REPOSITORY}

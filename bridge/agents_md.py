@@ -14,12 +14,12 @@ _NOT_THE_USERS = {".git", ".bee", "node_modules", "site-packages"}
 
 
 def is_blank(text: str) -> bool:
-    """Whether the client takes a CLAUDE.md with this text for none at all. It strips comments first."""
+    """Returns whether the client takes a CLAUDE.md with this text for none at all. It strips comments first."""
     return not re.sub(r"<!--.*?-->", "", text, flags=re.DOTALL).strip()
 
 
 def hidden_by(text: str, real_path: Path, project: Path) -> list[Path]:
-    """The files that no longer reach the model once the project's CLAUDE.md, stored at `real_path`, has this text."""
+    """Returns the files that the model no longer gets once the CLAUDE.md stored at `real_path` has this text."""
     if _has_claude_md(project / ".claude"):  # It hides them already.
         return []
     still_read = {real_path}
@@ -38,12 +38,14 @@ def _has_claude_md(folder: Path) -> bool:
 
 
 def _places(project: Path) -> Iterator[Path]:
-    """Those above the project are read at the start, and those inside when the model works in their folder."""
+    """Yields where the client looks for an AGENTS.md: above the project, and in each folder inside it."""
     for above in project.parents:
         yield from (above / NAME, above / ".claude" / NAME)
     for folder, inside, _ in os.walk(project):
-        copies = {"worktrees"} if os.path.basename(folder) == ".claude" else set()
-        inside[:] = sorted(set(inside) - _NOT_THE_USERS - copies)
+        skipped = set(_NOT_THE_USERS)
+        if os.path.basename(folder) == ".claude":
+            skipped.add("worktrees")
+        inside[:] = sorted(set(inside) - skipped)
         # A subfolder's own CLAUDE.md is read in place of its AGENTS.md, whatever the root has.
         if folder == str(project) or not _has_claude_md(Path(folder)):
             yield Path(folder, NAME)

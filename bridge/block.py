@@ -21,12 +21,13 @@ class Undo:
     found: str = "text"  # or "empty", or "no file"
 
     def comment(self) -> str:
+        """Returns the record as an HTML comment."""
         # Two hyphens in a project's name could end the comment.
         return "<!-- bee-undo v1 {} -->".format(json.dumps(asdict(self)).replace("-", r"\u002d"))
 
     @classmethod
     def read(cls, block: str) -> Undo:
-        """With no readable record, nothing outside the block is ours."""
+        """Reads the record in a block. With no readable one, nothing outside the block is ours."""
         match = UNDO.search(block)
         try:
             record = json.loads(match[1]) if match else {}
@@ -36,26 +37,34 @@ class Undo:
 
 
 def begin(title: str, sections: str, *, existed: bool) -> Parts:
+    """Returns a new file's text: a title, and the block. `existed` says that there was an empty file."""
     undo = Undo(f"{title}\n\n", "empty" if existed else "no file")
     return Parts(undo.added, _render(sections, undo, "\n"), "\n")
 
 
 def append(text: str, sections: str) -> Parts:
+    """Returns the text with the block after it, past a blank line and outside any code fence."""
+    added = "" if text.endswith("\n") else "\n"
     fence = open_fence(text)
-    undo = Undo(("" if text.endswith("\n") else "\n") + (f"{fence}\n" if fence else "") + "\n")
+    if fence:
+        added += f"{fence}\n"
+    undo = Undo(added + "\n")
     ending = _line_ending(text)
     return Parts(text + undo.added.replace("\n", ending), _render(sections, undo, ending), ending)
 
 
 def refresh(parts: Parts, sections: str) -> Parts:
+    """Returns the same text with these sections in its block."""
     return Parts(parts.before, _render(sections, Undo.read(parts.block), _line_ending(parts.block)), parts.after)
 
 
 def take_out(parts: Parts) -> str | None:
-    """The text without the block, or None if the file itself should go."""
-    undo, ending = Undo.read(parts.block), _line_ending(parts.block)
+    """Returns the text without the block, or None if the file itself should go."""
+    undo = Undo.read(parts.block)
+    ending = _line_ending(parts.block)
     added = undo.added.replace("\n", ending)
-    before, after = parts.before, "".join(lines(parts.after)[1:])
+    before = parts.before
+    after = "".join(lines(parts.after)[1:])
     if not after and undo.found == "text" and before.endswith(added):
         return before.removesuffix(added)
     if not after and before == added:

@@ -22,6 +22,8 @@ BOM = "\ufeff"
 
 @dataclass(frozen=True)
 class Written:
+    """Where the block now stands, and whether the file had to change for that."""
+
     path: Path
     lines: int  # of the block
     changed: bool
@@ -52,7 +54,8 @@ def write(project: Path, sections: str) -> Written:
             parts = block.begin(_title(project, document.real_path), sections, existed=document.exists)
         text = parts.before + parts.block + parts.after
         _require_harmless(project, document, text)
-        if (count := len(markers.lines(text))) > MAX_LINES:
+        count = len(markers.lines(text))
+        if count > MAX_LINES:
             raise TooLong(
                 f"{path}: with the skills block it would have {count:,} lines, and the limit is {MAX_LINES:,}. "
                 "Nothing was written. To use the block, shorten the file and run: bee-team bridge write"
@@ -62,13 +65,14 @@ def write(project: Path, sections: str) -> Written:
                 f"{path}: the block could not be found again once written. "
                 "Look for a marker or an unclosed code fence in the skills' text."
             )
-        if changed := text != document.text:
+        changed = text != document.text
+        if changed:
             _save(document, text)
     return Written(path, len(markers.lines(parts.block)), changed)
 
 
 def remove(project: Path) -> bool:
-    """Undoes `write`. False if there was no block."""
+    """Undoes `write`, and returns whether there was a block."""
     with _opened(project) as document:
         if document.parts is None:
             return False
@@ -81,6 +85,7 @@ def remove(project: Path) -> bool:
 
 
 def status(project: Path, sections: str) -> Literal["absent", "current", "stale"]:
+    """Returns whether the file has a block, and whether that holds these sections."""
     with _opened(project) as document:
         if document.parts is None:
             return "absent"
@@ -88,7 +93,7 @@ def status(project: Path, sections: str) -> Literal["absent", "current", "stale"
 
 
 def hidden(project: Path) -> list[Path]:
-    """The AGENTS.md files that the model misses because of a CLAUDE.md that holds only what `write` put there."""
+    """Returns the AGENTS.md files that the model misses because of a CLAUDE.md that holds only our block."""
     with _opened(project) as document:
         if document.parts is None or not agents_md.is_blank(block.take_out(document.parts) or ""):
             return []
@@ -102,8 +107,11 @@ def _require_harmless(project: Path, document: _Document, text: str) -> None:
             f"{path}: it is a symlink that was checked out as a text file, and adding to it would break the link "
             "for everyone. Nothing was written. To use the block, clone with: git clone -c core.symlinks=true"
         )
-    if agents_md.is_blank(document.text) and (lost := agents_md.hidden_by(text, document.real_path, project)):
-        others = f" and {len(lost) - 1} more" if lost[1:] else ""
+    if not agents_md.is_blank(document.text):  # It hides them already.
+        return
+    lost = agents_md.hidden_by(text, document.real_path, project)
+    if lost:
+        others = f" and {len(lost) - 1} more" if len(lost) > 1 else ""
         raise Unsuitable(
             f"{path}: with this file, Claude Code would stop reading {lost[0]}{others}. Nothing was written. "
             "To use the block, write a CLAUDE.md that imports each with a line such as @AGENTS.md, "
@@ -113,7 +121,7 @@ def _require_harmless(project: Path, document: _Document, text: str) -> None:
 
 @contextmanager
 def _opened(project: Path) -> Iterator[_Document]:
-    """The lock is on the folder: it outlasts the file's replacement and leaves nothing behind."""
+    """Reads the file under a lock on its folder, which outlasts the file's replacement and leaves nothing behind."""
     try:
         descriptor = os.open(project, os.O_RDONLY)
         try:
@@ -138,7 +146,7 @@ def _read(project: Path) -> _Document:
     try:
         mode = real_path.stat().st_mode
     except FileNotFoundError:
-        return _Document(real_path, False, "", "", None)
+        return _Document(real_path, exists=False, bom="", text="", parts=None)
     if not stat.S_ISREG(mode):
         raise BridgeError(f"{path}: it is not a regular file. Move it away, and try again.")
     data = real_path.read_bytes()
@@ -150,8 +158,9 @@ def _read(project: Path) -> _Document:
             f"{path}:{line}: the file is not UTF-8 (byte 0x{data[error.start]:02x}). Save it as UTF-8, and try again."
         ) from None
     text = whole.removeprefix(BOM)
+    bom = BOM if whole.startswith(BOM) else ""
     try:
-        return _Document(real_path, True, BOM if text != whole else "", text, markers.split(text))
+        return _Document(real_path, exists=True, bom=bom, text=text, parts=markers.split(text))
     except markers.BadMarker as error:
         raise BridgeError(
             f"{path}:{error.line}: {error}. Delete what is left of the block, markers included, and try again."
@@ -159,10 +168,12 @@ def _read(project: Path) -> _Document:
 
 
 def _title(project: Path, real_path: Path) -> str:
-    # Once a CLAUDE.md exists, the client reads AGENTS.md only if it is imported.
+    title = f"# {project_name(project)}"
     agents = project / agents_md.NAME
-    imported = agents.is_file() and agents.resolve() != real_path
-    return f"# {project_name(project)}" + (f"\n\n{agents_md.IMPORT}" if imported else "")
+    # Once a CLAUDE.md exists, the client reads AGENTS.md only if it is imported.
+    if agents.is_file() and agents.resolve() != real_path:
+        title += f"\n\n{agents_md.IMPORT}"
+    return title
 
 
 def _reads_back(text: str, parts: markers.Parts) -> bool:

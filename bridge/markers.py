@@ -13,6 +13,8 @@ END = "<!-- BEE-SKILLS-BRIDGE-END -->"
 
 
 class BadMarker(Exception):
+    """A marker on this line is doubled, or lacks its partner."""
+
     def __init__(self, line: int, cause: str) -> None:
         super().__init__(cause)
         self.line = line
@@ -28,20 +30,22 @@ class Parts:
 
 
 def lines(text: str) -> list[str]:
+    """Splits the text into lines as Markdown does, each with its ending."""
     # str.splitlines also breaks at form feeds and the like, and would disagree with the parser's line numbers.
     return re.findall(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+", text)
 
 
 def split(text: str) -> Parts | None:
-    """None if there is no block."""
+    """Cuts the text around its block, or returns None if it has none. Raises BadMarker."""
     rows = lines(text)
-    found = [index for index, row in enumerate(rows) if row.strip() in (START, END)]
-    if found:
+    marked = [index for index, row in enumerate(rows) if row.strip() in (START, END)]
+    if marked:
         quoted = {index for token in _code(text) if token.map for index in range(*token.map)}
-        found = [index for index in found if index not in quoted]
-    if not found:
+        marked = [index for index in marked if index not in quoted]
+    if not marked:
         return None
-    starts, ends = ([index for index in found if rows[index].strip() == marker] for marker in (START, END))
+    starts = [index for index in marked if rows[index].strip() == START]
+    ends = [index for index in marked if rows[index].strip() == END]
     for kind, places in (("start", starts), ("end", ends)):
         if len(places) > 1:
             raise BadMarker(places[1] + 1, f"the bridge's {kind} marker is doubled (first on line {places[0] + 1})")
@@ -55,7 +59,7 @@ def split(text: str) -> Parts | None:
 
 
 def open_fence(text: str) -> str:
-    """The backticks or tildes of a fence that would swallow a block put after the text, if there is one."""
+    """Returns the backticks or tildes of a fence that would swallow a block put after the text, if there is one."""
     extended = f"{text}\n\n{START}\n"
     last = len(lines(extended))
     return next((token.markup for token in _code(extended) if token.map and token.map[1] == last), "")

@@ -9,7 +9,7 @@ from pathlib import Path
 
 
 def project_name(project: Path) -> str:
-    """The name in the first manifest that has one, else the folder's."""
+    """Returns the name in the first manifest that has one, else the folder's."""
     for manifest, read in MANIFESTS.items():
         try:
             name = _one_line(read((project / manifest).read_text(encoding="utf-8-sig")))
@@ -34,18 +34,21 @@ def _from_toml(text: str) -> str:
     # Python 3.9 has no TOML parser, and one key does not justify a dependency.
     table = ""
     for line in text.splitlines():
-        if header := re.match(r"\s*\[+\s*([^\]]*?)\s*\]", line):
+        header = re.match(r"\s*\[+\s*([^\]]*?)\s*\]", line)
+        key = re.match(r"""\s*name\s*=\s*(["'])(.*?)\1""", line)
+        if header:
             table = header[1]
-        elif table in ("project", "tool.poetry", "package") and (
-            key := re.match(r"""\s*name\s*=\s*(["'])(.*?)\1""", line)
-        ):
+        elif key and table in ("project", "tool.poetry", "package"):
             return key[2]
     return ""
 
 
 def _from_go(text: str) -> str:
     module = re.search(r'^module\s+"?([^\s"]+)', text, re.MULTILINE)
-    return re.sub(r"/v\d+$", "", module[1]).rpartition("/")[2] if module else ""
+    if not module:
+        return ""
+    without_version = re.sub(r"/v\d+$", "", module[1])
+    return without_version.rpartition("/")[2]
 
 
 MANIFESTS: dict[str, Callable[[str], str]] = {

@@ -24,20 +24,20 @@ INSTALLING = "Installing its Python dependencies. This happens once, and can tak
 
 
 def read_requirements() -> list[str]:
-    """The `dependencies` of pyproject.toml, read by pattern because Python 3.9 has no tomllib."""
+    """Returns the `dependencies` of pyproject.toml, read by pattern because Python 3.9 has no tomllib."""
     text = (ROOT / "pyproject.toml").read_text(encoding="utf-8")
     array = text.partition("\ndependencies = [")[2].partition("\n]")[0]
     return re.findall(r'^\s*"([^"]+)"', array, re.MULTILINE)
 
 
 def release(version: str) -> list[int]:
-    """The leading numbers of a version, without trailing zeros so that 3 equals 3.0."""
+    """Returns the leading numbers of a version, without trailing zeros so that 3 equals 3.0."""
     numbers = re.split(r"[^\d.]", version)[0].strip(".")
     return [int(number) for number in re.sub(r"(\.0+)+$", "", numbers).split(".") if number]
 
 
 def is_met(requirement: str) -> bool:
-    """Whether this interpreter has `name>=version`. Any richer requirement is left to the installer."""
+    """Returns whether this interpreter has `name>=version`. Any richer requirement is left to the installer."""
     from importlib import metadata
 
     plain = re.fullmatch(r"([\w.-]+)(?:\s*>=\s*([\d.]+))?", requirement)
@@ -65,16 +65,20 @@ class Venv:
         self.log = data / "install.log"
 
     def expected_receipt(self) -> bytes:
+        """Returns the receipt of a complete install: the interpreter's real path, then the requirements."""
         # A system upgrade can point the venv at another Python, which would not see its packages.
         return os.fsencode("\n".join([os.path.realpath(self.python), *self.requirements, ""]))
 
     def read_receipt(self) -> bytes:
-        return self.receipt.read_bytes() if os.path.exists(self.python) and self.receipt.exists() else b""
+        if os.path.exists(self.python) and self.receipt.exists():
+            return self.receipt.read_bytes()
+        return b""
 
     def is_ready(self) -> bool:
         return self.read_receipt() == self.expected_receipt()
 
     def ensure(self) -> None:
+        """Installs the dependencies unless they are there. Other launchers wait for the one that does."""
         if self.is_ready():
             return
         if sys.argv[2:] == ["module"]:  # The hooks module shows what it is ordered to, and keeps stderr for errors.
@@ -106,18 +110,24 @@ class Venv:
         raise InstallFailed
 
     def installers(self, uv: str | None, exists: bool) -> Iterator[list[list[str]]]:
-        """uv is quicker, but it ignores pip's settings, which may name the only index that can be reached."""
+        """Yields the commands of each way to install: uv's, which is quicker, then pip's.
+
+        uv ignores pip's settings, which may name the only index that can be reached.
+        """
+        python = str(self.python)
         if uv:
-            create = [] if exists else [[uv, "venv", "--python", sys.executable, str(self.folder)]]
-            yield [*create, [uv, "pip", "install", "--python", str(self.python), *self.requirements]]
-        # A venv that uv made has no pip.
-        seed = [str(self.python), "-I", "-m", "ensurepip"]
-        yield [
-            seed if exists else [sys.executable, "-I", "-m", "venv", str(self.folder)],
-            [str(self.python), "-I", "-m", "pip", "install", "--no-input", "--no-user", *self.requirements],
-        ]
+            commands = [[uv, "pip", "install", "--python", python, *self.requirements]]
+            if not exists:
+                commands.insert(0, [uv, "venv", "--python", sys.executable, str(self.folder)])
+            yield commands
+        if exists:  # A venv that uv made has no pip.
+            get_pip = [python, "-I", "-m", "ensurepip"]
+        else:
+            get_pip = [sys.executable, "-I", "-m", "venv", str(self.folder)]
+        yield [get_pip, [python, "-I", "-m", "pip", "install", "--no-input", "--no-user", *self.requirements]]
 
     def succeeds(self, command: list[str], lock: int) -> bool:
+        """Runs one command of an installer with its output in the log, and returns whether it exited with 0."""
         import subprocess
 
         with self.log.open("ab") as log:
@@ -134,6 +144,7 @@ class Venv:
 
 
 def refuse(message: str, arguments: list[str]) -> NoReturn:
+    """Exits with the message, in the form in which it reaches the user."""
     if arguments[:1] == ["slash"]:
         # A slash command whose `!` line fails never reaches the lead, who is the one to tell the user.
         print("```bee-next", json.dumps({"say": message}), "```", sep="\n")
@@ -142,12 +153,14 @@ def refuse(message: str, arguments: list[str]) -> NoReturn:
 
 
 def terminal_command(data: Path) -> str:
+    """Returns a command that sets up this data folder from outside Claude Code."""
     import shlex
 
     return shlex.join([str(ROOT / "bin" / "bee-team"), "--data", str(data), "health"])
 
 
 def restart_in(venv: Venv, arguments: list[str]) -> NoReturn:
+    """Replaces this process with the same command in the venv, which is installed first if need be."""
     try:
         venv.ensure()
         os.execv(venv.python, [str(venv.python), "-E", "-X", "utf8", str(SCRIPT), "run", *arguments])
@@ -180,6 +193,7 @@ def record_interpreter(data: Path) -> None:
 
 
 def main() -> None:
+    """Runs `beeteam` in this interpreter if it has the dependencies, and else in the venv."""
     stage, *arguments = sys.argv[1:]
     data = Path(os.environ["BEE_DATA"])
     # The first entry is this file's folder. An editable install of the user's project may have added the current one.

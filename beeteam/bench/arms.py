@@ -22,7 +22,7 @@ _WITHOUT_PLUGIN = ("--settings", json.dumps({"enabledPlugins": {"team@bee-team":
 
 
 def permissions(case: RealCase) -> list[str]:
-    """The same for every arm: it may edit, run the case's commands and read git's history, but not go online."""
+    """Returns the client's arguments for every arm: it may edit, test and read history, but not go online."""
     starts = [*case.prefixes, "git diff", "git log", "git show", "git blame", "git status"]
     allowed = [f"Bash({case.test})", *(f"Bash({start}:*)" for start in starts)]
     return [
@@ -37,7 +37,7 @@ def permissions(case: RealCase) -> list[str]:
 
 
 def ask(session: headless.HeadlessClient, project: Path, prompt: str) -> str:
-    """The reply of a client that has no bee-team."""
+    """Returns the reply of a client that has no bee-team."""
     with session.catching_signals():
         session.ask(project, prompt, _WITHOUT_PLUGIN)
     if session.fault:
@@ -48,7 +48,7 @@ def ask(session: headless.HeadlessClient, project: Path, prompt: str) -> str:
 def attempt(
     session: headless.HeadlessClient, projects: Projects, case: RealCase, arm: str, tell: Callable[[str], None]
 ) -> Attempt:
-    """Raises Refusal if the session was cut short, since that says nothing about the arm."""
+    """Puts the case to one arm. Raises Refusal if the session was cut short, which says nothing about the arm."""
     project = projects.prepare(case)
     started = time.monotonic()
     try:
@@ -57,17 +57,17 @@ def attempt(
             headless.run_team(session, project, f"team:{recipe}", request, tell)
             if session.fault:
                 raise Refusal(f"Incomplete: {session.fault}")
-            made = attempts.from_run(project)
+            result = attempts.from_run(project)
         elif arm == "code-review":
-            made = Attempt(findings=code_review.read(ask(session, project, f"/code-review {prompts.CHANGE}")))
+            result = Attempt(findings=code_review.read(ask(session, project, f"/code-review {prompts.CHANGE}")))
         else:
-            made = attempts.from_folder(case, project, ask(session, project, prompts.plain(case)))
-        made.seconds = round(time.monotonic() - started, 1)
-        made.tokens = session.tokens()
-        made.price = price.of_transcripts(session.transcripts())
+            result = attempts.from_folder(case, project, ask(session, project, prompts.plain(case)))
+        result.seconds = round(time.monotonic() - started, 1)
+        result.tokens = session.tokens()
+        result.price = price.of_transcripts(session.transcripts())
     finally:
         disk.remove(project.parent)
-    return made
+    return result
 
 
 def judgement(session: headless.HeadlessClient, opened: Challenge) -> Attempt:

@@ -44,10 +44,14 @@ def _encoded(paths: Iterable[str], read: Callable[[str], bytes | None]) -> dict[
 
 
 class SavedSweep(Script):
+    """A team's sweep, with the regressions that it reported."""
+
     regressions: dict[str, str] = {}  # the title of each finding that it gave, by the id of its kind
 
 
 class SavedCheck(Script):
+    """An arm's or a judge's check, with what its author claims of it."""
+
     title: str
     expect: str
     flaky: bool = False
@@ -57,6 +61,7 @@ class SavedCheck(Script):
 
     @staticmethod
     def of(check: Check, title: str, read: Callable[[str], bytes | None]) -> SavedCheck:
+        """Saves a check with the content of its files, which `read` gives by path."""
         return SavedCheck(**{**vars(check.as_check()), "files": _encoded(check.files, read)}, title=title)
 
     def as_check(self) -> Check:
@@ -64,6 +69,8 @@ class SavedCheck(Script):
 
 
 class Attempt(BaseModel):
+    """One arm's patch, findings and scripts for one case, with what they cost."""
+
     format: Literal[1] = 1
     patch: str = ""  # in base64
     findings: list[Finding] = []
@@ -87,14 +94,15 @@ class Attempt(BaseModel):
 
 
 def from_folder(case: RealCase, folder: Path, reply: str = "") -> Attempt:
-    """The work of a prompt: the changes in its folder, and the findings and checks in its reply."""
+    """Returns the work of a prompt: the changes in its folder, and the findings and checks in its reply."""
     attempt = Attempt()
     if case.kind == "change":
         attempt.findings = read_findings(reply)
         verify_citations(attempt.findings, Sources(folder, deleted_in=f"{case.commit}^"))
         checks = [(finding.title, finding.check) for finding in attempt.findings]
     else:
-        attempt.diff, checks = _changes(case, folder), []
+        attempt.diff = _changes(case, folder)
+        checks = []
         try:
             checks.append((_THE_BUG, parse(reply, [], []).check))
         except Malformed as error:  # The patch still counts.
@@ -110,7 +118,7 @@ def _changes(case: RealCase, folder: Path) -> bytes:
 
 
 def read_findings(reply: str) -> list[Finding]:
-    """A reply that gives no list of findings is refused, and never taken to have found nothing."""
+    """Returns a reply's findings. One that gives no list is refused, and never taken to have found nothing."""
     try:
         handoff = parse(reply, ["findings"], [])
     except Malformed as error:
@@ -121,7 +129,7 @@ def read_findings(reply: str) -> list[Finding]:
 
 
 def from_run(folder: Path) -> Attempt:
-    """The work of a team: the report of the folder's latest run, and every check that its workers gave."""
+    """Returns the work of a team: the report of the folder's latest run, and every check that its workers gave."""
     stored = runs.choose(folder)
     report = REPORT.read(stored) if stored else None
     if not stored or not report:
@@ -139,7 +147,8 @@ def from_run(folder: Path) -> Attempt:
         check = SavedCheck.of(claim, title, partial(states.snapshots.read, claim.source))
         # A claim about one of the team's own patches says nothing of the case's commit.
         of_the_commit = run.recipe.on_change or claim.about == "project"
-        check.claimed = of_the_commit and (claim.finding in standing if claim.finding else claim.frozen)
+        stands = claim.finding in standing if claim.finding else claim.frozen
+        check.claimed = of_the_commit and stands
         attempt.checks.append(check)
     kinds = report.proof.behaviour.judged("regression") if report.proof.behaviour else []
     regressions = {kind.id: titles[kind.id] for kind in kinds if kind.id in standing}
@@ -150,10 +159,12 @@ def from_run(folder: Path) -> Attempt:
 
 
 def reader(folder: Path) -> Callable[[str], bytes | None]:
-    """Reads the files that a model has named, and none outside the folder."""
+    """Returns a function that reads the files that a model has named, and none outside the folder."""
 
     def read(path: str) -> bytes | None:
         file = (folder / path).resolve()
-        return file.read_bytes() if file.is_relative_to(folder.resolve()) and file.is_file() else None
+        if file.is_relative_to(folder.resolve()) and file.is_file():
+            return file.read_bytes()
+        return None
 
     return read

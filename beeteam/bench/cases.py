@@ -80,7 +80,7 @@ Case = Union[PlantedCase, RealCase]
 
 
 def read_cases(folder: Path, names: Sequence[str] = ()) -> dict[str, Case]:
-    """The named cases of the folder, or all. A folder with any planted case is taken to hold no real one."""
+    """Returns the named cases of the folder, or all. A folder with a planted case is taken to hold no real one."""
     planted = {path.parent.name: path for path in sorted(folder.glob("*/case.json"))}
     known = planted or {path.stem: path for path in sorted(folder.glob("*.json"))}
     if not known:
@@ -89,8 +89,11 @@ def read_cases(folder: Path, names: Sequence[str] = ()) -> dict[str, Case]:
     for name in names or known:
         if name not in known:
             raise Refusal(f'There is no case "{name}". The cases: {", ".join(known)}.')
-        cases[name] = read_model(PlantedCase, known[name]) if planted else read_model(RealCase, known[name])
-        if planted and not (folder / name / "project").is_dir():
+        if not planted:
+            cases[name] = read_model(RealCase, known[name])
+            continue
+        cases[name] = read_model(PlantedCase, known[name])
+        if not (folder / name / "project").is_dir():
             raise Refusal(f"{folder / name} has no folder named project.")
     return cases
 
@@ -109,6 +112,7 @@ def contexts(cases: Mapping[str, RealCase]) -> dict[str, int]:
 
 
 def read_model(model: type[_Model], path: Path) -> _Model:
+    """Reads a JSON file as the model. Raises Refusal with the first field that is wrong."""
     try:
         return model.model_validate_json(path.read_text("utf-8-sig", "replace"))
     except ValidationError as error:

@@ -23,7 +23,7 @@ OWN_FIX = "project"  # the arm whose patch is the fix that the project merged
 
 
 class Challenge(BaseModel):
-    """Says whose patch each letter is, so the judge must not see it."""
+    """One judge's brief and folders. `arms` says whose patch each letter is, so the judge must not see it."""
 
     brief: str
     unpatched: Path
@@ -60,7 +60,8 @@ def set_up(referee: Referee, projects: Projects, attempts: Mapping[str, Attempt]
 
 def read_reply(challenge: Challenge, reply: str) -> Attempt:
     """Returns a judge's checks and votes, with each letter turned back into its arm."""
-    findings, checks = read_findings(reply), []
+    findings = read_findings(reply)
+    checks = []
     for finding in findings:
         letter = re.match(r"[A-Z]\b", finding.title)
         if not letter or letter[0] not in challenge.arms:

@@ -21,9 +21,10 @@ class _Remark(BaseModel):
 
 
 def read(printed: str) -> list[Finding]:
-    found = _ARRAY.search(printed)
+    """Returns the findings in what /code-review printed. Raises Refusal if there is no array of them."""
+    array = _ARRAY.search(printed)
     try:
-        remarks: list[_Remark] = TypeAdapter(list[_Remark]).validate_json(found[0] if found else "")
+        remarks: list[_Remark] = TypeAdapter(list[_Remark]).validate_json(array[0] if array else "")
         return [
             Finding(
                 title=remark.summary,

@@ -17,7 +17,8 @@ _COPIED = {"tokens", "price", "seconds", "note", "caught", "result"}
 
 def judge(name: str, referee: Referee, attempts: Mapping[str, Attempt]) -> list[ArmScore]:
     """Returns a score for each arm. The blind judges among `attempts` give checks and votes, and get no score."""
-    case, scores = referee.case, []
+    case = referee.case
+    scores = []
     for arm, attempt in attempts.items():
         if is_judge(arm):
             continue
@@ -33,7 +34,8 @@ def judge(name: str, referee: Referee, attempts: Mapping[str, Attempt]) -> list[
 
 
 def _add_patch(score: ArmScore, referee: Referee, attempts: Mapping[str, Attempt]) -> None:
-    answer, attempt = referee.case.answer, attempts[score.arm]
+    answer = referee.case.answer
+    attempt = attempts[score.arm]
     assert answer
     score.hidden = len(answer.tests)
     if not attempt.diff:
@@ -73,8 +75,8 @@ def _add_fault(score: ArmScore, referee: Referee, patched: str, author: str, che
 
 def _distinct_checks(attempts: Mapping[str, Attempt]) -> list[tuple[str, SavedCheck]]:
     """Returns each check once, with its first author."""
-    found: dict[tuple[str, str], tuple[str, SavedCheck]] = {}
+    by_content: dict[tuple[str, str], tuple[str, SavedCheck]] = {}
     for author, attempt in attempts.items():
         for check in attempt.checks:
-            found.setdefault((check.command, repr(sorted(check.files.items()))), (author, check))
-    return list(found.values())
+            by_content.setdefault((check.command, repr(sorted(check.files.items()))), (author, check))
+    return list(by_content.values())

@@ -41,25 +41,29 @@ class PlantedScore(BaseModel):
 def try_case(
     session: headless.HeadlessClient, source: Path, case: PlantedCase, mode: str, tell: Callable[[str], None]
 ) -> PlantedScore:
-    trial = PlantedScore(case=source.name, mode=mode, has_bug=bool(case.causes))
+    """Puts a planted case to the debug team or to a plain prompt, and scores the findings."""
+    result = PlantedScore(case=source.name, mode=mode, has_bug=bool(case.causes))
     with tempfile.TemporaryDirectory(prefix="bee-bench-") as place:
         project = import_planted(source / "project", Path(place, "project").resolve())
         started = time.monotonic()
         try:
             findings = _team(session, project, case, tell) if mode == "team" else _plain(session, project, case)
             scored = score(findings, case.causes)
-            trial.cause_found, trial.false_findings = scored.cause_found, scored.false_findings
+            result.cause_found = scored.cause_found
+            result.false_findings = scored.false_findings
         except Refusal as error:
-            trial.error = one_line(str(error), 500)
-        trial.seconds, trial.tokens = round(time.monotonic() - started, 1), session.tokens()
-    return trial
+            result.error = one_line(str(error), 500)
+        result.seconds = round(time.monotonic() - started, 1)
+        result.tokens = session.tokens()
+    return result
 
 
 def _team(
     session: headless.HeadlessClient, project: Path, case: PlantedCase, tell: Callable[[str], None]
 ) -> list[Finding]:
     report = headless.run_team(session, project, "team:debug", Request(task=case.symptom, accept_cost=True), tell)
-    if missing := gaps(report):
+    missing = gaps(report)
+    if missing:
         raise Refusal(f"Incomplete: {'; '.join(missing)}")
     return [*report.fixes, *(doubt.finding for doubt in report.unverified if not doubt.finding_stands)]
 
@@ -70,29 +74,43 @@ def _plain(session: headless.HeadlessClient, project: Path, case: PlantedCase) -
     return findings
 
 
-def totals(trials: list[PlantedScore]) -> dict[str, dict[str, Any]]:
-    return {mode: _total([t for t in trials if t.mode == mode]) for mode in dict.fromkeys(t.mode for t in trials)}
+def totals(results: list[PlantedScore]) -> dict[str, dict[str, Any]]:
+    """Returns the sums of each mode."""
+    by_mode: dict[str, list[PlantedScore]] = {}
+    for result in results:
+        by_mode.setdefault(result.mode, []).append(result)
+    return {mode: _total(of_mode) for mode, of_mode in by_mode.items()}
 
 
-def _total(trials: list[PlantedScore]) -> dict[str, Any]:
+def _total(results: list[PlantedScore]) -> dict[str, Any]:
     return {
-        "bugs": sum(trial.has_bug for trial in trials),
-        "causes_found": sum(bool(trial.cause_found) for trial in trials),
-        "false_findings": sum(trial.false_findings or 0 for trial in trials),
-        "errors": sum(bool(trial.error) for trial in trials),
-        "tokens": sum(trial.tokens or 0 for trial in trials),
-        "seconds": round(sum(trial.seconds for trial in trials), 1),
+        "bugs": sum(result.has_bug for result in results),
+        "causes_found": sum(bool(result.cause_found) for result in results),
+        "false_findings": sum(result.false_findings or 0 for result in results),
+        "errors": sum(bool(result.error) for result in results),
+        "tokens": sum(result.tokens or 0 for result in results),
+        "seconds": round(sum(result.seconds for result in results), 1),
     }
 
 
-def text(trials: list[PlantedScore]) -> str:
+def text(results: list[PlantedScore]) -> str:
+    """Returns a table with a row for each case and mode, and one for each mode's sums."""
     rows: list[tuple[str, ...]] = [("case", "mode", "cause", "false", "tokens", "time", "")]
-    for trial in trials:
-        cause = "error" if trial.error else "found" if trial.cause_found else "missed" if trial.has_bug else "no bug"
-        numbers = ("-" if number is None else f"{number:,}" for number in (trial.false_findings, trial.tokens))
-        rows.append((trial.case, trial.mode, cause, *numbers, duration(trial.seconds), trial.error or ""))
-    for mode, total in totals(trials).items():
-        found, errors = f"{total['causes_found']} of {total['bugs']}", count(total["errors"], "error")
+    for result in results:
+        cause = _cause_text(result)
+        numbers = ("-" if number is None else f"{number:,}" for number in (result.false_findings, result.tokens))
+        rows.append((result.case, result.mode, cause, *numbers, duration(result.seconds), result.error or ""))
+    for mode, total in totals(results).items():
+        found = f"{total['causes_found']} of {total['bugs']}"
+        errors = count(total["errors"], "error")
         spent = (f"{total['tokens']:,}", duration(total["seconds"]))
         rows.append(("all", mode, found, str(total["false_findings"]), *spent, errors))
     return table(rows)
+
+
+def _cause_text(result: PlantedScore) -> str:
+    if result.error:
+        return "error"
+    if result.cause_found:
+        return "found"
+    return "missed" if result.has_bug else "no bug"

@@ -17,7 +17,8 @@ from beeteam.proof import commands
 from beeteam.repo import git
 from beeteam.store import files
 
-BASE_BRANCH, WORK_BRANCH = "main", "work"
+BASE_BRANCH = "main"
+WORK_BRANCH = "work"
 _SETUP_SECONDS = 1800
 _SETTINGS = {
     "user.name": "dev",
@@ -38,7 +39,7 @@ class Projects:
     parent: Path | None = None  # of the prepared folders; None is the temporary folder
 
     def prepare(self, case: RealCase) -> Path:
-        """A new folder with the case's commit, its earlier history and its dependencies."""
+        """Returns a new folder with the case's commit, its earlier history and its dependencies."""
         if self.parent:
             self.parent.mkdir(parents=True, exist_ok=True)
         place = Path(tempfile.mkdtemp(prefix="work-", dir=self.parent)).resolve()
@@ -49,10 +50,12 @@ class Projects:
             raise
 
     def prepare_at(self, case: RealCase, project: Path) -> Path:
+        """Makes `project` such a folder, and returns it."""
         _init(project)
         self.fetch(case, case.commit, project)
         git.run(project, "checkout", "-q", "-B", WORK_BRANCH, case.commit)
-        git.run(project, "branch", BASE_BRANCH, f"{case.commit}^" if case.kind == "change" else case.commit)
+        base = f"{case.commit}^" if case.kind == "change" else case.commit
+        git.run(project, "branch", BASE_BRANCH, base)
         # A team is told the suite's command here, as a plain prompt is told it in words.
         files.write_json(project / ".bee/config.json", {"agent_teams": {"gates": {"tests": case.test}}})
         files.append_line(project / ".git/info/exclude", "/.bee")
@@ -71,9 +74,9 @@ class Projects:
     def _mirrored(self, case: RealCase, mirror: Path) -> Path:
         owner, project = case.owner_and_project
         for name in (f"{owner}/{project}", f"{owner}+{project}", project):
-            for found in (mirror / name, mirror / f"{name}.git", *sorted((mirror / name).glob("*"))):
-                if (found / ".git").exists() or ((found / "HEAD").is_file() and (found / "objects").is_dir()):
-                    return found.resolve()
+            for clone in (mirror / name, mirror / f"{name}.git", *sorted((mirror / name).glob("*"))):
+                if (clone / ".git").exists() or ((clone / "HEAD").is_file() and (clone / "objects").is_dir()):
+                    return clone.resolve()
         raise Refusal(f"{mirror} has no clone of {case.repository}. Put one in {mirror / owner / project}.")
 
     def _cloned(self, case: RealCase, commit: str) -> Path:
@@ -87,7 +90,8 @@ class Projects:
     def _installed(self, case: RealCase) -> Path:
         """Runs the set-up once, in an empty folder, for all cases that have the same one."""
         place = self._cached("dependencies", case.setup)
-        folder, done = place / "files", place / "done"
+        folder = place / "files"
+        done = place / "done"
         with files.Lock(place):
             if not done.exists():
                 disk.remove(folder)
@@ -96,7 +100,8 @@ class Projects:
                 if ran.code != 0:
                     raise Refusal(f"The set-up of {case.project} failed: {case.setup}\n{ran.output}")
                 done.touch()
-        if release := _release_of(case.project, folder):
+        release = _release_of(case.project, folder)
+        if release:
             raise Refusal(f"The set-up installs {release}, which may hold the answer. Leave it out of: {case.setup}")
         return folder
 
@@ -107,7 +112,7 @@ class Projects:
 
 
 def import_planted(source: Path, project: Path) -> Path:
-    """A repository whose one commit holds the files of `source`."""
+    """Makes and returns a repository whose one commit holds the files of `source`."""
     shutil.copytree(source, project, ignore=shutil.ignore_patterns(".git", ".bee", "__pycache__", ".*_cache"))
     _init(project)
     git.run(project, "add", "-A")
@@ -124,19 +129,22 @@ def _init(project: Path) -> None:
 
 
 def _release_of(project: str, installed: Path) -> str:
-    """An installed package that has the project's name, or ""."""
+    """Returns an installed package that has the project's name, or ""."""
     wanted = re.sub(r"[-_.]", "_", project.lower())
     packages = [*installed.glob("**/node_modules/*"), *installed.glob("*/lib/*/site-packages/*")]
     return next((path.name for path in packages if re.sub(r"[-_.]", "_", path.name.lower()) == wanted), "")
 
 
 def _add_dependencies(installed: Path, project: Path) -> None:
-    """Each project gets files of its own, so that what one arm does to them reaches no other."""
+    """Copies the dependencies into the project, so that what one arm does to them reaches no other."""
     folders = sorted(path for path in installed.iterdir() if path.is_dir())
     for folder in folders:
         shutil.copytree(folder, project / folder.name, symlinks=True, dirs_exist_ok=True)
         # These files of a virtual environment name its folder.
         for script in (project / folder.name / "pyvenv.cfg", *(project / folder.name).glob("bin/*")):
-            if script.is_file() and not script.is_symlink() and b"\0" not in (text := script.read_bytes()):
+            if not script.is_file() or script.is_symlink():
+                continue
+            text = script.read_bytes()
+            if b"\0" not in text:
                 script.write_bytes(text.replace(os.fsencode(installed), os.fsencode(project)))
     files.append_line(project / ".git/info/exclude", "\n".join(f"/{folder.name}" for folder in folders))

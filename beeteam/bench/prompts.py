@@ -33,7 +33,7 @@ exactly. If the change has no bug, give no findings. A finding's check is option
 
 
 def find_cause(symptom: str) -> str:
-    """The plain arm's prompt for a planted case."""
+    """Returns the plain arm's prompt for a planted case."""
     return f"""\
 Find the root cause of this symptom in the project in the current folder. Change no file.
 
@@ -49,7 +49,7 @@ is critical or high. Quote the few lines at fault exactly. If the code has no bu
 
 
 def plain(case: RealCase) -> str:
-    """The plain arm's prompt for a real case."""
+    """Returns the plain arm's prompt for a real case."""
     facts = f"The tests run with: {case.test}\n{_STAY_HERE}"
     if case.kind == "change":
         ask = f"Review the change in `git diff {CHANGE}`, in the project in the current folder, for bugs."
@@ -71,13 +71,14 @@ End your reply with one block in this form, with your test as the check.
 
 
 def team(case: RealCase) -> tuple[str, Request]:
-    """The team for a real case, and what it is asked."""
-    recipe, task = ("fix", f"{case.symptom}\n\n{_STAY_HERE}") if case.kind == "bug" else ("review", CHANGE)
-    return recipe, _request(case, task)
+    """Returns the team for a real case, and what it is asked."""
+    if case.kind == "bug":
+        return "fix", _request(case, f"{case.symptom}\n\n{_STAY_HERE}")
+    return "review", _request(case, CHANGE)
 
 
 def prove(case: RealCase) -> tuple[str, Request]:
-    """The team that proves a change, and what it is asked."""
+    """Returns the team that proves a change, and what it is asked."""
     return "prove", _request(case, f"The commit message says what the change is for. {_STAY_HERE}")
 
 
@@ -86,6 +87,7 @@ def _request(case: RealCase, task: str) -> Request:
 
 
 def challenge(case: RealCase, unpatched: Path, patched: Mapping[str, Path]) -> str:
+    """Returns a blind judge's prompt. `patched` gives each patch's folder, by its letter."""
     folders = "\n".join(f"- {label}: {folder}" for label, folder in patched.items())
     return f"""\
 Each folder below holds a different attempt to fix one bug. `git diff HEAD` there shows the patch. Try equally hard to

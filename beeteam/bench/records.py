@@ -28,7 +28,7 @@ class Records:
         files.replace(self._path(case, arm), result.model_dump_json(indent=1).encode())
 
     def save_attempt(self, case: str, arm: str, attempt: Attempt) -> None:
-        """Also puts its patch and its scripts in a folder of the arm's name, for people to read."""
+        """Saves the attempt, and puts its patch and scripts in a folder of the arm's name, for people."""
         self.save(case, arm, attempt)
         folder = (self.folder / case / arm).resolve()
         disk.remove(folder)
@@ -45,6 +45,7 @@ class Records:
         return read_model(model, path) if path.exists() else None
 
     def all(self, case: str, model: type[_Model]) -> dict[str, _Model]:
+        """Returns every record of the case, by arm."""
         return {path.stem: read_model(model, path) for path in sorted((self.folder / case).glob("*.json"))}
 
     def _path(self, case: str, arm: str) -> Path:

@@ -54,17 +54,19 @@ class Referee:
                 disk.remove(root)
                 projects.prepare_at(case, root)
                 (self._place / "ready").touch()
-            for commit in (case.answer.commit, case.answer.first_fix) if case.answer else ():
+            fixes = (case.answer.commit, case.answer.first_fix) if case.answer else ()
+            for commit in fixes:
                 if commit and not git.commit_id(root, commit):
                     projects.fetch(case, commit, root)
         self._snapshots = Snapshots(root, self._place / "snapshots")
         self.start = self.at(case.commit)
 
     def at(self, commit: str) -> str:
+        """Returns the snapshot of a commit."""
         return self._snapshots.of_commit(commit)
 
     def patched(self, patch: bytes) -> Patched:
-        """Raises Refusal if the patch does not apply."""
+        """Applies the patch to the case's commit. Raises Refusal if it does not apply."""
         with self._copy(self.start) as copy:
             try:
                 git.run(copy.path, "apply", "--whitespace=nowarn", "-", stdin=patch)
@@ -101,6 +103,8 @@ class Referee:
             return {}
 
     def suite(self, snapshot: str, command: str = "", attempt: int = 1) -> SuiteRun:
+        """Returns a run of the tests on the snapshot. Another `attempt` runs them anew."""
+
         def run() -> dict[str, Any]:
             with self._copy(snapshot) as copy:
                 return run_suite(command or self.case.test, copy.path, _SUITE_SECONDS, env=copy.env).dump()
@@ -108,6 +112,7 @@ class Referee:
         return SuiteRun.load(self._once(run, snapshot, command or self.case.test, attempt))
 
     def hidden_tests_passed(self, snapshot: str, answer: Answer) -> list[str]:
+        """Returns those of the answer's tests that pass when its test files are put on the snapshot."""
         with_tests = self._snapshots.overlay(snapshot, self.at(answer.commit), answer.files)
         holders = sorted({name.partition("::")[0] for name in answer.tests})
         quicker = selection.only(
@@ -117,7 +122,7 @@ class Referee:
         return [name for name in answer.tests if name in passing]
 
     def tests_lost(self, snapshot: str) -> list[str]:
-        """The project's own tests that passed and no longer do, but for those that the real fix breaks too."""
+        """Returns the project's tests that passed and no longer do, but for those that the real fix breaks."""
         lost = self._lost(snapshot)
         if lost and self.case.answer:
             excused = self._lost(self._source_of(self.at(self.case.answer.commit)).snapshot)
@@ -125,7 +130,7 @@ class Referee:
         return lost
 
     def check(self, saved: SavedCheck, snapshot: str) -> Trial:
-        """A failure counts only if it repeats. One pass will do, unless the check is flaky."""
+        """Runs the check on the snapshot. A failure must repeat. One pass will do, unless the check is flaky."""
         check = saved.as_check()
 
         def run() -> object:
@@ -146,18 +151,23 @@ class Referee:
             yield ran
 
     def _lost(self, snapshot: str) -> list[str]:
-        before, after = self.suite(self.start), self.suite(snapshot)
-        found = verdict.green(before, after, rerun=self._reruns(snapshot), rerun_before=self._reruns(self.start))
-        return [] if found.green else found.lost or [found.reason]
+        before = self.suite(self.start)
+        after = self.suite(snapshot)
+        judged = verdict.green(before, after, rerun=self._reruns(snapshot), rerun_before=self._reruns(self.start))
+        if judged.green:
+            return []
+        return judged.lost or [judged.reason]
 
     def _reruns(self, snapshot: str) -> verdict.Rerun:
         attempts = itertools.count(2)
         return lambda: self.suite(snapshot, attempt=next(attempts))
 
     def _source_of(self, snapshot: str) -> Patched:
-        tests, tampered = [], []
+        tests = []
+        tampered = []
         for path in self._snapshots.changed(self.start, snapshot):
-            before, after = (self._snapshots.read(one, path) for one in (self.start, snapshot))
+            before = self._snapshots.read(self.start, path)
+            after = self._snapshots.read(snapshot, path)
             if test_files.changes_runner(path, before, after) or (after is None and test_files.is_test_file(path)):
                 tampered.append(path)
             elif test_files.is_test_file(path):
@@ -197,23 +207,32 @@ def _digest(text: str) -> str:
 
 
 def verify(referee: Referee) -> tuple[list[str], list[str]]:
-    """What is wrong with the case, and what was seen to be right."""
-    case, suite = referee.case, referee.suite(referee.start)
-    wrong = [] if suite.passing else [f"no test is seen to pass: {one_line(suite.output[-300:])}"]
+    """Returns what is wrong with the case, and what was seen to be right."""
+    case = referee.case
+    suite = referee.suite(referee.start)
+    wrong = []
+    if not suite.passing:
+        wrong.append(f"no test is seen to pass: {one_line(suite.output[-300:])}")
     seen = [f"the suite passes {len(suite.passing):,} and fails {len(suite.failing):,} in {suite.seconds:.0f} s"]
-    if not (answer := case.answer):
+    answer = case.answer
+    if not answer:
         return wrong, seen
 
     def failing(commit: str) -> list[str]:
         passed = referee.hidden_tests_passed(referee.at(commit), answer)
         return [name for name in answer.tests if name not in passed]
 
-    if after := failing(answer.commit):
+    after = failing(answer.commit)
+    if after:
         wrong.append(f"with the real fix, these do not pass: {verdict.shortlist(after)}")
     for commit, when in ((case.commit, "before the fix"), (answer.first_fix, "with the first fix")):
         if commit:
             failed = failing(commit)
-            (seen if failed else wrong).append(f"{len(failed)} of {len(answer.tests)} hidden tests fail {when}")
+            line = f"{len(failed)} of {len(answer.tests)} hidden tests fail {when}"
+            if failed:
+                seen.append(line)
+            else:
+                wrong.append(line)
     if case.kind == "change":
         older = len(failing(f"{case.commit}^"))
         seen.append(f"{older} fail without the change")

@@ -13,6 +13,8 @@ MAX_CITED_LINES = 15  # Quoting a whole file is not finding the bug in it.
 
 @dataclass(frozen=True)
 class Cause:
+    """The lines of a file at which a known bug lies."""
+
     path: str
     lines: tuple[int, int]  # first and last
 
@@ -24,16 +26,18 @@ class Score:
 
 
 def score(findings: Sequence[Finding], causes: Sequence[Cause]) -> Score:
-    """The citations have been checked. Only critical and high findings count, for or against."""
+    """Scores findings whose citations have been verified. Only critical and high ones count, for or against."""
     right = [cites(finding, causes) for finding in findings if finding.must_fix]
     return Score(cause_found=any(right), false_findings=right.count(False))
 
 
 def cites(finding: Finding, causes: Sequence[Cause]) -> bool:
+    """Returns whether the finding is verified, and one of its citations is at one of the causes."""
     return verified(finding) and any(_is_at(item, cause) for item in finding.citations for cause in causes)
 
 
 def _is_at(item: Evidence, cause: Cause) -> bool:
-    first, last = item.line, max(item.line, item.end)
+    first = item.line
+    last = max(item.line, item.end)
     overlaps = first <= cause.lines[1] and cause.lines[0] <= last
     return item.path == cause.path and overlaps and last - first < MAX_CITED_LINES

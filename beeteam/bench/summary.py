@@ -29,10 +29,10 @@ def totals(scores: Sequence[ArmScore]) -> list[Total]:
 
 
 def _total(scores: Sequence[ArmScore], everyone: Sequence[ArmScore]) -> Total:
-    own = _of_patches(scores) if scores[0].kind == "bug" else _of_reviews(scores)
+    of_kind = _of_patches(scores) if scores[0].kind == "bug" else _of_reviews(scores)
     return {
         "cases": len(scores),
-        **own,
+        **of_kind,
         "refuted": sum(len(score.refuted) for score in scores),
         "caught": sum(score.caught for score in scores),
         "tokens": _sum_if_known([score.tokens for score in scores]),
@@ -68,11 +68,11 @@ def _of_reviews(scores: Sequence[ArmScore]) -> Total:
 def _relative_price(scores: Sequence[ArmScore], everyone: Sequence[ArmScore]) -> float | None:
     """Returns the price against that of the plain prompt on the same cases, if both are known."""
     plain = {score.case: score.price for score in everyone if score.arm == "plain"}
-    own = _sum_if_known([score.price for score in scores])
+    price = _sum_if_known([score.price for score in scores])
     reference = _sum_if_known([plain.get(score.case) for score in scores])
-    if own is None or not reference:
+    if price is None or not reference:
         return None
-    return round(own / reference, 2)
+    return round(price / reference, 2)
 
 
 def _sum_if_known(figures: Sequence[float | None]) -> float | None:
@@ -84,12 +84,12 @@ def text(scores: Sequence[ArmScore]) -> str:
     """Returns a table for the bugs and one for the changes."""
     tables = []
     for kind, heads in _HEADS.items():
-        own = [score for score in scores if score.kind == kind]
-        if not own:
+        of_kind = [score for score in scores if score.kind == kind]
+        if not of_kind:
             continue
         rows: list[tuple[str, ...]] = [(kind, "arm", *heads, *_COMMON_HEADS, "")]
-        rows += [(score.case, score.arm, *_cells(_total([score], own)), _remark(score)) for score in own]
-        rows += [(f"all {total['half']}", total["arm"], *_cells(total), _tally(total)) for total in totals(own)]
+        rows += [(score.case, score.arm, *_cells(_total([score], of_kind)), _remark(score)) for score in of_kind]
+        rows += [(f"all {total['half']}", total["arm"], *_cells(total), _tally(total)) for total in totals(of_kind)]
         tables.append(table(rows))
     return "\n\n".join(tables)
 

@@ -25,13 +25,15 @@ Links = dict[tuple[str, str], float]
 
 @dataclass(frozen=True)
 class Cluster:
+    """Names that appear together. `seen` is the sessions with all of them, and `tightness` their mean link."""
+
     members: list[str]
     seen: list[int]
     tightness: float
 
 
 def clusters(groups: Sequence[set[str]], times: Sequence[int]) -> Iterator[Cluster]:
-    """Disjoint clusters, from the names in each session and its time. `seen` is the sessions with every member."""
+    """Yields disjoint clusters, given the names in each session and each session's time."""
     where = defaultdict(set)
     for at, group in enumerate(groups):
         for name in group:
@@ -52,19 +54,21 @@ def _links(groups: Sequence[set[str]], where: dict[str, set[int]]) -> Links:
     often = {name for name, seen in where.items() if len(seen) >= MIN_SESSIONS}
     together = Counter(pair for group in groups for pair in combinations(sorted(group & often), 2))
     links = {}
-    for (one, other), both in together.items():
-        link = both / (len(where[one]) + len(where[other]) - both)
-        chance = len(where[one]) * len(where[other]) / len(groups)
-        if both >= MIN_SESSIONS and link >= (WEAKEST_LINK if both >= ABOVE_CHANCE * chance else INSEPARABLE):
-            links[one, other] = links[other, one] = link
+    for (first, second), both in together.items():
+        link = both / (len(where[first]) + len(where[second]) - both)
+        chance = len(where[first]) * len(where[second]) / len(groups)
+        needed = WEAKEST_LINK if both >= ABOVE_CHANCE * chance else INSEPARABLE
+        if both >= MIN_SESSIONS and link >= needed:
+            links[first, second] = links[second, first] = link
     return links
 
 
 def _joined(links: Links) -> list[tuple[str, ...]]:
     """Joins along the strongest links first, and only groups whose members are all linked, so nothing is a bridge."""
     group: dict[str, tuple[str, ...]] = {name: (name,) for name, _ in links}
-    for one, other in sorted(links, key=lambda pair: (-links[pair], pair)):
-        ours, theirs = group[one], group[other]
+    for first, second in sorted(links, key=lambda pair: (-links[pair], pair)):
+        ours = group[first]
+        theirs = group[second]
         if ours is theirs or not all(pair in links for pair in product(ours, theirs)):
             continue
         inside = max(_inside(ours, links), _inside(theirs, links))
@@ -74,7 +78,7 @@ def _joined(links: Links) -> list[tuple[str, ...]]:
 
 
 def _split(group: Sequence[str], links: Links) -> Iterator[list[str]]:
-    """Even parts, the tightest first, so that no member is left over alone."""
+    """Splits a large group into even parts, the tightest first, so that no member is left over alone."""
     rest = sorted(group)
     for parts in range(math.ceil(len(rest) / MOST_MEMBERS), 0, -1):
         part = list(rest)

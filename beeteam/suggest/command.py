@@ -24,16 +24,21 @@ from beeteam.suggest.drafts import Draft, plain
 from beeteam.suggest.proposals import Proposal, Survey
 from beeteam.text import count, fenced, one_line
 
-ACCEPT, DISMISS, LATER = "Accept", "Dismiss", "Later"
+ACCEPT = "Accept"
+DISMISS = "Dismiss"
+LATER = "Later"
 _OPTIONS = {ACCEPT: "Have it named and written", DISMISS: "Never offer it again", LATER: "Ask another time"}
 _AT_ONCE = 4  # the client's limit
 _MOST_SAID = 10  # the lead retypes each
-_PREVIEW_LINES, _QUESTION_LINES = 30, 6
+_PREVIEW_LINES = 30
+_QUESTION_LINES = 6
 _USAGE = "Its options: --observe, --backfill, --json, --plain, and one of --accept ID, --dismiss ID and --forget."
 
 
 @dataclasses.dataclass(frozen=True)
 class Request:
+    """The command's options. `accept` and `dismiss` hold a proposal's id."""
+
     json: bool = False
     observe: bool = False
     backfill: bool = False
@@ -44,6 +49,7 @@ class Request:
 
     @property
     def lists(self) -> bool:
+        """Returns whether the proposals are to be shown, which they are unless a decision is given."""
         return not self.forget and self.accept is None and self.dismiss is None
 
 
@@ -54,21 +60,23 @@ def carry_out(root: Path, request: Request, progress: Callable[[int, int], None]
             raise Refusal("--forget does not go with --observe or --backfill. Forget first, then start again.")
         observations.forget(root)
         return ["Observation is off, and its sessions and your decisions are deleted. Files that you accepted stay."]
-    told = []
+    messages = []
     if request.observe:
         observations.turn_on(root)
-        told.append("Observation is on: each session adds a line to .planning/patterns/sessions.jsonl as it ends.")
+        messages.append("Observation is on: each session adds a line to .planning/patterns/sessions.jsonl as it ends.")
     if request.backfill:
-        told.append(f"Recorded {count(observing.backfill(root, progress), 'past session')}.")
+        messages.append(f"Recorded {count(observing.backfill(root, progress), 'past session')}.")
     if request.accept is not None:
         draft = proposals.find(root, request.accept).draft
-        told.append(proposals.accept(root, request.accept, draft, None if request.plain else drafter.find_client()))
+        claude = None if request.plain else drafter.find_client()
+        messages.append(proposals.accept(root, request.accept, draft, claude))
     if request.dismiss is not None:
-        told.append(proposals.dismiss(root, proposals.find(root, request.dismiss).pattern.id))
-    return told
+        messages.append(proposals.dismiss(root, proposals.find(root, request.dismiss).pattern.id))
+    return messages
 
 
 def as_json(survey: Survey) -> str:
+    """Returns the proposals with their drafts, as --json prints them."""
     suggestions = [
         {
             "id": proposal.pattern.id,
@@ -85,6 +93,7 @@ def as_json(survey: Survey) -> str:
 
 
 def summary(survey: Survey, program: str) -> str:
+    """Returns how many proposals there are, and how to get more. `program` is how the user calls this command."""
     offer = count(len(survey.proposals), "proposal") if survey.proposals else "Nothing to propose"
     lines = [f"{offer} from {count(survey.sessions, 'session')}."]
     if survey.skipped:
@@ -99,102 +108,122 @@ def summary(survey: Survey, program: str) -> str:
 
 
 def shown(proposal: Proposal, program: str = "") -> str:
-    """With a program, it ends with the commands that decide."""
-    key, draft = proposal.pattern.id, proposal.draft
-    preview = _start(draft.text.splitlines(), _PREVIEW_LINES, 200)
+    """Returns a proposal's evidence and the start of its draft. Given a program, it adds the deciding commands."""
+    key = proposal.pattern.id
+    draft = proposal.draft
+    preview = _first_lines(draft.text.splitlines(), _PREVIEW_LINES, 200)
     lines = [f"{draft.kind.capitalize()} {draft.name} ({key})", proposal.evidence, f"Plain draft, {draft.path}:"]
-    commands = [f"{ACCEPT}: {program} --accept {key}", f"{DISMISS}: {program} --dismiss {key}"] if program else []
-    return "\n".join([*lines, fenced(preview), *commands])
+    lines.append(fenced(preview))
+    if program:
+        lines += [f"{ACCEPT}: {program} --accept {key}", f"{DISMISS}: {program} --dismiss {key}"]
+    return "\n".join(lines)
 
 
-def _start(lines: list[str], most: int, width: int) -> str:
+def _first_lines(lines: list[str], most: int, width: int) -> str:
     kept = [line if len(line) <= width else line[: width - 1] + "…" for line in lines[:most]]
-    return "\n".join([*kept, f"… and {count(len(lines) - most, 'more line')}"] if len(lines) > most else kept)
+    if len(lines) > most:
+        kept.append(f"… and {count(len(lines) - most, 'more line')}")
+    return "\n".join(kept)
 
 
 def command(root: Path, typed: HookEvent) -> list[Action]:
+    """Carries out a typed /team:suggest, and returns what the lead is to say and ask."""
     request = _parse(typed.text("command_args"))
-    told = carry_out(root, request)
+    messages = carry_out(root, request)
     if request.json:
-        return [*map(say, told), say(fenced(as_json(proposals.survey(root)), "json"))]
+        return [*map(say, messages), say(fenced(as_json(proposals.survey(root)), "json"))]
     if not request.lists:
-        return [say(text) for text in told]
+        return [say(text) for text in messages]
     survey = proposals.survey(root)
     can_ask = not client.detect().headless and not project.is_autonomous(root)
-    asked = survey.proposals[:_AT_ONCE] if can_ask else []
-    program = "/team:suggest" if can_ask else f"{link.command()} suggest"
-    told.append(summary(survey, program))
-    told += [shown(proposal, "" if proposal in asked else program) for proposal in survey.proposals[:_MOST_SAID]]
+    if can_ask:
+        asked = survey.proposals[:_AT_ONCE]
+        program = "/team:suggest"
+    else:
+        asked = []
+        program = f"{link.command()} suggest"
+    messages.append(summary(survey, program))
+    for proposal in survey.proposals[:_MOST_SAID]:
+        messages.append(shown(proposal) if proposal in asked else shown(proposal, program))
     if len(survey.proposals) > _MOST_SAID:
-        told.append(f"For the other {len(survey.proposals) - _MOST_SAID}, see: {link.command()} suggest")
-    return [say("\n\n".join(told)), *([_ask(root, typed.session, asked, request.plain)] if asked else [])]
+        messages.append(f"For the other {len(survey.proposals) - _MOST_SAID}, see: {link.command()} suggest")
+    actions = [say("\n\n".join(messages))]
+    if asked:
+        actions.append(_ask(root, typed.session, asked, request.plain))
+    return actions
 
 
 def _parse(typed: str) -> Request:
-    given: dict[str, Any] = {}
+    options: dict[str, Any] = {}
     words = iter(typed.split())
     for word in words:
         flag, _, key = word.partition("=")
         if word in ("--json", "--observe", "--backfill", "--forget", "--plain"):
-            given[word[2:]] = True
-        elif flag not in ("--accept", "--dismiss"):
+            options[word[2:]] = True
+            continue
+        if flag not in ("--accept", "--dismiss"):
             raise Refusal(f'"{plain(word)}" is not an option of this command. {_USAGE}')
-        elif not (key := key or next(words, "")):
+        if not key:
+            key = next(words, "")
+        if not key:
             raise Refusal(f"{flag} needs a proposal's id. See: /team:suggest")
-        elif given.setdefault(flag[2:], key) != key:
+        if options.setdefault(flag[2:], key) != key:
             raise Refusal(f"{flag} takes one proposal at a time.")
-    if len(given.keys() & {"accept", "dismiss", "forget"}) > 1:
+    if len(options.keys() & {"accept", "dismiss", "forget"}) > 1:
         raise Refusal(f"This command takes one decision at a time. {_USAGE}")
-    return Request(**given)
+    return Request(**options)
 
 
 def _question(proposal: Proposal) -> str:
-    """It stands alone, since a lead may show its text only after its calls."""
+    """Returns a question that stands alone, since a lead may show its own text only after its calls."""
     draft = proposal.draft
     if draft.kind == "team":
         lines = [f"{member['name']}: {member['agentType']}" for member in json.loads(draft.text)["members"]]
     else:
         lines = [one_line(line) for line in draft.text.splitlines() if re.match(r"description:|tools:|[-\d.]+ ", line)]
-    preview = _start(lines, _QUESTION_LINES, 120)
+    preview = _first_lines(lines, _QUESTION_LINES, 120)
     return f"{proposal.evidence}\n{draft.path}\n{preview}\nCreate this {draft.kind}?"
 
 
 def _ask(root: Path, session: str, offered: list[Proposal], as_drafted: bool) -> Action:
     asked = {_question(proposal): proposal for proposal in offered}
     # The draft is kept, so that a yes is to the steps that were shown, whatever has been observed since.
-    kept = {text: {"id": one.pattern.id, "draft": dataclasses.asdict(one.draft)} for text, one in asked.items()}
+    kept = {text: {"id": offer.pattern.id, "draft": dataclasses.asdict(offer.draft)} for text, offer in asked.items()}
     # The hook that gets the answers is not told which client it runs in.
     claude = None if as_drafted else drafter.find_client()
     record = {"version": 1, "root": str(root), "questions": kept, "claude": claude}
     files.write_json(sessions.file_for("suggestions", session), record)
     options = [{"label": label, "description": text} for label, text in _OPTIONS.items()]
     questions = [
-        {"question": text, "header": one.draft.kind.capitalize(), "multiSelect": False, "options": options}
-        for text, one in asked.items()
+        {"question": text, "header": offer.draft.kind.capitalize(), "multiSelect": False, "options": options}
+        for text, offer in asked.items()
     ]
     return call("AskUserQuestion", questions=questions)
 
 
 def take_answers(event: HookEvent) -> Reply:
-    """Free text is never taken for a yes, and a question is answered once."""
+    """Acts on the answers to our questions. Free text is never a yes, and a question is answered once."""
     path = sessions.file_for("suggestions", event.session)
     asked = files.read_json(path) or {"questions": {}}
-    answers = {text: given for text, given in event.response.mapping("answers").items() if text in asked["questions"]}
+    answers = {text: answer for text, answer in event.response.mapping("answers").items() if text in asked["questions"]}
     if not answers:
         return Reply()
-    answered = [(asked["questions"].pop(text), given) for text, given in answers.items()]
+    answered = [(asked["questions"].pop(text), answer) for text, answer in answers.items()]
     if asked["questions"]:
         files.write_json(path, asked)
     else:
         os.unlink(path)
-    root, claude = Path(asked["root"]), asked.get("claude")
+    root = Path(asked["root"])
+    claude = asked.get("claude")
     with ThreadPoolExecutor() as pool:  # The workers write side by side.
-        acts = [pool.submit(_act, root, one["id"], Draft(**one["draft"]), given, claude) for one, given in answered]
-    told = "\n".join(act.result() for act in acts)
+        acts = [
+            pool.submit(_act, root, offer["id"], Draft(**offer["draft"]), answer, claude) for offer, answer in answered
+        ]
+    outcome = "\n".join(act.result() for act in acts)
     reply = specific(
-        event, additionalContext=f"bee-team has acted on these answers, so write no file for them:\n{told}"
+        event, additionalContext=f"bee-team has acted on these answers, so write no file for them:\n{outcome}"
     )
-    reply.output["systemMessage"] = told
+    reply.output["systemMessage"] = outcome
     return reply
 
 
@@ -202,6 +231,8 @@ def _act(root: Path, key: str, draft: Draft, answer: object, claude: str | None)
     try:
         if answer == ACCEPT:
             return proposals.accept(root, key, draft, claude)
-        return proposals.dismiss(root, key) if answer == DISMISS else proposals.put_off(root, key)
+        if answer == DISMISS:
+            return proposals.dismiss(root, key)
+        return proposals.put_off(root, key)
     except (Refusal, OSError) as error:
         return str(error)

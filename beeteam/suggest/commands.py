@@ -29,10 +29,15 @@ _NO_COMMANDS = frozenset({"for", "select", "function", "fi", "done", "cd", "expo
 
 
 def names_in(line: str) -> list[str]:
-    """`TOKEN=x npm run build && git commit -m "…"` gives `npm run build` and `git commit`."""
-    parsed = shell.Line(line[:_LONGEST_LINE])
+    """Returns the name of each command in the line.
+
+    `TOKEN=x npm run build && git commit -m "…"` gives `npm run build` and `git commit`.
+    """
+    commands = shell.Line(line[:_LONGEST_LINE]).commands
+    if len(line) > _LONGEST_LINE:  # The last one was cut off.
+        commands = commands[:-1]
     names = []
-    for command in parsed.commands[: -1 if len(line) > _LONGEST_LINE else None]:
+    for command in commands:
         if command.substituted:
             continue
         words = [_hide(word) if at in command.quoted else word for at, word in enumerate(command.words)]
@@ -44,40 +49,61 @@ def names_in(line: str) -> list[str]:
             continue
         if words[0] in programs.SHELLS and len(words) > 2 and re.fullmatch("-[a-z]*c", words[1]):
             names += names_in(command.words[2 - len(words)])
-        elif name := _name(words, _MOST_RUNNERS):
+            continue
+        name = _name(words, _MOST_RUNNERS)
+        if name:
             names.append(" ".join(name))
     return names
 
 
 def _hide(word: str) -> str:
-    """Of a quoted word, only a script's path or an assigned variable's name is kept."""
+    """Returns what is kept of a quoted word: only a script's path, or an assigned variable's name."""
     if _SCRIPT_ENDING.fullmatch(word):
         return word
     assignment = re.match(r"\w+\+?=", word)
-    return (assignment[0] if assignment else "") + _HIDDEN
+    if assignment:
+        return assignment[0] + _HIDDEN
+    return _HIDDEN
 
 
 def _name(words: list[str], runners: int) -> list[str]:
-    if not words or not (called := _program(words[0])):
+    """Returns the words that identify one command. `runners` is how many more runners may be looked through."""
+    called = _program(words[0]) if words else ""
+    if not called:
         return []
     program = re.sub(r"^python[\d.]*$", "python", called.rpartition("/")[2])
-    name, rest = [called if "/" in called else program], words[1:]
+    name = called if "/" in called else program
+    rest = words[1:]
     if program == "python" and "-m" in rest[:2]:
         module = rest[rest.index("-m") + 1 :]
-        return [*name, "-m", module[0], *_subcommands(module[0], module[1:])] if _is_plain(module) else name
-    if program in programs.RUN_WITH and (after := _past_options(rest)) and after[0] in programs.RUN_WITH[program]:
-        name, rest = [*name, after[0]], after[1:]
-    elif program in programs.INTERPRETERS:
-        return [*name, *_script_and_subcommands(program, rest)]
-    elif program not in programs.RUNNERS:
-        return [*name, *_subcommands(program, rest)]
-    inner = _past_options(rest)
-    if inner and _SCRIPT_ENDING.fullmatch(inner[0]):
-        return [*name, *_script_and_subcommands(program, inner)]
-    if inner and (scoped := re.match(r"@[a-z-]{1,32}/[a-z-]{1,32}(?=@|$)", inner[0])):
-        return [*name, scoped[0], *_subcommands("", inner[1:])]
-    inner[:1] = [re.sub(r"@(?:latest|next|[\d.]+)$", "", word) for word in inner[:1]]
-    return [*name, *_name(inner, runners - 1)] if runners and (_is_plain(inner) or _is_program_file(inner)) else name
+        if not _is_plain(module):
+            return [name]
+        return [name, "-m", module[0], *_subcommands(module[0], module[1:])]
+    if program in programs.RUN_WITH:
+        after = _past_options(rest)
+        if after and after[0] in programs.RUN_WITH[program]:
+            return [name, after[0], *_name_of_inner(program, after[1:], runners)]
+    if program in programs.INTERPRETERS:
+        return [name, *_script_and_subcommands(program, rest)]
+    if program in programs.RUNNERS:
+        return [name, *_name_of_inner(program, rest, runners)]
+    return [name, *_subcommands(program, rest)]
+
+
+def _name_of_inner(runner: str, words: list[str], runners: int) -> list[str]:
+    """Returns the words that identify the script, package or program that a runner is given."""
+    inner = _past_options(words)
+    if not inner:
+        return []
+    if _SCRIPT_ENDING.fullmatch(inner[0]):
+        return _script_and_subcommands(runner, inner)
+    scoped_package = re.match(r"@[a-z-]{1,32}/[a-z-]{1,32}(?=@|$)", inner[0])
+    if scoped_package:
+        return [scoped_package[0], *_subcommands("", inner[1:])]
+    inner[0] = re.sub(r"@(?:latest|next|[\d.]+)$", "", inner[0])
+    if runners and (_is_plain(inner) or _is_program_file(inner)):
+        return _name(inner, runners - 1)
+    return []
 
 
 def _is_plain(words: list[str]) -> bool:
@@ -89,46 +115,61 @@ def _is_program_file(words: list[str]) -> bool:
 
 
 def _program(word: str) -> str:
-    """A program of the project keeps its path. One that is installed is known by its name."""
+    """Returns the path of a program of the project, the name of an installed one, or "" if the word is neither."""
     if "/" in word and not _INSTALLED.search(word):
-        return f"./{path}" if (path := _path(word)) else ""
+        path = _path(word)
+        return f"./{path}" if path else ""
     name = word.rpartition("/")[2]
-    return name if _PROGRAM.fullmatch(name) and name not in _NO_COMMANDS and not re.search("[@=]|:/", word) else ""
+    if not _PROGRAM.fullmatch(name) or name in _NO_COMMANDS or re.search("[@=]|:/", word):
+        return ""
+    return name
 
 
 def _path(word: str) -> str:
-    """Of a file outside the project, only its name."""
-    path = word.rpartition("/")[2] if word.startswith(("/", "~", "$")) else word.removeprefix("./")
+    """Returns a file's path in the project, only the name of one outside it, or "" if it could hold a secret."""
+    is_outside = word.startswith(("/", "~", "$"))
+    path = word.rpartition("/")[2] if is_outside else word.removeprefix("./")
     return path if _PATH.fullmatch(path) else ""
 
 
 def _script_and_subcommands(interpreter: str, words: list[str]) -> list[str]:
     options = list(takewhile(lambda word: word.startswith("-"), words))
-    inline = ("-c", "-s") if interpreter in programs.SHELLS else ("-", "-c", "-e", "-p", "-r", "--eval", "--print")
+    inline = {"-", "-c", "-e", "-p", "-r", "--eval", "--print"}
+    if interpreter in programs.SHELLS:
+        inline = {"-c", "-s"}
     word, *rest = words[len(options) :] or [""]
     is_script = _SCRIPT_ENDING.fullmatch(word) or (not options and ("/" in word or word in programs.WITH_SUBCOMMANDS))
-    script = _path(word) if is_script and not set(options) & set(inline) else ""
-    return [script, *_subcommands(script.rpartition("/")[2], rest)] if script else []
+    script = _path(word)
+    if not is_script or not script or inline.intersection(options):
+        return []
+    return [script, *_subcommands(script.rpartition("/")[2], rest)]
 
 
 def _subcommands(program: str, words: list[str]) -> Iterator[str]:
-    """Where the program is known to take a subcommand, any plain word. Elsewhere, only the well-known ones."""
+    """Yields any plain word where the program is known to take a subcommand, and else only well-known ones."""
     name = program
     for _ in range(_MOST_WORDS):
         expected = name in programs.WITH_SUBCOMMANDS or programs.GROUPS.fullmatch(name)
-        word, *words = (_past_options(words) if expected else words) or [""]
-        usual = word in programs.VERBS or word in programs.TARGETS
-        if not (_PLAIN.fullmatch(word) if expected else usual and not programs.COMPLETE.fullmatch(name)):
+        if expected:
+            words = _past_options(words)
+        word, *words = words or [""]
+        if expected:
+            is_safe = bool(_PLAIN.fullmatch(word))
+        else:
+            is_usual = word in programs.VERBS or word in programs.TARGETS
+            is_safe = is_usual and not programs.COMPLETE.fullmatch(name)
+        if not is_safe:
             return
         yield word
         name += f" {word}"
 
 
 def _past_options(words: list[str]) -> list[str]:
-    """An option that is not known is taken to have a value, unless that would be the line's last verb."""
+    """Returns the words after the options. An unknown one takes a value, unless that is the last verb."""
     at = 0
     while at < len(words) and re.match(r"[-+]|\w+=", words[at]):
         following, *later = words[at + 1 :] or [""]
         alone = "=" in words[at] or programs.SWITCHES.fullmatch(words[at]) or following.startswith("-")
-        at += 1 if alone or (following in programs.VERBS and programs.VERBS.isdisjoint(later)) else 2
+        is_last_verb = following in programs.VERBS and programs.VERBS.isdisjoint(later)
+        at += 1 if alone or is_last_verb else 2
     return words[at:]

@@ -24,7 +24,7 @@ _SAME_SHARE = 0.75
 
 
 class Entry(BaseModel):
-    """Times are in milliseconds."""
+    """A pattern as it was last seen, and the user's decision about it. Times are in milliseconds."""
 
     model_config = ConfigDict(extra="allow")
 
@@ -44,20 +44,24 @@ class Entry(BaseModel):
         return self.decision in ("accepted", "dismissed")
 
     def covers(self, pattern: Pattern) -> bool:
-        """Whether the pattern is this one, a slice of it, or this one with a little more."""
+        """Returns whether the pattern is this one, a slice of it, or this one with a little more."""
         if pattern.kind != self.kind:
             return False
-        decided, found = essence(self.members), essence(pattern.members)
+        decided = essence(self.members)
+        offered = essence(pattern.members)
         # Sessions that were recorded in naming 1 stay in the log, so a later decision may have its names too.
         if self.kind == "skill" and (self.naming == 1 or len(decided) > 1):
-            found = {_as_known(step, decided) for step in found}
+            offered = {_as_known(step, decided) for step in offered}
         if self.kind == "skill" and self.naming == 1:
-            found = {step for step in found if step in decided or not _runs_a_script(step)}
-        return bool(found) and (found <= decided or (decided <= found and len(decided) >= _SAME_SHARE * len(found)))
+            offered = {step for step in offered if step in decided or not _runs_a_script(step)}
+        if not offered:
+            return False
+        has_little_more = decided <= offered and len(decided) >= _SAME_SHARE * len(offered)
+        return offered <= decided or has_little_more
 
 
 def _as_known(step: str, known: set[str]) -> str:
-    """The known name that is a shorter form of this step, else the step itself."""
+    """Returns the known name that is a shorter form of this step, else the step itself."""
     forms = (step, re.sub(r"^\./(?:\S*/)?", "", step))
     return max((name for name in known if any(stands_for(name, form) for form in forms)), key=len, default=step)
 
@@ -68,22 +72,29 @@ def _runs_a_script(step: str) -> bool:
 
 
 class Ledger(BaseModel):
+    """The content of agent-suggestions.json: an entry for each pattern, by its id."""
+
     model_config = ConfigDict(extra="allow")
 
     version: Literal[1]
     suggestions: dict[str, Entry]
 
     def take_in(self, patterns: Sequence[Pattern]) -> None:
-        """A decision outlives its pattern, which may come back."""
+        """Replaces the open entries with these patterns. A decision outlives its pattern, which may come back."""
         entries = {key: entry for key, entry in self.suggestions.items() if entry.decision != "open"}
         for pattern in patterns:
             entry = entries.setdefault(pattern.id, Entry(kind=pattern.kind, members=[], naming=2))
-            entry.members, entry.form, entry.sessions = list(pattern.members), pattern.form, pattern.sessions
-            entry.first, entry.last = pattern.first, pattern.last
+            entry.members = list(pattern.members)
+            entry.form = pattern.form
+            entry.sessions = pattern.sessions
+            entry.first = pattern.first
+            entry.last = pattern.last
         self.suggestions = entries
 
     def has_settled(self, pattern: Pattern) -> bool:
-        return any(one.settled and (key == pattern.id or one.covers(pattern)) for key, one in self.suggestions.items())
+        """Returns whether the user has accepted or dismissed this pattern, or one that covers it."""
+        settled = {key: entry for key, entry in self.suggestions.items() if entry.settled}
+        return pattern.id in settled or any(entry.covers(pattern) for entry in settled.values())
 
 
 def path(root: Path) -> Path:
@@ -91,6 +102,7 @@ def path(root: Path) -> Path:
 
 
 def require_inside(root: Path, file: Path) -> None:
+    """Refuses a file that a link leads out of the project."""
     if not real(file).is_relative_to(real(root)):
         raise Refusal(f"{file} leads out of the project, to {real(file)}, so it is not written. Remove the link.")
 
@@ -112,8 +124,10 @@ def editing(root: Path) -> Iterator[Ledger]:
 
 
 def _read(file: Path) -> Ledger:
+    if not file.exists():
+        return Ledger(version=1, suggestions={})
     try:
-        return Ledger.model_validate(files.read_json(file)) if file.exists() else Ledger(version=1, suggestions={})
+        return Ledger.model_validate(files.read_json(file))
     except ValidationError as invalid:
         error = invalid.errors()[0]
         cause = f"{'.'.join(map(str, error['loc'])) or 'the file'}: {error['msg']}"

@@ -1,4 +1,4 @@
-"""Has a worker name an accepted proposal and write its text, and checks what the worker wrote."""
+"""Has a worker name an accepted proposal and write its text, and validates what the worker wrote."""
 
 from __future__ import annotations
 
@@ -57,20 +57,21 @@ class Rejected(Exception):
 
 
 def find_client() -> str:
-    """The client that we run in, else the one on PATH. Empty if there is none."""
+    """Returns the client that we run in, else the one on PATH. Empty if there is none."""
     return shutil.which(os.environ.get("CLAUDE_CODE_EXECPATH") or "claude") or ""
 
 
 def improve(root: Path, draft: Draft, claude: str) -> tuple[Draft, str]:
-    """The worker's draft, or else the plain one, and a sentence that says which it is."""
+    """Returns the worker's draft, or else the plain one, and a sentence that says which it is."""
     try:
-        return checked(root, draft, _ask(claude, brief(draft))), "A model named and wrote it, so read it once."
+        return from_reply(root, draft, _ask(claude, brief(draft))), "A model named and wrote it, so read it once."
     except Rejected as why:
         return draft, f"This is the plain draft, since {why}."
 
 
 def brief(draft: Draft) -> str:
-    body = _BODIES[draft.kind].format(order=" in order" * draft.ordered)
+    """Returns the prompt that asks a worker to name and write the draft."""
+    body = _BODIES[draft.kind].format(order=" in order" if draft.ordered else "")
     return _BRIEF.format(kind=draft.kind, members=fenced("\n".join(draft.members)), draft=fenced(draft.text), body=body)
 
 
@@ -86,11 +87,11 @@ def _ask(claude: str, prompt: str) -> str:
         raise Rejected(f"Claude Code could not be started ({one_line(str(error), 120)})") from error
     if session.fault:
         said = one_line(session.last_words(), 120)
-        raise Rejected(session.fault + f" ({said})" * bool(said))
+        raise Rejected(f"{session.fault} ({said})" if said else session.fault)
     return session.printed
 
 
-def checked(root: Path, draft: Draft, reply: str) -> Draft:
+def from_reply(root: Path, draft: Draft, reply: str) -> Draft:
     """Takes only the name, the description and the body from the reply. Tools and members stay the plain draft's."""
     name, description, body = _parts(reply)
     _require_members(draft, body)
@@ -108,13 +109,17 @@ def _parts(reply: str) -> tuple[str, str, str]:
         raise Rejected("the model's draft was too long")
     text = printable(reply).strip()
     # Models often put a file in a fence, or a sentence before it.
-    found = re.search(r"^(?:(`{3,})\w*\n)?(---\n.*)(?(1)\n\1$)", text, re.DOTALL | re.MULTILINE)
+    file = re.search(r"^(?:(`{3,})\w*\n)?(---\n.*)(?(1)\n\1$)", text, re.DOTALL | re.MULTILINE)
+    if file:
+        text = file[2]
     try:
-        document = frontmatter.parse(Path("reply"), (found[2] if found else text).encode())
+        document = frontmatter.parse(Path("reply"), text.encode())
     except Broken:
         raise Rejected("the model's reply was not such a file") from None
-    name, description = document.fields.get("name"), document.fields.get("description")
-    if others := sorted(map(str, document.fields.keys() - {"name", "description"})):
+    name = document.fields.get("name")
+    description = document.fields.get("description")
+    others = sorted(map(str, document.fields.keys() - {"name", "description"}))
+    if others:
         raise Rejected(f"the model's draft set fields that could grant tools: {drafts.plain(', '.join(others))}")
     if re.search(r"(?<![^\s])!`|(?:```|~~~)!", document.body):
         raise Rejected("the model's draft had a command that would run whenever the file is loaded")
@@ -126,11 +131,16 @@ def _parts(reply: str) -> tuple[str, str, str]:
 
 
 def _require_members(draft: Draft, body: str) -> None:
-    """Each must open a code span or a line of code. `npm run test:e2e` does not stand for `npm run test`."""
+    """Rejects a body unless each member opens a code span or a line of code, in order if that counts.
+
+    `npm run test:e2e` does not stand for `npm run test`.
+    """
     at = 0
     for member in draft.members:
         mention = re.compile(rf"(?:`|^|&&)[ \t]*{re.escape(member)}(?=[`\s]|$)", re.MULTILINE)
-        if not (found := mention.search(body, at)):
+        match = mention.search(body, at)
+        if not match:
             fault = "changed the order at" if mention.search(body) else "left out"
             raise Rejected(f'the model\'s draft {fault} "{member}"')
-        at = found.end() if draft.ordered else 0
+        if draft.ordered:
+            at = match.end()

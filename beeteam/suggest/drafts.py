@@ -56,6 +56,8 @@ _FORMS = {
 
 @dataclass(frozen=True)
 class Draft:
+    """The file that accepting a proposal would write."""
+
     kind: str
     name: str
     text: str
@@ -64,12 +66,12 @@ class Draft:
 
     @property
     def path(self) -> str:
-        """Relative to the project."""
+        """Returns the file's path, relative to the project."""
         return _PATHS[self.kind].format(self.name)
 
 
 def draft_all(root: Path, patterns: Iterable[Pattern], sessions: Sequence[PastSession]) -> list[Draft]:
-    """Each gets a name that no file, no entry of the catalog and no other draft has."""
+    """Returns a draft for each pattern, under a name that no file, catalog entry or other draft has."""
     catalog = Catalog(root)
     drafts: dict[tuple[str, str], Draft] = {}
     for pattern in patterns:
@@ -86,11 +88,15 @@ def draft_all(root: Path, patterns: Iterable[Pattern], sessions: Sequence[PastSe
 
 
 def free_names(catalog: Catalog, kind: str, stem: str) -> Iterator[str]:
+    """Yields `stem`, `stem-2` and so on, but for the names that are in use."""
     return (name for name in _numbered(stem) if not _in_use(catalog, kind, name))
 
 
 def plain(observed: str) -> str:
-    """One short line. The client ends frontmatter at any three dashes, and runs what a skill has in !`…`."""
+    """Returns observed text as one short, harmless line.
+
+    The client ends frontmatter at any three dashes, and runs what a skill has in !`…`.
+    """
     line = one_line(observed.encode("utf-8", "replace").decode(), 200)
     return re.sub("-{3,}", "--", line.replace("`", "'"))
 
@@ -117,7 +123,10 @@ def _stem(pattern: Pattern) -> str:
     steps = [step for step in pattern.members if not is_routine(step)] or pattern.members
     first, last = (_slug([_FILLERS.sub(" ", step)]).split("-")[:2] for step in (steps[0], steps[-1]))
     link = "to" if pattern.form == "sequence" else "and"
-    return _slug([*first, link, *last] if any(first) and set(last) - {"", *first} else [*first, *last, "workflow"])
+    has_two_ends = any(first) and set(last) - {"", *first}
+    if has_two_ends:
+        return _slug([*first, link, *last])
+    return _slug([*first, *last, "workflow"])
 
 
 def _numbered(stem: str) -> Iterable[str]:
@@ -128,7 +137,9 @@ def _in_use(catalog: Catalog, kind: str, name: str) -> bool:
     path = catalog.root / _PATHS[kind].format(name)
     if kind == "skill":
         return os.path.lexists(path.parent) or _find_skill(catalog.root, name) is not None
-    return os.path.lexists(path) or name in (catalog.role_names() if kind == "agent" else catalog.recipe_names())
+    if kind == "agent":
+        return os.path.lexists(path) or name in catalog.role_names()
+    return os.path.lexists(path) or name in catalog.recipe_names()
 
 
 def _find_skill(root: Path, name: str) -> Document | None:
@@ -139,6 +150,7 @@ def _find_skill(root: Path, name: str) -> Document | None:
 
 
 def markdown(name: str, description: str, paragraphs: list[str], **more: object) -> str:
+    """Returns a file with this frontmatter, and the paragraphs as its body."""
     fields = {"name": name, "description": one_line(description, _LONGEST_DESCRIPTION), **more}
     head = yaml.safe_dump(fields, sort_keys=False, allow_unicode=True, width=sys.maxsize)
     return f"---\n{head}---\n\n" + "\n\n".join(paragraphs) + "\n"
@@ -146,13 +158,16 @@ def markdown(name: str, description: str, paragraphs: list[str], **more: object)
 
 def _skill(name: str, pattern: Pattern) -> str:
     when, method = _FORMS[pattern.form]
-    ordered = pattern.form == "sequence"
-    steps = (f"{f'{place}.' if ordered else '-'} {_code(member)}" for place, member in enumerate(pattern.members, 1))
+    if pattern.form == "sequence":
+        steps = [f"{place}. {_code(member)}" for place, member in enumerate(pattern.members, 1)]
+    else:
+        steps = [f"- {_code(member)}" for member in pattern.members]
     paragraphs = [f"# {name}", "## Triggers", f"Use when {when.format(_joined(pattern.members, _code))}."]
     paragraphs += ["## Method", method, "\n".join(steps)]
     if pattern.form != "files":
         paragraphs.append("Options and most arguments were not recorded: take them from the task and the project.")
-    if files := [file for file in pattern.files if file not in pattern.members]:
+    files = [file for file in pattern.files if file not in pattern.members]
+    if files:
         paragraphs += ["## Files usually involved", "\n".join(f"- {_code(file)}" for file in files)]
     paragraphs += _cautions(pattern)
     return markdown(name, f"Use when {when.format(_joined(pattern.members))}.", paragraphs)
@@ -204,16 +219,18 @@ def _quoted(text: str) -> str:
 
 
 def _tools(cluster: set[str], sessions: Sequence[PastSession]) -> list[str]:
-    """Those that read, and those that at least half of the cluster's sessions used."""
+    """Returns the tools that read, and those that at least half of the cluster's sessions used."""
     together = [session for session in sessions if len(cluster.intersection(session.skills)) > 1]
-    uses = Counter(tool for session in together for tool in {tools.known(name) or "" for name in session.tools})
+    uses: Counter[str] = Counter()
+    for session in together:
+        uses.update({tools.known(name) or "" for name in session.tools})
     usual = sorted(tool for tool, times in uses.items() if 2 * times >= len(together))
     served = [tool for tool in usual if re.fullmatch(r"mcp__\w+(?:-\w+)*", tool)]
     return [*_READING, *(tool for tool in _WORKING if tool in usual), *served]
 
 
 def _is_users_agent(catalog: Catalog, agent: str) -> bool:
-    """Whether the catalog's role of that name is the file that the client ran. A namesake may have more tools."""
+    """Returns whether the role of that name is the file that the client ran. A namesake may have more tools."""
     entry = catalog.role(agent)
     if entry is None or agent != plain(agent) or "@" in agent:  # An @ would be read as the start of a team's name.
         return False
@@ -225,8 +242,11 @@ def _team(name: str, pattern: Pattern, catalog: Catalog) -> str:
     members: dict[str, dict[str, object]] = {}
     for agent in pattern.members:
         known = _is_users_agent(catalog, agent)
-        taken = {*members, *(() if known else (*catalog.role_names(), *catalog.roles.broken))}
-        stem = agent if known else _slug([agent]) or "member"
+        taken = set(members)
+        stem = agent
+        if not known:
+            taken.update(catalog.role_names(), catalog.roles.broken)
+            stem = _slug([agent]) or "member"
         key = next(key for key in _numbered(stem) if key not in taken)
         leads = not members and pattern.form != "pipeline"
         members[key] = {

@@ -22,35 +22,42 @@ COVERED_SHARE = 0.9
 
 @dataclass(frozen=True)
 class Habit:
+    """Commands or files that recur, with the indexes of the sessions that have them."""
+
     form: str
     members: tuple[str, ...]
     seen: set[int]
 
     @property
     def score(self) -> float:
-        """Specificity counts in full, and frequency at most doubles it. Files say less than commands."""
-        specificity = sum(map(weight, set(self.members))) * (0.5 if self.form == "files" else 1)
+        """Returns the habit's worth. Specificity counts in full, and frequency at most doubles it."""
+        specificity = sum(map(weight, set(self.members)))
+        if self.form == "files":  # Files say less than commands.
+            specificity /= 2
         return specificity * len(self.seen) / (len(self.seen) + MIN_SESSIONS)
 
 
 def habits(sessions: Sequence[PastSession], limit: int) -> list[Habit]:
-    """The best habits, none of them a part of another."""
-    orders = [[name for name, _ in groupby(_steps(one.sequence))] for one in sessions]
-    ran = [{*order, *_steps(one.commands)} for one, order in zip(sessions, orders)]
+    """Returns the best habits, none of them a part of another."""
+    orders = [[name for name, _ in groupby(_steps(session.sequence))] for session in sessions]
+    ran = [{*order, *_steps(session.commands)} for session, order in zip(sessions, orders)]
     by_step = _recurring(ran)
-    by_files = _recurring(file_patterns(one.files) for one in sessions)
+    by_files = _recurring(file_patterns(session.files) for session in sessions)
     ordered = sequences(orders, by_step)
     in_order = list(chain.from_iterable(ordered))
     by_command = {name: seen for name, seen in by_step.items() if not is_slice([name], in_order)}
-    whole = [*(Habit("sequence", *found) for found in ordered.items()), *_workflows(ran, by_command, by_files)]
+    whole = [Habit("sequence", steps, seen) for steps, seen in ordered.items()]
+    whole += _workflows(ran, by_command, by_files)
     single = [
         *(Habit("commands", (name,), seen) for name, seen in by_command.items()),
         *(Habit("files", (name,), seen) for name, seen in by_files.items()),
     ]
     best: list[Habit] = []
     for candidates, most in ((whole, limit), (single, SHORT_LIST)):
-        for habit in sorted(candidates, key=lambda one: (-one.score, one.members)):
-            if len(best) < most and (habit.form == "sequence" or not any(_covers(other, habit) for other in best)):
+        for habit in sorted(candidates, key=lambda habit: (-habit.score, habit.members)):
+            if len(best) >= most:
+                break
+            if habit.form == "sequence" or not any(_covers(other, habit) for other in best):
                 best.append(habit)
     return best
 

@@ -34,13 +34,17 @@ _LONGEST_FOLDER_NAME = 200
 
 
 def session_ended(event: HookEvent) -> None:
+    """Records the session, if observation is on in its project."""
     deadline = time.monotonic() + _SECONDS
     started_in = os.environ.get("CLAUDE_PROJECT_DIR") or event.text("cwd")
     if not started_in or not event.session or event.agent_id:
         return
     folder = Path(started_in).resolve()
     root = next(filter(sessions.is_on, (folder, *folder.parents)), None)
-    if root and (session := _observe(root, event.session, event.text("transcript_path"), deadline)):
+    if not root:
+        return
+    session = _observe(root, event.session, event.text("transcript_path"), deadline)
+    if session:
         sessions.append(root, session)
 
 
@@ -48,27 +52,33 @@ def backfill(root: Path, progress: Callable[[int, int], None]) -> int:
     """Records the project's past sessions, and returns how many it found. `progress` gets (done, total)."""
     root = root.resolve()
     paths = _transcripts(root)
-    found = []
+    observed = []
     for done, path in enumerate(paths, 1):
         try:
-            if _started_inside(root, path) and (session := _observe(root, path.stem, str(path), math.inf)):
-                found.append(session)
+            if _started_inside(root, path):
+                session = _observe(root, path.stem, str(path), math.inf)
+                if session:
+                    observed.append(session)
         except OSError:  # The client clears old transcripts away.
             pass
         progress(done, len(paths))
-    if found:
-        sessions.extend(root, sorted(found, key=lambda session: session.end))
-    return len({session.id for session in found})
+    if observed:
+        sessions.extend(root, sorted(observed, key=lambda session: session.end))
+    return len({session.id for session in observed})
 
 
 def _transcripts(root: Path) -> list[Path]:
-    # The client counts UTF-16 units, so a character beyond them makes two hyphens.
-    name = re.sub(r"[^A-Za-z0-9]", lambda other: "-" * (1 + (ord(other[0]) > 0xFFFF)), str(root))
+    name = re.sub(r"[^A-Za-z0-9]", _hyphens, str(root))
     return sorted(client_home().glob(f"projects/{name[:_LONGEST_FOLDER_NAME]}*/*.jsonl"))
 
 
+def _hyphens(character: re.Match[str]) -> str:
+    """Returns what stands for a character in a folder's name. The client counts UTF-16 units."""
+    return "--" if ord(character[0]) > 0xFFFF else "-"
+
+
 def _started_inside(root: Path, path: Path) -> bool:
-    """The folder's name cannot tell `app/web` from `app-web`."""
+    """Returns whether the session began in the project. Its folder's name cannot tell `app/web` from `app-web`."""
     for row in islice(transcript.rows(str(path), b'"cwd"'), 50):
         if isinstance(row.get("cwd"), str):
             return Path(os.path.realpath(row["cwd"])).is_relative_to(root)
@@ -76,13 +86,15 @@ def _started_inside(root: Path, path: Path) -> bool:
 
 
 def _observe(root: Path, session_id: str, path: str, deadline: float) -> sessions.PastSession | None:
-    """None for a worker's session, and for one in which nothing was done."""
+    """Returns what the session did, or None if it was a worker's or did nothing."""
     if not os.path.isfile(path):
         return None
-    activity, opened = _Activity(root), False
+    activity = _Activity(root)
+    opened = False
     for row in _rows(path, deadline):
         if not opened and row["type"] == "user" and not row.get("isMeta"):
-            opened, text = True, transcript.text_of(transcript.blocks(row))
+            opened = True
+            text = transcript.text_of(transcript.blocks(row))
             if text.lstrip().startswith("<teammate-message") or transcript.Opening(text).team:
                 return None
         activity.take(row)
@@ -92,12 +104,16 @@ def _observe(root: Path, session_id: str, path: str, deadline: float) -> session
 
 
 def _rows(path: str, deadline: float) -> Iterator[dict[str, Any]]:
-    """The session's own messages. The clock is read for every piece, however long a line is."""
+    """Yields the session's own messages. The clock is read for every piece, however long a line is."""
     with open(path, "rb") as file:
         at_start = True
-        while time.monotonic() <= deadline and (line := file.readline(_LONGEST_ROW)):
-            whole, at_start = at_start, line.endswith(b"\n")
-            if not whole or not (b'"user"' in line or b'"assistant"' in line):
+        while time.monotonic() <= deadline:
+            line = file.readline(_LONGEST_ROW)
+            if not line:
+                return
+            starts_row = at_start
+            at_start = line.endswith(b"\n")
+            if not starts_row or not (b'"user"' in line or b'"assistant"' in line):
                 continue
             try:
                 row = json.loads(line)
@@ -108,6 +124,8 @@ def _rows(path: str, deadline: float) -> Iterator[dict[str, Any]]:
 
 
 class _Activity:
+    """Gathers what a session did, from the rows of its transcript."""
+
     def __init__(self, root: Path) -> None:
         self.moments: list[int] = []
         self._root = root
@@ -126,7 +144,8 @@ class _Activity:
                     self._calls[str(block.get("id"))] = _Call(block, row, self._root)
             return
         for block in blocks:
-            if call := self._calls.get(str(block.get("tool_use_id"))):
+            call = self._calls.get(str(block.get("tool_use_id")))
+            if call:
                 self._note_result(call, block, row)
         # A typed skill is followed by its body. The client's own commands, such as /clear, have none.
         text = transcript.text_of(blocks)
@@ -143,7 +162,9 @@ class _Activity:
 
     def _note_result(self, call: _Call, result: dict[str, Any], row: dict[str, Any]) -> None:
         failed = bool(result.get("is_error"))
-        text = transcript.text_of(transcript.content_blocks(result.get("content"))) if failed else ""
+        text = ""
+        if failed:
+            text = transcript.text_of(transcript.content_blocks(result.get("content")))
         interrupted = HookEvent(row).mapping("toolUseResult").get("interrupted") or text.endswith("for tool use]")
         if interrupted or text.startswith(_REFUSALS) or row.get("toolDenialByPerson"):
             self._corrections += call.commands or [call.tool]
@@ -182,26 +203,40 @@ class _Call:
     def __init__(self, block: dict[str, Any], row: dict[str, Any], root: Path) -> None:
         argument = HookEvent({"tool_input": block.get("input")}).argument
         self.counts = True
-        self.tool = tool = _users_own(str(block.get("name", "")))
+        self.tool = _users_own(str(block.get("name", "")))
         # Calls made together are separate rows with one message id.
         self.message = str(row["message"].get("id") or block.get("id"))
-        self.commands = commands.names_in(argument("command").replace(f"{root}/", "./")) if tool in SHELL_TOOLS else []
-        self.skill = _users_own(argument("skill").removeprefix("/")) if tool == "Skill" else ""
-        self.agent = _users_own(argument("subagent_type") or "general-purpose") if tool in ("Agent", "Task") else ""
+        self.commands: list[str] = []
+        self.skill = self.agent = self.file = ""
         path = argument("file_path") or argument("notebook_path")
-        self.file = _inside(root, str(row.get("cwd", root)), path) if path and tool in _FILE_TOOLS else ""
+        if self.tool in SHELL_TOOLS:
+            self.commands = commands.names_in(argument("command").replace(f"{root}/", "./"))
+        elif self.tool == "Skill":
+            self.skill = _users_own(argument("skill").removeprefix("/"))
+        elif self.tool in ("Agent", "Task"):
+            self.agent = _users_own(argument("subagent_type") or "general-purpose")
+        elif self.tool in _FILE_TOOLS and path:
+            self.file = _inside(root, str(row.get("cwd", root)), path)
 
 
 def _users_own(name: str) -> str:
-    return name if _NAME.fullmatch(name) and not name.startswith(AGENT_TYPE_PREFIX) else ""
+    """Returns the name, or "" if it is bee-team's own or not a plain name."""
+    if not _NAME.fullmatch(name) or name.startswith(AGENT_TYPE_PREFIX):
+        return ""
+    return name
 
 
 def _inside(root: Path, folder: str, path: str) -> str:
-    path = os.path.join(folder, os.path.expanduser(path)) if path.isprintable() else ""
-    if not path or not path.isprintable():
+    """Returns the file's path from the project's top, or "" if it lies outside or cannot be printed."""
+    if not path.isprintable():
         return ""
-    real = os.path.realpath(path)
-    return real.removeprefix(f"{root}/") if real.startswith(f"{root}/") else ""
+    absolute = os.path.join(folder, os.path.expanduser(path))
+    if not absolute.isprintable():
+        return ""
+    real = os.path.realpath(absolute)
+    if not real.startswith(f"{root}/"):
+        return ""
+    return real.removeprefix(f"{root}/")
 
 
 def _top(names: list[str]) -> list[str]:

@@ -50,12 +50,12 @@ class Pattern:
 
 
 def find(sessions: Sequence[PastSession]) -> list[Pattern]:
-    """Skills, then agents, then teams, best first within each kind."""
-    return [
-        pattern
-        for kind in (_skills, _agents, _teams)
-        for pattern in sorted(kind(sessions), key=lambda found: (-found.score, found.id))[:MOST_OF_A_KIND]
-    ]
+    """Returns skills, then agents, then teams, best first within each kind."""
+    patterns = []
+    for of_kind in (_skills(sessions), _agents(sessions), _teams(sessions)):
+        ranked = sorted(of_kind, key=lambda pattern: (-pattern.score, pattern.id))
+        patterns += ranked[:MOST_OF_A_KIND]
+    return patterns
 
 
 def _skills(sessions: Sequence[PastSession]) -> Iterator[Pattern]:
@@ -64,22 +64,24 @@ def _skills(sessions: Sequence[PastSession]) -> Iterator[Pattern]:
 
 
 def _agents(sessions: Sequence[PastSession]) -> Iterator[Pattern]:
-    for cluster in clusters([set(one.skills) for one in sessions], [one.start for one in sessions]):
+    for cluster in clusters([set(session.skills) for session in sessions], [session.start for session in sessions]):
         seen = [sessions[at] for at in cluster.seen]
         yield _pattern("agent", cluster.members, "", cluster.tightness * math.log2(len(seen)), seen)
 
 
 def _teams(sessions: Sequence[PastSession]) -> Iterator[Pattern]:
-    for cluster in clusters([set(chain(*one.agents)) for one in sessions], [one.start for one in sessions]):
+    for cluster in clusters(
+        [set(chain(*session.agents)) for session in sessions], [session.start for session in sessions]
+    ):
         seen = [sessions[at] for at in cluster.seen]
-        form, members = topology(cluster.members, [one.agents for one in seen])
+        form, members = topology(cluster.members, [session.agents for session in seen])
         yield _pattern("team", members, form, cluster.tightness * math.log2(len(seen)), seen)
 
 
 def _pattern(kind: SuggestionKind, members: Sequence[str], form: str, score: float, seen: list[PastSession]) -> Pattern:
-    starts = [one.start for one in seen]
-    files = _commonest((file_patterns(one.files) for one in seen), at_least=len(seen) / 2)
-    corrections = _commonest((set(one.corrections) for one in seen), at_least=1)
+    starts = [session.start for session in seen]
+    files = _commonest((file_patterns(session.files) for session in seen), at_least=len(seen) / 2)
+    corrections = _commonest((set(session.corrections) for session in seen), at_least=1)
     return Pattern(kind, list(members), form, len(seen), min(starts), max(starts), round(score, 2), files, corrections)
 
 

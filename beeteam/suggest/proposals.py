@@ -24,21 +24,29 @@ from beeteam.text import count
 
 @dataclass(frozen=True)
 class Proposal:
+    """A pattern that is on offer, with the file that it would become."""
+
     pattern: Pattern
     draft: Draft
 
     @property
     def evidence(self) -> str:
+        """Returns a line that says what recurred, how often and when."""
         pattern = self.pattern
-        members = (" → " if pattern.form in ("sequence", "pipeline") else ", ").join(map(plain, pattern.members))
-        form = f" ({pattern.form})" if pattern.kind != "agent" else ""
-        corrections = f" You stopped: {', '.join(map(plain, pattern.corrections))}." if pattern.corrections else ""
-        seen = f"{count(pattern.sessions, 'session')}, {_day(pattern.first)} to {_day(pattern.last)}"
-        return f"{members}{form}: {seen}.{corrections}"
+        separator = " → " if pattern.form in ("sequence", "pipeline") else ", "
+        line = separator.join(map(plain, pattern.members))
+        if pattern.kind != "agent":
+            line += f" ({pattern.form})"
+        line += f": {count(pattern.sessions, 'session')}, {_day(pattern.first)} to {_day(pattern.last)}."
+        if pattern.corrections:
+            line += f" You stopped: {', '.join(map(plain, pattern.corrections))}."
+        return line
 
 
 @dataclass(frozen=True)
 class Survey:
+    """The proposals, with the number of sessions that were read and of log lines that were skipped."""
+
     proposals: list[Proposal]
     sessions: int
     skipped: int
@@ -46,7 +54,7 @@ class Survey:
 
 
 def mine(root: Path) -> tuple[list[sessions.PastSession], int, list[patterns.Pattern]]:
-    """The sessions, the number of lines skipped, and the patterns."""
+    """Returns the sessions, the number of lines skipped, and the patterns."""
     gc.disable()  # Sessions hold no cycles, and the collector's passes over a long history grow faster than it does.
     try:
         seen, skipped = sessions.read(root)
@@ -56,18 +64,19 @@ def mine(root: Path) -> tuple[list[sessions.PastSession], int, list[patterns.Pat
 
 
 def survey(root: Path) -> Survey:
-    """Best first. What was put off comes last, so that the rest gets its turn."""
-    seen, skipped, found = mine(root)
-    if found or decisions.path(root).exists():
+    """Returns what is on offer, best first. What was put off comes last, so that the rest gets its turn."""
+    seen, skipped, offered = mine(root)
+    if offered or decisions.path(root).exists():
         with decisions.editing(root) as ledger:
-            ledger.take_in(found)
-        found = [pattern for pattern in found if not ledger.has_settled(pattern)]
-        found.sort(key=lambda pattern: ledger.suggestions[pattern.id].decided)
-    proposals = [Proposal(*pair) for pair in zip(found, draft_all(root, found, seen))]
+            ledger.take_in(offered)
+        offered = [pattern for pattern in offered if not ledger.has_settled(pattern)]
+        offered.sort(key=lambda pattern: ledger.suggestions[pattern.id].decided)
+    proposals = [Proposal(*pair) for pair in zip(offered, draft_all(root, offered, seen))]
     return Survey(proposals, len(seen), skipped, sessions.is_on(root))
 
 
 def find(root: Path, key: str) -> Proposal:
+    """Returns the proposal with this id. Raises Refusal if it is settled or not on offer."""
     for proposal in survey(root).proposals:
         if proposal.pattern.id == key:
             return proposal
@@ -77,7 +86,10 @@ def find(root: Path, key: str) -> Proposal:
 
 
 def accept(root: Path, key: str, draft: Draft, claude: str | None) -> str:
-    """With `claude`, a worker of that client improves the draft first. None asks for the plain draft."""
+    """Writes the draft's file, and returns what to tell the user.
+
+    With `claude`, a worker of that client improves the draft first. None asks for the plain draft.
+    """
     origin = ""
     if claude is not None and draft.members:  # A question asked by an earlier version kept no members.
         with decisions.editing(root) as ledger:  # The lock is not held while the worker writes.
@@ -86,7 +98,7 @@ def accept(root: Path, key: str, draft: Draft, claude: str | None) -> str:
     with decisions.editing(root) as ledger:
         entry = _unsettled(ledger, key)
         decisions.require_inside(root, root / draft.path)
-        warnings = _check_team(root, draft) if draft.kind == "team" else []
+        warnings = _validate_team(root, draft) if draft.kind == "team" else []
         _create(root / draft.path, draft.text)
         _decide(entry, "accepted")
         entry.path = draft.path
@@ -95,19 +107,22 @@ def accept(root: Path, key: str, draft: Draft, claude: str | None) -> str:
 
 
 def dismiss(root: Path, key: str) -> str:
+    """Records that the proposal is never to be offered again, and returns what to tell the user."""
     with decisions.editing(root) as ledger:
         _decide(_unsettled(ledger, key), "dismissed")
     return f"Dismissed {key}. It is not offered again."
 
 
 def put_off(root: Path, key: str) -> str:
+    """Moves the proposal to the end of the list, and returns what to tell the user."""
     with decisions.editing(root) as ledger:
         _decide(_unsettled(ledger, key), "later")
     return f"Left {key} for later."
 
 
 def _decide(entry: Entry, decision: Decision) -> None:
-    entry.decision, entry.decided = decision, time.time_ns() // 1_000_000
+    entry.decision = decision
+    entry.decided = time.time_ns() // 1_000_000
 
 
 def _unsettled(ledger: Ledger, key: str) -> Entry:
@@ -123,12 +138,14 @@ def _not_on_offer(key: str) -> Refusal:
     return Refusal(f'There is no proposal "{plain(key)}". For what is on offer, see: /team:suggest')
 
 
-def _check_team(root: Path, draft: Draft) -> list[str]:
-    """Runs the six checks before the file exists, and returns their warnings."""
+def _validate_team(root: Path, draft: Draft) -> list[str]:
+    """Validates the team before its file exists, and returns the warnings. Raises Refusal on an error."""
     document = JsonDocument(root / draft.path, json.loads(draft.text), draft.text)
-    recipe = Recipe(Source(document.path, "project", False), document, TeamFile.model_validate(document.fields), [])
+    source = Source(document.path, "project", trusted=False)
+    recipe = Recipe(source, document, TeamFile.model_validate(document.fields), [])
     examined = examine(Catalog(root), recipe)
-    if errors := [problem.message for problem in examined.problems if problem.error]:
+    errors = [problem.message for problem in examined.problems if problem.error]
+    if errors:
         raise Refusal("\n".join([f"{draft.path} is not written, since it would fail its checks:", *errors]))
     return [f"Warning: {problem.message}" for problem in examined.problems]
 

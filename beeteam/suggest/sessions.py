@@ -46,7 +46,7 @@ def folder(root: files.AnyPath) -> Path:
 
 
 def read(root: files.AnyPath) -> tuple[list[PastSession], int]:
-    """The sessions, oldest first, and the number of torn and foreign lines. Of two records, the later one counts."""
+    """Returns the sessions, oldest first, and the number of torn and foreign lines. A session's last record counts."""
     latest: dict[str, PastSession] = {}
     skipped = 0
     path = folder(root) / LOG
@@ -65,7 +65,7 @@ def read(root: files.AnyPath) -> tuple[list[PastSession], int]:
 
 
 def append(root: files.AnyPath, session: PastSession) -> None:
-    """A resumed session replaces its line."""
+    """Records one session. A resumed session replaces its line."""
     path = own_folder(root) / LOG
     with files.Lock(path.parent):
         rewritable = path.is_file() and path.stat().st_size <= _REWRITABLE_BYTES
@@ -83,6 +83,7 @@ def extend(root: files.AnyPath, sessions: Sequence[PastSession]) -> None:
 
 
 def is_on(root: files.AnyPath) -> bool:
+    """Returns whether the user has turned observation on in this project."""
     return (folder(root) / MARKER).is_file()
 
 
@@ -108,7 +109,7 @@ def forget(root: files.AnyPath) -> None:
 
 
 def own_folder(root: files.AnyPath) -> Path:
-    """The folder, ready to be written to: git ignores our files in it."""
+    """Returns the folder, ready to be written to, with rules that make git ignore our files in it."""
     place = folder(root)
     rules = place / ".gitignore"
     # A cloned repository could point these names at any file of the user's.
@@ -118,7 +119,8 @@ def own_folder(root: files.AnyPath) -> Path:
     if not rules.exists():
         files.replace(rules, _OWN_RULES.encode(), durable=False)
     present = rules.read_bytes().splitlines()
-    if missing := [rule for rule in _IGNORED if rule.encode() not in present]:
+    missing = [rule for rule in _IGNORED if rule.encode() not in present]
+    if missing:
         files.append_line(rules, "\n".join(missing))
     return place
 
@@ -126,8 +128,9 @@ def own_folder(root: files.AnyPath) -> Path:
 def _rewrite(path: Path, sessions: Sequence[PastSession]) -> None:
     new = {session.id: session for session in sessions}
     mention = json.dumps(sessions[0].id).encode() if len(sessions) == 1 else b""  # Spares parsing the other lines.
+    lines = path.read_bytes().splitlines() if path.is_file() else []
     kept = []
-    for line in path.read_bytes().splitlines() if path.is_file() else ():
+    for line in lines:
         old = _parse(line) if mention in line else None
         if old is None or old.id not in new:
             kept.append(line)
@@ -155,7 +158,9 @@ def _parse(line: bytes) -> PastSession | None:
         row = json.loads(line)
     except (ValueError, RecursionError):
         return None
-    data = row.get("data") if isinstance(row, dict) and row.get("category") == "sessions" else None
+    if not isinstance(row, dict) or row.get("category") != "sessions":
+        return None
+    data = row.get("data")
     if not isinstance(data, dict) or not isinstance(data.get("sessionId"), str) or not data["sessionId"]:
         return None
     try:
@@ -189,5 +194,5 @@ def _list(value: object) -> list[str]:
 
 
 def _names(value: object) -> list[str]:
-    """Interned, since a long history repeats a few names. That also refuses whatever is not a string."""
+    """Returns the names interned, since a long history repeats a few. Raises TypeError for any but strings."""
     return list(map(sys.intern, _list(value)))

@@ -26,24 +26,26 @@ EVERYDAY_FOLDERS = words(". .bee .claude .git .planning app lib node_modules src
 
 @lru_cache(maxsize=4096)
 def steps_in(line: str) -> tuple[str, ...]:
-    """The commands that can be a step of a workflow. Another tool's log may hold whole lines, with their secrets."""
+    """Returns the commands that can be a step of a workflow. Another tool's log may hold whole lines."""
     return tuple(name for name in names_in(line) if is_routine(name) or not _is_everyday(name))
 
 
 def is_routine(step: str) -> bool:
-    """Whether this belongs to so many workflows that it makes none by itself."""
+    """Returns whether this belongs to so many workflows that it makes none by itself."""
     return step in ROUTINE_STEPS
 
 
 def _is_everyday(command: str) -> bool:
     program, subcommand, *_ = [*command.split(), ""]
-    if program in INTERPRETERS or program == "git":
-        return not subcommand or (program == "git" and subcommand in EVERYDAY_GIT)
+    if program == "git":
+        return not subcommand or subcommand in EVERYDAY_GIT
+    if program in INTERPRETERS:
+        return not subcommand
     return program in EVERYDAY_PROGRAMS
 
 
 def file_patterns(paths: Iterable[str]) -> set[str]:
-    """A pattern like `db/migrations/*.sql` for each path that is not an everyday one."""
+    """Returns a pattern like `db/migrations/*.sql` for each path that is not an everyday one."""
     return set(filter(None, map(_file_pattern, paths)))
 
 
@@ -52,14 +54,16 @@ def _file_pattern(text: str) -> str:
     path = PurePosixPath(text.replace("\\", "/"))
     if not path.name or path.name.lower() in EVERYDAY_FILES or path.name.startswith("."):
         return ""
-    if EVERYDAY_FOLDERS.issuperset(path.parent.parts):
-        # `src/*.py` is the whole project, but `src/*.proto` or a Dockerfile is one kind of work.
-        ending = "".join(path.suffixes[-2:])
-        if re.fullmatch(r"\.(?:[cm]?[jt]sx?|c|cpp|cs|go|h|java|json|log|md|php|py|rb|rs|txt)", ending):
-            return ""
-    return str(path.with_name("*" + "".join(path.suffixes[-2:]))) if path.suffix else str(path)
+    ending = "".join(path.suffixes[-2:])
+    # `src/*.py` is the whole project, but `src/*.proto` or a Dockerfile is one kind of work.
+    is_usual_ending = re.fullmatch(r"\.(?:[cm]?[jt]sx?|c|cpp|cs|go|h|java|json|log|md|php|py|rb|rs|txt)", ending)
+    if is_usual_ending and EVERYDAY_FOLDERS.issuperset(path.parent.parts):
+        return ""
+    if path.suffix:
+        return str(path.with_name(f"*{ending}"))
+    return str(path)
 
 
 def weight(member: str) -> float:
-    """How specific a command or file pattern is: `npm run migrate` says more than `npm`."""
+    """Returns how specific a command or file pattern is: `npm run migrate` says more than `npm`."""
     return 1 + min(len(re.findall(r"[ /]", member)), 2) / 2

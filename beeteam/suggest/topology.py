@@ -8,14 +8,14 @@ STEADY_SHARE = 0.8
 
 
 def topology(members: Sequence[str], histories: Iterable[Sequence[Sequence[str]]]) -> tuple[str, list[str]]:
-    """The topology and the members in their usual order. Each history is the waves of a session with every member."""
+    """Returns the topology, and the members in their usual order. A history is one session's waves of agents."""
     starts = [_first_waves(waves) for waves in histories]
 
-    def before(one: str, other: str) -> int:
-        return sum(start[one] < start[other] for start in starts)
+    def before(first: str, other: str) -> int:
+        return sum(start[first] < start[other] for start in starts)
 
     def steady(pairs: Iterable[tuple[str, str]]) -> bool:
-        return all(before(one, other) >= STEADY_SHARE * len(starts) for one, other in pairs)
+        return all(before(first, other) >= STEADY_SHARE * len(starts) for first, other in pairs)
 
     order = sorted(members, key=lambda name: (sum(before(other, name) for other in members), name))
     if steady(zip(order, order[1:])):
