@@ -37,7 +37,14 @@ def client(desk, script):
 
 
 def test_the_flags_and_the_task_survive_the_slash_command():
-    request = Request("--no-team is ignored\n$(x) --budget 5", ["a"], ["b"], True, budget=9, allow_commands=["it's x"])
+    request = Request(
+        "--no-team is ignored\n$(x) --budget 5",
+        with_steps=["a"],
+        without_steps=["b"],
+        allow_main=True,
+        budget=9,
+        allow_commands=["it's x"],
+    )
     outer = arguments.parse(headless.slash_command("debug", request).removeprefix("/team:run"))
     name, rest = outer.task.split(maxsplit=1)
     assert (name, arguments.parse(rest, outer)) == ("debug", request)
