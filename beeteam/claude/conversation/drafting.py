@@ -21,7 +21,9 @@ from beeteam.run.question import Question
 from beeteam.run.recipe import ResolvedRecipe
 from beeteam.text import fenced, printable
 
-START, EDIT, STOP = "Start", "Edit it", "Don't start"
+START = "Start"
+EDIT = "Edit it"
+STOP = "Don't start"
 _NO_DRAFT = "NONE"
 _MOST_CHARACTERS = 4000
 _TARGET = re.compile(r"#\d+\b|https?://\S+/pull/\d+|\S*\w\.{2,3}\w\S*")
@@ -48,17 +50,21 @@ class Unsettled(Exception):
 
 
 class NeedsDraft(Unsettled):
+    """The session's model must answer `prompt` with a draft of the task."""
+
     def __init__(self, prompt: str) -> None:
         self.prompt = prompt
 
 
 class NeedsAnswer(Unsettled):
+    """The user must answer `question` about the draft."""
+
     def __init__(self, question: Question) -> None:
         self.question = question
 
 
 class WantsToEdit(Refusal):
-    """`line` is the command with the draft in it."""
+    """The user wants to change the draft first. `line` is the command with the draft in it."""
 
     def __init__(self, line: str) -> None:
         super().__init__(f"Nothing was started. Change this command, and send it:\n{fenced(line)}")
@@ -80,10 +86,13 @@ def settle(
         return request, []
     draft = _draft(typed, recipe, request.task)
     if not draft:
-        return dataclasses.replace(request, task="" if only_points(request.task) else request.task), []
-    if preflight.can_ask(root):
-        return _with_draft(recipe, request, _accepted(typed, recipe, draft, [command, *flag_words(request)])), []
-    return _with_draft(recipe, request, draft), [_notice(recipe, draft)]
+        if only_points(request.task):
+            return dataclasses.replace(request, task=""), []
+        return request, []
+    if not preflight.can_ask(root):
+        return _with_draft(recipe, request, draft), [_notice(recipe, draft)]
+    accepted = _accepted(typed, recipe, draft, [command, *flag_words(request)])
+    return _with_draft(recipe, request, accepted), []
 
 
 def _needs_draft(recipe: ResolvedRecipe, task: str) -> bool:
@@ -99,7 +108,8 @@ def _with_purpose(root: Path, typed: HookEvent, recipe: ResolvedRecipe, request:
     if not (recipe.proves_change and history.changed_files(root, typed.text("transcript_path"))):
         return request, []
     draft = _draft(typed, recipe, "")
-    return dataclasses.replace(request, purpose=draft), [_notice(recipe, draft)] if draft else []
+    notices = [_notice(recipe, draft)] if draft else []
+    return dataclasses.replace(request, purpose=draft), notices
 
 
 def _draft(typed: HookEvent, recipe: ResolvedRecipe, task: str) -> str:
@@ -108,17 +118,21 @@ def _draft(typed: HookEvent, recipe: ResolvedRecipe, task: str) -> str:
         # The module's client knows by itself when there is nothing to draft from, and then makes no request.
         if typed.text("driver") != "module" and not history.has_spoken(typed.text("transcript_path")):
             return ""
-        raise NeedsDraft(
-            _PROMPT.format(
-                name=recipe.name,
-                typed=f"The user typed:\n{fenced(task)}" if task else "The user gave no task.",
-                task_name=recipe.task_name,
-                contents=_OF_A_CHANGE if recipe.on_change else _OF_A_TASK,
-                no_draft=_NO_DRAFT,
-            )
-        )
+        raise NeedsDraft(_prompt(recipe, task))
     draft = printable(typed.text("draft")).strip()[:_MOST_CHARACTERS]
-    return "" if says_nothing(draft) or re.match(rf"\W*{_NO_DRAFT}\b", draft) else draft
+    if says_nothing(draft) or re.match(rf"\W*{_NO_DRAFT}\b", draft):
+        return ""
+    return draft
+
+
+def _prompt(recipe: ResolvedRecipe, task: str) -> str:
+    typed = "The user gave no task."
+    if task:
+        typed = f"The user typed:\n{fenced(task)}"
+    contents = _OF_A_CHANGE if recipe.on_change else _OF_A_TASK
+    return _PROMPT.format(
+        name=recipe.name, typed=typed, task_name=recipe.task_name, contents=contents, no_draft=_NO_DRAFT
+    )
 
 
 def _accepted(typed: HookEvent, recipe: ResolvedRecipe, draft: str, command: list[str]) -> str:

@@ -14,19 +14,19 @@ _TAIL = 32 << 20
 
 
 def has_spoken(path: str) -> bool:
-    """Whether there is a conversation to draft from."""
+    """Tells whether there is a conversation to draft from."""
     return any(row.get("type") == "assistant" for row in transcript.rows(path, b'"assistant"', _TAIL))
 
 
 def changed_files(root: Path, path: str) -> bool:
-    """Whether the model edited a file of the project, or ran a command that names one with uncommitted changes."""
+    """Tells whether the model edited a project file, or ran a command that names one with uncommitted changes."""
     commands = []
-    for tool, given in _tool_calls(path):
-        file = given.get("file_path") or given.get("notebook_path")
+    for tool, arguments in _tool_calls(path):
+        file = arguments.get("file_path") or arguments.get("notebook_path")
         if tool in _EDITING_TOOLS and (root / str(file)).resolve().is_relative_to(root.resolve()):
             return True
         if tool == "Bash":
-            commands.append(str(given.get("command")))
+            commands.append(str(arguments.get("command")))
     if not commands:
         return False
     uncommitted = git(root, "ls-files", "-z", "--modified", "--others", "--exclude-standard") or ""

@@ -33,17 +33,17 @@ _MOST_CHARACTERS = 2000
 
 
 def says_nothing(task: str) -> bool:
-    """Whether the task is empty or only points, as "fix that bug please" does."""
+    """Tells whether the task is empty or only points, as "fix that bug please" does."""
     return all(_EMPTY_WORD.fullmatch(word) for word in _WORD.findall(task.lower()))
 
 
 def only_points(task: str) -> bool:
-    """Whether the task lacks even a verb, as "that bug" does. A recipe that says the rest can start on "build it"."""
+    """Tells whether the task lacks even a verb, as "that bug" does. A recipe can start on "build it"."""
     return says_nothing(task) and not re.search(rf"\b(?:{_VERB}|go|again)\b", task.lower())
 
 
 def leans_on_conversation(task: str) -> bool:
-    """Whether a worker would need the conversation to understand the task.
+    """Tells whether a worker would need the conversation to understand the task.
 
     Quotations and all after the first line are passed over, since a pasted log has its own "above".
     """

@@ -13,9 +13,12 @@ Message = dict[str, Any]
 
 
 def refusal(done: Message) -> str:
-    """Why the client did not carry out an order, or "" if it did."""
+    """Returns the client's reason for not carrying out an order, or "" if it did carry it out."""
     value = done.get("value", {})
-    return str(done.get("error") or value.get("deny") or (value.get("isError") and value.get("text")) or "")
+    reason = done.get("error") or value.get("deny")
+    if not reason and value.get("isError"):
+        reason = value.get("text")
+    return str(reason or "")
 
 
 class Gone(Exception):
@@ -24,7 +27,8 @@ class Gone(Exception):
 
 class Channel:
     def __init__(self, lines: Iterable[bytes], out: BinaryIO) -> None:
-        self._out, self._writing = out, threading.Lock()
+        self._out = out
+        self._writing = threading.Lock()
         # Not a SimpleQueue: in Python 3.9 its `get` waits for ever if the timeout passes at the wrong moment.
         self._reports: queue.Queue[Message | None] = queue.Queue()
         self._ids = itertools.count(1)
@@ -43,10 +47,11 @@ class Channel:
                 waiting.put(None)
 
     def post(self, report: Message) -> None:
+        """Adds a report of this process's own to those from the module."""
         self._reports.put(report)
 
     def receive(self, seconds: float | None = None) -> Message | None:
-        """The next report, or None if there is none in that time."""
+        """Returns the next report, or None if there is none in that time. Raises Gone."""
         try:
             report = self._reports.get(timeout=seconds)
         except queue.Empty:
@@ -59,6 +64,7 @@ class Channel:
         return next(self._ids)
 
     def order(self, do: str, **fields: object) -> None:
+        """Sends an order, and does not wait for it."""
         with self._writing:
             self._out.write(json.dumps({"do": do, **fields}).encode() + b"\n")
             self._out.flush()
@@ -76,7 +82,7 @@ class Channel:
         return done
 
     def in_background(self, work: Callable[[], object]) -> None:
-        """An error in the work is raised again by whoever handles the report that it leaves."""
+        """Does the work in a thread. An error in it is raised again by whoever handles the report that it leaves."""
 
         def run() -> None:
             try:

@@ -12,13 +12,14 @@ from beeteam.run.claims import ClientCommand
 
 
 class Checks:
-    """The user's answers are kept in memory only, where no worker can write one."""
+    """Asks for permission to run checks. The answers are kept in memory only, where no worker can write one."""
 
     def __init__(self, order: Callable[..., object]) -> None:
         self._order = order
         self._refusals: dict[str, str | None] = {}  # by command: "" if it may run, and None while that is being asked
 
     def carry_out(self, live: LiveRun, wanted: ClientCommand) -> None:
+        """Gives the engine the user's answer about a command, or asks for it if it is not known yet."""
         if wanted.command not in self._refusals:
             self._refusals[wanted.command] = None
             answered = functools.partial(self._answered, wanted.command)

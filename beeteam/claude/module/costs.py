@@ -22,8 +22,10 @@ class Costs:
         workers = {worker.agent_id for worker in run.workers.values() if worker.agent_id}
         if not workers or not workers <= agents.keys():
             return ""
-        own = [agent["cost"] for agent in agents.values() if workers & {agent["id"], agent.get("parentId")}]
-        if any(cost.get("hasUnknownPrice") for cost in own):
+        costs = [agent["cost"] for agent in agents.values() if workers & {agent["id"], agent.get("parentId")}]
+        if any(cost.get("hasUnknownPrice") for cost in costs):
             return ""
-        dollars = sum(cost["usd"] for cost in own)
-        return f"about ${dollars:,.2f}" if dollars >= 0.005 else "under $0.01"
+        dollars = sum(cost["usd"] for cost in costs)
+        if dollars < 0.005:
+            return "under $0.01"
+        return f"about ${dollars:,.2f}"

@@ -12,12 +12,15 @@ _PAID_FOR = ("input_tokens", "cache_creation_input_tokens", "output_tokens")
 
 
 def begin(live: LiveRun, worker: Worker) -> None:
+    """Starts the worker's count at zero."""
     with Meter(str(live.folder.path)) as meter:
         meter.count(worker.transcripts[0], 0, 0)
 
 
 def add(live: LiveRun, worker: Worker, usage: Mapping[str, int]) -> None:
-    own = worker.transcripts[:1]
+    """Adds one response's tokens to the worker's count."""
+    first_transcript = worker.transcripts[:1]
     with Meter(str(live.folder.path)) as meter:
-        tokens = meter.total(own) + sum(usage.get(kind, 0) for kind in _PAID_FOR)
-        meter.count(own[0], tokens, meter.total(own, "cached") + usage.get("cache_read_input_tokens", 0))
+        tokens = meter.total(first_transcript) + sum(usage.get(kind, 0) for kind in _PAID_FOR)
+        cached = meter.total(first_transcript, "cached") + usage.get("cache_read_input_tokens", 0)
+        meter.count(first_transcript[0], tokens, cached)

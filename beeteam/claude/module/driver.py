@@ -6,6 +6,7 @@ import functools
 import re
 import time
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 from beeteam.claude import answering
 from beeteam.claude.lead import questions, shutdown
@@ -41,11 +42,24 @@ _LAST_WORD_SECONDS = 10
 _TRANSCRIPT_LAG_SECONDS = 2
 
 
+class _Dialog(NamedTuple):
+    """The questions that the user has before them, and the id of the order that asked them."""
+
+    questions: list[Question]
+    order: int
+
+
 class ModuleDriver(Transcripts):
-    """Orders wait until `flush`, so that the hooks that they set off find the run's events stored."""
+    """Drives a run through the hooks module.
+
+    Orders wait until `flush`, so that the hooks that they set off find the run's events stored.
+    """
 
     def __init__(self, channel: Channel, folder: RunFolder, session: HookEvent, screen: Screen) -> None:
-        self._channel, self._folder, self._session, self._screen = channel, folder, session, screen
+        self._channel = channel
+        self._folder = folder
+        self._session = session
+        self._screen = screen
         self._outbox: list[Callable[[], None]] = []
         self._awaited: dict[int, Then] = {}
         self._roster = roster.Roster()
@@ -55,7 +69,7 @@ class ModuleDriver(Transcripts):
         self._stopping: set[str] = set()
         self._handing_off: dict[str, float] = {}  # worker: until when its turn is left to end by itself
         self._last_handoffs: dict[str, str] = {}  # worker: the id of its call
-        self._asking: tuple[list[Question], int] | None = None
+        self._dialog: _Dialog | None = None
         self._notices = Notices()
         self._warned: set[str] = set()
         self._in_panes = False
@@ -63,19 +77,19 @@ class ModuleDriver(Transcripts):
         self.activities: dict[str, str] = {}
 
     def has_loose_ends(self, run: Run) -> bool:
+        """Tells whether the task list is behind the run."""
         return self._tasks.has_loose_ends(run)
 
     def tool_calls(self, run: Run) -> Sequence[Call]:
-        """Transcripts lag. One that shows its worker's handoff shows all that came before."""
+        """Returns the workers' calls. Transcripts lag, so it first waits until each shows its worker's handoff."""
         deadline = time.monotonic() + _TRANSCRIPT_LAG_SECONDS
         for name, call in self._last_handoffs.items():
-            while time.monotonic() < deadline and not any(
-                row for path in run.workers[name].transcripts for row in transcript.rows(path, call.encode())
-            ):
+            while time.monotonic() < deadline and not _shows_call(run.workers[name], call):
                 time.sleep(0.05)
         return super().tool_calls(run)
 
     def carry_out(self, live: LiveRun, effects: list[Effect]) -> None:
+        """Queues the orders for the effects, and for all that the user is to be told."""
         self._outbox += self._screen.take(live)
         self._tasks.keep(live.run)
         if self._tasks.are_assigned(live.run) and live.now() >= self._start_at:
@@ -94,11 +108,14 @@ class ModuleDriver(Transcripts):
             self._order("notify", text=notice)
 
     def flush(self) -> None:
-        outbox, self._outbox = self._outbox, []
+        """Sends the queued orders. The run's lock must have been released."""
+        outbox = self._outbox
+        self._outbox = []
         for send in outbox:
             send()
 
     def look_at_agents(self) -> None:
+        """Asks for the client's list of agents, which shows their cost and those that have died."""
         self._order("list", self._listed)
 
     def _listed(self, live: LiveRun, done: Message) -> None:
@@ -106,6 +123,7 @@ class ModuleDriver(Transcripts):
         self._roster.take_list(live, done)
 
     def hear(self, live: LiveRun, report: Message) -> None:
+        """Acts on one report of the module's."""
         if report["on"] == "error":
             raise report["error"]
         if report["on"] == "done":
@@ -115,7 +133,12 @@ class ModuleDriver(Transcripts):
                 live.record(Resumed())
         elif report["on"] == "judged":
             self._judged(live, report)
-        elif worker := _worker(live.run, report):
+        else:
+            self._hear_agent(live, report)
+
+    def _hear_agent(self, live: LiveRun, report: Message) -> None:
+        worker = _worker(live.run, report)
+        if worker:
             self._hear_worker(live, worker, report)
         elif self._roster.spawning:
             self._early.append(report)
@@ -127,7 +150,8 @@ class ModuleDriver(Transcripts):
     def _order(self, do: str, then: Then | None = None, **fields: object) -> int:
         key = self._channel.new_id()
         if then:
-            self._awaited[key], fields["id"] = then, key
+            self._awaited[key] = then
+            fields["id"] = key
         self._outbox.append(functools.partial(self._channel.order, do, **fields))
         return key
 
@@ -135,8 +159,10 @@ class ModuleDriver(Transcripts):
         if report["on"] == "response":
             self._count(live, worker, report)
         elif report["on"] == "handoff":
-            self._handing_off[worker.name], self._last_handoffs[worker.name] = float("inf"), report["call"]
-            self._outbox.append(lambda: self._channel.in_background(lambda: self._judge(worker.name, report)))
+            self._handing_off[worker.name] = float("inf")
+            self._last_handoffs[worker.name] = report["call"]
+            judge = functools.partial(self._judge, worker.name, report)
+            self._outbox.append(functools.partial(self._channel.in_background, judge))
         elif report["on"] == "leaving":
             roster.agreed_to_leave(live, worker)
         elif report["on"] == "turn":
@@ -159,10 +185,11 @@ class ModuleDriver(Transcripts):
 
     def _judged(self, live: LiveRun, report: Message) -> None:
         if report["worker"] in self._handing_off:
-            self._handing_off[report["worker"]] = live.now() + _LAST_WORD_SECONDS * report["ends_turn"]
+            seconds = _LAST_WORD_SECONDS if report["ends_turn"] else 0
+            self._handing_off[report["worker"]] = live.now() + seconds
 
     def _is_handing_off(self, live: LiveRun, worker: Worker) -> bool:
-        """A message would be lost as its turn ends, and stopping it would cut its last call short."""
+        """Tells whether to leave the worker alone: a message would be lost, and a stop would cut its call short."""
         return live.now() < self._handing_off.get(worker.name, 0) and not live.run.cancelled
 
     def _start(self, live: LiveRun, start: StartWorker) -> None:
@@ -173,11 +200,16 @@ class ModuleDriver(Transcripts):
 
     def _spawn(self, live: LiveRun, start: StartWorker, brief: str) -> None:
         own_type = start.kind != "probe" and not self._in_panes
-        order = (spawning.with_own_type if own_type else spawning.with_shipped_type)(live.run, start, brief)
+        if own_type:
+            order = spawning.with_own_type(live.run, start, brief)
+        else:
+            order = spawning.with_shipped_type(live.run, start, brief)
         self._order("spawn", lambda live, done: self._spawned(live, start, brief, own_type, done), **order)
 
     def _spawned(self, live: LiveRun, start: StartWorker, brief: str, own_type: bool, done: Message) -> None:
-        worker, started, reason = live.run.workers[start.worker], done.get("value", {}), refusal(done)
+        worker = live.run.workers[start.worker]
+        started = done.get("value", {})
+        reason = refusal(done)
         if own_type and "pane-based teammate" in reason:
             self._in_panes = True
             self._spawn(live, start, brief)
@@ -194,7 +226,8 @@ class ModuleDriver(Transcripts):
         else:
             roster.confirm(live, worker, started["agentId"], teammate="teammateId" in started)
             self._warn(live, start, spawning.not_applied(start.role, teammate=worker.teammate, own_type=own_type))
-        early, self._early = self._early, []
+        early = self._early
+        self._early = []
         for report in early:
             self.hear(live, report)
 
@@ -205,7 +238,8 @@ class ModuleDriver(Transcripts):
             live.record(Say(f"Claude Code cannot apply {start.role.name}'s {fields} to this teammate. --no-team can."))
 
     def _message(self, live: LiveRun, message: MessageWorker) -> None:
-        worker, is_mail = message.worker, bool(message.worker.mail)
+        worker = message.worker
+        is_mail = bool(worker.mail)
 
         def sent(live: LiveRun, done: Message) -> None:
             if is_mail and _SESSION_STOPPED in str(done):
@@ -225,7 +259,10 @@ class ModuleDriver(Transcripts):
 
         def stopped(live: LiveRun, done: Message) -> None:
             self._stopping.discard(name)
-            live.record(AskedToLeave(name) if stop.handshake and not refusal(done) else Ended(name))
+            if stop.handshake and not refusal(done):
+                live.record(AskedToLeave(name))
+            else:
+                live.record(Ended(name))
 
         if name not in self._stopping:
             self._stopping.add(name)
@@ -233,19 +270,23 @@ class ModuleDriver(Transcripts):
             self._order("stop", stopped, input={"tool": call["tool"], **call["input"]})
 
     def _ask(self, run: Run, due: list[Question]) -> None:
-        """Those before the start share a dialog, and the others come one at a time. One no longer due is withdrawn."""
-        if self._asking and any(question not in due for question in self._asking[0]):
-            self._order("withdraw", ask=self._asking[1])
-            self._asking = None
-        if due and not self._asking:
+        """Asks the questions that are due, and withdraws a dialog that no longer is.
+
+        Those before the start share a dialog, and the others come one at a time.
+        """
+        if self._dialog and any(question not in due for question in self._dialog.questions):
+            self._order("withdraw", ask=self._dialog.order)
+            self._dialog = None
+        if due and not self._dialog:
             asked = due[:1] if run.announced else due[: questions.AT_ONCE]
-            given = questions.to_calls(asked)[0]["input"]
-            self._asking = asked, self._order("ask", functools.partial(self._answered, asked), input=given)
+            (call,) = questions.to_calls(asked)
+            order = self._order("ask", functools.partial(self._answered, asked), input=call["input"])
+            self._dialog = _Dialog(asked, order)
 
     def _answered(self, asked: list[Question], live: LiveRun, done: Message) -> None:
-        if self._asking != (asked, done["id"]):
+        if self._dialog != _Dialog(asked, done["id"]):
             return
-        self._asking = None
+        self._dialog = None
         answers = {question.text: done.get("value", {}).get(question.text, "") for question in asked}
         is_put_off = any(question.step and not answers[question.text] for question in asked)
         if is_put_off and asked[0] in live.run.questions and not live.run.result:
@@ -259,12 +300,16 @@ def _is_new_handoff(live: LiveRun, worker: Worker, text: str) -> bool:
     return worker.state == "working" and has_block(text) and not liveness.was_accepted(live, worker, text)
 
 
+def _shows_call(worker: Worker, call: str) -> bool:
+    return any(row for path in worker.transcripts for row in transcript.rows(path, call.encode()))
+
+
 def _wait_for_input(live: LiveRun) -> None:
     if not live.run.paused:
         lifecycle.pause(live, _AWAITS_INPUT)
 
 
 def _worker(run: Run, report: Message) -> Worker | None:
-    """The worker that the report is about, or that started the subagent that it is about."""
+    """Returns the worker that the report is about, or that started the subagent that it is about."""
     ids = {report["agent"], report.get("parent")}
     return next((worker for worker in run.workers.values() if worker.agent_id and worker.agent_id in ids), None)

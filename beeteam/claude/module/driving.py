@@ -29,7 +29,7 @@ _FRAME_SECONDS = 0.5
 
 
 def is_own(run: Run, session: HookEvent) -> bool:
-    """By process, since /clear gives the session a new id."""
+    """Tells whether this client's module drives the run. It goes by process, since /clear changes the session's id."""
     return run.driver == "module" and run.session.pid == session.fields["pid"]
 
 
@@ -41,16 +41,17 @@ def drive(channel: Channel, folder: RunFolder, session: HookEvent, screen: Scree
             if not is_claimed:
                 return
             run = _drive_one(channel, following[-1], session, screen)
-        if run.closed:
-            now = HookEvent({**session.fields, "session_id": run.session.id, "transcript_path": run.session.transcript})
-            for text in start.start_waiting(folder.root, now, run).told:
-                screen.tell(text)
-        following = [f for f, other in runs.open_runs(folder.root) if run.closed and is_own(other, session)]
+        if not run.closed:
+            return
+        now = HookEvent({**session.fields, "session_id": run.session.id, "transcript_path": run.session.transcript})
+        for text in start.start_waiting(folder.root, now, run).told:
+            screen.tell(text)
+        following = [next_folder for next_folder, other in runs.open_runs(folder.root) if is_own(other, session)]
 
 
 @contextlib.contextmanager
 def _claim(folder: RunFolder, session: HookEvent) -> Iterator[bool]:
-    """The system lets go of the lock when its holder dies, as in a reload."""
+    """Gives whether this process got the lock for driving. The system frees it when its holder dies, as in a reload."""
     with (folder.path / f"driver-{session.fields['pid']}.lock").open("w") as lock:
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
@@ -78,15 +79,16 @@ def _drive_one(channel: Channel, folder: RunFolder, session: HookEvent, screen: 
 
 
 def _follow(channel: Channel, folder: RunFolder, session: HookEvent, screen: Screen, driver: ModuleDriver) -> Run:
-    size, tick = 0, 0.0
+    log_size = 0
+    next_tick = 0.0
     while True:
-        report = channel.receive(_WATCH_SECONDS if size else 0)
-        if time.monotonic() > tick:
-            tick = time.monotonic() + _TICK_SECONDS
+        report = channel.receive(_WATCH_SECONDS if log_size else 0)
+        if time.monotonic() > next_tick:
+            next_tick = time.monotonic() + _TICK_SECONDS
             driver.look_at_agents()
-        elif not report and size == folder.log.stat().st_size:
+        elif not report and log_size == folder.log.stat().st_size:
             continue
-        size = folder.log.stat().st_size
+        log_size = folder.log.stat().st_size
         with changing(folder) as live:
             if not is_own(live.run, session):
                 return live.run
@@ -104,7 +106,7 @@ def _follow(channel: Channel, folder: RunFolder, session: HookEvent, screen: Scr
 
 
 def _needs_user(run: Run) -> bool:
-    """Whether the run has come to a stop that only /team:resume can end."""
+    """Tells whether the run has come to a stop that only /team:resume can end."""
     at_work = any(worker.state == "working" for worker in schedule.present(run))
     return bool(run.paused or run.over_budget) and not (at_work or run.result)
 

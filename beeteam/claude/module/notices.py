@@ -11,8 +11,9 @@ class Notices:
         self._last = ""
 
     def due(self, run: Run) -> str | None:
-        """The text of a notification that is new."""
-        text, last = _text(run), self._last
+        """Returns the text of a notification that is new, or None."""
+        text = _text(run)
+        last = self._last
         self._last = text
         if not text or text == last:
             return None

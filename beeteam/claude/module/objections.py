@@ -15,5 +15,5 @@ def judge(live: LiveRun, worker: Worker, objection: Message) -> Message:
         return {"isRefused": True, "text": objection["text"]}
     if not user_hooks.awaits(live.run, worker, IDLE_HOOK):
         return {"isRefused": False, "text": ""}
-    told = user_hooks.objection_to(live, worker, objection["hook"], objection["text"])
-    return {"isRefused": told is not None, "text": told or ""}
+    feedback = user_hooks.objection_to(live, worker, objection["hook"], objection["text"])
+    return {"isRefused": feedback is not None, "text": feedback or ""}

@@ -35,11 +35,12 @@ class Roster:
             live.record(Say(f"A worker that dies may go unnoticed, since the client lists none: {done['error']}"))
 
     def _compare(self, live: LiveRun, listed: list[Message]) -> None:
-        before, self._seen_since = self._seen_since, {}
+        before = self._seen_since
+        self._seen_since = {}
         for worker in schedule.present(live.run):
             if worker.name in self.spawning:
                 continue
-            agent = next((agent for agent in listed if _is(worker, agent)), None)
+            agent = next((agent for agent in listed if _is_agent_of(worker, agent)), None)
             status = agent["status"] if agent else "unlisted"
             sighting = (worker.name, status, worker.heard_of)
             since = self._seen_since[sighting] = before.get(sighting, live.now())
@@ -52,20 +53,20 @@ class Roster:
 
 
 def confirm(live: LiveRun, worker: Worker, agent_id: str, *, teammate: bool) -> None:
-    """A teammate in a terminal pane has a session of its own, and its address, name@team, in place of an id."""
+    """Records how a worker was spawned. A teammate in a terminal pane has an address, name@team, in place of an id."""
     live.learn(worker, {"teammate": teammate})
     if "@" not in agent_id:
-        own = transcript.beside(live.run.session.transcript, agent_id)
-        live.learn(worker, {"agent_id": agent_id, "transcript": own})
+        path = transcript.beside(live.run.session.transcript, agent_id)
+        live.learn(worker, {"agent_id": agent_id, "transcript": path})
         counts.begin(live, worker)
 
 
 def agreed_to_leave(live: LiveRun, worker: Worker) -> None:
-    """From now on it may be stopped with no further handshake."""
+    """Records that the worker may from now on be stopped with no further handshake."""
     live.learn(worker, {"forced_out": True})
 
 
-def _is(worker: Worker, agent: Message) -> bool:
+def _is_agent_of(worker: Worker, agent: Message) -> bool:
     if worker.agent_id:
         return bool(agent["id"] == worker.agent_id)
     return worker.name in (agent.get("name"), agent["type"].partition(":")[2])

@@ -18,7 +18,7 @@ _WATCH_SECONDS = 0.05
 
 
 def find_folder(channel: Channel) -> str:
-    """The sandbox's temporary folder, or "" with the sandbox off.
+    """Returns the sandbox's temporary folder, or "" with the sandbox off.
 
     A sandbox that is on but does not work gets a folder too, so that each command fails with the client's reason.
     """

@@ -17,12 +17,15 @@ from beeteam.text import count, printable
 
 class Screen:
     def __init__(self, channel: Channel, *, headless: bool, in_command: bool = True) -> None:
-        self._channel, self.headless, self._in_command = channel, headless, in_command
+        self._channel = channel
+        self.headless = headless
+        self._in_command = in_command
         self._answer: list[str] | None = []  # None once it has been given
         self.exit_code = CLEAN
         self.costs = Costs()
 
     def tell(self, text: str) -> None:
+        """Adds the text to the command's answer, or logs it once that has been given."""
         if self._answer is None or not self._in_command:
             self._channel.order("log", text=printable(text))
         else:
@@ -32,10 +35,9 @@ class Screen:
         """Ends the command. A headless client then exits."""
         if self._answer is not None:
             text = "\n".join(self._answer)
-            # The client puts the plugin's name before the text, and a code fence must open a line.
-            self._channel.order(
-                "reply", reply={"text": "\n" + text if text.startswith("```") else text, "exitCode": self.exit_code}
-            )
+            if text.startswith("```"):
+                text = "\n" + text  # The client puts the plugin's name before the text, and a fence must open a line.
+            self._channel.order("reply", reply={"text": text, "exitCode": self.exit_code})
             self._answer = None
 
     def take(self, live: LiveRun) -> list[Callable[[], None]]:
@@ -54,7 +56,8 @@ class Screen:
         return telling
 
     def _report(self, live: LiveRun) -> Callable[[], None]:
-        report, path = stored_report(live.folder), str(live.folder.report.relative_to(live.root))
+        report = stored_report(live.folder)
+        path = str(live.folder.report.relative_to(live.root))
         self.exit_code = exit_code(with_own_gaps(report, live.folder))
         if self.headless:
             return functools.partial(self.tell, render.in_brief(report, path))

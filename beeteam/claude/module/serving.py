@@ -27,12 +27,13 @@ from beeteam.suggest import command as suggest_command
 
 
 def serve(channel: Channel) -> None:
+    """Does what the module's first report asks for, until that is done or the client has gone."""
     with contextlib.suppress(Gone, BrokenPipeError):
         opening = channel.receive()
         assert opening
-        own = {"pid": processes.client_pid(), "driver": "module", "command_args": opening.get("args", "")}
-        session = HookEvent({**opening["session"], **own, "sandbox_folder": sandbox.find_folder(channel)})
-        with sandbox.serving(channel, session.text("sandbox_folder"), own["pid"]):
+        added = {"pid": processes.client_pid(), "driver": "module", "command_args": opening.get("args", "")}
+        session = HookEvent({**opening["session"], **added, "sandbox_folder": sandbox.find_folder(channel)})
+        with sandbox.serving(channel, session.text("sandbox_folder"), added["pid"]):
             if opening["on"] == "command":
                 _command(channel, opening["command"], session)
             else:
@@ -110,7 +111,8 @@ def _loaded(channel: Channel, session: HookEvent) -> None:
 
 def _serve_pane(channel: Channel, folder: RunFolder, run: Run, name: str, screen: Screen) -> None:
     """A teammate in a terminal pane has a client of its own, which needs the handoff tool and nothing else."""
-    if (step := run.workers[name].step) == PROBE_STEP:
+    step = run.workers[name].step
+    if step == PROBE_STEP:
         return
     channel.request("offer", tool=spawning.handoff_tool(run, step))
     channel.order("drive", workers=[])

@@ -15,6 +15,7 @@ _SYSTEM_PROMPT = "You are one specialist in a bee-team run. Your brief gives you
 
 
 def handoff_tool(run: Run, step: str) -> Message:
+    """Returns the definition of the tool with which the step's worker hands off."""
     description = "Hands off your step's result, and ends your turn. If it is refused, mend it and call again."
     return {
         "name": "handoff",
@@ -25,32 +26,30 @@ def handoff_tool(run: Run, step: str) -> Message:
 
 
 def with_own_type(run: Run, start: StartWorker, brief: str) -> Message:
-    """The order for a worker whose type is made from its role."""
+    """Returns the order for a worker whose type is made from its role."""
     role = start.role
+    skills = []
+    if run.settings.skills == "loaded":
+        skills = [_SKILLS.get(skill, skill) for skill in role.skills]
     agent = {
         "name": start.worker,
         "description": f"Step {start.step} of {run.name}",
         "prompt": _SYSTEM_PROMPT,
         **_tools(role),
-        **_given(
-            model=role.model_id or role.model,
-            effort=role.effort,
-            maxTurns=role.max_turns,
-            skills=[_SKILLS.get(skill, skill) for skill in role.skills] if run.settings.skills == "loaded" else [],
-        ),
+        **_without_empty(model=role.model_id or role.model, effort=role.effort, maxTurns=role.max_turns, skills=skills),
     }
     spawn = _spawn(run, start, brief, start.worker)
     return {"worker": start.worker, "agent": agent, "tool": handoff_tool(run, start.step), "spawn": spawn}
 
 
 def with_shipped_type(run: Run, start: StartWorker, brief: str) -> Message:
-    """The order for the probe, or for a teammate in a terminal pane, whose process knows only the types in agents/."""
-    model = _given(model=start.role.model_id or start.role.model)
+    """Returns the order for the probe, or for a teammate in a pane, which knows only the types in agents/."""
+    model = _without_empty(model=start.role.model_id or start.role.model)
     return {"worker": start.worker, "spawn": {**_spawn(run, start, brief, start.kind), **model}}
 
 
 def not_applied(role: Role, *, teammate: bool, own_type: bool) -> list[str]:
-    """The role's fields that the client ignores for such a worker."""
+    """Returns the role's fields that the client ignores for such a worker."""
     ignored = {"effort": role.effort and not own_type, "maxTurns": role.max_turns and teammate}
     return [field for field, is_ignored in ignored.items() if is_ignored]
 
@@ -58,19 +57,24 @@ def not_applied(role: Role, *, teammate: bool, own_type: bool) -> list[str]:
 def _spawn(run: Run, start: StartWorker, brief: str, kind: str) -> Message:
     # Where teams are on, a name is what makes a spawn a teammate.
     name = start.worker if run.session.named_spawns else ""
-    more = _given(name=name, cwd=start.cwd)
+    more = _without_empty(name=name, cwd=start.cwd)
     return {"subagentType": AGENT_TYPE_PREFIX + kind, "description": start.label, "prompt": brief, **more}
 
 
 def _tools(role: Role) -> Message:
-    """Whole tools only. The guard holds a worker to the patterns in its role's rules."""
+    """Returns the role's rules as whole tools. The guard holds a worker to the patterns in them."""
     withheld = [rule for rule in role.disallowed if "(" not in rule]
-    tools: Message = {"disallowedTools": [*withheld, "AskUserQuestion", *([] if role.subagents else ["Agent"])]}
-    if role.tools is not None:
-        named = [rule.partition("(")[0] for rule in role.tools]
-        tools["tools"] = list(dict.fromkeys([*named, *(["Agent"] if role.subagents else []), MODULE_HANDOFF_TOOL]))
-    return tools
+    withheld.append("AskUserQuestion")
+    if not role.subagents:
+        withheld.append("Agent")
+    if role.tools is None:
+        return {"disallowedTools": withheld}
+    allowed = [rule.partition("(")[0] for rule in role.tools]
+    if role.subagents:
+        allowed.append("Agent")
+    allowed.append(MODULE_HANDOFF_TOOL)
+    return {"disallowedTools": withheld, "tools": list(dict.fromkeys(allowed))}
 
 
-def _given(**fields: object) -> Message:
+def _without_empty(**fields: object) -> Message:
     return {name: value for name, value in fields.items() if value}

@@ -16,7 +16,7 @@ from beeteam.text import one_line
 
 
 class Tasks:
-    """A task has one call under way at a time."""
+    """Makes and updates the run's tasks. A task has one call under way at a time."""
 
     def __init__(self, order: Callable[..., object]) -> None:
         self._order = order
@@ -32,16 +32,17 @@ class Tasks:
                 self._order("call", done, input={"tool": call["tool"], **call["input"]})
 
     def are_assigned(self, run: Run) -> bool:
-        """Whether workers may start: an idle teammate claims any task that has no owner."""
+        """Tells whether workers may start: an idle teammate claims any task that has no owner."""
         return not task_list.to_create(run) and all("owner" not in call["input"] for call in task_list.to_update(run))
 
     def has_loose_ends(self, run: Run) -> bool:
-        """Whether the list is behind the run."""
+        """Tells whether the list is behind the run."""
         return bool(self._under_way or task_list.to_update(run))
 
     def _done(self, task: str, call: Action, live: LiveRun, done: Message) -> None:
         self._under_way.discard(task)
-        if reason := refusal(done):
+        reason = refusal(done)
+        if reason:
             if not live.run.lead.tasks_off:
                 live.record(Say(f"The steps are not kept in the task list: {one_line(reason, 300)}"))
                 live.record(TasksOff())

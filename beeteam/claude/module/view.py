@@ -39,39 +39,37 @@ _BAND_LINES = 3
 
 
 def activity(call: Mapping[str, Any], *folders: Path | str) -> str:
-    """A tool call in a few words, with paths given from the first of the folders that they lie in."""
-    given = call["input"] if isinstance(call.get("input"), dict) else {}
-    subject = next((str(given[key]) for key in _SUBJECTS if key in given), "")
+    """Returns a tool call in a few words, with paths given from the first of the folders that they lie in."""
+    arguments = call["input"] if isinstance(call.get("input"), dict) else {}
+    subject = next((str(arguments[key]) for key in _SUBJECTS if key in arguments), "")
     for folder in filter(None, folders):
         subject = subject.replace(f"{folder}/", "")
     return one_line(f"{call['name'].rpartition('__')[2]} {subject}", 120)
 
 
 def view(folder: RunFolder, run: Run, activities: Mapping[str, str], cost: str = "") -> Message | None:
-    """`activities` has what each worker did last. There is no view once the run has its report."""
+    """Returns the view, or None once the run has its report. `activities` has what each worker did last."""
     if run.result:
         return None
-    found = status(folder, run)
-    steps = {name: step for name, step in found["steps"].items() if not run.children(name)}
-    unlikely = {step.id for step in run.recipe.steps} - {
-        step.id for step in estimate.expected_steps(run.recipe, run.task, run.forced)
-    }
-    for name in unlikely & steps.keys():
-        if steps[name]["state"] == "waiting":
-            steps[name]["state"] = "skipped" if name in run.forced else "if needed"
+    summary = status(folder, run)
+    steps = {name: step for name, step in summary["steps"].items() if not run.children(name)}
+    _mark_unlikely(run, steps)
     rows = {name: _row(run, name, step, activities) for name, step in steps.items()}
     states = [step["state"] for step in steps.values() if step["state"] not in ("skipped", "if needed")]
     totals = [
         f"{states.count('done')} of {len(states)} steps done",
         duration(time.time() - run.opened),
-        f"{_short(found['tokens'])} of {_short(found['budget'])} tokens",
+        f"{_short(summary['tokens'])} of {_short(summary['budget'])} tokens",
     ]
     busy = [f"{name}: {rows[name]['doing']}" for name, step in steps.items() if step["state"] == "running"]
     if len(busy) > _BAND_LINES:
         busy[_BAND_LINES - 1 :] = [f"and {len(busy) - _BAND_LINES + 1} more"]
     pause = _pause(run)
+    title = run.recipe.name
+    if run.task:
+        title += f": {run.task}"
     return {
-        "title": one_line(f"{run.recipe.name}: {run.task}" if run.task else run.recipe.name, 200),
+        "title": one_line(title, 200),
         "rows": list(rows.values()),
         "totals": " · ".join(filter(None, [*totals, cost])),
         "footer": pause or "/team:note TEXT to steer · /team:cancel to stop",
@@ -79,21 +77,26 @@ def view(folder: RunFolder, run: Run, activities: Mapping[str, str], cost: str =
     }
 
 
+def _mark_unlikely(run: Run, steps: Mapping[str, dict[str, Any]]) -> None:
+    """Changes the state of each waiting step that the estimate does not expect to run."""
+    expected = {step.id for step in estimate.expected_steps(run.recipe, run.task, run.forced)}
+    unlikely = {step.id for step in run.recipe.steps} - expected
+    for name in unlikely & steps.keys():
+        if steps[name]["state"] == "waiting":
+            steps[name]["state"] = "skipped" if name in run.forced else "if needed"
+
+
 def _row(run: Run, name: str, step: Mapping[str, Any], activities: Mapping[str, str]) -> Message:
     mark, color = _MARKS[step["state"]]
-    doing = step["state"] if step["state"] in ("skipped", "if needed", "failed") else ""
-    if step["state"] == "failed":
-        doing = step["reason"] or doing
+    doing = _doing(run, name, step, activities)
     if step["state"] == "running":
-        worker = run.workers.get(step["worker"])
         color = _role_color(run, name) or color
-        doing = activities.get(step["worker"]) or _ENGINE_WORK.get(run.steps[name].step.action, "working")
-        if worker and worker.state == "parked":
-            doing = "waits"
     if step["awaits_permission"]:
-        (mark, color), doing = _NEEDS_USER, f"needs your permission: {step['awaits_permission']}"
+        mark, color = _NEEDS_USER
+        doing = f"needs your permission: {step['awaits_permission']}"
     elif any(question.step == name for question in run.questions):
-        (mark, color), doing = _NEEDS_USER, "needs your answer"
+        mark, color = _NEEDS_USER
+        doing = "needs your answer"
     return {
         "mark": mark,
         "color": color,
@@ -104,9 +107,26 @@ def _row(run: Run, name: str, step: Mapping[str, Any], activities: Mapping[str, 
     }
 
 
+def _doing(run: Run, name: str, step: Mapping[str, Any], activities: Mapping[str, str]) -> str:
+    """Returns what a running step is doing, or why another does not run."""
+    state: str = step["state"]
+    if state in ("skipped", "if needed"):
+        return state
+    if state == "failed":
+        return step["reason"] or state
+    if state != "running":
+        return ""
+    worker = run.workers.get(step["worker"])
+    if worker and worker.state == "parked":
+        return "waits"
+    return activities.get(step["worker"]) or _ENGINE_WORK.get(run.steps[name].step.action, "working")
+
+
 def _role_color(run: Run, step: str) -> str:
     """The client ignores an agent's color, and picks a teammate's itself."""
-    name = run.role(step).color.lower() if run.steps[step].step.role else ""
+    if not run.steps[step].step.role:
+        return ""
+    name = run.role(step).color.lower()
     return _ROLE_COLORS.get(name, name)
 
 
@@ -117,10 +137,14 @@ def _pause(run: Run) -> str:
         return "The budget is spent. /team:resume --budget N goes on, /team:cancel ends it."
     if run.questions and not run.announced:
         return "Waits for your answer."
-    return "Paused. /team:resume goes on, /team:cancel ends it." if run.paused else ""
+    if run.paused:
+        return "Paused. /team:resume goes on, /team:cancel ends it."
+    return ""
 
 
 def _short(tokens: int) -> str:
     if tokens >= 999_500:
         return f"{tokens / 1e6:.3g}m"
-    return f"{tokens / 1e3:.3g}k" if tokens >= 1000 else str(tokens)
+    if tokens >= 1000:
+        return f"{tokens / 1e3:.3g}k"
+    return str(tokens)

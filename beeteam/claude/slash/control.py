@@ -22,6 +22,7 @@ from beeteam.text import fenced
 
 
 def status(root: Path, typed: HookEvent) -> Response:
+    """Shows the named run, or else this session's or the latest, with the commands that wait for it."""
     folder = _own_or_latest(root, typed, typed.text("command_args").strip())
     if not folder:
         return Response(["There is no run yet."])
@@ -30,6 +31,7 @@ def status(root: Path, typed: HookEvent) -> Response:
 
 
 def cancel(root: Path, typed: HookEvent) -> Response:
+    """Ends a run, and drops the commands that wait for it."""
     unreadable = lifecycle.cancel_unreadable(root)
     try:
         folder = resuming.find(root, typed.session, typed.fields["pid"], typed.text("command_args").strip())
@@ -46,6 +48,7 @@ def cancel(root: Path, typed: HookEvent) -> Response:
 
 
 def resume(root: Path, typed: HookEvent) -> Response:
+    """Makes this session the lead of a run, and goes on with it."""
     request = arguments.parse(typed.text("command_args"))
     with changing(resuming.find(root, typed.session, typed.fields["pid"], request.task)) as live:
         _lead(live, typed, no_team=request.no_team)
@@ -57,12 +60,16 @@ def resume(root: Path, typed: HookEvent) -> Response:
 
 
 def note(root: Path, typed: HookEvent) -> Response:
+    """Passes the user's note on to the run's workers."""
     with changing(resuming.find(root, typed.session, typed.fields["pid"], "")) as live:
-        told = steering.note(live, typed.text("command_args"))
-    return Response([told], live.folder if live.run.session.id == typed.session else None)
+        receipt = steering.note(live, typed.text("command_args"))
+    if live.run.session.id != typed.session:
+        return Response([receipt])
+    return Response([receipt], live.folder)
 
 
 def redo(root: Path, typed: HookEvent) -> Response:
+    """Has a step of this session's run, or of the latest, done again."""
     step, *why = typed.text("command_args").split(maxsplit=1) or [""]
     folder = _own_or_latest(root, typed)
     if not (step and folder):
@@ -75,21 +82,27 @@ def redo(root: Path, typed: HookEvent) -> Response:
 
 
 def apply(root: Path, typed: HookEvent) -> Response:
+    """Puts a run's patch into the working tree, or on a branch."""
     return Response([applying.take(root, taking.of_line(typed.text("command_args")))])
 
 
 def _own_or_latest(root: Path, typed: HookEvent, name: str = "") -> runs.RunFolder | None:
     own = [folder for folder, run in runs.open_runs(root) if run.session.id == typed.session]
-    return own[-1] if own and not name else runs.choose(root, name)
+    if own and not name:
+        return own[-1]
+    return runs.choose(root, name)
 
 
 def _lead(live: LiveRun, typed: HookEvent, *, no_team: bool = False) -> None:
     """Makes this session the one that leads the run, if it may spawn workers."""
-    settings, before = config.load(live.root), live.run.session
+    settings = config.load(live.root)
+    before = live.run.session
     preflight.check_permissions(typed, settings)
     _take_over(live, typed, before.why or preflight.why_no_team(live.root, client.detect(), settings, no_team))
-    moved = {"skills": "inline"} if before.pid != live.run.session.pid else {}  # It is right for any kind of worker.
-    live.record(Configured({"can_ask": preflight.can_ask(live.root), **moved}))
+    changes: dict[str, object] = {"can_ask": preflight.can_ask(live.root)}
+    if before.pid != live.run.session.pid:
+        changes["skills"] = "inline"  # It is right for any kind of worker.
+    live.record(Configured(changes))
 
 
 def _take_over(live: LiveRun, typed: HookEvent, why_no_team: str) -> None:

@@ -25,11 +25,11 @@ from beeteam.text import fenced
 
 
 def _switches(typed: HookEvent | None, *known: str) -> dict[str, bool]:
-    given = typed.text("command_args").split() if typed else []
-    for word in given:
+    words = typed.text("command_args").split() if typed else []
+    for word in words:
         if word not in known:
             raise Refusal(f'"{word}" is not an option of this command. Its options: {", ".join(known)}.')
-    return {switch[2:].replace("-", "_"): switch in given for switch in known}
+    return {switch[2:].replace("-", "_"): switch in words for switch in known}
 
 
 def _update(root: Path, typed: HookEvent) -> Response:
@@ -47,7 +47,9 @@ def _health(typed: HookEvent | None, session: str) -> Response:
 
 def _suggest(root: Path, typed: HookEvent) -> Response:
     actions = suggest_command.command(root, typed)
-    return Response([action["say"] for action in actions if "say" in action], calls=[a for a in actions if "tool" in a])
+    lines = [action["say"] for action in actions if "say" in action]
+    calls = [action for action in actions if "tool" in action]
+    return Response(lines, calls=calls)
 
 
 _COMMANDS: dict[str, Callable[[Path, HookEvent], Response]] = {
@@ -65,7 +67,10 @@ _COMMANDS: dict[str, Callable[[Path, HookEvent], Response]] = {
 
 
 def serve(command: str, typed: HookEvent) -> Response:
-    """For either driver. `typed` has the session's fields, its `pid`, `command_args` and `driver`. Raises Refusal."""
+    """Serves a command, under either driver. Raises Refusal.
+
+    `typed` has the session's fields, its `pid`, `command_args` and `driver`.
+    """
     if command == "health":
         return _health(typed, typed.session)
     root = find_root(Path(typed.text("cwd")))
@@ -76,7 +81,7 @@ def serve(command: str, typed: HookEvent) -> Response:
 
 
 def respond(command: str, session: str, sandbox_folder: str = "") -> str:
-    """What a command's ! line prints under the lead driver: the lead's orders, and its first block."""
+    """Returns what a command's ! line prints under the lead driver: the lead's orders, and its first block."""
     leads = False
     typed = stash.take(session, command)
     if typed:
@@ -93,7 +98,8 @@ def respond(command: str, session: str, sandbox_folder: str = "") -> str:
         return drafts.ask_for(wanted, typed)
     except (Refusal, OSError) as error:
         actions = [say(str(error))]
-    return f"{ORDERS if leads else f'{RELAY} Do nothing else.'}\n\n{block(actions)}"
+    orders = ORDERS if leads else f"{RELAY} Do nothing else."
+    return f"{orders}\n\n{block(actions)}"
 
 
 def _serve_without_hooks(command: str, session: str) -> Response:

@@ -29,10 +29,12 @@ _PROBE_WAIT = 5
 
 
 def built_in(root: Path, name: str) -> ResolvedRecipe:
+    """Returns the built-in recipe of that name, even if the project has one of its own by it."""
     return load_recipe(root, BUILT_IN + name)
 
 
 def start_built_in(root: Path, typed: HookEvent, name: str) -> Response:
+    """Serves a built-in team's own command, such as /team:fix."""
     recipe = built_in(root, name)
     request = arguments.parse(typed.text("command_args"), recipe=recipe)
     request, told = drafting.settle(root, typed, recipe, request, f"/team:{name}")
@@ -40,7 +42,7 @@ def start_built_in(root: Path, typed: HookEvent, name: str) -> Response:
 
 
 def start_named(root: Path, typed: HookEvent) -> Response:
-    """/team:run NAME TASK. Flags may also stand before the name."""
+    """Serves /team:run NAME TASK. Flags may also stand before the name."""
     request = arguments.parse(typed.text("command_args"), trailing=False)
     name, *rest = request.task.split(maxsplit=1) or [""]
     if not name:
@@ -75,11 +77,14 @@ def _start_in_turn(root: Path, typed: HookEvent, recipe: ResolvedRecipe, command
     ahead = waiting.line_up(root, typed, command)
     if ahead is None:
         return Response(told, open_run(root, typed, recipe, command.request))
-    stalled = " That run is paused: go on with /team:resume." if ahead.paused or ahead.over_budget else ""
+    stalled = ""
+    if ahead.paused or ahead.over_budget:
+        stalled = " That run is paused: go on with /team:resume."
     return Response([*told, f'"{command}" waits its turn, after {ahead.name}.{stalled} /team:cancel ends both.'])
 
 
 def open_run(root: Path, typed: HookEvent, recipe: ResolvedRecipe, request: Request) -> runs.RunFolder:
+    """Starts a run if the pre-flight allows it, and returns its folder. Raises Refusal otherwise."""
     here = Path(typed.text("cwd") or root)
     proposal = opening.propose(root, recipe, request, can_ask=preflight.can_ask(root), here=here)
     cleared = preflight.clear(typed, proposal)

@@ -16,6 +16,7 @@ def _path(session: str) -> str:
 
 
 def put(event: HookEvent) -> None:
+    """Keeps a /team: command that was typed, with its client's process id."""
     if event.session and event.text("command_name").startswith(COMMAND_PREFIX):
         files.write_json(_path(event.session), {**event.fields, "pid": processes.client_pid()})
 
@@ -26,7 +27,7 @@ def put_back(typed: HookEvent, **more: str) -> None:
 
 
 def note_answer(event: HookEvent) -> None:
-    """After a question: keeps the answer, if it is the one that a command awaits."""
+    """Keeps the answer to a question, if it is the one that a command awaits."""
     fields = files.read_json(_path(event.session)) or {}
     answer = event.response.mapping("answers").get(fields.get("question", ""))
     if answer:
@@ -34,7 +35,7 @@ def note_answer(event: HookEvent) -> None:
 
 
 def awaited(event: HookEvent) -> tuple[str, str] | None:
-    """At `Stop`: the name and the sandbox's folder of a command that has now got what it awaited."""
+    """Returns, at `Stop`, the name and the sandbox's folder of a command that has now got what it awaited."""
     typed = HookEvent(files.read_json(_path(event.session)) or {})
     if not typed.text("awaits"):
         return None
@@ -44,8 +45,11 @@ def awaited(event: HookEvent) -> tuple[str, str] | None:
 
 
 def take(session: str, command: str) -> HookEvent | None:
+    """Empties the session's stash, and returns what was typed if it was that command."""
     fields = files.read_json(_path(session))
     if not fields:
         return None
     os.unlink(_path(session))
-    return HookEvent(fields) if fields["command_name"] == COMMAND_PREFIX + command else None
+    if fields["command_name"] != COMMAND_PREFIX + command:
+        return None
+    return HookEvent(fields)

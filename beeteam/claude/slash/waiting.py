@@ -16,6 +16,8 @@ from beeteam.text import one_line
 
 
 class Waiting(NamedTuple):
+    """A command that starts a run, as it is kept until its turn."""
+
     team: str  # the name by which its recipe is loaded
     request: Request
     cwd: str
