@@ -3,6 +3,7 @@
 import dataclasses
 import json
 import os
+import sys
 
 import pytest
 from projects import contents, sh, write
@@ -69,6 +70,18 @@ def test_pip_in_a_copy_changes_only_the_copys_environment(installed):
     assert stacks.install_command(project.root, copy.path) == ".venv/bin/python -m pip install -r requirements.txt"
     assert sh(copy.path, f".venv/bin/pip install -q -r requirements.txt && .venv/bin/python {VERSION}") == "2"
     assert contents(project.root) == untouched
+
+
+def test_without_poetry_on_the_machine_pip_installs_what_it_reads_of_a_poetry_project(tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", "/usr/bin:/bin")
+    manifest = '[tool.poetry.dependencies]\nwidget = "1"\n\n[tool.poetry.group.dev.dependencies]\nmypy = "0.9"\n'
+    project, copy = tmp_path / "project", tmp_path / "copy"
+    write(project, {"pyproject.toml": manifest})
+    write(copy, {"pyproject.toml": manifest.replace("0.9", "1.0"), "poetry.lock": "[[package]]\n"})
+    sh(copy, f"git init -q && {sys.executable} -m venv --without-pip .venv && touch .venv/bin/pip")
+    assert stacks.install_command(project, copy) is None
+    write(copy, {"pyproject.toml": manifest.replace('"1"', '"2"')})
+    assert stacks.install_command(project, copy) == ".venv/bin/python -m pip install -e ./"
 
 
 def test_uv_leaves_an_environment_that_its_variable_names(installed, tmp_path, monkeypatch):

@@ -141,9 +141,10 @@ def install_command(project_root: Path, copy_root: Path) -> str | None:
     for path in matching(paths, MANIFESTS):
         if not _NOT_INSTALLED.isdisjoint(path.split("/")):
             continue
-        stacks = [stack for stack in STACKS if matching([path], stack.manifests)]
-        if _dependencies(stacks[0], copy_root / path) != _dependencies(stacks[0], project_root / path):
-            lines += _install_lines(copy_root, copy_root / path, stacks)
+        manifest, original = copy_root / path, project_root / path
+        readers = [stack for stack in STACKS if matching([path], stack.manifests)]
+        outdated = [stack for stack in readers if _dependencies(stack, manifest) != _dependencies(stack, original)]
+        lines += _install_lines(copy_root, manifest, outdated)
     return " && ".join(dict.fromkeys(lines)) or None
 
 
@@ -155,7 +156,7 @@ def _dependencies(stack: Stack, manifest: Path) -> object:
 
 def _install_lines(root: Path, manifest: Path, stacks: list[Stack]) -> Iterator[str]:
     """A package of a workspace is installed from the nearest folder above it in which one of its stacks installs."""
-    if not manifest.is_file():
+    if not (stacks and manifest.is_file()):
         return
     for folder in manifest.parents:
         line = next(filter(None, (stack.installer(folder, manifest) for stack in stacks)), None)

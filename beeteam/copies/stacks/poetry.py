@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+import shutil
 import subprocess
 from functools import cache
 from pathlib import Path
@@ -45,6 +46,8 @@ class Poetry(Stack):
         return python_packages.requirements(manifest)
 
     def installer(self, folder: Path, manifest: Path) -> str | None:
+        if not shutil.which("poetry"):  # Then the environment is pip's, whatever the manifest was written for.
+            return None
         if is_poetry_project(folder) and (folder / ".venv").is_dir() and not (folder / ".venv").is_symlink():
             return "poetry install --no-root"
         return None

@@ -38,11 +38,14 @@ class FixedInstalls:
     problems: list[str]  # about the packages that their sources cannot stand in for
 
 
-def requirements(manifest: Path) -> list[str]:
-    """Returns the words in which a manifest or a lock file states its dependencies."""
+def requirements(manifest: Path, without: tuple[str, ...] = ()) -> list[str]:
+    """Returns the words in which a manifest or a lock file states its dependencies.
+
+    `without` has the beginnings of the tables to leave out.
+    """
     text = re.sub(r"(?m)(^|\s)#.*", "", manifest.read_text("utf-8-sig", "replace"))
     if manifest.suffix in (".toml", ".py", ".cfg"):
-        text = "\n".join(_REQUIREMENTS.findall(text))
+        text = "\n".join(part for part in _REQUIREMENTS.findall(text) if not part.startswith(without))
     return re.findall(r"""[^\s,"'\[\]]+""", text)
 
 

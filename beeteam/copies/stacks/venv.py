@@ -17,6 +17,8 @@ _SMALL_FILES = ("_version.py", "*.egg-info", ".python-version")
 _PATH_DEPENDENCY = r"""(?:^\s*(?:-e|--editable|-r|-c|-f|--find-links)?[ =]*|file:|["'])(\.\./[^\s"'\[;#]+)"""
 _LONGEST_SHEBANG = 127
 
+_POETRY_GROUPS = ("[tool.poetry.dev-", "[tool.poetry.group.")  # pip does not install these.
+
 
 def is_environment(folder: Path) -> bool:
     """Returns whether the folder is a virtual environment or one of conda's."""
@@ -65,7 +67,7 @@ class Venv(Stack):
         return Fitted(added=added, problems=problems)
 
     def dependencies(self, manifest: Path) -> object:
-        return python_packages.requirements(manifest)
+        return python_packages.requirements(manifest, without=_POETRY_GROUPS)
 
     def installer(self, folder: Path, manifest: Path) -> str | None:
         environments = (path for path in sorted(folder.iterdir()) if is_environment(path) and not path.is_symlink())
