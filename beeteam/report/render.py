@@ -142,7 +142,7 @@ def _cause_lines(report: Report) -> list[str]:
     if report.summary:
         return [one_line(report.summary, 400)]
     notes = [f"{step.id}: {step.note}" for step in report.steps if step.state == "done"]
-    if notes and report.written is None:
+    if notes and report.written is None and not report.proof.own_tests:
         return [one_line(" ".join(notes), 400)]
     return []
 
