@@ -18,7 +18,10 @@ _UNSEEN_WORDS = "It kept the worker from going idle."
 
 
 def take(live: LiveRun) -> None:
-    """Stops waiting for the hooks of teammates that have gone idle. The lead gets a notice only if none objected."""
+    """Stops waiting for the hooks of teammates that have gone idle.
+
+    The client sends the lead an idle notice only if no hook objected, so a notice shows that the hooks have passed.
+    """
     waiting = [worker for worker in schedule.present(live.run) if user_hooks.awaits(live.run, worker, IDLE_HOOK)]
     if not waiting:
         return
@@ -39,7 +42,10 @@ def _notices(path: str) -> dict[str, float]:
 
 
 def note_activity(live: LiveRun, worker: Worker) -> None:
-    """Notes that a hook objected, if the worker goes on after its turn had ended. The client gave it the words."""
+    """Records an objection of the user's TeammateIdle hook, if the worker goes on after its turn had ended.
+
+    Only the worker sees the hook's message, so a fixed sentence is recorded in its place.
+    """
     run = live.run
     if (
         run.driver != "lead"

@@ -84,6 +84,7 @@ class Venv(Stack):
 
 
 def _within(project: Project, paths: list[Path]) -> list[str]:
+    """Returns the paths that lie in the repository and are not folders of the snapshot, relative to its top."""
     real = (path.resolve() for path in paths)
     inside = (str(path.relative_to(project.top)) for path in real if project.top in path.parents)
     return [path for path in inside if path not in project.folders]
@@ -105,7 +106,7 @@ def _with_usable_shebang(script: str, environment: Path) -> str:
 
 
 def _relocate_installs(mirror: Mirror, site: Path) -> list[Path]:
-    """Turns editable installs to the copy. Returns the folders that had to be made for them."""
+    """Points editable installs at the copy's sources. Returns the folders that had to be made for them."""
     pointers = python_packages.pointers(site)
     mirror.relocate([*pointers, *site.glob("*.dist-info/direct_url.json")])
     lines = (line for pointer in pointers for line in script_text(pointer).splitlines())
@@ -127,7 +128,10 @@ def _link_sources(mirror: Mirror, folder: Path) -> None:
 
 
 def _prefer_sources(copy: NewCopy, site: Path) -> list[str]:
-    """Puts the copy's sources before a version of them that is installed. Returns why that cannot be done."""
+    """Puts the copy's sources on `sys.path`, ahead of installs of the project that are not editable.
+
+    Returns a message for each install that cannot be overridden in this way, such as a compiled one.
+    """
     fixed = python_packages.fixed_installs(copy, [site])
     pointer = site / "_bee_team_sources.pth"
     pointer.unlink(missing_ok=True)

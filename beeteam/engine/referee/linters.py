@@ -65,7 +65,8 @@ def formatted(referee: Referee, base: str, patched: str) -> str:
 
 
 def judged(referee: Referee, base: str, patched: str) -> list[LintResult]:
-    """Returns what each linter says of the patch. Of a command that is run in two ways, the one that checks counts."""
+    """Returns what each linter says of the patch."""
+    # A formatter may be listed twice under one name: first to write, then to check. The later entry is kept.
     by_name = {linting.linter.name: linting for linting in _due(referee, base, patched)}
     return [linting.judged(patched) for linting in by_name.values()]
 
@@ -103,6 +104,7 @@ class _Linting:
         return self.referee.snapshots.overlay(kept, patched, spoiled)
 
     def _confined(self, patched: str, whole: str) -> str:
+        """Returns `patched` with those of the formatter's changes, in `whole`, that alter no line of the base."""
         snapshots = self.referee.snapshots
         entries = {}
         for path, (written, formatted) in snapshots.differences(patched, whole).items():
@@ -130,7 +132,7 @@ class _Linting:
         return result(state="nothing new")
 
     def _read(self, ran: _Ran) -> list[Complaint]:
-        """Returns the complaints that name a place. Those of a linter that passes are mostly only remarks."""
+        """Returns the complaints that name a place. After exit code 0 there are none, unless the linter `warns`."""
         if not (ran.code or self.linter.warns):
             return []
         relative = [os.path.relpath(path, self.linter.folder or ".") for path in self.paths]
@@ -165,7 +167,10 @@ class _Linting:
         return lines
 
     def _run(self, state: str) -> _Ran:
-        """Raises CannotRun if the linter is not allowed, is missing or does not end. None of that is stored."""
+        """Runs the linter on the snapshot, or returns the stored result of doing so.
+
+        Raises CannotRun, and stores nothing, if the linter is not allowed, is missing or does not end.
+        """
         self.referee.require_approval(self.linter.command, "It")
         if consent.is_denied(self.referee.folder, self.linter.command):
             raise CannotRun("One of your permission rules denies it.")

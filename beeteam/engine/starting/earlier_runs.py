@@ -85,7 +85,7 @@ def take_over_findings(live: LiveRun, request: Request) -> None:
     folder, chosen = _chosen(live.root, request)
     earlier = States(folder, folder.read())
     states = States(live.folder, live.run)
-    seeker = next(step.id for step in live.run.recipe.steps if step.action == "bugs")
+    bugs_step = next(step.id for step in live.run.recipe.steps if step.action == "bugs")
     bugs = []
     claims = []
     for number, finding in enumerate(chosen, 1):
@@ -96,11 +96,13 @@ def take_over_findings(live: LiveRun, request: Request) -> None:
             contents = {path: earlier.snapshots.read(claim.source, path) or b"" for path in claim.files}
             source = states.with_files(states.start, contents)
             lane = str(number) if len(chosen) > 1 else ""
-            claims.append(Claim(**vars(claim.as_check()), step=seeker, source=source, against=states.start, lane=lane))
+            claims.append(
+                Claim(**vars(claim.as_check()), step=bugs_step, source=source, against=states.start, lane=lane)
+            )
         bugs.append(Bug(str(number), one_line(finding.title, 200), "\n".join(filter(None, lines))))
     live.record(BugsFound(bugs))
     live.record(Configured({"estimate": live.run.settings.estimate * len(bugs)}))
-    live.record(ClaimsMade(seeker, claims))
+    live.record(ClaimsMade(bugs_step, claims))
 
 
 def rerun_checks(live: LiveRun) -> None:

@@ -36,7 +36,10 @@ class Runner(Protocol):
         """Returns the results, once the command has ended. There are none if it did not start this runner."""
 
     def select(self, tests: list[NamedResult]) -> list[str]:
-        """Returns the arguments that run these tests, and as few others as may be. No title means the whole file."""
+        """Returns the arguments that run these tests, and as few others as may be.
+
+        A test whose `title` is empty stands for its whole file.
+        """
 
 
 RUNNERS: tuple[Runner, ...] = (
