@@ -211,7 +211,7 @@ class _Reading:
         return parsed
 
     def _note_unknown(self) -> None:
-        """Files often carry their authors' bookkeeping, so a run mentions only what looks like a slip."""
+        """Warns of unknown keys. Many are harmless metadata, so a run shows the warning only if one looks misspelt."""
         known = set(map(folded, [*_KEYS, *_NOT_HONOURED]))
         unknown = [key for key in self.document.fields if folded(key) not in known]
         if unknown:

@@ -28,7 +28,8 @@ from beeteam.store import files
 MAX_IDLE_BYTES = 10 * 10**9
 MAX_IDLE_DAYS = 14
 
-# A slot serves one kind of user all its life, so that not even a cache passes from one kind to another.
+# A slot serves one kind of holder all its life, so that not even a cache passes from one kind to another.
+# "fork" replaces the other two for code that is not trusted, such as a pull request from a fork.
 Holder = Literal["engine", "worker", "fork"]
 
 
@@ -80,13 +81,13 @@ class Slot:
         files.replace(self.notes / COPY_OF, os.fsencode(lease.project), durable=False)
 
     def empty(self) -> None:
-        """Deletes the copy and the notes. The notes go last, so that what a crash leaves is still of its kind."""
+        """Deletes the copy and the notes. The notes go last, so a crash cannot leave files with no `kind` note."""
         for name in sorted(os.listdir(self.path), key=lambda name: name == COPY_NOTES):
             disk.remove(self.path / name)
 
 
 def place_for(root: Path, temporary: Path | None = None) -> Path:
-    """Returns the place in the temporary folder of the client's sandbox, if there is one, or else the user's own."""
+    """Returns the folder for all projects' copies: in the sandbox's `temporary` folder, or else the user's cache."""
     if temporary:
         return _place_in(temporary)
     return _cache_place(root)

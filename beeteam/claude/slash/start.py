@@ -72,6 +72,7 @@ def start_waiting(root: Path, session: HookEvent, ended: Run) -> Response:
 
 
 def _start_in_turn(root: Path, typed: HookEvent, recipe: ResolvedRecipe, command: Waiting, told: list[str]) -> Response:
+    """Starts the command's run now, or queues the command behind the run that this session is working on."""
     if not command.request.from_run:  # What can be refused now is not left until its turn.
         opening.validate_request(root, recipe, command.request)
     ahead = waiting.line_up(root, typed, command)
@@ -91,7 +92,7 @@ def open_run(root: Path, typed: HookEvent, recipe: ResolvedRecipe, request: Requ
     _wait_for_probe(typed.session, cleared.session.taken)
     ending = [run.name for _, run in runs.open_runs(root) if run.session.id == typed.session and run.driver == "lead"]
     with changing(lifecycle.start(proposal, cleared.session)) as live:
-        for name in ending:  # No hook hears of that run again.
+        for name in ending:  # The new run replaces these, so it takes over the commands that wait for them.
             waiting.hand_on(name, live.run.name)
         if cleared.team_forgone:
             metrics.suggest_team(root, recipe.name, live.run.name, cleared.team_forgone)
@@ -103,7 +104,7 @@ def open_run(root: Path, typed: HookEvent, recipe: ResolvedRecipe, request: Requ
 
 
 def _wait_for_probe(session: str, members: list[str]) -> None:
-    """A probe is no team to be refused over. It is given time to leave, and does no harm if it stays."""
+    """Waits a few seconds for the skills probe's teammate to leave. The run starts even if it stays."""
     deadline = time.monotonic() + _PROBE_WAIT
     while any(name.startswith(PROBE_PREFIX) for name in members) and time.monotonic() < deadline:
         time.sleep(0.5)

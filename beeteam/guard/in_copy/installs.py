@@ -66,7 +66,10 @@ def _outside_objection(call: shell.Call, caller: Caller, line: str) -> str | Non
 
 
 def _changed_environment(call: shell.Call, line: str) -> str | None:
-    """Returns the Python environment that the call changes without being told to, since it is the active one."""
+    """Returns the Python environment that the call would change, if it may be the user's.
+
+    That is the active one, the one on PATH, a conda one, or the one that UV_PROJECT_ENVIRONMENT names.
+    """
     outer = next((words for words in call.readings if "=" not in words[0]), [""])
     if outer[0] == "uv" and re.fullmatch(f"{_PYTHON}|run", "".join(shell.after_options(outer)[:1])):
         named = os.environ.get("UV_PROJECT_ENVIRONMENT", "")
@@ -100,7 +103,7 @@ def _active_environment() -> str | None:
 
 
 def _environment_of(program: str) -> str | None:
-    """Returns the folder above the first one on PATH that has the program."""
+    """Returns the environment in which PATH finds the program: `/env` for `/env/bin/pip`."""
     folders = (folder for folder in os.get_exec_path() if os.path.isfile(os.path.join(folder, program)))
     return next((os.path.realpath(os.path.dirname(folder)) for folder in folders), None)
 
