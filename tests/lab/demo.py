@@ -12,24 +12,37 @@ from pathlib import Path
 from lab import bills, fixing
 from lab.client import CHECKOUT
 from lab.install import install
+from lab.model import use
 from lab.team import INLINE, Team
 
 STYLE = re.compile(r"\x1b\[([\d;]*)m|\x1b\]8;[^\x1b]*\x1b\\")  # a colour or weight, or a link
+SWEEP = """import json
+
+from bills.split import split
+
+for total in range(200):
+    for people in range(1, 13):
+        shares = split(total, people)
+        ok = {"adds up": sum(shares) == total, "fair": max(shares) - min(shares) <= 1}
+        print(json.dumps({"input": f"{total} cents, {people} people", "output": shares, "ok": ok}))
+"""
 
 
 def screens(*capture):
     """Two captures of a scripted /team:fix with the plugin installed: while it runs, and at its end."""
     config = {**INLINE, "offer_next_steps": True}
     settings = {"permissions": {"allow": [*fixing.ALLOWED, f"Bash({fixing.CHECK})"]}}
-    with Team(plugin=None, config=config, settings=settings, size=(132, 62)) as team:
+    with Team(plugin=None, config=config, settings=settings, size=(132, 70)) as team:
         install(team.client, team.root / "bee-team")
         (team.client.home / ".tmux.conf").write_text("set -g focus-events on\n")  # or the client asks for it
         seen = threading.Event()
 
         def challenge(worker):
-            for blocks in fixing.challenger(worker):
-                yield blocks
-                seen.wait(60)
+            yield [use("Read", file_path=f"{fixing.copy_of(worker)}/bills/split.py")]
+            seen.wait(60)
+            yield [use("Write", file_path=f"{fixing.copy_of(worker)}/sweep.py", content=SWEEP)]
+            sweep = {"command": "python3 sweep.py", "files": ["sweep.py"]}
+            yield worker.hand_off({"status": "done", "summary": "It holds.", "findings": [], "sweep": sweep})
 
         team.script.behaviours.update(solve=fixing.solver(), challenge=challenge)
         team.type(f"/team:fix {bills.SYMPTOM}")
