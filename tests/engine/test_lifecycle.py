@@ -7,6 +7,7 @@ import pytest
 from claude.relay import LIGHT, calls, relay, send_mail, stored, with_light_team
 from desk import said, silent, spawns
 from lab import bills
+from lab.client import until
 from writers import HEADLESS, configure, recipe
 
 from beeteam.claude.hooks import lead
@@ -76,6 +77,8 @@ def test_the_answer_about_the_branch_holds_for_the_run_that_follows(desk, choice
     label = calls(asked, "AskUserQuestion")[0]["questions"][0]["options"][choice]["label"]
     desk.answer(asked, label)
     assert branch(desk) == ("main" if label == "Stay" else label.removeprefix("Create "))
+    desk.stop()
+    assert until(lambda: desk.states()["rehearse"] == "done")
     desk.answer(relay(desk, desk.stop(), {"consolidate": bills.handoff(bills.finding())}), "Develop the fixes")
     assert spawns(desk.stop()) == ["plan"]
 
