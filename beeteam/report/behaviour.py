@@ -10,6 +10,8 @@ from beeteam.proof.sweep.behaviour import Behaviour, ChangeKind
 from beeteam.text import count, one_line
 
 _EXPLAINED_KINDS = 3  # Kinds that a property explains need fewer examples than those that the user must weigh.
+# A kind that is fixed or still wrong says so itself, by naming its properties.
+_LABELS = {"regression": ", regression", "intended": ", intended", "unjudged": ", unexplained, and not judged"}
 
 
 class Section(NamedTuple):
@@ -41,10 +43,7 @@ def sections(behaviour: Behaviour) -> list[Section]:
 
 def title(kind: ChangeKind) -> str:
     """Returns one line with the kind's size, its judgement and what its lines share."""
-    judgement: str = kind.judgement
-    if judgement == "unjudged":
-        judgement = "unexplained, and not judged"
-    line = f"{count(kind.count, 'input')}, {judgement}: {wording.about(kind)}"
+    line = f"{count(kind.count, 'input')}{_LABELS.get(kind.judgement, '')}: {wording.about(kind)}"
     if kind.reason:
         line += f" ({one_line(kind.reason, 300)})"
     return line

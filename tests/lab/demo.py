@@ -24,7 +24,7 @@ for total in range(200):
     for people in range(1, 13):
         shares = split(total, people)
         ok = {"adds up": sum(shares) == total, "fair": max(shares) - min(shares) <= 1}
-        print(json.dumps({"input": f"{total} cents, {people} people", "output": shares, "ok": ok}))
+        print(json.dumps({"input": f"split({total}, {people})", "output": shares, "ok": ok}))
 """
 
 
