@@ -289,3 +289,15 @@ def test_a_compiled_change_is_proved_with_no_config(desk, monkeypatch, runner, b
     code, proof = prove(desk, "HEAD", "--allow-prefix", runner)
     assert (code, proof["state"], places(proof)) == (0, "proved", untested)
     assert bills.git(project, "status", "--porcelain") == ""
+
+
+def test_a_broken_test_that_needs_an_ignored_file_is_no_old_failure(desk):
+    needs_env = fixing.unit_test("open('.env').read() and split(7, 7) == [1] * 7", "local")
+    change(desk, {".gitignore": ".env\n__pycache__\n", ".env": "MODE=test\n", "tests/test_local.py": needs_env})
+    bills.git(desk.project, "add", ".gitignore", "tests")
+    bills.git(desk.project, "commit", "-qm", "Test a bill for seven")
+    change(desk, {fixing.SPLIT: fixing.CARELESS, **REMAINDER})
+    stopped = desk.cli("prove", *ALLOW)
+    assert (stopped.code, '"/.env"' in stopped.out + stopped.err) == (3, True)
+    change(desk, {}, copies={"include": ["/.env"]})
+    assert prove(desk)[1]["state"] == "broken"

@@ -47,6 +47,8 @@ def _anew(referee: Referee, *, seeks_remedy: bool) -> Rehearsal:
     snapshot = _users_code(referee)
     stamp = _ignored_stamp(referee)
     rehearsal = trying.rehearse(referee, snapshot, seeks_remedy=seeks_remedy)
+    if referee.run.recipe.on_change and rehearsal.failing and not rehearsal.remedy:
+        rehearsal = _with_needs_of_base(referee, rehearsal, seeks_remedy=seeks_remedy)
     rehearsal = dataclasses.replace(rehearsal, ignored_stamp=stamp)
     side_files.REHEARSAL.write(referee.folder, rehearsal)
     has_ended = suites.run(referee, snapshot).code is not None
@@ -56,6 +58,18 @@ def _anew(referee: Referee, *, seeks_remedy: bool) -> Rehearsal:
     else:
         rehearsals.forget(referee.folder.root)
     return rehearsal
+
+
+def _with_needs_of_base(referee: Referee, rehearsal: Rehearsal, *, seeks_remedy: bool) -> Rehearsal:
+    """A test that the change breaks fails whatever a copy has. Only the base can show that it needs an ignored file."""
+    of_base = trying.rehearse(referee, referee.users_change().base, seeks_remedy=seeks_remedy)
+    lacking = [name for name in rehearsal.failing if name in of_base.lacking]
+    if not lacking:
+        return rehearsal
+    failing = [name for name in rehearsal.failing if name not in lacking]
+    return dataclasses.replace(
+        rehearsal, lacking=[*rehearsal.lacking, *lacking], failing=failing, remedy=of_base.remedy
+    )
 
 
 def _users_code(referee: Referee) -> str:
