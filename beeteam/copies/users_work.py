@@ -52,7 +52,9 @@ def restored(
             merged = _merged(snapshots, path, repository.older(whole), old, new, repository.heads.start)
             if merged != new:
                 entries[path] = merged
-        elif repository.is_uncommitted(whole, old) and new in (None, repository.committed.get(whole)):
+        elif repository.is_uncommitted(whole, old) and new is None:
+            entries[path] = old
+        elif repository.is_uncommitted(whole, old) and new == repository.committed.get(whole):
             by_hand.append(path)
     # Where the bug is in the uncommitted work, taking that back is the fix. Then no other old file has changed.
     edited = [path for path in paths if changes[path][0] and path not in entries]

@@ -96,3 +96,9 @@ def test_an_included_file_enters_no_snapshot_even_if_the_worker_asks(project):
     sh(project.copy(include=[".env"]).path, "echo MORE=2 >> .env && : > .gitignore && git add -f .env")
     assert list(patch_of(project, include=[".env"])) == [".gitignore"]
     assert "SECRET" not in project.snapshots.objects.run("cat-file", "--batch-all-objects", "--batch").decode("latin1")
+
+
+def test_deleting_the_users_untracked_file_is_work_only_if_it_is_named(busy):
+    sh(busy.copy().path, "rm notes.txt && echo fixed > calc.py")
+    assert patch_of(busy, include=["calc.py"]) == {"calc.py": b"fixed\n"}
+    assert patch_of(busy, include=["notes.txt"]) == {"calc.py": b"fixed\n", "notes.txt": None}
