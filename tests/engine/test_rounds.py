@@ -108,3 +108,14 @@ def test_the_test_of_a_declined_gap_does_not_stay_in_a_shared_file(desk, takes_i
     told = report(desk)
     assert (told["proof"]["state"], [one["title"] for one in told["follow_ups"]]) == ("proved", ["Ten"])
     assert ("class Remainder" in told["proof"]["diff"], "class Ten" in told["proof"]["diff"]) == (True, False)
+
+
+def test_a_check_that_one_round_refutes_still_catches_a_later_patch(desk):
+    start(desk)
+    solve(desk, NARROW)
+    challenge(desk, claim(desk, "challenge", SIBLING, "sibling"), claim(desk, "challenge", SEVEN, "seven"))
+    assert "Regression: The seven case is wrong" in solve(desk, CARELESS).err + desk.cli("brief", "solve").out
+    solve(desk, FIXED)
+    challenge(desk)
+    proof = report(desk)["proof"]
+    assert (proof["state"], proof["open"], "people == 7" in proof["diff"]) == ("proved", [], False)

@@ -87,8 +87,18 @@ def _on_both_sides(referee: Referee, claim: Claim, subject: Subject) -> Tried:
     return Tried(claim, before, after, *checks.of_change(before, after, is_patch=not subject.is_users))
 
 
+def _regression_of_later_patch(referee: Referee, claim: Claim, base: str, patch: str) -> Tried | None:
+    """A check that the patch of its own round passed may still catch a later one."""
+    now = _on_both_sides(referee, dataclasses.replace(claim, against=patch), Subject(base, patch, claim.step))
+    if now.kind != "regression":
+        return None
+    return dataclasses.replace(now, claim=claim)
+
+
 def on_later_patch(referee: Referee, tried: Tried, base: str, patch: str) -> Tried:
     """Judges whether a later patch mends the fault that a claim showed. It may also have made it graver."""
+    if tried.standing == "refuted" and patch != tried.claim.against:
+        return _regression_of_later_patch(referee, tried.claim, base, patch) or tried
     if tried.kind not in OPEN:
         return tried
     goal = checks.goal_of_mending(tried.before, tried.after)
