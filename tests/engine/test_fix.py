@@ -1,5 +1,6 @@
 """/team:fix, from a symptom to a patch that is proved and challenged."""
 
+import json
 from unittest import mock
 
 import pytest
@@ -264,3 +265,12 @@ def test_an_engine_step_that_was_killed_is_run_again(desk, monkeypatch):
     assert desk.states()["prove"] == "running"
     desk.cli("next")
     assert report(desk)["proof"]["state"] == "proved"
+
+
+def test_a_deny_rule_stops_a_check_that_an_allowed_prefix_covers(desk):
+    (desk.home / ".claude").mkdir(exist_ok=True)
+    rules = {"deny": [f"Bash({RUNNER} tests/test_remainder.py)"]}
+    (desk.home / ".claude/settings.json").write_text(json.dumps({"permissions": rules}))
+    start(desk)
+    sent_back = solve(desk)
+    assert "A deny rule" in sent_back.err + desk.cli("report", "--format", "json").out

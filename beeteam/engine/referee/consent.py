@@ -58,7 +58,10 @@ def covers(folder: RunFolder, command: str) -> bool:
 
 
 def is_denied(folder: RunFolder, command: str) -> bool:
-    """Says whether a deny rule of the user's covers the command. No approval outweighs that."""
+    """Says whether a deny rule of the user's covers the command.
+
+    For a model's command or a linter, no approval outweighs that.
+    """
     root = str(folder.root)
     denials = UserRules(root, folder.read().session.pid).deny
     return bool(permission_rules.first_hit(denials, "Bash", {"command": command}, root, root))

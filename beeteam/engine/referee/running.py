@@ -74,6 +74,8 @@ class Referee(States):
             refusal = client_commands.refusal(self.folder, self.step, self.moved(command, "."), is_covered)
             if refusal:
                 raise CannotRun(f"Claude Code did not run the command: {refusal}")
+        elif consent.is_denied(self.folder, command):
+            raise CannotRun("A deny rule in your Claude Code settings covers the command.")
         elif not is_covered:
             self.require_approval(command)
 
