@@ -16,6 +16,8 @@ from beeteam.repo.snapshots import Snapshots
 _IMPORT = re.compile(r"\s*(?:import |from \S+ import |use \S.*;\s*$|(?:const|let|var) .* = require\([^()]*\);?\s*$)")
 _PREAMBLE = re.compile(r"\s*(?:@|#|//)")
 _DECLARATION = re.compile(r"\s*(?:(?:async )?def test|class \w*Test|func Test|(?:async )?fn |(?:test|it|describe)\()")
+_TEST_FUNCTION = re.compile(r"\s*(?:(?:async )?def test|func Test|(?:test|it)\()")
+_COMMENT = re.compile(r"\s*(?:#(?!\[)|//)")
 _ASSERTION = re.compile(r"assert|\bexpect\b|\bshould\b|\braises\b|\bt\.\w+\(|\brequire\.|>>>", re.I)
 # An assertion about a constant, which cannot fail.
 _EMPTY_ASSERTION = re.compile(r"(?:assert[\w.!]*|expect)[ (]+(?:true|1)\s*(?:[,);]|$)|\b[Oo]r True\b", re.I)
@@ -132,9 +134,33 @@ def removes(edits: Mapping[str, Edit], test: NamedResult) -> bool:
             return True
         # The name of a case is often made from its parameters, and then stands nowhere in the file.
         is_generated = not names or not _count(names[-1], edit.before)
-        if test.file and is_generated and any(hunk.old for hunk in hunks(edit)):
+        if test.file and is_generated and any(_may_remove_a_case(edit, hunk, names) for hunk in hunks(edit)):
             return True
     return False
+
+
+def _may_remove_a_case(edit: Edit, hunk: Hunk, names: list[str]) -> bool:
+    """An edit to comments, or in the body of another test, cannot take a case away from the test with these names."""
+    if all(_COMMENT.match(line) for line in hunk.old):
+        return False
+    enclosing = _enclosing_test(edit, hunk)
+    return not enclosing or not names or any(_count(name.partition("[")[0], enclosing) for name in names)
+
+
+def _enclosing_test(edit: Edit, hunk: Hunk) -> str | None:
+    """Returns the line that declares the test in whose body the hunk starts, going by indentation."""
+    depth = _indent(hunk.old[0])
+    above = [line for number, line in _lines(edit.before).items() if number < hunk.line]
+    for line in reversed(above):
+        if _indent(line) < depth:
+            depth = _indent(line)
+            if _TEST_FUNCTION.match(line):
+                return line
+    return None
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())
 
 
 def _lines(text: str) -> dict[int, str]:

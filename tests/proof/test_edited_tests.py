@@ -1,6 +1,7 @@
 import pytest
 
-from beeteam.proof.edited_tests import Edit, Hunk, hunks, only_adds_tests, weakens
+from beeteam.proof.edited_tests import Edit, Hunk, hunks, only_adds_tests, removes, weakens
+from beeteam.proof.results import NamedResult
 
 OLD = "from calc import half\n\n\ndef test_odd():\n    assert half(3) == 1\n"
 
@@ -40,3 +41,28 @@ def test_an_edit_that_only_adds_tests_is_told_from_any_other(new, only_adds):
 )
 def test_mending_a_test_is_told_from_weakening_it(line, is_weaker):
     assert weakens([Edit(OLD, OLD.replace("assert half(3) == 1", line))]) == is_weaker
+
+
+ROWS = """ROWS = [1, 2]
+# Rows.
+class T:
+    def test_one(self):
+        assert 1
+
+    def test_rows(self):
+        each(3)
+"""
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "may_remove"),
+    [
+        ("[1, 2]", "[1]", True),
+        ("each(3)", "each(2)", True),
+        ("assert 1", "assert 2", False),
+        ("# Rows.", "# R.", False),
+    ],
+)
+def test_only_an_edit_that_a_tests_cases_may_come_from_explains_the_loss_of_one(old, new, may_remove):
+    edits = {"test_a.py": Edit(ROWS, ROWS.replace(old, new))}
+    assert removes(edits, NamedResult("test_a.py", "T::test_rows[csv]", "passed")) == may_remove
