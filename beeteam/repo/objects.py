@@ -32,6 +32,7 @@ class Objects:
 
     def __init__(self, path: Path, object_format: str) -> None:
         self.path = path
+        self._differences: dict[tuple[str, str], dict[str, tuple[Entry | None, Entry | None]]] = {}
         path.mkdir(parents=True, exist_ok=True)
         with files.Lock(path):
             if not (path / "info/attributes").exists():
@@ -113,6 +114,8 @@ class Objects:
     def sizes(self, blobs: Iterable[str], *, borrowing: bool = True) -> dict[str, int]:
         """Returns the size of each of the objects that can be read."""
         asked = "".join(f"{blob}\n" for blob in blobs).encode()
+        if not asked:
+            return {}
         answer = self.run("cat-file", "--buffer", "--batch-check", stdin=asked, borrowing=borrowing)
         rows = map(str.split, answer.decode().splitlines())
         return {row[0]: int(row[2]) for row in rows if len(row) == 3}
@@ -130,7 +133,9 @@ class Objects:
 
     def differences(self, a: str, b: str) -> dict[str, tuple[Entry | None, Entry | None]]:
         """Returns each path that differs, with its entry in both trees."""
-        return parse_differences(self.run("diff-tree", "-r", "-z", "--no-renames", a, b))
+        if (a, b) not in self._differences:  # Trees never change, and one verdict asks about the same pairs often.
+            self._differences[a, b] = parse_differences(self.run("diff-tree", "-r", "-z", "--no-renames", a, b))
+        return dict(self._differences[a, b])
 
     def read_files(self, folder: Path, paths: Iterable[str]) -> dict[str, Entry | None]:
         """Stores those files of the folder. A path that is no readable file or link there gives None."""

@@ -86,6 +86,8 @@ class Snapshots:
 
     def edited(self, snapshot: str, entries: Mapping[str, Entry | None]) -> str:
         """Returns the snapshot with those entries, where None deletes."""
+        if not entries:
+            return snapshot
         tree = self.objects.tree({self.prefix + path: entry for path, entry in entries.items()}, onto=snapshot)
         pairs = self.objects.differences(snapshot, tree).values()
         self.objects.keep([old.blob for old, _ in pairs if old])
