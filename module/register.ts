@@ -72,8 +72,8 @@ export const register: Register = on => {
     return next(e)
   })
 
-  on('prompt.submit', { origin: { kind: 'composer' } }, ($, e, next) => {
-    void report($, { on: 'input' })
+  on('prompt.submit', { origin: { kind: 'composer' } }, (_, e, next) => {
+    void report({ on: 'input' })
     return next(e)
   })
 
@@ -99,9 +99,9 @@ export const register: Register = on => {
 
   on('tool.check', { tool: HANDOFF }, () => ({ decision: 'allow' }))
 
-  on('tool.run', { tool: HANDOFF }, async ($, e) => {
+  on('tool.run', { tool: HANDOFF }, async (_$, e) => {
     const { tool: _, tool_use_id: call, agentId: agent = '', ...fields } = e
-    const verdict = await judge($, { on: 'handoff', agent, call, fields })
+    const verdict = await judge({ on: 'handoff', agent, call, fields })
     if (!verdict) return { deny: 'Nothing took this handoff. Call once more, or end with it as a bee-handoff block.' }
     if (verdict.isRefused) return { deny: verdict.text }
     if (verdict.goesIdle) goingIdle.add(agent)
@@ -114,7 +114,7 @@ export const register: Register = on => {
     const response = yield* next(e)
     if (relay.driver) {
       const parent = workers.has(agent) ? undefined : (await $.agent.list()).find(({ id }) => id === agent)?.parentId
-      void report($, {
+      void report({
         on: 'response',
         agent,
         parent,
@@ -126,14 +126,14 @@ export const register: Register = on => {
     return response
   })
 
-  on('turn.complete', { agentId: /./ }, ($, e, next) => {
-    void report($, { on: 'turn', agent: e.agentId ?? '' })
+  on('turn.complete', { agentId: /./ }, (_, e, next) => {
+    void report({ on: 'turn', agent: e.agentId ?? '' })
     return next(e)
   })
 
   // Without these two, each worker's end would wake the session's model.
-  on('agent.report', { subagentType: OWN_TYPES }, ($, e) => {
-    void report($, { on: 'report', agent: e.agentId, text: e.text })
+  on('agent.report', { subagentType: OWN_TYPES }, (_, e) => {
+    void report({ on: 'report', agent: e.agentId, text: e.text })
     return CONSUMED
   })
 
@@ -142,7 +142,7 @@ export const register: Register = on => {
     const { type, approve }: { type?: unknown; approve?: unknown } = Object(e.message)
     if (type !== 'shutdown_response' || approve !== true) return next(e)
     if (!relay.driver || !(await isWorker($, e.agentId))) return next(e)
-    await report($, { on: 'leaving', agent: e.agentId ?? '' })
+    await report({ on: 'leaving', agent: e.agentId ?? '' })
     return { result: { success: true, message: 'You are being shut down.' }, isEnd: true }
   })
 

@@ -19,8 +19,8 @@ export let loaded: () => void
 export const loading = new Promise<void>(resolve => {
   loaded = resolve
 })
-/** The processes that are listened to, each with the end of its queue of messages. */
-const held = new Map<Child, Promise<unknown>>()
+/** The processes that are listened to, each with the function that sends it a line. */
+const held = new Map<Child, (line: string) => Promise<boolean>>()
 const judging = new Map<string, (verdict: Verdict | undefined) => void>()
 
 /** Starts a process, and resolves with its reply. There is none if the command is left to the lead driver. */
@@ -35,8 +35,8 @@ export async function open($: EngineInterface, opening: Opening): Promise<Reply 
     permission_mode: (await $.state.get({ plugin: 'engine', key: 'mode' })).value,
   }
   const { token } = await $.process.open({ argv, env: { ...env, BEE_MODULE: '1' } })
-  held.set(token, Promise.resolve())
-  void send($, token, { ...opening, session })
+  held.set(token, sender($, token))
+  void send(token, { ...opening, session })
   return new Promise((answer, fail) => {
     void listen($, token, answer)
       .catch(error => {
@@ -47,18 +47,18 @@ export async function open($: EngineInterface, opening: Opening): Promise<Reply 
   })
 }
 
-export async function report($: EngineInterface, event: Report): Promise<void> {
+export async function report(event: Report): Promise<void> {
   await loading
-  if (relay.driver) await send($, relay.driver, event)
+  if (relay.driver) await send(relay.driver, event)
 }
 
 /** Resolves with no verdict if no process is there to give one. */
-export async function judge($: EngineInterface, question: Extract<Report, { call: string }>) {
+export async function judge(question: Extract<Report, { call: string }>) {
   await loading
   if (!relay.driver) return undefined
   const verdict = new Promise<Verdict | undefined>(resolve => judging.set(question.call, resolve))
   try {
-    return (await send($, relay.driver, question)) ? await verdict : undefined
+    return (await send(relay.driver, question)) ? await verdict : undefined
   } finally {
     judging.delete(question.call)
   }
@@ -68,18 +68,40 @@ export function complain($: EngineInterface, task: string, error: unknown): void
   $.ui.log(`bee-team could not ${task}: ${error}\nSee /team:health, and go on with /team:resume`)
 }
 
-/** Resolves with whether the process got the message. Messages go one after another, so that pieces do not mix. */
-function send($: EngineInterface, token: Child, message: object): Promise<boolean> {
-  const queue = held.get(token)
-  if (!queue) return Promise.resolve(false)
-  const sent = queue
-    .then(() => write($, token, `${JSON.stringify(message)}\n`))
-    .then(
-      () => true,
-      error => giveUp($, token, error),
-    )
-  held.set(token, sent)
-  return sent
+/** Resolves with whether the process got the message. */
+async function send(token: Child, message: object): Promise<boolean> {
+  return (await held.get(token)?.(`${JSON.stringify(message)}\n`)) ?? false
+}
+
+/**
+ * Returns a function that sends a line. One loop, started here, writes them all in order. A worker's hook must not
+ * write by itself, since the client aborts whatever that hook has started when the worker is stopped.
+ */
+function sender($: EngineInterface, token: Child): (line: string) => Promise<boolean> {
+  const waiting: { line: string; done: (isSent: boolean) => void }[] = []
+  let wake = () => {}
+  void (async () => {
+    for (;;) {
+      const next = waiting.shift()
+      if (!next) {
+        await new Promise<void>(resolve => {
+          wake = resolve
+        })
+        continue
+      }
+      try {
+        await write($, token, next.line)
+        next.done(true)
+      } catch (error) {
+        next.done(await giveUp($, token, error).catch(() => false))
+      }
+    }
+  })()
+  return line =>
+    new Promise(done => {
+      waiting.push({ line, done })
+      wake()
+    })
 }
 
 async function write($: EngineInterface, token: Child, line: string): Promise<void> {
@@ -148,7 +170,7 @@ async function obey($: EngineInterface, token: Child, order: Order): Promise<voi
     value => ({ value }),
     error => ({ error: String(error?.message ?? error) }),
   )
-  if (order.id !== undefined) await send($, token, { on: 'done', id: order.id, ...outcome })
+  if (order.id !== undefined) await send(token, { on: 'done', id: order.id, ...outcome })
   else if ('error' in outcome) complain($, `carry out "${order.do}"`, outcome.error)
 }
 

@@ -15,7 +15,7 @@ export const goingIdle = new Set<string>()
 async function reviewed($: EngineInterface, agent: string, hook: string, result: Answer): Promise<Answer> {
   const { block: text, ...passed } = result
   if (text === undefined || !(await isWorker($, agent))) return result
-  const verdict = await judge($, { on: 'objection', agent, call: crypto.randomUUID(), hook, text })
+  const verdict = await judge({ on: 'objection', agent, call: crypto.randomUUID(), hook, text })
   if (!verdict) return result
   return verdict.isRefused ? { ...result, block: verdict.text } : passed
 }
@@ -36,7 +36,7 @@ export function registerTeamwork(on: On): void {
 
   on('classic.TeammateIdle', async ($, e, next) => {
     const result = await reviewed($, e.agent_id ?? '', 'TeammateIdle', await next(e))
-    if (result.block === undefined) void report($, { on: 'turn', agent: e.agent_id ?? '' })
+    if (result.block === undefined) void report({ on: 'turn', agent: e.agent_id ?? '' })
     return result
   })
 
