@@ -168,6 +168,8 @@ def footnote(report: Report) -> str:
     ran = ""
     if report.proof.checks or report.results:
         ran = "The engine ran each check itself."
+    if not any(step.role and step.state == "done" for step in report.steps) and report.proof.suites:
+        return "No model took part. The engine ran each test itself."
     if ran and not (report.findings or report.unverified):
         return ran
     commands = ", and each command in the workers' transcripts"

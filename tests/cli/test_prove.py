@@ -45,6 +45,7 @@ def test_a_change_is_proved_by_its_own_test_and_its_untested_part_is_listed(desk
     assert proof["own_tests"]["either_way"] == ["tests/test_idle.py::Case::test_idle"]
     assert places(proof) == [(fixing.SPLIT, 7)]
     assert fixing.changed(desk) == before
+    assert "No model took part." in desk.report()
     for kind in ("md", "html", "sarif"):
         assert "def tip(total):" in desk.cli("report", "--format", kind).out
 
