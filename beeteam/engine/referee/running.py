@@ -59,6 +59,10 @@ class Referee(States):
         """Says whether the user has approved the command, so that it can run with no question."""
         return self.run.may_run_code and consent.allowed_in(self.folder, command)
 
+    def _is_covered(self, command: str) -> bool:
+        """Says what `allows` does, but the project's consent counts too."""
+        return self.run.may_run_code and consent.covers(self.folder, command)
+
     def require_approval(self, command: str, what: str = "The command") -> None:
         """Raises CannotRun unless the user has approved this command of the project's."""
         if not self.run.may_run_code:
@@ -69,7 +73,7 @@ class Referee(States):
 
     def require_permission(self, command: str) -> None:
         """Raises CannotRun unless a command that a model wrote may run. The client decides, if it can be asked."""
-        is_covered = self.run.may_run_code and consent.covers(self.folder, command)
+        is_covered = self._is_covered(command)
         if self.run.abilities.asks_client_for_permission and self.run.may_run_code:
             refusal = client_commands.refusal(self.folder, self.step, self.moved(command, "."), is_covered)
             if refusal:
@@ -106,7 +110,7 @@ class Referee(States):
             return  # The suite begins by doing the same.
         if self.step:  # Only a step's job can wait for the client's answer.
             self.require_permission(command)
-        elif not (self.run.may_run_code and consent.covers(self.folder, command)):
+        elif not self._is_covered(command):
             self.require_approval(command)
 
     def prepare(self, copy: Copy) -> None:
@@ -120,7 +124,7 @@ class Referee(States):
 
     def _is_consented_build(self, command: str) -> bool:
         is_build = command == manifests.command_for(self.snapshots.root, "build")
-        return is_build and self.run.may_run_code and consent.covers(self.folder, command)
+        return is_build and self._is_covered(command)
 
     def _make_ready(self, copy: Copy, command: str, what: str) -> None:
         ran = self.carry_out(self.order(command, copy, names_tests=False), takes_turn=False)
