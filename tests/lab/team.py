@@ -187,7 +187,9 @@ class Team:
         return {step: about["state"] for step, about in self.status()["steps"].items()}
 
     def report(self):
-        return (self.runs()[-1] / "report.md").read_text(encoding="utf-8")
+        path = self.runs()[-1] / "report.md"
+        assert path.exists(), self.account()
+        return path.read_text(encoding="utf-8")
 
     def section(self, title):
         return self.report().partition(f"\n## {title}\n")[2].partition("\n## ")[0]

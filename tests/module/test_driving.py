@@ -87,6 +87,16 @@ def test_after_a_reload_a_spawn_that_was_under_way_is_not_made_twice(desk, modul
     assert second.next("spawn")["worker"] == "bee-reviewer" and len(second.given("spawn")) == 1
 
 
+def test_a_headless_resume_keeps_its_run_from_the_process_that_started_with_the_session(module, monkeypatch):
+    monkeypatch.setenv("CLAUDE_CODE_ENTRYPOINT", "sdk-cli")
+    first = module(ONE_STEP)
+    first.next("spawn")
+    first.close()  # The run is this client's, and no process drives it: so it is between a resume's two halves.
+    loaded = module()
+    loaded.wait(lambda: loaded.has_ended or loaded.given("drive"))
+    assert loaded.given("drive") == []
+
+
 def test_another_client_that_loads_the_module_leaves_the_run_alone(module, monkeypatch):
     module(DEBUG).next("spawn")
     monkeypatch.setenv("CLAUDE_PID", str(os.getppid()))

@@ -96,10 +96,14 @@ def _ask_about_suggestions(channel: Channel, typed: HookEvent, call: Message) ->
 
 
 def _loaded(channel: Channel, session: HookEvent) -> None:
+    """Picks up the session's part in an open run.
+
+    A headless client lives only as long as its command, so there the run is left to the command's own process.
+    """
     name, lead_session = processes.teammate_arguments()
     screen = Screen(channel, headless=False, in_command=False)
     for folder, run in runs.open_runs(find_root(Path(session.text("cwd")))):
-        if driving.is_own(run, session):
+        if driving.is_own(run, session) and not client.detect().headless:
             driving.drive(channel, folder, session, screen)
         elif run.driver == "lead" and run.session.id == session.session:
             channel.order("pass")
