@@ -102,3 +102,9 @@ def test_the_hooks_that_run_before_any_install_load_without_site_packages():
         "beeteam.suggest.observing",
     ]
     subprocess.run([sys.executable, "-S", "-E", "-c", f"import {', '.join(modules)}"], cwd=CHECKOUT, check=True)
+
+
+def test_the_engine_s_hook_loads_no_library_before_it_needs_one():
+    """A run fires this hook a hundred times, and the libraries take longer to load than all the rest."""
+    program = "import beeteam.claude.hooks.routing"
+    subprocess.run([sys.executable, "-S", "-E", "-c", program], cwd=CHECKOUT, check=True)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from beeteam.engine import lifecycle
-from beeteam.engine.starting import proof_settings
 from beeteam.engine.transaction import LiveRun
 from beeteam.errors import Refusal
 from beeteam.run.events.steps import Redone
@@ -35,6 +34,8 @@ def note(live: LiveRun, text: str) -> str:
 
 def redo(live: LiveRun, step: str, why: str) -> str:
     """Runs a step again, and all that came after it. Returns what to tell the user."""
+    from beeteam.engine.starting import proof_settings  # It loads pydantic, and hooks import this file.
+
     run = live.run
     if step not in run.steps:
         raise Refusal(f'{run.name} has no step "{step[:80]}". Its steps: {", ".join(run.steps)}.')

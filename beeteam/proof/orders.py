@@ -7,7 +7,6 @@ from pathlib import Path
 
 from beeteam.proof import commands
 from beeteam.proof.results import SuiteRun
-from beeteam.proof.suite import run_suite
 
 
 @dataclass(frozen=True)
@@ -26,6 +25,8 @@ def carry_out(order: Order) -> SuiteRun:
     """Runs the command in this process's own sandbox, if it has one. Only the referee may decide to do so."""
     cwd = Path(order.cwd)
     if order.names_tests:
+        from beeteam.proof.suite import run_suite  # It loads every runner and stack, and hooks import this file.
+
         return run_suite(order.command, cwd, order.timeout, env=order.env, junit=order.junit, expect=order.expect)
     ran = commands.run(order.command, cwd, order.timeout, env=order.env, look_for=order.expect, keep=order.keep)
     return SuiteRun(order.command, ran.code, ran.output, ran.seconds, found=ran.found)
