@@ -17,7 +17,7 @@ from beeteam.copies import disk, work
 from beeteam.copies.pool import Copy, Needs, Pool
 from beeteam.engine.sweep_copies import folders_of
 from beeteam.errors import Refusal
-from beeteam.proof import check_files, selection, test_files, verdict
+from beeteam.proof import check_files, layout, selection, test_files, verdict
 from beeteam.proof.orders import Order, carry_out
 from beeteam.proof.parts import is_prose
 from beeteam.proof.recording import recorded
@@ -168,9 +168,10 @@ class Referee:
         for path in self._snapshots.changed(self.start, snapshot):
             before = self._snapshots.read(self.start, path)
             after = self._snapshots.read(snapshot, path)
-            if test_files.changes_runner(path, before, after) or (after is None and test_files.is_test_file(path)):
+            is_test = layout.is_test(self._snapshots, path, self.start, snapshot)
+            if test_files.changes_runner(path, before, after) or (after is None and is_test):
                 tampered.append(path)
-            elif test_files.is_test_file(path):
+            elif is_test:
                 tests.append(path)
         return Patched(self._snapshots.overlay(snapshot, self.start, [*tests, *tampered]), tampered)
 
@@ -184,7 +185,8 @@ class Referee:
         """A script brings tests and new files. It may not replace the source that it judges."""
         for path, content in script.contents().items():
             file = (root / path).resolve()
-            is_source = not test_files.is_test_file(path) and self._snapshots.read(self.start, path) is not None
+            is_old = self._snapshots.read(self.start, path) is not None
+            is_source = is_old and not layout.is_test(self._snapshots, path, self.start)
             if file.is_relative_to(root) and not is_source:
                 files.replace(file, content, durable=False)
 

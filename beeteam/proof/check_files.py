@@ -5,14 +5,12 @@ from __future__ import annotations
 import re
 from pathlib import PurePosixPath
 
-from beeteam.proof.test_files import is_test_file
-
 _CHECK_NAME = re.compile(r"(?<![a-z])(checks?|repro(duce|duction)?|verify)(?![a-z])")
 
 
 def is_check_file(path: str) -> bool:
-    """Returns whether the file is there to test the project, and is no part of what it tests."""
-    return is_test_file(path) or bool(_CHECK_NAME.search(PurePosixPath(path).stem.lower()))
+    """Returns whether the file is named as a check's script is, such as repro.py."""
+    return bool(_CHECK_NAME.search(PurePosixPath(path).stem.lower()))
 
 
 def mentions(text: str, path: str) -> bool:

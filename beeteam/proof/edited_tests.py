@@ -8,9 +8,8 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from beeteam.proof import inline_tests
+from beeteam.proof import inline_tests, layout
 from beeteam.proof.results import NamedResult
-from beeteam.proof.test_files import is_test_file
 from beeteam.repo.snapshots import Snapshots
 
 _IMPORT = re.compile(r"\s*(?:import |from \S+ import |use \S.*;\s*$|(?:const|let|var) .* = require\([^()]*\);?\s*$)")
@@ -47,7 +46,7 @@ def between(snapshots: Snapshots, base: str, changed: str) -> dict[str, Edit]:
     """Returns the tests that differ between two snapshots, by path: test files, and tests beside the code."""
     edits = {}
     for path in snapshots.changed(base, changed):
-        if is_test_file(path):
+        if layout.is_test(snapshots, path, base, changed):
             edits[path] = Edit(text_of(snapshots, base, path), text_of(snapshots, changed, path))
         elif inline_tests.may_hold_tests(path):
             before = inline_tests.tests_of(path, text_of(snapshots, base, path))
@@ -65,14 +64,14 @@ def text_of(snapshots: Snapshots, snapshot: str, path: str) -> str:
 
 def has_inline_tests(snapshots: Snapshots, snapshot: str, path: str) -> bool:
     """Says whether the file is source code with tests beside it."""
-    if is_test_file(path) or not inline_tests.may_hold_tests(path):
+    if not inline_tests.may_hold_tests(path) or layout.is_test(snapshots, path, snapshot):
         return False
     return bool(inline_tests.tests_of(path, text_of(snapshots, snapshot, path)))
 
 
 def changes_code(snapshots: Snapshots, base: str, changed: str, path: str) -> bool:
     """Says whether a file that differs between two snapshots does so in more than its tests."""
-    if is_test_file(path):
+    if layout.is_test(snapshots, path, base, changed):
         return False
     if not has_inline_tests(snapshots, changed, path):
         return True

@@ -1,4 +1,4 @@
-"""Tells tests from source, and sees an edit that could change which tests run."""
+"""Tells tests from source by their paths, and sees an edit that could change which tests run."""
 
 from __future__ import annotations
 
@@ -15,6 +15,11 @@ from beeteam.proof.folders import walk
 from beeteam.proof.results import SKIPPED, NamedResult
 
 _TESTS = GitIgnoreSpec.from_lines(TEST_PATTERNS)
+# No product is named so. `test_*.py` and `tests/` each leave a doubt, but not both together.
+_SURELY_TESTS = GitIgnoreSpec.from_lines(
+    """*.test.* *.spec.* *_test.go *.snap conftest.py __*__/ testdata/ **/src/test/java/ **/src/test/kotlin/
+    **/test/**/test_* **/tests/**/test_* **/spec/**/*_spec.*""".split()  # noqa: SIM905
+)
 # Any change to one of these counts. A module at the top with a runner's name would be imported in its place.
 _RUNNER_FILES = GitIgnoreSpec.from_lines(
     """conftest.py pytest.ini .pytest.ini pytest.toml .pytest.toml noxfile.py sitecustomize.py usercustomize.py *.pth
@@ -47,8 +52,18 @@ _MOST_NEAR = 20
 
 
 def is_test_file(path: str) -> bool:
-    """Returns whether the file is a test, or one that only tests use."""
+    """Returns whether the file has the path of a test, or of one that only tests use. `layout` weighs more evidence."""
     return _TESTS.match_file(path)
+
+
+def is_surely_test(path: str) -> bool:
+    """Returns whether the file's path leaves no doubt that it belongs to the tests."""
+    return is_test_file(path) and _SURELY_TESTS.match_file(path)
+
+
+def is_runner_file(path: str) -> bool:
+    """Returns whether the whole file is about how tests run."""
+    return _RUNNER_FILES.match_file(path)
 
 
 def declares_tests(path: str, text: str) -> bool:
@@ -60,7 +75,7 @@ def declares_tests(path: str, text: str) -> bool:
 
 def changes_runner(path: str, before: bytes | None, after: bytes | None) -> bool:
     """Returns whether the edit could change which tests run, or how. None stands for a file that does not exist."""
-    if _RUNNER_FILES.match_file(path):
+    if is_runner_file(path):
         return before != after
     return _runner_part(posixpath.basename(path), before) != _runner_part(posixpath.basename(path), after)
 
@@ -89,13 +104,13 @@ def _package_part(text: str) -> object:
 
 def near(command: str, changed: list[str], cwd: Path) -> str:
     """Returns a command that runs only the tests among those files or named after them, or "" if there is none."""
-    subjects = {_subject(path) for path in changed}
+    subjects = {subject_of(path) for path in changed}
     go_packages = {posixpath.dirname(path) for path in changed if path.endswith(".go")}
 
     def is_near(path: str) -> bool:
         if path.endswith(".go"):
             return posixpath.dirname(path) in go_packages
-        return _subject(path) in subjects
+        return subject_of(path) in subjects
 
     tests = []
     for folder, names in walk(cwd):
@@ -114,7 +129,7 @@ def _holds_tests(cwd: Path, path: str) -> bool:
     return declares_tests(path, (cwd / path).read_text("utf-8", "replace"))
 
 
-def _subject(path: str) -> str:
+def subject_of(path: str) -> str:
     """Returns what a file is about: `split` for src/split.js, split/__init__.py and tests/test_split.py alike."""
     file = PurePosixPath(path)
     name = file.stem

@@ -6,6 +6,7 @@ large project costs neither time nor disk.
 
 from __future__ import annotations
 
+import io
 import os
 import shutil
 import stat
@@ -122,6 +123,19 @@ class Objects:
 
     def read(self, blob: str) -> bytes:
         return self.run("cat-file", "blob", blob)
+
+    def read_small(self, blobs: Iterable[str], max_bytes: int) -> dict[str, bytes]:
+        """Returns the content of each of the blobs that can be read and is within the limit."""
+        small = {blob: size for blob, size in self.sizes(blobs).items() if size <= max_bytes}
+        if not small:
+            return {}
+        answer = io.BytesIO(self.run("cat-file", "--buffer", "--batch", stdin="\n".join([*small, ""]).encode()))
+        contents = {}
+        for blob, size in small.items():
+            answer.readline()  # the object's header
+            contents[blob] = answer.read(size)
+            answer.readline()
+        return contents
 
     def write(self, content: bytes) -> str:
         """Stores the content, and returns its blob's id."""

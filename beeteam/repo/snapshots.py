@@ -21,6 +21,7 @@ from beeteam.repo.repository import SUBMODULE, Entry, Repository
 from beeteam.store import files
 
 _Entries = dict[str, "Entry | None"]
+_NO_MATCH = 1  # the exit code of git grep
 _SECRETS = "--exclude=.env"  # A project with no repository seldom has a .gitignore.
 
 
@@ -64,6 +65,19 @@ class Snapshots:
             if self.prefix + name in self.objects.files_of(snapshot):
                 raise
             return None
+
+    def search(self, snapshot: str, pattern: str, suffixes: Iterable[str]) -> list[str]:
+        """Returns the project's files with one of these suffixes that match the pattern, in any letter case."""
+        options = ("-l", "-z", "-I", "-i", "-E", "--no-color", "--no-recurse-submodules")
+        globs = [f"*{suffix}" for suffix in suffixes]
+        try:
+            listing = self.objects.run("grep", *options, "-e", pattern, snapshot, "--", *globs)
+        except git.GitError as error:
+            if error.code != _NO_MATCH:
+                raise
+            return []
+        start = f"{snapshot}:{self.prefix}"
+        return [name.removeprefix(start) for name in git.split(listing) if name.startswith(start)]
 
     def changed(self, a: str, b: str) -> list[str]:
         """Returns the project's paths that differ between two snapshots, in order."""

@@ -302,3 +302,23 @@ def test_a_broken_test_that_needs_an_ignored_file_is_no_old_failure(desk):
     assert (stopped.code, '"/.env"' in stopped.out + stopped.err) == (3, True)
     change(desk, {}, copies={"include": ["/.env"]})
     assert prove(desk)[1]["state"] == "broken"
+
+
+@pytest.mark.parametrize("by", ["the user", "a solver"])
+def test_source_in_a_folder_called_spec_is_proved_as_any_other(desk, by):
+    (desk.project / "spec").mkdir()
+    change(desk, {"spec/rates.py": "TIP = 1\n"})
+    bills.git(desk.project, "add", "spec")
+    bills.git(desk.project, "commit", "-m", "Add the rates")
+    bills.git(desk.project, "branch", "-f", "main")
+    mend = {"spec/rates.py": "TIP = 2\n"}
+    imports = "from spec.rates import TIP"
+    if by == "the user":
+        change(desk, {**mend, "tests/test_tip.py": fixing.unit_test("TIP == 2", "tip", imports)})
+        proof = prove(desk)[1]
+    else:
+        fixing.start(desk, "--without", "challenge")
+        fixing.write(desk, "solve", mend)
+        fixing.solve(desk, None, check=fixing.check(desk, "solve", "TIP == 2", "tip", imports=imports))
+        proof = fixing.report(desk)["proof"]
+    assert (proof["state"], proof["changed_tests"]) == ("proved", [])

@@ -12,8 +12,8 @@ from beeteam.engine.actions.feedback import describe
 from beeteam.engine.referee import losses, old_tests, overlays, suites, trials
 from beeteam.engine.referee.running import Referee
 from beeteam.errors import CannotRun
-from beeteam.proof import check_files, edited_tests
-from beeteam.proof.test_files import changes_runner, is_test_file
+from beeteam.proof import check_files, edited_tests, layout
+from beeteam.proof.test_files import changes_runner
 from beeteam.proof.trials import Goal, Trial
 from beeteam.report.proof import SuiteResult
 from beeteam.run.claims import Claim
@@ -152,7 +152,7 @@ def passes_only_with(referee: Referee, base: str, patch: str, claim: Claim, goal
 
 def _bears_on(referee: Referee, base: str, patch: str, claim: Claim, path: str) -> bool:
     """Says whether the whole file is about how the check runs, and is no part of what it tests."""
-    if is_test_file(path) or _changes_runner(referee, base, patch, path):
+    if layout.is_test(referee.snapshots, path, base, patch) or _changes_runner(referee, base, patch, path):
         return True
     if edited_tests.has_inline_tests(referee.snapshots, patch, path):
         return False

@@ -6,8 +6,7 @@ from collections.abc import Sequence
 
 from beeteam.engine.referee import overlays
 from beeteam.engine.referee.running import Referee
-from beeteam.proof import check_files
-from beeteam.proof.test_files import is_test_file
+from beeteam.proof import check_files, layout
 from beeteam.repo.snapshots import Conflict
 from beeteam.run.claims import Claim
 
@@ -51,8 +50,8 @@ def _has_all_lines(referee: Referee, ours: str, theirs: str, path: str) -> bool:
 def _files_to_keep(referee: Referee, patch: str, claim: Claim) -> list[str]:
     """Returns a check's tests, and the data or the new modules that they or the patch use. Its scripts are left out."""
     snapshots = referee.snapshots
-    tests = [path for path in claim.files if is_test_file(path)]
-    others = [path for path in claim.files if not check_files.is_check_file(path)]
+    tests = layout.tests_among(snapshots, claim.files, claim.against, claim.source)
+    others = [path for path in claim.files if not (path in tests or check_files.is_check_file(path))]
     if not others:
         return tests
     texts = [snapshots.readable_diff(referee.subject(claim.lane).base, patch)]

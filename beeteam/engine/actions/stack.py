@@ -13,8 +13,7 @@ from beeteam.engine.actions.patch_proof import Candidate, Reproduction
 from beeteam.engine.actions.verdict import LaneVerdict, final_verdict
 from beeteam.engine.referee import losses, trials
 from beeteam.engine.referee.running import Referee
-from beeteam.proof import checks
-from beeteam.proof.test_files import is_test_file
+from beeteam.proof import checks, layout
 from beeteam.proof.trials import Trial
 from beeteam.repo.merging import merge_lines
 from beeteam.repo.snapshots import Conflict
@@ -180,7 +179,7 @@ def _keep_both(referee: Referee, path: str, base: str, ours: str, theirs: str) -
     """Returns a test file with the lines of both sides. It is empty for any other file, or one that a side lacks."""
     snapshots = referee.snapshots
     versions = [snapshots.read(snapshot, path) or b"" for snapshot in (base, ours, theirs)]
-    if not (is_test_file(path) and all(versions)):
+    if not (all(versions) and layout.is_test(snapshots, path, base)):
         return b""
     return merge_lines(snapshots.objects, *versions, keep_both=True) or b""
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from beeteam.proof.test_files import is_test_file
+from beeteam.proof import layout
 from beeteam.repo.snapshots import Snapshots
 
 _MAX_SOURCE = 12_000  # characters
@@ -12,7 +12,7 @@ _MAX_LINE = 300
 
 def shown_diff(snapshots: Snapshots, before: str, after: str) -> str:
     """Returns the source first, and then the start of the tests, so that no test can crowd the source out."""
-    tests = [path for path in snapshots.changed(before, after) if is_test_file(path)]
+    tests = layout.tests_among(snapshots, snapshots.changed(before, after), before, after)
     source_only = snapshots.overlay(after, before, tests)
     source = _within(snapshots.readable_diff(before, source_only), _MAX_SOURCE)
     return "\n".join([*source, *_within(snapshots.readable_diff(source_only, after), _MAX_TESTS)])

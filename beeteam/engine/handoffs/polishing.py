@@ -8,7 +8,7 @@ from beeteam.engine.handoffs.outcomes import WorkRejected
 from beeteam.engine.referee import linters
 from beeteam.engine.referee.running import Referee
 from beeteam.engine.transaction import LiveRun
-from beeteam.proof.test_files import is_test_file
+from beeteam.proof import layout
 from beeteam.report.proof import LintResult
 from beeteam.run.events.proof import ClaimsMade
 from beeteam.store import side_files
@@ -46,7 +46,8 @@ def _for_the_user(referee: Referee, base: str, made: ClaimsMade) -> str:
     """Returns the patch with the tests of its checks. A check's scripts never reach the user."""
     state = made.patch or base
     for claim in made.claims:
-        state = referee.snapshots.overlay(state, claim.source, filter(is_test_file, claim.files))
+        tests = layout.tests_among(referee.snapshots, claim.files, base, claim.source)
+        state = referee.snapshots.overlay(state, claim.source, tests)
     return state
 
 

@@ -6,9 +6,8 @@ from collections.abc import Collection, Mapping
 
 from beeteam.engine.referee import losses, overlays, suites
 from beeteam.engine.referee.running import Referee
-from beeteam.proof import edited_tests
+from beeteam.proof import edited_tests, layout
 from beeteam.proof.edited_tests import Edit
-from beeteam.proof.test_files import is_test_file
 from beeteam.report.proof import ChangedTest, SuiteResult
 from beeteam.text import printable
 
@@ -17,7 +16,7 @@ _MOST_LINES = 30
 
 def restored(referee: Referee, base: str, changed: str, paths: Collection[str]) -> str:
     """Returns the changed snapshot, with the tests in those files as they are on the base."""
-    beside_code = [path for path in paths if not is_test_file(path)]
+    beside_code = [path for path in paths if not layout.is_test(referee.snapshots, path, base, changed)]
     return overlays.with_tests(referee, changed, base, paths, beside_code)
 
 

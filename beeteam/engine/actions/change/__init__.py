@@ -14,9 +14,8 @@ from beeteam.engine.referee import losses, old_tests, suites
 from beeteam.engine.referee.running import Referee
 from beeteam.engine.starting.project_gates import NO_SUITE
 from beeteam.errors import CannotRun
-from beeteam.proof import inline_tests
+from beeteam.proof import inline_tests, layout
 from beeteam.proof.results import SuiteRun
-from beeteam.proof.test_files import is_test_file
 from beeteam.report.change import OwnTests
 from beeteam.report.proof import Proof
 from beeteam.text import code_span, one_line
@@ -81,7 +80,8 @@ def _with_workers_tests(referee: Referee, candidate: str) -> str:
     run = referee.run
     for patch in filter(None, (run.steps[name].patch for name in run.ancestors(referee.step))):
         edited = snapshots.changed(referee.reviewed(), patch)
-        tests = [path for path in edited if is_test_file(path) or _differs_only_in_tests(referee, patch, path)]
+        tests = layout.tests_among(snapshots, edited, referee.reviewed(), patch)
+        tests += [path for path in edited if _differs_only_in_tests(referee, patch, path)]
         candidate = snapshots.overlay(candidate, patch, tests)
     return candidate
 

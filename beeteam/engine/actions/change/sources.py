@@ -6,10 +6,9 @@ import functools
 from collections.abc import Mapping, Sequence
 
 from beeteam.engine.states import States
-from beeteam.proof import edited_tests, inline_tests, manifests, parts
+from beeteam.proof import edited_tests, inline_tests, layout, manifests, parts
 from beeteam.proof.change.noticing import SourcePart
 from beeteam.proof.edited_tests import Edit
-from beeteam.proof.test_files import is_test_file
 from beeteam.repo import git
 from beeteam.report.change import Place
 from beeteam.text import one_line
@@ -28,11 +27,11 @@ class Sources:
     @functools.cached_property
     def only_tests(self) -> str:
         """Returns the base with the change's tests, and nothing else of it."""
-        state = self._snapshots.overlay(self.base, self.candidate, filter(is_test_file, self.edits))
+        state = self._snapshots.overlay(self.base, self.candidate, filter(self._is_test, self.edits))
         beside_code = {
             path: inline_tests.laid_over(path, self._text(self.base, path), self._text(self.candidate, path))
             for path in self.edits
-            if not is_test_file(path) and self._snapshots.read(self.base, path) is not None
+            if not self._is_test(path) and self._snapshots.read(self.base, path) is not None
         }
         contents = {path: text.encode("utf-8", "surrogateescape") for path, text in beside_code.items()}
         return self._states.with_files(state, contents)
@@ -43,7 +42,7 @@ class Sources:
         for path, old_path in self._changed_paths().items():
             is_hidden = any(name.startswith(".") for name in path.split("/"))
             is_read = path in self._states.run.recipe.scope.fingerprints
-            if is_read and not (is_hidden or is_test_file(path) or manifests.is_manifest(path)):
+            if is_read and not (is_hidden or self._is_test(path) or manifests.is_manifest(path)):
                 source_parts += self._parts_of(path, old_path)
         return source_parts
 
@@ -57,6 +56,9 @@ class Sources:
         state = self._snapshots.overlay(self.candidate, self.base, as_on_base)
         rewritten = {path: text or b"" for path, text in contents.items() if path not in as_on_base}
         return self._states.with_files(state, rewritten)
+
+    def _is_test(self, path: str) -> bool:
+        return layout.is_test(self._snapshots, path, self.base, self.candidate)
 
     def _changed_paths(self) -> Mapping[str, str]:
         """Returns each changed path with the one that it had on the base, so that a moved file is not all new."""
