@@ -81,6 +81,10 @@ class Contents:
         files.replace(self.slot.notes / "record", marshal.dumps(tuple(self._record)), durable=False)
         ledger.next_tick(self.slot.notes)
 
+    def unsealed(self, paths: Collection[str]) -> list[str]:
+        """Returns those of the paths, from the copy's top, in whose folders something has been written since `seal`."""
+        return [path for path in paths if ledger.split(self._under + path)[0] in self._written]
+
     def links(self) -> list[str]:
         """Returns the wanted links, from the copy's top."""
         return [self.from_top(path) for path in self._wanted.links()]

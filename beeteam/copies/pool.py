@@ -185,6 +185,7 @@ class _Making:
         mirror = Mirror(self._snapshots.top, self.contents.top, self.contents.tools)
         links = self.contents.links()
         settled = stacks.settle(mirror, self._wanted, links, setup=self._is_built, for_worker=self._for_worker)
+        mirror.relocate_included(self.contents.unsealed(self._included))
         self.contents.seal()
         return settled
 

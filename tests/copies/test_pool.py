@@ -196,6 +196,16 @@ def test_ignored_files_come_by_the_config_and_the_users_list(shop):
     assert shop.pool(include=["/*.cfg", "/dist"]).lacking(shop.snapshots.take()) == []
 
 
+def test_no_path_in_an_included_file_leads_back_to_the_project(shop):
+    setting = "DB=sqlite:///{0}/dev.db\nELSEWHERE={1}-old/dev.db\n"
+    shop.write({".env": setting.format(shop.root, shop.root)})
+    for _ in ("cold", "warm"):
+        with shop.borrow(include=[".env"]) as copy:
+            assert (copy.path / ".env").read_text() == setting.format(copy.path, shop.root)
+            assert (copy.path / ".env").stat().st_mtime_ns == (shop.root / ".env").stat().st_mtime_ns
+    assert (shop.root / ".env").read_text() == setting.format(shop.root, shop.root)
+
+
 def test_a_forks_code_gets_no_ignored_file_and_leaves_nothing(shop):
     shop.write({".worktreeinclude": ".env\n", ".env": "1", "a.cfg": "2"})
     with shop.borrow(include=["a.cfg"]) as trusted:

@@ -51,6 +51,17 @@ class Mirror:
             if rewritten != text:
                 replace_text(file, rewritten)
 
+    def relocate_included(self, paths: Iterable[str]) -> None:
+        """Rewrites the paths in clones of the user's ignored files, such as a database's in `.env`.
+
+        Each keeps its time, so that an old build does not pass for a fresh one.
+        """
+        for file in (self.copy / path for path in paths):
+            if f"/{self.project.name}" in own_text(file):  # Most have no such path, and a search for one is slow.
+                status = file.stat()
+                self.relocate([file])
+                os.utime(file, ns=(status.st_atime_ns, status.st_mtime_ns))
+
     def mend_links(self, paths: Iterable[str]) -> dict[str, str]:
         """Points the copy's links where they should lead from there. Returns the absolute ones, with their targets."""
         absolute = {}
