@@ -26,7 +26,10 @@ def judge(referee: Referee, before: str, after: str, red: Collection[str] = ()) 
 
 
 def _near_tests_lost(referee: Referee, before: str, after: str) -> SuiteResult | None:
-    """A slow suite is run whole only once the tests near the change pass."""
+    """A slow suite is run whole only once no test near the change fails anew.
+
+    Nothing else counts here, since a part of a suite may exit badly for being a part, as under a floor on coverage.
+    """
     suite = referee.settings.suite
     snapshots = referee.snapshots
     assert suite
@@ -38,9 +41,9 @@ def _near_tests_lost(referee: Referee, before: str, after: str) -> SuiteResult |
         return None
     baseline = suites.run(referee, before, command=command)
     result = compare(referee, before, after, command=command)
-    result.notes.append("Only the tests near the change were run, since they already fail.")
-    if result.green or not baseline.passing:
+    if not baseline.passing or set(result.lost).isdisjoint(result.failing):
         return None
+    result.notes.append("Only the tests near the change were run, since they already fail.")
     return result
 
 
