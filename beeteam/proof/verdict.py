@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 
-from beeteam.proof import edited_tests
+from beeteam.proof import edited_tests, shared_cases
 from beeteam.proof.commands import NOT_STARTED
 from beeteam.proof.edited_tests import Edit
 from beeteam.proof.results import BROKEN, FAILED, PASSED, SKIPPED, NamedResult, SuiteRun
@@ -222,7 +222,20 @@ class _Comparison:
 
     def _removed(self, after: SuiteRun) -> list[str]:
         gone = [test for test in self._gone(after) if test.name not in self._baseline.renamed]
-        return sorted(test.name for test in gone if edited_tests.removes(self._edits, test))
+        removed = [test for test in gone if edited_tests.removes(self._edits, test)]
+        if len(removed) < len(gone):
+            removed += self._removed_elsewhere(gone, after)
+        return sorted({test.name for test in removed})
+
+    def _removed_elsewhere(self, gone: list[NamedResult], after: SuiteRun) -> list[NamedResult]:
+        """Returns the tests that an edit to a shared file removes. Their own file must still run."""
+        before = self._baseline.run
+        known = {test.name for test in before.tests}
+        new = [test for test in after.tests if test.name not in known]
+        files_run = {test.file for test in after.tests}
+        of_files_run = [test for test in gone if test.file and test.file in files_run]
+        shared = [edit for path, edit in self._edits.items() if not any(test.is_in(path) for test in before.tests)]
+        return [test for edit in shared for test in shared_cases.removed_by(edit, of_files_run, new)]
 
     def _vanished(self, after: SuiteRun, was: Collection[str]) -> list[str]:
         """Returns the tests that no longer run. Only one whose name changes by itself may have a stand-in."""

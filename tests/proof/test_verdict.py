@@ -105,6 +105,23 @@ def test_only_a_test_that_the_diff_itself_removes_is_listed_and_not_lost(text, a
     assert (verdict.green, verdict.removed, verdict.lost) == (not lost, removed, lost)
 
 
+@pytest.mark.parametrize(
+    ("path", "old", "new", "after", "removed", "lost"),
+    [
+        ("rows", "[3, 1]", "[3, 1.5]", "+a::x[3-1.5] +a::y +b::z", ["a::x[3-1]"], []),
+        ("rows", "[3, 1]", "", "+a::y +b::z", ["a::x[3-1]"], []),
+        ("base", "def y():", "def w():", "+a::x[3-1] +a::w +b::z", ["a::y"], []),
+        ("rows", "[4, 2]", "[4, 5]", "+a::y +b::z", [], ["a::x[3-1]"]),
+        ("base", "y = 1", "", "+a::x[3-1] +b::z", [], ["a::y"]),
+        ("rows", "[3, 1]", "", "+b::z", [], ["a::x[3-1]", "a::y"]),
+        ("b", "[3, 1]", "", "+a::y +b::z", [], ["a::x[3-1]"]),
+    ],
+)
+def test_an_edit_to_a_shared_file_removes_the_tests_that_it_named(path, old, new, after, removed, lost):
+    verdict = green(ran("+a::x[3-1] +a::y +b::z"), ran(after), edits={path: Edit(old, new)})
+    assert (verdict.removed, verdict.lost) == (removed, lost)
+
+
 def test_a_green_verdict_says_what_it_did_not_see():
     verdict = green(ran("+a ~b -c !d"), ran("+a ~b -c !d"))
     assert verdict.summary == "the suite loses nothing"
