@@ -2,25 +2,20 @@
 
 from __future__ import annotations
 
-import ast
 import difflib
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-_DOCUMENTED = (ast.Module, ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef)
-_PROSE = {".md", ".rst", ".adoc"}
+from beeteam.proof import meaning
+
+_PROSE = {".md", ".mdx", ".rst", ".adoc"}
 _PROSE_NAMES = {"changelog", "changes", "history", "news", "readme", "authors", "license"}
-_SLASH_COMMENTS = {".js", ".jsx", ".cjs", ".mjs", ".ts", ".tsx", ".cts", ".mts", ".go", ".rs", ".java", ".kt", ".cs"}
-_SLASH_COMMENTS |= {".c", ".h", ".cc", ".cpp", ".hpp", ".swift", ".scala", ".php"}
+_DOCS_FOLDERS = {"doc", "docs"}
+_IN_DOCS = {".txt", ".png", ".jpg", ".jpeg", ".gif", ".svg", ".pdf"}
 _DECLARATION = re.compile(
     rb"\s*(?:@|#\[|/\*\*|///|(?:async|def|class|func|fn|fun|function|export|exports|pub|public|private|protected|static)\b)"
-)
-# A comment that a compiler reads, such as //go:build, is kept as a token.
-_TOKEN = re.compile(
-    r"""(?xs) (?P<comment> //(?!go:)[^\n]* | /\*.*?\*/ )
-    | "(?:[^"\\\n]|\\.)*" | '(?:[^'\\\n]|\\.)*' | `(?:[^`\\]|\\.)*` | \w+ | \S"""
 )
 
 
@@ -37,6 +32,8 @@ class Part(NamedTuple):
 def is_prose(path: str) -> bool:
     """Returns whether the file is written for people alone, as docs and changelogs are."""
     name = PurePosixPath(path.lower())
+    if name.parts[0] in _DOCS_FOLDERS and name.suffix in _IN_DOCS:
+        return True
     return name.suffix in _PROSE or (name.stem in _PROSE_NAMES and name.suffix in ("", ".txt"))
 
 
@@ -49,13 +46,13 @@ def parts_of(path: str, before: bytes | None, after: bytes | None) -> list[Part]
     new = (after or b"").splitlines(keepends=True)
     if after is None or b"\0" in (before or b"") + after:
         return [Part(1, range(1, len(new) + 1), before, range(len(new)), before or b"")]
-    meaning = _meaning(name.suffix, after)
-    if before is not None and _meaning(name.suffix, before) == meaning:
+    as_changed = meaning.of(name.suffix, after)
+    if before is not None and meaning.of(name.suffix, before) == as_changed:
         return []
     parts = []
     for span, replaced in _stretches(old, new):
         without = b"".join([*new[: span.start], replaced, *new[span.stop :]])
-        if _meaning(name.suffix, without) == meaning:
+        if meaning.of(name.suffix, without) == as_changed:
             continue
         first = max(1, min(span.start + 1, len(new)))
         lines = range(first, max(span.stop, first) + 1)
@@ -101,23 +98,3 @@ def _opens_a_declaration(lines: list[bytes], start: int, position: int) -> bool:
 
 def _indent(line: bytes) -> int:
     return len(line) - len(line.lstrip())
-
-
-def _meaning(suffix: str, content: bytes) -> object:
-    """Returns a value that is equal for two files that differ only in comments and formatting."""
-    if suffix == ".py":
-        try:
-            return _syntax(content)
-        except (SyntaxError, ValueError, RecursionError):
-            return content
-    if suffix in _SLASH_COMMENTS:
-        return [token[0] for token in _TOKEN.finditer(content.decode("latin-1")) if not token["comment"]]
-    return content
-
-
-def _syntax(content: bytes) -> str:
-    tree = ast.parse(content)
-    for node in ast.walk(tree):
-        if isinstance(node, _DOCUMENTED) and ast.get_docstring(node) is not None:
-            del node.body[0]
-    return ast.dump(tree)
