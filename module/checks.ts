@@ -1,22 +1,26 @@
 // Puts a command that a model wrote to the user's permission rules.
 import type { EngineInterface, On } from 'claude-code'
+import type { Permission } from './protocol'
 
 const DESCRIPTION = "Run a team's check, in a copy of the project"
 const permitting = new Set<string>()
 
 /**
- * Resolves with why the command may not run, or with ''. It is put to the client as it was written, so that rules,
- * hooks and the usual dialog all see it so. One that the user has approved meets only the rules that deny.
+ * Resolves with whether the command may run. It is put to the client as it was written, so that rules, hooks
+ * and the usual dialog all see it so. One that the user has approved meets only the rules that deny.
  */
-export async function permit($: EngineInterface, command: string, isApproved: boolean): Promise<string> {
+export async function permit($: EngineInterface, command: string, isApproved: boolean): Promise<Permission> {
   if (isApproved) {
     const { decision, reason } = await $.tool.check({ tool: 'Bash', input: { command } })
-    return decision === 'deny' ? reason || 'a rule denies it' : ''
+    if (decision === 'deny') return { deny: reason || 'a rule denies it' }
+    return { allow: true }
   }
   permitting.add(command)
   try {
     const called = await $.agent.call({ tool: 'Bash', input: { command, description: DESCRIPTION } })
-    return called.deny ?? (called.isError ? called.text || 'it was not allowed' : '')
+    if (called.deny) return { deny: called.deny }
+    if (called.isError) return { deny: called.text || 'it was not allowed' }
+    return { allow: true }
   } finally {
     permitting.delete(command)
   }

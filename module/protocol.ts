@@ -10,6 +10,9 @@ export type Reply = { text: string; exitCode?: number }
 
 export type Verdict = { isRefused: boolean; text: string; goesIdle?: boolean }
 
+/** The answer to a `permit` order. `deny` is the client's reason. */
+export type Permission = { allow: true } | { deny: string }
+
 export type Spawn = {
   worker: string
   spawn: AgentSpawnArgs

@@ -138,6 +138,7 @@ class Run:
     endings: int = 0  # how often a step has ended
     closing_questions: list[Question] = field(default_factory=list)  # asked after the report
     paused: str = ""
+    resumes_on_input: bool = False  # whether the user's next message ends that pause
     retry_at: float = 0  # when the pause for a rate limit or an overload is over
     back_offs: int = 0  # how many such pauses there were since the last accepted handoff
     over_budget: bool = False

@@ -154,7 +154,7 @@ def test_the_config_can_leave_every_command_to_the_lead(desk, module):
 
 
 def test_a_check_is_put_to_the_client_once_though_it_runs_in_several_copies(desk, module):
-    relay = module(f'/team:fix --allow-command "{fixing.SUITE}" {bills.SYMPTOM}', permit=lambda _: "")
+    relay = module(f'/team:fix --allow-command "{fixing.SUITE}" {bills.SYMPTOM}', permit=lambda _: {"allow": True})
     copy = Path(relay.next("spawn")["spawn"]["cwd"])
     (copy / "tests/test_remainder.py").write_text(fixing.TEST)
     (copy / "bills/split.py").write_text(fixing.FIXED)

@@ -12,13 +12,19 @@ from typing import Any, BinaryIO
 Message = dict[str, Any]
 
 
-def refusal(done: Message) -> str:
-    """Returns the client's reason for not carrying out an order, or "" if it did carry it out."""
+class OrderRefused(Exception):
+    """The client did not carry out an order. The message is its reason."""
+
+
+def value_of(done: Message) -> Any:
+    """Returns what the client gave for an order that it carried out. Raises OrderRefused if it did not."""
     value = done.get("value", {})
     reason = done.get("error") or value.get("deny")
     if not reason and value.get("isError"):
         reason = value.get("text")
-    return str(reason or "")
+    if reason:
+        raise OrderRefused(str(reason))
+    return value
 
 
 class Gone(Exception):

@@ -5,8 +5,9 @@ from __future__ import annotations
 import functools
 from collections.abc import Callable
 
-from beeteam.claude.module.channel import Message
+from beeteam.claude.module.channel import Message, OrderRefused, value_of
 from beeteam.engine.referee import client_commands
+from beeteam.engine.referee.client_commands import Permission
 from beeteam.engine.transaction import LiveRun
 from beeteam.run.claims import ClientCommand
 
@@ -16,17 +17,22 @@ class Checks:
 
     def __init__(self, order: Callable[..., object]) -> None:
         self._order = order
-        self._refusals: dict[str, str | None] = {}  # by command: "" if it may run, and None while that is being asked
+        self._asked: set[str] = set()
+        self._answers: dict[str, Permission] = {}  # by command
 
     def carry_out(self, live: LiveRun, wanted: ClientCommand) -> None:
         """Gives the engine the user's answer about a command, or asks for it if it is not known yet."""
-        if wanted.command not in self._refusals:
-            self._refusals[wanted.command] = None
+        if wanted.command not in self._asked:
+            self._asked.add(wanted.command)
             answered = functools.partial(self._answered, wanted.command)
             self._order("permit", answered, command=wanted.command, isApproved=wanted.approved)
-        refusal = self._refusals[wanted.command]
-        if refusal is not None:
-            client_commands.done(live, wanted.id, denied=refusal)
+        if wanted.command in self._answers:
+            client_commands.done(live, wanted.id, self._answers[wanted.command])
 
     def _answered(self, command: str, _: LiveRun, done: Message) -> None:
-        self._refusals[command] = done.get("error") or done["value"]
+        try:
+            value_of(done)
+        except OrderRefused as why:
+            self._answers[command] = Permission(is_given=False, reason=str(why))
+        else:
+            self._answers[command] = Permission(is_given=True)

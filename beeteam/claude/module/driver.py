@@ -11,7 +11,7 @@ from typing import NamedTuple
 from beeteam.claude import answering
 from beeteam.claude.lead import questions, shutdown
 from beeteam.claude.module import counts, handoffs, objections, roster, spawning, view
-from beeteam.claude.module.channel import Channel, Message, refusal
+from beeteam.claude.module.channel import Channel, Message, OrderRefused, value_of
 from beeteam.claude.module.checks import Checks
 from beeteam.claude.module.notices import Notices
 from beeteam.claude.module.screen import Screen
@@ -25,7 +25,7 @@ from beeteam.evidence.block import has_block
 from beeteam.evidence.observations import Call
 from beeteam.guard import transcript
 from beeteam.guard.event import HookEvent
-from beeteam.run.events.course import Resumed
+from beeteam.run.events.course import Paused, Resumed
 from beeteam.run.events.user import Say
 from beeteam.run.events.workers import AskedToLeave, Delivered, Ended, Mailed, SpawnLost
 from beeteam.run.question import Question
@@ -129,7 +129,7 @@ class ModuleDriver(Transcripts):
         if report["on"] == "done":
             self._awaited.pop(report["id"])(live, report)
         elif report["on"] == "input":
-            if live.run.paused == _AWAITS_INPUT:
+            if live.run.paused and live.run.resumes_on_input:
                 live.record(Resumed())
         elif report["on"] == "judged":
             self._judged(live, report)
@@ -208,28 +208,32 @@ class ModuleDriver(Transcripts):
 
     def _spawned(self, live: LiveRun, start: StartWorker, brief: str, own_type: bool, done: Message) -> None:
         worker = live.run.workers[start.worker]
-        started = done.get("value", {})
-        reason = refusal(done)
-        if own_type and "pane-based teammate" in reason:
-            self._in_panes = True
-            self._spawn(live, start, brief)
-            return
+        try:
+            started = value_of(done)
+        except OrderRefused as why:
+            if own_type and "pane-based teammate" in str(why):
+                self._in_panes = True
+                self._spawn(live, start, brief)
+                return
+            self._spawn_refused(live, worker, str(why))
+        else:
+            roster.confirm(live, worker, started["agentId"], teammate="teammateId" in started)
+            self._warn(live, start, spawning.not_applied(start.role, teammate=worker.teammate, own_type=own_type))
         self._roster.spawning.discard(worker.name)
+        early = self._early
+        self._early = []
+        for report in early:
+            self.hear(live, report)
+
+    def _spawn_refused(self, live: LiveRun, worker: Worker, reason: str) -> None:
         if _SESSION_STOPPED in reason:
             live.record(SpawnLost(worker.name))
             _wait_for_input(live)
         elif _NO_ROOM.search(reason):  # An agent that has handed off may still be ending its turn.
             live.record(SpawnLost(worker.name))
             self._start_at = live.now() + _ROOM_SECONDS
-        elif reason:
-            workers.start_failed(live, worker, reason)
         else:
-            roster.confirm(live, worker, started["agentId"], teammate="teammateId" in started)
-            self._warn(live, start, spawning.not_applied(start.role, teammate=worker.teammate, own_type=own_type))
-        early = self._early
-        self._early = []
-        for report in early:
-            self.hear(live, report)
+            workers.start_failed(live, worker, reason)
 
     def _warn(self, live: LiveRun, start: StartWorker, ignored: list[str]) -> None:
         if ignored and start.role.name not in self._warned:
@@ -259,7 +263,7 @@ class ModuleDriver(Transcripts):
 
         def stopped(live: LiveRun, done: Message) -> None:
             self._stopping.discard(name)
-            if stop.handshake and not refusal(done):
+            if stop.handshake and _was_carried_out(done):
                 live.record(AskedToLeave(name))
             else:
                 live.record(Ended(name))
@@ -296,6 +300,14 @@ class ModuleDriver(Transcripts):
             self._outbox.append(functools.partial(self._screen.tell, text))
 
 
+def _was_carried_out(done: Message) -> bool:
+    try:
+        value_of(done)
+    except OrderRefused:
+        return False
+    return True
+
+
 def _is_new_handoff(live: LiveRun, worker: Worker, text: str) -> bool:
     return worker.state == "working" and has_block(text) and not liveness.was_accepted(live, worker, text)
 
@@ -306,7 +318,7 @@ def _shows_call(worker: Worker, call: str) -> bool:
 
 def _wait_for_input(live: LiveRun) -> None:
     if not live.run.paused:
-        lifecycle.pause(live, _AWAITS_INPUT)
+        live.record(Paused(_AWAITS_INPUT, until_input=True))
 
 
 def _worker(run: Run, report: Message) -> Worker | None:

@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from beeteam.claude.lead import task_list
 from beeteam.claude.lead.actions import Action
-from beeteam.claude.module.channel import Message, refusal
+from beeteam.claude.module.channel import Message, OrderRefused, value_of
 from beeteam.engine.transaction import LiveRun
 from beeteam.run.events.lead import TasksOff
 from beeteam.run.events.user import Say
@@ -41,12 +41,14 @@ class Tasks:
 
     def _done(self, task: str, call: Action, live: LiveRun, done: Message) -> None:
         self._under_way.discard(task)
-        reason = refusal(done)
-        if reason:
+        try:
+            result = value_of(done)["result"]
+        except OrderRefused as why:
             if not live.run.lead.tasks_off:
-                live.record(Say(f"The steps are not kept in the task list: {one_line(reason, 300)}"))
+                live.record(Say(f"The steps are not kept in the task list: {one_line(str(why), 300)}"))
                 live.record(TasksOff())
-        elif call["tool"] == "TaskCreate":
-            task_list.note_creation(live, call["input"], done["value"]["result"])
+            return
+        if call["tool"] == "TaskCreate":
+            task_list.note_creation(live, call["input"], result)
         else:
-            task_list.note_update(live, call["input"], done["value"]["result"])
+            task_list.note_update(live, call["input"], result)

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import os
 import time
+from typing import NamedTuple
 
 from beeteam.engine.transaction import LiveRun, changing
+from beeteam.errors import CannotRun
 from beeteam.run.claims import ClientCommand
 from beeteam.run.events.proof import CommandRan, CommandWanted
 from beeteam.store import side_files
@@ -14,8 +16,15 @@ from beeteam.store.runs import RunFolder
 _POLL_SECONDS = 0.03
 
 
-def refusal(folder: RunFolder, step: str, command: str, approved: bool) -> str | None:
-    """Returns why the client refuses the command, or None. An `approved` one meets only rules that deny.
+class Permission(NamedTuple):
+    """The client's answer about a command."""
+
+    is_given: bool
+    reason: str = ""  # for a refusal
+
+
+def require(folder: RunFolder, step: str, command: str, approved: bool) -> None:
+    """Raises CannotRun if the client refuses the command. An `approved` one meets only rules that deny.
 
     It waits for the module driver's loop, so only the job of `step` may call it, with the run unlocked.
     """
@@ -27,11 +36,13 @@ def refusal(folder: RunFolder, step: str, command: str, approved: bool) -> str |
         time.sleep(_POLL_SECONDS)
     answer = answer_file.require(folder)
     answer_file.path(folder).unlink()
-    return str(answer["denied"]) or None
+    if "denied" in answer:
+        raise CannotRun(f"Claude Code did not run the command: {answer['denied']}")
 
 
-def done(live: LiveRun, id: str, *, denied: str) -> None:
-    """Passes the client's answer to the job that waits. `denied` is its reason, if it refused."""
+def done(live: LiveRun, id: str, permission: Permission) -> None:
+    """Passes the client's answer to the job that waits."""
     if id in live.run.client_commands:
-        side_files.CLIENT_ANSWER.of(id).write(live.folder, {"denied": denied})
+        answer = {} if permission.is_given else {"denied": permission.reason}
+        side_files.CLIENT_ANSWER.of(id).write(live.folder, answer)
         live.record(CommandRan(id))

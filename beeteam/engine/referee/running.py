@@ -75,9 +75,7 @@ class Referee(States):
         """Raises CannotRun unless a command that a model wrote may run. The client decides, if it can be asked."""
         is_covered = self._is_covered(command)
         if self.run.abilities.asks_client_for_permission and self.run.may_run_code:
-            refusal = client_commands.refusal(self.folder, self.step, self.moved(command, "."), is_covered)
-            if refusal:
-                raise CannotRun(f"Claude Code did not run the command: {refusal}")
+            client_commands.require(self.folder, self.step, self.moved(command, "."), is_covered)
         elif consent.is_denied(self.folder, command):
             raise CannotRun("A deny rule in your Claude Code settings covers the command.")
         elif not is_covered:
@@ -168,9 +166,11 @@ class Referee(States):
         result_folder = result.path(self.folder).parent
         result_folder.mkdir(parents=True, exist_ok=True)
         with files.Lock(result_folder):
-            if result.read(self.folder) is None:
-                result.write(self.folder, work())
-            return result.read(self.folder)
+            stored = result.read(self.folder)
+            if stored is not None:
+                return stored
+            result.write(self.folder, work())
+            return result.read(self.folder)  # as JSON gives it back, so that a first result is like a later one
 
     @functools.cached_property
     def conditions(self) -> list[object]:

@@ -67,9 +67,11 @@ class BudgetSpent(NamedTuple):
 class Paused(NamedTuple):
     reason: str
     quietly: bool = False
+    until_input: bool = False  # The user's next message ends the pause.
 
     def apply(self, run: Run, at: float) -> None:
         run.paused = self.reason
+        run.resumes_on_input = self.until_input
         run.retry_at = 0
         if not self.quietly:
             run.to_show.append(ProgressLine(self.reason))
