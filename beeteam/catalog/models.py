@@ -203,8 +203,8 @@ class StepFile(Format):
     @field_validator("owns")
     @classmethod
     def _patterns(cls, patterns: list[str]) -> list[str]:
-        for problem in filter(None, map(ownership.problem, patterns)):
-            raise ValueError(problem)
+        for pattern in patterns:
+            ownership.validate(pattern)
         return test_patterns.expanded(patterns)
 
     @field_validator("id")

@@ -220,7 +220,7 @@ def run_team(session: HeadlessClient, root: Path, recipe: str, request: Request,
     return with_gaps(with_own_gaps(concluding.stored_report(first), first), reasons)
 
 
-def _settle(folder: runs.RunFolder) -> str:
+def _settle(folder: runs.RunFolder) -> str | None:
     """Closes a run whose client has gone, and says why it had stopped, if it had."""
     with changing(folder) as live:
         run = live.run
@@ -232,11 +232,11 @@ def _settle(folder: runs.RunFolder) -> str:
     return stopped
 
 
-def _why_stopped(run: Run) -> str:
+def _why_stopped(run: Run) -> str | None:
     if run.over_budget:
         return "the budget was spent"
     if run.result:
-        return ""
+        return None
     if run.paused:
         return "the run was paused"
     return "the client ended before the run did"

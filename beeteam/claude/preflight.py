@@ -25,7 +25,7 @@ from beeteam.store.config import Config
 @dataclass(frozen=True)
 class Clearance:
     session: Session
-    team_forgone: str  # why an autonomous run goes without the team that it would have had
+    team_forgone: str | None  # why an autonomous run goes without the team that it would have had
 
 
 def can_ask(root: Path) -> bool:
@@ -42,13 +42,13 @@ def clear(typed: HookEvent, proposal: Proposal) -> Clearance:
     why_not = why_no_team(root, host, config, request.no_team) or _why_not_worth_it(config, proposal.cost)
     check_permissions(typed, config)
     question_about_cost(root, proposal.cost, request, config, can_ask=proposal.can_ask)
-    forgone = ""
-    if not why_not:
+    forgone = None
+    if why_not is None:
         forgone = _why_no_autonomous_team(root, config, proposal.cost, request)
         why_not = forgone
     opening.refuse_second_run(root, typed.session)
     members = team_folders.teammates(typed.session)
-    if not why_not:
+    if why_not is None:
         _refuse_second_team(members)
         _refuse_lack_of_skills(config, proposal.can_ask)
     return Clearance(session_for(typed, host, why_not, members), forgone)
@@ -64,9 +64,9 @@ def _team_hooks(typed: HookEvent, host: client.Client, *, teammates: bool) -> li
     return [hook for hook in hooks if settings.has_hook(hook)]
 
 
-def session_for(typed: HookEvent, host: client.Client, why_not: str, taken: list[str]) -> Session:
+def session_for(typed: HookEvent, host: client.Client, why_not: str | None, taken: list[str]) -> Session:
     """Describes the session for a run. With `why_not`, the reason against a team, it uses subagents."""
-    has_team = not why_not
+    has_team = why_not is None
     agent_limit = 0
     if not has_team:
         agent_limit = typed.fields.get("agent_limit", host.agent_limit)
@@ -79,7 +79,7 @@ def session_for(typed: HookEvent, host: client.Client, why_not: str, taken: list
         task_tools=host.task_tools,
         makes_team=has_team and host.before(client.FIRST_WITHOUT_TEAM_CREATE),
         pid=typed.fields.get("pid", 0),
-        why=why_not,
+        why=why_not or "",
         taken=taken,
         driver="module" if typed.text("driver") == "module" else "lead",
         hooks=_team_hooks(typed, host, teammates=has_team),
@@ -88,8 +88,8 @@ def session_for(typed: HookEvent, host: client.Client, why_not: str, taken: list
     )
 
 
-def why_no_team(root: Path, host: client.Client, config: Config, no_team: bool) -> str:
-    """Returns why the run gets subagents, or "" if it can have teammates. Refuses if teams are declined."""
+def why_no_team(root: Path, host: client.Client, config: Config, no_team: bool) -> str | None:
+    """Returns why the run gets subagents, or None if it can have teammates. Refuses if teams are declined."""
     if no_team:
         return "you gave --no-team"
     if host.headless:
@@ -107,13 +107,13 @@ def why_no_team(root: Path, host: client.Client, config: Config, no_team: bool) 
         return f"teammates need Claude Code started with {client.TEAMS_FLAG}=1"
     if config.teams.auto_decision == "never-prefer":
         return "agent_teams.auto_decision is never-prefer"
-    return ""
+    return None
 
 
-def _why_not_worth_it(config: Config, cost: Cost) -> str:
+def _why_not_worth_it(config: Config, cost: Cost) -> str | None:
     if cost.size < 2 or (config.teams.auto_decision == "smart" and not cost.parallel):
         return "no two steps can run together"
-    return ""
+    return None
 
 
 def check_permissions(typed: HookEvent, config: Config) -> None:
@@ -125,16 +125,16 @@ def check_permissions(typed: HookEvent, config: Config) -> None:
         )
 
 
-def _why_no_autonomous_team(root: Path, config: Config, cost: Cost, request: Request) -> str:
+def _why_no_autonomous_team(root: Path, config: Config, cost: Cost, request: Request) -> str | None:
     if not project.is_autonomous(root):
-        return ""
+        return None
     if cost.too_high and not request.accept_cost:
         return f"this is an autonomous run, and {cost}"
     if not config.teams.allow_in_auto_mode:
         return "this is an autonomous run, and agent_teams.allow_in_auto_mode is false"
     if project.autonomous_team_used(root):
         return "this autonomous run has had its one team"
-    return ""
+    return None
 
 
 def _refuse_second_team(members: list[str]) -> None:

@@ -37,22 +37,25 @@ class _Command:
     input: str  # its here-documents
 
 
-def why_unobserved(calls: Sequence[Call], *, command: str | None, tool: str | None, output: str) -> str:
-    """Returns why no single call ran that command (or was that tool) and printed that output, or "" if one did."""
+class Unobserved(Exception):
+    """Says why the workers' calls do not bear out an observation."""
+
+
+def confirm(calls: Sequence[Call], *, command: str | None, tool: str | None, output: str) -> None:
+    """Raises Unobserved unless a single call ran that command (or was that tool) and printed that output."""
     command = unwrapped(command or "").strip().removeprefix("$ ")
     tool = (tool or "").strip()
     if not command and not tool:
-        return "it names no command or tool"
+        raise Unobserved("it names no command or tool")
     calls = [call for call in calls if not tool or call.tool == tool]
     if command:
         ways = [_pipelines(way) for way in {command, _FLATTENED.sub(r"\1\n\4\n\3", command)}]
         calls = [call for call in calls if any(_ran(claimed, _pipelines(call.command)) for claimed in ways)]
     if not calls:
         claimed_kind = "command" if command else "tool"
-        return f"no worker's transcript shows this {claimed_kind}"
+        raise Unobserved(f"no worker's transcript shows this {claimed_kind}")
     if not any(_printed(output, call.output) for call in calls):
-        return "it ran, but did not print this"
-    return ""
+        raise Unobserved("it ran, but did not print this")
 
 
 def _printed(claimed: str, output: str) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from beeteam.evidence.citations import Lookup, Sources
 from beeteam.evidence.handoff import Evidence, Finding
-from beeteam.evidence.observations import Call, why_unobserved
+from beeteam.evidence.observations import Call, Unobserved, confirm
 
 _STALE = "the file has changed since it was cited: "
 
@@ -57,8 +57,13 @@ def verify_observations(findings: Sequence[Finding], calls: Sequence[Call]) -> N
     """Marks each observation that none of the workers' tool calls bears out."""
     for finding in findings:
         for item in finding.evidence:
-            if item.path is None:
-                item.problem = why_unobserved(calls, command=item.command, tool=item.tool, output=item.output)
+            if item.path is not None:
+                continue
+            item.problem = ""
+            try:
+                confirm(calls, command=item.command, tool=item.tool, output=item.output)
+            except Unobserved as why:
+                item.problem = str(why)
 
 
 def verified(finding: Finding) -> bool:

@@ -133,8 +133,8 @@ def _is_silent(test: NamedResult) -> bool:
     return test.message in ("", UNFINISHED)
 
 
-def _unseen(check: Check, ran: SuiteRun, goal: Goal | None) -> str:
-    """Says what a run without a new failure has left unseen. The text is empty for a true pass."""
+def _unseen(check: Check, ran: SuiteRun, goal: Goal | None) -> str | None:
+    """Returns what a run without a new failure has left unseen, or None for a true pass."""
     if goal and ran.unnamed_passes:
         if ran.unnamed_passes + len(ran.passing) < goal.passes:
             return "A test that failed before was skipped, or did not run."
@@ -143,7 +143,7 @@ def _unseen(check: Check, ran: SuiteRun, goal: Goal | None) -> str:
         if missed:
             return f"These tests failed before, and were now skipped or did not run: {shortlist(missed)}"
     if ran.passing or ran.unnamed_passes or not (ran.named or _says_that_none_ran(ran.output)):
-        return ""
+        return None
     return "It ran no test, or skipped every one."
 
 
@@ -236,7 +236,7 @@ def _trial(check: Check, goal: Goal | None, result: Outcome, seen: list[tuple[Ou
 def _shown(check: Check, goal: Goal | None, result: Outcome, ran: SuiteRun) -> str:
     """Returns the output that explains the result to the check's author."""
     if result == "not run" and ran.code not in NOT_STARTED:
-        return _unseen(check, ran, goal)
+        return _unseen(check, ran, goal) or ran.output
     if result == "fails otherwise" and ran.found and ran.failing:  # `expect` was printed, but not by a failure.
         return "\n\n".join(f"{test.name}\n{test.said}" for test in ran.tests if test.bad)[:KEPT]
     return ran.output

@@ -28,20 +28,24 @@ def compiled(patterns: Sequence[str]) -> list[list[object]]:
     return pairs
 
 
-def problem(pattern: str) -> str:
-    """Returns why the pattern is not usable, or "" if it is."""
+class BadPattern(ValueError):
+    """Says why a pattern is not usable."""
+
+
+def validate(pattern: str) -> None:
+    """Raises BadPattern if the pattern is not usable."""
     if not pattern.removeprefix("!").strip():
-        return "it is blank"
+        raise BadPattern("it is blank")
     if pattern.startswith("#"):
-        return r"it is a comment: write \# for a name that starts with #"
+        raise BadPattern(r"it is a comment: write \# for a name that starts with #")
     if ".." in pattern.removeprefix("!").split("/"):
-        return 'it has "..": write the path from the top of the project'
+        raise BadPattern('it has "..": write the path from the top of the project')
     try:
-        if compiled([pattern]):
-            return ""
+        rules = compiled([pattern])
     except (ValueError, re.error):
-        pass
-    return "it is not a valid gitignore pattern"
+        rules = []
+    if not rules:
+        raise BadPattern("it is not a valid gitignore pattern")
 
 
 def overlap(one: Sequence[str], other: Sequence[str], existing: Sequence[str] = ()) -> str:

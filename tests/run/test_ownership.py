@@ -6,7 +6,7 @@ from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
 from beeteam.guard.owned import owns
-from beeteam.run.ownership import compiled, overlap, problem
+from beeteam.run.ownership import BadPattern, compiled, overlap, validate
 
 
 def test_the_last_pattern_that_matches_decides():
@@ -16,13 +16,14 @@ def test_the_last_pattern_that_matches_decides():
 
 
 @pytest.mark.parametrize("pattern", ["", " ", "!", "# note", "../x", "a/../b", "a\\"])
-def test_an_unusable_pattern_has_a_problem(pattern):
-    assert problem(pattern)
+def test_an_unusable_pattern_is_refused(pattern):
+    with pytest.raises(BadPattern):
+        validate(pattern)
 
 
 @pytest.mark.parametrize("pattern", ["src/**", "./x", "!a", "a..b", "."])
-def test_a_usable_pattern_has_none(pattern):
-    assert problem(pattern) == ""
+def test_a_usable_pattern_is_taken(pattern):
+    assert validate(pattern) is None
 
 
 @pytest.mark.parametrize(

@@ -115,10 +115,11 @@ def _before_handback(live: LiveRun, event: HookEvent, worker: Worker) -> Reply:
     if has_block(event.argument("message")):
         return _before_message(live, event, worker)
     how = "Call this tool again, with the bee-handoff block that your brief shows as the message."
-    reason = lost_briefs.make_up(live, event, worker)
-    if not reason:
-        reason = workers.stopped_without_handoff(live, worker, Transcripts(), how)
-    return deny(event, reason) if reason else Reply()
+    brief = lost_briefs.make_up(live, event, worker)
+    if brief:
+        return deny(event, brief)
+    nudge = workers.stopped_without_handoff(live, worker, Transcripts(), how)
+    return deny(event, nudge) if nudge else Reply()
 
 
 def _after_message(live: LiveRun, event: HookEvent, worker: Worker) -> Reply:

@@ -105,7 +105,7 @@ def _lead(live: LiveRun, typed: HookEvent, *, no_team: bool = False) -> None:
     live.record(Configured(changes))
 
 
-def _take_over(live: LiveRun, typed: HookEvent, why_no_team: str) -> None:
+def _take_over(live: LiveRun, typed: HookEvent, why_no_team: str | None) -> None:
     taken = [*team_folders.teammates(typed.session), *runs.worker_names(live.root, typed.session)]
     session = preflight.session_for(typed, client.detect(), why_no_team, taken)
     if session.pid == live.run.session.pid and live.run.session.id:  # After /clear, its workers are still there.

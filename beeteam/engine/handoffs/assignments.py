@@ -53,7 +53,11 @@ def _assignment_problems(run: Run, steps: list[Step], assignments: list[Assignme
             faults.append(f'assignments[{index}].id: "{assignment.id}" is used twice')
         if open_role and (assignment.role or needs_role) and assignment.role not in run.recipe.assignable:
             faults.append(f"assignments[{index}].role: give one of {', '.join(run.recipe.assignable)}")
-        faults += [f"assignments[{index}].owns: {why}" for why in map(ownership.problem, assignment.owns) if why]
+        for pattern in assignment.owns:
+            try:
+                ownership.validate(pattern)
+            except ownership.BadPattern as why:
+                faults.append(f"assignments[{index}].owns: {why}")
         missing = (one_line(other, 40) for other in assignment.after if other not in names)
         faults += [f'assignments[{index}].after: there is no assignment "{other}"' for other in missing]
     try:

@@ -105,8 +105,8 @@ def unjudged(ran: SuiteRun) -> SuiteResult:
     return SuiteResult(command=ran.command, code=ran.code, output=ran.output, failing=ran.failing, passed=passed)
 
 
-def trouble(ran: SuiteRun) -> str:
-    """Returns what the user should know of the suite before work begins, or ""."""
+def trouble(ran: SuiteRun) -> str | None:
+    """Returns what the user should know of the suite before work begins, or None."""
     suite = f"The suite, `{one_line(ran.command, 200)}`,"
     if ran.code is None:
         return f"{suite} hit its time limit before any change. Raise gate_seconds in .bee/config.json."
@@ -125,4 +125,4 @@ def trouble(ran: SuiteRun) -> str:
             f"{suite} exits with {ran.code} before any change, and names no failing test. "
             f"No work can pass until it exits with 0. It ends: {last}"
         )
-    return ""
+    return None

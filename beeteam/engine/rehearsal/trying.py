@@ -30,7 +30,8 @@ def rehearse(referee: Referee, snapshot: str, *, seeks_remedy: bool) -> Rehearsa
     if first.code is not None and rehearsal.doubtful(runs):
         runs.append(suites.run(referee, snapshot, attempt=2))
     doubtful = rehearsal.doubtful(runs)
-    result = Rehearsal(seen=doubtful, trouble=suites.trouble(runs[-1]), output=suites.output_files(referee.folder))
+    trouble = suites.trouble(runs[-1]) or ""
+    result = Rehearsal(seen=doubtful, trouble=trouble, output=suites.output_files(referee.folder))
     if first.code is None or not doubtful:
         return result
     within_limit, too_large = _ignored_paths(referee)
@@ -38,7 +39,7 @@ def rehearse(referee: Referee, snapshot: str, *, seeks_remedy: bool) -> Rehearsa
     lacking = comparison.tests_that_need(within_limit)
     latest = comparison.run_with(within_limit) if lacking else runs[-1]
     failing = [name for name in doubtful if name in latest.failing]
-    result = dataclasses.replace(result, lacking=lacking, failing=failing, trouble=suites.trouble(latest))
+    result = dataclasses.replace(result, lacking=lacking, failing=failing, trouble=suites.trouble(latest) or "")
     if lacking and seeks_remedy:
         result = dataclasses.replace(result, remedy=comparison.remedy(within_limit, lacking))
     why = _why_unsure(referee, too_large)

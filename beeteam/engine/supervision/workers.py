@@ -76,10 +76,10 @@ def standing_handoff(live: LiveRun, worker: Worker) -> str:
     return side_files.ACCEPTED_REPLY.of(worker.name).read(live.folder) or ""
 
 
-def stopped_without_handoff(live: LiveRun, worker: Worker, witness: Witness, how: str) -> str:
-    """Returns what to tell the worker so that it goes on, or "" if it may stop. `how` says how it hands off."""
+def stopped_without_handoff(live: LiveRun, worker: Worker, witness: Witness, how: str) -> str | None:
+    """Returns what to tell the worker so that it goes on, or None if it may stop. `how` says how it hands off."""
     if not worker.owes_handoff or liveness.recover(live, worker, witness):
-        return ""
+        return None
     from beeteam.engine.handoffs import handoff
 
     progress = live.run.steps[worker.step]
@@ -87,7 +87,7 @@ def stopped_without_handoff(live: LiveRun, worker: Worker, witness: Witness, how
         return handoff.try_again(live, worker.step).feedback
     if progress.retries["missing"] >= MAX_REMINDERS:
         recovery.give_up(live, worker.step, f"{worker.name} gave no handoff after two nudges")
-        return ""
+        return None
     live.record(HandoffMissed(worker.step))
     return reminder(worker, how)
 

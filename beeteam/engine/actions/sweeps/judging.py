@@ -37,9 +37,9 @@ def add_sweeps(referee: Referee, lane: str, verdict: LaneVerdict) -> list[SweepR
     reported = of_patches or results
     verdict.proof.behaviour = total([result.behaviour for result in reported if result.behaviour])
     verdict.proof.unswept = [
-        f"The sweep of {result.step} counts for nothing: {one_line(result.why_not, 500).rstrip('.')}."
+        f"The sweep of {result.step} counts for nothing: {one_line(str(result.failure), 500).rstrip('.')}."
         for result in reported
-        if result.why_not
+        if result.failure
     ]
     return results
 

@@ -23,7 +23,7 @@ class SweepResult:
     subject: Subject
     runs: SweepRuns
     behaviour: Behaviour | None = None  # None if the sweep counts for nothing
-    why_not: str = ""
+    failure: CannotRun | Unusable | None = None  # why it does
     mended: list[ChangeKind] = field(default_factory=list)  # regressions of an earlier patch, which this one lacks
 
     def kinds(self, *judgements: str) -> list[ChangeKind]:
@@ -44,7 +44,7 @@ def result_of(referee: Referee, step: str, progress: SweepProgress, subject: Sub
         result.mended = _mended(result.runs, progress, earlier, behaviour)
         result.behaviour = _if_reached(result.runs, behaviour, subject)
     except (CannotRun, Unusable) as why:
-        result.why_not = str(why)
+        result.failure = why
     return result
 
 
