@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import filecmp
+import functools
 import os
+from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,6 +22,7 @@ BY_PRODUCT = "a database or a log"
 SUITE_OUTPUT = "the unchanged suite writes it"
 LOCK_FILE = "any cargo command writes it"
 USERS_WORK = "the change took back the user's own work"
+IGNORED_TWIN = "it repeats an ignored file of the user's"
 _SQLITE = b"SQLite format 3\0"
 
 
@@ -42,7 +46,7 @@ def take(snapshots: Snapshots, copy: Path, include: Collection[str] = (), suite_
     paths = _touched(snapshots, slot, top, notes["lent"], notes["links"])
     before = notes["snapshot"]
     wanted = {os.path.normpath(path) for path in include}
-    outputs = _Outputs(snapshots, before, copy, suite_output)
+    outputs = _Outputs(snapshots, before, copy, suite_output, notes["lent"])
     reasons = {path: outputs.reason_for(path) for path in paths if not lies_in(path, wanted)}
     left_out = {path: reason for path, reason in reasons.items() if reason}
     after = snapshots.edited(before, snapshots.objects.read_files(copy, {*paths} - {*left_out}))
@@ -93,10 +97,13 @@ def _is_mended_link(path: Path, mended: dict[str, str]) -> bool:
 
 
 class _Outputs:
-    """Knows the files that programs write merely by running."""
+    """Knows the files that programs write merely by running, and backups of the files that a copy was `lent`."""
 
-    def __init__(self, snapshots: Snapshots, before: str, copy: Path, suite_output: Collection[str]) -> None:
+    def __init__(
+        self, snapshots: Snapshots, before: str, copy: Path, suite_output: Collection[str], lent: Collection[str]
+    ) -> None:
         self._copy = copy
+        self._lent = [top / path for path in lent for top in (snapshots.top, _top_of(snapshots, copy))]
         self._suite_output = set(suite_output)
         self._files = {path.removeprefix(snapshots.prefix) for path in snapshots.objects.files_of(before)}
         # In a folder that the suite makes, its files may have other names each time.
@@ -111,7 +118,22 @@ class _Outputs:
             return SUITE_OUTPUT
         if os.path.basename(path) == "Cargo.lock" and path not in self._files:
             return LOCK_FILE
+        if path not in self._files and self._repeats_a_lent_file(self._copy / path):
+            return IGNORED_TWIN
         return None
+
+    def _repeats_a_lent_file(self, file: Path) -> bool:
+        """A backup such as `.env.bak` may well not be ignored, and would take the user's secrets into the patch."""
+        if file.is_symlink() or not file.is_file() or not file.stat().st_size:
+            return False
+        return any(filecmp.cmp(file, lent, shallow=False) for lent in self._lent_by_size[file.stat().st_size])
+
+    @functools.cached_property
+    def _lent_by_size(self) -> defaultdict[int, list[Path]]:
+        by_size = defaultdict(list)
+        for file in filter(Path.is_file, self._lent):
+            by_size[file.stat().st_size].append(file)
+        return by_size
 
     @staticmethod
     def _is_sqlite(file: Path) -> bool:

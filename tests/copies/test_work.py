@@ -102,3 +102,10 @@ def test_deleting_the_users_untracked_file_is_work_only_if_it_is_named(busy):
     sh(busy.copy().path, "rm notes.txt && echo fixed > calc.py")
     assert patch_of(busy, include=["calc.py"]) == {"calc.py": b"fixed\n"}
     assert patch_of(busy, include=["notes.txt"]) == {"calc.py": b"fixed\n", "notes.txt": None}
+
+
+def test_a_backup_of_an_included_file_stays_out_of_the_patch(busy):
+    busy.write({".env": f"KEY=secret\nDB={busy.root}/dev.db\n"})
+    sh(busy.copy(include=[".env"]).path, "cp .env .env.bak && echo KEY= > .env.example")
+    assert patch_of(busy) == {".env.example": b"KEY=\n"}
+    assert busy.work().left_out == {".env.bak": work.IGNORED_TWIN}
