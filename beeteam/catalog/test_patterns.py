@@ -8,6 +8,8 @@ NAME = "<tests>"
 # `owns` ignores letter case, so a pattern such as `*IT.java` would also take Audit.java.
 _BY_LANGUAGE = {
     "any": "test/ tests/ Tests/ spec/ e2e/ testdata/ test_*.* *_test.* *_tests.* *_unittest.* *.test.* *.feature",
+    "data": """test_data/ test-data/ test_fixtures/ test-fixtures/ *.golden *.approved.* /fixtures/**/*.txt
+        /fixtures/**/*.json /fixtures/**/*.csv /fixtures/**/*.xml /fixtures/**/*.yml /fixtures/**/*.yaml""",
     "JavaScript": """__tests__/ __mocks__/ __snapshots__/ __fixtures__/ cypress/ *.cy.* *.test-d.ts *.snap
         *.spec.[jt]s *.spec.[cm][jt]s *.spec.[jt]sx *-spec.[jt]s spec.js test.[jt]s test.[cm][jt]s test.[jt]sx
         tests.[jt]s test-*.[jt]s test-*.[cm]js *-test.[jt]s *-test.[cm]js""",

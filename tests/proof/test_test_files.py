@@ -15,8 +15,9 @@ PACKAGE = '{"version": "1", "scripts": {"test": "npm run unit", "unit": "jest", 
 
 TESTS = """test.js lib/test.ts test-parse.mjs app/test/a.e2e-spec.ts src/a.spec.tsx index.test-d.ts app/tests.py
     src/parser/tests.rs src/jvmTest/kotlin/A.kt src/it/java/ShopIT.java Shop/CartTests.swift Shop.UnitTests/A.cs
-    spec/a_spec.rb t/a.t features/pay.feature src/a_test.cc""".split()  # noqa: SIM905
+    spec/a_spec.rb t/a.t features/pay.feature src/a_test.cc fixtures/in/a.json cli/help.golden""".split()  # noqa: SIM905
 SOURCE = ["openapi.spec.yaml", "src/main/java/Audit.java", "src/testing.py", "src/latest/a.js", "contests/a.js"]
+SOURCE += ["fixtures/models.py", "shop/fixtures/countries.json"]
 
 
 def test_the_develop_team_s_test_writer_owns_just_what_counts_as_a_test():
