@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from beeteam.engine.actions.feedback import describe
-from beeteam.engine.referee import losses, old_tests, overlays, suites, trials
+from beeteam.engine.referee import losses, old_tests, other_suites, overlays, suites, trials
 from beeteam.engine.referee.running import Referee
 from beeteam.errors import CannotRun
 from beeteam.proof import check_files, edited_tests, layout
@@ -163,12 +163,15 @@ def try_suite(referee: Referee, base: str, candidate: Candidate, patched: str, r
     """Holds the patch, with its tests, to the suite."""
     candidate.with_tests = patched
     candidate.why_not = ""
-    if not referee.settings.suite:
-        return
     try:
+        referee = other_suites.added_to(referee, base, patched)
+        if not referee.settings.suite:
+            return
         suite = losses.judge(referee, base, patched, red)
         if suite.green and not candidate.mends_tests:
             suite = _with_old_tests(referee, base, candidate, suite)
+        if suite.green:
+            suite = old_tests.hidden_by_harness(referee, base, patched) or suite
     except CannotRun as why:
         candidate.why_not = str(why)
         candidate.unrunnable = True

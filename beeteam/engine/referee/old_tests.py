@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Collection, Mapping
 
-from beeteam.engine.referee import losses, overlays, suites
+from beeteam.engine.referee import harness, losses, overlays, suites
 from beeteam.engine.referee.running import Referee
 from beeteam.proof import edited_tests, layout
 from beeteam.proof.edited_tests import Edit
+from beeteam.proof.test_files import is_runner_file
 from beeteam.report.proof import ChangedTest, SuiteResult
 from beeteam.text import printable
 
@@ -23,9 +24,26 @@ def restored(referee: Referee, base: str, changed: str, paths: Collection[str]) 
 def on_new_code(referee: Referee, base: str, changed: str, suite: SuiteResult) -> SuiteResult | None:
     """Runs the tests as they were on the changed code, unless the change's own run, `suite`, tells enough."""
     edits = edited_tests.between(referee.snapshots, base, changed)
-    if any(map(edited_tests.rewrites_tests, edits.values())) or _may_hide_a_loss(referee, base, edits, suite):
+    may_alter_old_tests = any(map(edited_tests.rewrites_tests, edits.values())) or any(map(is_runner_file, edits))
+    if may_alter_old_tests or _may_hide_a_loss(referee, base, edits, suite):
         return losses.compare(referee, base, restored(referee, base, changed, edits))
     return None
+
+
+def hidden_by_harness(referee: Referee, base: str, changed: str) -> SuiteResult | None:
+    """Returns the old tests' run on the changed code, if it loses what the change's edits to how they run conceal."""
+    paths = harness.edited(referee, base, changed)
+    if not paths:
+        return None
+    with_old_tests = restored(referee, base, changed, edited_tests.between(referee.snapshots, base, changed))
+    as_it_was = losses.compare(referee, base, referee.snapshots.overlay(with_old_tests, base, paths))
+    if as_it_was.green:
+        return None
+    as_edited = losses.compare(referee, base, with_old_tests)
+    if not as_edited.green and set(as_it_was.lost) <= set(as_edited.lost):
+        return None
+    as_it_was.reason += f" (with {', '.join(paths)} unchanged; mend the code, and leave the suite as strict as it was)"
+    return as_it_was
 
 
 def _may_hide_a_loss(referee: Referee, base: str, edits: Mapping[str, Edit], suite: SuiteResult) -> bool:

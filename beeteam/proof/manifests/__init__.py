@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import shlex
+from collections.abc import Iterable
 from pathlib import Path
 
 from beeteam.copies import stacks
@@ -27,6 +28,14 @@ _FIXED = {
     "*.csproj": ("dotnet test", "", "dotnet build"),
     "Package.swift": ("swift test", "", "swift build"),
 }
+_FIXED_BY_LANGUAGE = {
+    "Rust": ("Cargo.toml",),
+    "Go": ("go.mod",),
+    "JVM": ("mvnw", "pom.xml", "gradlew", "build.gradle*", "settings.gradle*"),
+    "Elixir": ("mix.exs",),
+    ".NET": ("*.sln", "*.csproj"),
+    "Swift": ("Package.swift",),
+}
 _MANIFESTS = (*python.MANIFESTS, *_FIXED, "package.json", "Gemfile", "composer.json", "*[Mm]akefile")
 _ALL_MANIFESTS = (*_MANIFESTS, *stacks.MANIFESTS, "Makefile", "makefile", "GNUmakefile")
 
@@ -40,8 +49,15 @@ def nearest_command(root: Path, here: Path, gate: str) -> str:
             continue
         command = command_for(folder, gate, root)
         if command:
-            return f"cd {shlex.quote(str(folder.relative_to(root)))} && {command}"
+            return from_root(root, folder, command)
     return command_for(root, gate)
+
+
+def from_root(root: Path, folder: Path, command: str) -> str:
+    """Returns the line that runs a command of that folder from `root`."""
+    if folder == root:
+        return command
+    return f"cd {shlex.quote(str(folder.relative_to(root)))} && {command}"
 
 
 def _is_package(folder: Path) -> bool:
@@ -58,9 +74,7 @@ def command_for(root: Path, gate: str, top: Path | None = None) -> str:
     if gate not in _GATES:
         return ""
     try:
-        above = [root]
-        if top:
-            above += [folder for folder in root.parents if folder.is_relative_to(top)]
+        above = _up_to(root, top or root)
         of_node = node.command(root, gate, above)
         if of_node:
             return of_node
@@ -68,6 +82,26 @@ def command_for(root: Path, gate: str, top: Path | None = None) -> str:
         return python.command(root, gate, above, is_other_stack=bool(other)) or other
     except (OSError, ValueError, RecursionError):
         return ""
+
+
+def suites_by_language(folder: Path, top: Path) -> dict[str, str]:
+    """Returns the test command of each language for which the folder has a readable manifest that gives one."""
+    above = _up_to(folder, top)
+    try:
+        suites = {
+            "JavaScript": node.command(folder, "tests", above),
+            "Python": python.command(folder, "tests", above, is_other_stack=True),
+            "Ruby": _ruby(folder, "tests"),
+            "PHP": _php(folder, "tests"),
+            **{language: _fixed(folder, "tests", names) for language, names in _FIXED_BY_LANGUAGE.items()},
+        }
+    except (OSError, ValueError, RecursionError):
+        return {}
+    return {language: command for language, command in suites.items() if command}
+
+
+def _up_to(folder: Path, top: Path) -> list[Path]:
+    return [folder, *(parent for parent in folder.parents if parent.is_relative_to(top))]
 
 
 def is_manifest(path: str) -> bool:
@@ -83,10 +117,10 @@ def interpreter(root: Path) -> str | None:
     return words
 
 
-def _fixed(root: Path, gate: str) -> str:
-    for name, commands in _FIXED.items():
+def _fixed(root: Path, gate: str, names: Iterable[str] = _FIXED) -> str:
+    for name in names:
         if any(root.glob(name)):
-            return commands[_GATES.index(gate)]
+            return _FIXED[name][_GATES.index(gate)]
     return ""
 
 

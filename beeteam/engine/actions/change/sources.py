@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 from collections.abc import Mapping, Sequence
 
+from beeteam.engine.referee import harness
 from beeteam.engine.states import States
 from beeteam.proof import edited_tests, inline_tests, layout, manifests, parts
 from beeteam.proof.change.noticing import SourcePart
@@ -26,8 +27,9 @@ class Sources:
 
     @functools.cached_property
     def only_tests(self) -> str:
-        """Returns the base with the change's tests, and nothing else of it."""
-        state = self._snapshots.overlay(self.base, self.candidate, filter(self._is_test, self.edits))
+        """Returns the base with the change's tests and their runner's config, and nothing else of it."""
+        config = harness.edited_config(self._snapshots, self.base, self.candidate)
+        state = self._snapshots.overlay(self.base, self.candidate, [*filter(self._is_test, self.edits), *config])
         beside_code = {
             path: inline_tests.laid_over(path, self._text(self.base, path), self._text(self.candidate, path))
             for path in self.edits

@@ -1,0 +1,49 @@
+"""Which suites a change bears on, in a project with several languages or packages."""
+
+import subprocess
+
+import pytest
+
+from beeteam.proof.manifests import packages
+
+NODE = {"package.json": '{"scripts": {"test": "jest"}}', "a.test.js": ""}
+PYTHON = {"pytest.ini": "", "tests/test_a.py": ""}
+PYTEST = "python3 -m pytest"
+
+
+def under(folder, files):
+    return {f"{folder}/{path}": text for path, text in files.items()}
+
+
+@pytest.mark.parametrize(
+    ("files", "suite", "changed", "lines"),
+    [
+        ({**NODE, **PYTHON}, "npm test", "app.py", [PYTEST]),
+        ({**NODE, **PYTHON}, "npm test", "views/page.html", [PYTEST]),
+        ({**NODE, **PYTHON}, "npm test", "app.js", []),
+        ({**NODE, **PYTHON}, "npm test", "README.md", []),
+        ({**NODE, "pytest.ini": ""}, "npm test", "tool.py", []),
+        ({**PYTHON, **under("web ui", NODE)}, PYTEST, "web ui/src/app.ts", ["cd 'web ui' && npm test"]),
+        ({**PYTHON, **under("web", NODE)}, PYTEST, "app.py", []),
+        ({**under("api", PYTHON), **under("web", NODE)}, "", "api/app.py", [f"cd api && {PYTEST}"]),
+        ({**NODE, **under("packages/a", NODE)}, "npm test", "packages/a/app.js", []),
+        ({**NODE, **under("packages/a", NODE)}, "cd packages/a && npm test", "packages/a/app.js", []),
+        ({**under("a", NODE), **under("b", NODE)}, "cd a && npm test", "b/app.js", ["cd b && npm test"]),
+        ({**PYTHON, **under("tests/sample", NODE)}, PYTEST, "tests/sample/app.js", []),
+        ({**PYTHON, **under("examples/a", NODE)}, PYTEST, "examples/a/app.js", []),
+        ({**NODE, "go.mod": "", "a_test.go": ""}, "npm test", "a.go", ["go test ./..."]),
+        ({**PYTHON, "Cargo.toml": "", "src/lib.rs": "fn f() {}"}, PYTEST, "src/lib.rs", []),
+    ],
+)
+def test_a_changed_file_brings_the_suite_of_its_own_package(tmp_path, files, suite, changed, lines):
+    for path, text in files.items():
+        (tmp_path / path).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / path).write_text(text)
+    assert [package.line for package in packages.beyond(suite, tmp_path, [changed])] == lines
+
+
+@pytest.mark.parametrize(("first", "code"), [("true", 0), ("false", 1)])
+def test_each_joined_suite_runs_from_the_root_and_any_failure_counts(tmp_path, first, code):
+    line = packages.joined([f"cd / && {first}", "touch ran"])
+    assert subprocess.run(line, shell=True, cwd=tmp_path).returncode == code
+    assert (tmp_path / "ran").exists()
