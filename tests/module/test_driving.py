@@ -34,6 +34,15 @@ def test_a_refused_handoff_is_the_error_of_its_call(desk, module):
     assert desk.states()["investigate"] == "running"
 
 
+def test_an_answer_to_an_order_of_an_earlier_run_is_ignored(desk, module):
+    relay = module(ONE_STEP)
+    relay.next("spawn")
+    relay.report(on="done", id=9999, value=[])
+    relay.hand_off("bee-debugger", bills.handoff())
+    relay.wait(lambda: relay.has_ended)
+    assert desk.status()["result"] == "success"
+
+
 def test_an_agent_that_is_no_worker_cannot_hand_off(desk, module):
     relay = module(DEBUG)
     relay.agents["stranger"] = {"id": "id-stranger", "type": "Explore", "status": "running"}

@@ -127,7 +127,9 @@ class ModuleDriver(Transcripts):
         if report["on"] == "error":
             raise report["error"]
         if report["on"] == "done":
-            self._awaited.pop(report["id"])(live, report)
+            then = self._awaited.pop(report["id"], None)
+            if then:  # A late answer may be meant for the run that this process drove before.
+                then(live, report)
         elif report["on"] == "input":
             if live.run.paused and live.run.resumes_on_input:
                 live.record(Resumed())
