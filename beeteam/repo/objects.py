@@ -20,6 +20,7 @@ from beeteam.repo.repository import FILE, LINK, PROGRAM, QUIETLY, Entry, parse_t
 from beeteam.store import files
 
 LARGE_BYTES = 1 << 20
+_REMEMBERED_BYTES = 1 << 16
 # With these core settings, git never holds a large file in memory.
 STREAMING = (f"bigFileThreshold={LARGE_BYTES}", "packedGitWindowSize=8m", "packedGitLimit=32m")
 _VERBATIM = b"* -text !eol !filter !ident !working-tree-encoding !diff\n"
@@ -33,6 +34,8 @@ class Objects:
 
     def __init__(self, path: Path, object_format: str) -> None:
         self.path = path
+        # Objects never change, and one verdict asks for the same ones hundreds of times.
+        self._small_contents: dict[str, bytes] = {}
         self._differences: dict[tuple[str, str], dict[str, tuple[Entry | None, Entry | None]]] = {}
         path.mkdir(parents=True, exist_ok=True)
         with files.Lock(path):
@@ -122,7 +125,13 @@ class Objects:
         return {row[0]: int(row[2]) for row in rows if len(row) == 3}
 
     def read(self, blob: str) -> bytes:
-        return self.run("cat-file", "blob", blob)
+        """Returns the content of a blob, which is named by its id or as TREE:PATH."""
+        if blob in self._small_contents:
+            return self._small_contents[blob]
+        content = self.run("cat-file", "blob", blob)
+        if len(content) <= _REMEMBERED_BYTES:
+            self._small_contents[blob] = content
+        return content
 
     def read_small(self, blobs: Iterable[str], max_bytes: int) -> dict[str, bytes]:
         """Returns the content of each of the blobs that can be read and is within the limit."""
@@ -147,7 +156,7 @@ class Objects:
 
     def differences(self, a: str, b: str) -> dict[str, tuple[Entry | None, Entry | None]]:
         """Returns each path that differs, with its entry in both trees."""
-        if (a, b) not in self._differences:  # Trees never change, and one verdict asks about the same pairs often.
+        if (a, b) not in self._differences:
             self._differences[a, b] = parse_differences(self.run("diff-tree", "-r", "-z", "--no-renames", a, b))
         return dict(self._differences[a, b])
 

@@ -8,7 +8,7 @@ read, compared and changed.
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path, PurePosixPath
 
@@ -35,6 +35,7 @@ class Snapshots:
         self.prefix = "".join(f"{part}/" for part in self.root.relative_to(self.top).parts)
         object_format = self.repository.object_format() if self.repository else "sha1"
         self.objects = Objects(store.resolve(), object_format)
+        self._edited: dict[Hashable, str] = {}  # by the snapshot and its new entries
 
     def take(self) -> str:
         """Returns a snapshot of the working tree as it is now, without ignored files and litter."""
@@ -102,11 +103,17 @@ class Snapshots:
         """Returns the snapshot with those entries, where None deletes."""
         if not entries:
             return snapshot
+        edit = (snapshot, tuple(entries.items()))
+        if edit not in self._edited:  # One verdict lays the same tests over the same code hundreds of times.
+            self._edited[edit] = self._store_edited(snapshot, entries)
+        return self._note_head(self._edited[edit], self.head(snapshot))
+
+    def _store_edited(self, snapshot: str, entries: Mapping[str, Entry | None]) -> str:
         tree = self.objects.tree({self.prefix + path: entry for path, entry in entries.items()}, onto=snapshot)
         pairs = self.objects.differences(snapshot, tree).values()
         self.objects.keep([old.blob for old, _ in pairs if old])
         self.objects.pin(entry.blob for pair in pairs for entry in pair if entry)
-        return self._note_head(tree, self.head(snapshot))
+        return tree
 
     def with_large_files(self, snapshot: str) -> str:
         """Returns the snapshot's tree, with the user's present version of each file that the store has dropped."""
