@@ -10,9 +10,15 @@ from beeteam.store import consents
 
 
 @pytest.fixture(autouse=True)
-def _own_pytest_options(monkeypatch):
-    """Some tests run pytest, and must not pass on the options of this one."""
+def _own_pytest_options(monkeypatch, inner_temporary_root):
+    """Some tests run pytest. It must not get the options of this one, nor clear away what earlier sessions left."""
     monkeypatch.delenv("PYTEST_ADDOPTS", raising=False)
+    monkeypatch.setenv("PYTEST_DEBUG_TEMPROOT", str(inner_temporary_root))
+
+
+@pytest.fixture(scope="session")
+def inner_temporary_root(tmp_path_factory):
+    return tmp_path_factory.mktemp("inner")
 
 
 @pytest.fixture(scope="session")
