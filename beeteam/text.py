@@ -33,6 +33,11 @@ def one_line(text: str, limit: int = 0) -> str:
     return line
 
 
+def indentation(line: str | bytes) -> int:
+    """Returns how many characters of white space the line starts with."""
+    return len(line) - len(line.lstrip())
+
+
 def excerpt(output: str, limit: int) -> str:
     """Returns the first and the last lines of a long output, whole. A failing input may stand at either end."""
     if len(output) <= limit:

@@ -59,6 +59,7 @@ class Referee:
                 if commit and not git.commit_id(root, commit):
                     projects.fetch(case, commit, root)
         self._snapshots = Snapshots(root, self._place / "snapshots")
+        self._patched: dict[bytes, Patched] = {}
         self.start = self.at(case.commit)
 
     def at(self, commit: str) -> str:
@@ -67,6 +68,11 @@ class Referee:
 
     def patched(self, patch: bytes) -> Patched:
         """Applies the patch to the case's commit. Raises Refusal if it does not apply."""
+        if patch not in self._patched:
+            self._patched[patch] = self._apply(patch)
+        return self._patched[patch]
+
+    def _apply(self, patch: bytes) -> Patched:
         with self._copy(self.start) as copy:
             try:
                 git.run(copy.path, "apply", "--whitespace=nowarn", "-", stdin=patch)

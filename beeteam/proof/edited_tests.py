@@ -11,6 +11,7 @@ from pathlib import PurePosixPath
 from beeteam.proof import inline_tests, layout
 from beeteam.proof.results import NamedResult
 from beeteam.repo.snapshots import Snapshots
+from beeteam.text import indentation
 
 _IMPORT = re.compile(r"\s*(?:import |from \S+ import |use \S.*;\s*$|(?:const|let|var) .* = require\([^()]*\);?\s*$)")
 _PREAMBLE = re.compile(r"\s*(?:@|#|//)")
@@ -148,18 +149,14 @@ def _may_remove_a_case(edit: Edit, hunk: Hunk, names: list[str]) -> bool:
 
 def _enclosing_test(edit: Edit, hunk: Hunk) -> str | None:
     """Returns the line that declares the test in whose body the hunk starts, going by indentation."""
-    depth = _indent(hunk.old[0])
+    depth = indentation(hunk.old[0])
     above = [line for number, line in _lines(edit.before).items() if number < hunk.line]
     for line in reversed(above):
-        if _indent(line) < depth:
-            depth = _indent(line)
+        if indentation(line) < depth:
+            depth = indentation(line)
             if _TEST_FUNCTION.match(line):
                 return line
     return None
-
-
-def _indent(line: str) -> int:
-    return len(line) - len(line.lstrip())
 
 
 def _lines(text: str) -> dict[int, str]:

@@ -9,6 +9,7 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from beeteam.proof import meaning
+from beeteam.text import indentation
 
 _PROSE = {".md", ".mdx", ".rst", ".adoc"}
 _PROSE_NAMES = {"changelog", "changes", "history", "news", "readme", "authors", "license"}
@@ -90,11 +91,7 @@ def _opens_a_declaration(lines: list[bytes], start: int, position: int) -> bool:
     if lines[position - 1].strip() or not _DECLARATION.match(lines[position]):
         return False
     above = [line for line in lines[start:position] if line.strip()]
-    if not above or _indent(lines[position]) > min(map(_indent, above)):
+    if not above or indentation(lines[position]) > min(map(indentation, above)):
         return False
     text = b"".join(above)
     return all(text.count(opening) == text.count(closing) for opening, closing in (b"{}", b"()", b"[]"))
-
-
-def _indent(line: bytes) -> int:
-    return len(line) - len(line.lstrip())

@@ -13,6 +13,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
+from beeteam.text import indentation
+
 _MOST_TRAPS = 2
 _MOST_SWAPS = 3
 _THROW = 'if ({}) throw new Error("spoiled"); '
@@ -54,10 +56,6 @@ def spoil(path: str, text: str, numbers: Sequence[int]) -> list[Spoiled]:
 
 def _with_row(rows: Sequence[str], number: int, row: str) -> str:
     return "".join([*rows[: number - 1], row, *rows[number:]])
-
-
-def _indent(row: str) -> str:
-    return row[: len(row) - len(row.lstrip())]
 
 
 def _python_traps(rows: Sequence[str], numbers: Sequence[int]) -> Iterator[Spoiled]:
@@ -104,8 +102,8 @@ def _traps(trap: str | None, rows: Sequence[str], numbers: Sequence[int]) -> Ite
         row = rows[number - 1]
         if row.rstrip().endswith("{") and "(" in row:
             column = len(row.rstrip())
-        elif _indent(row) and re.match(r"\s*[\w$(\[]", row):
-            column = len(_indent(row))
+        elif indentation(row) and re.match(r"\s*[\w$(\[]", row):
+            column = indentation(row)
         else:
             continue
         armed = _with_row(rows, number, row[:column] + trap.format("true") + row[column:])
