@@ -3,7 +3,7 @@
 import subprocess
 
 import pytest
-from fixing import RUNNER, challenge, changed, check, ready, report, start, unit_test, workdir
+from fixing import RUNNER, challenge, changed, check, ready, report, start, unit_test, workdir, write
 from lab import bills
 
 from beeteam.errors import Refusal
@@ -181,7 +181,8 @@ def test_bugs_that_add_their_tests_to_the_same_file_do_not_conflict(desk):
 
 def test_each_bug_has_its_own_sweep_and_the_report_adds_them_up(desk):
     command = f"{RUNNER} sweep.py"
-    script = "import json, limits\nprint(json.dumps({'input': 'x', 'output': 0, 'ok': {'is two': limits.%s == 2}}))\n"
+    line = "{'input': 'x', 'output': LOW + HIGH, 'ok': {'is two': %s == 2}}"
+    script = f"import json\nfrom limits import *\nprint(json.dumps({line}))\n"
     start(desk, task="#12 #15")
     for bug, name in ((12, "LOW"), (15, "HIGH")):
         mend(desk, f"solve.{bug}", name)
@@ -190,3 +191,24 @@ def test_each_bug_has_its_own_sweep_and_the_report_adds_them_up(desk):
         assert desk.submit(f"challenge.{bug}", handoff).code == 0
     behaviour = report(desk)["proof"]["behaviour"]
     assert (behaviour["inputs"], behaviour["fixed"], "sweep.py" in report(desk)["proof"]["diff"]) == (2, 2, False)
+    assert [kind["example"]["after"] for kind in behaviour["kinds"]] == ["4", "4"]  # Each patch alone gives 3.
+
+
+SWEEP_OF_BOTH = """import json
+from limits import *
+print(json.dumps({"input": "a", "output": 0, "ok": {"held before": LOW + HIGH < 4}}))
+print(json.dumps({"input": "b", "output": 0, "ok": {"holds with its own patch": LOW > HIGH}}))
+"""
+
+
+def test_a_line_that_only_the_patches_together_get_wrong_is_a_conflict(desk):
+    start(desk, task="#12 #15")
+    mend(desk, "solve.15", "HIGH")
+    challenge(desk, step="challenge.15")
+    mend(desk, "solve.12", "LOW")
+    write(desk, "challenge.12", {"sweep.py": SWEEP_OF_BOTH})
+    sweep = {"command": f"{RUNNER} sweep.py"}
+    desk.submit("challenge.12", {"status": "done", "summary": "Swept.", "findings": [], "sweep": sweep})
+    assert ready(desk) == ["solve.15"]
+    brief = desk.cli("brief", "solve.15").out
+    assert (brief.count('breaks "held before"'), brief.count('breaks "holds with its own patch"')) == (1, 1)

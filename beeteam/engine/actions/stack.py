@@ -6,7 +6,7 @@ from typing import NamedTuple, Optional
 
 from pydantic import BaseModel
 
-from beeteam.engine.actions import claim_proof, patch_proof
+from beeteam.engine.actions import claim_proof, patch_proof, stack_sweeps
 from beeteam.engine.actions.done import Done
 from beeteam.engine.actions.feedback import describe, with_output
 from beeteam.engine.actions.patch_proof import Candidate, Reproduction
@@ -14,6 +14,7 @@ from beeteam.engine.actions.verdict import LaneVerdict, final_verdict
 from beeteam.engine.referee import losses, trials
 from beeteam.engine.referee.running import Referee
 from beeteam.proof import checks, layout
+from beeteam.proof.sweep.behaviour import Behaviour, total
 from beeteam.proof.trials import Trial
 from beeteam.repo.merging import merge_lines
 from beeteam.repo.snapshots import Conflict
@@ -22,7 +23,7 @@ from beeteam.run.claims import Claim
 from beeteam.run.events.proof import Rebased
 from beeteam.run.flow import repeats
 from beeteam.store import side_files
-from beeteam.text import count, fenced
+from beeteam.text import count, fenced, one_line
 
 _MAX_DIFF = 6000
 
@@ -40,6 +41,8 @@ class Stacked(BaseModel):
     covered: list[str] = []  # the lanes whose bug another lane's patch mends
     conflicts: dict[str, str] = {}  # why, by lane
     suite: Optional[SuiteResult] = None
+    behaviour: Optional[Behaviour] = None  # what the sweeps of the mended bugs show about the whole
+    unswept: list[str] = []
 
 
 STACKED = side_files.for_model("proof/stack", Stacked)
@@ -53,12 +56,13 @@ def run(referee: Referee) -> Done:
     layers = stack.build()
     top = layers[-1].after if layers else referee.start
     # Two issues may well describe one bug.
-    covered = [lane for lane in stack.left_out if layers and stack.failing_check([lane], top) is None]
+    covered = [lane for lane in stack.left_out if layers and stack.objection([lane], top) is None]
     conflicts = {lane: why for lane, why in stack.left_out.items() if lane not in covered}
     going_back = [
         lane for lane in conflicts if repeats.may_come_back(referee.run, referee.run.steps[proved[lane].solver])
     ]
     stacked = Stacked(layers=layers, covered=covered, conflicts=conflicts, suite=stack.suite)
+    _add_behaviour(referee, proved, stacked, top)
     summary = f"{count(len(layers), 'patch', 'patches')} proved together"
     if conflicts:
         summary += f", {len(conflicts)} in conflict"
@@ -69,6 +73,17 @@ def run(referee: Referee) -> Done:
         events=[Rebased(lane, top) for lane in going_back],
         saved={STACKED: stacked},
     )
+
+
+def _add_behaviour(referee: Referee, proved: dict[str, LaneVerdict], stacked: Stacked, top: str) -> None:
+    lanes = [*(layer.lane for layer in stacked.layers), *stacked.covered]
+    results = [result for lane in lanes for result in stack_sweeps.of_lane(referee, lane, proved[lane], top)]
+    stacked.behaviour = total([result.behaviour for result in results if result.behaviour])
+    stacked.unswept = [
+        f"The sweep of {result.step} counts for nothing: {one_line(str(result.failure), 500).rstrip('.')}."
+        for result in results
+        if result.failure
+    ]
 
 
 class _Stack:
@@ -122,7 +137,7 @@ class _Stack:
         """Returns why these layers do not hold together, or None if they do."""
         top = layers[-1].after
         lanes = [layer.lane for layer in layers]
-        why = self.failing_check(lanes, top)
+        why = self.objection(lanes, top)
         if why is not None:
             return why
         if not self.referee.settings.suite:
@@ -134,14 +149,14 @@ class _Stack:
         shown = self.suite.failures or self.suite.output
         return with_output(f"With all patches, the suite is not green: {self.suite.reason}", shown)
 
-    def failing_check(self, lanes: list[str], top: str) -> str | None:
-        """Returns what the first of the lanes' checks to fail on `top` does, or None if all pass."""
+    def objection(self, lanes: list[str], top: str) -> str | None:
+        """Returns the first thing that a check or a sweep holds against `top` as the mend of these lanes, or None."""
         for lane in lanes:
             for claim in self._passed(lane):
                 trial = self._trial(lane, claim, top)
                 if trial.outcome != "passes":
                     return with_output(describe(claim, trial, "With all patches"), trial.output)
-        return None
+        return stack_sweeps.fault(self.referee, self.proved, lanes, top)
 
     def _trial(self, lane: str, claim: Claim, top: str) -> Trial:
         """Holds the whole to the goal that the lane's own patch had to reach."""

@@ -14,7 +14,7 @@ from beeteam.engine.finishing import change_proof, follow_ups, stored_patch
 from beeteam.engine.states import States
 from beeteam.engine.transaction import LiveRun
 from beeteam.evidence.handoff import Handoff
-from beeteam.proof.sweep.behaviour import Behaviour, total
+from beeteam.proof.sweep.behaviour import Behaviour
 from beeteam.report.proof import Bug, CheckResult, FindingResult, Proof
 from beeteam.store import files, side_files
 from beeteam.text import one_line
@@ -101,14 +101,12 @@ def _of_many(live: LiveRun, verdicts: Mapping[str, LaneVerdict], handoffs: Mappi
     if _has_step(live, "stack", "done"):
         stacked = stack.STACKED.read(live.folder) or stacked
     in_patch = [layer.lane for layer in stacked.layers]
-    proof = Proof()
+    proof = Proof(behaviour=stacked.behaviour, unswept=stacked.unswept)
     if stacked.suite and in_patch:
         proof.suites = [stacked.suite]
     for lane, verdict in verdicts.items():
         proof.bugs.append(_bug(live, lane, verdict, stacked, _cause(live, lane, verdict, handoffs)))
         _add_lane(proof, verdict.proof, is_in_patch=lane in in_patch)
-    swept = (verdicts[lane].proof.behaviour for lane in in_patch)
-    proof.behaviour = total([behaviour for behaviour in swept if behaviour])
     fixed = sum(bug.state == "proved" for bug in proof.bugs)
     if fixed:
         proof.state = "proved"
@@ -158,7 +156,6 @@ def _add_lane(proof: Proof, of_lane: Proof, *, is_in_patch: bool) -> None:
     proof.checks += of_lane.checks
     proof.open += of_lane.open
     proof.declined += of_lane.declined
-    proof.unswept += of_lane.unswept
     if is_in_patch:
         proof.lints += [lint for lint in of_lane.lints if lint not in proof.lints]
         proof.changed_tests += of_lane.changed_tests
