@@ -7,3 +7,7 @@ class Refusal(Exception):
 
 class CannotRun(Exception):
     """Says why a command could not be run, which proves and refutes nothing."""
+
+
+class CopyNotReady(CannotRun):
+    """Says why a copy could not be made ready, so that no command at all can be run in it."""

@@ -43,3 +43,4 @@ class Scope:
     since: str = ""  # the run of the review that this one follows
     earlier: list[dict[str, Any]] = field(default_factory=list)  # its findings: {"finding": …, "files": {path: text}}
     description: str = ""  # what the change's author says of it
+    focus: str = ""  # the words of the task that name neither the change nor a path

@@ -7,7 +7,9 @@ from desk import said, spawns
 from lab import bills
 from lab.fixing import SUITE
 
-from beeteam.engine.referee import consent, sandbox
+from beeteam.engine.referee import consent, sandbox, suites
+from beeteam.engine.referee.running import Referee
+from beeteam.errors import CannotRun
 from beeteam.run.session import Session
 from beeteam.store import approvals, consents, runs
 
@@ -103,3 +105,32 @@ def test_the_consent_covers_a_check_that_no_rule_denies_or_asks_about(desk):
     assert consent.covers(folder, "sh check.sh")
     assert not consent.covers(folder, "true && curl localhost")
     assert not consent.covers(folder, "psql -l")
+
+
+def set_rules(desk, **rules):
+    (desk.home / ".claude").mkdir(exist_ok=True)
+    (desk.home / ".claude/settings.json").write_text(json.dumps({"permissions": rules}))
+
+
+def test_a_deny_rule_outweighs_an_approval_by_name_at_the_start_and_in_mid_run(desk):
+    approvals.approve(desk.project, SUITE)
+    set_rules(desk, deny=[f"Bash({SUITE})"])
+    refused = desk.start(bills.SYMPTOM, "--allow-command", SUITE, recipe="fix")
+    assert (refused.code, "Nothing was started. A deny rule" in refused.err) == (1, True)
+
+    assert desk.start().code == 0  # The debug team can do without the suite.
+    folder = runs.choose(desk.project)
+    referee = Referee(folder, folder.read())
+    with pytest.raises(CannotRun, match="A deny rule"):
+        suites.run(referee, referee.start)
+
+
+def test_under_an_ask_rule_an_approved_suite_is_asked_about_once_in_each_run(desk):
+    consents.save(desk.project, given=True)
+    approvals.approve(desk.project, SUITE)
+    set_rules(desk, ask=[f"Bash({SUITE})"])
+    assert "--allow-command" in desk.start(recipe="fix").err
+    found = desk.type(DEBUG)
+    assert not consent.covers(runs.choose(desk.project), SUITE)
+    answer(desk, found, Command="Allow")
+    assert consent.covers(runs.choose(desk.project), SUITE)

@@ -21,6 +21,7 @@ from beeteam.run.question import Question
 from beeteam.run.session import Session
 from beeteam.store import approvals, consents
 from beeteam.store.runs import RunFolder
+from beeteam.text import code_span, one_line
 
 ALLOW = "Allow"
 _STAYS_UNPROVED = "What it would show stays unproved."
@@ -34,13 +35,19 @@ FORK = Question(
 
 def allowed(live: LiveRun, command: str) -> bool:
     """Says whether the user has approved the command, for the project or for this run."""
-    return allowed_in(live.folder, command)
+    return allowed_in(live.folder, live.run.session, command)
 
 
-def allowed_in(folder: RunFolder, command: str) -> bool:
+def allowed_in(folder: RunFolder, session: Session, command: str) -> bool:
     """Says what `allowed` does, for a run that is not locked."""
-    literally = approvals.approved(folder.root, command) or approvals.approved(folder.path, command)
-    return literally or starts_with(command, approvals.prefixes(folder.path))
+    if approvals.approved(folder.path, command) or starts_with(command, approvals.prefixes(folder.path)):
+        return True
+    return _is_approved_for_project(folder.root, session, command)
+
+
+def _is_approved_for_project(root: Path, session: Session, command: str) -> bool:
+    """Under an ask rule, a yes holds only for the run in which it was given."""
+    return approvals.approved(root, command) and not _rule_on(root, UserRules(str(root), session.pid).ask, command)
 
 
 def covers(folder: RunFolder, command: str) -> bool:
@@ -48,23 +55,25 @@ def covers(folder: RunFolder, command: str) -> bool:
 
     The project's consent answers only what the client would have asked by default, so no rule may deny it or ask.
     """
-    if allowed_in(folder, command):
+    session = folder.read().session
+    if allowed_in(folder, session, command):
         return True
     if not consents.is_given(folder.root):
         return False
-    root = str(folder.root)
-    rules = UserRules(root, folder.read().session.pid)
-    return not permission_rules.first_hit([*rules.deny, *rules.ask], "Bash", {"command": command}, root, root)
+    rules = UserRules(str(folder.root), session.pid)
+    return not _rule_on(folder.root, [*rules.deny, *rules.ask], command)
 
 
-def is_denied(folder: RunFolder, command: str) -> bool:
-    """Says whether a deny rule of the user's covers the command.
+def denial(root: Path, session: Session, command: str) -> str | None:
+    """Returns a sentence on the user's deny rule that covers the command, or None. No approval outweighs it."""
+    rule = _rule_on(root, UserRules(str(root), session.pid).deny, command)
+    if not rule:
+        return None
+    return f"A deny rule in your Claude Code settings, {code_span(rule)}, covers {code_span(one_line(command, 200))}."
 
-    For a model's command or a linter, no approval outweighs that.
-    """
-    root = str(folder.root)
-    denials = UserRules(root, folder.read().session.pid).deny
-    return bool(permission_rules.first_hit(denials, "Bash", {"command": command}, root, root))
+
+def _rule_on(root: Path, rules: list[str], command: str) -> str:
+    return permission_rules.first_hit(rules, "Bash", {"command": command}, str(root), str(root))
 
 
 def starts_with(command: str, prefixes: Iterable[str]) -> bool:
@@ -92,17 +101,22 @@ def allow_for_run(run_folder: Path, request: Request) -> None:
     approvals.approve_prefixes(run_folder, request.allow_prefixes)
 
 
-def missing(root: Path, request: Request, commands: Iterable[str], *, can_ask: bool) -> list[str]:
-    """Returns the commands that the user must be asked about before a run starts. Refuses if no one can be."""
-    unapproved = [
-        command
-        for command in dict.fromkeys(filter(None, commands))
-        if not (command in request.allow_commands or starts_with(command, request.allow_prefixes))
-        and not approvals.approved(root, command)
-    ]
+def missing(root: Path, session: Session, request: Request, commands: Iterable[str], *, can_ask: bool) -> list[str]:
+    """Returns the commands that the user must be asked about before a run starts.
+
+    Refuses if no one can be asked, or if a rule denies one of the commands.
+    """
+    unapproved = []
+    for command in dict.fromkeys(filter(None, commands)):
+        denied = denial(root, session, command)
+        if denied:
+            raise Refusal(f"Nothing was started. {denied} Change that rule, or the command.")
+        is_allowed_by_flag = command in request.allow_commands or starts_with(command, request.allow_prefixes)
+        if not (is_allowed_by_flag or _is_approved_for_project(root, session, command)):
+            unapproved.append(command)
     if unapproved and not can_ask:
         raise Refusal(
-            "Nothing was started: this team runs commands that come from the repository. "
+            "Nothing was started: commands that come from the repository run only with your permission. "
             f"To allow them, add: {flags_for(unapproved)}"
         )
     return unapproved
@@ -147,5 +161,11 @@ def take_answer(live: LiveRun, asked: Question, answer: str) -> bool:
         live.record(CommandsDeclined(asked.commands))
         return False
     for command in asked.commands:
-        approvals.approve(live.root, command)
+        approve(live, command)
     return True
+
+
+def approve(live: LiveRun, command: str) -> None:
+    """Stores the user's yes to the command: for the project, and for this run, where it also answers an ask rule."""
+    approvals.approve(live.root, command)
+    approvals.approve(live.folder.path, command)

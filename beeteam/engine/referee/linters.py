@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from beeteam.copies.pool import Copy
-from beeteam.engine.referee import consent
 from beeteam.engine.referee.running import Referee
 from beeteam.errors import CannotRun
 from beeteam.names import SUITE
@@ -172,8 +171,6 @@ class _Linting:
         Raises CannotRun, and stores nothing, if the linter is not allowed, is missing or does not end.
         """
         self.referee.require_approval(self.linter.command, "It")
-        if consent.is_denied(self.referee.folder, self.linter.command):
-            raise CannotRun("One of your permission rules denies it.")
         key: list[object] = ["linter", state, dataclasses.astuple(self.linter), self.paths]
         return _Ran(*self.referee.once(key, lambda: self._run_in_copy(state)))
 

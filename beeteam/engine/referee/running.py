@@ -20,7 +20,7 @@ from beeteam.copies.pool import Copy, Needs, Pool
 from beeteam.copies.stacks import uv
 from beeteam.engine.referee import client_commands, consent, sandbox
 from beeteam.engine.states import States
-from beeteam.errors import CannotRun
+from beeteam.errors import CannotRun, CopyNotReady
 from beeteam.guard import turns
 from beeteam.proof import manifests
 from beeteam.proof.orders import Order
@@ -56,12 +56,17 @@ class Referee(States):
         return Pool(self.snapshots, needs, Path(sandbox_folder) if sandbox_folder else None)
 
     def allows(self, command: str) -> bool:
-        """Says whether the user has approved the command, so that it can run with no question."""
-        return self.run.may_run_code and consent.allowed_in(self.folder, command)
+        """Says whether the user has approved the command and no rule denies it, so that it can run with no question."""
+        is_approved = self.run.may_run_code and consent.allowed_in(self.folder, self.run.session, command)
+        return is_approved and not self._denial(command)
 
-    def _is_covered(self, command: str) -> bool:
+    def covers(self, command: str) -> bool:
         """Says what `allows` does, but the project's consent counts too."""
-        return self.run.may_run_code and consent.covers(self.folder, command)
+        is_covered = self.run.may_run_code and consent.covers(self.folder, command)
+        return is_covered and not self._denial(command)
+
+    def _denial(self, command: str) -> str | None:
+        return consent.denial(self.folder.root, self.run.session, command)
 
     def require_approval(self, command: str, what: str = "The command") -> None:
         """Raises CannotRun unless the user has approved this command of the project's."""
@@ -69,24 +74,25 @@ class Referee(States):
             raise CannotRun("The change comes from a fork, and running its code was not allowed. See --allow-fork.")
         if not self.allows(command):
             flag = consent.flags_for([command])
-            raise CannotRun(f"{what} is not allowed to run. To allow it: {flag}")
+            raise CannotRun(self._denial(command) or f"{what} is not allowed to run. To allow it: {flag}")
 
     def require_permission(self, command: str) -> None:
         """Raises CannotRun unless a command that a model wrote may run. The client decides, if it can be asked."""
-        is_covered = self._is_covered(command)
+        is_covered = self.covers(command)
         if self.run.abilities.asks_client_for_permission and self.run.may_run_code:
             client_commands.require(self.folder, self.step, self.moved(command, "."), is_covered)
-        elif consent.is_denied(self.folder, command):
-            raise CannotRun("A deny rule in your Claude Code settings covers the command.")
         elif not is_covered:
             self.require_approval(command)
 
     @contextmanager
     def copy_of(self, snapshot: str) -> Iterator[Copy]:
-        """Lends a clean copy that is ready for commands. Raises CannotRun if nothing can be proved in it."""
+        """Lends a clean copy that is ready for commands. Raises CopyNotReady if nothing can be proved in it."""
         with self.pool.borrow(snapshot) as copy:
-            self.install(copy)
-            self.prepare(copy)
+            try:
+                self.install(copy)
+                self.prepare(copy)
+            except CannotRun as why:
+                raise CopyNotReady(str(why)) from None
             yield copy
 
     def install(self, copy: Copy) -> None:
@@ -104,11 +110,12 @@ class Referee(States):
 
     def _require_leave_to_install(self, command: str) -> None:
         suite = self.settings.suite
-        if command == uv.SYNC and suite and suite.run.startswith("uv run ") and self.allows(suite.run):
+        is_part_of_suite = command == uv.SYNC and suite and suite.run.startswith("uv run ") and self.allows(suite.run)
+        if is_part_of_suite and not self._denial(command):
             return  # The suite begins by doing the same.
         if self.step:  # Only a step's job can wait for the client's answer.
             self.require_permission(command)
-        elif not self._is_covered(command):
+        elif not self.covers(command):
             self.require_approval(command)
 
     def prepare(self, copy: Copy) -> None:
@@ -122,7 +129,7 @@ class Referee(States):
 
     def _is_consented_build(self, command: str) -> bool:
         is_build = command == manifests.command_for(self.snapshots.root, "build")
-        return is_build and self._is_covered(command)
+        return is_build and self.covers(command)
 
     def _make_ready(self, copy: Copy, command: str, what: str) -> None:
         ran = self.carry_out(self.order(command, copy, names_tests=False), takes_turn=False)

@@ -6,6 +6,7 @@ import dataclasses
 import json
 from typing import Any
 
+from beeteam.engine.referee import consent
 from beeteam.engine.transaction import LiveRun
 from beeteam.errors import Refusal
 from beeteam.proof.rehearsal import pattern_for
@@ -17,7 +18,7 @@ from beeteam.run.events.user import Say
 from beeteam.run.question import Question
 from beeteam.run.rehearsal import Rehearsal, Remedy
 from beeteam.run.stored import dump, load
-from beeteam.store import approvals, config
+from beeteam.store import config
 from beeteam.text import code_span, count, one_line
 
 _PATHS_SHOWN = 20
@@ -70,7 +71,7 @@ def take_answer(live: LiveRun, asked: Question, answer: str) -> bool:
         changes = _as_config(remedy, settings)
         settings = dataclasses.replace(settings, **changes)
         if remedy.setup:
-            approvals.approve(live.root, remedy.setup)
+            consent.approve(live, remedy.setup)
     elif answer == GO_ON:
         changes = {"when_lacking": "go-on"}
         settings = dataclasses.replace(settings, asks_for_remedy=False)

@@ -6,7 +6,7 @@ import dataclasses
 from collections.abc import Sequence
 from pathlib import Path
 
-from beeteam.engine.referee import consent, sandbox, suites
+from beeteam.engine.referee import sandbox, suites
 from beeteam.engine.referee.running import Referee
 from beeteam.errors import CannotRun
 from beeteam.proof import manifests, rehearsal, selection
@@ -109,7 +109,7 @@ class _Comparison:
         needed = self._fewest(paths, tests)
         settings = self._referee.settings
         build = "" if settings.setup else manifests.command_for(self._referee.snapshots.root, "build")
-        if build and not consent.covers(self._referee.folder, build):  # It cannot be tried, so names must decide.
+        if build and not self._referee.covers(build):  # It cannot be tried, so names must decide.
             files = [path for path in needed if not rehearsal.looks_built(path)]
             return Remedy(tests, files, build if files != needed else "")
         output = self._output_of(build, needed) if build else []

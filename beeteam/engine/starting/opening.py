@@ -16,6 +16,7 @@ from beeteam.engine.transaction import LiveRun
 from beeteam.errors import Refusal
 from beeteam.names import PREFIX, SUITE
 from beeteam.repo import git, project, tree
+from beeteam.repo.scope.targets import NoChange
 from beeteam.run import events
 from beeteam.run.claims import ProofSettings
 from beeteam.run.flow.lanes import MAX_BUGS
@@ -59,16 +60,21 @@ def propose(root: Path, recipe: ResolvedRecipe, request: Request, *, can_ask: bo
     recipe = project_gates.with_gates(root, recipe, here)
     settings = config.load(root)
     skipped = [step for step, wanted in forced.items() if not wanted]
-    recipe = review_tip.with_scope(
-        root,
-        recipe,
-        request.task,
-        cwd=here,
-        exclude=settings.teams.review.exclude,
-        full=request.full,
-        skipped=skipped,
-        comment=request.comment,
-    )
+    try:
+        recipe = review_tip.with_scope(
+            root,
+            recipe,
+            request.task,
+            cwd=here,
+            exclude=settings.teams.review.exclude,
+            full=request.full,
+            skipped=skipped,
+            comment=request.comment,
+        )
+    except NoChange as error:
+        if recipe.proves_change:
+            raise NoChange(error.why, "prove") from None
+        raise
     recipe = _with_purpose(recipe, request.purpose)
     if recipe.scope.shares and recipe.on_change:
         steps = [dataclasses.replace(step, each=EACH_FILES) if step.split else step for step in recipe.steps]
@@ -143,10 +149,11 @@ def questions(proposal: Proposal, session: Session) -> list[Question]:
     wanted = [*project_gates.commands_to_approve(recipe), proof.setup]
     if proof.suite and (recipe.about == "bugs" or recipe.proves_change):
         wanted.append(proof.suite.run)
-    needed = consent.missing(root, request, wanted, can_ask=can_ask)
+    needed = consent.missing(root, session, request, wanted, can_ask=can_ask)
     if not can_ask:
         return []
-    dispensable = consent.missing(root, request, _commands_for_a_patch(proposal), can_ask=True)
+    for_a_patch = [command for command in _commands_for_a_patch(proposal) if not consent.denial(root, session, command)]
+    dispensable = consent.missing(root, session, request, for_a_patch, can_ask=True)
     about_running = permission.question(root, recipe, session, needed, dispensable)
     about_fork = None
     if recipe.scope.untrusted and not request.allow_fork:

@@ -11,7 +11,7 @@ from beeteam.run.events.user import CommandsDeclined
 from beeteam.run.question import Question
 from beeteam.run.recipe import ResolvedRecipe
 from beeteam.run.session import Session
-from beeteam.store import approvals, consents
+from beeteam.store import consents
 
 KIND = "project"
 ASK_EACH_TIME = "Ask each time"
@@ -62,7 +62,7 @@ def take_answer(live: LiveRun, asked: Question, answer: str) -> bool:
     if answer == consent.ALLOW:
         consents.save(live.root, given=True, in_sandbox=sandbox.confines(session))
         for command in asked.commands:
-            approvals.approve(live.root, command)
+            consent.approve(live, command)
     elif answer == ASK_EACH_TIME:
         consents.save(live.root, given=False)
         if asked.commands:

@@ -55,7 +55,7 @@ def changes(
         changed, places, focus = _select(root, cwd, target.rest, in_project)
         name = _name(target, places)
         if not changed:
-            raise NoChange(f"Nothing to review in {name}. {NAME_ONE}")
+            raise NoChange(f"no file is changed in {name}. {NAME_ONE}")
         left_out = unread.among(comparison, base, changed, exclude)
         patches = comparison.patches(base, head, [change for change in changed if change.path not in left_out])
         fingerprints = {path: hunks.fingerprint(patch) for path, patch in patches.items()}
@@ -91,6 +91,7 @@ def changes(
         untrusted=bool(target.pull_request and target.pull_request.fork),
         guidance=_guidance(root, target.base),
         pull_request=target.pull_request,
+        focus=focus,
         series=series,
         readers=list(readers),
         fingerprints=fingerprints,

@@ -27,7 +27,11 @@ _RANGE = re.compile(r"(.*?)(\.\.\.?)(.*)")
 
 
 class NoChange(Refusal):
-    """The task names no change, or an empty one."""
+    """The task names no change, or an empty one. `verb` is what the user wanted done with it."""
+
+    def __init__(self, why: str, verb: str = "review") -> None:
+        super().__init__(f"Nothing to {verb}: {why}")
+        self.why = why
 
 
 @dataclass(frozen=True)
@@ -55,7 +59,7 @@ def find(root: Path, task: str, *, cwd: Path, committed: bool) -> Target:
         if "not a git repository" not in error.said:
             raise
         raise Refusal(
-            f"{root} is not a git repository, so it has no changes to review. For its files: /team:audit"
+            f"{root} is not a git repository, so it has no changes. For an audit of its files: /team:audit"
         ) from None
     history = History(root)
     task = task.strip()
@@ -130,7 +134,7 @@ def _current(history: History, task: str, cwd: Path, *, committed: bool) -> Targ
     working = Target("the working changes", head, "", "HEAD", f"branch {name} at {head}", rest=task)
     if not head:
         if committed or not dirty:
-            raise NoChange("Nothing to review: this repository has no commit yet. Commit your changes first.")
+            raise NoChange("this repository has no commit yet. Commit your changes first.")
         return working
     request = github.open_pull_request(root) if name else None
     base = _current_base(history, head, name, request)
@@ -139,7 +143,7 @@ def _current(history: History, task: str, cwd: Path, *, committed: bool) -> Targ
     if base is None:
         if committed or not dirty:
             raise history.no_base(f"{name or 'HEAD'} shares no commit with a default branch, such as main")
-        return replace(working, notes=("no base branch was found, so this is all: no commit is reviewed",))
+        return replace(working, notes=("no base branch was found, so this is all: no commit is included",))
     target = replace(_since(base, name or "HEAD", head, "HEAD"), rest=task)
     if request:
         target = replace(target, pull_request=request, series=_series(request))
@@ -149,7 +153,7 @@ def _current(history: History, task: str, cwd: Path, *, committed: bool) -> Targ
         return replace(target, name=f"{target.name} with its uncommitted changes", head="")
     if base.commit == head:
         if not committed and _has_only_paths(root, cwd, task):
-            raise NoChange(f"Nothing to review: there are no working changes, and none since {base.branch}. {NAME_ONE}")
+            raise NoChange(f"there are no working changes, and none since {base.branch}. {NAME_ONE}")
         target = replace(_one_commit(history, head, "HEAD"), rest=task)
     if dirty:
         return replace(target, notes=("uncommitted changes are left out",))
