@@ -14,11 +14,16 @@ def review_gates(run: Run) -> dict[str, dict[str, str]]:
 def _state(run: Run, gate: str) -> str:
     steps = [progress for name, progress in run.steps.items() if gate in run.review_gates(name) and not progress.rounds]
     reviews = [progress for progress in steps if _has_reviewed_head(run, progress)]
-    if not all(review.approves for review in reviews):
+    if not all(map(_approves, reviews)):
         return "refused"
     if not steps or len(reviews) < len(steps) or any(review.cut_short for review in reviews):
         return "open"
     return "satisfied"
+
+
+def _approves(review: RunStep) -> bool:
+    """A regression that the reviewer's own sweep shows outweighs its word."""
+    return review.approves and not (review.sweep and review.sweep.shows_regression)
 
 
 def _has_reviewed_head(run: Run, progress: RunStep) -> bool:

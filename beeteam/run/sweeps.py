@@ -44,12 +44,14 @@ class SweepProgress:
     question: str = ""  # what is about to be put to its author
     about: list[str] = field(default_factory=list)  # what of that question then counts as asked
     owes_answer: bool = False  # Its author has been asked, and has yet to answer.
+    shows_regression: bool = False  # when the engine last ran it
 
     def take(self, handoff: SweepGiven) -> None:
         """Takes a further handoff of its author."""
         self.sweep = handoff.sweep
         self.question = ""
         self.owes_answer = False
+        self.shows_regression = False
         self.calls.update(handoff.calls)
         if handoff.patch:
             self.seen = [*(patch for patch in self.seen if patch != handoff.patch), handoff.patch]

@@ -137,6 +137,16 @@ def test_a_gate_is_not_refused_over_a_refuted_finding(careless_change):
     assert {gate["state"] for gate in report(desk)["gates"].values()} == {"satisfied"}
 
 
+def test_a_regression_in_a_reviewers_sweep_refuses_its_gate_whatever_it_says(careless_change):
+    desk = careless_change
+    start(desk, recipe="pr-review", task="")
+    line = "{'input': 7, 'output': 0, 'ok': {'is shared': split(7, 7) == [1] * 7}}"
+    write(desk, "code-review", {"sweep.py": f"import json\nfrom bills.split import split\nprint(json.dumps({line}))\n"})
+    desk.finish({"code-review": {**bills.handoff(), "sweep": {"command": f"{RUNNER} sweep.py"}}})
+    states = {name: gate["state"] for name, gate in report(desk)["gates"].items()}
+    assert states == {"code-review": "refused", "security-review": "satisfied"}
+
+
 def test_a_recipe_can_give_each_finding_a_worker_and_repeat_a_step_on_a_verdict(desk):
     steps = """
   - id: find

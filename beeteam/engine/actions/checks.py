@@ -32,7 +32,9 @@ def run(referee: Referee) -> Done:
     frozen = ""
     if verdict.outcome in ("proved", "gap", "regression"):
         frozen = verdict.solver
-    judged = ClaimsJudged(lane, referee.run.claimed[lane], refuted, _cleared_reviews(referee, verdict), frozen)
+    cleared = _cleared_reviews(referee, verdict)
+    regressing = [result.step for result in swept if result.kinds("regression")]
+    judged = ClaimsJudged(lane, referee.run.claimed[lane], refuted, cleared, frozen, regressing)
     events: list[Event] = [judged, *(question.event for question in asked)]
     saved = to_save(verdict, offered, lane)
     return Done(_summary(referee, verdict), {lane: outcome}, {lane: verdict.feedback}, events, saved)

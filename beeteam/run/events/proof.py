@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from beeteam.run.claims import Bug, Claim, ClientCommand, WorkCopy
@@ -177,12 +178,15 @@ class ClaimsJudged(NamedTuple):
     refuted: list[str]
     cleared: list[str]  # reviews whose grave findings have all turned out to be refuted or older
     frozen: str = ""  # the step whose check of the bug is proved, and must go on passing
+    regressing: Sequence[str] = ()  # the steps whose sweeps show a regression
 
     def apply(self, run: Run, at: float) -> None:
         run.judged[self.lane] = max(run.judged[self.lane], self.upto)
         run.refuted.update(self.refuted)
         for name in self.cleared:
             run.steps[name].approves = True
+        for name, sweep in run.lane_sweeps(self.lane).items():
+            sweep.shows_regression = name in self.regressing
         run.claims = [self._with_freeze(claim) for claim in run.claims]
 
     def _with_freeze(self, claim: Claim) -> Claim:
