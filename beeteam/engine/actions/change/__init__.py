@@ -13,7 +13,7 @@ from beeteam.engine.actions.done import Done
 from beeteam.engine.referee import losses, old_tests, suites
 from beeteam.engine.referee.running import Referee
 from beeteam.engine.starting.project_gates import NO_SUITE
-from beeteam.errors import CannotRun
+from beeteam.errors import CannotRun, CopyNotReady
 from beeteam.proof import inline_tests, layout
 from beeteam.proof.results import SuiteRun
 from beeteam.report.change import OwnTests
@@ -25,23 +25,27 @@ def run(referee: Referee) -> Done:
     """Judges the user's change by the suite and by its own tests, and stores the verdict."""
     change = referee.users_change()
     candidate = _with_workers_tests(referee, change.candidate)
+    can_run_code = referee.run.may_run_code
     try:
         verdict = _judge(referee, Sources(referee, change.base, candidate))
     except CannotRun as why:
         verdict = ChangeVerdict(not_run=str(why), has_no_suite=referee.settings.suite is None)
+        if isinstance(why, CopyNotReady):
+            can_run_code = False
     saved = {verdicts.LATEST: verdict}
     if candidate == change.candidate:
         saved[verdicts.AS_GIVEN] = verdict
     else:
         verdict.with_tests = candidate
     outcome = "unrunnable"
-    if referee.run.may_run_code:
+    if can_run_code:
         outcome = verdicts.outcome(verdict)
     return Done(verdicts.summary(verdict), {"": outcome}, {"": verdicts.feedback(verdict)}, saved=saved)
 
 
 def _judge(referee: Referee, sources: Sources) -> ChangeVerdict:
     if referee.settings.suite is None:
+        _require_copies(referee, sources)
         raise CannotRun(NO_SUITE)
     _require_a_result(suites.run(referee, sources.base), suites.run(referee, sources.candidate))
     suite = losses.compare(referee, sources.base, sources.candidate)
@@ -62,6 +66,14 @@ def _judge(referee: Referee, sources: Sources) -> ChangeVerdict:
     proof.untested = list(map(place_of, taken_back.untested))
     proof.state = "proved" if shown.proving else "unproved"
     return ChangeVerdict(proof=proof)
+
+
+def _require_copies(referee: Referee, sources: Sources) -> None:
+    """With no suite, nothing else would show that a later worker's checks and sweep have nowhere to run."""
+    if referee.run.may_run_code:
+        for state in (sources.base, sources.candidate):
+            with referee.copy_of(state):
+                pass
 
 
 def _require_a_result(before: SuiteRun, after: SuiteRun) -> None:
