@@ -5,6 +5,9 @@
   language: script
   entry: bin/bee-team prove
   stages: [pre-push]
+  minimum_pre_commit_version: 3.2.0
+  # Without this, pre-commit would hide the untested parts of a change that passes.
+  verbose: true
   always_run: true
   pass_filenames: false
   require_serial: true

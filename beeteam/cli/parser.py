@@ -52,7 +52,11 @@ def _add_starting_commands(commands: _Commands) -> None:
     prove = _add_command(
         commands, "prove", "prove.prove", "prove your change with no model; exit 1 if broken, 3 if not run"
     )
-    prove.add_argument("change", nargs="*", help="a pull request, a range or a branch (default: the work in hand)")
+    prove.add_argument(
+        "change",
+        nargs="*",
+        help="a pull request, a range (main..HEAD), a branch or a commit (default: the work in hand)",
+    )
     _add_flags(prove, "--allow-command", "--allow-prefix", "--allow-fork")
     prove.add_argument("--require-proof", action="store_true", help="also exit 1 if no test shows what it does")
     prove.add_argument("--pre-push", action="store_true", help="prove the commits that git gives a pre-push hook")

@@ -20,8 +20,9 @@ from beeteam.engine.finishing.concluding import stored_report
 from beeteam.engine.starting import opening
 from beeteam.engine.starting.request import Request
 from beeteam.engine.transaction import changing
+from beeteam.errors import Refusal
 from beeteam.repo.scope import pushes
-from beeteam.repo.scope.targets import NoChange
+from beeteam.repo.scope.targets import NAME_ONE, NoChange
 from beeteam.report.model import Report
 from beeteam.report.outcome import gaps
 from beeteam.run.session import Session
@@ -29,6 +30,7 @@ from beeteam.store import runs
 from beeteam.text import one_line
 
 _MAX_PUSHED_BYTES = 1_000_000
+_EXAMPLES = "The last commit: bee-team prove HEAD\nThe last three: bee-team prove HEAD~3..HEAD"
 
 
 def prove(options: Namespace) -> int:
@@ -44,13 +46,16 @@ def _prove(options: Namespace) -> int:
     _end_killed_proofs(root)
     pushed = _pushed(root, options)
     if pushed is None:
-        return _prove_one(root, request, " ".join(options.change), options)
+        try:
+            return _prove_one(root, request, " ".join(options.change), options)
+        except NoChange as error:
+            raise Refusal(f"{error}\n{_EXAMPLES}") from None
     codes = [CLEAN]
     for change in pushed:
         try:
             codes.append(_prove_one(root, request, change, options))
         except NoChange:
-            tell(f"Nothing to prove in {change}.")
+            tell(f"Nothing to prove in {change or 'the working tree'}.")
     return FINDINGS if FINDINGS in codes else max(codes)
 
 
@@ -68,12 +73,12 @@ def _end_killed_proofs(root: Path) -> None:
 
 
 def _pushed(root: Path, options: Namespace) -> list[str] | None:
-    """Returns the changes that a push would publish, or None outside a pre-push hook."""
+    """Returns the changes that a push would publish, or None outside a hook."""
     if options.pre_push:
         return pushes.from_git(root, read_stdin(_MAX_PUSHED_BYTES))
     if options.change:
         return None
-    return pushes.from_pre_commit(os.environ)
+    return pushes.from_pre_commit(root, os.environ)
 
 
 def _prove_one(root: Path, request: Request, change: str, options: Namespace) -> int:
@@ -98,7 +103,12 @@ def _examine(root: Path, request: Request, change: str) -> Report:
     request.task = change
     request.without_steps = [step.id for step in recipe.steps if not step.action]
     proposal = opening.propose(root, recipe, request, can_ask=False, here=Path.cwd())
+    scope = proposal.recipe.scope
+    if scope.focus:  # Only a model could use those words, so they are a mistyped name.
+        raise Refusal(f'"{one_line(scope.focus, 200)}" is no branch, commit or path here. {NAME_ONE}')
+    request.task = ""  # It only named the change, and is not its purpose.
     folder = lifecycle.start(proposal, Session())
+    tell(f"Proving {scope.text}.")
     try:
         with changing(folder) as live:
             hand.drive(live)

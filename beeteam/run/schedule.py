@@ -88,6 +88,8 @@ def _wanted(run: Run, progress: RunStep) -> tuple[bool, str]:
     reason = _reason_to_skip(run, progress)
     if reason is not None:
         return False, reason
+    if not (step.action or run.recipe.has_workers(run.forced)):
+        return False, "this run uses no model"
     if step.id in run.forced:
         flag = "--quick" if "--quick" in run.settings.options else f"--without {step.id}"
         return run.forced[step.id], f"you gave {flag}"

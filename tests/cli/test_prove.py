@@ -3,6 +3,7 @@
 import json
 import os
 import shlex
+import shutil
 import subprocess
 import sys
 
@@ -11,12 +12,15 @@ import pytest
 from lab import bills
 from lab.client import CHECKOUT
 
+from benchmarks import proving
+
 RUNNER = f"{shlex.quote(sys.executable)} -m unittest"
 ALLOW = ("--allow-prefix", RUNNER)
 REMAINDER = {"tests/test_remainder.py": fixing.unit_test("sum(split(100, 3)) == 100", "remainder")}
 TIP = "\n\ndef tip(total):\n    return total // 10\n"
 RUSTUP_HOME = os.environ.get("RUSTUP_HOME", os.path.expanduser("~/.rustup"))
 GO_CACHE = os.path.expanduser("~/.cache/go-build")
+PRE_COMMIT = CHECKOUT / ".clients/pre-commit/bin/pre-commit"
 DONE = {"status": "done", "summary": "Done."}
 
 
@@ -45,7 +49,7 @@ def test_a_change_is_proved_by_its_own_test_and_its_untested_part_is_listed(desk
     assert proof["own_tests"]["either_way"] == ["tests/test_idle.py::Case::test_idle"]
     assert places(proof) == [(fixing.SPLIT, 7)]
     assert fixing.changed(desk) == before
-    assert "No model took part." in desk.report()
+    assert "No model took part." in desk.report() and "you gave" not in desk.report()
     for kind in ("md", "html", "sarif"):
         assert "def tip(total):" in desk.cli("report", "--format", kind).out
 
@@ -93,7 +97,15 @@ def test_a_suite_that_cannot_be_run_exits_3(desk, suite):
 
 
 def test_no_change_exits_3(desk):
-    assert prove(desk)[0] == 3
+    bills.git(desk.project, "branch", "main")
+    code, said = prove(desk)
+    assert (code, said.startswith("Nothing to prove"), "bee-team prove HEAD~3..HEAD" in said) == (3, True, True)
+
+
+def test_a_mistyped_branch_is_refused_and_not_taken_for_a_purpose(desk):
+    change(desk, {fixing.SPLIT: fixing.FIXED})
+    code, said = prove(desk, "mian")
+    assert (code, '"mian" is no branch' in said) == (3, True)
 
 
 def test_parts_that_cannot_load_apart_are_taken_back_together(desk):
@@ -113,27 +125,7 @@ def test_the_time_limit_names_what_it_leaves(desk):
 
 
 def test_a_tested_change_of_ten_parts_costs_two_suites_and_twelve_runs_of_its_tests(desk):
-    def source(value):
-        return "".join(f"def f{n}():\n    return {value}\n\n\n" for n in range(10))
-
-    def counted(name, claim):
-        note = f"import bills.many as m\nopen({str(desk.root / name)!r}, 'a').write('x')"
-        return {f"tests/test_{name}.py": fixing.unit_test(claim, name, imports=note)}
-
-    suite = f"{shlex.quote(sys.executable)} -m pytest -q -p no:cacheprovider"
-    change(desk, {"bills/many.py": source(0), **counted("old", "m")}, suite=suite)
-    bills.git(desk.project, "add", "bills", "tests")
-    bills.git(desk.project, "commit", "-m", "Add many")
-    bills.git(desk.project, "branch", "-f", "main")
-    change(
-        desk,
-        {"bills/many.py": source(1), **counted("own", "all(getattr(m, f'f{n}')() for n in range(10))")},
-        suite=suite,
-    )
-    _, proof = prove(desk, "--allow-command", suite)
-    assert (proof["state"], proof["untested"], proof["own_tests"]["parts"]) == ("proved", [], 10)
-    assert len((desk.root / "old").read_text()) == 2
-    assert len((desk.root / "own").read_text()) == 1 + 12
+    assert proving.count_runs(desk) == (2, 12)
 
 
 def test_a_pre_push_hook_stops_only_the_push_of_a_broken_commit(desk):
@@ -156,6 +148,49 @@ def test_a_pre_push_hook_stops_only_the_push_of_a_broken_commit(desk):
     refused = push("def split(total, people):\n    return []\n")
     assert refused.returncode == 1
     assert "Result: broken" in refused.stderr
+
+
+def test_the_real_pre_commit_lets_a_first_push_pass_and_stops_a_broken_one(desk):
+    hooks = desk.root / "hooks"
+    hooks.mkdir()
+    (hooks / "bin").symlink_to(CHECKOUT / "bin")
+    shutil.copy(CHECKOUT / ".pre-commit-hooks.yaml", hooks)
+    for arguments in (["init"], ["add", "."], ["commit", "-m", "Offer the hook"]):
+        bills.git(hooks, *arguments)
+    revision = bills.git(hooks, "rev-parse", "HEAD").strip()
+    config = {"repos": [{"repo": str(hooks), "rev": revision, "hooks": [{"id": "bee-team-prove", "args": ALLOW}]}]}
+    change(desk, {".pre-commit-config.yaml": json.dumps(config), fixing.SPLIT: fixing.FIXED})
+    bills.git(desk.project, "add", ".pre-commit-config.yaml", "bills")
+    bills.git(desk.project, "commit", "-m", "Prove each push")
+    bills.git(desk.root, "init", "--bare", "remote.git")
+    bills.git(desk.project, "remote", "add", "origin", str(desk.root / "remote.git"))
+
+    def run(*command):
+        done = subprocess.run(command, capture_output=True, text=True)
+        return done.returncode, done.stdout + done.stderr
+
+    assert run(PRE_COMMIT, "install", "--hook-type", "pre-push")[0] == 0
+    code, shown = run("git", "push", "origin", "HEAD:refs/heads/main")
+    assert (code, "Untested Parts" in shown) == (0, True), shown
+    code, shown = run(PRE_COMMIT, "run", "--hook-stage", "pre-push")
+    assert (code, "Nothing to prove" in shown) == (0, True), shown
+    change(desk, {fixing.SPLIT: "def split(total, people):\n    return []\n"})
+    bills.git(desk.project, "commit", "-m", "Break it", "bills")
+    code, shown = run("git", "push", "origin", "HEAD:refs/heads/main")
+    assert (code, "Result: broken" in shown, "Purpose" in shown) == (1, True, False), shown
+
+
+@pytest.mark.parametrize("gates", [{"tests": f"{RUNNER} discover -s tests"}, {}], ids=["a suite", "no suite"])
+def test_no_challenger_starts_where_a_copy_cannot_get_its_dependencies(desk, gates):
+    bills.git(desk.project, "rm", "-r", "tests", "pyproject.toml")
+    change(desk, {"package.json": '{"dependencies": {"old": "1"}}', "package-lock.json": "{}"})
+    bills.git(desk.project, "add", "package.json", "package-lock.json")
+    bills.git(desk.project, "commit", "-m", "Depend on a package")
+    bills.git(desk.project, "branch", "-f", "main")
+    change(desk, {"package.json": '{"dependencies": {"new": "1"}}'}, gates=gates)
+    assert desk.start("", *ALLOW, recipe="prove").code == 0
+    assert desk.states()["challenge"] == "skipped"
+    assert "The dependencies differ" in fixing.report(desk)["proof"]["why"]
 
 
 def test_it_runs_beside_an_open_run_and_logs_no_team(desk):

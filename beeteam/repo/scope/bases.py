@@ -150,7 +150,7 @@ class History:
     def no_base(self, why: str) -> NoBase:
         """Returns the error for a change whose base cannot be found, with git's last complaint."""
         return NoBase(
-            f"No base was found, so nothing was reviewed: {why}{self._why()}. "
+            f"No base was found for the change: {why}{self._why()}. "
             "Fetch the branch that the change is for, or name a range such as HEAD~3..HEAD, or one commit."
         )
 

@@ -134,7 +134,7 @@ class Comparison:
             output = process.stdout.read(limit + 1)
             if len(output) > limit:
                 raise Refusal(
-                    "The changes are over 5 MB, too much for one review. Name some of their paths or a smaller range, "
+                    "The changes are over 5 MB, too much for one run. Name some of their paths or a smaller range, "
                     "or list what needs no reader under review.exclude in .bee/config.json."
                 )
             said = process.stderr.read().decode("utf-8", "replace")

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from pathlib import Path
 
 from beeteam.errors import Refusal
 from beeteam.repo.git import commit_id, line
+from beeteam.repo.scope.bases import History
 
 
 def from_git(root: Path, hook_input: str) -> list[str]:
@@ -24,23 +26,41 @@ def from_git(root: Path, hook_input: str) -> list[str]:
 
 def _change(root: Path, name: str, local: str, remote: str) -> str:
     if commit_id(root, remote):
-        return f"{remote}..{local}"
+        return _range(remote, local)
     # The branch is new there. What counts is what no remote has yet.
     unpublished = line(root, "rev-list", "--topo-order", "--boundary", local, "--not", "--remotes", "--").split()
     published = [commit.removeprefix("-") for commit in unpublished if commit.startswith("-")]
     if published:
-        return f"{published[0]}..{local}"
+        return _range(published[0], local)
     if not unpublished:
         return ""
-    if name.startswith("refs/heads/"):
-        return name.removeprefix("refs/heads/")
-    return local
+    return _first_push(root, name, local)
 
 
-def from_pre_commit(variables: Mapping[str, str]) -> list[str] | None:
-    """Returns the range that pre-commit.com gives its hooks before a push, or None if it has given none."""
+def _first_push(root: Path, name: str, commit: str) -> str:
+    """Returns the branch if it has a base, and else its last commit."""
+    branch = name.removeprefix("refs/heads/")
+    if branch != name and History(root).default_base(commit, branch):
+        return branch
+    return commit
+
+
+def _range(start: str, end: str) -> str:
+    return re.sub(r"\b([0-9a-f]{12})[0-9a-f]{28,}\b", r"\1", f"{start}..{end}")
+
+
+def from_pre_commit(root: Path, variables: Mapping[str, str]) -> list[str] | None:
+    """Returns the changes that a hook of pre-commit.com is run for, or None outside such a hook.
+
+    It gives no range for the first push of a history. With no push at all, the change is "", the work in hand.
+    """
     start = variables.get("PRE_COMMIT_FROM_REF")
     end = variables.get("PRE_COMMIT_TO_REF")
-    if not start or not end:
-        return None
-    return [f"{start}..{end}"]
+    if start and end:
+        return [_range(start, end)]
+    pushed = variables.get("PRE_COMMIT_LOCAL_BRANCH")
+    if pushed:
+        return [_first_push(root, pushed, commit_id(root, pushed))]
+    if variables.get("PRE_COMMIT"):
+        return [""]
+    return None
