@@ -91,3 +91,10 @@ def test_nothing_that_a_run_writes_fails_the_format_check(desk, settings, indent
     sh(desk.project, command)
     desk.cli("cancel")
     sh(desk.project, command)
+
+
+def test_a_patch_whose_test_names_the_workers_copy_goes_back(desk):
+    start(desk)
+    data = workdir(desk, "solve") / "README.md"
+    given = check(desk, "solve", f"open({str(data)!r}) and sum(split(100, 3)) == 100")
+    assert "The path of your copy stands in tests/test_remainder.py" in solve(desk, check=given).err

@@ -112,6 +112,7 @@ def _look_up(live: LiveRun, step: str, handoff: Handoff) -> list[str]:
         inclusion.note(live, step, handoff)
         made = claims.of_handoff(live, step, handoff)
         inclusion.refuse_emptied_patch(live, step, made)
+        inclusion.refuse_paths_of_copy(live, step, made)
         side_files.CLAIMS.of(step).write(live.folder, made)
     return problems
 

@@ -1,4 +1,7 @@
-"""Lets a handoff bring back changes that are left out of a patch as a rule, such as to a database."""
+"""Lets a handoff bring back changes that are left out of a patch as a rule, such as to a database.
+
+It also refuses a patch that is of no use as it was taken from the copy.
+"""
 
 from __future__ import annotations
 
@@ -33,6 +36,22 @@ def note(live: LiveRun, step: str, handoff: Handoff) -> None:
     if handoff.sweep:
         swept = [from_root(named) for named in handoff.sweep.files]
     work_copies.note_included(live.folder, step, [*included, *swept])
+
+
+def refuse_paths_of_copy(live: LiveRun, step: str, made: ClaimsMade | None) -> None:
+    """Raises Malformed if a patch or its tests name the worker's copy, which is there for a proof and not after it."""
+    copy = live.run.steps[step].copy
+    if not (made and made.patch and copy and copy.path):
+        return
+    snapshots = States(live.folder, live.run).snapshots
+    written = [(made.patch, path) for path in snapshots.changed(copy.snapshot, made.patch)]
+    written += [(claim.source, path) for claim in made.claims for path in claim.files]
+    naming = {path for state, path in written if os.fsencode(copy.path) in (snapshots.read(state, path) or b"")}
+    if naming:
+        raise Malformed(
+            f"The path of your copy stands in {listed(sorted(naming))}, and will not exist for the user. "
+            "Use a relative path there, or delete the file if it is no part of your work."
+        )
 
 
 def refuse_emptied_patch(live: LiveRun, step: str, made: ClaimsMade | None) -> None:
