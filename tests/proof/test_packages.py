@@ -3,6 +3,7 @@
 import subprocess
 
 import pytest
+from projects import write
 
 from beeteam.proof.manifests import packages
 
@@ -36,10 +37,21 @@ def under(folder, files):
     ],
 )
 def test_a_changed_file_brings_the_suite_of_its_own_package(tmp_path, files, suite, changed, lines):
-    for path, text in files.items():
-        (tmp_path / path).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / path).write_text(text)
-    assert [package.line for package in packages.beyond(suite, tmp_path, [changed])] == lines
+    write(tmp_path, files)
+    assert [package.line for package in packages.beyond(suite, [], tmp_path, [changed])] == lines
+
+
+@pytest.mark.parametrize(
+    ("suite", "tested", "lines"),
+    [
+        (PYTEST, "tests/test_a.py", [f"cd api && {PYTEST}"]),
+        (PYTEST, "api/tests/test_a.py", []),
+        ("npm test", "tests/test_a.py", []),
+    ],
+)
+def test_the_files_that_a_suite_names_show_which_packages_it_reaches(tmp_path, suite, tested, lines):
+    write(tmp_path, {**NODE, **PYTHON, **under("api", PYTHON)})
+    assert [package.line for package in packages.beyond(suite, [tested], tmp_path, ["api/app.py"])] == lines
 
 
 @pytest.mark.parametrize(("first", "code"), [("true", 0), ("false", 1)])

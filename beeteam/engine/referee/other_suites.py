@@ -19,11 +19,13 @@ def added_to(referee: Referee, base: str, changed: str) -> Referee:
     """Returns a referee whose suite also runs those packages' tests. Raises CannotRun if one's cannot be run."""
     if _is_users_choice(referee):
         return referee
-    suite = referee.settings.suite
-    first = suite.run if suite else ""
-    others = packages.beyond(first, referee.snapshots.root.resolve(), referee.snapshots.changed(base, changed))
-    if suite:
-        others = [package for package in others if not package.is_tested_in(suites.run(referee, base))]
+    first = ""
+    tested = set()
+    if referee.settings.suite:
+        first = referee.settings.suite.run
+        tested = {test.file for test in suites.run(referee, base).tests}
+    snapshots = referee.snapshots
+    others = packages.beyond(first, tested, snapshots.root.resolve(), snapshots.changed(base, changed))
     if not others:
         return referee
     for package in others:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
@@ -11,7 +11,6 @@ from beeteam.proof import manifests
 from beeteam.proof.folders import walk
 from beeteam.proof.manifests.reading import text
 from beeteam.proof.parts import is_prose
-from beeteam.proof.results import SuiteRun
 from beeteam.proof.test_files import declares_tests, is_test_file
 
 _SUFFIXES = {
@@ -26,6 +25,7 @@ _SUFFIXES = {
     ".NET": (".cs", ".fs"),
     "Swift": (".swift",),
 }
+_WITH_WHOLE_PATHS = ("JavaScript", "Python", "Go")  # Other runners may give only the end of a test file's path.
 # A manifest in or below one of these is a sample, or someone else's.
 _NO_PACKAGES = {"doc", "docs", "example", "examples", "samples", "demo", "fixtures", "templates", "vendor"}
 
@@ -43,26 +43,22 @@ class Package(NamedTuple):
         """The command as it is run in the project's root."""
         return manifests.from_root(self.root, self.folder, self.command)
 
-    def is_tested_in(self, ran: SuiteRun) -> bool:
-        """Says whether the run names one of the package's tests."""
-        files = (self.root / test.file for test in ran.tests if test.file.endswith(_SUFFIXES[self.language]))
-        return any(file.is_relative_to(self.folder) for file in files)
 
+def beyond(suite: str, tested: Collection[str], root: Path, changed: Iterable[str]) -> list[Package]:
+    """Returns the packages with tests that hold a changed file, and that `suite` leaves out.
 
-def beyond(suite: str, root: Path, changed: Iterable[str]) -> list[Package]:
-    """Returns the packages with tests that hold a changed file, besides the one whose command is `suite`.
-
-    A file that is in no language of its own, such as a template, belongs to every package around it.
+    `tested` has the files in which that suite names tests. A changed file that is in no language of its own, such as a
+    template, belongs to every package around it.
     """
     packages_in = functools.cache(functools.partial(_packages_in, root))
-    outermost = []
+    left_out = []
     for path in changed:
         around = [package for folder in _folders_above(path) for package in packages_in(folder)]
         for language in _languages_of(path):
             of_language = [package for package in around if package.language == language]
-            if of_language and suite not in [package.line for package in of_language]:
-                outermost.append(of_language[0])
-    return list(filter(_has_tests, dict.fromkeys(outermost)))
+            left_out += _in_doubt(of_language, suite, tested)
+    untested = [package for package in dict.fromkeys(left_out) if not _is_among(package, tested)]
+    return list(filter(_has_tests, untested))
 
 
 def joined(lines: Sequence[str]) -> str:
@@ -70,6 +66,25 @@ def joined(lines: Sequence[str]) -> str:
     if len(lines) == 1:
         return lines[0]
     return "; ".join(["failed=0", *(f"({line}) || failed=1" for line in lines), "exit $failed"])
+
+
+def _in_doubt(nested: list[Package], suite: str, tested: Collection[str]) -> list[Package]:
+    """Returns which of a file's packages of one language, from the outermost in, the suite may leave out.
+
+    An outer command is taken to reach the inner packages, unless its runner names each test's file and so can tell.
+    """
+    if suite not in [package.line for package in nested]:
+        return nested[:1]
+    innermost = nested[-1]
+    names_files = any(file.endswith(_SUFFIXES[innermost.language]) for file in tested)
+    if innermost.line != suite and innermost.language in _WITH_WHOLE_PATHS and names_files:
+        return [innermost]
+    return []
+
+
+def _is_among(package: Package, tested: Collection[str]) -> bool:
+    files = (package.root / file for file in tested if file.endswith(_SUFFIXES[package.language]))
+    return any(file.is_relative_to(package.folder) for file in files)
 
 
 def _packages_in(root: Path, folder: str) -> list[Package]:
