@@ -39,6 +39,7 @@ def desk(example_project, tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(desk.home))
     monkeypatch.setenv("CLAUDE_PLUGIN_DATA", str(desk.data))
     monkeypatch.setenv("AI_AGENT", "claude-code_2-1-358_agent")  # so that no claude on PATH is ever asked
+    monkeypatch.setattr(os, "fsync", lambda _: None)  # No test cuts the power, so none need wait for the disk.
     monkeypatch.chdir(desk.project)
     consents.save(desk.project, given=False)  # The user has chosen to be asked each time.
     return desk

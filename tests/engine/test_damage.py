@@ -1,7 +1,6 @@
 """Whatever happens to a run's files, it can be ended, it hides no other run, and it never reads as complete."""
 
 import json
-import os
 import shutil
 
 import pytest
@@ -28,11 +27,6 @@ ODD_LINES = [
     "[null]",
     "7",
 ]
-
-
-@pytest.fixture(autouse=True)
-def _no_waiting_for_the_disk(monkeypatch):
-    monkeypatch.setattr(os, "fsync", lambda _: None)
 
 
 def half_done(desk, driver, team="debug"):

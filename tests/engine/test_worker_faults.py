@@ -178,7 +178,6 @@ def test_a_final_message_that_is_delivered_three_times_goes_back_once(desk):
 
 
 def test_a_whole_runs_events_shuffled_and_repeated(desk, monkeypatch):
-    monkeypatch.setattr(os, "fsync", lambda _: None)
     desk.type(DEBUG)
     folder, played, play = runs.choose(desk.project), [], desk.event
     shutil.copytree(folder.path.parent, desk.root / "opened")
