@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from lab import bills
+from lab import bills, tasks
 from lab.model import say, use
 
 SHORT = f"/team:debug {bills.SYMPTOM} --without review-security,consolidate"
@@ -73,16 +73,13 @@ def test_the_task_list_mirrors_the_steps(make_team):
         yield [use("TaskCreate", subject="look around", description="Anything.")]
         yield from bills.investigate(worker)
 
-    def tasks():
-        files = team.client.home.glob(".claude/tasks/*/*.json")
-        return {task["subject"]: task for task in (json.loads(file.read_text() or "null") for file in files) if task}
-
     team.type(f"/team:debug {bills.SYMPTOM}")
-    team.wait(lambda: tasks().get("bee-investigate", {}).get("status") == "completed")
+    team.wait(lambda: tasks.status(team.client.home, "bee-investigate") == "completed")
+    team.wait(lambda: tasks.status(team.client.home, "bee-live-test") == "in_progress")
 
-    now = tasks()
+    now = tasks.read(team.client.home)
     assert len(now) == 6
-    assert (now["bee-live-test"]["owner"], now["bee-live-test"]["status"]) == ("bee-live-tester", "in_progress")
+    assert now["bee-live-test"]["owner"] == "bee-live-tester"
     assert now["bee-review-security"]["blockedBy"] == [now["bee-investigate"]["id"], now["bee-live-test"]["id"]]
     assert "no accepted handoff" in team.worker("investigate").heard[1]
     assert 'starts with "bee-"' in team.worker("investigate").heard[2]

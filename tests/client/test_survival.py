@@ -2,7 +2,6 @@
 
 import shutil
 import threading
-import time
 from pathlib import Path
 
 from lab.bills import SYMPTOM, finding, handoff
@@ -13,13 +12,20 @@ SHORT = f"/team:debug {SYMPTOM} --without review-security,consolidate"
 
 def test_a_run_goes_on_after_esc_compaction_and_clear(team):
     first, last = team.hold("investigate"), team.hold("consolidate")
-    thinking = threading.Event()
-    team.lead.drift = lambda text, calls: None if thinking.is_set() else (thinking.set(), threading.Event().wait(5))[0]
+    thinking, interrupted = threading.Event(), threading.Event()
+
+    def think_until_interrupted(text, calls):
+        if not thinking.is_set():
+            thinking.set()
+            interrupted.wait(100)
+
+    team.lead.drift = think_until_interrupted
     team.type(f"/team:debug {SYMPTOM} --without review-security")
     team.wait(thinking.is_set)
     team.client.press("Escape")
-    time.sleep(1.5)
-    team.client.press("C-u")  # The client puts the interrupted line back.
+    team.wait(lambda: "/team:debug" in team.screen().rpartition("❯")[2])  # The client puts the interrupted line back.
+    interrupted.set()
+    team.client.press("C-u")
     team.type("/team:resume")
     team.wait_for_screen("live-test done")
 

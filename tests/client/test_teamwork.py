@@ -4,7 +4,7 @@ import json
 import threading
 
 import pytest
-from lab import bills
+from lab import bills, tasks
 from lab.client import until
 from lab.model import say, use
 
@@ -25,11 +25,6 @@ def logged(*events):
 def fired(team, event):
     lines = (team.client.home / "hooks.jsonl").read_text().split("\n")
     return [fields for fields in map(json.loads, filter(None, lines)) if fields["hook_event_name"] == event]
-
-
-def tasks(team):
-    found = (json.loads(path.read_text()) for path in team.client.home.glob(".claude/tasks/*/*.json"))
-    return {task["subject"]: task for task in found}
 
 
 def add_team(team, frontmatter):
@@ -54,10 +49,12 @@ def test_each_team_hook_fires_in_a_debug_run_and_knows_the_worker_at_no_cost(mak
 
     team.type(f"/team:debug --without review-security {bills.SYMPTOM}")
     team.wait(lambda: "consolidate" in team.script.steps_run)
-    team.wait(lambda: tasks(team)["bee-consolidate"]["status"] == "in_progress")
-    first, last = tasks(team)["bee-investigate"], tasks(team)["bee-consolidate"]
-    assert (first["owner"], first["status"], last["owner"]) == ("bee-debugger", "completed", "bee-reviewer")
-    assert tasks(team)["bee-review-security (skipped)"]["id"] in last["blockedBy"]
+    team.wait(lambda: tasks.status(team.client.home, "bee-investigate") == "completed")
+    team.wait(lambda: tasks.status(team.client.home, "bee-consolidate") == "in_progress")
+    team.wait(lambda: "bee-review-security (skipped)" in tasks.read(team.client.home))
+    now = tasks.read(team.client.home)
+    assert (now["bee-investigate"]["owner"], now["bee-consolidate"]["owner"]) == ("bee-debugger", "bee-reviewer")
+    assert now["bee-review-security (skipped)"]["id"] in now["bee-consolidate"]["blockedBy"]
     go.set()
     team.wait_for_end()
 
