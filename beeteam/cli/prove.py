@@ -84,10 +84,11 @@ def _pushed(root: Path, options: Namespace) -> list[str] | None:
 def _prove_one(root: Path, request: Request, change: str, options: Namespace) -> int:
     report = _examine(root, request, change)
     write_report(report, options)
-    tell(one_line(f"Result: {report.proof.state}. {report.proof.why}", 1000))
+    missing = gaps(report)
+    if report.proof.why not in missing:
+        tell(one_line(f"Result: {report.proof.state}. {report.proof.why}", 1000))
     if report.proof.state == "broken":
         return FINDINGS
-    missing = gaps(report)
     if missing:
         tell(one_line(f"Incomplete: {'; '.join(missing)}", 1000))
         return INCOMPLETE

@@ -53,9 +53,12 @@ def _how_to_file(follow_ups: list[Finding]) -> str:
 
 def _nothing_to_do(report: Report) -> str:
     if report.proof.untested:
-        return "To have tests written for the untested parts: /team:run cover"
-    if report.proof.own_tests:
+        return "To have tests written for the untested parts, in Claude Code: /team:run cover"
+    is_about_a_change = report.proof_expected and report.subject and not report.cause_expected
+    if report.proof.own_tests or (is_about_a_change and report.proof.state == "proved"):
         return "Nothing that was run calls for a change."
+    if is_about_a_change and report.proof.state == "unproved":
+        return "Nothing was proved. See to what the result names, and prove the change again."
     if report.proof.state == "reproduced":
         return "The bug is reproduced, but there is no patch. Start from the check above."
     if report.proof_expected and not report.findings_expected:

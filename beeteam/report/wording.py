@@ -170,6 +170,8 @@ def footnote(report: Report) -> str:
         ran = "The engine ran each check itself."
     if not any(step.role and step.state == "done" for step in report.steps) and report.proof.suites:
         return "No model took part. The engine ran each test itself."
+    if report.proof_expected and all(step.state == "skipped" for step in report.steps if step.role):
+        return "No model took part."
     if ran and not (report.findings or report.unverified):
         return ran
     commands = ", and each command in the workers' transcripts"

@@ -94,6 +94,7 @@ def test_a_suite_that_cannot_be_run_exits_3(desk, suite):
     done = desk.cli("prove", "--allow-command", "no-such-runner")
     assert done.code == 3
     assert suite in done.err
+    assert not any(words in done.out for words in ("the bug", "quote"))
 
 
 def test_no_change_exits_3(desk):

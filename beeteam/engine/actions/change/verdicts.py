@@ -58,7 +58,9 @@ def about_parts(proof: Proof) -> list[str]:
     """Returns a sentence for the parts that no test notices, and one for those that were not tried."""
     sentences = []
     own_tests = proof.own_tests
-    if own_tests and proof.untested:
+    if own_tests and proof.untested and own_tests.parts == 1:
+        sentences.append("No test notices its one part.")
+    elif own_tests and proof.untested:
         sentences.append(f"No test notices {len(proof.untested)} of its {count(own_tests.parts, 'part')}.")
     if own_tests and own_tests.not_tried:
         sentences.append(f"The time limit, prove_seconds, left {count(len(own_tests.not_tried), 'part')} untried.")
