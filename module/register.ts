@@ -13,7 +13,7 @@ const HANDOFF = 'mcp__team__handoff'
 const COMMANDS =
   /^team:(apply|audit|cancel|debug|develop|fix|health|list|note|plan|prove|redo|resume|review|run|status|suggest|update)$/
 const OWN_TYPES = /^team:bee-/
-const GIT_STATUS = /^Status:\n(.+\n)+\n/m
+const GIT_STATUS = /^# gitStatus\n[\s\S]*?(?=^# |^Claude Code attached|^<\/system-reminder>|(?![\s\S]))/m
 const CONSUMED = { consumed: 'the run has it' }
 
 /** Makes each kind of call that a run needs, so that a client that lacks one is found before anything starts. */
@@ -88,10 +88,13 @@ export const register: Register = on => {
     return { isOffered }
   })
 
-  // The client's list of changes has its own placeholders, and is of the user's tree. A worker's brief has the scope.
+  // The client's git status is of the user's tree, lists the client's own placeholders, and comes again with each
+  // round. A worker's brief has the scope.
   on('prompt.attachment', { agentId: /./, text: /# gitStatus\n/ }, async ($, e, next) => {
     const agent = (await $.agent.list()).find(({ id }) => id === e.agentId)
-    return next(OWN_TYPES.test(agent?.type ?? '') ? { ...e, text: e.text.replace(GIT_STATUS, '') } : e)
+    if (!OWN_TYPES.test(agent?.type ?? '')) return next(e)
+    const text = e.text.replace(GIT_STATUS, '')
+    return /^# /m.test(text) ? next({ ...e, text }) : { text: null }
   })
 
   // In auto mode the client would go on prompting a worker until it had also reported through this tool.

@@ -9,34 +9,40 @@ from argparse import Namespace
 from pathlib import Path
 
 from beeteam.engine.sweep_copies import Side, TwoCopies, folders_of
+from beeteam.engine.sweep_loans import LentSweep
 from beeteam.errors import Refusal
 from beeteam.proof import orders
 from beeteam.proof.recording import recorded
 from beeteam.proof.sweep import lines, wording
-from beeteam.proof.sweep.behaviour import Behaviour
+from beeteam.proof.sweep.behaviour import Behaviour, with_calls
 from beeteam.proof.sweep.lines import Unusable
 from beeteam.proof.sweep.printed import Printed, baseline_from, compared
 from beeteam.repo import git
-from beeteam.text import count
 
-_EXPLAINED_KINDS = 3
 _ERROR_LINES = 20
 
 
 def sweep(options: Namespace) -> None:
     """Runs the sweep with and without the change, and prints how its lines differ."""
-    copies = TwoCopies.around(Path.cwd())
     command = options.words[0] if len(options.words) == 1 else shlex.join(options.words)
-    _share_new_files(copies)
+    lent = LentSweep.around(Path.cwd())
     runs: list[Printed] = []
 
-    def run_on(side: Side) -> Printed:
-        runs.append(_run(command.replace(copies.changed.path, side.path), side))
+    def run_on(side: Side, line: str) -> Printed:
+        runs.append(_run(line, side))
         return runs[-1]
 
     try:
-        baseline = baseline_from(lambda _: run_on(copies.base))
-        print(_comparison_text(compared(baseline, run_on(copies.changed))))
+        if lent:
+            behaviour = compared(lent.baseline(), run_on(Side(path=lent.path, env=lent.env), command))
+            behaviour.kinds = with_calls(behaviour.kinds, lent.calls)
+            print(_for_solver(behaviour))
+        else:
+            copies = TwoCopies.around(Path.cwd())
+            _share_new_files(copies)
+            on_base = command.replace(copies.changed.path, copies.base.path)
+            baseline = baseline_from(lambda _: run_on(copies.base, on_base))
+            print(_for_author(compared(baseline, run_on(copies.changed, command))))
     except Unusable as why:
         errors = runs[-1].errors.splitlines()[-_ERROR_LINES:]
         raise Refusal("\n".join([f"The sweep counts for nothing: {why}", *errors])) from None
@@ -61,12 +67,17 @@ def _run(command: str, side: Side) -> Printed:
         return Printed(lines.without_copy(file.read_bytes(), folders_of(Path(side.path))), ran.code, ran.output)
 
 
-def _comparison_text(behaviour: Behaviour) -> str:
-    parts = [wording.counts(behaviour), *behaviour.notes, wording.listing(behaviour.judged("regression", "unjudged"))]
-    for kinds in (behaviour.judged("fixed"), behaviour.judged("still wrong"), behaviour.unmended):
-        parts.append(wording.listing(kinds[:_EXPLAINED_KINDS]))
-        if len(kinds) > _EXPLAINED_KINDS:
-            parts.append(f"And {count(len(kinds) - _EXPLAINED_KINDS, 'more kind')} like those.")
+def _what_is_not_right(behaviour: Behaviour) -> list[str]:
+    unsound = wording.listing(behaviour.judged("regression", "unjudged"))
+    return [wording.counts(behaviour), *behaviour.notes, unsound, wording.still_wrong(behaviour)]
+
+
+def _for_solver(behaviour: Behaviour) -> str:
+    return "\n".join(filter(None, _what_is_not_right(behaviour)))
+
+
+def _for_author(behaviour: Behaviour) -> str:
+    parts = [*_what_is_not_right(behaviour), wording.fixed(behaviour)]
     if behaviour.judged("unjudged"):
         parts.append("In your handoff's `judged`, call each unexplained kind intended or a regression, by its id.")
     if not behaviour.changed:

@@ -9,6 +9,7 @@ from pydantic import BaseModel
 
 from beeteam.copies import work
 from beeteam.copies.places import Slot
+from beeteam.engine import sweep_loans
 from beeteam.engine.states import States
 from beeteam.engine.transaction import LiveRun
 from beeteam.errors import Refusal
@@ -90,10 +91,13 @@ def _leave_note(states: States, step: str, copy: WorkCopy) -> None:
     base_slot = Slot.around(Path(copy.basedir))
     if not (slot and slot.lease):
         return
+    if not copy.lent:
+        sweep_loans.forget(slot)
     if not (copy.basedir and base_slot):
         slot.forget(_NOTE)
         return
     base_slot.forget(_NOTE)
+    sweep_loans.forget(base_slot)
     copies = TwoCopies(
         run=slot.lease.run,
         changed=Side(path=copy.path, env=copy.env),

@@ -10,6 +10,8 @@ from pathlib import Path
 from beeteam.copies import disk, places, upgrade, work
 from beeteam.copies.places import Lease, Slot
 from beeteam.copies.pool import Copy
+from beeteam.engine import sweep_loans
+from beeteam.engine.actions.verdict import stored_verdict
 from beeteam.engine.referee import suites
 from beeteam.engine.referee.running import Referee
 from beeteam.engine.states import States, write_file
@@ -42,7 +44,7 @@ def take(states: States, step: str, include: Collection[str] = ()) -> str:
     taken = work.take(states.snapshots, Path(copy.path), named, suites.output_files(states.folder))
     if taken.left_out != left_out(states.folder, step):
         side_files.LEFT_OUT.of(step).write(states.folder, taken.left_out)
-    return taken.snapshot
+    return states.snapshots.overlay(taken.snapshot, copy.snapshot, copy.lent)
 
 
 def included(folder: RunFolder, step: str) -> list[str]:
@@ -84,7 +86,14 @@ def provide(live: LiveRun) -> None:
         laid = side_files.CHECKS_LAID.of(step)
         if progress.sent_back and not progress.settled and laid.read(live.folder) != progress.order:
             lay_frozen_checks(live, step)
+            _lend_sweep(live, progress)
             laid.write(live.folder, progress.order)
+
+
+def _lend_sweep(live: LiveRun, progress: RunStep) -> None:
+    loan = stored_verdict(live.folder, progress.step.lane).loan
+    if loan and progress.step.solves:
+        sweep_loans.lend(live, progress.step.id, loan)
 
 
 def _lacks_its_copy(folder: RunFolder, progress: RunStep) -> bool:
@@ -157,7 +166,7 @@ def renew(live: LiveRun, step: str) -> None:
         base_copy = _prepared(referee, referee.pool.renew(referee.subject_of(step).base, base_slot))
     record = _record_of(referee, copy.snapshot, made, base_copy)
     work.put_back(referee.snapshots, copy.prepared, work_so_far, made.path)
-    live.record(CopyMade(step, record))
+    live.record(CopyMade(step, dataclasses.replace(record, lent=copy.lent)))
     saved_work.write(live.folder, None)
 
 

@@ -35,6 +35,7 @@ class WorkCopy:
     env: dict[str, str] = field(default_factory=dict)
     basedir: str = ""  # a second copy, without the patch or the change
     base_env: dict[str, str] = field(default_factory=dict)
+    lent: list[str] = field(default_factory=list)  # the files of another step's sweep, which are no work of this one
 
 
 @stored()

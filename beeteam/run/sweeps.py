@@ -34,6 +34,16 @@ class SweepGiven:
     calls: dict[str, Call] = field(default_factory=dict)  # by the kind's id
 
 
+@dataclass(frozen=True)
+class Loan:
+    """A sweep that the engine has run, with all that a solver needs to compare one more patch."""
+
+    sweep: Sweep
+    base: str
+    outputs: list[str]  # the files in the run's folder with what it printed in each run on the base
+    calls: dict[str, Call]
+
+
 @dataclass
 class SweepProgress:
     sweep: Sweep

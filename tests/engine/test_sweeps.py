@@ -57,6 +57,43 @@ def test_a_broken_line_goes_to_the_solver_and_its_mend_needs_no_model(desk):
     assert changed(desk) == [f" M {SPLIT}", "?? tests/test_remainder.py"]
 
 
+def run_sweep(desk, monkeypatch, step):
+    with monkeypatch.context() as in_its_copy:
+        in_its_copy.chdir(workdir(desk, step))
+        return desk.cli("sweep", "--", *shlex.split(COMMAND)).out
+
+
+def test_the_solver_gets_the_sweep_and_what_is_still_wrong_and_its_patch_stays_free_of_them(desk, monkeypatch):
+    solved(desk, CARELESS)
+    desk.submit("challenge", {**sweep(desk), "summary": "Seven is special."})
+    told = desk.cli("brief", "solve").out
+    assert "```text\nSeven is special.\n```" in told
+    assert 'still wrong, 12 inputs: still fails "adds up"; in one member, a list shrinks\n  input:  1 by 7' in told
+    assert f"bee-team sweep -- {COMMAND}" in told
+    assert run_sweep(desk, monkeypatch, "solve").startswith("28 inputs: 9 fixed, 1 broken, 12 still wrong.")
+
+    write(desk, "solve", {SPLIT: FIXED})
+    assert run_sweep(desk, monkeypatch, "solve") == "28 inputs: 21 fixed, none broken.\n"
+    write(desk, "solve", {"sweep.py": "print('All is well')"})
+    assert solve(desk, FIXED).code == 0
+    assert counts(desk) == [28, 0, 21, 21, 0, 0]
+    desk.cli("apply")
+    assert changed(desk) == [f" M {SPLIT}", "?? tests/test_remainder.py"]
+
+
+def test_a_sweep_in_a_file_of_the_solvers_is_not_lent(desk):
+    solved(desk, CARELESS)
+    path = "tests/test_remainder.py"
+    own = (workdir(desk, "challenge") / path).read_text()
+    write(desk, "challenge", {path: SWEEP.format(totals="range(14)", people="(3, 7)", ok=ADDS_UP)})
+    write(desk, "challenge", {"sweep.py": f"exec(open({path!r}).read())"})
+    desk.submit("challenge", {**DONE, "findings": [], "sweep": {"command": COMMAND, "files": ["sweep.py", path]}})
+    told = desk.cli("brief", "solve").out
+    assert "input:  7 by 7" in told
+    assert "bee-team sweep" not in told
+    assert (workdir(desk, "solve") / path).read_text() == own
+
+
 def test_an_unexplained_kind_goes_back_once_and_is_then_reported_as_not_judged(desk):
     solved(desk, LOPSIDED)
     handoff = sweep(desk)
@@ -70,9 +107,7 @@ def test_an_unexplained_kind_goes_back_once_and_is_then_reported_as_not_judged(d
 def test_the_author_judges_in_its_first_handoff_the_kinds_that_its_tool_showed(desk, monkeypatch):
     solved(desk, LOPSIDED)
     handoff = sweep(desk)
-    with monkeypatch.context() as in_its_copy:
-        in_its_copy.chdir(workdir(desk, "challenge"))
-        shown = desk.cli("sweep", "--", *shlex.split(COMMAND)).out
+    shown = run_sweep(desk, monkeypatch, "challenge")
     assert shown.startswith("28 inputs: 21 fixed, none broken.")
     judged = [{"id": kind_in(shown), "judgement": "regression", "reason": "Six pay nothing."}]
     assert desk.submit("challenge", {**handoff, "judged": judged}).code == 0

@@ -22,8 +22,9 @@ def room_for_a_gap(lines: int) -> int:
 def advice(lines: int) -> str:
     """Returns what a solver whose patch has that many source lines is told after the faults that were found."""
     return (
-        "Mend these with as few lines as you can, and keep your own check passing. Decline a gap that has another "
-        f"cause, or whose mend would add more than {room_for_a_gap(lines):,} source lines: it becomes a follow-up. "
+        "Mend the cause of these, and not only their examples, with as few lines as you can. Keep your own check "
+        "passing. Decline a gap that is another bug, or whose mend would add more than "
+        f"{room_for_a_gap(lines):,} source lines: it becomes a follow-up. "
         'Give "declined": [{"id": "…", "reason": "…"}], and take its test out of your copy. '
         "A regression cannot be declined."
     )

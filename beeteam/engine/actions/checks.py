@@ -7,7 +7,7 @@ from collections import Counter
 from beeteam.engine.actions import rounds
 from beeteam.engine.actions.done import Done
 from beeteam.engine.actions.judging import judge
-from beeteam.engine.actions.sweeps import questions
+from beeteam.engine.actions.sweeps import lending, questions
 from beeteam.engine.actions.sweeps.judging import add_sweeps
 from beeteam.engine.actions.verdict import LaneVerdict, seeks_a_bug, to_save
 from beeteam.engine.handoffs import findings
@@ -23,6 +23,7 @@ def run(referee: Referee) -> Done:
     lane = referee.run.steps[referee.step].step.lane
     verdict = judge(referee, lane)
     swept = add_sweeps(referee, lane, verdict)
+    lending.add_loan(verdict, swept)
     offered = rounds.offered(referee, lane, verdict)
     asked = questions.to_ask(referee.run, swept, is_offered=offered is verdict)
     outcome = verdict.outcome

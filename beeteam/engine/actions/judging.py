@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 
-from beeteam.engine.actions import already_mended, bound, claim_proof, conclusions, patch_proof, patch_tests
+from beeteam.engine.actions import already_mended, bound, claim_proof, conclusions, objections, patch_proof, patch_tests
 from beeteam.engine.actions.claim_proof import NOT_RUN, OPEN, Tried
 from beeteam.engine.actions.feedback import with_output
 from beeteam.engine.actions.patch_proof import Candidate, Reproduction
@@ -16,7 +16,7 @@ from beeteam.proof import checks
 from beeteam.report.proof import FindingResult, Objection, Rival
 from beeteam.run.claims import Claim
 from beeteam.store import approvals
-from beeteam.text import code_span, one_line
+from beeteam.text import code_span
 
 
 def judge(referee: Referee, lane: str) -> LaneVerdict:
@@ -38,6 +38,7 @@ class _Judging:
         self.claims = [claim for claim in claims if claim not in self.on_users_change]
         self.findings = findings.so_far(referee.folder, self.run, lane)
         self.verdict = LaneVerdict(base=self.base)
+        self.open_claims: list[Claim] = []  # those that go back to the solver
 
     def judge(self) -> LaneVerdict:
         for claim in self.on_users_change:
@@ -65,13 +66,14 @@ class _Judging:
         of_the_bug = [reproduction for reproduction in on_base if self._is_about_the_bug(reproduction.claim)]
         reproduced = self._reproduced(of_the_bug)
         of_patches = [claim for claim in self.claims if claim.about == "change"]
-        objections = [claim_proof.of_change(referee, claim, self.subject) for claim in of_patches]
+        objected = [claim_proof.of_change(referee, claim, self.subject) for claim in of_patches]
         candidates = self._candidates(reproduced)
-        chosen = self._choose(candidates, reproduced, objections)
+        chosen = self._choose(candidates, reproduced, objected)
         for reproduction in on_base:
             self._judge_on_project(reproduction, chosen)
-        for objection in objections:
+        for objection in objected:
             self._judge_objection(objection, chosen)
+        verdict.feedback += objections.new_tests(referee.snapshots, self.open_claims)
         if not seeks_a_bug(self.run):
             conclusions.from_findings(verdict)
         elif not reproduced and already_mended.by_users_change(referee, of_the_bug):
@@ -121,7 +123,7 @@ class _Judging:
         return [patch_proof.try_patch(self.referee, self.base, step, reproduced) for step in with_patch]
 
     def _choose(
-        self, candidates: list[Candidate], reproduced: list[Reproduction], objections: list[Tried]
+        self, candidates: list[Candidate], reproduced: list[Reproduction], objected: list[Tried]
     ) -> Candidate | None:
         """Of the patches that pass the most checks, returns the smallest that also keeps the suite green."""
 
@@ -138,16 +140,16 @@ class _Judging:
         for candidate in ranked:
             if not candidate.holds:
                 continue
-            for patched in self._with_tests(candidate, reproduced, objections):
+            for patched in self._with_tests(candidate, reproduced, objected):
                 patch_proof.try_suite(self.referee, self.base, candidate, patched, red)
                 if candidate.holds:
                     return candidate
         return ranked[0] if ranked else None
 
-    def _with_tests(self, candidate: Candidate, reproduced: list[Reproduction], objections: list[Tried]) -> list[str]:
+    def _with_tests(self, candidate: Candidate, reproduced: list[Reproduction], objected: list[Tried]) -> list[str]:
         """Returns the patch with each choice of tests that it could come with, the fullest first."""
         results = [(claim, after) for (claim, _), after in zip(reproduced, candidate.trials)]
-        for objection in objections:
+        for objection in objected:
             if objection.kind in OPEN:
                 now = claim_proof.on_later_patch(self.referee, objection, self.base, candidate.patch)
                 results.append((now.claim, now.after))
@@ -165,14 +167,8 @@ class _Judging:
         claim = tried.claim
         if tried.kind not in OPEN or (tried.kind != "regression" and claim.finding in self.run.declined_gaps):
             return
-        title = ""
-        if claim.finding in self.findings:
-            title = self.findings[claim.finding].title
-        feedback = f"[{claim.finding}] {tried.kind.capitalize()}: {one_line(title, 300)}\n"
-        feedback += f"{code_span(claim.command)} {_what_it_does(tried)}."
-        if claim.files:
-            feedback += f" Its files, which are frozen: {', '.join(claim.files)}."
-        self.verdict.feedback += with_output(feedback, tried.after.output) + "\n\n"
+        self.verdict.feedback += objections.describe(tried, self.findings.get(claim.finding))
+        self.open_claims.append(claim)
 
     def _is_other_bug(self, claim: Claim) -> bool:
         return claim.finding in self.findings and self.findings[claim.finding].other_bug
@@ -219,8 +215,8 @@ class _Judging:
                 kind = checks.of_change(before, after, is_patch=True)[1] or "gap"
                 title = f"The check of {claim.step}, {code_span(claim.command)}, does not pass with the patch"
                 faults.append(Objection(id=claim.finding or claim.step, title=title, kind=kind))
-                feedback = f"[{faults[-1].id}] {kind.capitalize()}: {title}."
-                self.verdict.feedback += with_output(feedback, after.output) + "\n\n"
+                sentence = f"[{faults[-1].id}] {kind.capitalize()}: {title}."
+                self.verdict.feedback += with_output(sentence, after.output) + "\n\n"
         for fault in faults:
             if fault.kind != "regression":
                 fault.reason = self.run.declined_gaps.get(fault.id, "")
@@ -228,16 +224,6 @@ class _Judging:
                 proof.declined.append(fault)
             else:
                 proof.open.append(fault)
-
-
-def _what_it_does(tried: Tried) -> str:
-    if tried.kind != "regression":
-        return "still fails with the patch"
-    if tried.after.code is None:
-        return "ended without the patch, and runs past its time limit with it"
-    if tried.after.code == 0 and not tried.after.failing:
-        return "passed without the patch, and skips a test with it"
-    return "passed without the patch, and fails with it"
 
 
 def _rival(candidate: Candidate, is_chosen: bool, reproduced: list[Reproduction]) -> Rival:

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from typing import Optional
+
 from pydantic import BaseModel
 
 from beeteam.report.proof import FindingResult, Proof
 from beeteam.run.state import Run
+from beeteam.run.sweeps import Loan
 from beeteam.store import side_files
 from beeteam.store.runs import RunFolder
 from beeteam.store.side_files import SideFile
@@ -19,6 +22,7 @@ class LaneVerdict(BaseModel):
     results: dict[str, FindingResult] = {}  # by the finding's id
     reruns: dict[str, bool] = {}  # for the checks of an earlier review: whether each still fails
     feedback: str = ""  # what a solver must mend
+    loan: Optional[Loan] = None  # the sweep that goes to it with that feedback
     solver: str = ""  # the step whose patch was chosen
     base: str = ""
     patched: str = ""  # the base with that patch and its tests, if the patch makes its check pass

@@ -43,6 +43,10 @@ class SweepRuns:
         """What the sweep prints on the base, from more than one run."""
         return baseline_from(lambda attempt: self._printed(self.base, self._limit, attempt))
 
+    def baseline_files(self) -> list[str]:
+        """Returns the files in the run's folder that hold what each run on the base printed."""
+        return [self._stored(self.base, self._limit, attempt).name for attempt in (1, 2)]
+
     def on(self, snapshot: str) -> Printed:
         """Returns what the sweep prints on the snapshot.
 
@@ -67,12 +71,15 @@ class SweepRuns:
         return comparing.differs(self.baseline, self.lines_on(of), self.on_variant(variant, of).lines())
 
     def _printed(self, snapshot: str, timeout: float, attempt: int = 1) -> Printed:
-        referee = self.referee
-        sweep = self.sweep
-        state = referee.snapshots.overlay(snapshot, sweep.source, sweep.files)
-        stored = _Stored(*referee.once(["sweep", state, sweep.command, attempt], lambda: self._run(state, timeout)))
-        output = gzip.decompress((referee.folder.path / stored.name).read_bytes())
+        stored = self._stored(snapshot, timeout, attempt)
+        output = gzip.decompress((self.referee.folder.path / stored.name).read_bytes())
         return Printed(output, stored.code, stored.errors, stored.seconds)
+
+    def _stored(self, snapshot: str, timeout: float, attempt: int) -> _Stored:
+        sweep = self.sweep
+        state = self.referee.snapshots.overlay(snapshot, sweep.source, sweep.files)
+        key = ["sweep", state, sweep.command, attempt]
+        return _Stored(*self.referee.once(key, lambda: self._run(state, timeout)))
 
     def _run(self, state: str, timeout: float) -> _Stored:
         referee = self.referee

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Literal, Optional
 
 from pydantic import BaseModel, ConfigDict
+
+from beeteam.run.sweeps import Call
 
 # Code gives the first three. A kind that no property explains is "unjudged" until its sweep's author has called it.
 Judgement = Literal["regression", "fixed", "still wrong", "unjudged", "intended"]
@@ -36,6 +38,7 @@ class ChangeKind(_Shape):
     still_wrong: list[str] = []
     example: Example  # the smallest
     unlike: Optional[Example] = None  # the one that has least in common with it
+    more: list[str] = []  # further inputs from all over the kind, which may have several causes
     reason: str = ""  # the author's, for its judgement
     of_mend: bool = False  # its "before" is an earlier patch, and not the project
 
@@ -55,6 +58,21 @@ class Behaviour(_Shape):
     def judged(self, *judgements: Judgement) -> list[ChangeKind]:
         """Returns the kinds that have one of these judgements."""
         return [kind for kind in self.kinds if kind.judgement in judgements]
+
+
+def with_calls(kinds: Sequence[ChangeKind], calls: Mapping[str, Call]) -> list[ChangeKind]:
+    """Returns the kinds as their sweep's author has judged them.
+
+    Its word counts only where no property speaks. To take back a broken line, it must mend its sweep.
+    """
+    called = []
+    for kind in kinds:
+        if kind.judgement == "unjudged" and kind.id in calls:
+            call = calls[kind.id]
+            called.append(kind.model_copy(update={"judgement": call.judgement, "reason": call.reason}))
+        else:
+            called.append(kind)
+    return called
 
 
 def total(behaviours: Sequence[Behaviour]) -> Behaviour | None:

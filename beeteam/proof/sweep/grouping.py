@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
+import math
 import os
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple, get_args
@@ -16,6 +17,8 @@ MAX_KINDS = 12  # of each judgement. The rarest beyond that become one kind.
 _INPUT_LENGTH = 1000
 _OUTPUT_LENGTH = 400
 _NAME_LENGTH = 120
+_MORE_INPUTS = 4
+_MORE_LENGTH = 200
 _LEAD_IN = 80  # characters that are shown before the first difference of two long outputs
 _RARE = "rarer differences"
 
@@ -89,7 +92,15 @@ def _kind(signature: Signature, pairs: Sequence[Pair]) -> ChangeKind:
         still_wrong=_names(signature.still_wrong),
         example=_example(smallest),
         unlike=_example(unlike) if unlike else None,
+        more=_more_inputs([pair for pair in others if pair is not unlike]),
     )
+
+
+def _more_inputs(pairs: Sequence[Pair]) -> list[str]:
+    """Returns the smallest input of each quarter of the lines. A sweep's loops put like inputs side by side."""
+    size = max(1, math.ceil(len(pairs) / _MORE_INPUTS))
+    smallest = [min(pairs[start : start + size], key=_size) for start in range(0, len(pairs), size)]
+    return [_cut(_unquoted(pair.input), 0, _MORE_LENGTH) for pair in smallest]
 
 
 def _size(pair: Pair) -> tuple[int, int, str]:

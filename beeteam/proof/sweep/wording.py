@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from beeteam.proof.sweep.behaviour import Behaviour, ChangeKind, Example
-from beeteam.text import count
+from beeteam.text import count, one_line
 
 _NO_LINE = "(no line)"
+_WRONG_KINDS = 3  # Each further kind gets one line.
+_FIXED_KINDS = 2
 
 
 def counts(behaviour: Behaviour) -> str:
@@ -51,9 +53,37 @@ def examples(kind: ChangeKind) -> str:
 
 
 def listing(kinds: Sequence[ChangeKind]) -> str:
-    """Returns each kind with its id and its examples."""
-    entries = []
-    for kind in kinds:
-        label = "unexplained" if kind.judgement == "unjudged" else kind.judgement
-        entries.append(f"[{kind.id}] {label}, {count(kind.count, 'input')}: {about(kind)}\n{examples(kind)}")
+    """Returns each kind with its id, its examples and its further inputs."""
+    return "\n".join(_entry(kind, [examples(kind), *_also(kind.more)]) for kind in kinds)
+
+
+def still_wrong(behaviour: Behaviour) -> str:
+    """Returns the largest kinds that break nothing, but in which a property is false on both sides."""
+    kinds = [kind for kind in behaviour.judged("fixed", "still wrong") if kind.still_wrong] + behaviour.unmended
+    kinds.sort(key=lambda kind: -kind.count)
+    entries = [_entry(kind, [example(kind.example), *_also(kind.more)]) for kind in kinds[:_WRONG_KINDS]]
+    for kind in kinds[_WRONG_KINDS:]:
+        entries.append(f"{_heading(kind)}, such as {one_line(kind.example.input, 200)}")
     return "\n".join(entries)
+
+
+def fixed(behaviour: Behaviour) -> str:
+    """Returns one example of each of the largest kinds in which all properties now hold."""
+    kinds = [kind for kind in behaviour.judged("fixed") if not kind.still_wrong]
+    return "\n".join(_entry(kind, [example(kind.example)]) for kind in kinds[:_FIXED_KINDS])
+
+
+def _entry(kind: ChangeKind, lines: list[str]) -> str:
+    return "\n".join([_heading(kind), *lines])
+
+
+def _heading(kind: ChangeKind) -> str:
+    label = "unexplained" if kind.judgement == "unjudged" else kind.judgement
+    heading = f"[{kind.id}] {label}, {count(kind.count, 'input')}: {about(kind)}"
+    if kind.reason:
+        heading += f" ({one_line(kind.reason, 300)})"
+    return heading
+
+
+def _also(inputs: Sequence[str]) -> list[str]:
+    return [f"  also:   {name}" for name in inputs]

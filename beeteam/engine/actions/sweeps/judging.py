@@ -14,7 +14,6 @@ from beeteam.run.subject import Subject
 from beeteam.text import code_span, count, fenced, one_line
 
 _DISPUTING = (
-    "The sweep is not in your copy: the engine runs it again on your next patch. "
     "If what it calls broken is in fact right, leave the code and "
     'give "disputed": [{"id": "…", "reason": "…"}]. Its author then mends the sweep, or stands by it.'
 )

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import dataclasses
 from dataclasses import dataclass, field
 
 from beeteam.engine.actions.sweeps import noticing
@@ -10,7 +9,7 @@ from beeteam.engine.referee.running import Referee
 from beeteam.engine.referee.sweep_runs import SweepRuns
 from beeteam.errors import CannotRun
 from beeteam.proof.sweep import comparing
-from beeteam.proof.sweep.behaviour import Behaviour, ChangeKind
+from beeteam.proof.sweep.behaviour import Behaviour, ChangeKind, with_calls
 from beeteam.proof.sweep.lines import Unusable
 from beeteam.run.subject import Subject
 from beeteam.run.sweeps import SweepProgress
@@ -40,7 +39,7 @@ def result_of(referee: Referee, step: str, progress: SweepProgress, subject: Sub
         behaviour = result.runs.behaviour(subject.candidate)
         earlier = [patch for patch in progress.seen if patch != subject.candidate]
         behaviour.kinds += _of_mends(result.runs, earlier, subject.candidate)
-        behaviour.kinds = _with_calls(behaviour.kinds, progress)
+        behaviour.kinds = with_calls(behaviour.kinds, progress.calls)
         result.mended = _mended(result.runs, progress, earlier, behaviour)
         result.behaviour = _if_reached(result.runs, behaviour, subject)
     except (CannotRun, Unusable) as why:
@@ -57,22 +56,8 @@ def _of_mends(runs: SweepRuns, earlier: list[str], patch: str) -> list[ChangeKin
     return list({kind.id: kind for kind in kinds}.values())
 
 
-def _with_calls(kinds: list[ChangeKind], progress: SweepProgress) -> list[ChangeKind]:
-    """An author's word counts only where no property speaks. To take back a broken line, it must mend its sweep."""
-    called = []
-    for kind in kinds:
-        call = None
-        if kind.judgement == "unjudged":
-            call = progress.calls.get(kind.id)
-        if call:
-            called.append(kind.model_copy(update=dataclasses.asdict(call)))
-        else:
-            called.append(kind)
-    return called
-
-
 def _mended(runs: SweepRuns, progress: SweepProgress, earlier: list[str], now: Behaviour) -> list[ChangeKind]:
-    then = [kind for patch in earlier for kind in _with_calls(runs.behaviour(patch).kinds, progress)]
+    then = [kind for patch in earlier for kind in with_calls(runs.behaviour(patch).kinds, progress.calls)]
     left = {kind.id for kind in now.kinds}
     return [kind for kind in then if kind.judgement == "regression" and kind.id not in left]
 
