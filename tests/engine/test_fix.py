@@ -146,9 +146,12 @@ def test_a_check_cannot_reach_into_the_workers_copy(desk):
 def test_a_regression_goes_back_with_its_check_frozen_and_its_test_joins_the_patch(desk):
     start(desk)
     solve(desk, CARELESS)
-    challenge(desk, claim(desk, "challenge", SEVEN, "seven"), claim(desk, "challenge", SIBLING, "sibling"))
+    seven = {**claim(desk, "challenge", SEVEN, "seven"), "detail": "It returns early.", "fix": "Drop that branch."}
+    challenge(desk, seven, claim(desk, "challenge", SIBLING, "sibling"))
     assert ready(desk) == ["solve"]
     brief = desk.cli("brief", "solve").out
+    assert "```text\nIt returns early. Drop that branch.\n```" in brief
+    assert "+++ b/tests/test_seven.py" in brief
     assert ("Regression: The seven case" in brief, "Gap: The sibling" in brief) == (True, False)
     assert (workdir(desk, "solve") / "tests/test_seven.py").exists()
     write(desk, "solve", {"tests/test_seven.py": unit_test("True", "seven")})

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from beeteam.proof.test_files import is_test_file
+from beeteam.proof import layout
 from beeteam.repo.snapshots import Snapshots
 
 _SMALL_MEND = 20  # source lines that a gap's mend may always add
@@ -11,7 +11,8 @@ _SMALL_MEND = 20  # source lines that a gap's mend may always add
 def source_lines(snapshots: Snapshots, base: str, patch: str) -> int:
     """Returns the lines that the patch adds and removes outside tests."""
     counts = snapshots.line_counts(base, patch)
-    return sum(added + removed for path, added, removed in counts if not is_test_file(path))
+    tests = layout.tests_among(snapshots, [path for path, _, _ in counts], base, patch)
+    return sum(added + removed for path, added, removed in counts if path not in tests)
 
 
 def room_for_a_gap(lines: int) -> int:

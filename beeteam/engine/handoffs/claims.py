@@ -16,9 +16,8 @@ from beeteam.engine.transaction import LiveRun
 from beeteam.errors import Refusal
 from beeteam.evidence.block import Malformed
 from beeteam.evidence.handoff import Finding, Handoff, Sweep
-from beeteam.proof import edited_tests
+from beeteam.proof import edited_tests, layout
 from beeteam.proof.check_files import is_check_file, mentions
-from beeteam.proof.test_files import is_test_file
 from beeteam.run import sweeps
 from beeteam.run.checks import Check
 from beeteam.run.claims import Claim, WorkCopy
@@ -248,5 +247,6 @@ def _files_at(states: States, named: str, work: _Work, field: str) -> list[str]:
 def _may_belong_to_check(states: States, path: str, command: str, work: _Work) -> bool:
     # The project's own code may be called verify.py or checks.js too.
     is_script = is_check_file(path) and (path in work.changed or mentions(command, path))
-    has_tests = is_test_file(path) or edited_tests.has_inline_tests(states.snapshots, work.source, path)
+    is_test = layout.is_test(states.snapshots, path, work.against, work.source)
+    has_tests = is_test or edited_tests.has_inline_tests(states.snapshots, work.source, path)
     return has_tests or is_script or states.snapshots.read(work.against, path) is None

@@ -7,11 +7,11 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from beeteam.engine.referee.sweep_runs import SweepRuns
+from beeteam.proof import layout
 from beeteam.proof.parts import Part, parts_of
 from beeteam.proof.sweep import comparing
 from beeteam.proof.sweep.lines import Unusable
 from beeteam.proof.sweep.spoiling import Spoiled, spoil
-from beeteam.proof.test_files import is_test_file
 
 MAX_PARTS = 12  # Each costs runs of the sweep. Those beyond count as not noticed.
 
@@ -52,7 +52,7 @@ def source_parts(runs: SweepRuns, before: str, after: str) -> Iterator[tuple[str
     """Yields each part of the change with its file's path, but for those in tests."""
     snapshots = runs.referee.snapshots
     for path in snapshots.changed(before, after):
-        if not is_test_file(path):
+        if not layout.is_test(snapshots, path, before, after):
             for part in parts_of(path, snapshots.read(before, path), snapshots.read(after, path)):
                 yield path, part
 
