@@ -20,6 +20,10 @@ from beeteam.proof.sweep.printed import Printed, baseline_from, compared
 from beeteam.repo import git
 
 _ERROR_LINES = 20
+_JUDGING = (
+    "In your handoff's `judged`, call each unexplained kind intended or a regression, by its id. If one has both, "
+    "call it intended, and give the sweep a property that only the bad lines break."
+)
 
 
 def sweep(options: Namespace) -> None:
@@ -73,13 +77,16 @@ def _what_is_not_right(behaviour: Behaviour) -> list[str]:
 
 
 def _for_solver(behaviour: Behaviour) -> str:
-    return "\n".join(filter(None, _what_is_not_right(behaviour)))
+    parts = _what_is_not_right(behaviour)
+    if behaviour.judged("regression"):
+        parts.append("A regression sends your patch back. If what is left of one is right, dispute it.")
+    return "\n".join(filter(None, parts))
 
 
 def _for_author(behaviour: Behaviour) -> str:
     parts = [*_what_is_not_right(behaviour), wording.fixed(behaviour)]
     if behaviour.judged("unjudged"):
-        parts.append("In your handoff's `judged`, call each unexplained kind intended or a regression, by its id.")
+        parts.append(_JUDGING)
     if not behaviour.changed:
         parts.append("No line differs. Unless the change is a refactoring, these inputs do not reach it.")
     return "\n".join(filter(None, parts))

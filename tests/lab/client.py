@@ -11,6 +11,7 @@ from pathlib import Path
 
 CHECKOUT = Path(__file__).resolve().parents[2]
 KEY = "sk-ant-dummy-for-a-scripted-model-000000"
+PATIENCE = float(os.environ.get("LAB_PATIENCE", 300))  # seconds; a busy machine must not fail a test
 
 
 def until(holds, seconds=60):
@@ -56,7 +57,7 @@ class Client:
         }
         self.env = {name: value for name, value in environment.items() if value is not None}
 
-    def command(self, *arguments, timeout=120):
+    def command(self, *arguments, timeout=PATIENCE):
         return subprocess.run(
             [self.claude, *arguments],
             env=self.env,

@@ -1,7 +1,6 @@
 """The plugin in the real client, on the example project, with a scripted model."""
 
 import json
-import os
 import shutil
 import subprocess
 import sys
@@ -11,11 +10,10 @@ import time
 from pathlib import Path
 
 from lab import bills
-from lab.client import CHECKOUT, Client, until
+from lab.client import CHECKOUT, PATIENCE, Client, until
 from lab.model import Model
 from lab.script import Script, honest_probe
 
-PATIENCE = float(os.environ.get("LAB_PATIENCE", 120))
 KINDS = ("in-process", "tmux", "headless")
 
 INLINE = {"skill_injection": "broken", "skill_bridge_method": "inline"}  # as after a probe

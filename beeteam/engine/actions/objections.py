@@ -27,7 +27,7 @@ def describe(tried: Tried, finding: Finding | None) -> str:
         lines += ["Its finder says, unchecked:", fenced(explanation)]
     lines.append(f"{code_span(claim.command)} {_what_it_does(tried)}.")
     if claim.files:
-        lines[-1] += f" Its files, which are frozen: {', '.join(claim.files)}."
+        lines[-1] += f" Its files, in which you may weaken no test: {', '.join(claim.files)}."
     return with_output("\n".join(lines), tried.after.output) + "\n\n"
 
 

@@ -32,15 +32,22 @@ def shape_of(before: str | None, after: str | None) -> str:
         return NEW
     if after is None:
         return MISSING
-    if before == after:
-        return SAME
     old = json.loads(before)
+    if before == after:
+        return _of_same(old)
     new = json.loads(after)
     where = ""
     while inner := _first_differing_members(old, new):
         old, new = inner
         where = "in one member, "
     return where + _difference(old, new)
+
+
+def _of_same(value: Any) -> str:
+    """Lines that give one error are kept apart from those that give another, or a wrong result."""
+    if _type_of(value) in _TYPES.values():
+        return SAME
+    return f"the same {_type_of(value)}"
 
 
 def _first_differing_members(old: Any, new: Any) -> tuple[Any, Any] | None:

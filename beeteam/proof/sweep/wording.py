@@ -34,7 +34,7 @@ def about(kind: ChangeKind) -> str:
     parts = [f'{verb} "{name}"' for verb, names in verbs.items() for name in names]
     text = "; ".join([*parts, kind.shape])
     if kind.of_mend:
-        text += ", compared with an earlier patch"
+        text += ', where "before" is an earlier patch'
     return text
 
 

@@ -106,6 +106,13 @@ def test_a_kind_shows_its_smallest_example_and_the_one_least_like_it():
     assert (kind.count, kind.example.input, kind.unlike.input) == (4, "1+1", "x*(y-z)")
 
 
+def test_a_kind_names_further_inputs_from_all_over_the_sweep():
+    names = [f"{group}{number}" for group in "abcd" for number in range(10, 30)]
+    (kind,) = compare([line(name, 1) for name in names], [line(name, 2) for name in names]).kinds
+    assert [name[0] for name in kind.more] == list("abcd")
+    assert not {kind.example.input, kind.unlike.input} & set(kind.more)
+
+
 def test_a_kind_keeps_its_id_for_other_inputs():
     one, other = (compare([line(name, [])], [line(name, [name])]).kinds[0] for name in "ab")
     assert one.id == other.id
@@ -141,6 +148,8 @@ def test_output_past_a_limit_is_refused(monkeypatch, limit, value):
         ("a b", "a  b\n", "only white space differs"),
         ([1], [True], "in one member, an integer becomes a boolean"),
         (1, 1.0, "an integer becomes a decimal"),
+        ("KeyError: 1", "KeyError: 1", "the same KeyError"),
+        ([1], [1], "the output is the same"),
     ],
 )
 def test_a_difference_has_a_shape(before, after, shape):
