@@ -188,6 +188,24 @@ def test_a_refactoring_is_reached_if_spoiling_it_changes_the_sweep(desk, people,
     assert (behaviour and behaviour["changed"]) == (0 if is_reached else None)
 
 
+def test_a_sweep_that_dies_on_both_sides_does_not_show_that_nothing_changed(desk):
+    source = "def split(total, people):\n    return people * [total // people]\n"
+    assert review(desk, source, people="(3, 0)").code == 0
+    proof = report(desk)["proof"]
+    assert proof["behaviour"] is None
+    assert "ZeroDivisionError" in proof["unswept"][0]
+
+
+def test_a_patch_that_floods_the_sweep_goes_back_and_its_mend_is_swept(desk):
+    solved(desk, CARELESS.replace("return []", "print('x' * 40_000_000)"))
+    assert desk.submit("challenge", sweep(desk)).code == 0
+    told = desk.cli("brief", "solve").out
+    assert "27 inputs: the line is missing" in told
+    assert "cut off: it printed more than 32 MB" in told
+    assert solve(desk, FIXED).code == 0
+    assert counts(desk) == [28, 0, 21, 21, 0, 0]
+
+
 def test_a_patch_that_crashes_the_sweep_goes_back_with_the_first_missing_input(desk):
     solved(desk, CARELESS.replace("return []", "raise OverflowError('seven')"))
     assert desk.submit("challenge", sweep(desk)).code == 0

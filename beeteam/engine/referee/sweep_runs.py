@@ -60,7 +60,7 @@ class SweepRuns:
 
     def lines_on(self, snapshot: str) -> Lines:
         """Returns the lines that the sweep prints on the snapshot."""
-        return self.on(snapshot).lines()
+        return self.on(snapshot).lines_within_limits()
 
     def on_variant(self, variant: str, of: str) -> Printed:
         """Runs it on code that the engine has altered. That may loop, so it gets little more time than `of` took."""

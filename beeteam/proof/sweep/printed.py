@@ -20,7 +20,16 @@ class Printed(NamedTuple):
     seconds: float = 0
 
     def lines(self) -> Iterator[tuple[Key, Line]]:
+        """Yields its lines. Raises Unusable at a limit."""
         return lines.read(io.BytesIO(self.output))
+
+    def lines_within_limits(self, notes: list[str] | None = None) -> Iterator[tuple[Key, Line]]:
+        """Yields its lines up to a limit, and then adds a note. The base kept within it, so the rest count as lost."""
+        try:
+            yield from self.lines()
+        except Unusable as why:
+            if notes is not None:
+                notes.append(f"With the change, the sweep was cut off: {why}.")
 
     @property
     def ending(self) -> str:
@@ -49,8 +58,10 @@ def baseline_from(run: Callable[[int], Printed]) -> Baseline:
 
 
 def compared(baseline: Baseline, patched: Printed) -> Behaviour:
-    """Returns what the patch changes, with a note on each run that ended badly. Raises Unusable."""
-    behaviour = comparing.compare(baseline, patched.lines())
+    """Returns what the patch changes, with a note on each run that ended badly."""
+    cut_off: list[str] = []
+    behaviour = comparing.compare(baseline, patched.lines_within_limits(cut_off))
+    behaviour.notes += cut_off
     if baseline.note:
         behaviour.notes.append(baseline.note)
     if patched.code != 0:

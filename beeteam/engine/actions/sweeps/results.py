@@ -66,6 +66,8 @@ def _if_reached(runs: SweepRuns, behaviour: Behaviour, subject: Subject) -> Beha
     """A bug's patch must change a line. The user's change may be a refactoring, whose lines are then spoiled."""
     if behaviour.changed:
         return behaviour
+    if runs.baseline.note:
+        raise Unusable(f"it may have stopped before the inputs that differ. {runs.baseline.note}")
     if subject.is_users:
         reach = noticing.reach(runs, subject.candidate)
         if reach.is_shown:
