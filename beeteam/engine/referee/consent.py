@@ -33,21 +33,26 @@ FORK = Question(
 )
 
 
+def rules_of(root: Path, session: Session) -> UserRules:
+    """Reads the user's permission rules. They may change during a run, so each decision reads them anew."""
+    return UserRules(str(root), session.pid)
+
+
 def allowed(live: LiveRun, command: str) -> bool:
     """Says whether the user has approved the command, for the project or for this run."""
-    return allowed_in(live.folder, live.run.session, command)
+    return allowed_in(live.folder, rules_of(live.root, live.run.session), command)
 
 
-def allowed_in(folder: RunFolder, session: Session, command: str) -> bool:
+def allowed_in(folder: RunFolder, rules: UserRules, command: str) -> bool:
     """Says what `allowed` does, for a run that is not locked."""
     if approvals.approved(folder.path, command) or starts_with(command, approvals.prefixes(folder.path)):
         return True
-    return _is_approved_for_project(folder.root, session, command)
+    return _is_approved_for_project(folder.root, rules, command)
 
 
-def _is_approved_for_project(root: Path, session: Session, command: str) -> bool:
+def _is_approved_for_project(root: Path, rules: UserRules, command: str) -> bool:
     """Under an ask rule, a yes holds only for the run in which it was given."""
-    return approvals.approved(root, command) and not _rule_on(root, UserRules(str(root), session.pid).ask, command)
+    return approvals.approved(root, command) and not _rule_on(root, rules.ask, command)
 
 
 def covers(folder: RunFolder, command: str) -> bool:
@@ -55,18 +60,19 @@ def covers(folder: RunFolder, command: str) -> bool:
 
     The project's consent answers only what the client would have asked by default, so no rule may deny it or ask.
     """
-    session = folder.read().session
-    if allowed_in(folder, session, command):
+    return covers_under(folder, rules_of(folder.root, folder.read().session), command)
+
+
+def covers_under(folder: RunFolder, rules: UserRules, command: str) -> bool:
+    """Says what `covers` does, for a caller that has read the rules."""
+    if allowed_in(folder, rules, command):
         return True
-    if not consents.is_given(folder.root):
-        return False
-    rules = UserRules(str(folder.root), session.pid)
-    return not _rule_on(folder.root, [*rules.deny, *rules.ask], command)
+    return consents.is_given(folder.root) and not _rule_on(folder.root, [*rules.deny, *rules.ask], command)
 
 
-def denial(root: Path, session: Session, command: str) -> str | None:
+def denial(root: Path, rules: UserRules, command: str) -> str | None:
     """Returns a sentence on the user's deny rule that covers the command, or None. No approval outweighs it."""
-    rule = _rule_on(root, UserRules(str(root), session.pid).deny, command)
+    rule = _rule_on(root, rules.deny, command)
     if not rule:
         return None
     return f"A deny rule in your Claude Code settings, {code_span(rule)}, covers {code_span(one_line(command, 200))}."
@@ -106,13 +112,14 @@ def missing(root: Path, session: Session, request: Request, commands: Iterable[s
 
     Refuses if no one can be asked, or if a rule denies one of the commands.
     """
+    rules = rules_of(root, session)
     unapproved = []
     for command in dict.fromkeys(filter(None, commands)):
-        denied = denial(root, session, command)
+        denied = denial(root, rules, command)
         if denied:
             raise Refusal(f"Nothing was started. {denied} Change that rule, or the command.")
         is_allowed_by_flag = command in request.allow_commands or starts_with(command, request.allow_prefixes)
-        if not (is_allowed_by_flag or _is_approved_for_project(root, session, command)):
+        if not (is_allowed_by_flag or _is_approved_for_project(root, rules, command)):
             unapproved.append(command)
     if unapproved and not can_ask:
         raise Refusal(

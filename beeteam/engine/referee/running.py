@@ -22,6 +22,7 @@ from beeteam.engine.referee import client_commands, consent, sandbox
 from beeteam.engine.states import States
 from beeteam.errors import CannotRun, CopyNotReady
 from beeteam.guard import turns
+from beeteam.guard.user_rules import UserRules
 from beeteam.proof import manifests
 from beeteam.proof.orders import Order
 from beeteam.proof.results import SuiteRun
@@ -57,16 +58,21 @@ class Referee(States):
 
     def allows(self, command: str) -> bool:
         """Says whether the user has approved the command and no rule denies it, so that it can run with no question."""
-        is_approved = self.run.may_run_code and consent.allowed_in(self.folder, self.run.session, command)
-        return is_approved and not self._denial(command)
+        return self._may_run(command, consent.allowed_in)
 
     def covers(self, command: str) -> bool:
         """Says what `allows` does, but the project's consent counts too."""
-        is_covered = self.run.may_run_code and consent.covers(self.folder, command)
-        return is_covered and not self._denial(command)
+        return self._may_run(command, consent.covers_under)
+
+    def _may_run(self, command: str, is_permitted: Callable[[RunFolder, UserRules, str], bool]) -> bool:
+        if not self.run.may_run_code:
+            return False
+        rules = consent.rules_of(self.folder.root, self.run.session)
+        return is_permitted(self.folder, rules, command) and not consent.denial(self.folder.root, rules, command)
 
     def _denial(self, command: str) -> str | None:
-        return consent.denial(self.folder.root, self.run.session, command)
+        root = self.folder.root
+        return consent.denial(root, consent.rules_of(root, self.run.session), command)
 
     def require_approval(self, command: str, what: str = "The command") -> None:
         """Raises CannotRun unless the user has approved this command of the project's."""

@@ -152,7 +152,8 @@ def questions(proposal: Proposal, session: Session) -> list[Question]:
     needed = consent.missing(root, session, request, wanted, can_ask=can_ask)
     if not can_ask:
         return []
-    for_a_patch = [command for command in _commands_for_a_patch(proposal) if not consent.denial(root, session, command)]
+    rules = consent.rules_of(root, session)
+    for_a_patch = [command for command in _commands_for_a_patch(proposal) if not consent.denial(root, rules, command)]
     dispensable = consent.missing(root, session, request, for_a_patch, can_ask=True)
     about_running = permission.question(root, recipe, session, needed, dispensable)
     about_fork = None
