@@ -132,6 +132,7 @@ class _Comparison:
         faults = {name: fault for ran in reversed(runs) for name, fault in self._faults(ran).items()}
         flaky = self._flaky(faults, runs)
         lost = {name: fault for name, fault in faults.items() if name not in flaky}
+        reason: str | None
         if not after.named:
             reason = f"No test ran. {_exit(after)}"
         elif lost:
@@ -141,8 +142,8 @@ class _Comparison:
         excused = sorted(set(after.failing) - faults.keys() - set(self._not_covered))
         removed = self._removed(after)
         return SuiteVerdict(
-            green=not reason,
-            reason=reason,
+            green=reason is None,
+            reason=reason or "",
             lost=sorted(lost),
             flaky=flaky,
             notes=_notes(self._baseline.run, after, flaky, excused),
@@ -249,8 +250,8 @@ class _Comparison:
                 vanished.append(name)
         return vanished
 
-    def _unexplained(self, after: SuiteRun, flaky: Collection[str]) -> str:
-        """Says what is wrong with the run as a whole, when no test is to blame."""
+    def _unexplained(self, after: SuiteRun, flaky: Collection[str]) -> str | None:
+        """Returns what is wrong with the run as a whole when no test is to blame, or None if nothing is."""
         before = self._baseline.run
         if after.unnamed_passes or before.unnamed_passes:
             # A test that is mended must not make up for one that no longer runs.
@@ -260,13 +261,13 @@ class _Comparison:
             if passes < wanted:
                 return f"Only {count(passes, 'test')} passed, of the {wanted:,} that must."
         if not after.code:
-            return ""
+            return None
         crashed = after.code != before.code and not 0 < after.code < min(NOT_STARTED)
         if crashed or not after.failing:
             return f"No new test fails, but the command does. {_exit(after)}"
         if after.never_ran:
             return f"An old failure ended the command, so this part of it never ran: {one_line(after.never_ran, 200)}"
-        return ""
+        return None
 
     def _summary(self, after: SuiteRun, removed: Collection[str]) -> str:
         before = self._baseline.run

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 
 from beeteam.engine.actions.feedback import describe, how_to_reproduce, with_output
-from beeteam.engine.actions.patch_proof import Candidate, Reproduction
+from beeteam.engine.actions.patch_proof import Candidate, Reproduction, Unproved
 from beeteam.engine.actions.verdict import LaneVerdict
 from beeteam.report.proof import FindingResult, Proof
 from beeteam.text import count, one_line
@@ -42,12 +42,12 @@ def without_a_patch(verdict: LaneVerdict) -> None:
     verdict.feedback = "The check reproduces the bug, but your copy has no other change. Mend the cause there."
 
 
-def patch_refused(verdict: LaneVerdict, chosen: Candidate) -> None:
+def patch_refused(verdict: LaneVerdict, chosen: Candidate, unproved: Unproved) -> None:
     """Concludes that even the best patch is not proved."""
     verdict.outcome = "unrunnable" if chosen.unrunnable else "reproduced"
     verdict.proof.state = "reproduced"
-    verdict.proof.why = chosen.why_not
-    verdict.feedback = "\n\n".join(filter(None, [with_output(chosen.why_not, chosen.output), verdict.feedback]))
+    verdict.proof.why = unproved.why
+    verdict.feedback = "\n\n".join(filter(None, [with_output(unproved.why, unproved.output), verdict.feedback]))
 
 
 def patch_holds(verdict: LaneVerdict, chosen: Candidate) -> None:

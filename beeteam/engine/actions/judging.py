@@ -196,8 +196,8 @@ class _Judging:
             proof.removed_tests = chosen.suite.removed if chosen.suite else []
             proof.broken_tests = chosen.broken_tests
             proof.lints = linters.judged(self.referee, self.base, chosen.with_tests)
-        if not chosen.holds:
-            conclusions.patch_refused(verdict, chosen)
+        if chosen.unproved:
+            conclusions.patch_refused(verdict, chosen, chosen.unproved)
         else:
             self._list_faults(chosen, reproduced)
             conclusions.patch_holds(verdict, chosen)
@@ -229,4 +229,5 @@ class _Judging:
 def _rival(candidate: Candidate, is_chosen: bool, reproduced: list[Reproduction]) -> Rival:
     pairs = zip(reproduced, candidate.trials)
     results = [claim_proof.of_project(claim, before, after).result() for (claim, before), after in pairs]
-    return Rival(step=candidate.step, chosen=is_chosen, checks=results, note=candidate.why_not)
+    note = candidate.unproved.why if candidate.unproved else ""
+    return Rival(step=candidate.step, chosen=is_chosen, checks=results, note=note)

@@ -26,6 +26,13 @@ class Reproduction(NamedTuple):
     trial: Trial
 
 
+class Unproved(NamedTuple):
+    """Why a patch is not proved."""
+
+    why: str  # in a sentence
+    output: str = ""  # that shows it
+
+
 @dataclass
 class Candidate:
     """One step's patch, against the checks that reproduce the bug."""
@@ -34,8 +41,7 @@ class Candidate:
     patch: str
     mends_tests: bool  # It changes nothing but tests, so it holds that a test is what is wrong.
     trials: list[Trial] = field(default_factory=list)  # one for each of those checks
-    why_not: str = ""  # why it is not proved, in a sentence
-    output: str = ""  # that shows why not
+    unproved: Unproved | None = None
     unrunnable: bool = False
     suite: SuiteResult | None = None
     with_tests: str = ""  # the patch as the suite met it, and as the user gets it
@@ -44,7 +50,7 @@ class Candidate:
     @property
     def holds(self) -> bool:
         """Whether it has passed all that it was tried on so far."""
-        return not self.why_not
+        return self.unproved is None
 
     @property
     def passed(self) -> int:
@@ -58,12 +64,13 @@ def try_patch(referee: Referee, base: str, step: str, reproduced: Sequence[Repro
     candidate.trials = [on_patch(referee, base, candidate, reproduction) for reproduction in reproduced]
     for reproduction, trial in _deciding(candidate, reproduced):
         if trial.outcome == "passes":
-            candidate.why_not = _doubt(referee, base, candidate, reproduction) or ""
+            doubt = _doubt(referee, base, candidate, reproduction)
+            candidate.unproved = Unproved(doubt) if doubt else None
         else:
-            candidate.why_not = describe(reproduction.claim, trial, "With the patch")
-            candidate.output = trial.output
+            why = describe(reproduction.claim, trial, "With the patch")
             if reproduction.claim.frozen:
-                candidate.why_not += " That check is frozen, with its files as they were when a patch first passed it."
+                why += " That check is frozen, with its files as they were when a patch first passed it."
+            candidate.unproved = Unproved(why, trial.output)
         if not candidate.holds:
             break
     return candidate
@@ -162,7 +169,7 @@ def _bears_on(referee: Referee, base: str, patch: str, claim: Claim, path: str) 
 def try_suite(referee: Referee, base: str, candidate: Candidate, patched: str, red: Collection[str]) -> None:
     """Holds the patch, with its tests, to the suite."""
     candidate.with_tests = patched
-    candidate.why_not = ""
+    candidate.unproved = None
     try:
         referee = other_suites.added_to(referee, base, patched)
         if not referee.settings.suite:
@@ -173,13 +180,13 @@ def try_suite(referee: Referee, base: str, candidate: Candidate, patched: str, r
         if suite.green:
             suite = old_tests.hidden_by_harness(referee, base, patched) or suite
     except CannotRun as why:
-        candidate.why_not = str(why)
+        candidate.unproved = Unproved(str(why))
         candidate.unrunnable = True
         return
     candidate.suite = suite
     if not suite.green:
-        candidate.why_not = f"With the patch, the suite is not green: {suite.reason}"
-        candidate.output = suite.failures or suite.output
+        reason = f"With the patch, the suite is not green: {suite.reason}"
+        candidate.unproved = Unproved(reason, suite.failures or suite.output)
 
 
 def _with_old_tests(referee: Referee, base: str, candidate: Candidate, suite: SuiteResult) -> SuiteResult:
