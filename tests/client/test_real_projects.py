@@ -61,18 +61,20 @@ def challenger(try_it):
 def agree_until_reported(team):
     asked = []
 
-    def is_reported():
-        if any((run / "report.md").exists() for run in team.runs()):
-            return True
+    def agree():
         screen = team.screen()
         if "❯ 1." in screen and "What next?" not in screen:
             asked.append(" ".join(screen.split()))
             time.sleep(0.7)
             team.client.press("1")
             time.sleep(0.7)
-        return False
 
-    team.wait(is_reported)
+    def is_reported():
+        return any((run / "report.md").exists() for run in team.runs())
+
+    for step in ("solve", "challenge"):  # Each stage has its own share of patience.
+        team.wait(lambda step=step: step in team.script.steps_run or is_reported() or agree())
+    team.wait(lambda: is_reported() or agree())
     return "\n".join(asked)
 
 
