@@ -15,6 +15,7 @@ from beeteam.proof.runners import RUNNERS, Runner
 
 _PACKAGE_SCRIPT = re.compile(r"(?:npm|pnpm|yarn|bun)(?: -\S+)*(?: run(?:-script)?)?(?: -\S+)* ([\w:.-]+)(?: --)?(.*)")
 _CHECKS_NOTHING = {"cd", "echo", "printf", "true", ":", "exit", "rm", "tee", "set", "export", "}", "fi", "done", "esac"}
+_ASSIGNMENT = re.compile(r"\w+=")
 _DEEPEST = 4
 
 
@@ -56,6 +57,8 @@ def never_reached(command: str, cwd: Path, starts: int) -> str:
 def _expand(line: str, cwd: Path, through: str, depth: int) -> Iterator[Call]:
     for call in shell.calls(line, str(cwd)):
         if not call.words or call.words[0] in _CHECKS_NOTHING or call.command.piped or call.command.substituted:
+            continue
+        if all(map(_ASSIGNMENT.match, call.words)):
             continue
         if call.words[0] in ("sh", "bash") and "-c" in call.words:  # The lexer gives what is inside as well.
             continue

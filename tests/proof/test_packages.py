@@ -5,6 +5,7 @@ import subprocess
 import pytest
 from projects import write
 
+from beeteam.proof import calls
 from beeteam.proof.manifests import packages
 
 NODE = {"package.json": '{"scripts": {"test": "jest"}}', "a.test.js": ""}
@@ -59,3 +60,7 @@ def test_each_joined_suite_runs_from_the_root_and_any_failure_counts(tmp_path, f
     line = packages.joined([f"cd / && {first}", "touch ran"])
     assert subprocess.run(line, shell=True, cwd=tmp_path).returncode == code
     assert (tmp_path / "ran").exists()
+
+
+def test_an_old_failure_in_the_last_joined_suite_keeps_nothing_from_running(tmp_path):
+    assert calls.never_reached(packages.joined(["jest", "cd api && pytest"]), tmp_path, starts=2) == ""

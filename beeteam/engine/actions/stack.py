@@ -11,7 +11,7 @@ from beeteam.engine.actions.done import Done
 from beeteam.engine.actions.feedback import describe, with_output
 from beeteam.engine.actions.patch_proof import Candidate, Reproduction
 from beeteam.engine.actions.verdict import LaneVerdict, final_verdict
-from beeteam.engine.referee import losses, trials
+from beeteam.engine.referee import losses, other_suites, trials
 from beeteam.engine.referee.running import Referee
 from beeteam.proof import checks, layout
 from beeteam.proof.sweep.behaviour import Behaviour, total
@@ -140,10 +140,11 @@ class _Stack:
         why = self.objection(lanes, top)
         if why is not None:
             return why
-        if not self.referee.settings.suite:
+        referee = other_suites.added_to(self.referee, self.referee.start, top)
+        if not referee.settings.suite:
             return None
-        red = [test for lane in lanes for test in self.referee.run.bugs[lane].tests]
-        self.suite = losses.judge(self.referee, self.referee.start, top, red)
+        red = [test for lane in lanes for test in referee.run.bugs[lane].tests]
+        self.suite = losses.judge(referee, referee.start, top, red)
         if self.suite.green:
             return None
         shown = self.suite.failures or self.suite.output

@@ -24,3 +24,10 @@ def test_a_patch_that_breaks_a_test_in_the_other_language_goes_back(mixed):
     allowed = ("--allow-prefix", fixing.RUNNER, "--allow-command", "npm test", "--allow-command", UNITTEST)
     mixed.start(bills.SYMPTOM, *allowed, recipe="fix")
     assert "test_seven fails" in fixing.solve(mixed, fixing.CARELESS).err
+
+
+def test_a_change_is_not_judged_until_that_suite_is_allowed(mixed):
+    (mixed.project / fixing.SPLIT).write_text(fixing.CARELESS)
+    done = mixed.cli("prove", "--allow-command", "npm test")
+    assert done.code == 3
+    assert f"--allow-command '{UNITTEST}'" in done.out

@@ -10,7 +10,7 @@ from beeteam.engine.actions.change.examining import Examination
 from beeteam.engine.actions.change.sources import Sources, place_of
 from beeteam.engine.actions.change.verdicts import ChangeVerdict
 from beeteam.engine.actions.done import Done
-from beeteam.engine.referee import losses, old_tests, suites
+from beeteam.engine.referee import losses, old_tests, other_suites, suites
 from beeteam.engine.referee.running import Referee
 from beeteam.engine.starting.project_gates import NO_SUITE
 from beeteam.errors import CannotRun, CopyNotReady
@@ -29,7 +29,7 @@ def run(referee: Referee) -> Done:
     try:
         verdict = _judge(referee, Sources(referee, change.base, candidate))
     except CannotRun as why:
-        verdict = ChangeVerdict(not_run=str(why), has_no_suite=referee.settings.suite is None)
+        verdict = ChangeVerdict(not_run=str(why))
         if isinstance(why, CopyNotReady):
             can_run_code = False
     saved = {verdicts.LATEST: verdict}
@@ -44,9 +44,10 @@ def run(referee: Referee) -> Done:
 
 
 def _judge(referee: Referee, sources: Sources) -> ChangeVerdict:
+    referee = other_suites.added_to(referee, sources.base, sources.candidate)
     if referee.settings.suite is None:
         _require_copies(referee, sources)
-        raise CannotRun(NO_SUITE)
+        return ChangeVerdict(not_run=NO_SUITE, has_no_suite=True)
     _require_a_result(suites.run(referee, sources.base), suites.run(referee, sources.candidate))
     suite = losses.compare(referee, sources.base, sources.candidate)
     changed_tests = old_tests.changes(referee, sources.base, sources.candidate, broken=())
