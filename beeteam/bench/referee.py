@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import hashlib
 import itertools
-import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,12 +14,11 @@ from beeteam.bench.cases import Answer, RealCase
 from beeteam.bench.projects import Projects
 from beeteam.copies import disk, work
 from beeteam.copies.pool import Copy, Needs, Pool
-from beeteam.engine.sweep_copies import folders_of
 from beeteam.errors import Refusal
 from beeteam.proof import check_files, layout, selection, test_files, verdict
 from beeteam.proof.orders import Order, carry_out
 from beeteam.proof.parts import is_prose
-from beeteam.proof.recording import recorded
+from beeteam.proof.recording import record
 from beeteam.proof.results import SKIPPED, NamedResult, SuiteRun
 from beeteam.proof.suite import run_suite
 from beeteam.proof.sweep import lines
@@ -98,13 +96,11 @@ class Referee:
 
     def sweep(self, sweep: Script, snapshot: str) -> dict[lines.Key, lines.Line]:
         """Runs the sweep on the snapshot, and returns what it printed for each input."""
-        with self._copy(snapshot) as copy, tempfile.TemporaryDirectory() as scratch:
+        with self._copy(snapshot) as copy:
             self._add_files(sweep, copy.path)
-            file = Path(scratch, "lines")
-            carry_out(recorded(Order(sweep.command, str(copy.path), _CHECK_SECONDS, copy.env), file))
-            printed = lines.without_copy(file.read_bytes(), folders_of(copy.path))
+            printed = record(Order(sweep.command, str(copy.path), _CHECK_SECONDS, copy.env), carry_out)
         try:
-            return dict(lines.read(printed.splitlines()))
+            return dict(lines.read(printed.output.splitlines()))
         except lines.Unusable:
             return {}
 

@@ -4,15 +4,14 @@ from __future__ import annotations
 
 import shlex
 import shutil
-import tempfile
 from argparse import Namespace
 from pathlib import Path
 
-from beeteam.engine.sweep_copies import Side, TwoCopies, folders_of
+from beeteam.engine.sweep_copies import Side, TwoCopies
 from beeteam.engine.sweep_loans import LentSweep
 from beeteam.errors import Refusal
 from beeteam.proof import orders
-from beeteam.proof.recording import recorded
+from beeteam.proof.recording import record
 from beeteam.proof.sweep import lines, wording
 from beeteam.proof.sweep.behaviour import Behaviour, with_calls
 from beeteam.proof.sweep.lines import Unusable
@@ -64,11 +63,7 @@ def _share_new_files(copies: TwoCopies) -> None:
 
 
 def _run(command: str, side: Side) -> Printed:
-    with tempfile.TemporaryDirectory() as scratch:
-        file = Path(scratch, "lines")
-        file.touch()
-        ran = orders.carry_out(recorded(orders.Order(command, side.path, lines.MAX_SECONDS, side.env), file))
-        return Printed(lines.without_copy(file.read_bytes(), folders_of(Path(side.path))), ran.code, ran.output)
+    return record(orders.Order(command, side.path, lines.MAX_SECONDS, side.env), orders.carry_out)
 
 
 def _what_is_not_right(behaviour: Behaviour) -> list[str]:

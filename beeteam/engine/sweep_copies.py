@@ -46,14 +46,6 @@ class TwoCopies(BaseModel):
         return cls.model_validate(note)
 
 
-def folders_of(copy: Path) -> list[str]:
-    """Returns the folders that are the copy's own, and that differ from one copy to the next."""
-    slot = Slot.around(copy)
-    if slot:
-        return [str(copy), str(slot.path)]
-    return [str(copy)]
-
-
 def tend(live: LiveRun) -> None:
     """Updates the copies of the steps that are under way or about to be."""
     states = States(live.folder, live.run)

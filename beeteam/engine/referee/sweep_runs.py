@@ -5,13 +5,10 @@ from __future__ import annotations
 import functools
 import gzip
 import hashlib
-import tempfile
-from pathlib import Path
 from typing import NamedTuple
 
 from beeteam.engine.referee.running import Referee
-from beeteam.engine.sweep_copies import folders_of
-from beeteam.proof.recording import recorded
+from beeteam.proof.recording import record
 from beeteam.proof.sweep import comparing, lines
 from beeteam.proof.sweep.behaviour import Behaviour
 from beeteam.proof.sweep.comparing import Baseline, Lines
@@ -85,11 +82,8 @@ class SweepRuns:
         referee = self.referee
         referee.require_permission(self.sweep.command)
         writable = referee.run.session.sandbox_folder or None
-        with referee.copy_of(state) as copy, tempfile.TemporaryDirectory(dir=writable) as scratch:
-            file = Path(scratch, "lines")
-            file.touch()
-            ran = referee.carry_out(recorded(referee.order(self.sweep.command, copy, timeout=timeout), file))
-            output = lines.without_copy(file.read_bytes(), folders_of(copy.path))
-        name = f"results/{hashlib.sha256(output).hexdigest()[:24]}.gz"
-        files.replace(referee.folder.path / name, gzip.compress(output, compresslevel=1))
-        return _Stored(name, ran.code, ran.output, ran.seconds)
+        with referee.copy_of(state) as copy:
+            printed = record(referee.order(self.sweep.command, copy, timeout=timeout), referee.carry_out, writable)
+        name = f"results/{hashlib.sha256(printed.output).hexdigest()[:24]}.gz"
+        files.replace(referee.folder.path / name, gzip.compress(printed.output, compresslevel=1))
+        return _Stored(name, printed.code, printed.errors, printed.seconds)
