@@ -17,6 +17,8 @@ from beeteam.text import count, listed, one_line
 NO_NAMES = "No test names: only exit 0 counted."
 _COUNTED = "The runner named only its failures, so passes were compared by their number."
 _WORDS = {FAILED: "fails", BROKEN: "cannot be loaded", SKIPPED: "was skipped"}
+_TIME_OR_ID = re.compile(r"[0-9a-f-]*\d[0-9a-f.:T-]{4,}")
+_PARAMETERS = re.compile(r"\[(?!.*::).*\]$", re.DOTALL)
 _LISTED = 8
 _MOST_RUNS = 3  # of the suite on one state of the project
 
@@ -66,7 +68,7 @@ def needs_a_second_run(baseline: SuiteRun) -> bool:
     """Says whether a later verdict may doubt this run, for a caller that will not be able to repeat it then."""
     if baseline.code is None:
         return False
-    return bool(baseline.failing) or any(_shape(name) != name for name in baseline.passing)
+    return bool(baseline.failing) or any(map(_TIME_OR_ID.search, baseline.passing))
 
 
 def steadied(first: SuiteRun, again: SuiteRun) -> SuiteRun:
@@ -158,7 +160,8 @@ class _Comparison:
         before = self._baseline.run
         unmended = set(before.failing) - _passed(after, before.failing) - set(self._red)
         fresh = {_shape(name) for name in set(after.passing) - set(before.passing)}
-        return bool(unmended) or any(_shape(test.name) in fresh for test in self._gone(after))
+        unexplained = {test.name for test in self._gone(after)}.difference(self._removed(after))
+        return bool(unmended) or any(_shape(name) in fresh for name in unexplained)
 
     def _may_be_chance(self, runs: list[SuiteRun]) -> bool:
         """Says whether another run could show a new failure to be a flaky test's. A red test gets no second chance."""
@@ -287,8 +290,8 @@ def _passed(ran: SuiteRun, names: Collection[str]) -> set[str]:
 
 
 def _shape(name: str) -> str:
-    """Returns the test's name with "#" for each part that may differ from run to run, such as a time or an id."""
-    return re.sub(r"[0-9a-f-]*\d[0-9a-f.:T-]{4,}", "#", name)
+    """Returns the test's name with "#" for each part that may differ from run to run: a time, an id or parameters."""
+    return _TIME_OR_ID.sub("#", _PARAMETERS.sub("[#]", name))
 
 
 def _notes(before: SuiteRun, after: SuiteRun, flaky: list[str], excused: list[str]) -> list[str]:

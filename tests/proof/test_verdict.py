@@ -73,6 +73,7 @@ def runs(*written):
         pytest.param(["-x", "+x"], ["-x"] * 3, ["x"], [], id="an accident on the base"),
         pytest.param(["-x +y", "+x +y"], ["~x +y"], ["x"], [], id="an accident on the base hides no skip"),
         pytest.param(["+at1700000001", "+at1700000002"], ["+at1700000003"], [], [], id="the name holds the time"),
+        pytest.param(["+n[Kim]", "+n[Jo]"], ["+n[Sam]"], [], [], id="a parameter is random"),
         pytest.param(["+n[10001]"] * 2, ["+n[10002]"], ["n[10001]"], [], id="the name only looks so"),
     ],
 )
