@@ -20,6 +20,8 @@ _SCRIPT_LITERAL = re.compile(
     r"""(?x) //.* | (?s:/\*.*?\*/) | "(?:\\.|[^"\\\n])*" | '(?:\\.|[^'\\\n])*' | (?s:`(?:\\.|[^`\\])*`)
     | (?:(?<=[(=,])|(?<=[=,]\ ))/(?:\\.|[^/\\\n])+/"""
 )
+# In a page, an example goes on to a blank line or to the end of its fence.
+_EXAMPLE = re.compile(r"(?m)^[ \t]*>>> .*(?:\n(?![ \t]*(?:```|~~~))[ \t]*\S.*)*")
 _KEYWORD = re.compile(r"\b(?:fn|impl|struct|enum|trait|type)\b(?!\()")
 _LINE = re.compile(r".*\n|.+")
 
@@ -145,6 +147,11 @@ def _doctest_blocks(text: str) -> Iterator[_Block]:
                 yield _Block(range(docstring.lineno - 1, docstring.end_lineno or 0), "after")
 
 
+def _page_blocks(text: str) -> Iterator[_Block]:
+    for example in _EXAMPLE.finditer(text):
+        yield _Block(_lines(text, example.start(), example.end()), "after")
+
+
 def _items(text: str, opening: re.Pattern[str], literal: re.Pattern[str]) -> Iterator[_Block]:
     """Finds each item that starts with `opening`, with the attributes above it. Brackets in literals do not count."""
     bare = literal.sub(lambda match: re.sub(r"[^\n]", " ", match[0]), text)
@@ -183,5 +190,6 @@ def _lines(text: str, start: int, end: int) -> range:
 _FINDERS: dict[str, Callable[[str], Iterator[_Block]]] = {
     ".rs": _rust_blocks,
     ".py": _doctest_blocks,
+    **dict.fromkeys((".md", ".rst"), _page_blocks),
     **dict.fromkeys((".js", ".jsx", ".mjs", ".ts", ".tsx", ".mts"), _vitest_blocks),
 }

@@ -68,3 +68,8 @@ def test_the_doctest_of_a_new_function_is_left_out():
 )
 def test_what_only_looks_like_a_test_is_code(path, text):
     assert only_tests(path, text) == ""
+
+
+def test_the_doctests_of_a_page_are_tests_and_its_prose_is_not():
+    page = "%s\n\n```pycon\n>>> half(3)\n%s\n```\n"
+    assert laid_over("README.md", page % ("New.", 1.5), page % ("Old.", 1)) == page % ("New.", 1)
