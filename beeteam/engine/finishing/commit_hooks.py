@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 import shlex
+import shutil
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -53,8 +54,10 @@ class CommitHooks:
         with self._pool.borrow(snapshots.of_tree(draft.tree)) as copy:
             top = Path(os.path.normpath(copy.path / os.path.relpath(snapshots.top, snapshots.root)))
             _stage(top, draft)
+            twins = _lay_hooks(folder, self._repository.top.resolve(), top.resolve())
             for hook in hooks:
-                command = shlex.join([str(hook), *_HOOKS[hook.name]])
+                program = shutil.which(str(twins / hook.name)) or str(hook)  # A link may lead nowhere in the copy.
+                command = shlex.join([program, *_HOOKS[hook.name]])
                 ran = commands.run(command, top, _SECONDS, env=self._variables(copy.env))
                 if ran.code != 0:
                     raise HookRefused(hook.name, ran, draft)
@@ -81,6 +84,28 @@ class CommitHooks:
             self.changed_files += self._repository.paths("diff-tree", "-r", "-z", "--name-only", draft.tree, tree)
         message = git.run(top, "stripspace", stdin=(top / _MESSAGE_FILE).read_bytes())
         return draft._replace(tree=tree, message=message.decode("utf-8", "replace"))
+
+
+def _lay_hooks(folder: Path, users_top: Path, top: Path) -> Path:
+    """Returns the folder of the hooks in the copy, since a hook may find the project by its own path.
+
+    Hooks that lie outside the project, or in a folder that the copy shares with it, stay where they are.
+    """
+    twins = top / os.path.relpath(folder, users_top)
+    if users_top not in folder.parents or twins.resolve() != twins:
+        return folder
+    for name in _HOOKS:
+        (twins / name).unlink(missing_ok=True)
+
+    def in_the_copy(source: str, names: list[str]) -> list[str]:
+        return [name for name in names if os.path.lexists(top / Path(source, name).relative_to(users_top))]
+
+    # Husky's hooks, in `.husky/_`, only start the user's scripts in the folder above.
+    whole = folder.parent if folder.match(".husky/_") else folder
+    for source in dict.fromkeys([whole, folder]):
+        target = top / source.relative_to(users_top)
+        shutil.copytree(source, target, symlinks=True, ignore=in_the_copy, dirs_exist_ok=True)
+    return twins
 
 
 def _stage(top: Path, draft: Draft) -> None:

@@ -32,8 +32,10 @@ def test_the_commit_has_the_projects_style_and_passes_through_its_hooks(fixed, h
     assert state(fixed) == before
 
 
-def test_what_a_hook_rewrites_is_committed_and_named(fixed, hook):
-    hook(".git/hooks/pre-commit", f"echo '# stamped' >> {SPLIT}; git add -u")
+@pytest.mark.parametrize("folder", [".git/hooks", ".husky/_"])
+def test_what_a_hook_rewrites_is_committed_and_named_though_it_goes_by_its_own_path(fixed, hook, folder):
+    bills.git(fixed.project, "config", "core.hooksPath", folder)
+    hook(f"{folder}/pre-commit", f"""cd "$(dirname "$0")/../.."; echo '# stamped' >> {SPLIT}; git add -u""")
     before = state(fixed)
     assert f"Your pre-commit hook changed {SPLIT}." in fixed.cli("apply", "--branch", "b").out
     assert (bills.git(fixed.project, "show", f"b:{SPLIT}"), state(fixed)) == (FIXED + "# stamped\n", before)
