@@ -3,19 +3,25 @@
 from __future__ import annotations
 
 import dataclasses
+import os
+import re
 
 from beeteam.engine.handoffs.outcomes import WorkRejected
 from beeteam.engine.referee import linters
 from beeteam.engine.referee.running import Referee
 from beeteam.engine.transaction import LiveRun
 from beeteam.proof import layout
+from beeteam.proof.linting.confining import moved_line
+from beeteam.repo.snapshots import Snapshots
 from beeteam.report.proof import LintResult
+from beeteam.run.claims import Claim
 from beeteam.run.events.proof import ClaimsMade
 from beeteam.store import side_files
 from beeteam.text import code_span, fenced
 
 MAX_RETURNS = 2
 _MAX_RETURNS_FOR_TESTS = 1  # of a step with no patch
+_PLACE = re.compile(r"(?<![\w.-])(?P<name>[\w.-]+):(?P<line>\d{1,7})\b")
 
 
 def polish(live: LiveRun, step: str) -> None:
@@ -54,13 +60,25 @@ def _for_the_user(referee: Referee, base: str, made: ClaimsMade) -> str:
 def _with_formatting(referee: Referee, base: str, made: ClaimsMade, written: str, formatted: str) -> ClaimsMade:
     snapshots = referee.snapshots
     paths = snapshots.changed(written, formatted)
-    claims = [
-        dataclasses.replace(claim, source=snapshots.overlay(claim.source, formatted, paths)) for claim in made.claims
-    ]
+    claims = [_formatted_claim(snapshots, claim, formatted, paths) for claim in made.claims]
     if not made.patch:
         return made._replace(claims=claims)
     of_patch = set(paths).intersection(snapshots.changed(base, made.patch))
     return made._replace(claims=claims, patch=snapshots.overlay(made.patch, formatted, of_patch))
+
+
+def _formatted_claim(snapshots: Snapshots, claim: Claim, formatted: str, paths: list[str]) -> Claim:
+    """The failure that a check expects may name a line of its test, which formatting has moved."""
+    of_check = {os.path.basename(path): path for path in paths if path in claim.files}
+
+    def renumbered(place: re.Match[str]) -> str:
+        if place["name"] not in of_check:
+            return place[0]
+        before, after = (snapshots.read(state, of_check[place["name"]]) or b"" for state in (claim.source, formatted))
+        return f"{place['name']}:{moved_line(before, after, int(place['line']))}"
+
+    source = snapshots.overlay(claim.source, formatted, paths)
+    return dataclasses.replace(claim, source=source, expect=_PLACE.sub(renumbered, claim.expect))
 
 
 def _explained(result: LintResult) -> str:

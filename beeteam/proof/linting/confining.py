@@ -30,6 +30,16 @@ def confined(before: bytes, patched: bytes, formatted: bytes) -> bytes:
     return b"".join(kept)
 
 
+def moved_line(written: bytes, formatted: bytes, number: int) -> int:
+    """Returns the number that a line has after formatting, found by the letters and digits before it."""
+    letters = len(re.findall(rb"\w", b"".join(written.splitlines()[: number - 1])))
+    for new_number, line in enumerate(formatted.splitlines(), 1):
+        letters -= len(re.findall(rb"\w", line))
+        if letters < 0:
+            return new_number
+    return number
+
+
 def _is_the_patchs(is_written: Sequence[bool], start: int, end: int) -> bool:
     if start == end:  # Lines are only put in, which may happen beside a line of the patch.
         return any(is_written[max(0, start - 1) : start + 1])

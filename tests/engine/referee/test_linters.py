@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from fixing import FIXED, SPLIT, SUITE, report, solve, start
+from fixing import FIXED, RUNNER, SPLIT, SUITE, report, solve, start, write
 from lab import bills
 from projects import write as write_into
 from runners import ENV
@@ -145,6 +145,22 @@ def test_a_patch_is_formatted_before_its_proof_and_goes_back_for_the_rest(desk):
     desk.cli("apply")
     assert (desk.project / SPLIT).read_text() == FIXED
     assert '"remainder is "' in (desk.project / "tests/test_remainder.py").read_text()
+
+
+def test_a_check_may_expect_a_line_of_its_test_that_formatting_moves(desk):
+    commit(desk, {"ruff.toml": ""})
+    start(desk, "--without", "challenge", "--allow-prefix", "ruff")
+    test = (
+        "import inspect\nimport unittest\nfrom bills.split import split\n"
+        "class Sum(unittest.TestCase):\n    def test_sum(self):\n"
+        "        assert sum(split(100, 3)) == 100, f'test_sum.py:{inspect.stack()[0].lineno}'\n"
+    )
+    write(desk, "solve", {SPLIT: FIXED, "tests/test_sum.py": test})
+    check = {"command": f"{RUNNER} tests/test_sum.py", "files": ["tests/test_sum.py"], "expect": "test_sum.py:6"}
+    assert (
+        desk.submit("solve", {"status": "done", "summary": "Mended.", "root_cause": "Rounding.", "check": check}).code
+        == 0
+    )
 
 
 def test_a_gate_that_fails_to_the_end_or_cannot_run_is_named_beside_the_result(desk):
