@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 import dataclasses
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
 
 from beeteam.engine.referee import suites
 from beeteam.engine.referee.running import Referee
@@ -24,8 +27,8 @@ def added_to(referee: Referee, base: str, changed: str) -> Referee:
     if referee.settings.suite:
         first = referee.settings.suite.run
         tested = {test.file for test in suites.run(referee, base).tests}
-    snapshots = referee.snapshots
-    others = packages.beyond(first, tested, snapshots.root.resolve(), snapshots.changed(base, changed))
+    with _project_at(referee, changed) as root:
+        others = packages.beyond(first, tested, root.resolve(), referee.snapshots.changed(base, changed))
     if not others:
         return referee
     for package in others:
@@ -35,6 +38,16 @@ def added_to(referee: Referee, base: str, changed: str) -> Referee:
     approvals.approve(referee.folder.path, line)  # Each of its parts is allowed.
     settings = dataclasses.replace(referee.settings, suite=_gate(referee, line))
     return Referee(referee.folder, referee.run, referee.step, settings)
+
+
+@contextmanager
+def _project_at(referee: Referee, changed: str) -> Iterator[Path]:
+    """Gives a folder with the change's packages. A commit under review may have others than the working tree."""
+    if referee.run.head and referee.run.may_run_code:
+        with referee.pool.borrow(changed) as copy:
+            yield copy.path
+    else:
+        yield referee.snapshots.root
 
 
 def _is_users_choice(referee: Referee) -> bool:

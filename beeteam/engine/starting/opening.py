@@ -15,6 +15,7 @@ from beeteam.engine.starting.request import FLAGS, MAX_TASK_BYTES, Request
 from beeteam.engine.transaction import LiveRun
 from beeteam.errors import Refusal
 from beeteam.names import PREFIX, SUITE
+from beeteam.proof.manifests import packages
 from beeteam.repo import git, project, tree
 from beeteam.repo.scope.targets import NoChange
 from beeteam.run import events
@@ -84,7 +85,8 @@ def propose(root: Path, recipe: ResolvedRecipe, request: Request, *, can_ask: bo
         if request.failing:
             remedy = project_gates.NAME_IT % SUITE
             raise Refusal(f"--failing needs the project's test command, and no manifest gives one. {remedy}")
-        recipe = dataclasses.replace(recipe, notices=[*recipe.notices, project_gates.NO_SUITE])
+        if not packages.any_has_tests(recipe.base(root).resolve()):
+            recipe = dataclasses.replace(recipe, notices=[*recipe.notices, project_gates.NO_SUITE])
     if recipe.has_workers(forced):  # A git hook that only proves a change leaves no file to commit.
         config.ensure(root)
     expected = cost.expected_cost(root, recipe, request.task, forced, settings)

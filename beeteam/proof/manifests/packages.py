@@ -61,6 +61,13 @@ def beyond(suite: str, tested: Collection[str], root: Path, changed: Iterable[st
     return list(filter(_has_tests, untested))
 
 
+def any_has_tests(root: Path) -> bool:
+    """Returns whether the project has a package whose suite a change to it would be held to."""
+    folders = (folder.relative_to(root).as_posix() for folder, _ in walk(root))
+    eligible = (folder for folder in folders if folder in _folders_above(f"{folder}/file"))
+    return any(_has_tests(package) for folder in eligible for package in _packages_in(root, folder))
+
+
 def joined(lines: Sequence[str]) -> str:
     """Returns one line that runs each of the suites, also after a failure, and that fails if one does."""
     if len(lines) == 1:

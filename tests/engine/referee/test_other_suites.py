@@ -1,12 +1,15 @@
 """A patch meets the tests of the package that it touches, though another suite was found at the start."""
 
 import json
+import shutil
 
 import fixing
 import pytest
 from lab import bills
+from projects import write
 
 UNITTEST = "python3 -m unittest discover -s tests"
+TIPS = {"tips/go.mod": "module tips\n", "tips/tips_test.go": "package tips\n"}
 
 
 @pytest.fixture
@@ -31,3 +34,22 @@ def test_a_change_is_not_judged_until_that_suite_is_allowed(mixed):
     done = mixed.cli("prove", "--allow-command", "npm test")
     assert done.code == 3
     assert f"--allow-command '{UNITTEST}'" in done.out
+
+
+def test_a_commit_is_held_to_the_tests_of_a_package_that_the_working_tree_lacks(mixed):
+    bills.git(mixed.project, "switch", "-c", "tips")
+    write(mixed.project, TIPS)
+    bills.git(mixed.project, "add", "tips")
+    bills.git(mixed.project, "commit", "-m", "Add tips")
+    bills.git(mixed.project, "switch", "-")
+    done = mixed.cli("prove", "HEAD..tips", "--allow-command", "npm test", "--allow-command", UNITTEST)
+    assert (done.code, "cd tips && go test" in done.out) == (3, True)
+
+
+@pytest.mark.parametrize(("folder", "is_warned"), [("", False), ("examples", True)])
+def test_a_project_whose_suites_are_in_subfolders_is_not_told_that_it_has_none(desk, folder, is_warned):
+    shutil.rmtree(desk.project / "tests")
+    (desk.project / "pyproject.toml").unlink()
+    write(desk.project / folder, TIPS)
+    started = desk.start(bills.SYMPTOM, recipe="fix")
+    assert ("No test suite was found" in started.out) == is_warned
