@@ -19,7 +19,7 @@ from beeteam.repo import git, litter
 from beeteam.repo.snapshots import Snapshots
 
 BY_PRODUCT = "a database or a log"
-SUITE_OUTPUT = "the unchanged suite writes it"
+SUITE_OUTPUT = "the unchanged suite or a sweep writes it"
 LOCK_FILE = "any cargo command writes it"
 USERS_WORK = "the change took back the user's own work"
 IGNORED_TWIN = "it repeats an ignored file of the user's"

@@ -10,6 +10,7 @@ from pydantic import BaseModel
 
 from beeteam.copies import work
 from beeteam.copies.places import Slot
+from beeteam.engine.referee import suites
 from beeteam.engine.states import States
 from beeteam.engine.transaction import LiveRun
 from beeteam.proof.sweep.comparing import Baseline
@@ -46,7 +47,7 @@ class LentSweep(BaseModel):
 
 
 def lend(live: LiveRun, step: str, loan: Loan) -> None:
-    """Puts the sweep's files into the solver's copy, where they count as no part of its work."""
+    """Puts the sweep's files into the solver's copy, where neither they nor what it writes count as work."""
     copy = live.run.steps[step].copy
     slot = Slot.around(Path(copy.path)) if copy and copy.path else None
     if not (copy and slot and slot.lease) or copy.snapshot != loan.base:
@@ -54,6 +55,7 @@ def lend(live: LiveRun, step: str, loan: Loan) -> None:
     snapshots = States(live.folder, live.run).snapshots
     with_sweep = snapshots.overlay(copy.snapshot, loan.sweep.source, loan.sweep.files)
     work.put_back(snapshots, copy.snapshot, with_sweep, Path(copy.path))
+    suites.note_output(live.folder, loan.written)
     for attempt, name in enumerate(loan.outputs, 1):
         files.replace(_output_file(slot, attempt), (live.folder.path / name).read_bytes(), durable=False)
     lent = LentSweep(run=slot.lease.run, path=copy.path, env=copy.env, calls=loan.calls)

@@ -44,7 +44,9 @@ def take(states: States, step: str, include: Collection[str] = ()) -> str:
     taken = work.take(states.snapshots, Path(copy.path), named, suites.output_files(states.folder))
     if taken.left_out != left_out(states.folder, step):
         side_files.LEFT_OUT.of(step).write(states.folder, taken.left_out)
-    return states.snapshots.overlay(taken.snapshot, copy.snapshot, copy.lent)
+    # A lent file that a check names has become that check's.
+    only_lent = [path for path in copy.lent if path not in include]
+    return states.snapshots.overlay(taken.snapshot, copy.snapshot, only_lent)
 
 
 def included(folder: RunFolder, step: str) -> list[str]:
@@ -92,7 +94,8 @@ def provide(live: LiveRun) -> None:
 
 def _lend_sweep(live: LiveRun, progress: RunStep) -> None:
     loan = stored_verdict(live.folder, progress.step.lane).loan
-    if loan and progress.step.solves:
+    sweeps = [each.sweep for each in live.run.lane_sweeps(progress.step.lane).values()]  # A redo has dropped some.
+    if loan and progress.step.solves and loan.sweep in sweeps:
         sweep_loans.lend(live, progress.step.id, loan)
 
 
@@ -139,11 +142,25 @@ def _make(live: LiveRun, progress: RunStep) -> None:
             live.record(Say(f"{step.id} has no copy, and only reads the project. {error}"))
             live.record(CopyMade(step.id, WorkCopy("", "")))
         return
+    if progress.copy and progress.copy.snapshot == snapshot:
+        _restore_patch(referee, progress, record)
+    side_files.CHECKS_LAID.of(step.id).path(live.folder).unlink(missing_ok=True)
     live.record(CopyMade(step.id, record))
     is_first_copy = not any(each.copy for each in live.run.steps.values() if each is not progress)
     if made.problem and is_first_copy:
         live.record(Say(made.problem))
     lay_frozen_checks(live, step.id)
+
+
+def _restore_patch(states: States, progress: RunStep, copy: WorkCopy) -> None:
+    """Gives the copy that replaces a lost one the patch that the step has handed off, with its own checks."""
+    if not progress.patch:
+        return
+    handed_off = progress.patch
+    for claim in states.run.claims:
+        if claim.step == progress.step.id:
+            handed_off = states.snapshots.overlay(handed_off, claim.source, claim.files)
+    work.put_back(states.snapshots, copy.snapshot, handed_off, Path(copy.path))
 
 
 def renew(live: LiveRun, step: str) -> None:

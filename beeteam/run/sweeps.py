@@ -42,6 +42,7 @@ class Loan:
     base: str
     outputs: list[str]  # the files in the run's folder with what it printed in each run on the base
     calls: dict[str, Call]
+    written: list[str] = field(default_factory=list)  # the files that it writes when it runs, besides the patch's
 
 
 @dataclass

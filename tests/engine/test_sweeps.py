@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import shutil
 import sys
 
 import pytest
@@ -12,6 +13,7 @@ COMMAND = f"{shlex.quote(sys.executable)} -S sweep.py"
 SWEEP = """import json
 from bills import split as module
 print("Sweeping")
+open("scratch.txt", "w").close()
 for total in {totals}:
     for people in {people}:
         shares = module.split(total, people)
@@ -71,6 +73,11 @@ def test_the_solver_gets_the_sweep_and_what_is_still_wrong_and_its_patch_stays_f
     assert 'still wrong, 12 inputs: still fails "adds up"; in one member, a list shrinks\n  input:  1 by 7' in told
     assert f"bee-team sweep -- {COMMAND}" in told
     assert run_sweep(desk, monkeypatch, "solve").startswith("28 inputs: 9 fixed, 1 broken, 12 still wrong.")
+
+    shutil.rmtree(workdir(desk, "solve"))  # A lost copy comes back with the patch, its test and the sweep.
+    desk.cli("next")
+    assert (workdir(desk, "solve") / SPLIT).read_text() == CARELESS
+    assert (workdir(desk, "solve") / "tests/test_remainder.py").exists()
 
     write(desk, "solve", {SPLIT: FIXED})
     assert run_sweep(desk, monkeypatch, "solve") == "28 inputs: 21 fixed, none broken.\n"

@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import gzip
 import hashlib
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from beeteam.engine.referee.running import Referee
@@ -24,6 +25,7 @@ class _Stored(NamedTuple):
     code: int | None
     errors: str
     seconds: float
+    written: Sequence[str] = ()  # the files that it added or changed in the copy
 
 
 class SweepRuns:
@@ -43,6 +45,10 @@ class SweepRuns:
     def baseline_files(self) -> list[str]:
         """Returns the files in the run's folder that hold what each run on the base printed."""
         return [self._stored(self.base, self._limit, attempt).name for attempt in (1, 2)]
+
+    def written_files(self, snapshot: str) -> set[str]:
+        """Returns the files that the sweep writes, on the base or on a snapshot that it has run on."""
+        return {*self._stored(self.base, self._limit, 1).written, *self._stored(snapshot, 2 * self._limit, 1).written}
 
     def on(self, snapshot: str) -> Printed:
         """Returns what the sweep prints on the snapshot.
@@ -83,7 +89,9 @@ class SweepRuns:
         referee.require_permission(self.sweep.command)
         writable = referee.run.session.sandbox_folder or None
         with referee.copy_of(state) as copy:
+            mark = referee.pool.mark(copy)
             printed = record(referee.order(self.sweep.command, copy, timeout=timeout), referee.carry_out, writable)
+            written = referee.pool.written_since(mark)
         name = f"results/{hashlib.sha256(printed.output).hexdigest()[:24]}.gz"
         files.replace(referee.folder.path / name, gzip.compress(printed.output, compresslevel=1))
-        return _Stored(name, printed.code, printed.errors, printed.seconds)
+        return _Stored(name, printed.code, printed.errors, printed.seconds, written)

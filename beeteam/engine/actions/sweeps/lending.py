@@ -21,10 +21,16 @@ def add_loan(verdict: LaneVerdict, results: list[SweepResult]) -> None:
     if not (verdict.feedback and lendable):
         return
     result = max(lendable, key=lambda result: bool(result.kinds("regression")))
-    progress = result.progress
-    outputs = result.runs.baseline_files()
-    verdict.loan = Loan(sweep=progress.sweep, base=result.subject.base, outputs=outputs, calls=progress.calls)
+    verdict.loan = _loan(result)
     verdict.feedback += "\n\n" + "\n".join([*_authors_summary(result), *_still_wrong(result), _how_to_run(result)])
+
+
+def _loan(result: SweepResult) -> Loan:
+    runs = result.runs
+    subject = result.subject
+    of_patch = runs.referee.snapshots.changed(subject.base, subject.candidate)
+    written = sorted(runs.written_files(subject.candidate).difference(of_patch))
+    return Loan(result.progress.sweep, subject.base, runs.baseline_files(), result.progress.calls, written)
 
 
 def _can_be_lent(result: SweepResult) -> bool:
