@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+import re
+
 from beeteam.proof.trials import FAILURES_NEEDED, Trial
 from beeteam.run.checks import Check, Outcome
 from beeteam.text import code_span, excerpt, fenced
 
 _SHOWN = 2500
+# The marks of node, vitest and jest for a test that was not asked for. Such lines would crowd out the failure.
+_SKIPPED_TEST = re.compile("^ *[\ufe63↓○] .*\n", re.MULTILINE)
 _WORDS: dict[Outcome, str] = {
     "passes": "passes",
     "fails": "still fails",
@@ -44,4 +48,7 @@ def with_output(sentence: str, output: str) -> str:
     """Returns the sentence, followed by the output if there is any."""
     if not output.strip():
         return sentence
-    return f"{sentence}\n{fenced(excerpt(output.strip(), _SHOWN))}"
+    shown = output
+    if len(shown) > _SHOWN:
+        shown = _SKIPPED_TEST.sub("", shown)
+    return f"{sentence}\n{fenced(excerpt(shown.strip(), _SHOWN))}"

@@ -70,7 +70,10 @@ def still_wrong(behaviour: Behaviour) -> str:
 def fixed(behaviour: Behaviour) -> str:
     """Returns one example of each of the largest kinds in which all properties now hold."""
     kinds = [kind for kind in behaviour.judged("fixed") if not kind.still_wrong]
-    return "\n".join(_entry(kind, [example(kind.example)]) for kind in kinds[:_FIXED_KINDS])
+    entries = [_entry(kind, [example(kind.example)]) for kind in kinds[:_FIXED_KINDS]]
+    if len(kinds) > _FIXED_KINDS:
+        entries.append(f"And {count(len(kinds) - _FIXED_KINDS, 'more fixed kind')}.")
+    return "\n".join(entries)
 
 
 def _entry(kind: ChangeKind, lines: list[str]) -> str:
@@ -78,11 +81,18 @@ def _entry(kind: ChangeKind, lines: list[str]) -> str:
 
 
 def _heading(kind: ChangeKind) -> str:
-    label = "unexplained" if kind.judgement == "unjudged" else kind.judgement
-    heading = f"[{kind.id}] {label}, {count(kind.count, 'input')}: {about(kind)}"
+    heading = f"[{kind.id}] {_label(kind)}, {count(kind.count, 'input')}: {about(kind)}"
     if kind.reason:
         heading += f" ({one_line(kind.reason, 300)})"
     return heading
+
+
+def _label(kind: ChangeKind) -> str:
+    if kind.judgement == "unjudged":
+        return "unexplained"
+    if kind.judgement == "fixed" and kind.still_wrong:
+        return "partly fixed"
+    return kind.judgement
 
 
 def _also(inputs: Sequence[str]) -> list[str]:

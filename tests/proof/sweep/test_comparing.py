@@ -113,6 +113,12 @@ def test_a_kind_names_further_inputs_from_all_over_the_sweep():
     assert not {kind.example.input, kind.unlike.input} & set(kind.more)
 
 
+def test_a_line_that_is_only_partly_fixed_is_listed_among_those_that_are_still_wrong():
+    behaviour = compare([line("a", 1, {"x": False, "y": False})], [line("a", 2, {"x": True, "y": False})])
+    assert "] partly fixed, 1 input" in wording.still_wrong(behaviour)
+    assert wording.fixed(behaviour) == ""
+
+
 def test_a_kind_keeps_its_id_for_other_inputs():
     one, other = (compare([line(name, [])], [line(name, [name])]).kinds[0] for name in "ab")
     assert one.id == other.id

@@ -24,7 +24,7 @@ _DISPUTED = (
     "The solver holds that these lines are right, and that your sweep is wrong. If so, mend the sweep's property, or "
     "judge the kind anew. To stand by it, change nothing."
 )
-_KEPT = "All else in your last handoff stands, so give only what is new."
+_KEPT = "Your last handoff stands, with its findings, so give only what is new."
 
 
 class Question(NamedTuple):
