@@ -13,8 +13,11 @@ def test_steps_queue_where_the_client_runs_two_agents_and_only_in_the_foreground
     for number in range(3):
         team.hands_off(f"s{number}", bills.handoff())
     team.write(".bashrc", "")
+    team.write("CLAUDE.md", "Amounts are in cents.")
     team.run("/team:run three look")
-    assert all("Current branch" in worker.brief and ".bashrc" not in worker.brief for worker in team.script.workers)
+    for worker in team.script.workers:  # The client's git status is taken out, and the rest of its context stays.
+        assert ".bashrc" not in worker.brief
+        assert "Amounts are in cents." in worker.brief
     assert (team.script.steps_run, team.status()["result"]) == (["s0", "s1", "s2"], "success")
 
 
