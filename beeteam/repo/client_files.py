@@ -7,8 +7,6 @@ import re
 import stat
 from pathlib import Path
 
-from beeteam.repo import git
-
 _CLIENTS_FILE = re.compile(r"(^|/)\.claude/(worktrees(/|\Z)|settings\.local\.json\Z|scheduled_tasks\.lock\Z)")
 # While a sandboxed command runs, each path that it may not create is taken by an empty, read-only file.
 _HIDDEN = re.compile(r"(^|/)\.")
@@ -34,9 +32,3 @@ def is_clients(top: Path, untracked: str) -> bool:
         return False
     is_read_only = not status.st_mode & stat.S_IWUSR
     return is_read_only or bool(_SETTINGS.search(untracked))
-
-
-def exclusions(root: Path) -> list[str]:
-    """Returns the pathspecs that keep the client's files out of a git command in that folder."""
-    untracked = git.split(git.run(root, "ls-files", "-z", "--others", "--exclude-standard"))
-    return [f":(exclude,literal){path.rstrip('/')}" for path in untracked if is_clients(root, path)]

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import itertools
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from fnmatch import translate
 from functools import cache
 from pathlib import Path
 
+from beeteam.repo import git
 from beeteam.repo.client_files import is_clients
 
 _CACHES = (
@@ -17,6 +19,7 @@ _CACHES = (
 )
 NAMES = [*_CACHES.split(), "node_modules", ".venv"]
 EXCLUDES = [f"--exclude={name}" for name in NAMES]
+_UNTRACKED = ("ls-files", "-z", "--others", "--exclude-standard")
 _CACHE = re.compile("|".join(map(translate, _CACHES.split())))
 # A virtual environment and a build folder such as cargo's may have any name, but each holds one of these files.
 _MARKS = ("pyvenv.cfg", "CACHEDIR.TAG", "CMakeCache.txt")
@@ -45,3 +48,28 @@ def without_litter(top: Path, untracked: Iterable[str]) -> list[str]:
         return is_in_cache(os.path.dirname(folder)) or any(os.path.exists(top / folder / mark) for mark in _MARKS)
 
     return [path for path in untracked if not (is_in_cache(os.path.dirname(path)) or is_clients(top, path))]
+
+
+def new_files(root: Path) -> list[str]:
+    """Returns the untracked files in that folder that are neither ignored nor litter."""
+    return without_litter(root, git.split(git.run(root, *_UNTRACKED, *EXCLUDES)))
+
+
+def exclusions(root: Path) -> list[str]:
+    """Returns the pathspecs that keep untracked litter out of a git command in that folder.
+
+    Each names the outermost folder that holds nothing else, so that an environment of any size needs only one.
+    """
+    new = new_files(root)
+    litter = set(git.split(git.run(root, *_UNTRACKED))).difference(new)
+    if not litter:
+        return []
+    tracked = git.split(git.run(root, "ls-files", "-z"))
+    in_use = {folder for parent in set(map(os.path.dirname, [*new, *tracked])) for folder in _down_to(parent)}
+    outermost = {next((place for place in _down_to(path) if place not in in_use), path) for path in litter}
+    return [f":(exclude,literal){place}" for place in sorted(outermost)]
+
+
+def _down_to(path: str) -> Iterator[str]:
+    """Yields the folders on the way to the path, and then the path."""
+    return itertools.accumulate(path.rstrip("/").split("/"), os.path.join)

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from beeteam.errors import Refusal
-from beeteam.repo import client_files
+from beeteam.repo import litter
 from beeteam.repo.git import GitError, line, run, split, start
 from beeteam.repo.repository import SUBMODULE
 
@@ -60,7 +60,7 @@ class Comparison:
         if self._git_path("index").is_file():
             shutil.copy2(self._git_path("index"), self._scratch / "index")
         quick = ("-c", "core.splitIndex=false", "-c", "core.safecrlf=false", "-c", "core.looseCompression=1")
-        pathspecs = (*PROJECT, *client_files.exclusions(self.root))
+        pathspecs = (*PROJECT, *litter.exclusions(self.root))
         missed: list[str] = []
         try:
             self._run(*quick, "add", "--all", "--ignore-errors", *pathspecs)

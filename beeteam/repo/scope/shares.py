@@ -9,7 +9,7 @@ from pathlib import Path
 
 from beeteam.errors import Refusal
 from beeteam.names import SKIPPED_FOLDERS
-from beeteam.repo.client_files import is_clients
+from beeteam.repo import litter
 from beeteam.repo.git import git
 from beeteam.repo.scope import paths, unread
 from beeteam.run.scope import Scope
@@ -53,10 +53,10 @@ def _project_files(root: Path) -> list[str]:
     tracked = git(root, "ls-files", "-z")
     if tracked is None:
         tracked = ""
-        untracked = _walk(root)
+        untracked = litter.without_litter(root, _walk(root))
     else:
-        untracked = (git(root, "ls-files", "-z", "--others", "--exclude-standard") or "").split("\0")
-    names = [*tracked.split("\0"), *(path for path in untracked if not is_clients(root, path))]
+        untracked = litter.new_files(root)
+    names = [*tracked.split("\0"), *untracked]
     return sorted({path.rstrip("/") for path in names if path and not path.startswith(".bee/")})
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from beeteam.errors import Refusal
-from beeteam.repo import client_files, github
+from beeteam.repo import github, litter
 from beeteam.repo.git import GitError, git, line, run
 from beeteam.repo.project import branch
 from beeteam.repo.scope import paths
@@ -161,7 +161,7 @@ def _current(history: History, task: str, cwd: Path, *, committed: bool) -> Targ
 
 
 def _is_dirty(root: Path) -> bool:
-    pathspecs = (*PROJECT, *client_files.exclusions(root))
+    pathspecs = (*PROJECT, *litter.exclusions(root))
     return bool(run(root, "status", "--porcelain", "--untracked-files=all", "--ignore-submodules=dirty", *pathspecs))
 
 
