@@ -31,8 +31,10 @@ def _instant(time: str) -> float | None:
 
 def uncovered(run: Run, handoffs: Mapping[str, Handoff], calls: Sequence[Call] | None) -> dict[str, str]:
     """Returns each file that no one examined, with how that is known. A run driven by hand has no `calls`."""
-    missed = dict(run.recipe.scope.left_out)
     assigned = {path: name for name, progress in run.steps.items() for path in progress.step.files}
+    if run.recipe.proves_change and not assigned:  # A proof runs the whole change, and promises to read no file.
+        return {}
+    missed = dict(run.recipe.scope.left_out)
     touched = "\n".join(call.path or call.command for call in calls or ())
     for path in (path for share in run.recipe.scope.shares for path in share):
         handoff = handoffs.get(assigned.get(path, ""))

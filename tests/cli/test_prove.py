@@ -54,6 +54,14 @@ def test_a_change_is_proved_by_its_own_test_and_its_untested_part_is_listed(desk
         assert "def tip(total):" in desk.cli("report", "--format", kind).out
 
 
+def test_a_change_that_is_too_large_for_one_reader_is_proved_whole(desk):
+    notes = {f"notes-{number}.md": "A line of the manual.\n" * 3000 for number in range(3)}
+    change(desk, {fixing.SPLIT: fixing.FIXED, **notes, **REMAINDER})
+    code, proof = prove(desk)
+    assert (code, proof["state"]) == (0, "proved")
+    assert "Not Covered" not in desk.report()
+
+
 @pytest.mark.parametrize(("flags", "wanted"), [((), 0), (("--require-proof",), 1)])
 def test_a_change_with_no_test_is_unproved(desk, flags, wanted):
     change(desk, {fixing.SPLIT: fixing.FIXED})
