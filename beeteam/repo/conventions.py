@@ -118,10 +118,18 @@ def _subject(fix: Fix, history: History) -> str:
     words = words or "a bug"
     room = max(_MIN_ROOM, _width(history) - len(prefix))
     if _FIX_WORD.search(prefix):
-        return prefix + one_line(_in_case(words, is_lower=is_lower), room)
+        return prefix + _shortened(_in_case(words, is_lower=is_lower), room)
     # A symptom is a sentence, and no verb can stand before one without quotes.
     opening = 'fix "' if is_lower else 'Fix "'
-    return f'{prefix}{opening}{one_line(words, room - len(opening) - 1)}"'
+    return f'{prefix}{opening}{_shortened(words, room - len(opening) - 1)}"'
+
+
+def _shortened(words: str, room: int) -> str:
+    """Cuts after a whole word, unless less than half of the room would then be used."""
+    whole_words = textwrap.shorten(words, room, placeholder="…")
+    if len(whole_words) < room // 2:
+        return one_line(words, room)
+    return whole_words
 
 
 def _width(history: History) -> int:

@@ -36,7 +36,7 @@ def test_the_subject_follows_the_history(history, subject):
 def test_a_message_keeps_a_linters_limits_and_the_case_of_names():
     fix = Fix("KeyError " + "when a bill is empty " * 9, "because " * 40)
     subject, _, *body = conventions.message(fix, History(linter='"header-max-length": [2, "always", 50]')).split("\n")
-    assert (subject.startswith("fix: `KeyError` when"), len(subject)) == (True, 50)
+    assert subject == "fix: `KeyError` when a bill is empty when a bill…"
     assert max(map(len, body)) <= 72
 
 
