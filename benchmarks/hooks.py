@@ -14,12 +14,14 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from unittest import mock
 
-from lab import bills
-from lab.client import CHECKOUT
+from lab import bills, fixing
+from lab.client import CHECKOUT, until
 from lab.script import handoff_block
 from lab.team import INLINE
 
+from beeteam.store import approvals, consents
 from benchmarks import timing
 from benchmarks.timing import Row
 
@@ -47,8 +49,15 @@ class Session:
         subprocess.run(command, cwd=self.project, env=self.env, check=True, capture_output=True)
 
     def start(self) -> None:
+        """Starts the run as in a project whose one question was answered earlier."""
+        with mock.patch.dict(os.environ, BEE_DATA=self.env["CLAUDE_PLUGIN_DATA"]):
+            consents.save(self.project, given=True)
+            approvals.approve(self.project, fixing.SUITE)
         self.hook("UserPromptExpansion", command_name="team:debug", command_args=bills.SYMPTOM)()
         self.launch("slash", "debug", "s")
+        events = next(self.project.glob(".bee/runs/*/events.jsonl"))
+        assert until(lambda: '"job_done"' in events.read_text())  # No worker is due before the rehearsal has ended.
+        self.hook("Stop")()
         spawn = {"tool_name": "Agent", "tool_use_id": "call", "tool_input": {"prompt": "Step: investigate"}}
         self.hook("PreToolUse", **spawn)()
         self.hook("PostToolUse", **spawn, tool_response={"status": "teammate_spawned", "agentId": "a1"})()
@@ -60,11 +69,11 @@ class Session:
         )
         transcript.write_text("".join(json.dumps(row) + "\n" for row in lines))
         self.launch("status")  # reads the transcript, as the hooks would have while it grew
-        with next(self.project.glob(".bee/runs/*/events.jsonl")).open("a") as log:
+        with events.open("a") as log:
             log.write('[{"type": "notes_shown", "at": 0}]\n' * 100 * self.scale)
 
     def guard(self) -> float:
-        assert "read-only" in self.hook("PreToolUse", **_WORKER, tool_name="Write", tool_input={"file_path": "x"})()
+        assert '"deny"' in self.hook("PreToolUse", **_WORKER, tool_name="Write", tool_input={"file_path": "x"})()
         return timing.ratio(self.hook("PreToolUse", **_WORKER, **_READ), 60)
 
     def shell_guard(self) -> float:
