@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from beeteam.proof.sweep import wording
 from beeteam.proof.sweep.behaviour import Behaviour, ChangeKind
-from beeteam.text import count, one_line
+from beeteam.text import count
 
 _EXPLAINED_KINDS = 3  # Kinds that a property explains need fewer examples than those that the user must weigh.
 # A kind that is fixed or still wrong says so itself, by naming its properties.
@@ -43,10 +43,7 @@ def sections(behaviour: Behaviour) -> list[Section]:
 
 def title(kind: ChangeKind) -> str:
     """Returns one line with the kind's size, its judgement and what its lines share."""
-    line = f"{count(kind.count, 'input')}{_LABELS.get(kind.judgement, '')}: {wording.about(kind)}"
-    if kind.reason:
-        line += f" ({one_line(kind.reason, 300)})"
-    return line
+    return f"{count(kind.count, 'input')}{_LABELS.get(kind.judgement, '')}: {wording.about_with_reason(kind)}"
 
 
 def headline(behaviour: Behaviour) -> str:

@@ -38,6 +38,13 @@ def about(kind: ChangeKind) -> str:
     return text
 
 
+def about_with_reason(kind: ChangeKind) -> str:
+    """Says what `about` does, and then why the sweep's author judged the kind as it did."""
+    if not kind.reason:
+        return about(kind)
+    return f"{about(kind)} ({one_line(kind.reason, 300)})"
+
+
 def example(line: Example) -> str:
     """Returns the input and both outputs, as lines of plain text."""
     before = line.before or _NO_LINE
@@ -81,10 +88,7 @@ def _entry(kind: ChangeKind, lines: list[str]) -> str:
 
 
 def _heading(kind: ChangeKind) -> str:
-    heading = f"[{kind.id}] {_label(kind)}, {count(kind.count, 'input')}: {about(kind)}"
-    if kind.reason:
-        heading += f" ({one_line(kind.reason, 300)})"
-    return heading
+    return f"[{kind.id}] {_label(kind)}, {count(kind.count, 'input')}: {about_with_reason(kind)}"
 
 
 def _label(kind: ChangeKind) -> str:
