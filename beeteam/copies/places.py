@@ -75,6 +75,14 @@ class Slot:
             return Lease(**noted)
         return None
 
+    def read_for_lessee(self, name: str) -> Any:
+        """Returns the note of that name if its `run` still has the lease, and else None."""
+        note = self.read(name)
+        lease = self.lease
+        if note and lease and lease.run == note["run"]:
+            return note
+        return None
+
     def give_to(self, lease: Lease) -> None:
         """Leases the slot, so that no one else gets it until it is given back."""
         self.write("lease", asdict(lease))

@@ -40,8 +40,8 @@ class TwoCopies(BaseModel):
     def around(cls, folder: Path) -> TwoCopies:
         """Returns the copies of the worker that works in the folder. Raises Refusal if it is no such folder."""
         slot = Slot.around(folder)
-        note = slot.read(_NOTE) if slot else None
-        if not (slot and note and slot.lease and slot.lease.run == note["run"]):
+        note = slot.read_for_lessee(_NOTE) if slot else None
+        if not note:
             raise Refusal("Run this in the copy of a reviewer or a challenger: a `workdir` of bee-team status --json.")
         return cls.model_validate(note)
 

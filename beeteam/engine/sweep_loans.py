@@ -34,8 +34,8 @@ class LentSweep(BaseModel):
     def around(cls, folder: Path) -> LentSweep | None:
         """Returns the sweep that is lent to the worker in the folder, if one is."""
         slot = Slot.around(folder)
-        note = slot.read(_NOTE) if slot else None
-        if slot and note and slot.lease and slot.lease.run == note["run"]:
+        note = slot.read_for_lessee(_NOTE) if slot else None
+        if note:
             return cls.model_validate(note)
         return None
 
