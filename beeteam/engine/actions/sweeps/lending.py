@@ -17,8 +17,10 @@ _MAX_SUMMARY = 1000  # characters
 
 def add_loan(verdict: LaneVerdict, results: list[SweepResult]) -> None:
     """Adds a sweep to a verdict that sends a patch back. One that shows a regression goes before the others."""
+    if not verdict.feedback:
+        return
     lendable = [result for result in results if _can_be_lent(result)]
-    if not (verdict.feedback and lendable):
+    if not lendable:
         return
     result = max(lendable, key=lambda result: bool(result.kinds("regression")))
     verdict.loan = _loan(result)
